@@ -1,0 +1,1 @@
+"""Each compiler's driver, and the worker processes that hold them."""

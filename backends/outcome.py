@@ -1,0 +1,32 @@
+"""An outcome: what one back end did with a case."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+
+class Status(StrEnum):
+    RAN = "ran"
+    COMPILED = "compiled"  # accepted, and not run
+    REFUSED = "refused"
+    ERROR = "error"
+    CRASH = "crash"  # also past the memory limit
+    HANG = "hang"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    status: Status
+    # One tuple for each input set, in the graph's order. One compiled model ran them all.
+    outputs: tuple[tuple[np.ndarray, ...], ...] = ()
+    message: str = ""  # of a refusal, error, crash or hang: the compiler's own words
+    detail: str = ""  # its traceback and the tail of its stderr
+    frames: tuple[str, ...] = ()  # the innermost frames inside the compiler, as "file:function"
+    stage: str = ""  # where it stopped: "import", "compile" or "run"
+    # A breach of the calling convention: an input modified, or an earlier output overwritten.
+    misconduct: str = ""
+    rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
+    compile_s: float = 0.0
+    run_s: float = 0.0
+    cpu_s: float = 0.0  # of the worker and its children

@@ -1,0 +1,1 @@
+"""Cases: operators, the solver, input values, the evaluator and case files."""

@@ -1,0 +1,1 @@
+"""Judgement of outcomes. Nothing here starts a process."""

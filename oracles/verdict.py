@@ -1,0 +1,54 @@
+"""A verdict: the oracle's judgement of an outcome, with its evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    OK = "ok"
+    UNSUPPORTED = "unsupported"
+    UNDECIDED = "undecided"
+    SPECIAL = "special"
+    WRONG = "wrong"
+    ERROR = "error"
+    CRASH = "crash"
+    HANG = "hang"
+    SLOW = "slow"
+
+    @property
+    def is_finding(self) -> bool:
+        return self in (Kind.WRONG, Kind.ERROR, Kind.CRASH, Kind.HANG, Kind.SLOW)
+
+
+class Aspect(StrEnum):
+    """What about the outputs is wrong."""
+
+    COUNT = "count"
+    DTYPE = "dtype"
+    SHAPE = "shape"
+    VALUE = "value"
+    CONDUCT = "conduct"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where an outcome left its envelope. The fields after `input_set` describe a wrong value."""
+
+    aspect: Aspect
+    output: str = ""
+    input_set: int = 0
+    element: tuple[int, ...] = ()
+    actual: float | None = None
+    expected: float | None = None
+    low: float | None = None
+    high: float | None = None
+    outside: int = 0
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    title: str = ""  # one line: "y[0] is 3, expected 0", or the compiler's message
+    evidence: Evidence | None = None
+    note: str = ""  # how far the judgement reaches, if not to every element

@@ -1,0 +1,1 @@
+"""A fuzzer for deep-learning compilers."""
