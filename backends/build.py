@@ -1,0 +1,37 @@
+"""A build: one installed copy of a compiler, as its worker found it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    version: str
+    path: str  # what was really imported
+    fingerprint: str  # of its files
+    levels: tuple[str, ...] = ()  # low to high; a user's back end may have none
+    usual_levels: tuple[str, ...] = ()
+    max_opset: int | None = None
+    max_ir_version: int | None = None
+    devices: tuple[str, ...] = ("cpu",)
+    can_screen: bool = True  # whether `Workers.screen` is much cheaper than a test
+    passes: tuple[str, ...] = ()  # what `disable=` accepts
+    # Passes that hold others, with what they hold. Both kinds are in `passes`.
+    rules: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    @property
+    def control_level(self) -> str | None:
+        """The level that optimises least."""
+        return self.levels[0] if self.levels else None
+
+    def rules_in(self, name: str) -> tuple[str, ...]:
+        return dict(self.rules).get(name, ())
+
+    @classmethod
+    def from_reply(cls, name: str, reply: dict[str, Any]) -> "Build":
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in reply.items()
+        }
+        fields["rules"] = tuple((k, tuple(v)) for k, v in reply.get("rules", {}).items())
+        return cls(name, **fields)

@@ -1,0 +1,149 @@
+"""The job's side of one worker, which is started again whenever it is lost."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from backends.build import Build
+from backends.crash_log import crash_frames, last_words
+from backends.outcome import Outcome, Status
+from backends.process import LOG_TAIL, WATCH_INTERVAL_S, WorkerLost, WorkerProcess
+from backends.spec import Spec
+from backends.worker.wire import Message
+from graphgen.errors import BadInput
+
+START_UP_TIMEOUT_S = 600.0
+THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "TVM_NUM_THREADS",
+    "TORCHINDUCTOR_COMPILE_THREADS",
+)
+
+
+class Client:
+    def __init__(self, spec: Spec, memory: int) -> None:
+        self.spec = spec
+        self.memory = memory
+        self._folder: Path | None = None  # outlives a process, so that a restart finds warm caches
+        self._process: WorkerProcess | None = None
+        self._warm_levels: set[str | None] = set()
+        self._idle_bytes = 0
+        self._next_weighing = 0.0
+
+    @cached_property
+    def build(self) -> Build:
+        return Build.from_reply(self.spec.compiler, self.set_up({"do": "describe"}))
+
+    def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
+        """A request that involves no model, so that its failure is never a finding."""
+        process = self._running()
+        try:
+            reply = process.ask(Message(header), START_UP_TIMEOUT_S).header
+        except WorkerLost as loss:
+            log = process.log_tail()
+            self._kill()
+            words = last_words(log) or log.strip().rpartition("\n")[2]
+            reply = {"unusable": f"its worker did not start: {loss}. {words}"}
+        except BaseException:
+            self._kill()
+            raise
+        if "unusable" in reply:
+            problem = " ".join(reply["unusable"].split())
+            name = self.spec.name
+            raise BadInput(problem if problem.startswith(f"{name} ") else f"{name}: {problem}")
+        return reply
+
+    def warm_up(self, level: str | None) -> None:
+        process = self._running()
+        if level not in self._warm_levels:
+            self.set_up({"do": "warm_up", "level": level})
+            self._warm_levels.add(level)
+            self._idle_bytes = process.resident_bytes()
+
+    def test(self, request: Message, timeout: float) -> Outcome:
+        process = self._running()
+        started = time.monotonic()
+        try:
+            reply = process.ask(request, timeout)
+        except WorkerLost as loss:
+            log, stage = process.log_tail(), process.stage()
+            self._kill()
+            return Outcome(
+                loss.status,
+                message=": ".join(filter(None, [str(loss), last_words(log)])),
+                detail=log,
+                frames=crash_frames(log),
+                stage=stage,
+                cpu_s=time.monotonic() - started,  # it can no longer be asked
+            )
+        except BaseException:
+            self._kill()
+            raise
+        fields = reply.header
+        fields["status"] = Status(fields["status"])
+        fields["frames"] = tuple(fields.get("frames", ()))
+        fields["rewrites"] = tuple(fields["rewrites"])
+        if fields["status"] is Status.ERROR:
+            fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
+        outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
+        self._retire_if_bloated(process)
+        return Outcome(outputs=outputs, **fields)
+
+    def _retire_if_bloated(self, process: WorkerProcess) -> None:
+        """Or else what earlier tests leaked would push an innocent one past the limit."""
+        if time.monotonic() >= self._next_weighing:
+            self._next_weighing = time.monotonic() + WATCH_INTERVAL_S
+            if process.resident_bytes() > (self._idle_bytes + self.memory) / 2:
+                self.stop()
+
+    def _running(self) -> WorkerProcess:
+        if self._process is not None and not self._process.is_alive:
+            self._kill()
+        if self._process is not None:
+            return self._process
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="tensorsmith-"))
+        python = str(Path(self.spec.get("python") or sys.executable).expanduser())
+        env = {
+            **os.environ,
+            **dict.fromkeys(THREAD_COUNTS, "1"),
+            "TMPDIR": str(self._folder),
+            "TORCHINDUCTOR_CACHE_DIR": str(self._folder / "inductor"),
+            **self.spec.under("env."),
+        }
+        try:
+            process = self._process = WorkerProcess(python, env, self._folder, self.memory)
+        except OSError as error:
+            raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
+        self._warm_levels.clear()
+        try:
+            self.set_up({"do": "load", "name": self.spec.name})
+        except BadInput:
+            self._kill()
+            raise
+        self._idle_bytes = process.resident_bytes()
+        return process
+
+    def _kill(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.stop()
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        finally:
+            if self._folder is not None:
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder = None

@@ -1,0 +1,167 @@
+"""One worker process: its pipes, its limits, and its end."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+
+from backends.outcome import Status
+from backends.worker import wire
+from backends.worker.wire import Message
+
+START_SCRIPT = Path(__file__).parent / "worker" / "start.py"
+WATCH_INTERVAL_S = 0.05
+EXIT_GRACE_S = 10.0  # a build made for coverage writes its counters as it exits
+LOG_TAIL = 16_000
+LOG_LIMIT = 16 << 20
+# The kernel kills the worker when we die, but not the worker's children, and it removes no files.
+# This waits for its stdin to close, which only our death does.
+SWEEPER = 'read -r _; kill -s KILL -- "-$1"; sleep 1; rm -rf -- "$2"'
+
+
+class WorkerLost(Exception):
+    """The worker died, or must be killed."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class WorkerProcess:
+    def __init__(self, python: str, env: Mapping[str, str], folder: Path, memory: int) -> None:
+        self.memory = memory
+        flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC
+        self._log = os.open(folder / "log", flags | os.O_APPEND)
+        self._stage = os.open(folder / "stage", flags)
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
+        inherited = (their_requests, their_replies, self._stage)
+        try:
+            self._child = subprocess.Popen(
+                [python, "-u", START_SCRIPT, str(os.getpid()), *map(str, inherited)],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=inherited,
+                env=env,
+                start_new_session=True,
+            )
+        except OSError:
+            self._close_descriptors()
+            raise
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+        self._sweeper = subprocess.Popen(
+            ["/bin/sh", "-c", SWEEPER, "sweeper", str(self._child.pid), folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        os.set_blocking(self._requests, False)
+        self._writable, self._readable = select.poll(), select.poll()
+        self._writable.register(self._requests, select.POLLOUT)
+        self._readable.register(self._replies, select.POLLIN)
+        self._handle = psutil.Process(self._child.pid)
+        self._timeout = self._deadline = self._next_watch = 0.0
+
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def ask(self, request: Message, timeout: float) -> Message:
+        """After any exception the process is out of step, and must be killed."""
+        os.ftruncate(self._log, 0)
+        pending = memoryview(wire.encode(request))
+        now = time.monotonic()
+        self._timeout, self._deadline = timeout, now + timeout
+        self._next_watch = now + WATCH_INTERVAL_S
+        while pending:
+            self._wait_for(self._writable)
+            try:
+                pending = pending[os.write(self._requests, pending) :]
+            except BrokenPipeError:
+                raise self._death() from None
+        return wire.decode(self._read)
+
+    def _read(self, size: int) -> bytearray:
+        data = bytearray(size)
+        missing = memoryview(data)
+        while missing:
+            self._wait_for(self._readable)
+            count = os.readv(self._replies, [missing])
+            if not count:
+                raise self._death()
+            missing = missing[count:]
+        return data
+
+    def _wait_for(self, pipe: "select.poll") -> None:
+        while not pipe.poll(max(0.0, self._next_watch - time.monotonic()) * 1000):
+            self._enforce_limits()
+            self._next_watch = time.monotonic() + WATCH_INTERVAL_S
+
+    def _enforce_limits(self) -> None:
+        if not self.is_alive:  # a child of the worker may be holding the pipe open
+            raise self._death()
+        if self.resident_bytes(with_children=True) > self.memory:
+            raise WorkerLost(Status.CRASH, f"past the memory limit of {self.memory >> 20} MiB")
+        if time.monotonic() > self._deadline:
+            raise WorkerLost(Status.HANG, f"no answer within {self._timeout:g} s")
+        if os.fstat(self._log).st_size > LOG_LIMIT:
+            tail = self.log_tail()
+            os.ftruncate(self._log, 0)
+            os.write(self._log, tail.encode())
+
+    def _death(self) -> WorkerLost:
+        try:
+            code = self._child.wait(EXIT_GRACE_S)
+        except subprocess.TimeoutExpired:
+            return WorkerLost(Status.CRASH, "closed its pipe")
+        if code >= 0:
+            return WorkerLost(Status.CRASH, f"exited with status {code}")
+        names = {number.value: number.name for number in signal.Signals}
+        return WorkerLost(Status.CRASH, f"killed by {names.get(-code, f'signal {-code}')}")
+
+    def resident_bytes(self, with_children: bool = False) -> int:
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            total = self._handle.memory_info().rss
+            for child in self._handle.children(recursive=True) if with_children else ():
+                with contextlib.suppress(psutil.Error):
+                    total += child.memory_info().rss
+        return total
+
+    def log_tail(self) -> str:
+        start = max(0, os.fstat(self._log).st_size - LOG_TAIL)
+        return os.pread(self._log, LOG_TAIL, start).decode(errors="replace")
+
+    def stage(self) -> str:
+        return os.pread(self._stage, 64, 0).decode().strip()
+
+    def stop(self) -> None:
+        """Let the worker exit by itself first."""
+        try:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                os.write(self._requests, wire.encode(Message({"do": "exit"})))
+                self._child.wait(EXIT_GRACE_S)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.wait()
+        self._sweeper.kill()
+        self._sweeper.communicate()
+        self._close_descriptors()
+
+    def _close_descriptors(self) -> None:
+        for descriptor in (self._log, self._stage, self._requests, self._replies):
+            os.close(descriptor)

@@ -1,0 +1,137 @@
+"""A SPEC, `NAME[:LEVEL][,key=value...]`: a back end, and how to run it."""
+
+import importlib.util
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from backends.worker.driver import suggestion
+from backends.worker.registry import DRIVERS
+from graphgen.errors import BadInput
+
+COMMON_KEYS = ("device", "python", "disable", "precision", "name")
+KEY_PREFIXES = ("env.", "option.")
+CHOICES = {"precision": ("float16", "bfloat16", "tf32"), "dynamic": ("true", "false")}
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str  # of a compiler, a file or a module
+    level: str | None = None
+    keys: tuple[tuple[str, str], ...] = ()  # sorted, so that equal SPECs are equal
+
+    def __str__(self) -> str:
+        head = f"{self.name}:{self.level}" if self.level else self.name
+        return ",".join([head, *(f"{key}={value}" for key, value in self.keys)])
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.name in DRIVERS
+
+    @property
+    def compiler(self) -> str:
+        """What findings are grouped under: the same for every level and build of a compiler."""
+        if self.is_builtin:
+            return self.name
+        return self.get("name") or Path(self.name).name.removesuffix(".py")
+
+    @property
+    def precision(self) -> str | None:
+        return self.get("precision")
+
+    @property
+    def disabled(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.get("disable") or "").split("+")))
+
+    @property
+    def own_keys(self) -> dict[str, str]:
+        """Those that only this back end understands."""
+        return {
+            key: value
+            for key, value in self.keys
+            if key not in COMMON_KEYS and not key.startswith(KEY_PREFIXES)
+        }
+
+    def get(self, key: str) -> str | None:
+        return dict(self.keys).get(key)
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """The keys that start with `env.` or `option.`, without it."""
+        return {k.removeprefix(prefix): v for k, v in self.keys if k.startswith(prefix)}
+
+    def at(self, level: str | None) -> "Spec":
+        return replace(self, level=level)
+
+    def with_key(self, key: str, value: str | None) -> "Spec":
+        """None removes the key."""
+        others = [pair for pair in self.keys if pair[0] != key]
+        return replace(
+            self, keys=tuple(sorted(others if value is None else [*others, (key, value)]))
+        )
+
+    def without_passes(self, names: Iterable[str]) -> "Spec":
+        """This SPEC with these passes switched off as well."""
+        return self.with_key("disable", "+".join(sorted({*self.disabled, *names})) or None)
+
+
+def parse_spec(text: str) -> Spec:
+    """What only the build can tell, such as a user's levels, is checked by `Workers.describe`."""
+    head, *pairs = (part.strip() for part in text.split(","))
+    name, level = head, None
+    if ":" in head and not head.endswith(".py"):
+        name, level = head.rsplit(":", 1)
+    if not name or level == "":
+        raise BadInput(f"{text!r} is not NAME[:LEVEL][,key=value...], such as onnxruntime:basic")
+    keys: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or key in ("", *KEY_PREFIXES) or not (value or key.startswith("env.")):
+            raise BadInput(f"{pair!r} in {text!r} is not key=value. Repeat --backend for several.")
+        if key in keys:
+            raise BadInput(f"{key}= is given twice in {text!r}")
+        keys[key] = value
+    spec = Spec(name, level, tuple(sorted(keys.items())))
+    if spec.is_builtin:
+        _check_builtin(spec)
+    else:
+        _check_exists(spec)
+    _check_choice(spec, "precision")
+    if spec.get("device") not in (None, "cpu"):
+        raise BadInput(f"device={spec.get('device')} is not available: only device=cpu is built")
+    return spec
+
+
+def _check_builtin(spec: Spec) -> None:
+    driver = DRIVERS[spec.name]
+    if spec.level in driver.UNBUILT_LEVELS:
+        levels = ", ".join(driver.LEVELS)
+        raise BadInput(f"{spec.name}:{spec.level} is not built yet. Choose from {levels}.")
+    if spec.level not in (None, *driver.LEVELS):
+        hint = suggestion(spec.level or "", driver.LEVELS)
+        raise BadInput(f"{spec.name} has no level {spec.level!r}. {hint}")
+    for key in spec.own_keys:
+        if key not in driver.KEYS:
+            hint = suggestion(key, [*driver.KEYS, *COMMON_KEYS, "env.NAME", "option.NAME"])
+            raise BadInput(f"{spec.name} has no key {key!r}. {hint}")
+        _check_choice(spec, key)
+
+
+def _check_choice(spec: Spec, key: str) -> None:
+    value = spec.get(key)
+    if value is not None and key in CHOICES and value not in CHOICES[key]:
+        raise BadInput(f"{key} cannot be {value!r}. {suggestion(value, CHOICES[key])}")
+
+
+def _check_exists(spec: Spec) -> None:
+    if spec.name.endswith(".py"):
+        if not Path(spec.name).is_file():
+            raise BadInput(f"the back end {spec.name} does not exist")
+        return
+    parts = spec.name.split(".")
+    if all(part.isidentifier() for part in parts):
+        found_elsewhere = spec.get("python") or spec.get("env.PYTHONPATH")
+        found_here = Path(parts[0]).is_dir() or Path(f"{parts[0]}.py").is_file()
+        if found_elsewhere or found_here or importlib.util.find_spec(parts[0]):
+            return
+    hint = suggestion(spec.name, DRIVERS)
+    raise BadInput(f"unknown back end {spec.name!r}. {hint} Your own is a .py file or a module.")

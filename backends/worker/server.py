@@ -1,0 +1,147 @@
+"""The worker's loop: one request, one reply."""
+
+import os
+import resource
+import time
+import traceback
+from pathlib import Path
+from typing import Any
+
+from . import wire
+from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
+from .registry import DRIVERS
+from .user_driver import UserDriver
+from .wire import Message, Tensor
+
+STAGE_WIDTH = 8
+MAX_FRAMES = 5
+MAX_MESSAGE = 4000
+OWN_FOLDER = Path(__file__).parent
+
+
+def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
+    with os.fdopen(request_fd, "rb") as requests, os.fdopen(reply_fd, "wb") as replies:
+
+        def read(size: int) -> bytes:
+            data = requests.read(size)
+            if len(data) < size:
+                raise SystemExit
+            return data
+
+        server = Server(stage_fd)
+        while (request := wire.decode(read)).header["do"] != "exit":
+            replies.write(wire.encode(server.answer(request)))
+            replies.flush()
+
+
+class Server:
+    driver: Driver
+
+    def __init__(self, stage_fd: int) -> None:
+        self.stage_fd = stage_fd
+        self.stage = ""
+
+    def answer(self, request: Message) -> Message:
+        header = request.header
+        if header["do"] in ("run", "screen"):
+            return self.test(request)
+        try:
+            return Message(self.set_up(header))
+        except Unusable as error:
+            return Message({"unusable": str(error)})
+        except Exception as error:
+            return Message({"unusable": f"{type(error).__name__}: {error}"})
+
+    def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
+        if header["do"] == "load":
+            self.driver = load_driver(header["name"])
+        elif header["do"] == "describe":
+            return self.driver.describe()
+        elif header["do"] == "check":
+            self.driver.check(Settings(**header["settings"]))
+        elif header["do"] == "warm_up":
+            self.driver.warm_up(header["level"])
+        return {}
+
+    def enter(self, stage: str) -> None:
+        self.stage = stage
+        os.pwrite(self.stage_fd, stage.ljust(STAGE_WIDTH).encode(), 0)
+
+    def test(self, request: Message) -> Message:
+        header, (constants, *input_sets), program = request
+        settings = Settings(**header["settings"])
+        names = header["inputs"], header["outputs"]
+        trial = Trial(settings, program, constants, *names, input_sets, self.enter)
+        reply: dict[str, Any] = {}
+        outputs: list[list[Tensor]] = []
+        cpu_before, started = cpu_seconds(), time.perf_counter()
+        try:
+            self.enter("compile")
+            if header["do"] == "screen":
+                self.driver.screen(trial)
+                reply.update(status="compiled", compile_s=time.perf_counter() - started)
+            else:
+                executable = self.driver.compile(trial)
+                reply.update(status="ran", compile_s=time.perf_counter() - started)
+                self.enter("run")
+                outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
+        except Exception as error:
+            reply.setdefault("compile_s", time.perf_counter() - started)
+            reply.update(self.failure(error, trial))
+        reply.update(rewrites=trial.rewrites, cpu_s=cpu_seconds() - cpu_before)
+        return Message(reply, outputs)
+
+    def call(self, executable: Executable, trial: Trial) -> tuple[list[list[Tensor]], float, str]:
+        """Run every input set, watching the memory that the caller owns."""
+        read = self.driver.from_native
+        results, outputs, breaches = [], [], []
+        seconds = 0.0
+        for inputs in trial.input_sets:
+            arguments = [self.driver.to_native(tensor) for tensor in inputs]
+            started = time.perf_counter()
+            results.append(list(executable(list(arguments))))
+            seconds += time.perf_counter() - started
+            outputs.append([read(value) for value in results[-1]])
+            for name, before, after in zip(trial.input_names, inputs, arguments, strict=True):
+                if not before.same_as(read(after)):
+                    breaches.append(f"input {name} was modified")
+        for copies, values in zip(outputs[:-1], results, strict=False):
+            for name, before, after in zip(trial.output_names, copies, values, strict=False):
+                if not before.same_as(read(after)):
+                    breaches.append(f"output {name} was overwritten by a later call")
+        return outputs, seconds, breaches[0] if breaches else ""
+
+    def failure(self, error: Exception, trial: Trial) -> dict[str, Any]:
+        stage = self.stage
+        if isinstance(error, Refusal):
+            return {"status": "refused", "stage": stage, "message": str(error)[:MAX_MESSAGE]}
+        report = {"stage": stage, "message": self.driver.explain(error)[:MAX_MESSAGE]}
+        if self.driver.is_refusal(error, trial):
+            return {**report, "status": "refused"}
+        detail = "".join(traceback.format_exception(error))
+        return {**report, "status": "error", "detail": detail, "frames": frames_of(error)}
+
+
+def load_driver(name: str) -> Driver:
+    if name not in DRIVERS:
+        return UserDriver(name)
+    try:
+        return DRIVERS[name]()
+    except ModuleNotFoundError as error:
+        problem = f"{name} is not installed" if error.name == name else str(error)
+        raise Unusable(f"{problem}. {DRIVERS[name].INSTALL}") from error
+
+
+def frames_of(error: BaseException) -> list[str]:
+    """Innermost first."""
+    frames = [
+        f"{Path(frame.f_code.co_filename).name}:{frame.f_code.co_name}"
+        for frame, _ in traceback.walk_tb(error.__traceback__)
+        if Path(frame.f_code.co_filename).parent != OWN_FOLDER
+    ]
+    return frames[::-1][:MAX_FRAMES]
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

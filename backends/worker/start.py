@@ -1,0 +1,48 @@
+"""Start a worker: `python start.py PARENT_PID REQUEST_FD REPLY_FD STAGE_FD`."""
+
+import ctypes
+import faulthandler
+import importlib
+import importlib.util
+import os
+import resource
+import signal
+import sys
+from pathlib import Path
+
+PACKAGE = "tensorsmith_worker"
+PR_SET_PDEATHSIG = 1
+
+
+def die_with(parent: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    try:
+        os.kill(parent, 0)  # it may have died before the request took effect
+    except ProcessLookupError:
+        sys.exit(1)
+
+
+def load_folder_as_package() -> None:
+    """Under a name of its own, so that it neither hides a user's module nor is hidden by one."""
+    folder = Path(__file__).resolve().parent
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != folder]
+    spec = importlib.util.spec_from_file_location(PACKAGE, folder / "__init__.py")
+    assert spec is not None
+    sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+
+
+def main() -> None:
+    parent, *descriptors = map(int, sys.argv[1:])
+    del sys.argv[1:]
+    die_with(parent)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    faulthandler.enable(all_threads=False)
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    load_folder_as_package()
+    importlib.import_module(f"{PACKAGE}.server").serve(*descriptors)
+
+
+if __name__ == "__main__":
+    main()

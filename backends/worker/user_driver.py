@@ -1,0 +1,129 @@
+"""A user's file or module with ONNX's Backend API: `prepare(model).run(inputs)`."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from .driver import Driver, Executable, Settings, Trial, Unusable, require_known
+from .fingerprint import fingerprint
+from .wire import Tensor
+
+
+class UserDriver(Driver):
+    def __init__(self, name: str) -> None:
+        import onnx
+
+        self.parse = onnx.load_model_from_string
+        try:
+            self.module = _load(name)
+            self.backend = _find_backend(self.module)
+        except (Exception, SystemExit) as error:
+            raise Unusable(f"it does not load: {type(error).__name__}: {error}") from error
+        if self.backend is None:
+            raise Unusable(
+                "it has no prepare(model). Define that function, or one class that has it; "
+                "what it returns needs run(list_of_inputs)."
+            )
+
+    def declared(self, name: str, default: Any = None) -> Any:
+        return getattr(self.backend, name, getattr(self.module, name, default))
+
+    def names(self, declaration: str) -> list[str]:
+        value = self.declared(declaration, ())
+        return [value] if isinstance(value, str) else [str(name) for name in value]
+
+    def describe(self) -> dict[str, Any]:
+        path = Path(self.module.__file__ or "")
+        package = sys.modules.get(self.module.__name__.partition(".")[0])
+        folders = list(getattr(package, "__path__", ()))
+        levels = self.names("LEVELS")
+        require_known("level in USUAL_LEVELS", self.names("USUAL_LEVELS"), levels)
+        version = self.declared("VERSION") or getattr(package, "__version__", "unknown")
+        return {
+            "version": str(version),
+            "path": str(path),
+            "fingerprint": fingerprint(Path(folders[0]) if folders else path),
+            "levels": levels,
+            "usual_levels": self.names("USUAL_LEVELS") or levels,
+            "max_opset": self.declared("MAX_OPSET"),
+            "max_ir_version": self.declared("MAX_IR_VERSION"),
+            "passes": self.names("PASSES"),
+            "can_screen": False,
+        }
+
+    def check(self, settings: Settings) -> None:
+        require_known("key", settings.keys, self.names("KEYS"))
+        require_known("pass", settings.disabled, self.names("PASSES"))
+        try:
+            inspect.signature(self.backend.prepare).bind(None, **_arguments(settings))
+        except TypeError as error:
+            raise Unusable(f"its prepare() cannot be called: {error}") from error
+        except ValueError:
+            pass  # native code may have no signature
+
+    def compile(self, trial: Trial) -> Executable:
+        prepared = self.backend.prepare(self.parse(trial.program), **_arguments(trial.settings))
+        trial.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
+
+        def run(inputs: list[Any]) -> Sequence[Any]:
+            result = prepared.run(inputs)
+            if isinstance(result, Mapping):
+                return [result[name] for name in trial.output_names]
+            return [result] if isinstance(result, np.ndarray | np.generic) else result
+
+        return run
+
+    def to_native(self, tensor: Tensor) -> Any:
+        return tensor.array().copy()
+
+    def from_native(self, value: Any) -> Tensor:
+        return Tensor.of(np.asarray(value).copy())
+
+
+def _arguments(settings: Settings) -> dict[str, Any]:
+    """Only what the SPEC names, so that a plain `prepare(model)` is enough."""
+    common = {
+        "level": settings.level,
+        "disable": tuple(settings.disabled),
+        "options": dict(settings.options),
+    }
+    return {**{name: value for name, value in common.items() if value}, **settings.keys}
+
+
+def _load(name: str) -> ModuleType:
+    if not name.endswith(".py"):
+        sys.path.append(str(Path.cwd()))
+        return importlib.import_module(name)
+    path = Path(name).resolve()
+    # Last, and under another name: a file called tvm.py must still be able to import tvm.
+    sys.path.append(str(path.parent))
+    spec = importlib.util.spec_from_file_location("user_backend", path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _find_backend(module: ModuleType) -> Any:
+    if callable(getattr(module, "prepare", None)):
+        return module
+    members = vars(module)
+    own = [m for m in members.values() if getattr(m, "__module__", None) == module.__name__]
+    imported = [members.get("backend"), members.get("Backend")]
+    # Later definitions first: an instance follows its class, and a class its base.
+    for candidate in [members.get("backend"), *reversed(own), *imported]:
+        if not callable(getattr(candidate, "prepare", None)):
+            continue
+        if not inspect.isclass(candidate):
+            return candidate
+        if candidate.__module__ != "onnx.backend.base":
+            needs_self = inspect.isfunction(inspect.getattr_static(candidate, "prepare"))
+            return candidate() if needs_self else candidate
+    return None

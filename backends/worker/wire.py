@@ -1,0 +1,95 @@
+"""Messages between a job and its worker: a JSON header, then raw bytes."""
+
+import json
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+LENGTHS = struct.Struct("<QQ")
+STRING = "object"
+NUMPY_DTYPES = {np.dtype(code): np.dtype(code).name for code in "?bhilqBHILQefdFD"}
+NUMPY_NAMES = frozenset(NUMPY_DTYPES.values())
+
+
+class Tensor(NamedTuple):
+    """An array whose dtype numpy may not know; `data` then holds its bits."""
+
+    dtype: str
+    data: np.ndarray
+
+    @classmethod
+    def of(cls, array: np.ndarray) -> "Tensor":
+        if array.dtype in NUMPY_DTYPES:
+            return cls(NUMPY_DTYPES[array.dtype], array)
+        if array.dtype.kind in "OUS":
+            return cls(STRING, array.astype(object))
+        if not array.dtype.isnative:
+            return cls.of(array.astype(array.dtype.newbyteorder("=")))
+        return cls(array.dtype.name, array.view(f"u{array.itemsize}"))
+
+    @property
+    def is_bits(self) -> bool:
+        return self.dtype not in NUMPY_NAMES and self.dtype != STRING
+
+    def array(self) -> np.ndarray:
+        if not self.is_bits:
+            return self.data
+        import ml_dtypes
+
+        return self.data.view(getattr(ml_dtypes, self.dtype, self.dtype))
+
+    def copy(self) -> "Tensor":
+        return Tensor(self.dtype, self.data.copy())
+
+    def content(self) -> bytes:
+        if self.dtype != STRING:
+            return self.data.tobytes()
+        texts = [t.decode(errors="replace") if isinstance(t, bytes) else t for t in self.data.flat]
+        return json.dumps(texts, default=str).encode()
+
+    def same_as(self, other: "Tensor") -> bool:
+        return self.data.shape == other.data.shape and self.content() == other.content()
+
+
+class Message(NamedTuple):
+    header: dict[str, Any]
+    groups: Sequence[Sequence[Tensor]] = ()
+    blob: bytes = b""
+
+
+def encode(message: Message) -> bytes:
+    chunks = [message.blob]
+    layout = []
+    for group in message.groups:
+        entries = []
+        for tensor in group:
+            chunks.append(tensor.content())
+            entries.append(
+                (tensor.dtype, tensor.data.dtype.str, tensor.data.shape, len(chunks[-1]))
+            )
+        layout.append(entries)
+    header = json.dumps([message.header, len(message.blob), layout]).encode()
+    return b"".join([LENGTHS.pack(len(header), sum(map(len, chunks))), header, *chunks])
+
+
+def decode(read: Callable[[int], bytes | bytearray]) -> Message:
+    """`read(n)` gives exactly n bytes, or raises."""
+    header_size, body_size = LENGTHS.unpack(read(LENGTHS.size))
+    content = memoryview(read(header_size + body_size))
+    header, blob_size, layout = json.loads(bytes(content[:header_size]))
+    offset = header_size + blob_size
+    groups = []
+    for entries in layout:
+        group = []
+        for dtype, stored_as, shape, size in entries:
+            chunk = content[offset : offset + size]
+            offset += size
+            if dtype == STRING:
+                data = np.array(json.loads(bytes(chunk)), dtype=object)
+            else:
+                data = np.frombuffer(chunk, stored_as).copy()  # aligned, and writable
+            group.append(Tensor(dtype, data.reshape(shape)))
+        groups.append(group)
+    return Message(header, groups, bytes(content[header_size : header_size + blob_size]))

@@ -1,0 +1,5 @@
+"""Has no planted fault."""
+
+import planted
+
+prepare = planted.Correct

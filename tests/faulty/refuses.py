@@ -1,0 +1,5 @@
+"""Refuses every model."""
+
+
+def prepare(model):
+    raise NotImplementedError("no operator is supported")
