@@ -1,12 +1,19 @@
 """Run cases on back ends, each in a long-lived worker process."""
 
 import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
+
+import numpy as np
 
 from backends.build import Build
 from backends.client import Client
 from backends.outcome import Outcome, Status
 from backends.spec import Spec
+from backends.torch_route import run_on_torch
+from backends.torch_source import NEWEST_OPSET
 from backends.worker.driver import Driver, suggestion
 from backends.worker.registry import DRIVERS
 from backends.worker.wire import Message, Tensor
@@ -65,15 +72,32 @@ class Workers:
         return self._test("screen", case, spec.at(self.describe(spec).control_level))
 
     def _test(self, action: str, case: Case, spec: Spec) -> Outcome:
-        client, settings = self._resolve(spec)
+        self._resolve(spec)
         if not all(value.type.HasField("tensor_type") for value in case.model.graph.output):
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
+        if spec.name != "torch":
+            return self._submit(action, case, spec, case.serialized)
+        outcome = run_on_torch(case, spec, partial(self._submit, "run", case))
+        if action == "screen" and outcome.status is Status.RAN:
+            return replace(outcome, status=Status.COMPILED, outputs=())
+        return outcome
+
+    def _submit(
+        self,
+        action: str,
+        case: Case,
+        spec: Spec,
+        program: bytes,
+        constants: Sequence[np.ndarray] = (),
+    ) -> Outcome:
+        client, settings = self._resolve(spec)
         names = case.input_names
         header = {"do": action, "settings": settings, "inputs": names, "outputs": case.output_names}
-        input_sets = [[Tensor.of(inputs[name]) for name in names] for inputs in case.input_sets]
+        arrays = [constants, *([inputs[name] for name in names] for inputs in case.input_sets)]
+        groups = [[Tensor.of(array) for array in group] for group in arrays]
         client.warm_up(spec.level)
         timeout = self.timeout or DRIVERS.get(spec.name, Driver).TIMEOUT_S
-        return client.test(Message(header, [[], *input_sets], case.serialized), timeout)
+        return client.test(Message(header, groups, program), timeout)
 
     def _resolve(self, spec: Spec) -> tuple[Client, dict[str, Any]]:
         if spec in self._checked:
@@ -82,6 +106,8 @@ class Workers:
         identity = (spec.name, spec.compiler, spec.get("python"), *spec.under("env.").items())
         client = self._clients.setdefault(identity, Client(spec, self.memory))
         build = client.build
+        if spec.name == "torch":
+            build = client.build = replace(build, max_opset=NEWEST_OPSET)
         if spec.level and spec.level not in build.levels:
             hint = suggestion(spec.level, build.levels)
             raise BadInput(f"this build of {build.name} has no level {spec.level!r}. {hint}")
