@@ -10,7 +10,10 @@ MAX_EXPRESSION = 200
 def known_items(node: Node) -> list[str] | None:
     """Expressions for the elements of the node's result, if it only rearranges sizes."""
     op_type, attributes = node.op_type, node.attributes
-    if op_type == "Shape" and (shape := node[0].shape) is not None:
+    if op_type == "Shape":
+        shape = node[0].shape
+        if shape is None:
+            return None
         sizes = [f"{node[0]}.shape[{axis}]" for axis in range(len(shape))]
         return sizes[attributes.get("start") : attributes.get("end")]
     if op_type == "Size":

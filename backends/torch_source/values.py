@@ -38,6 +38,7 @@ class Value:
     # Python expressions for the elements, if they can be had without reading a tensor. Reading
     # one breaks the graph that dynamo captures.
     items: list[str] | None = None
+    flattens: "Value | None" = None  # the tensor that this is, as a vector
     is_read: bool = False
 
     def __str__(self) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 
 from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable, require_known
 from .fingerprint import fingerprint
+from .messages import ORT_REFUSAL, brief_ort
 from .wire import Tensor
 
 OPTIMISATION_LEVELS = {
@@ -51,14 +52,6 @@ BIT_TYPES = {
 BIT_TYPE_NAMES = {code: name for name, code in BIT_TYPES.items()}
 BIT_OUTPUT = re.compile(r"bfloat16|float8")
 PACKED_OUTPUT = re.compile(r"int[24]\)|float[46]e")
-
-REFUSAL = re.compile(
-    r"NOT_IMPLEMENTED|not (yet |currently |been )?(supported|implemented)|unsupported"
-    r"|(does not|doesn't|do not|don't) (currently |yet )?support|supports? only|only supports?"
-    r"|only\b.* (is|are) (currently )?supported|is under development|official support"
-    r"|is not a registered function/op|No Op registered for|Pad should be smaller than kernel",
-    re.IGNORECASE,
-)
 
 
 class OrtDriver(Driver):
@@ -178,7 +171,7 @@ class OrtDriver(Driver):
         return value.copy()
 
     def is_refusal(self, error: BaseException, trial: Trial) -> bool:
-        if not REFUSAL.search(str(error)):
+        if not ORT_REFUSAL.search(self.explain(error)):
             return False
         # If the model runs as it was written, the optimiser made the node that is refused.
         return trial.settings.level == "disable" or not self.runs_unoptimised(trial)
@@ -195,7 +188,7 @@ class OrtDriver(Driver):
 
     def explain(self, error: BaseException) -> str:
         text = str(error).strip()
-        return text if text.startswith("[ONNXRuntimeError]") else super().explain(error)
+        return brief_ort(text if text.startswith("[ONNXRuntimeError]") else super().explain(error))
 
 
 def _set_option(options: Any, name: str, text: str) -> None:

@@ -1,6 +1,7 @@
 """The worker's loop: one request, one reply."""
 
 import os
+import re
 import resource
 import time
 import traceback
@@ -17,6 +18,7 @@ STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
 OWN_FOLDER = Path(__file__).parent
+GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 
 def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
@@ -134,11 +136,13 @@ def load_driver(name: str) -> Driver:
 
 def frames_of(error: BaseException) -> list[str]:
     """Innermost first."""
-    frames = [
-        f"{Path(frame.f_code.co_filename).name}:{frame.f_code.co_name}"
-        for frame, _ in traceback.walk_tb(error.__traceback__)
-        if Path(frame.f_code.co_filename).parent != OWN_FOLDER
-    ]
+    frames = []
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        path = Path(frame.f_code.co_filename)
+        # TVM adds native frames, each named by its whole C++ signature.
+        function = frame.f_code.co_name.partition("(")[0].rpartition(" ")[2]
+        if path.parent != OWN_FOLDER and not GLUE.search(f"{path.name}:{function}"):
+            frames.append(f"{path.name}:{function}")
     return frames[::-1][:MAX_FRAMES]
 
 

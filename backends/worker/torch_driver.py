@@ -2,7 +2,6 @@
 
 import linecache
 import os
-import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +20,7 @@ from .driver import (
     require_known,
 )
 from .fingerprint import fingerprint
+from .messages import brief_torch
 from .wire import Tensor
 
 PROGRAM_FILE = "<program>"
@@ -40,7 +40,6 @@ SUBSYSTEMS: dict[str, dict[str, Any]] = {
 }
 RECOMPILE_LIMIT = 32
 REFUSAL_TYPES = {"Unsupported", "UserError", "NotImplementedError", "FailOnRecompileLimitHit"}
-ADVICE = re.compile(r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL)
 
 
 class TorchDriver(Driver):
@@ -150,7 +149,7 @@ class TorchDriver(Driver):
         return any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__)
 
     def explain(self, error: BaseException) -> str:
-        return ADVICE.sub("", super().explain(error))
+        return brief_torch(super().explain(error))
 
 
 def inductor_options(settings: Settings) -> dict[str, Any]:

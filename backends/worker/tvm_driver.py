@@ -19,21 +19,12 @@ from .driver import (
     require_known,
 )
 from .fingerprint import fingerprint
+from .messages import TVM_REFUSAL, brief_tvm
 from .wire import STRING, Tensor
 
 # The passes of `zero` that a model can be built without. The build legalises in any case.
 OPTIONAL_PASSES = ("AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR")
 USUAL_ARGUMENTS = {"ConvertLayout": ({"relax.nn.conv2d": ["NHWC", "OHWI"]},)}
-
-REFUSAL = re.compile(
-    r"^(OpNotImplemented|NotImplementedError|OpAttributeUnImplemented)"
-    r"|not (yet |currently )?(supported|implemented)|unsupported"
-    r"|(does not|doesn't|do not|don't) (currently |yet )?support|supports? only|only supports?"
-    r"|\bonly\b.* supported|supported only|must be a constant|cannot handle ShapeExpr inputs"
-    r"|requires (a )?(statically|known)|for Relax frontend|cannot be proven"
-    r"|Cannot broadcast symbolic dimension",
-    re.IGNORECASE,
-)
 
 
 class TvmDriver(Driver):
@@ -141,7 +132,10 @@ class TvmDriver(Driver):
         return Tensor.of(array if array.size else array.astype(np.int64))
 
     def is_refusal(self, error: BaseException, trial: Trial) -> bool:
-        return bool(REFUSAL.search(self.explain(error)))
+        return bool(TVM_REFUSAL.search(self.explain(error)))
+
+    def explain(self, error: BaseException) -> str:
+        return brief_tvm(super().explain(error))
 
 
 def _extra_passes(settings: Settings) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unittest import SkipTest
 
 import numpy as np
 
@@ -85,6 +86,10 @@ class UserDriver(Driver):
 
     def from_native(self, value: Any) -> Tensor:
         return Tensor.of(np.asarray(value).copy())
+
+    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        # Back ends written for ONNX's own test suite decline a model by skipping it.
+        return isinstance(error, NotImplementedError | SkipTest)
 
 
 def _arguments(settings: Settings) -> dict[str, Any]:

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 from backends.torch_source.node import Node
 from backends.torch_source.rules import helper, kernel, rule, templates
-from backends.torch_source.values import Untranslatable, dtype_name
+from backends.torch_source.values import (
+    Untranslatable,
+    Value,
+    dtype_name,
+    elements,
+    literal,
+    shortest,
+)
 
 if TYPE_CHECKING:
     import torch
@@ -17,7 +24,6 @@ templates(
         "Abs": "torch.abs({0})",
         "Acos": "torch.acos({0})",
         "Acosh": "torch.acosh({0})",
-        "Add": "{0} + {1}",
         "And": "{0} & {1}",
         "Asin": "torch.asin({0})",
         "Asinh": "torch.asinh({0})",
@@ -32,20 +38,14 @@ templates(
         "Cos": "torch.cos({0})",
         "Cosh": "torch.cosh({0})",
         "Elu": "F.elu({0}, {alpha})",
-        "Equal": "{0} == {1}",
         "Exp": "torch.exp({0})",
         "Floor": "torch.floor({0})",
         "Gelu": "F.gelu({0}, approximate={approximate})",
-        "Greater": "{0} > {1}",
-        "GreaterOrEqual": "{0} >= {1}",
         "HardSwish": "F.hardswish({0})",
         "IsNaN": "torch.isnan({0})",
         "LeakyRelu": "F.leaky_relu({0}, {alpha})",
-        "Less": "{0} < {1}",
-        "LessOrEqual": "{0} <= {1}",
         "Log": "torch.log({0})",
         "Mish": "F.mish({0})",
-        "Mul": "{0} * {1}",
         "Neg": "-{0}",
         "Not": "~{0}",
         "Or": "{0} | {1}",
@@ -59,7 +59,6 @@ templates(
         "Sinh": "torch.sinh({0})",
         "Softplus": "F.softplus({0}, threshold=40)",  # the usual 20 is too coarse for float64
         "Sqrt": "torch.sqrt({0})",
-        "Sub": "{0} - {1}",
         "Tan": "torch.tan({0})",
         "Tanh": "torch.tanh({0})",
         "Where": "torch.where({0}, {1}, {2})",
@@ -85,11 +84,32 @@ def identity(node: Node) -> str:
     return f"{node[0]}.clone()" if is_tensor else str(node[0])
 
 
-@rule("Div")
-def divide(node: Node) -> str:
-    if node[0].is_float:
-        return f"{node[0]} / {node[1]}"
-    return f'torch.div({node[0]}, {node[1]}, rounding_mode="trunc")'
+INFIX = {
+    "Add": "+",
+    "Sub": "-",
+    "Mul": "*",
+    "Div": "/",
+    "Equal": "==",
+    "Greater": ">",
+    "GreaterOrEqual": ">=",
+    "Less": "<",
+    "LessOrEqual": "<=",
+}
+
+
+@rule(*INFIX)
+def infix(node: Node) -> str:
+    if node.op_type == "Div" and not node[0].is_float:
+        return f'torch.div({node[0]}, {node[1]}, rounding_mode="trunc")'
+    return f"{node[0]} {INFIX[node.op_type]} {_number_or_tensor(node[1])}"
+
+
+def _number_or_tensor(value: Value) -> str:
+    """People write `x * 0.5`, and inductor's patterns match only that."""
+    if value.array is None or value.shape != () or value.dtype in ("bool", "uint64"):
+        return str(value)
+    number = elements(value.array)[0]
+    return literal(shortest(number) if value.dtype == "float32" else number)
 
 
 @rule("Mod")

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from backends.torch_source.node import Node
-from backends.torch_source.rules import helper, kernel, rule
+from backends.torch_source.rules import call, helper, kernel, rule
 from backends.torch_source.values import Untranslatable, literal
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 @rule("Reshape")
 def reshape(node: Node) -> str:
     sizes = node[1].array
+    if node[1].shape == (1,):
+        node.result.flattens = node[0]
     if node.attributes.get("allowzero") or (sizes is not None and sizes.all()):
         return f"{node[0]}.reshape({node[1].as_list()})"
     return f"reshape_keeping_zeros({node[0]}, {node[1].as_list()})"
@@ -92,7 +94,16 @@ def take_slice(
     return x
 
 
-@kernel("Expand")
+@rule("Expand")
+def expand_or_fill(node: Node) -> str:
+    x, rank = node[0], node[1].shape
+    is_size = x.array is None and x.items and x.known_dtype == "int64"
+    if is_size and (x.shape == () or (x.shape == (1,) and rank and rank[0])):
+        return f"torch.full({node[1].as_list()}, {x.as_scalar()}, dtype=torch.int64)"
+    return call(expand, node)
+
+
+@helper
 def expand(x: Tensor, shape: list[int]) -> Tensor:
     return x.expand(torch.broadcast_shapes(x.shape, shape))
 

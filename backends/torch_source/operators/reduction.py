@@ -107,6 +107,8 @@ def position_of_extreme(node: Node) -> str:
     over = f"{axis}, keepdim={bool(node.attributes['keepdims'])}"
     if node.attributes["select_last_index"]:
         return f"{x}.shape[{axis}] - 1 - torch.{function}({x}.flip({axis}), {over})"
+    if x.flattens is not None and not node.attributes["keepdims"]:
+        return f"torch.{function}({x.flattens})"
     return f"torch.{function}({x}, {over})"
 
 

@@ -1,0 +1,61 @@
+"""Read compilers' messages: a deliberate refusal, or an internal error?
+
+Only the words tell. The types of the exceptions do not.
+"""
+
+import re
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+SAYS_UNSUPPORTED = (
+    r"not (yet |currently |been )?(supported|implemented)(?! between instances)",
+    r"unsupported(?! operand type| format string)",  # these are Python's own TypeErrors
+    r"(?<!object )(does not|doesn't|do not|don't) (currently |yet )?support",
+    r"support(s|ed)? only",
+    r"only (currently )?supports?",
+    r"\bonly\b.* supported",
+)
+ORT_REFUSAL = _any_of(
+    *SAYS_UNSUPPORTED,
+    r"NOT_IMPLEMENTED",
+    r"is under development|official support",
+    r"is not a registered function/op|No Op registered for",
+    r"Pad should be smaller than kernel",
+)
+TVM_REFUSAL = _any_of(
+    *SAYS_UNSUPPORTED,
+    r"^(OpNotImplemented|NotImplementedError|OpAttributeUnImplemented)",
+    r"must be a constant",
+    r"cannot handle ShapeExpr inputs",
+    r"requires (a )?(statically|known)",
+    r"for Relax frontend",
+    r"cannot be proven",
+    r"Cannot broadcast symbolic dimension",
+)
+
+PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+ORT_SOURCE_LOCATION = re.compile(
+    rf"\S*/(\w+\.(?:cc|cpp|h):\d+) [^(]*(?:{PARENTHESES}(?: const|::<lambda|>|\)|::[\w:~]+)*)+"
+    r"(?: \[with .*?\](?= ))?"
+)
+TVM_OPERATOR = re.compile(r'ir\.Op\(span=.*?name="([\w.]+)".*?support_level=\d+\)')
+TORCH_ADVICE = re.compile(
+    r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL
+)
+
+
+def brief_ort(message: str) -> str:
+    """Without the build folder and the C++ signature that come before the point."""
+    return ORT_SOURCE_LOCATION.sub(r"\1", message)
+
+
+def brief_tvm(message: str) -> str:
+    """With each operator's name in place of its whole definition."""
+    return TVM_OPERATOR.sub(r"\1", message)
+
+
+def brief_torch(message: str) -> str:
+    return TORCH_ADVICE.sub("", message)

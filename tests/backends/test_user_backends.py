@@ -1,0 +1,134 @@
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from backends.outcome import Status
+from backends.pool import Workers
+from backends.spec import parse_spec
+from graphgen.errors import BadInput
+
+DOCUMENT = Path(__file__).parents[2] / "docs" / "backends.md"
+ECHO = """
+    class Echo:
+        def run(self, inputs):
+            return inputs
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_backend(*sources):
+        path = tmp_path / "mine.py"
+        path.write_text("\n".join(map(textwrap.dedent, sources)))
+        return str(path)
+
+    return write_backend
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def prepare(model): return Echo()",
+        "class Mine:\n def prepare(self, model): return Echo()",
+        "from onnx.backend.base import Backend\n"
+        "class Mine(Backend):\n @classmethod\n def prepare(cls, model): return Echo()",
+        "class Mine:\n def __init__(self, made): self.made = made\n"
+        " def prepare(self, model): return self.made\nbackend = Mine(Echo())",
+    ],
+    ids=["function", "class", "onnx backend", "object"],
+)
+def test_every_form_of_the_backend_api_loads(source, write, negation):
+    with Workers() as workers:
+        outcome = workers.run(negation, parse_spec(write(ECHO, source)))
+    assert outcome.outputs[1][0].tolist() == [3, 4]
+    assert not outcome.misconduct  # an output may alias the input of its own call
+
+
+def test_the_documented_example_works(write, negation):
+    path = write(re.search(r"```python\n(.*?)```", DOCUMENT.read_text(), re.DOTALL)[1])
+    with Workers() as workers:
+        build = workers.describe(parse_spec(path))
+        assert (build.version, build.control_level, build.can_screen) == ("1.0", "plain", False)
+        levels = workers.expand(parse_spec(path))
+        assert [spec.level for spec in levels] == ["plain", "fast"]
+        assert workers.run(negation, levels[1]).outputs[0][0].tolist() == [-1, 2]
+        assert workers.run(negation, levels[1]).rewrites == ("fuse",)
+        assert workers.run(negation, levels[1].without_passes(["fuse"])).rewrites == ()
+        for ending, hint in [(":fats", "fast"), (",bord=1", "board"), (",disable=fuze", "fuse")]:
+            with pytest.raises(BadInput, match=f"Did you mean {hint}"):
+                workers.describe(parse_spec(path + ending))
+        with pytest.raises(BadInput, match="options"):
+            workers.describe(parse_spec(f"{path},option.speed=1"))
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def prepare(", "SyntaxError"),
+        ("import no_such_module", "no_such_module"),
+        ("x = 1", "no prepare"),
+        ("import os; os.abort()", "SIGABRT"),
+    ],
+)
+def test_a_file_that_does_not_load_is_bad_input(source, words, write):
+    with Workers() as workers, pytest.raises(BadInput, match=words):
+        workers.describe(parse_spec(write(source)))
+
+
+def test_not_implemented_is_a_refusal(workers, faulty, harmless):
+    assert workers.run(harmless, faulty("refuses")).status is Status.REFUSED
+
+
+def test_keys_and_variables_reach_the_backend(workers, faulty, harmless):
+    assert workers.run(harmless, faulty("raises")).status is Status.RAN
+    for keys in (",trigger=Relu", ",env.FAULTY_TRIGGER=Relu"):
+        assert workers.run(harmless, faulty("raises", keys)).status is Status.ERROR
+
+
+def test_the_fingerprint_follows_the_file(write):
+    def fingerprint(source):
+        with Workers() as workers:
+            return workers.describe(parse_spec(write(source))).fingerprint
+
+    assert fingerprint("def prepare(model): 1") != fingerprint("def prepare(model): 2")
+
+
+def test_a_flood_of_output_is_cut_to_its_tail_which_titles_the_crash(write, harmless):
+    source = """
+        import os
+        def prepare(model):
+            print("noise\\n" * 5_000_000)
+            print("SUMMARY: AddressSanitizer: heap-buffer-overflow in pack")
+            os._exit(1)
+    """
+    with Workers() as workers:
+        outcome = workers.run(harmless, parse_spec(write(source)))
+    assert outcome.message == "exited with status 1: AddressSanitizer: heap-buffer-overflow in pack"
+    assert len(outcome.detail) < 20_000
+
+
+def test_closing_lets_the_worker_exit_by_itself(write, tmp_path):
+    source = f"""
+        import atexit, pathlib
+        atexit.register(pathlib.Path({str(tmp_path / "counters")!r}).touch)
+        def prepare(model): pass
+    """
+    with Workers() as workers:
+        workers.describe(parse_spec(write(source)))
+    assert (tmp_path / "counters").exists()
+
+
+def test_a_slow_leak_is_not_blamed_on_a_test(write, harmless):
+    source = """
+        import time
+        leaked = []
+        def prepare(model):
+            leaked.append(b"x" * (50 << 20))
+            time.sleep(0.1)
+            return Echo()
+    """
+    with Workers(memory=400 << 20) as workers:
+        spec = parse_spec(write(ECHO, source))
+        assert {workers.run(harmless, spec).status for _ in range(10)} == {Status.RAN}

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import psutil
+import pytest
+
+from backends.outcome import Status
+from backends.pool import Workers
+from backends.spec import parse_spec
+from graphgen.errors import BadInput
+
+PATIENCE_S = 60
+
+
+def descendants():
+    return set(psutil.Process().children(recursive=True))
+
+
+def assert_all_end(processes):
+    for _ in range(PATIENCE_S * 10):
+        _, alive = psutil.wait_procs(processes, timeout=0.1)
+        if all(process.status() == psutil.STATUS_ZOMBIE for process in alive):
+            return
+    pytest.fail(f"still running: {alive}")
+
+
+@pytest.mark.parametrize(
+    ("name", "limits", "status", "words"),
+    [
+        ("raises", {}, Status.ERROR, "no register"),
+        ("segfault", {}, Status.CRASH, "SIGSEGV"),
+        ("hang", {"timeout": 2}, Status.HANG, "within 2 s"),
+        ("eats_memory", {"memory": 500 << 20}, Status.CRASH, "memory limit"),
+    ],
+)
+def test_a_failure_costs_one_test(name, limits, status, words, faulty, negation, harmless):
+    before = descendants()
+    with Workers(**limits) as workers:
+        outcome = workers.run(negation, faulty(name))
+        assert (outcome.status, outcome.stage) == (status, "compile")
+        assert words in outcome.message
+        assert workers.run(harmless, faulty(name)).outputs[0][0].tolist() == [1, 0]
+    assert descendants() <= before
+
+
+def test_errors_and_crashes_name_their_innermost_frames(workers, faulty, negation):
+    assert workers.run(negation, faulty("raises")).frames[0] == "raises.py:lower"
+    assert "segfault.py:lower" in workers.run(negation, faulty("segfault")).frames
+
+
+@pytest.mark.parametrize(
+    ("name", "misconduct"),
+    [
+        ("correct", ""),
+        ("modifies_inputs", "input x was modified"),
+        ("reuses_output", "output y was overwritten by a later call"),
+    ],
+)
+def test_the_calling_convention_is_watched(name, misconduct, workers, faulty, negation):
+    outcome = workers.run(negation, faulty(name))
+    assert outcome.misconduct == misconduct
+    assert [outputs[0].tolist() for outputs in outcome.outputs] == [[-1, 2], [-3, -4]]
+
+
+def test_levels_and_passes_share_a_worker_until_a_fresh_one_is_asked_for(harmless):
+    before, spec = descendants(), parse_spec("onnxruntime:basic")
+    with Workers() as workers:
+        workers.run(harmless, spec)
+        first = descendants() - before
+        workers.run(harmless, spec.at("all").without_passes(["ConstantFolding"]))
+        assert descendants() - before == first
+        assert workers.run(harmless, spec, fresh=True).status is Status.RAN
+        assert not descendants() & first
+
+
+def test_killing_the_job_takes_the_worker_its_children_and_its_files(faulty, negation, tmp_path):
+    script = f"""
+        import numpy, onnx
+        from backends.pool import Workers
+        from backends.spec import parse_spec
+        from graphgen.case import Case
+        model = onnx.load_model_from_string({negation.serialized!r})
+        case = Case(model, ({{"x": numpy.float32([1, 2])}},))
+        Workers().run(case, parse_spec({str(faulty("hang"))!r}))
+    """
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    with psutil.Popen(command, env={"TMPDIR": str(tmp_path), "PATH": "/usr/bin:/bin"}) as job:
+        while not any(child.name() == "sleep" for child in job.children(recursive=True)):
+            with pytest.raises(psutil.TimeoutExpired):
+                job.wait(0.1)
+        family = job.children(recursive=True)
+        job.kill()
+    assert_all_end(family)
+    assert not list(tmp_path.glob("tensorsmith-*"))
+
+
+def test_a_worker_runs_from_a_folder_with_its_own_backends(tmp_path, monkeypatch, harmless):
+    (tmp_path / "backends").mkdir()
+    (tmp_path / "backends" / "__init__.py").touch()
+    (tmp_path / "backends" / "board.py").write_text("from onnxruntime.backend import prepare")
+    monkeypatch.chdir(tmp_path)
+    with Workers() as workers:
+        for text in ("onnxruntime:all", "backends.board"):
+            assert workers.run(harmless, parse_spec(text)).status is Status.RAN
+
+
+def test_a_missing_compiler_says_how_to_install_it(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    python = tmp_path / "bare" / "bin" / "python"
+    with Workers() as workers:
+        with pytest.raises(BadInput, match="No module named 'numpy'"):
+            workers.describe(parse_spec(f"tvm,python={python}"))
+        packages = next((tmp_path / "bare").glob("lib/*/site-packages"))
+        for folder in Path(sys.modules["numpy"].__file__).parent.parent.glob("numpy*"):
+            (packages / folder.name).symlink_to(folder)
+        with pytest.raises(BadInput, match=r"^tvm is not installed.*pip install"):
+            workers.describe(parse_spec(f"tvm,python={python}"))
+        with pytest.raises(BadInput, match="cannot be run"):
+            workers.describe(parse_spec(f"tvm,python={tmp_path / 'absent'}"))
