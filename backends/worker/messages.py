@@ -24,6 +24,8 @@ ORT_REFUSAL = _any_of(
     r"is under development|official support",
     r"is not a registered function/op|No Op registered for",
     r"Pad should be smaller than kernel",
+    r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
+    r"is only used for cast to float 8",
 )
 TVM_REFUSAL = _any_of(
     *SAYS_UNSUPPORTED,
@@ -33,6 +35,8 @@ TVM_REFUSAL = _any_of(
     r"requires (a )?(statically|known)",
     r"for Relax frontend",
     r"cannot be proven",
+    r"only applies to float|to have float dtype",
+    r"Missing outputs during conversion",  # an optional output that the importer lacks
     r"Cannot broadcast symbolic dimension",
 )
 

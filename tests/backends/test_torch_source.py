@@ -71,9 +71,9 @@ def test_the_translation_passes_onnx_s_node_tests(workers):
         ),
         (
             "(float[1,1,4] x) => (float[1,1,3] y) { y = AveragePool<kernel_shape = [2], "
-            "strides = [2], pads = [1, 0], ceil_mode = 1, count_include_pad = 1>(x) }",
+            "strides = [2], pads = [1, 0], ceil_mode = 1>(x) }",
             [[[[2, 4, 6, 8]]]],
-            [[[1, 5, 8]]],
+            [[[2, 5, 8]]],
         ),
         (
             "(float x) => (float y) { y = local.Twice(x) }"

@@ -41,8 +41,10 @@ def gemm(
 @rule("Einsum", widened=True)
 def einsum(node: Node) -> str:
     equation = literal(node.attributes["equation"].replace(" ", ""))
-    code = f"torch.einsum({equation}, {', '.join(map(str, node.operands))})"
-    return code if node[0].is_float else f"{code}.to(torch.{node[0].dtype})"
+    if node[0].is_float:
+        return f"torch.einsum({equation}, {', '.join(map(str, node.operands))})"
+    operands = ", ".join(f"{value}.long()" for value in node.operands)
+    return f"torch.einsum({equation}, {operands}).to(torch.{node[0].dtype})"
 
 
 @kernel("NegativeLogLikelihoodLoss", widened=True)

@@ -107,7 +107,10 @@ def average_pool(
     strides: list[int] | None = None,
 ) -> Tensor:
     geometry = pool_geometry(x, kernel_shape, auto_pad, ceil_mode, dilations, pads, strides)
-    strides, dilations, before = geometry[:3]
+    strides, dilations, before, _, overhang = geometry
+    if count_include_pad and max(overhang) > 0:
+        # ONNX's node tests count it. torch and ONNX Runtime do not, and the text is silent.
+        raise NotImplementedError("whether ceil_mode's overhang counts as padding is not specified")
     if max(dilations) == 1 and suits_torch(x, kernel_shape, geometry):
         function = (F.avg_pool1d, F.avg_pool2d, F.avg_pool3d)[x.ndim - 3]
         return function(x, kernel_shape, strides, before, bool(ceil_mode), bool(count_include_pad))

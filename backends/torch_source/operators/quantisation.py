@@ -47,9 +47,9 @@ def quantize(
     saturate: int = 1,
     result_dtype: torch.dtype,
 ) -> Tensor:
-    if precision is None:
-        precision = scale.dtype if scale.is_floating_point() else torch.float64
-    y = (x.to(precision) / spread(scale.to(precision), x, axis, block_size)).float()
+    needs_double = precision == torch.float64 or not x.is_floating_point()
+    wide = torch.float64 if needs_double else torch.float32
+    y = x.to(wide) / spread(scale.to(wide), x, axis, block_size)
     if not result_dtype.is_floating_point:
         y = torch.round(y)
     elif not saturate:

@@ -41,10 +41,10 @@ ACTIVATIONS: dict[str, tuple[str, dict[str, float | None]]] = {
 @rule("RNN", "GRU", "LSTM", widened=True)
 def recurrent(node: Node) -> str:
     attributes = node.attributes
-    if attributes.get("input_forget"):
-        raise Untranslatable("coupled input and forget gates are not supported")
     cell = f"{node.op_type.lower()}_cell"
     cell += "_reset_last" if attributes.get("linear_before_reset") else ""
+    if attributes.get("input_forget"):
+        cell = f"lambda *given: {cell}(*given, coupled=True)"
     x, w, r, bias, lengths, h, c, peepholes = (node.optional(index) for index in range(8))
     state = f"[{h}, {c}]" if node.op_type == "LSTM" else f"[{h}]"
     return (
@@ -149,15 +149,22 @@ def gru_cell_reset_last(
 
 @helper
 def lstm_cell(
-    x: Tensor, state: State, r: Tensor, bias: Tensor, p: Tensor, f: list[Activation], clip: float
+    x: Tensor,
+    state: State,
+    r: Tensor,
+    bias: Tensor,
+    p: Tensor,
+    f: list[Activation],
+    clip: float,
+    coupled: bool = False,
 ) -> State:
     h, c = state
     admit, emit, forget, candidate = (x + F.linear(h, r, bias)).chunk(4, 1)
     if p is not None:
         admit, forget = admit + p.chunk(3)[0] * c, forget + p.chunk(3)[2] * c
-    c = f[0](clipped(forget, clip)) * c + f[0](clipped(admit, clip)) * f[1](
-        clipped(candidate, clip)
-    )
+    admit = f[0](clipped(admit, clip))
+    forget = 1 - admit if coupled else f[0](clipped(forget, clip))
+    c = forget * c + admit * f[1](clipped(candidate, clip))
     if p is not None:
         emit = emit + p.chunk(3)[1] * c
     return [f[0](clipped(emit, clip)) * f[2](c), c]
