@@ -19,6 +19,8 @@ class Case:
     # The reference's outputs for each input set, in the graph's order, if they were computed
     # while the graph was built and every element of them is defined. Never read from a file.
     reference: tuple[tuple[np.ndarray, ...], ...] | None = None
+    # Likewise known from building: what `graphgen.support.node_features` would work out.
+    features: tuple[frozenset[str], ...] | None = None
 
     @cached_property
     def serialized(self) -> bytes:

@@ -11,3 +11,4 @@ class GraphOptions:
     opset: int | None = None  # None: drawn for each graph
     special: bool = False  # NaN and infinities among the inputs
     undefined: bool = False  # keep nodes whose results the specification leaves open
+    solver: bool = True  # off only to measure what z3 adds

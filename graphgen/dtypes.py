@@ -1,0 +1,82 @@
+"""Element types, and the wide form in which kernels compute."""
+
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from onnx import helper
+
+Array = np.ndarray[Any, np.dtype[Any]]
+DType = np.dtype[Any]
+
+FLOAT16, BFLOAT16, FLOAT32, FLOAT64 = FLOATS = tuple(
+    np.dtype(kind) for kind in (np.float16, ml_dtypes.bfloat16, np.float32, np.float64)
+)
+INT8, INT16, INT32, INT64 = SIGNED = tuple(np.dtype(f"int{bits}") for bits in (8, 16, 32, 64))
+UINT8, UINT16, UINT32, UINT64 = UNSIGNED = tuple(np.dtype(f"u{kind}") for kind in SIGNED)
+BOOL = np.dtype(bool)
+GENERATED = (*FLOATS, *SIGNED, *UNSIGNED, BOOL)
+
+
+@cache
+def name_of(dtype: DType) -> str:
+    return dtype.name  # numpy rebuilds the name on every access
+
+
+@cache
+def is_float(dtype: DType) -> bool:
+    return "float" in dtype.name
+
+
+@cache
+def is_integer(dtype: DType) -> bool:
+    return "int" in dtype.name
+
+
+@cache
+def limits(dtype: DType) -> tuple[float, float]:
+    """The lowest and highest finite values."""
+    if is_float(dtype):
+        return float(ml_dtypes.finfo(dtype).min), float(ml_dtypes.finfo(dtype).max)
+    if is_integer(dtype):
+        return int(ml_dtypes.iinfo(dtype).min), int(ml_dtypes.iinfo(dtype).max)
+    return 0, 1
+
+
+@cache
+def roundoff(dtype: DType) -> float:
+    """The largest relative error of one correct rounding: half an ulp."""
+    return float(ml_dtypes.finfo(dtype).eps) / 2
+
+
+@cache
+def smallest_normal(dtype: DType) -> float:
+    return float(ml_dtypes.finfo(dtype).smallest_normal)
+
+
+@cache
+def to_code(dtype: DType) -> int:
+    return int(helper.np_dtype_to_tensor_dtype(dtype))
+
+
+@cache
+def from_code(code: int) -> DType:
+    return np.dtype(helper.tensor_dtype_to_np_dtype(code))
+
+
+@cache
+def _wide_dtype(dtype: DType) -> DType:
+    if is_float(dtype):
+        return FLOAT64
+    return INT8 if is_integer(dtype) and dtype.kind not in "iu" else dtype
+
+
+def widen(array: Array) -> Array:
+    """Floats as float64, and integers narrower than a byte as int8."""
+    return array.astype(_wide_dtype(array.dtype), copy=False)
+
+
+def narrow(array: Array, dtype: DType) -> Array:
+    """A kernel's result in its own dtype. Strings keep the form that they came in."""
+    return array if dtype.kind in "OUS" else array.astype(dtype, copy=False)

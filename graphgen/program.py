@@ -1,0 +1,162 @@
+"""Graphs decoded for evaluation: attributes as Python values, constants as arrays."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import AttributeProto, helper, inliner, numpy_helper
+
+from graphgen.dtypes import Array, DType
+from graphgen.schemas import Schema, plain_value, schema_of
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    op: str
+    opset: int
+    inputs: list[str]  # "" stands for an optional operand left out
+    outputs: list[str]
+    attributes: dict[str, Any]  # only those that the node states
+    domain: str = ""
+    result_dtypes: list[DType] | None = None  # known from the first evaluation on
+    cache: dict[str, Any] = field(default_factory=dict)  # what evaluating it again can reuse
+
+    @property
+    def schema(self) -> Schema | None:
+        return schema_of(self.op, self.opset, self.domain)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name in self.attributes:
+            return self.attributes[name]
+        return self.schema.defaults.get(name, default) if self.schema else default
+
+    @property
+    def bodies(self) -> list["Graph"]:
+        return [value for value in self.attributes.values() if isinstance(value, Graph)]
+
+    def reads(self) -> Iterator[str]:
+        """Its operands, and the outer values that its bodies capture."""
+        yield from filter(None, self.inputs)
+        for body in self.bodies:
+            yield from body.captures
+
+    def write(self, proto: onnx.NodeProto) -> onnx.NodeProto:
+        proto.op_type = self.op
+        proto.input.extend(self.inputs)
+        proto.output.extend(self.outputs)
+        if self.domain:
+            proto.domain = self.domain
+        types = self.schema.attributes if self.schema else {}
+        for name, value in self.attributes.items():
+            _write_attribute(proto, name, value, types.get(name))
+        return proto
+
+
+@dataclass(eq=False)
+class Graph:
+    inputs: list[str]
+    outputs: list[str]
+    nodes: list[Node]
+    constants: dict[str, Array]
+    proto: onnx.GraphProto | None = None
+
+    @cached_property
+    def captures(self) -> list[str]:
+        own = {*self.inputs, *self.constants, *(n for node in self.nodes for n in node.outputs)}
+        read = [*(name for node in self.nodes for name in node.reads()), *self.outputs]
+        return [name for name in dict.fromkeys(read) if name not in own]
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, those of nested bodies too."""
+        for node in self.nodes:
+            yield node
+            for body in node.bodies:
+                yield from body.walk()
+
+
+_FIELDS: dict[int | None, str] = {
+    AttributeProto.INT: "i",
+    AttributeProto.INTS: "ints",
+    AttributeProto.FLOAT: "f",
+    AttributeProto.FLOATS: "floats",
+}
+
+
+def _write_attribute(proto: onnx.NodeProto, name: str, value: Any, kind: Any) -> None:
+    if kind in _FIELDS:  # several times quicker than the helper
+        proto.attribute.add(name=name, type=kind, **{_FIELDS[kind]: value})
+        return
+    if isinstance(value, Graph):
+        value = value.proto
+    elif isinstance(value, np.ndarray):
+        value = numpy_helper.from_array(value)
+    proto.attribute.append(helper.make_attribute(name, value, attr_type=kind))
+
+
+def _densify(sparse: onnx.SparseTensorProto) -> Array:
+    values, indices = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
+    dense = np.zeros(tuple(sparse.dims), values.dtype)
+    if indices.ndim == 1:
+        dense.flat[indices] = values
+    else:
+        dense[tuple(indices.T)] = values
+    return dense
+
+
+def _read_attribute(attribute: AttributeProto, opsets: Mapping[str, int]) -> Any:
+    if attribute.type == AttributeProto.GRAPH:
+        return read_graph(attribute.g, opsets)
+    if attribute.type == AttributeProto.TENSOR:
+        return numpy_helper.to_array(attribute.t)
+    if attribute.type == AttributeProto.SPARSE_TENSOR:
+        return _densify(attribute.sparse_tensor)
+    return plain_value(attribute)
+
+
+def _standard(domain: str) -> str:
+    return "" if domain == "ai.onnx" else domain
+
+
+def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
+    domain = _standard(proto.domain)
+    return Node(
+        proto.op_type,
+        opsets.get(domain, 1),
+        list(proto.input),
+        list(proto.output),
+        {attribute.name: _read_attribute(attribute, opsets) for attribute in proto.attribute},
+        domain,
+    )
+
+
+def constant_value(node: Node) -> Array:
+    ((form, value),) = node.attributes.items()
+    dtype = {"float": np.float32, "int": np.int64, "string": object}.get(form[6:].rstrip("s"))
+    return np.asarray(value, dtype)
+
+
+def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
+    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in proto.initializer}
+    constants |= {sparse.values.name: _densify(sparse) for sparse in proto.sparse_initializer}
+    nodes = []
+    for node in (read_node(node, opsets) for node in proto.node):
+        if node.op == "Constant" and not node.domain:
+            constants[node.outputs[0]] = constant_value(node)
+        else:
+            nodes.append(node)
+    inputs, outputs = ([value.name for value in values] for values in (proto.input, proto.output))
+    return Graph(inputs, outputs, nodes, constants, proto)
+
+
+def opsets_of(model: onnx.ModelProto) -> dict[str, int]:
+    return {_standard(entry.domain): entry.version for entry in model.opset_import}
+
+
+def read_model(model: onnx.ModelProto) -> Graph:
+    """The main graph, with the model's own functions inlined."""
+    if model.functions:
+        model = inliner.inline_local_functions(model)
+    return read_graph(model.graph, opsets_of(model))

@@ -1,0 +1,135 @@
+"""What one build of a compiler accepts, learned from what it did with our nodes."""
+
+from collections import Counter
+from itertools import combinations
+from random import Random
+from typing import Any
+
+from graphgen.case import Case
+from graphgen.cut import recorded
+from graphgen.features import features_of
+
+Features = frozenset[str]
+
+FORMAT_VERSION = 1
+
+
+def node_features(case: Case) -> list[Features]:
+    """For each of the graph's own nodes; none for a Constant."""
+    if case.features is not None:
+        return list(case.features)
+    return [
+        features_of(step.node, step.operands) if step and step.node.schema else frozenset()
+        for step in recorded(case)
+    ]
+
+
+def _operator(feature: str) -> str:
+    return feature.partition(" ")[0].partition("@")[0]
+
+
+class Support:
+    """A refusal is blamed on the features never seen in an accepted node, or else on their pairs.
+
+    Blame lowers the chance that such a node is generated, but never to nothing: a feature
+    that was blamed wrongly is cleared for good by the first accepted node that has it.
+    """
+
+    def __init__(self) -> None:
+        self.accepted: set[str] = set()
+        self.blame: dict[str, float] = {}
+        self.pair_blame: dict[str, dict[Features, float]] = {}  # by operator
+        self.cleared_pairs: set[Features] = set()
+        self.known_bugs: Counter[Features] = Counter()  # belongs to one campaign, so never stored
+
+    def knows(self, features: Features) -> bool:
+        """Whether such a node is expected to be accepted."""
+        return features <= self.accepted and not self._blamed_pairs(features)
+
+    def accept(self, features: Features) -> None:
+        for feature in features - self.accepted:
+            self.accepted.add(feature)
+            self.blame.pop(feature, None)
+        for pair in self._blamed_pairs(features):
+            self._clear(pair)
+
+    def refuse(self, features: Features) -> None:
+        suspects = sorted(features - self.accepted)
+        signatures = [feature for feature in suspects if "@" in feature]
+        for feature in suspects:
+            # A missing dtype is the likeliest cause, and its blame does the least harm.
+            share = 1 if feature in signatures else 0.3 if signatures else 1
+            self.blame[feature] = self.blame.get(feature, 0) + share / len(signatures or suspects)
+        if not suspects:
+            pairs = [frozenset(pair) for pair in combinations(sorted(features), 2)]
+            pairs = [pair for pair in pairs if pair not in self.cleared_pairs] or [features]
+            for pair in pairs:
+                blamed = self.pair_blame.setdefault(_operator(min(pair)), {})
+                blamed[pair] = blamed.get(pair, 0) + min(1, 3 / len(pairs))
+
+    def discourage(self, features: Features) -> None:
+        """Makes nodes that have all of these features rarer, because they hit a known bug."""
+        if features:
+            self.known_bugs[features] += 1
+
+    def allows(self, features: Features, rng: Random) -> bool:
+        blame = max((self.blame.get(feature, 0) for feature in features), default=0)
+        blame = max(blame, *self._blamed_pairs(features).values(), 0)
+        hits = sum(count for known, count in self.known_bugs.items() if known <= features)
+        return not (blame or hits) or rng.random() < max(0.05**blame, 1e-4) / (1 + hits) ** 2
+
+    def dtypes_of(self, op: str) -> dict[str, bool]:
+        """For each dtype tried as the operator's first type: whether it was ever accepted."""
+        return {
+            feature.partition(":")[2].partition(",")[0]: accepted
+            for features, accepted in ((self.blame, False), (self.accepted, True))
+            for feature in sorted(features)
+            if feature.startswith(f"{op}@")
+        }
+
+    def merge(self, other: "Support") -> None:
+        """Adds what another has learned. Merging the same knowledge again changes nothing."""
+        self.accepted |= other.accepted
+        self.blame = {
+            feature: max(self.blame.get(feature, 0), other.blame.get(feature, 0))
+            for feature in (self.blame.keys() | other.blame.keys()) - self.accepted
+        }
+        for op, theirs in other.pair_blame.items():
+            ours = self.pair_blame.setdefault(op, {})
+            ours.update({pair: max(blame, ours.get(pair, 0)) for pair, blame in theirs.items()})
+        for pair in self.cleared_pairs | other.cleared_pairs:
+            self._clear(pair)
+        self.known_bugs |= other.known_bugs
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "accepted": sorted(self.accepted),
+            "blame": self.blame,
+            "pair_blame": [
+                [sorted(pair), blame]
+                for pairs in self.pair_blame.values()
+                for pair, blame in pairs.items()
+            ],
+            "cleared_pairs": sorted(map(sorted, self.cleared_pairs)),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Support":
+        """Knowledge in another format is learned again."""
+        support = cls()
+        if stored.get("version") == FORMAT_VERSION:
+            support.accepted = set(stored["accepted"])
+            support.blame = {name: float(blame) for name, blame in stored["blame"].items()}
+            support.cleared_pairs = set(map(frozenset, stored["cleared_pairs"]))
+            for pair, blame in stored["pair_blame"]:
+                support.pair_blame.setdefault(_operator(min(pair)), {})[frozenset(pair)] = blame
+        return support
+
+    def _blamed_pairs(self, features: Features) -> dict[Features, float]:
+        pairs = self.pair_blame.get(_operator(min(features, default="")), {})
+        return {pair: blame for pair, blame in pairs.items() if pair <= features}
+
+    def _clear(self, pair: Features) -> None:
+        self.cleared_pairs.add(pair)
+        self.pair_blame.get(_operator(min(pair)), {}).pop(pair, None)
