@@ -1,0 +1,138 @@
+"""Arithmetic that makes, on purpose, the errors that a correct compiler may make."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from graphgen.accuracy import Accuracy, Call
+from graphgen.arithmetic import Arithmetic, Lazy
+from graphgen.dtypes import (
+    BFLOAT16,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    Array,
+    DType,
+    from_code,
+    is_float,
+    limits,
+    roundoff,
+    smallest_normal,
+)
+
+# Samples err by twice the stated bounds, so that they really cross a kink that a compiler may reach.
+AMPLIFICATION = 2
+
+
+@dataclass(frozen=True)
+class Precision:
+    roundoff: float
+    largest: float
+    smallest: float
+
+    @staticmethod
+    def of(dtype: DType) -> "Precision":
+        return Precision(roundoff(dtype), limits(dtype)[1], smallest_normal(dtype))
+
+    def coarsened(self, other: "Precision | None") -> "Precision":
+        if other is None:
+            return self
+        return Precision(
+            max(self.roundoff, other.roundoff),
+            min(self.largest, other.largest),
+            max(self.smallest, other.smallest),
+        )
+
+
+SINGLE = Precision.of(FLOAT32)
+DECLARED = {
+    "float16": Precision.of(FLOAT16),
+    "bfloat16": Precision.of(BFLOAT16),
+    "tf32": Precision(roundoff(FLOAT16), SINGLE.largest, SINGLE.smallest),
+    "float32": SINGLE,
+}
+# The reference is itself computed in float64, so there its own error counts too.
+_DOUBLE = Precision(2 * roundoff(FLOAT64), limits(FLOAT64)[1] / 4, smallest_normal(FLOAT64))
+
+
+def float_attributes(call: Call) -> list[float]:
+    schema = call.node.schema
+    values = ((schema.defaults if schema else {}) | call.node.attributes).values()
+    return [v for value in values for v in np.ravel(value).tolist() if isinstance(v, float)]
+
+
+def precision_of(call: Call, accuracy: Accuracy, declared: Precision | None) -> Precision:
+    """The coarsest format in which a node may rightly be computed."""
+    dtypes = [d for d in (*call.result_dtypes[:1], *call.dtypes) if d is not None and is_float(d)]
+    if call.node.op in ("Cast", "CastLike"):
+        dtypes = dtypes[:1]
+    for name in ("stash_type", "softmax_precision", "precision"):
+        if code := call.node.get(name):
+            dtypes.append(from_code(code))
+    precision = _DOUBLE.coarsened(declared)
+    for dtype in filter(is_float, dtypes):
+        precision = precision.coarsened(Precision.of(dtype))
+    # An attribute such as 0.1 is stored as a float32, but a compiler may hold it as a float64.
+    if accuracy.single or any(value * 1024 % 1 for value in float_attributes(call)):
+        return Precision(
+            max(precision.roundoff, SINGLE.roundoff), precision.largest, precision.smallest
+        )
+    return precision
+
+
+class Bias(Enum):
+    """Real error is often biased, so some samples push all of a node's elements one way."""
+
+    NONE = auto()
+    UP = auto()
+    DOWN = auto()
+    OUTWARD = auto()
+    INWARD = auto()
+    BY_STEP = auto()  # one direction for each inexact step, drawn anew
+
+
+_BIASES = (
+    *(Bias.NONE, Bias.UP, Bias.DOWN, Bias.NONE, Bias.OUTWARD, Bias.INWARD),
+    *(Bias.BY_STEP, Bias.NONE, Bias.NONE) * 6,
+)
+
+
+def bias_of(sample: int) -> Bias:
+    return _BIASES[sample % len(_BIASES)]
+
+
+class Noise(Arithmetic):
+    def __init__(self, precision: Precision, bias: Bias, rng: np.random.Generator) -> None:
+        self.precision, self.bias, self.rng = precision, bias, rng
+        self.overflowed = False
+        if precision.roundoff > SINGLE.roundoff:  # narrow formats borrow float32's functions
+            self.approximation_error = 4
+
+    def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
+        """NaN where the dtype would have overflowed on the way."""
+        value, precision = np.asarray(value), self.precision
+        if value.dtype != FLOAT64:
+            return value
+        size = np.abs(value)
+        amplitude = np.fmax(AMPLIFICATION * precision.roundoff * error(), 0)
+        flushable = (size < 4 * precision.smallest) & (size > 0)
+        moved = value + (amplitude + flushable * precision.smallest) * self._directions(value)
+        finite = size < np.inf
+        reached = np.fmax(size if peak is None else peak(), size + amplitude)
+        overflows = finite & (reached > precision.largest)
+        if overflows.any():
+            self.overflowed = True
+            moved = np.where(overflows, np.nan, moved)
+        return np.where(finite, moved, value)
+
+    def _directions(self, value: Array) -> Array | float:
+        match self.bias:
+            case Bias.UP | Bias.DOWN:
+                return 1 if self.bias is Bias.UP else -1
+            case Bias.OUTWARD | Bias.INWARD:
+                return np.copysign(1, value) * (1 if self.bias is Bias.OUTWARD else -1)
+            case Bias.BY_STEP:
+                return float(self.rng.choice((-1, 1)) * self.rng.uniform(0.5, 1))
+        draws = self.rng.uniform(-0.5, 0.5, value.shape)
+        return np.asarray(draws + np.copysign(0.5, draws))  # never small, and never twice the same
