@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+BACKENDS ?= onnxruntime tvm torch
+TIME ?= 100s
+OUT ?= out/campaign
+
+.PHONY: install fuzz test lint
+
+install: $(VENV)/installed
+
+# torch goes first and by its exact version: a range would fetch a CUDA build of several GB.
+$(VENV)/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(PIP_INSTALL) $(shell grep '^torch==' constraints.txt)
+	$(PIP_INSTALL) --editable ".[tvm,torch,dev]"
+	touch $@
+
+# Exit status 1 means that the campaign found bugs, which is what it is for.
+fuzz: install
+	$(BIN)/tensorsmith fuzz $(addprefix --backend ,$(BACKENDS)) --time $(TIME) --out $(OUT) || test $$? -eq 1
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet

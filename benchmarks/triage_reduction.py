@@ -1,0 +1,117 @@
+"""How well are known bugs reduced and blamed, once buried in generated nodes?
+
+    python benchmarks/triage_reduction.py CASES [--nodes 40]
+
+CASES holds text folders, at any depth, each with a case.json that gives its `backend`, `level`,
+`passes` and `culprit`.
+"""
+
+import argparse
+import json
+import statistics
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from backends.pool import Workers
+from backends.spec import parse_spec
+from graphgen.errors import BadInput
+from graphgen.files.reading import read_case
+from graphgen.generate import grow
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import diagnose
+from tensorsmith.triage.signature import symptom
+from tensorsmith.trial import Trial
+
+MOST_GROWTHS = 120
+
+
+class CountingWorkers(Workers):
+    compiles = 0
+
+    def run(self, *arguments, **keywords):
+        self.compiles += 1
+        return super().run(*arguments, **keywords)
+
+
+@dataclass
+class Row:
+    is_small: bool
+    is_blamed: bool | None  # None: its culprit is not a pass
+    seconds: float
+    compiles: int
+
+
+def spec_of(label):
+    passes = "+".join(p if isinstance(p, str) else p[0] for p in label.get("passes", []))
+    keys = f",passes={passes}" * bool(passes) + ",dynamic=true" * label.get("dynamic", False)
+    return parse_spec(f"{label['backend']}:{label['level']}{keys}")
+
+
+def bury(result, nodes, workers):
+    """Grow by steps, and take back any that the compiler refuses or that changes the failure."""
+    wanted, step = result.case.node_count + nodes, nodes
+    for seed in range(MOST_GROWTHS):
+        missing = wanted - result.case.node_count
+        if missing <= 0:
+            break
+        grown = Trial(grow(result.case, min(step, missing), seed), workers).test(result.spec)
+        if symptom(grown) == symptom(result):
+            result = grown
+        else:
+            step = max(2, step * 2 // 3)
+    return result
+
+
+def measure(folder, label, nodes, workers):
+    spec = spec_of(label)
+    own = Trial(read_case(folder), workers).test(spec)
+    if not own.verdict.kind.is_finding:
+        print(f"{folder.name:46} not detected: {own.verdict.kind}")
+        return None
+    buried = bury(own, nodes, workers)
+    workers.compiles, started = 0, time.monotonic()
+    found = diagnose(buried, Lab(workers, (), Budget(600)))
+    passes = {*workers.describe(spec).passes, *(spec.get("passes") or "").split("+")}
+    row = Row(
+        found.result.case.node_count <= own.case.node_count + 1,
+        found.culprit.name == label["culprit"] if label["culprit"] in passes else None,
+        time.monotonic() - started,
+        workers.compiles,
+    )
+    sizes = f"{own.case.node_count} -> {buried.case.node_count} -> {found.result.case.node_count}"
+    misses = " TOO LARGE" * (not row.is_small) + " MISBLAMED" * (row.is_blamed is False)
+    print(
+        f"{folder.name:46} {sizes:14} {row.seconds:5.1f} s {row.compiles:4} compiles  "
+        f"{found.culprit.name}{misses}",
+        flush=True,
+    )
+    return row
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", type=Path)
+    parser.add_argument("--nodes", type=int, default=40)
+    arguments = parser.parse_args()
+    rows = {}
+    with CountingWorkers() as workers:
+        for path in sorted(arguments.cases.rglob("case.json")):
+            label = json.loads(path.read_text())
+            try:
+                if row := measure(path.parent, label, arguments.nodes, workers):
+                    rows.setdefault(label["backend"], []).append(row)
+            except BadInput as error:
+                print(f"{path.parent.name:46} skipped: {error}")
+    for backend, its in rows.items():
+        blamed = [row.is_blamed for row in its if row.is_blamed is not None]
+        print(
+            f"{backend}: {sum(row.is_small for row in its)} of {len(its)} within one node; "
+            f"median {statistics.median(row.seconds for row in its):.1f} s and "
+            f"{statistics.median(row.compiles for row in its):.0f} compiles; "
+            f"{sum(blamed)} of {len(blamed)} passes named"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Reading and writing cases, in every form that the command line accepts."""

@@ -1,0 +1,119 @@
+"""Reading a CASE: a model file, a folder in ONNX's test layout, or a text folder."""
+
+import re
+from pathlib import Path
+
+import onnx
+
+from graphgen.case import Case, Tensors
+from graphgen.errors import BadInput
+from graphgen.evaluate import Unevaluable, Unrunnable, evaluate
+from graphgen.feeds import make_inputs
+from graphgen.files import signature
+from graphgen.files.disk import child, one_line
+from graphgen.files.models import SUFFIXES, read_model, require_valid
+from graphgen.files.signature import Shapes
+from graphgen.files.tensors import read_tensor_proto, read_tensors
+
+
+def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:
+    """A valid model with inputs that it can run on; anything else is `BadInput`.
+
+    `inputs` or `shapes` replace a folder's own inputs. Stored outputs are never read.
+    """
+    model_path = _model_path(path)
+    model = read_model(model_path)
+    require_valid(model, model_path)
+    if inputs and shapes:
+        raise BadInput("--inputs already sets the shapes; leave --shape out")
+    if inputs:
+        given = {inputs: read_tensors(inputs)}
+    else:
+        given = _stored_inputs(path, model) if path.is_dir() and not shapes else {}
+    for source, tensors in given.items():
+        signature.require_fitting_inputs(model, tensors, source)
+        if reason := _why_unrunnable(model, tensors):
+            raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
+    return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes or {}, path))
+
+
+def read_broken_case(path: Path) -> Case:
+    """A folder whose model is invalid on purpose, as it stands."""
+    model = read_model(_model_path(path))
+    if not path.is_dir() or not (given := _stored_inputs(path, model)):
+        raise BadInput(f"{path}: an invalid model must come in a folder with its inputs")
+    return Case(model, tuple(given.values()))
+
+
+def case_paths(path: Path) -> list[Path]:
+    """The case itself, or each case in a folder of them, such as `generate` writes."""
+    if not path.is_dir() or _model_in(path):
+        return [path]
+    inside = [
+        entry
+        for entry in sorted(path.iterdir())
+        if not entry.name.startswith(".")
+        and (_model_in(entry) if entry.is_dir() else entry.suffix.lower() in SUFFIXES)
+    ]
+    return inside or [path]
+
+
+def _model_in(folder: Path) -> Path | None:
+    return child(folder, "model.onnx") or child(folder, "model.onnxtxt")
+
+
+def _model_path(path: Path) -> Path:
+    if not path.exists():
+        raise BadInput(f"{path} does not exist")
+    if path.is_dir():
+        if model_path := _model_in(path):
+            return model_path
+        raise BadInput(f"{path} is not a case: it holds neither model.onnx nor model.onnxtxt")
+    if path.suffix.lower() not in SUFFIXES:
+        raise BadInput(f"{path} is not a case: give a .onnx or .onnxtxt file, or a case's folder")
+    return path
+
+
+def _stored_inputs(folder: Path, model: onnx.ModelProto) -> dict[Path, Tensors]:
+    if data_sets := _numbered(folder, r"test_data_set_(\d+)"):
+        names = Case(model, ()).input_names
+        return {data_set: _read_data_set(data_set, names) for data_set in data_sets}
+    file = child(folder, "inputs.json") or child(folder, "inputs.npz")
+    return {file: read_tensors(file)} if file else {}
+
+
+def _read_data_set(folder: Path, names: list[str]) -> Tensors:
+    stored = [read_tensor_proto(path) for path in _numbered(folder, r"input_(\d+)\.pb")]
+    if len(stored) != len(names):
+        raise BadInput(f"{folder} holds {len(stored)} inputs, but the model takes {len(names)}")
+    if {name for name, _ in stored} == set(names):
+        return dict(stored)
+    # The layout goes by position, and many exporters leave the names out.
+    return {name: array for name, (_, array) in zip(names, stored, strict=True)}
+
+
+def _numbered(folder: Path, pattern: str) -> list[Path]:
+    matches = {path: re.fullmatch(pattern, path.name.lower()) for path in folder.iterdir()}
+    return [path for _, path in sorted((int(m[1]), path) for path, m in matches.items() if m)]
+
+
+def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: Path) -> tuple[Tensors, ...]:
+    signature.require_fitting_shapes(model, shapes, "--shape")
+    signature.require_affordable_inputs(model, shapes, path)
+    input_sets = make_inputs(model, shapes)
+    for tensors in input_sets:
+        if reason := _why_unrunnable(model, tensors):
+            raise BadInput(
+                f"{path} cannot run on generated inputs ({reason}); give --inputs or --shape"
+            )
+    return input_sets
+
+
+def _why_unrunnable(model: onnx.ModelProto, inputs: Tensors) -> str | None:
+    try:
+        evaluate(model, inputs)
+    except Unrunnable as error:
+        return one_line(error)
+    except Unevaluable:
+        pass  # a vendor's operator: only a compiler can tell
+    return None

@@ -1,0 +1,56 @@
+"""The entry point: prepares the process, and turns every expected failure into one line."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main() -> None:
+    _forget_the_working_folder()
+    for name in THREAD_COUNTS:  # a job has one core
+        os.environ.setdefault(name, "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    import typer
+
+    from graphgen.errors import BadInput
+    from tensorsmith.cli import app
+
+    try:
+        return app(arguments, prog_name="tensorsmith", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except typer.TyperException as error:
+        problem = f"{error.format_message()} See --help."
+    except BadInput as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except Exception:  # Python's own exit status for this is 1, which means "found a bug"
+        import traceback
+
+        traceback.print_exc()
+        problem = "this is a fault of tensorsmith itself; please report it with the lines above"
+    print("error:", *problem.split(), file=sys.stderr)
+    return BAD_INPUT
+
+
+def _forget_the_working_folder() -> None:
+    """A compiler's checkout has its own `backends` or `onnx`, which must not shadow ours."""
+    here = Path.cwd()
+    if here != Path(__file__).resolve().parents[1]:
+        sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here]
+
+
+if __name__ == "__main__":
+    main()

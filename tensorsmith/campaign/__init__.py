@@ -1,0 +1,1 @@
+"""A fuzzing campaign: its coordinator, its jobs and its folder."""

@@ -1,0 +1,130 @@
+"""Hands out batches and hits to the jobs, and alone writes the campaign."""
+
+import math
+import time
+import traceback
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from tensorsmith.campaign import job
+from tensorsmith.campaign.jobs import Jobs
+from tensorsmith.campaign.plan import Batch, Plan, Target
+from tensorsmith.campaign.store import Store
+from tensorsmith.campaign.stream import BATCH_S, Stream
+from tensorsmith.probing import load_support, save_support
+from tensorsmith.triage.signature import id_by_message
+
+TRIAGE_S = 180.0  # for one hit
+GRACE_S = 15.0  # past the end of a run, for the last reductions
+TICK_S = 0.5
+SAVE_EVERY_S = 60.0
+MOST_ATTEMPTS = 2  # at a hit whose triage fails through a fault of ours; the last is unreduced
+
+
+@dataclass(frozen=True)
+class Task:
+    stream: Stream
+    work: Batch | int  # a hit goes by its number in the store
+    started: float = field(default_factory=time.monotonic)
+
+
+class Coordinator:
+    def __init__(self, plan: Plan, targets: Sequence[Target], store: Store, jobs: Jobs) -> None:
+        self.plan, self.store, self.jobs = plan, store, jobs
+        self.streams = [
+            Stream(t, load_support(t.build, t.spec), store.next_index(str(t.spec), plan.seed))
+            for t in targets
+        ]
+        self.faults = 0
+        self._tasks: dict[Future[Any], Task] = {}
+        self._attempts: dict[int, int] = {}
+        self._end = time.monotonic() + (plan.seconds or math.inf)
+
+    def run(self) -> Generator[None, None, None]:
+        """Yields about twice a second, so that the caller can show progress."""
+        saved = time.monotonic()
+        try:
+            while self._hand_out():
+                for future in wait(self._tasks, TICK_S, FIRST_COMPLETED).done:
+                    self._collect(future, self._tasks.pop(future))
+                if time.monotonic() - saved > SAVE_EVERY_S:
+                    self._save_support()
+                    saved = time.monotonic()
+                yield
+        finally:
+            self._save_support()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
+    def _hand_out(self) -> bool:
+        """Each free job works for the back end that has had the least time."""
+        while len(self._tasks) < self.plan.jobs:
+            streams = sorted(self.streams, key=self._time_had)
+            if not any(self._start_triage(s) or self._start_batch(s) for s in streams):
+                break
+        return bool(self._tasks)
+
+    def _time_had(self, stream: Stream) -> float:
+        running = (task for task in self._tasks.values() if task.stream is stream)
+        expected = max(BATCH_S, stream.graph_s)
+        return stream.spent_s + sum(max(expected, time.monotonic() - t.started) for t in running)
+
+    def _start_triage(self, stream: Stream) -> bool:
+        taken = [task.work for task in self._tasks.values() if isinstance(task.work, int)]
+        for number, hit in self.store.hits(stream.name, taken):
+            if (same := id_by_message(hit)) and same in self.store.findings:
+                self.store.settle(number, self.store.findings[same])
+                continue
+            attempt = self._attempts[number] = self._attempts.get(number, 0) + 1
+            if attempt > MOST_ATTEMPTS:
+                continue
+            seconds = min(TRIAGE_S, self.seconds_left + GRACE_S) if attempt == 1 else 0
+            known = tuple(self.store.findings.values())
+            self._submit(Task(stream, number), job.run_triage, self.plan, hit, known, seconds)
+            return True
+        return False
+
+    def _start_batch(self, stream: Stream) -> bool:
+        tests_left = None
+        if self.plan.tests is not None:
+            batches = (task.work for task in self._tasks.values() if isinstance(task.work, Batch))
+            tests_left = self.plan.tests - self.store.tests - sum(b.most_tests for b in batches)
+        if (
+            stream.dead_end
+            or self.seconds_left <= 0
+            or (tests_left is not None and tests_left <= 0)
+        ):
+            return False
+        batch = stream.next_batch(self.plan, tests_left, self.store.findings.values())
+        self._submit(Task(stream, batch), job.run_batch, batch)
+        return True
+
+    def _submit(self, task: Task, function: Callable[..., object], *arguments: object) -> None:
+        self._tasks[self.jobs.submit(function, *arguments)] = task
+
+    def _collect(self, future: Future[Any], task: Task) -> None:
+        stream, seconds = task.stream, time.monotonic() - task.started
+        stream.spent_s += seconds
+        if error := future.exception():
+            self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
+            if isinstance(task.work, Batch):
+                stream.lose(task.work)
+        elif isinstance(task.work, Batch):
+            report = future.result()
+            stream.absorb(task.work, report, seconds)
+            self.store.record(stream.name, self.plan.seed, stream.next_index, report)
+            self._log_faults(report.faults)
+        else:
+            self.store.settle(task.work, future.result().finding, future.result().files)
+
+    def _log_faults(self, faults: list[str]) -> None:
+        self.faults += len(faults)
+        self.store.log_faults(faults)
+
+    def _save_support(self) -> None:
+        for stream in self.streams:
+            save_support(stream.target.build, stream.target.spec, stream.support)

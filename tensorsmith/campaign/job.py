@@ -1,0 +1,41 @@
+"""What runs in a job process. Each task takes and returns plain values."""
+
+from functools import cache
+from multiprocessing.util import Finalize
+
+from backends.pool import Workers
+from backends.spec import Spec
+from tensorsmith.campaign.batch import BatchRun
+from tensorsmith.campaign.plan import Batch, Plan, Report, Target
+from tensorsmith.campaign.preflight import prove
+from tensorsmith.finding import Finding
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import Triaged, triage
+from tensorsmith.trial import Result
+
+TRIAGE_COMPILES = 600
+
+
+@cache
+def _workers(timeout: float | None, memory: int | None) -> Workers:
+    """They outlive the task, and stop with the process."""
+    workers = Workers(timeout, memory)
+    Finalize(None, workers.close, exitpriority=0)
+    return workers
+
+
+def prepare(plan: Plan, spec: Spec) -> Target:
+    workers = _workers(plan.timeout, plan.memory)
+    levels = workers.expand(spec)
+    prove(levels[0], workers)
+    return Target(spec, workers.describe(spec), tuple(levels))
+
+
+def run_batch(batch: Batch) -> Report:
+    return BatchRun(batch, _workers(batch.plan.timeout, batch.plan.memory)).run()
+
+
+def run_triage(plan: Plan, hit: Result, known: tuple[Finding, ...], seconds: float) -> Triaged:
+    workers = _workers(plan.timeout, plan.memory)
+    lab = Lab(workers, plan.specs, Budget(seconds, TRIAGE_COMPILES))
+    return triage(hit, lab, known, plan.reduce and seconds > 0)

@@ -1,0 +1,50 @@
+"""`tensorsmith findings`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from graphgen.files.disk import read_text
+from tensorsmith import display
+from tensorsmith.campaign.folder import Campaign
+from tensorsmith.finding import State
+from tensorsmith.triage.known import add_known
+
+
+def run(
+    folder: Path,
+    show: str | None,
+    marks: Mapping[str, Sequence[str]],
+    known_file: Path | None,
+    everything: bool,
+    as_json: bool,
+) -> int:
+    with Campaign(folder) as campaign:
+        marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
+        for finding, state in marked:
+            campaign.mark(finding, state)
+            if as_json:
+                path = campaign.path_of(finding)
+                display.emit(display.finding_fields(replace(finding, state=state), path))
+            else:
+                display.say(f"{finding.id} is now {state}: {finding.title}")
+        if known_file:
+            unfixed = (f for f in campaign.read_findings() if f.state != State.FIXED)
+            added = display.counted(add_known(known_file, unfixed), "finding")
+            display.say(f"added {added} to {known_file}", stderr=as_json)
+        if show is not None:
+            _show(campaign, show, as_json)
+        elif not marked and not known_file:
+            display.show_findings(campaign, as_json, everything)
+            display.say(display.totals(campaign.status()), stderr=as_json)
+    return 0
+
+
+def _show(campaign: Campaign, prefix: str, as_json: bool) -> None:
+    finding = campaign.find(prefix)
+    path = campaign.path_of(finding)
+    if as_json:
+        display.emit(display.finding_fields(finding, path))
+    else:
+        display.show_finding(finding, path)
+        display.say("\n" + read_text(path / "issue.md"))

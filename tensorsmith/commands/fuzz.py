@@ -1,0 +1,130 @@
+"""`tensorsmith fuzz`."""
+
+import contextlib
+import secrets
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import Any
+
+from rich.console import Group
+from rich.live import Live
+
+from backends.spec import parse_spec
+from graphgen.errors import BadInput
+from graphgen.options import GraphOptions
+from oracles.verdict import Kind
+from tensorsmith import display
+from tensorsmith.campaign import job
+from tensorsmith.campaign.coordinator import Coordinator
+from tensorsmith.campaign.folder import DATABASE, Campaign
+from tensorsmith.campaign.jobs import Jobs, available_cores
+from tensorsmith.campaign.plan import Plan, Target
+from tensorsmith.campaign.store import FAULT_LOG, Store, require_usable
+from tensorsmith.triage.known import read_known
+
+REDRAW_S = 0.5
+LOG_LINE_S = 15.0  # where there is no terminal
+LATEST_FINDINGS = 5
+
+
+def make_plan(
+    backends: Sequence[str],
+    out: Path,
+    graphs: GraphOptions,
+    seed: int | None,
+    jobs: int | None,
+    known_file: Path | None,
+    reduce: bool,
+    invalid: bool,
+    limits: Mapping[str, Any],
+) -> Plan:
+    if limits["seconds"] is None and limits["tests"] is None:
+        raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
+    specs = tuple(dict.fromkeys(map(parse_spec, backends)))
+    require_usable(out)
+    if (out / DATABASE).exists():
+        with Campaign(out) as campaign:
+            seed = campaign.last_seed() if seed is None else seed
+    return Plan(
+        specs,
+        graphs,
+        seed=secrets.randbelow(10**9) if seed is None else seed,
+        jobs=jobs or available_cores(),
+        reduce=reduce,
+        invalid=invalid,
+        known=read_known(known_file) if known_file else None,
+        **limits,
+    )
+
+
+def run(plan: Plan, out: Path, as_json: bool) -> int:
+    with contextlib.ExitStack() as outer:
+        with Jobs(plan.jobs) as jobs:
+            targets = _prepare(plan, jobs)
+            store = outer.enter_context(Store(out, plan))
+            coordinator = Coordinator(plan, targets, store, jobs)
+            with (
+                contextlib.suppress(KeyboardInterrupt),
+                contextlib.closing(coordinator.run()) as ticks,
+            ):
+                _show_progress(coordinator, ticks)
+        return _conclude(coordinator, as_json)
+
+
+def _prepare(plan: Plan, jobs: Jobs) -> list[Target]:
+    futures = [jobs.submit(job.prepare, plan, spec) for spec in plan.specs]
+    try:
+        targets = [future.result() for future in futures]
+    except BrokenProcessPool:
+        raise BadInput("a job was killed as it started; try fewer --jobs") from None
+    builds = ", ".join(f"{target.spec} {target.build.version}" for target in targets)
+    jobs_used = display.counted(plan.jobs, "job")
+    display.say(f"fuzzing {builds} with seed {plan.seed}, in {jobs_used}", stderr=True)
+    return targets
+
+
+def _show_progress(coordinator: Coordinator, ticks: Iterator[None]) -> None:
+    console, store = display.console(stderr=True), coordinator.store
+    interval = REDRAW_S if console.is_terminal else LOG_LINE_S
+    shown = time.monotonic()
+    with Live(console=console, auto_refresh=False, transient=True) as live:
+        for _ in ticks:
+            if time.monotonic() - shown < interval:
+                continue
+            shown, status = time.monotonic(), store.status()
+            line = display.totals(status)
+            if coordinator.plan.seconds:
+                left = coordinator.seconds_left
+                line += f"; {left:.0f} s left" if left > 0 else "; finishing"
+            if not console.is_terminal:
+                display.say(line, stderr=True)
+                continue
+            latest = [f for f in store.read_findings() if f.is_open][-LATEST_FINDINGS:]
+            rows = [(f.verdict, f.backend, f.title) for f in latest]
+            news = [display.table(["latest", "", ""], rows)] if rows else []
+            live.update(Group(line, "", display.verdict_table(status), "", *news), refresh=True)
+
+
+def _conclude(coordinator: Coordinator, as_json: bool) -> int:
+    store, status = coordinator.store, coordinator.store.status()
+    display.show_findings(store, as_json)
+    if status.tests:
+        display.console(stderr=as_json).print(display.verdict_table(status))
+        display.say(f"\n{display.totals(status)}", stderr=as_json)
+    if status.untriaged:
+        display.say("The same command resumes the campaign, and triages them.", stderr=True)
+    if coordinator.faults:
+        faults = display.counted(coordinator.faults, "time")
+        display.warn(f"tensorsmith itself failed {faults}; see {store.folder / FAULT_LOG}")
+    reasons = [stream.why_fruitless() for stream in coordinator.streams if stream.is_fruitless]
+    found = bool(status.findings or status.untriaged)
+    was_complete = coordinator.plan.tests is not None and status.tests >= coordinator.plan.tests
+    tested_before = was_complete and status.tests > status.verdicts[Kind.UNSUPPORTED]
+    if len(reasons) == len(coordinator.streams) and not found and not tested_before:
+        raise BadInput(f"nothing was tested. {' '.join(reasons)}")
+    for stream in coordinator.streams:
+        if stream.dead_end or (stream.is_fruitless and stream.spent_s):
+            display.warn(stream.why_fruitless())
+    return int(found)

@@ -1,0 +1,55 @@
+"""`tensorsmith generate`."""
+
+from pathlib import Path
+
+from graphgen.invalid import break_one_constraint
+from oracles.oracle import Oracle
+
+from graphgen.errors import BadInput
+from graphgen.files.disk import Files, write_folder
+from graphgen.files.writing import case_files
+from graphgen.generate import generate
+from graphgen.options import GraphOptions
+from tensorsmith import display
+
+DIGITS = 6
+BREAKING_ATTEMPTS = 50
+
+
+def run(
+    count: int, seed: int, options: GraphOptions, invalid: bool, out: Path, as_json: bool
+) -> int:
+    _require_only_cases(out)
+    for index in range(count):
+        folder = out / f"{index:0{DIGITS}}"
+        write_folder(folder, (_broken if invalid else _valid)(seed, index, options))
+        if as_json:
+            display.emit({"case": str(folder.resolve()), "index": index})
+    display.say(f"wrote {display.counted(count, 'case')} to {out}", stderr=as_json)
+    return 0
+
+
+def _valid(seed: int, index: int, options: GraphOptions) -> Files:
+    case = generate(seed, index, options)
+    return case_files(case, case.reference or Oracle(case).expected)
+
+
+def _broken(seed: int, index: int, options: GraphOptions) -> Files:
+    """Not every graph has a constraint to break, so each index has several graphs to try."""
+    for attempt in range(index * BREAKING_ATTEMPTS, (index + 1) * BREAKING_ATTEMPTS):
+        if broken := break_one_constraint(generate(seed, attempt, options), attempt):
+            return case_files(broken.case) | {"flaw.txt": f"{broken.description}\n".encode()}
+    raise BadInput("these graphs have no constraint to break; allow more --ops")
+
+
+def _require_only_cases(out: Path) -> None:
+    """Cases that were generated before may be replaced, and nothing else."""
+    if out.exists() and not out.is_dir():
+        raise BadInput(f"{out} is a file; --out must be a folder")
+    for entry in out.iterdir() if out.exists() else ():
+        is_ours = entry.is_dir() and all(
+            inner.name in ("model.onnx", "flaw.txt") or inner.name.startswith("test_data_set_")
+            for inner in entry.iterdir()
+        )
+        if entry.name.isdecimal() and not is_ours:
+            raise BadInput(f"{entry} is not a generated case, and would be replaced; change --out")

@@ -1,0 +1,116 @@
+"""`tensorsmith ops`."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from backends.pool import Workers
+from backends.spec import Spec, parse_spec
+from backends.worker.registry import DRIVERS
+from graphgen.case import Case
+from graphgen.dtypes import GENERATED, DType
+from graphgen.errors import BadInput
+from graphgen.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
+from graphgen.options import GraphOptions
+from graphgen.registry import generated_operators
+from graphgen.schemas import NEWEST_OPSET, schema_of
+from graphgen.support import Support, node_features
+from tensorsmith import display
+from tensorsmith.probing import Prober, load_support, save_support
+
+ATTEMPTS = 2  # a refusal may be for a node's attributes, and not for its dtype
+PARTNER_DTYPES = ("float32", "uint8")  # for the other operands, where one dtype will not do
+Answers = dict[str, bool]  # whether each dtype is accepted
+
+
+def run(
+    backends: Sequence[str],
+    options: GraphOptions,
+    timeout: float | None,
+    memory: int | None,
+    as_json: bool,
+) -> int:
+    ops = options.ops or generated_operators()
+    with Workers(timeout, memory) as workers:
+        specs = list(map(parse_spec, backends)) or list(_installed(workers))
+        columns = {str(spec): _probe(spec, ops, options, workers) for spec in specs}
+    if as_json:
+        for op in ops:
+            for backend, column in columns.items():
+                accepted = [dtype for dtype, yes in column[op].items() if yes]
+                refused = [dtype for dtype, yes in column[op].items() if not yes]
+                display.emit(
+                    {"op": op, "backend": backend, "accepted": accepted, "refused": refused}
+                )
+        return 0
+    rows = [[op, *(_cell(column[op]) for column in columns.values())] for op in ops]
+    counts = [
+        sum(any(answers.values()) for answers in column.values()) for column in columns.values()
+    ]
+    rows.append([display.counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
+    display.console().print(display.table(["operator", *columns], rows))
+    display.say("\nall: every dtype that we generate for it, as the first operand")
+    return 0
+
+
+def _installed(workers: Workers) -> Iterator[Spec]:
+    for spec in map(parse_spec, DRIVERS):
+        try:
+            workers.describe(spec)
+        except BadInput as error:
+            display.warn(str(error))
+        else:
+            yield spec
+
+
+def _probe(
+    spec: Spec, ops: Sequence[str], options: GraphOptions, workers: Workers
+) -> dict[str, Answers]:
+    build = workers.describe(spec)
+    display.say(f"probing {spec} {build.version}", stderr=True)
+    prober = Prober(workers, workers.expand(spec)[0], load_support(build, spec))
+    newest = min(build.max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET)
+    opsets = [options.opset] if options.opset else range(newest, OLDEST_OPSET - 1, -1)
+    column = {op: _probe_operator(op, opsets, options.dtypes, prober) for op in ops}
+    save_support(build, spec, prober.support)
+    return column
+
+
+def _probe_operator(op: str, opsets: Sequence[int], only: Sequence[str], prober: Prober) -> Answers:
+    seen = Support()  # the cache knows other opsets too
+    for dtype in (dtype for dtype in GENERATED if not only or dtype.name in only):
+        for case in _single_nodes(op, opsets, dtype):
+            features = frozenset[str]().union(*node_features(case))
+            (seen.accept if prober.admits(case) else seen.refuse)(features)
+            if seen.dtypes_of(op).get(dtype.name):
+                break
+    answers = seen.dtypes_of(op)
+    return {dtype.name: answers[dtype.name] for dtype in GENERATED if dtype.name in answers}
+
+
+def _single_nodes(op: str, opsets: Sequence[int], dtype: DType) -> Iterator[Case]:
+    """A few in each version of the operator that takes this dtype first."""
+    versions = {
+        schema.since: opset
+        for opset in opsets
+        if (schema := schema_of(op, opset))
+        and dtype in schema.allowed[(*schema.input_types, *schema.output_types)[0]]
+    }
+    for opset in versions.values():
+        for dtypes in [{dtype.name}, {dtype.name, *PARTNER_DTYPES}]:
+            options = GraphOptions(1, (op,), tuple(sorted(dtypes)), opset)
+            with contextlib.suppress(BadInput):
+                yield from (generate(0, attempt, options) for attempt in range(ATTEMPTS))
+
+
+def _cell(answers: Answers) -> str:
+    accepted = [_short(dtype) for dtype, yes in answers.items() if yes]
+    refused = [_short(dtype) for dtype, yes in answers.items() if not yes]
+    if not accepted:
+        return "none" if refused else "not probed"
+    if len(refused) < len(accepted) - 1:
+        return f"all but {' '.join(refused)}" if refused else "all"
+    return " ".join(accepted) if refused else "all"
+
+
+def _short(dtype: str) -> str:
+    return dtype.replace("float", "f").replace("uint", "u").replace("int", "i")

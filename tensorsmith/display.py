@@ -1,0 +1,124 @@
+"""What the commands print. Names and messages from models and compilers are always plain text."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from oracles.verdict import Kind
+from tensorsmith.campaign.folder import Campaign, Status
+from tensorsmith.finding import Finding, State
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_INDENT = " " * 9
+_UNWRAPPED = 1000
+
+
+def console(stderr: bool = False) -> Console:
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    width = None if is_terminal else _UNWRAPPED
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", stderr: bool = False) -> None:
+    print(_CONTROL.sub("?", text), file=sys.stderr if stderr else sys.stdout)
+
+
+def warn(text: str) -> None:
+    say(f"warning: {text}", stderr=True)
+
+
+def emit(fields: Mapping[str, object]) -> None:
+    print(json.dumps(fields))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = False) -> Table:
+    grid = Table(box=None, pad_edge=False)
+    for position, name in enumerate(header):
+        justify = "right" if numeric and position else "left"
+        grid.add_column(Text(name), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        grid.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
+    return grid
+
+
+def verdict_table(status: Status) -> Table:
+    kinds = [kind for kind in Kind if status.verdicts[kind]]
+    rows = [
+        [backend, f"{counts.total():,}", *(f"{counts[kind]:,}" for kind in kinds)]
+        for backend, counts in sorted(
+            status.by_backend.items(), key=lambda row: row[0].split(":")[0]
+        )
+    ]
+    return table(["back end", "tests", *kinds], rows, numeric=True)
+
+
+def totals(status: Status) -> str:
+    minutes, seconds = divmod(round(status.seconds), 60)
+    text = f"{counted(status.tests, 'test')} in {minutes}m{seconds:02}s"
+    waiting = f", {counted(status.untriaged, 'hit')} awaiting triage" if status.untriaged else ""
+    return f"{text}: {counted(status.findings, 'finding')}{waiting}"
+
+
+def others_in_words(others: Mapping[str, str]) -> str:
+    """Back ends that gave the same are named together, and a compiler's name is given once."""
+    by_answer: dict[str, list[str]] = {}
+    for backend, answer in others.items():
+        by_answer.setdefault(answer, []).append(backend)
+    return "; ".join(f"{_joined(specs)}: {answer}" for answer, specs in by_answer.items())
+
+
+def _joined(specs: list[str]) -> str:
+    names = [spec.partition(":")[0] for spec in specs]
+    return ", ".join(
+        spec.removeprefix(f"{name}:") if name == before else spec
+        for spec, name, before in zip(specs, names, [None, *names], strict=False)
+    )
+
+
+def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
+    internal = ("pattern", "cure")
+    fields = {name: value for name, value in asdict(finding).items() if name not in internal}
+    return fields | {"path": str(path.resolve())}
+
+
+def show_finding(finding: Finding, path: Path) -> None:
+    times = "once" if finding.count == 1 else f"{finding.count:,} times"
+    state = [] if finding.state == State.OPEN else [finding.state]
+    facts = ", ".join([counted(finding.nodes, "node"), f"hit {times}", *finding.marks, *state])
+    say(f"{finding.verdict:<8} {finding.backend}  {finding.title}  ({facts})")
+    for line in (finding.symptom, others_in_words(finding.others), _short(path / "repro.py")):
+        if line:
+            say(_INDENT + line)
+
+
+def show_findings(campaign: Campaign, as_json: bool, everything: bool = False) -> None:
+    findings = campaign.read_findings()
+    listed = [f for f in findings if everything or f.state == State.OPEN]
+    listed.sort(key=lambda f: (f.is_apart, f.compiler, f.verdict != Kind.WRONG, f.verdict, f.title))
+    for before, finding in zip([None, *listed], listed, strict=False):
+        if as_json:
+            if everything or not finding.is_apart:
+                emit(finding_fields(finding, campaign.path_of(finding)))
+            continue
+        if finding.is_apart and not (before and before.is_apart):
+            say("Listed apart, and not held against the compiler:\n")
+        show_finding(finding, campaign.path_of(finding))
+        say()
+    if not as_json and (hidden := len(findings) - len(listed)):
+        say(f"{hidden} fixed, ignored or known; `tensorsmith findings --all` lists them\n")
+
+
+def _short(path: Path) -> str:
+    return min(str(path), os.path.relpath(path), key=len)

@@ -1,0 +1,63 @@
+"""A finding: one bug, with its smallest case, its culprit, and how often it was hit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any
+
+from oracles.verdict import Kind
+
+ID_LENGTH = 10  # hex digits
+
+
+class State(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"  # opens again if it is hit
+    IGNORED = "ignored"
+    KNOWN = "known"  # listed in the known-bugs file
+
+
+class Mark(StrEnum):
+    FLAKY = "flaky"
+    UNREDUCED = "unreduced"
+    REFERENCE_SUSPECT = "reference-suspect"
+    TRANSLATION_SUSPECT = "translation-suspect"
+    INVALID_GRAPH = "invalid-graph"
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    compiler: str
+    backend: str  # the full SPEC at the lowest failing level
+    verdict: str
+    title: str
+    culprit: str
+    nodes: int
+    symptom: str  # "y[0] is 3, expected 0", or the compiler's message
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    others: Mapping[str, str] = field(default_factory=dict)  # what other back ends gave
+    marks: tuple[str, ...] = ()
+    # The reduced graph, by which a repeat is recognised: each operator, and those it reads.
+    pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    cure: tuple[str, ...] = ()  # the passes without which the bug is gone
+    count: int = 1
+    state: str = State.OPEN
+
+    @property
+    def is_apart(self) -> bool:
+        """Kept and listed, but not held against the compiler."""
+        return self.verdict in (Kind.SPECIAL, Kind.UNDECIDED)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == State.OPEN and not self.is_apart
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Finding":
+        return cls(**{f.name: frozen(stored[f.name]) for f in fields(cls) if f.name in stored})
+
+
+def frozen(value: Any) -> Any:
+    """What JSON gives as lists was stored as tuples."""
+    return tuple(map(frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,70 @@
+"""The flags that several commands share, and how their values are read."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+BYTES = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
+LARGEST_SEED = 2**63 - 1
+
+
+def duration(text: str) -> float:
+    part = r"(\d+\.?\d*|\.\d+)\s*(?:([smhd])(?:ec|in)?)?\s*"
+    written = text.strip().lower()
+    if len(written) < 40 and re.fullmatch(rf"(?:{part}){{1,4}}", written):
+        seconds = sum(float(n) * SECONDS[unit] for n, unit in re.findall(part, written))
+        if seconds > 0:
+            return seconds
+    raise BadParameter(f"{text!r} is not a length of time, such as 90s, 10m or 1h30m.")
+
+
+def size(text: str) -> int:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?b?)?", text.strip().lower())
+    count = int(float(found[1]) * BYTES[found[2] or ""]) if found else 0
+    if not 0 < count <= 16 * BYTES["t"]:
+        raise BadParameter(f"{text!r} is not a size, such as 512M or 8G; a bare number is MiB.")
+    return count
+
+
+SPEC_HELP = "NAME[:LEVEL][,key=value...]: onnxruntime, tvm, torch, or your own file.py or module."
+Backends = Annotated[
+    list[str], Option("--backend", metavar="SPEC", help=f"{SPEC_HELP} Repeat it for several.")
+]
+SomeBackends = Annotated[
+    list[str] | None,
+    Option("--backend", metavar="SPEC", help=f"{SPEC_HELP} Default: those that are installed."),
+]
+Timeout = Annotated[
+    float | None,
+    Option(parser=duration, metavar="TIME", help="For one test. Default: the back end's own."),
+]
+Memory = Annotated[
+    int | None, Option(parser=size, metavar="SIZE", help="Resident, for one worker. Default: 4G.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
+CampaignFolder = Annotated[Path, Argument(metavar="DIR", help="A campaign's folder.")]
+
+Inputs = Annotated[
+    Path | None, Option(metavar="FILE", help="The inputs, as .npz or .json. Default: the case's.")
+]
+Shapes = Annotated[
+    list[str] | None,
+    Option("--shape", metavar="NAME=1x3x224x224", help="The shape of an input to be generated."),
+]
+
+Nodes = Annotated[
+    int, Option(min=1, max=10_000, metavar="K", help="In each graph, other than Constant.")
+]
+Ops = Annotated[str | None, Option(metavar="A,B", help="Only these operators.")]
+Dtypes = Annotated[str | None, Option(metavar="a,b", help="Only these dtypes, such as float16.")]
+Opset = Annotated[int | None, Option(metavar="V", help="Default: drawn for each graph.")]
+Special = Annotated[bool, Option("--special", help="Put NaN and infinities among the inputs.")]
+Undefined = Annotated[
+    bool, Option("--undefined", help="Keep nodes whose results the specification leaves open.")
+]
+Invalid = Annotated[
+    bool, Option("--invalid", help="Graphs with one constraint broken: they must be refused.")
+]

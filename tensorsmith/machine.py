@@ -1,0 +1,37 @@
+"""The versions and hardware that a bug report needs."""
+
+import contextlib
+import platform
+import re
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+LIBRARIES = ("tensorsmith", "onnx", "numpy", "z3-solver")
+VECTOR_UNITS = ("avx2", "avx512f", "amx_tile", "asimd", "sve")
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {}
+    for name in LIBRARIES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found | {"Python": platform.python_version()}
+
+
+def platform_name() -> str:
+    return f"{platform.system()} {platform.release()}, {platform.machine()}"
+
+
+@cache
+def processor() -> str:
+    """With its vector units, which decide the kernels that a compiler picks."""
+    try:
+        info = Path("/proc/cpuinfo").read_text()
+    except OSError:
+        return platform.processor() or "unknown processor"
+    name = re.search(r"^model name\s*: (.+)", info, re.MULTILINE)
+    words = set(info.split())
+    units = ", ".join(unit for unit in VECTOR_UNITS if unit in words)
+    return (name[1] if name else platform.machine()) + (f" ({units})" if units else "")

@@ -1,0 +1,86 @@
+"""What other levels and compilers say about a failure, and whether to doubt the reference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import onnx
+
+from backends.outcome import Status
+from backends.spec import Spec
+from oracles.verdict import Aspect, Kind
+from tensorsmith.trial import Result, Trial
+
+# Always installed, and a compile costs a millisecond.
+WITNESS = Spec("onnxruntime", "disable")
+
+
+@dataclass(frozen=True)
+class Opinions:
+    others: Mapping[str, str]  # by full SPEC: "ok", or the verdict with what it gave
+    reference_suspect: bool
+
+
+def gather(trial: Trial, result: Result) -> Opinions:
+    if result.flaw or result.rewrite:
+        return Opinions({}, reference_suspect=False)
+    others = [trial.test(spec) for spec in _witnesses(trial, result.spec)]
+    return Opinions(
+        {str(other.spec): _summary(other, result) for other in others},
+        _all_agree_against_the_reference(trial, result, others),
+    )
+
+
+def _witnesses(trial: Trial, spec: Spec) -> list[Spec]:
+    describe = trial.workers.describe
+    build = describe(spec)
+    levels = [name for name in build.levels if name in (build.control_level, *build.usual_levels)]
+    specs = [spec.at(level) for level in levels]
+    for peer in [*trial.peers, WITNESS]:
+        if describe(peer).fingerprint != build.fingerprint:
+            specs.append(peer.at(describe(peer).control_level))
+    return [other for other in dict.fromkeys(specs) if other != spec]
+
+
+def _summary(other: Result, result: Result) -> str:
+    kind, evidence = other.verdict.kind, result.verdict.evidence
+    if kind in (Kind.WRONG, Kind.SPECIAL):
+        same = evidence is not None and other.verdict.title == result.verdict.title
+        return f"{kind}, the same" if same else f"{kind}, {other.verdict.title}"
+    return kind
+
+
+def _all_agree_against_the_reference(trial: Trial, result: Result, others: list[Result]) -> bool:
+    if result.verdict.kind is not Kind.WRONG or not trial.oracle.has_reference:
+        return False
+    ran = [other for other in others if other.outcome.status is Status.RAN]
+    return (
+        any(other.spec.compiler != result.spec.compiler for other in ran)
+        and all(trial.oracle.agree(result.outcome, other.outcome) for other in ran)
+        and all(other.verdict.kind is not Kind.OK for other in ran)
+        and not _inference_sides_with_the_reference(trial, result)
+    )
+
+
+def _inference_sides_with_the_reference(trial: Trial, result: Result) -> bool:
+    evidence = result.verdict.evidence
+    if evidence is None or evidence.aspect is Aspect.VALUE:
+        return False
+    if evidence.aspect is not Aspect.SHAPE:
+        return True  # the checker has already confirmed the outputs' number and dtypes
+    model = onnx.ModelProto()
+    model.CopyFrom(result.case.model)
+    inputs = result.case.input_sets[evidence.input_set]
+    for value in (value for value in model.graph.input if value.name in inputs):
+        for dim, size in zip(
+            value.type.tensor_type.shape.dim, inputs[value.name].shape, strict=True
+        ):
+            dim.dim_value = size
+    del model.graph.value_info[:]
+    for value in model.graph.output:
+        value.type.tensor_type.ClearField("shape")
+    position = result.case.output_names.index(evidence.output)
+    inferred = onnx.shape_inference.infer_shapes(model, data_prop=True).graph.output[position]
+    sizes = [
+        d.dim_value if d.HasField("dim_value") else -1 for d in inferred.type.tensor_type.shape.dim
+    ]
+    return tuple(sizes) == trial.oracle.expected[evidence.input_set][position].shape

@@ -1,0 +1,112 @@
+"""Learning what a build supports by asking it, and remembering the answers."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from backends.build import Build
+from backends.outcome import Status
+from backends.pool import Workers
+from backends.spec import Spec
+from graphgen.case import Case
+from graphgen.cut import isolate
+from graphgen.support import Features, Support, node_features
+
+CACHE_FORMAT = 1
+Lesson = tuple[Features, bool]  # a kind of node, and whether it was accepted
+
+
+class Prober:
+    """Teaches `support`, and keeps the lessons for whoever else needs them."""
+
+    def __init__(self, workers: Workers, spec: Spec, support: Support) -> None:
+        self.workers, self.spec, self.support = workers, spec, support
+        self.lessons: list[Lesson] = []
+
+    def admits(self, case: Case) -> bool:
+        """Ask about each node of a kind never seen, and say whether all were accepted."""
+        doubtful = [node for node in _nodes(case) if not self.support.knows(node[1])]
+        answers = [self._screen(case, index, features) for index, features in doubtful]
+        return all(answers)
+
+    def learn_from_success(self, case: Case) -> None:
+        for _, features in _nodes(case):
+            if not self.support.knows(features):
+                self._learn(features, accepted=True)
+
+    def learn_from_refusal(self, case: Case) -> None:
+        """Find the node that was refused. Those never seen are the likeliest."""
+        nodes = sorted(_nodes(case), key=lambda node: self.support.knows(node[1]))
+        if not all(self._screen(case, index, features) for index, features in nodes):
+            return
+        # Screening stops short of where this refusal came from.
+        spec = self._lowest_refusing(case)
+        for index, features in nodes:
+            if self.workers.run(isolate(case, index), spec).status is Status.REFUSED:
+                self._learn(features, accepted=False)
+                return
+
+    def _lowest_refusing(self, case: Case) -> Spec:
+        levels = self.workers.describe(self.spec).levels
+        for level in levels[: levels.index(self.spec.level)] if self.spec.level else ():
+            if self.workers.run(case, self.spec.at(level)).status is Status.REFUSED:
+                return self.spec.at(level)
+        return self.spec
+
+    def _screen(self, case: Case, index: int, features: Features) -> bool:
+        accepted = self.workers.screen(isolate(case, index), self.spec).status is not Status.REFUSED
+        # Only a whole test can clear a suspicion, which may be of a refusal that comes later.
+        if not (accepted and features <= self.support.accepted):
+            self._learn(features, accepted)
+        return accepted
+
+    def _learn(self, features: Features, accepted: bool) -> None:
+        self.lessons.append((features, accepted))
+        teach(self.support, (features, accepted))
+
+
+def teach(support: Support, lesson: Lesson) -> None:
+    features, accepted = lesson
+    (support.accept if accepted else support.refuse)(features)
+
+
+def _nodes(case: Case) -> Iterator[tuple[int, Features]]:
+    return ((index, features) for index, features in enumerate(node_features(case)) if features)
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("TENSORSMITH_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tensorsmith")  # noqa: PTH111
+
+
+def load_support(build: Build, spec: Spec) -> Support:
+    """A cache that cannot be read only costs the time to learn it again."""
+    try:
+        return Support.from_json(json.loads(_cache_file(build, spec).read_bytes()))
+    except Exception:
+        return Support()
+
+
+def save_support(build: Build, spec: Spec, support: Support) -> None:
+    path = _cache_file(build, spec)
+    merged = load_support(build, spec)
+    merged.merge(support)
+    draft = path.with_suffix(f".{os.getpid()}")
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(json.dumps(merged.to_json()))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _cache_file(build: Build, spec: Spec) -> Path:
+    """A provider or an option may change what is supported; a level or a pass does not."""
+    keys = [pair for pair in spec.keys if pair[0] not in ("disable", "passes", "precision")]
+    digest = hashlib.sha256(repr((build.fingerprint, keys)).encode()).hexdigest()[:20]
+    return cache_folder() / f"support-{CACHE_FORMAT}" / f"{digest}.json"

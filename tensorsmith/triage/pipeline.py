@@ -1,0 +1,128 @@
+"""The steps from a failed test to a finding."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from backends.outcome import Status
+from graphgen.case import Case
+from graphgen.files.disk import Files
+from tensorsmith import opinions
+from tensorsmith.finding import Finding, Mark
+from tensorsmith.triage.blame import (
+    Culprit,
+    blame,
+    lowest_failing,
+    suspect_operator,
+    with_fewer_passes,
+)
+from tensorsmith.triage.folder import finding_files
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.reducer import Reducer
+from tensorsmith.triage.repeats import misshapen_part, pattern_of, recognise
+from tensorsmith.triage.same_bug import SameBug
+from tensorsmith.triage.signature import operators, reduced_id, symptom, unreduced_id
+from tensorsmith.trial import Result
+from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_words
+
+BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
+
+
+@dataclass(frozen=True)
+class Triaged:
+    finding: Finding
+    files: Files | None = None  # None for a repeat
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    id: str
+    result: Result  # of the smallest case, at its lowest failing level
+    culprit: Culprit
+    marks: tuple[Mark, ...] = ()
+
+
+def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = True) -> Triaged:
+    """For a campaign, where most hits are repeats and must cost little."""
+    by_id = {finding.id: finding for finding in known}
+    result = lab.repeat(hit)
+    if symptom(result) != symptom(hit):
+        diagnosis = _unreduced(hit)
+    elif reduce and (same := recognise(result, known, lab)):
+        return Triaged(same)
+    elif reduce:
+        diagnosis = diagnose(result, lab, by_id)
+        while diagnosis.id not in by_id and (cause := misshapen_part(diagnosis.result, lab)):
+            diagnosis = diagnose(cause, lab, by_id)
+    else:
+        diagnosis = _unreduced(lowest_failing(result, lab))
+    if diagnosis.id in by_id:
+        return Triaged(by_id[diagnosis.id])
+    return publish(diagnosis, hit.case, lab)
+
+
+def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagnosis:
+    """Reduce and blame."""
+    result = with_fewer_passes(lowest_failing(result, lab), lab)
+    if result.flaw:  # every edit would have to keep the graph invalid in just that way
+        return _unreduced(result)
+    same_bug = SameBug(result, lab)
+    reducer = Reducer(result.case, same_bug, lab, result.spec)
+    evidence = result.verdict.evidence
+    reducer.shrink_nodes(evidence.output if evidence else "")
+    blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS))
+    smallest = lowest_failing(same_bug.best, blame_lab)
+    culprit = blame(smallest, blame_lab)
+    if not reducer.is_minimal:
+        return replace(_unreduced(smallest), culprit=culprit)
+    id_ = reduced_id(smallest, culprit.name, operators(smallest.case))
+    # Each step of polishing a hang would cost the whole time limit.
+    if id_ not in known_ids and smallest.outcome.status is not Status.HANG:
+        same_bug.pin(smallest, culprit.cure)
+        reducer.polish()
+        smallest = same_bug.best
+    return Diagnosis(id_, smallest, culprit)
+
+
+def publish(diagnosis: Diagnosis, original: Case, lab: Lab) -> Triaged:
+    """Confirm in a fresh worker, hear the other back ends, and write it all down."""
+    result, marks = diagnosis.result, list(diagnosis.marks)
+    if symptom(lab.repeat(result, fresh=True)) != symptom(result):
+        marks.append(Mark.FLAKY)
+    trial = lab.trial(result.case, result.flaw)
+    heard = opinions.gather(trial, result)
+    conditions = {
+        Mark.REFERENCE_SUSPECT: heard.reference_suspect,
+        Mark.TRANSLATION_SUSPECT: result.translation_suspect,
+        Mark.INVALID_GRAPH: bool(result.flaw),
+    }
+    finding = Finding(
+        id=diagnosis.id,
+        compiler=result.spec.compiler,
+        backend=str(result.spec),
+        verdict=result.verdict.kind,
+        title=_title(diagnosis),
+        culprit=diagnosis.culprit.name,
+        nodes=result.case.node_count,
+        symptom=symptom_in_words(result),
+        evidence=evidence_fields(result),
+        others=heard.others,
+        marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
+        pattern=pattern_of(result.case),
+        cure=diagnosis.culprit.cure,
+    )
+    return Triaged(finding, finding_files(finding, result, trial, original))
+
+
+def _unreduced(result: Result) -> Diagnosis:
+    operator = suspect_operator(result)
+    return Diagnosis(unreduced_id(result, operator), result, Culprit(operator), (Mark.UNREDUCED,))
+
+
+def _title(diagnosis: Diagnosis) -> str:
+    case, culprit = diagnosis.result.case, diagnosis.culprit.name
+    if diagnosis.result.flaw:
+        return f"an invalid graph is not refused: {diagnosis.result.flaw}"
+    graph = graph_in_words(case)
+    part, _, operator = culprit.rpartition(": ")
+    prefix = part if operator in operators(case) and case.node_count <= 4 else culprit
+    return f"{prefix}: {graph}" if prefix else graph

@@ -1,0 +1,105 @@
+"""Recognising a known bug in a new graph, for a compile or two instead of a reduction."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import networkx as nx
+
+from backends.outcome import Status
+from graphgen.case import Case
+from graphgen.files.models import flaw
+from oracles.verdict import Aspect
+from tensorsmith.finding import Finding, Mark
+from tensorsmith.triage.lab import Lab
+from tensorsmith.triage.recording import Recording
+from tensorsmith.triage.signature import id_by_message, particular, reduced_id
+from tensorsmith.triage.surgery import Draft, Impossible
+from tensorsmith.trial import Result
+
+Pattern = tuple[tuple[str, tuple[int, ...]], ...]
+MOST_MATCHES = 3
+MOST_NODES = 12
+
+
+def pattern_of(case: Case) -> Pattern:
+    nodes = [node for node in case.model.graph.node if node.op_type != "Constant"]
+    producers = {name: at for at, node in enumerate(nodes) for name in node.output if name}
+    return tuple(
+        (node.op_type, tuple(producers[name] for name in node.input if name in producers))
+        for node in nodes
+    )
+
+
+def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | None:
+    """The known finding whose graph lies in this one and, cut out of it, fails as it did."""
+    known = [finding for finding in known if finding.compiler == result.spec.compiler]
+    message_id = id_by_message(result)
+    if same := next((finding for finding in known if finding.id == message_id), None):
+        return same
+    if result.flaw:
+        return None
+    graph, recording = _graph(pattern_of(result.case)), Recording(result.case)
+    for finding in sorted(known, key=lambda finding: -finding.count):
+        if _may_explain(finding, result):
+            for piece in _pieces(recording, graph, finding.pattern):
+                if _shows(finding, lab.repeat(result, piece), lab):
+                    return finding
+    return None
+
+
+def misshapen_part(result: Result, lab: Lab) -> Result | None:
+    """An error may only be a consumer's complaint about its operand's wrong shape or dtype."""
+    if result.outcome.status is not Status.ERROR or result.case.node_count > MOST_NODES:
+        return None
+    producers = _without(Recording(result.case), [result.case.node_count - 1])
+    if producers is None or not producers.node_count:
+        return None
+    upstream = lab.repeat(result, producers)
+    evidence = upstream.verdict.evidence
+    return upstream if evidence and evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE) else None
+
+
+def _may_explain(finding: Finding, result: Result) -> bool:
+    if Mark.UNREDUCED in finding.marks or not 0 < len(finding.pattern) <= MOST_NODES:
+        return False
+    if result.outcome.status is Status.ERROR:
+        return finding.evidence.get("aspect") in (Aspect.SHAPE, Aspect.DTYPE)
+    return finding.verdict == result.verdict.kind
+
+
+def _shows(finding: Finding, piece: Result, lab: Lab) -> bool:
+    if finding.id != reduced_id(piece, finding.culprit, [op for op, _ in finding.pattern]):
+        return False
+    if not finding.cure:
+        return True
+    return not lab.repeat(piece, spec=piece.spec.without_passes(finding.cure)).is_hit
+
+
+def _pieces(recording: Recording, graph: nx.DiGraph, pattern: Pattern) -> Iterator[Case]:
+    wanted = set(particular([op for op, _ in pattern]))
+    if not wanted <= {op for _, op in graph.nodes(data="op")}:
+        return
+    matcher = nx.isomorphism.DiGraphMatcher(
+        graph, _graph(pattern), lambda ours, its: its["op"] not in wanted or ours == its
+    )
+    for match in islice(matcher.subgraph_monomorphisms_iter(), MOST_MATCHES):
+        if piece := _without(recording, [position for position in graph if position not in match]):
+            yield piece
+
+
+def _without(recording: Recording, positions: list[int]) -> Case | None:
+    draft = Draft(recording)
+    try:
+        draft.remove(positions)
+        piece = draft.finish()
+    except Impossible:
+        return None
+    return None if flaw(piece.model) else piece
+
+
+def _graph(pattern: Pattern) -> nx.DiGraph:
+    graph = nx.DiGraph()
+    for position, (op, producers) in enumerate(pattern):
+        graph.add_node(position, op=op)
+        graph.add_edges_from((producer, position) for producer in producers)
+    return graph

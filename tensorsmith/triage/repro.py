@@ -1,0 +1,115 @@
+"""A finding's `repro.py`: a script that needs only the compiler, onnx and numpy."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from backends.outcome import Status
+from backends.pool import Workers
+from backends.spec import Spec
+from backends.torch_source import translate
+from backends.worker.driver import Driver, Settings, option_value
+from backends.worker.ort_driver import OPTIMISATION_LEVELS
+from backends.worker.registry import DRIVERS
+from backends.worker.torch_driver import inductor_options
+from backends.worker.tvm_driver import USUAL_ARGUMENTS
+from graphgen.case import Case
+from oracles.verdict import Aspect
+from tensorsmith.finding import Finding
+from tensorsmith.triage.expectation import Expectation
+from tensorsmith.triage.literals import Arrays, model_text
+from tensorsmith.triage.rendering import render
+from tensorsmith.trial import Result
+
+START_UP_S = {"tvm": 30, "torch": 120}  # a script pays for this, where a worker is warm
+
+
+def repro_files(
+    finding: Finding,
+    result: Result,
+    case: Case,
+    expectations: Sequence[Sequence[Expectation]],
+    workers: Workers,
+) -> dict[str, bytes]:
+    """`case` is the one to compile: the result's own, or the equivalent that disagreed with it."""
+    spec, evidence, arrays = result.spec, result.verdict.evidence, Arrays()
+    calls = [
+        (
+            {name: arrays.source(inputs[name]) for name in case.input_names},
+            [_spelled(output, arrays) for output in (expectations[number] if expectations else ())],
+        )
+        for number, inputs in enumerate(case.input_sets)
+    ]
+    script = render(
+        f"{spec.name if spec.is_builtin else 'user'}.py",
+        finding=finding,
+        spec=spec,
+        case=case,
+        model_text=model_text(case.model),
+        model_file="equivalent/model.onnx" if result.rewrite else "model.onnx",
+        calls=calls,
+        arrays=arrays,
+        check=bool(expectations),
+        conduct=evidence is not None and evidence.aspect is Aspect.CONDUCT,
+        flaw=result.flaw,
+        watch=_limits_to_watch(result, workers),
+        environment=spec.under("env."),
+        **_compiler_values(finding, spec, case, arrays),
+    )
+    stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
+    return {"repro.py": script.encode(), **stored}
+
+
+def _spelled(output: Expectation, arrays: Arrays) -> tuple[str, str, str | None, str | None]:
+    low, high = (
+        None if a is None else arrays.source(np.asarray(a)) for a in (output.low, output.high)
+    )
+    return output.name, arrays.source(np.asarray(output.expected)), low, high
+
+
+def _limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
+    if result.outcome.status not in (Status.CRASH, Status.HANG) and not result.flaw:
+        return None
+    name = result.spec.name
+    seconds = (workers.timeout or DRIVERS.get(name, Driver).TIMEOUT_S) + START_UP_S.get(name, 3)
+    ran_out = "memory limit" in result.outcome.message
+    return {"seconds": math.ceil(seconds), "memory": workers.memory if ran_out else 0}
+
+
+def _compiler_values(finding: Finding, spec: Spec, case: Case, arrays: Arrays) -> dict[str, Any]:
+    options = spec.under("option.")
+    match spec.name:
+        case "onnxruntime":
+            return {
+                "ort_level": OPTIMISATION_LEVELS[spec.level or "all"],
+                "option_value": option_value,
+            }
+        case "tvm":
+            names = [
+                n for n in (spec.get("passes") or "").split("+") if n and n not in spec.disabled
+            ]
+            return {
+                "tvm_passes": [(name, USUAL_ARGUMENTS.get(name, ())) for name in names],
+                "options": {name: option_value(text) for name, text in options.items()},
+            }
+        case "torch":
+            program = translate(case.model)
+            imports, _, functions = program.source.partition("\n\n\n")
+            settings = Settings(spec.level, spec.disabled, options)
+            return {
+                "torch_imports": imports.removeprefix("from __future__ import annotations").strip(),
+                "torch_source": functions.strip(),
+                "torch_constants": [arrays.source(array) for array in program.constants],
+                "options": inductor_options(settings) if spec.level == "inductor" else {},
+                "cure_options": inductor_options(Settings(disabled=finding.cure)),
+            }
+    file = Path(spec.name).resolve() if spec.name.endswith(".py") else None
+    common = {"level": spec.level, "disable": spec.disabled, "options": options}
+    return {
+        "backend_file": file and str(file),
+        "search_folder": str(file.parent if file else Path.cwd()),
+        "user_arguments": {name: value for name, value in common.items() if value} | spec.own_keys,
+    }

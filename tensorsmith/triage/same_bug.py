@@ -1,0 +1,51 @@
+"""Whether a smaller case still shows the same bug, and not merely some bug."""
+
+from backends.outcome import Status
+from backends.spec import Spec
+from graphgen.case import Case
+from oracles.verdict import Aspect
+from tensorsmith.triage.blame import find_cure
+from tensorsmith.triage.lab import Lab
+from tensorsmith.triage.signature import symptom
+from tensorsmith.trial import Result
+
+
+class SameBug:
+    """The reducer's question. `best` is the test of the last case that it said yes to."""
+
+    def __init__(self, result: Result, lab: Lab) -> None:
+        self.best, self._lab = result, lab
+        # An error is known by its message. Anything else is known by what makes it go away.
+        self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
+
+    def __call__(self, case: Case) -> bool:
+        result = self._lab.repeat(self.best, case)
+        if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
+            return False
+        if self._healthy and self._lab.repeat(self.best, case, self._healthy).is_hit:
+            return False
+        self.best = result
+        return True
+
+    def pin(self, result: Result, cure: tuple[str, ...]) -> None:
+        """Hold to this level and culprit from now on."""
+        self.best = result
+        if self._healthy:
+            self._healthy = result.spec.without_passes(cure) if cure else None
+
+    def _healthy_spec(self) -> Spec | None:
+        spec = self.best.spec
+        if cure := find_cure(self.best, self._lab, only_fired=True):
+            return spec.without_passes(cure)
+        control = spec.at(self._lab.workers.describe(spec).control_level)
+        if control != spec and not self._lab.repeat(self.best, spec=control).is_hit:
+            return control
+        return None
+
+    def _has_the_same_aspect(self, result: Result) -> bool:
+        before, now = self.best.verdict.evidence, result.verdict.evidence
+        if before is None or now is None or before.aspect is now.aspect:
+            return True
+        # A wrong shape or dtype shows as wrong values downstream, until those nodes are cut off.
+        is_upstream = result.case.node_count < self.best.case.node_count
+        return is_upstream and Aspect.CONDUCT not in (before.aspect, now.aspect)

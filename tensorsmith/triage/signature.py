@@ -1,0 +1,90 @@
+"""What makes two failures the same bug, and the id that follows from it."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+from backends.outcome import Status
+from graphgen.case import Case
+from tensorsmith.finding import ID_LENGTH
+from tensorsmith.triage.size import STAND_INS, all_nodes
+from tensorsmith.trial import Result
+
+TOP_FRAMES = 2
+_LONGEST = 240
+_BLANK = "#"
+_QUOTED = re.compile(
+    r"""(?<=['"(\[])[^'"()\[\]\s]+(?=['")\]])|(?<=[:=] )[^\s,]+|[\w./:-]*[\d_./][\w./:-]*"""
+)
+# In order. What is left is the wording that the compiler's authors chose.
+_NOISE = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"(?:/[\w.+-]+)*/([\w+-]+\.(?:cc|cpp|cu|h|hpp|py))(?::\d+)?", r"\1"),  # a source's path
+        (r"(?:/[\w.+-]+){2,}", _BLANK),
+        (r"Name:'[^']*'", "Name:#"),
+        (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
+        (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
+        (r"\b(?:nan|inf)\b", _BLANK),
+        (r"[\[({][\s#,?x-]*[\])}]", _BLANK),
+        (r"#(?:[\s,]*#)+", _BLANK),
+        (r"\s+", " "),
+    )
+]
+# A printed expression differs from graph to graph, so a message ends where one starts.
+_EXPRESSION = re.compile(r"\b[RT]\.\w+\(.*|\bR\.Tensor.*", re.DOTALL)
+
+
+def normalised(message: str, case: Case) -> str:
+    """The message without the names, sizes, dtypes and addresses of one graph."""
+    names = {
+        name
+        for node in all_nodes(case.model.graph)
+        for name in (*node.input, *node.output, node.name)
+    }
+    text = _EXPRESSION.sub("", message.strip().partition("\n")[0])
+    text = _QUOTED.sub(lambda word: _BLANK if word[0] in names else word[0], text)
+    for pattern, replacement in _NOISE:
+        text = pattern.sub(replacement, text)
+    return text.strip()[:_LONGEST]
+
+
+def symptom(result: Result) -> tuple[str, ...]:
+    """What every smaller case must still show."""
+    outcome = result.outcome
+    said: tuple[str, ...] = ()
+    if outcome.status in (Status.ERROR, Status.CRASH):
+        said = (normalised(outcome.message, result.case), *outcome.frames[:TOP_FRAMES])
+    return (result.verdict.kind, outcome.status, result.rewrite, *said)
+
+
+def particular(ops: Sequence[str]) -> list[str]:
+    return [op for op in ops if op not in STAND_INS] or list(ops)
+
+
+def operators(case: Case) -> list[str]:
+    """Those that the bug is about, in the graph's order."""
+    return particular([n.op_type for n in case.model.graph.node if n.op_type != "Constant"])
+
+
+def id_by_message(result: Result) -> str | None:
+    """An error's id is known before any triage. A signal's name says too little for that."""
+    return _id(result) if result.outcome.status is Status.ERROR else None
+
+
+def reduced_id(result: Result, culprit: str, ops: Sequence[str]) -> str:
+    return id_by_message(result) or _id(result, culprit, *sorted(set(particular(ops))))
+
+
+def unreduced_id(result: Result, operator: str) -> str:
+    if result.outcome.status is Status.RAN:
+        return _id(result, "unreduced", result.spec.level or "", operator)
+    return _id(result)
+
+
+def _id(result: Result, *whereabouts: str) -> str:
+    return digest(result.spec.compiler, *symptom(result), *whereabouts)
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:ID_LENGTH]

@@ -1,0 +1,91 @@
+"""The user's own check of a candidate, as in C-Reduce: exit 0 means still interesting."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+from oracles.oracle import Oracle
+
+from graphgen.case import Case
+from graphgen.errors import BadInput
+from graphgen.files.disk import write_folder
+from graphgen.files.writing import case_files
+from tensorsmith.finding import Finding, Mark
+from tensorsmith.triage.folder import command_finding_files
+from tensorsmith.triage.lab import Lab
+from tensorsmith.triage.pipeline import Triaged
+from tensorsmith.triage.reducer import Reducer
+from tensorsmith.triage.signature import digest, operators
+from tensorsmith.wording import graph_in_words
+
+DEFAULT_TIMEOUT_S = 300.0
+_TAIL = 2000
+
+
+class UserTest:
+    def __init__(self, command: str, timeout: float | None) -> None:
+        self.command, self.timeout = command, timeout or DEFAULT_TIMEOUT_S
+        self.last_words = ""  # how the last run ended
+
+    @property
+    def arguments(self) -> list[str]:
+        """The folder goes after these, as an argument that the shell does not parse."""
+        return ["/bin/sh", "-c", f'{self.command.strip()} "$1"', "sh"]
+
+    def __call__(self, case: Case) -> bool:
+        oracle = Oracle(case)
+        with tempfile.TemporaryDirectory(prefix="tensorsmith-") as scratch:
+            folder = Path(scratch, "case")
+            write_folder(folder, case_files(case, oracle.expected if oracle.has_reference else ()))
+            with Path(scratch, "log").open("w+b") as log:
+                status = self._run(folder, log.fileno())
+                log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL))
+                said = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        ending = f"ran past {self.timeout:g} s" if status is None else f"exits {status}"
+        self.last_words = f"{ending}: {said}" if said else ending
+        return status == 0
+
+    def _run(self, folder: Path, log: int) -> int | None:
+        process = subprocess.Popen(
+            [*self.arguments, folder],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            return process.wait(self.timeout)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def reduce_with(test: UserTest, case: Case, lab: Lab) -> Triaged:
+    def is_interesting(candidate: Case) -> bool:
+        lab.budget.spent += 1
+        return test(candidate)
+
+    if not is_interesting(case):
+        raise BadInput(f"--test must exit 0 on the case as it is given, but it {test.last_words}")
+    reducer = Reducer(case, is_interesting, lab)
+    reducer.shrink_nodes()
+    reducer.polish()
+    ops = operators(reducer.best)
+    finding = Finding(
+        id=digest(test.command, *sorted(set(ops))),
+        compiler="command",
+        backend=test.command,
+        verdict="interesting",
+        title=graph_in_words(reducer.best),
+        culprit=ops[-1] if ops else "",
+        nodes=reducer.best.node_count,
+        symptom="the command exits 0",
+        marks=() if reducer.is_minimal else (Mark.UNREDUCED,),
+    )
+    return Triaged(finding, command_finding_files(finding, test.arguments, reducer.best, case))

@@ -1,0 +1,53 @@
+"""Graphs and verdicts in a few words."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+import onnx
+
+from graphgen.case import Case
+from oracles.verdict import Aspect
+from tensorsmith.trial import Result
+
+_MOST_OPERATORS = 6
+_LONGEST_SYMPTOM = 400
+
+
+def graph_in_words(case: Case) -> str:
+    """Such as "Div → Mul on int32"."""
+    graph = case.model.graph
+    nodes = [node for node in graph.node if node.op_type != "Constant"]
+    text = ""
+    for before, node in zip([None, *nodes], nodes, strict=False):
+        joint = "" if before is None else " → " if set(before.output) & set(node.input) else ", "
+        text += joint + node.op_type
+    if len(nodes) > _MOST_OPERATORS:
+        text = f"{nodes[0].op_type} … {nodes[-1].op_type}"
+    dtypes = {tensor.name: tensor.data_type for tensor in graph.initializer} | {
+        value.name: value.type.tensor_type.elem_type for value in graph.input
+    }
+    first = next((dtypes[name] for node in nodes for name in node.input if name in dtypes), None)
+    return f"{text} on {onnx.helper.tensor_dtype_to_np_dtype(first).name}" if first else text
+
+
+def symptom_in_words(result: Result) -> str:
+    verdict, evidence = result.verdict, result.verdict.evidence
+    title = " ".join(verdict.title.split())
+    parts = [title if len(title) <= _LONGEST_SYMPTOM else title[:_LONGEST_SYMPTOM] + "…"]
+    if evidence and evidence.aspect is Aspect.VALUE:
+        if evidence.low is not None and evidence.high is not None and evidence.low < evidence.high:
+            parts.append(f"allowed {evidence.low:.9g} to {evidence.high:.9g}")
+        parts.append(f"{evidence.outside} of {evidence.total} elements outside")
+    if evidence and len(result.case.input_sets) > 1:
+        parts.append(f"input set {evidence.input_set}")
+    return "; ".join(filter(None, [*parts, verdict.note]))
+
+
+def evidence_fields(result: Result) -> dict[str, Any]:
+    """For JSON, which has no NaN or infinity: they are strings, as in inputs.json."""
+    fields = asdict(result.verdict.evidence) if result.verdict.evidence else {}
+    return {
+        name: str(value) if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in fields.items()
+    }

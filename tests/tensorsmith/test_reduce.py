@@ -1,0 +1,180 @@
+import json
+import shlex
+import sys
+
+import numpy as np
+import onnx
+import pytest
+
+from backends.spec import parse_spec
+from graphgen.files.models import flaw
+from graphgen.generate import generate, parse_options
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import diagnose, triage
+from tensorsmith.triage.reducer import Reducer
+from tensorsmith.trial import Trial
+
+X = np.float32([[1.5, -2, 3], [4, 5, -6]])
+HAS_SIGMOID = (
+    "import onnx, sys; sys.exit(b'Sigmoid' not in open(sys.argv[1] + '/model.onnx', 'rb').read())"
+)
+
+
+def ops_of(model):
+    return [node.op_type for node in model.graph.node if node.op_type != "Constant"]
+
+
+def reduced(case, is_interesting, workers, budget=None):
+    reducer = Reducer(case, is_interesting, Lab(workers, (), budget or Budget()))
+    reducer.shrink_nodes()
+    reducer.polish()
+    return reducer.best
+
+
+def has(op):
+    return lambda case: f'"{op}"' in str(case.model.graph)
+
+
+def test_a_real_bug_is_reduced_blamed_and_ready_to_file(tensorsmith, python, div_mul, tmp_path):
+    out = tmp_path / "bug"
+    done = tensorsmith("reduce", div_mul, "--backend", "onnxruntime", "--out", out, "--json")
+    (finding,) = done.lines
+    assert done.status == 1 and finding["path"] == str(out)
+    assert (finding["backend"], finding["culprit"]) == ("onnxruntime:basic", "DivMulFusion")
+    assert (finding["title"], finding["nodes"]) == ("DivMulFusion: Div → Mul on int32", 2)
+    assert len(ops_of(onnx.load(out / "original/model.onnx"))) == 7
+    assert tensorsmith("check", out, "--backend", "onnxruntime:basic").status == 1
+    assert "### Describe the issue" in (out / "issue.md").read_text()
+
+    alone = tmp_path / "alone.py"
+    alone.write_text((out / "repro.py").read_text())
+    assert python(alone).status == 1
+    alone.write_text(alone.read_text().replace("ORT_ENABLE_BASIC", "ORT_DISABLE_ALL"))
+    assert python(alone).status == 0
+
+
+def test_a_case_that_does_not_fail_is_not_reduced(tensorsmith, div_mul, tmp_path):
+    done = tensorsmith(
+        "reduce", div_mul, "--backend=onnxruntime:disable", "--out", tmp_path / "bug"
+    )
+    assert done.is_refusal("does not fail") and not (tmp_path / "bug").exists()
+
+
+def test_the_users_own_test_decides(tensorsmith, python, text_case, tmp_path):
+    case = text_case("g (float[4] x) => (float[4] y) { a = Abs(x)\n b = Sigmoid(a)\n y = Neg(b) }")
+    command = shlex.join([sys.executable, "-c", HAS_SIGMOID.replace("onnx, ", "")])
+    out = tmp_path / "a $folder"
+    (finding,) = tensorsmith("reduce", case, "--test", command, "--out", out, "--json").lines
+    assert finding["nodes"] == 1 and ops_of(onnx.load(out / "model.onnx")) == ["Sigmoid"]
+    assert python(out / "repro.py").status == 1
+    assert tensorsmith("reduce", case, "--test", "false", "--out", out).is_refusal("exits 1")
+
+
+def test_hostile_names_stay_text_in_the_repro(tensorsmith, python, text_case, faulty, tmp_path):
+    name = json.dumps('y"""\'); exit(7) ``` {{ x }}')
+    case = text_case(f"g (float[3] x) => (float[3] {name}) {{ {name} = Neg(x) }}")
+    assert (
+        tensorsmith("reduce", case, "--backend", faulty("wrong"), "--out", tmp_path / "b").status
+        == 1
+    )
+    assert python(tmp_path / "b/repro.py").status == 1
+    assert python(tmp_path / "b/repro.py", FAULTY_TRIGGER="Nothing").status == 0
+
+
+def test_a_tvm_pass_is_named_and_the_other_passes_are_dropped(
+    tensorsmith, python, text_case, tmp_path
+):
+    case = text_case(
+        "g (float[3, 3] x) => (float[3, 3] y) "
+        "{ t = Transpose <perm = [1, 0]> (x)\n y = MatMul(x, t) }"
+    )
+    spec = "tvm:default,passes=FoldConstant+FuseTransposeMatmul"
+    (finding,) = tensorsmith(
+        "reduce", case, "--backend", spec, "--out", tmp_path / "b", "--json"
+    ).lines
+    assert finding["backend"] == "tvm:default,passes=FuseTransposeMatmul"
+    assert finding["culprit"] == "FuseTransposeMatmul"
+    repro = python(tmp_path / "b/repro.py")
+    assert repro.status == 1 and "FuseTransposeMatmul" in repro.err
+
+
+@pytest.mark.parametrize("index", range(12))
+def test_every_candidate_is_valid_and_any_one_operator_can_be_reached(workers, index):
+    case = generate(3, index, parse_options(12, None, None, None))
+    wanted = ops_of(case.model)[index % case.node_count]
+
+    def is_interesting(candidate):
+        assert flaw(candidate.model) is None
+        assert all(list(inputs) == candidate.input_names for inputs in candidate.input_sets)
+        return wanted in ops_of(candidate.model)
+
+    assert ops_of(reduced(case, is_interesting, workers).model) == [wanted]
+
+
+def test_sizes_ranks_attributes_dtypes_and_values_all_shrink(workers, make_case):
+    graph = "g (double[2, 3] x) => (double[2, 3] y) { y = LeakyRelu <alpha = 0.3> (x) }"
+    best = reduced(make_case(graph, x=X.astype(np.float64)), has("LeakyRelu"), workers)
+    assert not best.model.graph.node[0].attribute
+    np.testing.assert_array_equal(best.input_sets[0]["x"], np.float32([1]), strict=True)
+
+
+def test_a_bug_inside_a_branch_is_lifted_out(workers, make_case):
+    graph = """g (bool c, float[2, 3] x) => (float[2, 3] y) {
+      a = Abs(x)
+      y = If (c) <then_branch = t () => (float[2, 3] p) { s = Sigmoid(a)\n p = Add(s, x) },
+                  else_branch = e () => (float[2, 3] q) { q = Neg(a) }>
+    }"""
+    best = reduced(make_case(graph, c=np.array(True), x=X), has("Sigmoid"), workers)
+    assert ops_of(best.model) == ["Sigmoid"]
+
+
+def test_a_graph_is_cut_behind_an_operator_that_the_reference_lacks(workers, make_case):
+    graph = """g (float[2, 3] x) => (float[2, 3] y) {
+      a = com.microsoft.QuickGelu(x)\n b = Sigmoid(a)\n y = Neg(b) }"""
+    assert ops_of(reduced(make_case(graph, x=X), has("Sigmoid"), workers).model) == ["Sigmoid"]
+
+
+def test_ctrl_c_keeps_the_best_so_far(workers):
+    case, offered = generate(0, 0, parse_options(16, "Add,Abs", "float32", None)), []
+
+    def is_interesting(candidate):
+        offered.append(candidate)
+        if len(offered) == 2:
+            raise KeyboardInterrupt
+        return True
+
+    assert reduced(case, is_interesting, workers) is offered[0] and len(offered) == 2
+
+
+def test_the_budget_bounds_the_compiles(workers, faulty):
+    case = generate(0, 0, parse_options(30, "Neg,Add", "float32", None))
+    lab = Lab(workers, (), Budget(compiles=3))
+    found = diagnose(Trial(case, workers).test(parse_spec(faulty("raises"))), lab)
+    assert lab.budget.spent == 3 and "unreduced" in found.marks
+
+
+def test_reduction_keeps_the_same_bug(workers, make_case):
+    """Downstream of the optimiser's bug lies a kernel's, which is there at every level."""
+    graph = """g (int64[2] x, int64[2] y) => (int64 z)
+    <int64 one = {1}, int64 big = {9007199254740993}> {
+      r = Div(one, x)\n m = Mul(r, y)\n a = Add(m, big)\n z = ReduceSum <keepdims = 0> (a) }"""
+    case = make_case(graph, x=np.int64([2, 1]), y=np.int64([600, -18014398509481986]))
+    hit = Trial(case, workers).test(parse_spec("onnxruntime:all"))
+    found = diagnose(hit, Lab(workers, (), Budget()))
+    assert found.culprit.name == (
+        "DivMulFusion" if found.result.spec.level == "basic" else "ReduceSum"
+    )
+
+
+def test_a_repeat_is_recognised_before_it_is_reduced(workers, make_case):
+    def hit(body, level):
+        graph = f"g (int32[2] x, int32[2] y) => (int32[2] z) <int32 one = {{1}}> {{ {body} }}"
+        case = make_case(graph, x=np.int32([2, 3]), y=np.int32([60, 90]))
+        return Trial(case, workers).test(parse_spec(f"onnxruntime:{level}"))
+
+    first = triage(hit("r = Div(one, x)\n z = Mul(r, y)", "basic"), Lab(workers, (), Budget()), [])
+    again = hit("a = Abs(x)\n q = Div(one, a)\n m = Mul(q, y)\n z = Sub(m, x)", "all")
+    lab = Lab(workers, (), Budget())
+    repeat = triage(again, lab, [first.finding])
+    assert repeat.finding is first.finding and lab.budget.spent <= 3
+    assert triage(again, lab, []).finding.id == first.finding.id
