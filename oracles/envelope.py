@@ -5,7 +5,7 @@ discontinuity, on which noise alone would never land.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -21,7 +21,7 @@ from graphgen.program import Graph, Node
 from graphgen.registry import Operator
 from graphgen.walker import Walker
 from oracles.enclosure import Enclosure, Mask, union
-from oracles.noise import Bias, Noise, Precision, bias_of, float_attributes, precision_of
+from oracles.noise import Bias, Noise, Overflow, Precision, bias_of, float_attributes, precision_of
 from oracles.reach import reached
 
 Operands = Sequence[Enclosure | None]
@@ -62,8 +62,7 @@ class _Sampler(Walker[Enclosure]):
         if self.declared and self.declared.roundoff > precision.roundoff:
             noises = [Noise(self.declared, bias_of(k), self.rng) for k in range(4)]
             samples = [fp.disturb(widen(array), lambda: size) for fp in noises]
-            special = union(special, np.isnan(samples[0]))
-            samples = [np.where(np.isnan(sample), widen(array), sample) for sample in samples]
+            special = union(special, (size > self.declared.largest) & (size < np.inf))
         elif (subnormal := (size > 0) & (size < precision.smallest)).any():
             samples = [widen(array), np.where(subnormal, 0.0, widen(array))]
         else:
@@ -162,15 +161,18 @@ class _Sampler(Walker[Enclosure]):
             sources[slot : slot + 1] = [None] * (slot < len(sources))
         if not floats or (accuracy.exact and not any(sources)):
             return
-        precision, overflowed, runs = precision_of(call, accuracy, self.declared), False, []
+        precision, runs = precision_of(call, accuracy, self.declared), []
         for k in range(self.count):
-            fp = Noise(precision, bias_of(k), self.rng)
             pairs = zip(sources, call.operands, strict=True)
-            runs.append(compute(entry, call.on([own[k] if own else x for own, x in pairs]), fp))
-            overflowed |= fp.overflowed
-        certain = certain and (accuracy.exact or _stays_whole(entry, call, wide, precision))
+            disturbed = call.on([own[k] if own else x for own, x in pairs])
+            runs.append(compute(entry, disturbed, Noise(precision, bias_of(k), self.rng)))
+        probed = wide
+        if not accuracy.exact:
+            probed = compute(entry, call, Overflow(precision, Bias.NONE, self.rng))
+            certain = certain and _stays_whole(entry, call, wide, precision)
         for k in floats:
-            _adopt(results[k], [run[k] for run in runs], certain, overflowed)
+            results[k].special = union(results[k].special, np.isnan(probed[k]))
+            _adopt(results[k], [run[k] for run in runs], certain)
 
     def _sample_either_way(
         self, entry: Operator, low: Call, high: Call, result: Enclosure, dequantised: bool
@@ -185,7 +187,7 @@ class _Sampler(Walker[Enclosure]):
             ]
         )
         ends = [widen(result.reference)] + [
-            compute(entry, corner, Noise(replace(precision, largest=np.inf), bias, self.rng))[0]
+            compute(entry, corner, Noise(precision, bias, self.rng))[0]
             for corner, bias in product(corners, (Bias.DOWN, Bias.UP))
         ]
         floor, ceiling = np.fmin.reduce(ends), np.fmax.reduce(ends)
@@ -253,17 +255,14 @@ def _stays_whole(entry: Operator, call: Call, wide: Results, precision: Precisio
     return np.array_equal(compute(entry, call, WholeNumbers(limit))[0], wide[0])
 
 
-def _adopt(result: Enclosure, samples: list[Array], certain: bool, overflowed: bool) -> None:
+def _adopt(result: Enclosure, samples: list[Array], certain: bool) -> None:
     """Keeps the samples, and masks the elements that are finite in some and not in others."""
     centre = widen(result.reference)
-    finite = np.isfinite(centre)
-    if not (finite.all() and all(np.isfinite(sample).all() for sample in samples)):
+    if not np.isfinite(sum(samples, centre)).all():
+        finite = np.isfinite(centre)
         broken = union(*(np.where(finite, ~np.isfinite(s), s != centre) for s in samples))
         if broken is not None and result.special is not None:
-            broken = union(broken & ~result.special)
-        if overflowed:
-            result.special = union(result.special, broken)
-        else:
-            result.undefined = union(result.undefined, broken)
+            broken = broken & ~result.special
+        result.undefined = union(result.undefined, broken)
         samples = [np.where(finite & np.isfinite(sample), sample, centre) for sample in samples]
     result.samples, result.certain = samples, certain

@@ -105,26 +105,21 @@ def bias_of(sample: int) -> Bias:
 class Noise(Arithmetic):
     def __init__(self, precision: Precision, bias: Bias, rng: np.random.Generator) -> None:
         self.precision, self.bias, self.rng = precision, bias, rng
-        self.overflowed = False
         if precision.roundoff > SINGLE.roundoff:  # narrow formats borrow float32's functions
             self.approximation_error = 4
 
+    def amplitude(self, error: Lazy) -> Array:
+        return np.asarray(np.fmax(AMPLIFICATION * self.precision.roundoff * error(), 0))
+
     def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
-        """NaN where the dtype would have overflowed on the way."""
-        value, precision = np.asarray(value), self.precision
-        if value.dtype != FLOAT64:
+        value, smallest = np.asarray(value), self.precision.smallest
+        if value.dtype != FLOAT64 or not value.size:
             return value
-        size = np.abs(value)
-        amplitude = np.fmax(AMPLIFICATION * precision.roundoff * error(), 0)
-        flushable = (size < 4 * precision.smallest) & (size > 0)
-        moved = value + (amplitude + flushable * precision.smallest) * self._directions(value)
-        finite = size < np.inf
-        reached = np.fmax(size if peak is None else peak(), size + amplitude)
-        overflows = finite & (reached > precision.largest)
-        if overflows.any():
-            self.overflowed = True
-            moved = np.where(overflows, np.nan, moved)
-        return np.where(finite, moved, value)
+        size, amplitude = np.abs(value), self.amplitude(error)
+        if not size.min() >= 4 * smallest:  # a subnormal may be flushed to zero
+            amplitude = amplitude + smallest * ((size < 4 * smallest) & (size > 0))
+        moved = value + amplitude * self._directions(value)
+        return moved if size.max() < np.inf else np.where(size < np.inf, moved, value)
 
     def _directions(self, value: Array) -> Array | float:
         match self.bias:
@@ -133,6 +128,19 @@ class Noise(Arithmetic):
             case Bias.OUTWARD | Bias.INWARD:
                 return np.copysign(1, value) * (1 if self.bias is Bias.OUTWARD else -1)
             case Bias.BY_STEP:
-                return float(self.rng.choice((-1, 1)) * self.rng.uniform(0.5, 1))
-        draws = self.rng.uniform(-0.5, 0.5, value.shape)
-        return np.asarray(draws + np.copysign(0.5, draws))  # never small, and never twice the same
+                draws: Array | float = self.rng.random() - 0.5
+            case _:
+                draws = self.rng.random(value.shape) - 0.5
+        return draws + np.copysign(0.5, draws)  # never small, and never twice the same
+
+
+class Overflow(Noise):
+    """Disturbs nothing, but gives NaN wherever the dtype may overflow on the way."""
+
+    def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
+        value = np.asarray(value)
+        if value.dtype != FLOAT64:
+            return value
+        size = np.abs(value)
+        reached = np.fmax(size if peak is None else peak(), size + self.amplitude(error))
+        return np.where((size < np.inf) & (reached > self.precision.largest), np.nan, value)

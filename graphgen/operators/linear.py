@@ -47,7 +47,7 @@ def gemm(
     transB: int,
     fp: Arithmetic,
 ) -> Array:
-    y = fp.matmul(a.T if transA else a, b.T if transB else b)
+    y = fp.matmul(a.swapaxes(-1, -2) if transA and a.ndim > 1 else a, b.T if transB else b)
     if alpha != 1:
         y = fp.rounded(alpha * y)
     return y if c is None else fp.add(y, np.broadcast_to(c if beta == 1 else beta * c, y.shape))

@@ -38,7 +38,7 @@ def _taps(axes: list[Axis], with_padding: bool = False) -> Array:
 
 
 def _has_empty_windows(call: Call) -> Masks:
-    return _taps(_axes(call), bool(call.node.get("count_include_pad"))) == 0
+    return _taps(_axes(call)) == 0
 
 
 def _pooled(site: Site) -> Shape:
@@ -97,10 +97,17 @@ def _max_pool(site: Site) -> tuple[Shape, ...]:
 def average_pool(x: Array, call: Call, fp: Arithmetic, count_include_pad: int = 0) -> Array:
     axes = _axes(call)
     total = fp.sum(_patches(x, axes), -1, keepdims=False)
-    return fp.divided(total / _taps(axes, bool(count_include_pad)))
+    return fp.divided(total / (prod(a.kernel for a in axes) if count_include_pad else _taps(axes)))
 
 
-@operator("AveragePool", average_pool, COMPOSITE.but(undefined=_has_empty_windows), weight=3)
+def _has_no_sure_divisor(call: Call) -> Masks:
+    """ONNX's tests count taps that ceil_mode pushes beyond the padding; runtimes do not."""
+    if not call.node.get("count_include_pad"):
+        return _has_empty_windows(call)
+    return _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
+
+
+@operator("AveragePool", average_pool, COMPOSITE.but(undefined=_has_no_sure_divisor), weight=3)
 def _average_pool(site: Site) -> Shape:
     site.flag("count_include_pad")
     return _pooled(site)

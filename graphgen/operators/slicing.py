@@ -132,14 +132,13 @@ def pad(
     widths, kept = [(0, 0)] * x.ndim, [slice(None)] * x.ndim
     for axis, before, after in zip(axes, pads, pads[len(axes) :], strict=False):
         widths[axis] = (max(before, 0), max(after, 0))
-        kept[axis] = slice(max(-before, 0), x.shape[axis] + min(after, 0))
-    x = x[tuple(kept)]
+        kept[axis] = slice(max(-before, 0), after if after < 0 else None)
     if mode != "constant":
-        return np.pad(x, widths, mode)  # type: ignore[call-overload]
+        return np.pad(x[tuple(kept)], widths, mode)  # type: ignore[call-overload]
     fill = value if constant_value is None else constant_value.item()
     y = np.full([n + sum(width) for n, width in zip(x.shape, widths, strict=True)], fill, x.dtype)
     y[tuple(slice(width[0], width[0] + n) for n, width in zip(x.shape, widths, strict=True))] = x
-    return y
+    return y[tuple(kept)]
 
 
 @operator("Pad", pad, MOVED, weight=2)
