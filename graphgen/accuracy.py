@@ -88,11 +88,11 @@ COMPOSITE = Accuracy("composite", finite_only=True)
 RANDOM = Accuracy("random", reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 
-def approximated(floor: Callable[[Array, Array], Any] | None = None) -> Accuracy:
+def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accuracy:
     """`floor(x, y)` scales the absolute part of the error."""
 
     def disturb(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
-        return fp.approximated(y, floor and (lambda: floor(call.operands[0], y)))
+        return fp.approximated(y, lambda: floor(call.operands[0], y))
 
     return Accuracy("approximated", disturb, Reach.ELEMENTWISE)
 

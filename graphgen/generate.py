@@ -26,6 +26,7 @@ from graphgen.values import Made, Value
 OLDEST_OPSET = 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
 MAX_NODES = 10_000
+Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
 _RESTARTS = 12
 _DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
 _DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
@@ -125,7 +126,7 @@ def finish(builder: Builder) -> Case:
     model = onnx.ModelProto(ir_version=_ir_version(builder.opset), producer_name="tensorsmith")
     model.opset_import.add(domain="", version=builder.opset)
     graph = draft.finish(inputs, outputs, model.graph)
-    runs = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
+    runs: list[Run] = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
     with np.errstate(all="ignore"):
         runs += _further_runs(builder, graph, inputs)
     input_sets, reference = zip(*runs, strict=True)
@@ -140,7 +141,8 @@ def finish(builder: Builder) -> Case:
 
 def _outputs(builder: Builder, read: set[str], inputs: list[Value]) -> list[Value]:
     rng, draft = builder.rng, builder.draft
-    outputs, hidden = [], []
+    outputs: list[Value] = []
+    hidden: list[Value] = []
     for node in draft.nodes:
         results = [draft.values[name] for name in node.outputs if name]
         feeds_on = any(value.name in read for value in results)
@@ -173,9 +175,7 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
         yield binding
 
 
-def _further_runs(
-    builder: Builder, graph: Graph, inputs: list[Value]
-) -> Iterable[tuple[Tensors, tuple[Array, ...]]]:
+def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
     for binding in filter(None, _bindings(builder)) if builder.symbols.free else _bindings(builder):
         feeds = {value.name: _redrawn(builder, value, binding or {}) for value in inputs}
         try:

@@ -81,7 +81,7 @@ def _is_invalid(case: Case) -> bool:
         evaluate(case.model, case.input_sets[0])
     except (onnx.checker.ValidationError, shape_inference.InferenceError, Unrunnable):
         return True
-    except (Unevaluable, TypeError, KeyError, MemoryError):  # no proof either way
+    except (Unevaluable, ValueError, TypeError, KeyError, MemoryError):  # no proof either way
         return False
     return False
 

@@ -23,7 +23,7 @@ def realise(site: Site) -> list[Value | None]:
     values: list[Value | None] = []
     for slot, operand in enumerate(site.operands):
         if operand is None or operand.value is not None:
-            values.append(operand and operand.value)
+            values.append(operand.value if operand else None)
         elif operand.setting:
             values.append(_setting(site, operand, slot))
         else:

@@ -1,6 +1,6 @@
 """Graphs decoded for evaluation: attributes as Python values, constants as arrays."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -23,10 +23,10 @@ class Node:
     domain: str = ""
     result_dtypes: list[DType] | None = None  # known from the first evaluation on
     cache: dict[str, Any] = field(default_factory=dict)  # what evaluating it again can reuse
+    schema: Schema | None = field(init=False, repr=False)
 
-    @property
-    def schema(self) -> Schema | None:
-        return schema_of(self.op, self.opset, self.domain)
+    def __post_init__(self) -> None:
+        self.schema = schema_of(self.op, self.opset, self.domain)
 
     def get(self, name: str, default: Any = None) -> Any:
         if name in self.attributes:
@@ -68,6 +68,17 @@ class Graph:
         own = {*self.inputs, *self.constants, *(n for node in self.nodes for n in node.outputs)}
         read = [*(name for node in self.nodes for name in node.reads()), *self.outputs]
         return [name for name in dict.fromkeys(read) if name not in own]
+
+    def pruned(self, outputs: Sequence[str]) -> "Graph":
+        """Only what these outputs depend on."""
+        needed, nodes = set(outputs), []
+        for node in reversed(self.nodes):
+            if needed.intersection(node.outputs):
+                nodes.append(node)
+                needed.update(node.reads())
+        constants = {name: array for name, array in self.constants.items() if name in needed}
+        inputs = [name for name in self.inputs if name in needed]
+        return Graph(inputs, list(outputs), nodes[::-1], constants)
 
     def walk(self) -> Iterator[Node]:
         """Every node, those of nested bodies too."""

@@ -159,7 +159,7 @@ def _in_an_if(copy: _Copy) -> bool:
         branches[side] = branch
     condition = helper.make_tensor_value_info(f"{copy.prefix}condition", TensorProto.BOOL, [])
     copy.feed(condition, np.array(copy.rng.random() < 0.5))
-    copy.replace(start, end, [helper.make_node("If", [condition.name], made, **branches)])  # type: ignore[arg-type]
+    copy.replace(start, end, [helper.make_node("If", [condition.name], made, **branches)])
     return True
 
 

@@ -10,6 +10,7 @@ from oracles.enclosure import Enclosure
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 FREE_ULPS = 4  # a float this close to the reference passes without further question
+PARTLY_JUDGED = "some elements are undefined, random or next to a step, and were not judged"
 
 
 def _slack(expected: Array) -> Array:
@@ -134,3 +135,17 @@ def wrong_value(
         Aspect.VALUE, name, input_set, element, got, wanted, low, high, count, actual.size
     )
     return Verdict(kind, f"{place} is {shown[0]}, expected {shown[1]}", evidence)
+
+
+def judge_output(name: str, actual: Array, bounds: Bounds | None, input_set: int) -> Verdict:
+    if bounds is not None:
+        if verdict := wrong_type(name, actual, bounds.expected, input_set):
+            return verdict
+        outside = bounds.outside(actual) & ~bounds.undefined
+        if (wrong := outside & ~bounds.special).any():
+            return wrong_value(Kind.WRONG, name, actual, bounds, wrong, input_set)
+        if outside.any():
+            return wrong_value(Kind.SPECIAL, name, actual, bounds, outside, input_set)
+        if not bounds.undefined.all():
+            return Verdict(Kind.OK, note=PARTLY_JUDGED if bounds.undefined.any() else "")
+    return Verdict(Kind.UNDECIDED, "every element is undefined, random or next to a step")

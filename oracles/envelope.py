@@ -4,10 +4,12 @@ Walking all samples together gives every node its operands' envelopes. That is w
 discontinuity, on which noise alone would never land.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -43,14 +45,16 @@ class Envelope:
 def envelope(graph: Graph, inputs: Tensors, samples: int, declared: Precision | None) -> Envelope:
     with np.errstate(all="ignore"):
         walker = _Sampler(samples, declared)
-        outputs = walker.run(graph, {name: walker.constant(x) for name, x in inputs.items()})
+        given = {name: walker.constant(inputs[name]) for name in graph.inputs if name in inputs}
+        outputs = walker.run(graph, given)
     return Envelope([y if isinstance(y, Enclosure) else None for y in outputs], walker.may_fail)
 
 
 class _Sampler(Walker[Enclosure]):
     def __init__(self, samples: int, declared: Precision | None) -> None:
         self.count, self.declared = samples, declared
-        self.rng = np.random.default_rng(samples)
+        self.rng = np.random.default_rng(0)
+        self.visits: Counter[str] = Counter()
         self.may_fail = False
 
     def constant(self, array: Array) -> Enclosure:
@@ -60,7 +64,8 @@ class _Sampler(Walker[Enclosure]):
         size = np.abs(array.astype(np.float32) if array.itemsize < 4 else array)
         special, precision = union(np.isnan(size)), Precision.of(array.dtype)
         if self.declared and self.declared.roundoff > precision.roundoff:
-            noises = [Noise(self.declared, bias_of(k), self.rng) for k in range(4)]
+            rng = np.random.default_rng(array.size)
+            noises = [Noise(self.declared, bias_of(k), rng) for k in range(4)]
             samples = [fp.disturb(widen(array), lambda: size) for fp in noises]
             special = union(special, (size > self.declared.largest) & (size < np.inf))
         elif (subnormal := (size > 0) & (size < precision.smallest)).any():
@@ -89,7 +94,10 @@ class _Sampler(Walker[Enclosure]):
             return [UNKNOWABLE] * len(node.outputs)
 
     def apply(self, entry: Operator, node: Node, operands: Operands) -> list[Enclosure]:
-        call = make_call(node, [x and x.reference for x in operands])
+        call = make_call(node, [x.reference if x else None for x in operands])
+        # A node's noise is its own, so an output's envelope is the same in a pruned graph.
+        self.visits[name := "/".join(node.outputs)] += 1
+        self.rng = np.random.default_rng(crc32(name.encode()) + (self.visits[name] << 32))
         if entry.accuracy.reach is Reach.NOWHERE:
             operands = [None] * len(operands)
         elif not is_float(call.result_dtypes[0]):
@@ -123,8 +131,8 @@ class _Sampler(Walker[Enclosure]):
         results: list[Enclosure],
     ) -> None:
         own = undefined_elements(entry, call, wide)
-        undefined = reached(entry, call, [x and x.undefined for x in operands], wide)
-        special = reached(entry, call, [x and x.special for x in operands], wide)
+        undefined = reached(entry, call, [x.undefined if x else None for x in operands], wide)
+        special = reached(entry, call, [x.special if x else None for x in operands], wide)
         infinite: list[Mask] = [None] * len(wide)
         if not entry.accuracy.exact:
             masks = [union(np.isinf(x)) if _is_float(x) else None for x in call.operands]
@@ -195,9 +203,10 @@ class _Sampler(Walker[Enclosure]):
             # Dequantise, compute, quantise may become one integer kernel, good to a step.
             floor, ceiling = (np.clip(x, *limits(dtype)) for x in (floor - 1.0, ceiling + 1.0))
         if np.any(floor < ceiling):
-            upward = [0, 1, *[0.5] * (self.count - 2)]
-            picks = [np.where(self.rng.random(floor.shape) < p, ceiling, floor) for p in upward]
-            result.samples, result.certain = [pick.astype(ends[0].dtype) for pick in picks], False
+            floor, ceiling = (np.asarray(x).astype(ends[0].dtype) for x in (floor, ceiling))
+            coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]
+            result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
+            result.certain = False
 
 
 def _is_float(operand: Array | None) -> bool:
@@ -212,7 +221,7 @@ def _with_unsure_integers_masked(x: Enclosure) -> Enclosure:
 
 
 class _LazyCorner(Sequence[Any]):
-    """The lowest or highest operands. Most nodes never ask, and bounds cost a pass over every sample."""
+    """The lowest or highest operands. Bounds are dear, and most nodes never ask."""
 
     def __init__(self, call: Call, operands: Operands, side: int) -> None:
         self.call, self.operands, self.side = call, operands, side

@@ -21,7 +21,7 @@ from graphgen.dtypes import (
     smallest_normal,
 )
 
-# Samples err by twice the stated bounds, so that they really cross a kink that a compiler may reach.
+# Samples err by twice the stated bounds, so that they cross any kink that a compiler may reach.
 AMPLIFICATION = 2
 
 

@@ -11,7 +11,7 @@ from graphgen.case import Case
 from graphgen.dtypes import FLOAT32, Array, is_float, roundoff
 from graphgen.evaluate import Reference, Unevaluable, Unrunnable
 from graphgen.program import Graph, read_model
-from oracles.compare import Bounds, close, wrong_count, wrong_type, wrong_value
+from oracles.compare import PARTLY_JUDGED, Bounds, close, judge_output, wrong_count
 from oracles.enclosure import Enclosure
 from oracles.envelope import Envelope, envelope
 from oracles.noise import DECLARED
@@ -30,7 +30,7 @@ class Oracle:
 
     def __init__(self, case: Case) -> None:
         self.case = case
-        self._envelopes: dict[tuple[int, int, str | None], Envelope] = {}
+        self._known: dict[tuple[int, int, str | None], dict[str, Bounds | None]] = {}
         self._why_no_reference, self._unrunnable = "", False
 
     @cached_property
@@ -54,12 +54,11 @@ class Oracle:
         return bool(self.expected)
 
     def bounds(self, input_set: int, precision: str | None = None) -> list[Bounds]:
-        enclosures = self._envelope(input_set, ALL_SAMPLES, precision).outputs
-        with np.errstate(all="ignore"):
-            return [
-                Bounds.of(enclosure or Enclosure(y, undefined=np.ones(np.shape(y), bool)))
-                for enclosure, y in zip(enclosures, self.expected[input_set], strict=True)
-            ]
+        ranges = self._ranges(input_set, ALL_SAMPLES, precision, self.graph.outputs)
+        return [
+            bounds or Bounds.of(Enclosure(y, undefined=np.ones(np.shape(y), bool)))
+            for bounds, y in zip(ranges, self.expected[input_set], strict=True)
+        ]
 
     def judge(
         self, outcome: Outcome, precision: str | None = None, baseline: Outcome | None = None
@@ -70,7 +69,7 @@ class Oracle:
         if outcome.status is Status.COMPILED:
             return Verdict(Kind.OK, note="compiled, and not run")
         if outcome.status in _FAILURES:
-            return self._judge_failure(outcome, precision)
+            return self._judge_failure(outcome)
         if outcome.misconduct:
             return Verdict(Kind.WRONG, outcome.misconduct, Evidence(Aspect.CONDUCT))
         with np.errstate(all="ignore"):
@@ -79,7 +78,7 @@ class Oracle:
             verdicts = [self._judge_run(k, y, precision) for k, y in enumerate(outcome.outputs)]
         if not verdicts:
             return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
-        return max(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
+        return _worst(verdicts)
 
     def agree(self, first: Outcome, second: Outcome) -> bool:
         """Whether two outcomes differ by no more than two correct ones could."""
@@ -95,35 +94,50 @@ class Oracle:
             for index, (ours, theirs) in enumerate(
                 zip(first.outputs, second.outputs, strict=False)
             ):
-                if len(ours) == len(theirs) and all(map(close, theirs, ours)):
-                    continue
                 if verdict := wrong_count(theirs, ours, index):
                     return verdict
-                ranges = zip(ours, self.bounds(index), of_second.bounds(index), strict=False)
-                verdict = self._compare(index, theirs, [Bounds.around(*each) for each in ranges])
-                if verdict.kind is Kind.WRONG:
-                    return verdict
+                for slot, (name, y, other) in enumerate(
+                    zip(self.graph.outputs, theirs, ours, strict=False)
+                ):
+                    if not close(y, other):
+                        ranges = (oracle.bounds(index)[slot] for oracle in (self, of_second))
+                        verdict = judge_output(name, y, Bounds.around(other, *ranges), index)
+                        if verdict.kind is Kind.WRONG:
+                            return verdict
         return Verdict(Kind.OK)
 
-    def _envelope(self, input_set: int, samples: int, precision: str | None) -> Envelope:
-        key = (input_set, samples, precision)
-        if key not in self._envelopes:
-            declared = DECLARED[precision] if precision else None
-            inputs = self.case.input_sets[input_set]
-            self._envelopes[key] = envelope(self.graph, inputs, samples, declared)
-        return self._envelopes[key]
+    def _ranges(
+        self, input_set: int, samples: int, precision: str | None, names: Sequence[str]
+    ) -> list[Bounds | None]:
+        """For the outputs named; None where not even the shape is sure."""
+        known = self._known.setdefault((input_set, samples, precision), {})
+        if missing := [name for name in dict.fromkeys(names) if name not in known]:
+            found = self._envelope(self.graph.pruned(missing), input_set, samples, precision)
+            with np.errstate(all="ignore"):
+                for name, y in zip(missing, found.outputs, strict=True):
+                    known[name] = Bounds.of(y) if y else None
+        return [known[name] for name in names]
 
-    def _judge_failure(self, outcome: Outcome, precision: str | None) -> Verdict:
+    def _envelope(
+        self, graph: Graph, input_set: int, samples: int, precision: str | None
+    ) -> Envelope:
+        declared = DECLARED[precision] if precision else None
+        return envelope(graph, self.case.input_sets[input_set], samples, declared)
+
+    @cached_property
+    def _may_fail(self) -> bool:
+        sets = range(len(self.expected))
+        return any(self._envelope(self.graph, k, FEW_SAMPLES, None).may_fail for k in sets)
+
+    def _judge_failure(self, outcome: Outcome) -> Verdict:
         title = _first_line(outcome.message)
         if not self.has_reference and self._unrunnable:
             note = f"the inputs do not suit the model: {self._why_no_reference}"
             return Verdict(Kind.UNDECIDED, title, note=note)
-        # What happens before the inputs are seen cannot be blamed on them.
-        if outcome.stage not in ("import", "compile") or outcome.status is Status.CRASH:
-            sets = range(len(self.expected))
-            if any(self._envelope(k, FEW_SAMPLES, precision).may_fail for k in sets):
-                note = "an undefined or unsure value decides a shape, an index or a divisor"
-                return Verdict(Kind.UNDECIDED, title, note=note)
+        # An error before the inputs are seen cannot be blamed on them.
+        if outcome.stage not in ("import", "compile") and self._may_fail:
+            note = "an undefined or unsure value decides a shape, an index or a divisor"
+            return Verdict(Kind.UNDECIDED, title, note=note)
         return Verdict(_FAILURES[outcome.status], title)
 
     def _judge_by_peer(
@@ -145,37 +159,26 @@ class Oracle:
         expected = self.expected[input_set]
         if verdict := wrong_count(outputs, expected, input_set):
             return verdict
-        pairs = zip(outputs, expected, strict=True)
-        if all(isinstance(e, np.ndarray) and close(y, e) for y, e in pairs):
-            return Verdict(Kind.OK)
+        actual = dict(zip(self.graph.outputs, outputs, strict=True))
+        doubted = [
+            name
+            for name, y, e in zip(self.graph.outputs, outputs, expected, strict=True)
+            if not (isinstance(e, np.ndarray) and close(y, e))
+        ]
+        verdicts = {name: Verdict(Kind.OK) for name in actual if np.size(actual[name])}
         for samples in (FEW_SAMPLES, ALL_SAMPLES):
-            enclosures = self._envelope(input_set, samples, precision).outputs
-            verdict = self._compare(input_set, outputs, [x and Bounds.of(x) for x in enclosures])
-            if verdict.kind in (Kind.OK, Kind.UNDECIDED):
-                break
-        assert verdict is not None
-        return verdict
+            ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
+            for name, bounds in zip(doubted, ranges, strict=True):
+                verdicts[name] = judge_output(name, actual[name], bounds, input_set)
+            doubted = [name for name in doubted if verdicts[name].evidence]
+        return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])
 
-    def _compare(
-        self, input_set: int, outputs: Sequence[Array], ranges: Sequence[Bounds | None]
-    ) -> Verdict:
-        special, judged, total = None, 0, 0
-        for name, actual, bounds in zip(self.case.output_names, outputs, ranges, strict=False):
-            total += np.size(actual)
-            if bounds is None:
-                continue
-            if verdict := wrong_type(name, actual, bounds.expected, input_set):
-                return verdict
-            outside = bounds.outside(actual) & ~bounds.undefined
-            if (wrong := outside & ~bounds.special).any():
-                return wrong_value(Kind.WRONG, name, actual, bounds, wrong, input_set)
-            if special is None and outside.any():
-                special = wrong_value(Kind.SPECIAL, name, actual, bounds, outside, input_set)
-            judged += int((~bounds.undefined).sum())
-        if not judged:
-            return Verdict(Kind.UNDECIDED, "every element is undefined, random or next to a step")
-        note = f"{total - judged} of {total} elements could not be judged" if judged < total else ""
-        return replace(special or Verdict(Kind.OK), note=note)
+
+def _worst(verdicts: Sequence[Verdict]) -> Verdict:
+    worst = max(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
+    if worst.kind is Kind.OK and any(v.note or v.kind is Kind.UNDECIDED for v in verdicts):
+        return replace(worst, note=PARTLY_JUDGED)
+    return worst
 
 
 def _first_line(message: str) -> str:

@@ -1,5 +1,6 @@
 """Sliding windows, shared by the convolutions and the pools."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,6 +69,11 @@ def sliding_axes(node: Node, space: Any, kernel: Any) -> list[Axis]:
     return axes
 
 
+def region(space: Iterable[slice]) -> tuple[slice, ...]:
+    """An index for part of every image in a batch."""
+    return slice(None), slice(None), *space
+
+
 def windows(x: Array, axes: list[Axis], fill: Any = 0) -> Array:
     """A view of the padded image, shaped (batch, channels, *positions, *kernel)."""
     counts = [axis.count for axis in axes]
@@ -78,7 +84,7 @@ def windows(x: Array, axes: list[Axis], fill: Any = 0) -> Array:
         for axis, count in zip(axes, counts, strict=True)
     ]
     padded = np.full((*x.shape[:2], *spans), fill, x.dtype)
-    padded[(..., *(slice(axis.before, axis.before + axis.length) for axis in axes))] = x
+    padded[region(slice(axis.before, axis.before + axis.length) for axis in axes)] = x
     steps = list(zip(axes, padded.strides[2:], strict=True))
     return as_strided(
         padded,

@@ -14,6 +14,7 @@ from graphgen.operators._windows import (
     axes_of,
     draw_steps,
     draw_windows,
+    region,
     sliding_axes,
     state_pads,
     windows,
@@ -76,8 +77,8 @@ def _spread(patches: Array, axes: list[Axis], sizes: list[int]) -> Array:
             slice(k * axis.dilation, k * axis.dilation + (count - 1) * axis.stride + 1, axis.stride)
             for axis, k, count in zip(axes, offset, counts, strict=True)
         )
-        y[(..., *where)] += patches[(slice(None), slice(None), *offset)]
-    return y[(..., *(slice(a.before, a.before + n) for a, n in zip(axes, sizes, strict=True)))]
+        y[region(where)] += patches[(slice(None), slice(None), *offset)]
+    return y[region(slice(a.before, a.before + n) for a, n in zip(axes, sizes, strict=True))]
 
 
 def _unpadded_size(axis: Axis, output_padding: Dim) -> Dim:

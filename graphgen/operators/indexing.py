@@ -25,7 +25,7 @@ def _gather(site: Site) -> Shape:
 
 
 def _element_positions(indices: Array, axis: int) -> tuple[Array, ...]:
-    grid = list(np.indices(indices.shape, sparse=True))
+    grid: list[Array] = list(np.indices(indices.shape, sparse=True))
     grid[axis] = indices
     return tuple(grid)
 

@@ -74,7 +74,7 @@ def einsum(*operands: Array, equation: str) -> Array:
 
 def _einsum_terms(call: Call) -> int:
     terms, _, result = call.node.get("equation").replace(" ", "").partition("->")
-    sizes = {}
+    sizes: dict[str, int] = {}
     for term, x in zip(terms.split(","), call.operands, strict=True):
         front, _, back = term.partition("...")
         sizes |= dict(zip(front, x.shape, strict=False))

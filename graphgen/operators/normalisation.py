@@ -200,8 +200,7 @@ _MEAN_VARIANCE = COMPOSITE.but(single=True, undefined=_has_no_variance)
 def _mean_variance_norm(site: Site) -> Shape:
     # Its body adds a float32 constant, so until opset 29 the checker rejects any other dtype.
     x = site.operand(rank=from_rank(1), dtype=FLOAT32 if site.opset < 29 else None)
-    if x.rank != 4 or site.chance(0.6):
-        site.axes(site.some_axes(x.rank), x.rank)
+    site.axes(site.some_axes(x.rank), x.rank)  # the checker cannot expand it on the default
     return x.shape
 
 

@@ -21,7 +21,7 @@ def _rows(x: Array, call: Call) -> tuple[Array, int]:
     return x.reshape(*x.shape[:axis], -1), -1
 
 
-def _for_whole_rows(call: Call, rows: Array) -> Array:
+def _for_whole_rows(call: Call, rows: Any) -> Masks:
     """A mask with one element for each row, shaped like the results."""
     node, x = call.node, call.operands[0]
     if node.op == "Hardmax":

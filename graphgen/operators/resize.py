@@ -81,7 +81,7 @@ def cubic_weight(distance: Array, a: float) -> Array:
     return np.where(d <= 1, inner, np.where(d < 2, outer, 0))
 
 
-_ROUND = {
+_ROUND: dict[str, Any] = {
     "floor": np.floor,
     "ceil": np.ceil,
     "round_prefer_floor": lambda x: np.ceil(x - 0.5),
@@ -106,7 +106,7 @@ def _interpolate(x: Array, axis: _Axis, call: Call, fp: Arithmetic) -> Array:
     rows = np.moveaxis(x, axis.index, -1)
     picked = rows[..., taps.clip(0, axis.length - 1).astype(INT64)]
     y = (picked * (weights / np.where(total == 0, 1, total))).sum(-1)
-    # A coordinate is only as exact as its size allows, and the slope can be twice the largest value.
+    # A coordinate is only as exact as its size allows, and a slope can be twice the peak.
     y = fp.disturb(y, lambda: np.abs(rows).max(-1, keepdims=True) * (8 * reach + 2 * axis.length))
     return np.moveaxis(y, -1, axis.index)
 
