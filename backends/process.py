@@ -17,6 +17,7 @@ from backends.worker.wire import Message
 
 START_SCRIPT = Path(__file__).parent / "worker" / "start.py"
 WATCH_INTERVAL_S = 0.05
+CHILDREN_INTERVAL_S = 0.5  # finding them reads every process's status
 EXIT_GRACE_S = 10.0  # a build made for coverage writes its counters as it exits
 LOG_TAIL = 16_000
 LOG_LIMIT = 16 << 20
@@ -70,7 +71,7 @@ class WorkerProcess:
         self._writable.register(self._requests, select.POLLOUT)
         self._readable.register(self._replies, select.POLLIN)
         self._handle = psutil.Process(self._child.pid)
-        self._timeout = self._deadline = self._next_watch = 0.0
+        self._timeout = self._deadline = self._next_watch = self._next_census = 0.0
 
     @property
     def is_alive(self) -> bool:
@@ -82,7 +83,7 @@ class WorkerProcess:
         pending = memoryview(wire.encode(request))
         now = time.monotonic()
         self._timeout, self._deadline = timeout, now + timeout
-        self._next_watch = now + WATCH_INTERVAL_S
+        self._next_watch, self._next_census = now + WATCH_INTERVAL_S, now + CHILDREN_INTERVAL_S
         while pending:
             self._wait_for(self._writable)
             try:
@@ -110,7 +111,10 @@ class WorkerProcess:
     def _enforce_limits(self) -> None:
         if not self.is_alive:  # a child of the worker may be holding the pipe open
             raise self._death()
-        if self.resident_bytes(with_children=True) > self.memory:
+        census_due = time.monotonic() >= self._next_census
+        if census_due:
+            self._next_census = time.monotonic() + CHILDREN_INTERVAL_S
+        if self.resident_bytes(with_children=census_due) > self.memory:
             raise WorkerLost(Status.CRASH, f"past the memory limit of {self.memory >> 20} MiB")
         if time.monotonic() > self._deadline:
             raise WorkerLost(Status.HANG, f"no answer within {self._timeout:g} s")

@@ -47,7 +47,7 @@ class TorchDriver(Driver):
     USUAL_LEVELS = ("inductor",)
     UNBUILT_LEVELS = ("max-autotune",)
     KEYS = ("dynamic",)
-    TIMEOUT_S = 180.0
+    TIMEOUT_S = 300.0
     INSTALL = 'From the checkout: pip install ".[torch]"'
 
     def __init__(self) -> None:

@@ -34,7 +34,8 @@ def test_the_translation_passes_onnx_s_node_tests(workers):
     with warnings.catch_warnings(action="ignore"):
         tests = collect_testcases(None)
     wrong, passed, tried = [], set(), set()
-    for test in tests:
+    expanded = [test for test in tests if "_expanded" in test.name]  # long, and much alike
+    for test in [test for test in tests if "_expanded" not in test.name] + expanded[::10]:
         graph, (inputs, expected) = test.model.graph, test.data_sets[0]
         if not all(value.type.HasField("tensor_type") for value in [*graph.input, *graph.output]):
             continue

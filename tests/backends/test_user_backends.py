@@ -120,6 +120,17 @@ def test_closing_lets_the_worker_exit_by_itself(write, tmp_path):
     assert (tmp_path / "counters").exists()
 
 
+def test_the_memory_of_a_worker_s_children_counts(write, harmless):
+    source = """
+        import subprocess, sys
+        def prepare(model):
+            hoard = "import time; hoard = b'x' * (500 << 20); time.sleep(600)"
+            subprocess.run([sys.executable, "-c", hoard])
+    """
+    with Workers(memory=400 << 20) as workers:
+        assert "memory limit" in workers.run(harmless, parse_spec(write(source))).message
+
+
 def test_a_slow_leak_is_not_blamed_on_a_test(write, harmless):
     source = """
         import time

@@ -1,0 +1,99 @@
+"""Golden tests: the compilers' messages are from real logs."""
+
+import pytest
+
+from backends.worker.messages import ORT_REFUSAL, TVM_REFUSAL, brief_ort, brief_tvm
+
+ORT_REFUSALS = [
+    (
+        "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for "
+        "Elu(6) node with name ''"
+    ),
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: rnn.h:48 layout_ =="
+        " 0 was false. Batchwise recurrent operations (layout == 1) are not supported. If you"
+        " need support create a github issue with justification."
+    ),
+    (
+        "[ONNXRuntimeError] : 6 : RUNTIME_EXCEPTION : Non-zero status code returned while "
+        "running GRU node. Name:'' Status Message: GRU operator does not support double yet"
+    ),
+    (
+        "[ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Non-zero status code returned while "
+        "running ConvInteger node. Name:'' Status Message: Dilation not supported for "
+        "AutoPadType::SAME_UPPER or AutoPadType::SAME_LOWER."
+    ),
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: lrn.h:23 size_ % 2 "
+        "== 1 was false."
+    ),
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: cast_op.cc:983 "
+        "Attribute saturate is only used for cast to float 8 types."
+    ),
+]
+ORT_ERRORS = [
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Type Error: Type parameter (T) of Optype (Max) bound"
+        " to different types (tensor(int64) and tensor(int32) in node ()."
+    ),
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Type Error: Type (tensor(float)) of output arg "
+        "(InsertedPrecisionFreeCast_t2) of node () does not match expected type "
+        "(tensor(float16))."
+    ),
+]
+TVM_REFUSALS = [
+    "OpNotImplemented: The following operators are not supported for frontend ONNX: GRU",
+    "AssertionError: Only constant axes currently supported",
+    (
+        "InternalError: Check failed: (data_type == PrimType::Float(32) || data_type == "
+        "PrimType::Float(16)) is false: layer_norm: only support float32 and float16 for now"
+    ),
+    "ValueError: Node  cannot handle ShapeExpr inputs.",
+    "ValueError: TopK sorted must be 1 for Relax frontend",
+    "TypeError: Unsupported input datatype for operation: T.bfloat16",
+    (
+        "TypeError: Prelu requires the input tensor to have float dtype. However, the given "
+        "input dtype is T.int64"
+    ),
+    "AssertionError: Missing outputs during conversion. Expected 2 but Got 1 in MaxPool.",
+]
+TVM_ERRORS = [
+    "KeyError: 'num_heads'",
+    ("InternalError: Check failed: (value >= 0) is false: cannot make uint from negative value -1"),
+    (
+        "InternalError: Check failed: shape.size() == indices.size() (1 vs. 0) : Tensor "
+        "dimension mismatch in read ndim = 1, indices.size=0"
+    ),
+]
+# Python's own words for a fault, which only sound like a refusal.
+PYTHON_ERRORS = [
+    "TypeError: unsupported operand type(s) for *: 'FakeTensor' and 'Node'",
+    "TypeError: '<' not supported between instances of 'NoneType' and 'int'",
+    "TypeError: 'tuple' object does not support item assignment",
+]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "refusals", "errors"),
+    [(ORT_REFUSAL, ORT_REFUSALS, ORT_ERRORS), (TVM_REFUSAL, TVM_REFUSALS, TVM_ERRORS)],
+    ids=["onnxruntime", "tvm"],
+)
+def test_refusals_are_told_from_internal_errors(refusal, refusals, errors):
+    messages = [*refusals, *errors, *PYTHON_ERRORS]
+    assert [message for message in messages if refusal.search(message)] == refusals
+
+
+def test_a_message_loses_what_hides_its_point():
+    assert brief_ort(
+        "Exception during initialization: "
+        "/onnxruntime_src/onnxruntime/core/optimizer/relu_clip_fusion.cc:83 virtual "
+        "onnxruntime::common::Status onnxruntime::FuseReluClip::Apply(onnxruntime::Graph&, "
+        "onnxruntime::Node&, onnxruntime::RewriteRule::RewriteRuleEffect&, const "
+        "onnxruntime::logging::Logger&) const Unexpected data type for Clip 'min' input of 11"
+    ).endswith(": relu_clip_fusion.cc:83 Unexpected data type for Clip 'min' input of 11")
+    assert brief_tvm(
+        'unknown intrinsic ir.Op(span=None, ty=ir.Type(span=None), name="tirx.asinh", '
+        'description="", arguments=(), attrs_type_key="", num_inputs=1, support_level=10)'
+    ).endswith("intrinsic tirx.asinh")
