@@ -133,7 +133,8 @@ def speed(graphs: int) -> None:
     print(
         f"speed: a ten-node graph takes {ten * 1e3:.2f} ms ({1 / ten:.0f} a CPU-second), "
         f"{ten / runtime:.2f} times the {runtime * 1e3:.2f} ms of bare ONNX Runtime at `all` "
-        f"(on the {len(bare)} that it runs); a 100-node graph takes {hundred / ten:.1f} times as long"
+        f"(on the {len(bare)} that it runs); "
+        f"a 100-node graph takes {hundred / ten:.1f} times as long"
     )
 
 

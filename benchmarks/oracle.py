@@ -64,7 +64,8 @@ def planted(graphs: int, seed: int) -> None:
             by_allclose += not matches(case, outcome, 1e-3)
     print(
         f"an error of 1e-4 in one float32 node changed an output in {reached} of {graphs} graphs: "
-        f"the envelope caught {by_envelope / reached:.1%}, allclose at 1e-3 {by_allclose / reached:.1%}"
+        f"the envelope caught {by_envelope / reached:.1%}, "
+        f"allclose at 1e-3 {by_allclose / reached:.1%}"
     )
 
 

@@ -64,6 +64,8 @@ class Accuracy:
     single: bool = False
     # An infinite operand may meet an invalid operation inside, depending on the implementation.
     finite_only: bool = False
+    # Elements of the first operand whose overflow would not change the result.
+    ignores: Callable[[Call], Array] | None = None
     # Undefined elements may also stop the program, as an integer division by zero does.
     may_trap: bool = False
     # An integer result can overflow, and is undefined where it does.

@@ -1,6 +1,6 @@
 """Inputs for a model that came without any."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 
 import numpy as np
@@ -24,6 +24,7 @@ _DOMAINS = (
     (Domain(1, 3), between(1, 1)),
     (Domain(0.05, 0.95), between(0, 0)),
 )
+_SAFEST = 3
 
 
 def _shapes(
@@ -78,25 +79,45 @@ def make_inputs(
     names = Case(model, ()).input_names
     inputs = [info for info in model.graph.input if info.name in names]
     graph, rng = read_model(model), np.random.default_rng(abs(seed))
-    runnable, failure = None, None
-    for open_size in (None, 1, _OTHER_SIZE):
-        sizes = _shapes(inputs, shapes, open_size)
-        for domains in _DOMAINS:
-            feeds = {info.name: _draw(rng, info, sizes[info.name], domains) for info in inputs}
+    failures: list[Unrunnable] = []
+
+    def quality(feeds: Tensors) -> int:
+        """2 if every result is finite and defined, 1 if the model merely runs, else 0."""
+        for level, reference in ((2, Reference(defined=True, finite=True)), (1, Reference())):
             try:
                 with np.errstate(all="ignore"):
-                    try:
-                        Reference(defined=True, finite=True).run(graph, feeds)
-                        return (feeds,)
-                    except Undefined:
-                        if runnable is None:
-                            Reference().run(graph, feeds)
-                            runnable = feeds
-            except Unevaluable:  # nothing can vouch for them, so take the safest integers
-                safe = (ANY, between(0, 1))
-                return ({info.name: _draw(rng, info, sizes[info.name], safe) for info in inputs},)
+                    reference.run(graph, feeds)
+            except Undefined:
+                continue
             except Unrunnable as error:
-                failure = failure or error
-        if runnable is not None:
-            return (runnable,)
-    raise BadInput(f"found no inputs on which the model runs ({failure}); give --inputs or --shape")
+                failures.append(error)
+                break
+            return level
+        return 0
+
+    for open_size in (None, 1, _OTHER_SIZE):
+        sizes = _shapes(inputs, shapes, open_size)
+        drawn = [{x.name: _draw(rng, x, sizes[x.name], kind) for x in inputs} for kind in _DOMAINS]
+        try:
+            if feeds := _best(drawn, quality):
+                return (feeds,)
+        except Unevaluable:  # nothing can vouch for them, so take the safest integers
+            return (drawn[_SAFEST],)
+        if not inputs:
+            return ({},)
+    raise BadInput(
+        f"found no inputs on which the model runs ({failures[0]}); give --inputs or --shape"
+    )
+
+
+def _best(drawn: list[dict[str, Array]], quality: Callable[[Tensors], int]) -> Tensors | None:
+    best, feeds = 0, None
+    for candidate in drawn:
+        if best < 2 and (level := quality(candidate)) > best:
+            best, feeds = level, candidate
+    if feeds is not None and feeds is not drawn[0]:
+        # One narrow input, such as a token's type, should not hold the others to its range.
+        for name, widest in list(drawn[0].items())[:8]:
+            if is_integer(widest.dtype) and quality(feeds | {name: widest}) == best:
+                feeds = feeds | {name: widest}
+    return feeds

@@ -197,10 +197,14 @@ def _redrawn(builder: Builder, value: Value, binding: Binding) -> Array:
 def grow(case: Case, nodes: int, seed: int) -> Case:
     """The case buried in `nodes` more, which feed on its inputs and outputs. Those stay outputs."""
     graph, opset = case.model.graph, opsets_of(case.model)[""]
+    if opset < OLDEST_OPSET:
+        raise BadInput(f"nodes can be generated from opset {OLDEST_OPSET} on, not at {opset}")
     known = recorded_values(case)
     builder = Builder(Random(f"grow/{seed}"), opset, GraphOptions(nodes))
     builder.symbols.enabled = False
     builder.draft.prefix = "grown_"
+    while any(name.startswith(builder.draft.prefix) for name in known):
+        builder.draft.prefix += "_"
     for name in dict.fromkeys([*case.input_names, *case.output_names]):
         array = known[name].array
         builder.draft.values[name] = value = Value(name, array, array.shape, uses=1)

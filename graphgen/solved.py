@@ -20,6 +20,8 @@ LARGEST_SIZE = 1100
 class SolvedSite(Site):
     """With a `source`, the node joins that value to the target. Without, its operands are new."""
 
+    prefix = "u"  # of its unknowns
+
     def __init__(
         self,
         builder: "Builder",
@@ -46,7 +48,7 @@ class SolvedSite(Site):
         wish = draw_size(self.rng)
         if not isinstance(low, Term) and not isinstance(high, Term) and not low <= wish <= high:
             wish = self.rng.randint(low, min(high, low + 8))
-        unknown = Term(name := f"u{len(self.bins)}")
+        unknown = Term(name := f"{self.prefix}{len(self.bins)}")
         self.bins[name] = (wish, wish + wish // 2)
         self.require((low <= unknown) & (unknown <= high))
         return unknown

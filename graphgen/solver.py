@@ -18,7 +18,7 @@ def solve(
     """A solution, if there is one and it is quickly found.
 
     `bins` gives variables the range in which we would like them: left alone, z3 answers 1
-    wherever it can. Ranges that conflict with the constraints are given up one at a time.
+    wherever it can. Ranges that conflict with the constraints are given up, the last first.
     """
     context = z3.Context()  # a shared one remembers earlier problems
     solver = z3.SimpleSolver(ctx=context)
@@ -41,7 +41,8 @@ def _satisfy(solver: z3.Solver, wanted: list[z3.BoolRef]) -> bool:
         core = solver.unsat_core()
         if not len(core):
             return False
-        del by_id[core[len(core) - 1].get_id()]
+        conflicting = {literal.get_id() for literal in core}
+        del by_id[next(key for key in reversed(by_id) if key in conflicting)]
     return bool(answer == z3.Z3_L_TRUE)
 
 

@@ -1,5 +1,6 @@
 """A tensor together with all that a correct compiler might have computed for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,3 +54,6 @@ class Enclosure:
     @property
     def masked(self) -> bool:
         return self.undefined is not None or self.special is not None
+
+
+Operands = Sequence[Enclosure | None]  # None: an optional one left out

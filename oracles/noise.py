@@ -1,5 +1,6 @@
 """Arithmetic that makes, on purpose, the errors that a correct compiler may make."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -102,45 +103,53 @@ def bias_of(sample: int) -> Bias:
     return _BIASES[sample % len(_BIASES)]
 
 
-class Noise(Arithmetic):
-    def __init__(self, precision: Precision, bias: Bias, rng: np.random.Generator) -> None:
-        self.precision, self.bias, self.rng = precision, bias, rng
+class Survey(Arithmetic):
+    """Runs a kernel undisturbed, and notes how far each of its inexact steps may be off.
+
+    With `poison`, a step gives NaN wherever the dtype overflows on the way to it.
+    """
+
+    def __init__(self, precision: Precision, poison: bool = False) -> None:
+        self.precision, self.poison = precision, poison
+        self.amplitudes: list[Array] = []
+        self.overflowed = False
         if precision.roundoff > SINGLE.roundoff:  # narrow formats borrow float32's functions
             self.approximation_error = 4
 
-    def amplitude(self, error: Lazy) -> Array:
-        return np.asarray(np.fmax(AMPLIFICATION * self.precision.roundoff * error(), 0))
+    def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
+        value, precision = np.asarray(value), self.precision
+        if value.dtype != FLOAT64:
+            return value
+        size = np.abs(value)
+        finite = size < np.inf
+        flushable = (size < 4 * precision.smallest) & (size > 0)
+        amplitude = np.fmax(AMPLIFICATION * precision.roundoff * error(), 0)
+        self.amplitudes.append(np.where(finite, amplitude + flushable * precision.smallest, 0))
+        overflows = finite & ((size if peak is None else np.fmax(size, peak())) > precision.largest)
+        self.overflowed |= bool(overflows.any())
+        return np.where(overflows, np.nan, value) if self.poison else value
+
+
+class Noise(Arithmetic):
+    """Moves each inexact step of the same kernel by the amplitude that a survey found."""
+
+    def __init__(self, amplitudes: Iterable[Array], bias: Bias, rng: np.random.Generator) -> None:
+        self.amplitudes, self.bias, self.rng = iter(amplitudes), bias, rng
 
     def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
-        value, smallest = np.asarray(value), self.precision.smallest
-        if value.dtype != FLOAT64 or not value.size:
+        value = np.asarray(value)
+        if value.dtype != FLOAT64:
             return value
-        size, amplitude = np.abs(value), self.amplitude(error)
-        if not size.min() >= 4 * smallest:  # a subnormal may be flushed to zero
-            amplitude = amplitude + smallest * ((size < 4 * smallest) & (size > 0))
-        moved = value + amplitude * self._directions(value)
-        return moved if size.max() < np.inf else np.where(size < np.inf, moved, value)
+        return np.asarray(value + next(self.amplitudes, 0) * self._directions(value))
 
     def _directions(self, value: Array) -> Array | float:
         match self.bias:
             case Bias.UP | Bias.DOWN:
                 return 1 if self.bias is Bias.UP else -1
             case Bias.OUTWARD | Bias.INWARD:
-                return np.copysign(1, value) * (1 if self.bias is Bias.OUTWARD else -1)
+                return np.sign(value if self.bias is Bias.OUTWARD else -value)
             case Bias.BY_STEP:
                 draws: Array | float = self.rng.random() - 0.5
             case _:
                 draws = self.rng.random(value.shape) - 0.5
         return draws + np.copysign(0.5, draws)  # never small, and never twice the same
-
-
-class Overflow(Noise):
-    """Disturbs nothing, but gives NaN wherever the dtype may overflow on the way."""
-
-    def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
-        value = np.asarray(value)
-        if value.dtype != FLOAT64:
-            return value
-        size = np.abs(value)
-        reached = np.fmax(size if peak is None else peak(), size + self.amplitude(error))
-        return np.where((size < np.inf) & (reached > self.precision.largest), np.nan, value)

@@ -11,7 +11,9 @@ from graphgen.operators.ranking import softmax_along
 from graphgen.registry import operator, reads
 from graphgen.site import Site
 from graphgen.sizes import Dim, Shape
-from graphgen.values import MODERATE, Domain, between
+from graphgen.values import MODERATE, Domain, Made, between
+
+_NEW = Made(make=lambda rng, shape: rng.uniform(-3, 3, shape))
 
 
 def _by_head(x: Array, heads: int | None) -> Array:
@@ -90,13 +92,17 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
 
     keys = queries if site.chance(0.5) else site.size()
     value_size = size if site.chance(0.6) else site.size()
-    site.operand(shape=laid_out(shared, keys, size), domain=MODERATE)
-    site.operand(shape=laid_out(shared, keys, value_size), dtype=q.dtype)
+    cached = site.chance(0.25)
+    if cached:  # unless it knows the lengths, ONNX's shape inference gives the cache rank 0
+        keys = site.settle(keys)
+    domain = _NEW if cached else MODERATE
+    site.operand(shape=laid_out(shared, keys, size), domain=domain)
+    site.operand(shape=laid_out(shared, keys, value_size), dtype=q.dtype, domain=domain)
     results: list[Shape | None] = [laid_out(heads, queries, value_size), None, None]
-    if site.chance(0.25):
+    if cached:
         past = site.size(1, 4)
-        site.operand("past_key", shape=[batch, shared, past, size], domain=MODERATE)
-        site.operand("past_value", shape=[batch, shared, past, value_size])
+        site.operand("past_key", shape=[batch, shared, past, size], domain=_NEW)
+        site.operand("past_value", shape=[batch, shared, past, value_size], domain=_NEW)
         keys = keys + past
         results[1:] = [batch, shared, keys, size], [batch, shared, keys, value_size]
     elif site.maybe("nonpad_kv_seqlen", 0.15):

@@ -201,6 +201,7 @@ def _mean_variance_norm(site: Site) -> Shape:
     # Its body adds a float32 constant, so until opset 29 the checker rejects any other dtype.
     x = site.operand(rank=from_rank(1), dtype=FLOAT32 if site.opset < 29 else None)
     site.axes(site.some_axes(x.rank), x.rank)  # the checker cannot expand it on the default
+    site.option("epsilon", *_EPSILONS)
     return x.shape
 
 

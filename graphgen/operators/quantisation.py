@@ -140,9 +140,11 @@ def _fitted(x: Array) -> tuple[Array, Array]:
 
 
 def dynamic_quantize(x: Array, fp: Arithmetic) -> tuple[Array, ...]:
-    scale, offset = _fitted(x)
+    single = x.astype(FLOAT32)  # its only dtype; ONNX's tests rest on how that rounds at a tie
+    scale, offset = _fitted(single)
     zero_point = np.clip(np.rint(offset), 0, 255)
-    return np.clip(np.rint(x / scale) + zero_point, 0, 255), fp.divided(scale), zero_point
+    y = np.clip(np.rint(single / scale) + zero_point, 0, 255)
+    return y.astype(UINT8), fp.divided(scale.astype(FLOAT64)), zero_point.astype(UINT8)
 
 
 def _near_a_step(low: Call, high: Call) -> Masks:

@@ -6,8 +6,8 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, MOVED, Call, Masks
 from graphgen.arithmetic import Arithmetic
-from graphgen.dtypes import FLOAT64, Array
-from graphgen.operators.reductions import log_sum_exp
+from graphgen.dtypes import FLOAT64, Array, limits
+from graphgen.operators.reductions import log_sum_exp, shifted_exp
 from graphgen.registry import define, operator
 from graphgen.site import Site, from_rank, replaced
 from graphgen.sizes import Shape
@@ -122,8 +122,7 @@ def hardmax(x: Array, axis: int, call: Call) -> Array:
 
 
 def softmax_along(x: Array, axis: int, fp: Arithmetic) -> Array:
-    top = x.max(axis, keepdims=True, initial=-np.inf)
-    weights = fp.exp(fp.add(x, -top))
+    weights = shifted_exp(x, x.max(axis, keepdims=True, initial=-np.inf), fp)
     return fp.divided(weights / fp.sum(weights, axis))
 
 
@@ -142,7 +141,14 @@ def _along_an_axis(site: Site) -> Shape:
     return x.shape
 
 
-# Masks of minus infinity are the ordinary input of a softmax.
-define("Softmax", _along_an_axis, softmax, COMPOSITE.but(finite_only=False), weight=1.5)
-define("LogSoftmax", _along_an_axis, log_softmax, COMPOSITE.but(finite_only=False))
+def _is_masked_out(call: Call) -> Array:
+    """Models hide an element with the lowest float, or with minus infinity."""
+    rows, axis = _rows(call.operands[0], call)
+    hidden = rows <= limits(call.dtypes[0])[0] / 2
+    return np.reshape(hidden & ~hidden.all(axis, keepdims=True), call.operands[0].shape)
+
+
+_SOFT = COMPOSITE.but(finite_only=False)
+define("Softmax", _along_an_axis, softmax, _SOFT.but(ignores=_is_masked_out), weight=1.5)
+define("LogSoftmax", _along_an_axis, log_softmax, _SOFT)
 define("Hardmax", _along_an_axis, hardmax, _WINNER)

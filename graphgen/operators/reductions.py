@@ -76,10 +76,15 @@ def _reduce_prod(x: Array, axes: Axes, fp: Arithmetic) -> Array:
     return _product(lambda factors: factors.prod(axes, keepdims=True), x, terms, fp)
 
 
+def shifted_exp(x: Array, top: Array, fp: Arithmetic) -> Array:
+    """exp(x - top). Far below the top it is zero, even if the difference overflows."""
+    return fp.exp(fp.add(np.maximum(x, top - 1000 - np.abs(top) / 2), -top))
+
+
 def log_sum_exp(x: Array, axes: Any, fp: Arithmetic) -> Array:
     top = x.max(axes, keepdims=True, initial=-np.inf)
     top = np.where(np.isfinite(top), top, 0)
-    total = fp.sum(fp.exp(fp.add(x, -top)), axes)
+    total = fp.sum(shifted_exp(x, top, fp), axes)
     return fp.add(top, fp.approximated(np.log(total), lambda: 1))
 
 

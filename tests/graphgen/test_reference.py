@@ -1,0 +1,115 @@
+import warnings
+
+import mpmath
+import numpy as np
+import pytest
+from onnx import TensorProto, numpy_helper, parser
+from onnx.backend.test.case.node import collect_testcases
+
+from graphgen.dtypes import is_float, roundoff, widen
+from graphgen.evaluate import Unevaluable, Unrunnable, evaluate
+from graphgen.program import read_model
+from graphgen.registry import generated_operators
+
+
+def as_array(value):
+    if isinstance(value, TensorProto):
+        return numpy_helper.to_array(value)
+    return np.asarray(value) if isinstance(value, np.generic) else value
+
+
+def agrees(actual, expected, test):
+    if isinstance(expected, list):
+        pairs = zip(actual, expected, strict=True)
+        return all(agrees(y, as_array(e), test) for y, e in pairs)
+    if expected is None or expected.dtype.kind in "OU":
+        return np.array_equal(actual, expected)
+    if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
+        return False
+    if not is_float(expected.dtype):
+        return np.array_equal(actual, expected)
+    # The expected values were themselves computed in their own dtype.
+    slack = 4 * roundoff(expected.dtype) * (expected.dtype.itemsize > 1)
+    scale = np.abs(widen(expected)[np.isfinite(widen(expected))]).max(initial=0)
+    return np.allclose(
+        widen(actual), widen(expected), test.rtol, test.atol + slack * scale, equal_nan=True
+    )
+
+
+def test_the_reference_passes_onnx_node_tests():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tests = collect_testcases(None)
+    failed, passed = [], set()
+    for test in tests:
+        nodes = list(read_model(test.model).walk())
+        ops = {node.op for node in nodes}
+        random = "training_dropout" in test.name or ops & {
+            "Bernoulli",
+            "RandomUniformLike",
+            "RandomUniform",
+        }
+        if (
+            random
+            or "ImageDecoder" in ops
+            or any(node.domain for node in nodes)
+            or "expanded" in test.name
+        ):
+            continue
+        for inputs, outputs in test.data_sets:
+            names = [info.name for info in test.model.graph.input]
+            feeds = dict(zip(names, map(as_array, inputs), strict=False))
+            try:
+                results = evaluate(test.model, feeds)
+            except Unevaluable:
+                assert test.name == "test_scan_sum"  # the batched Scan of opset 8
+                continue
+            if all(agrees(y, as_array(e), test) for y, e in zip(results, outputs, strict=True)):
+                passed |= ops
+            else:
+                failed.append(test.name)
+    assert not failed, " ".join(failed)
+    assert set(generated_operators()) - passed <= {"GlobalLpPool"}  # ONNX has no test for it
+
+
+def model(text, opset=22):
+    return parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}]> main {text}')
+
+
+@pytest.mark.parametrize(
+    ("op", "exact"),
+    [
+        ("Erf", mpmath.erf),
+        ("Gelu", lambda x: x * (1 + mpmath.erf(x / mpmath.sqrt(2))) / 2),
+        ("Sigmoid", mpmath.sigmoid),
+        ("Softplus", lambda x: mpmath.log1p(mpmath.exp(x))),
+        ("Mish", lambda x: x * mpmath.tanh(mpmath.log1p(mpmath.exp(x)))),
+        ("Elu", lambda x: x if x > 0 else mpmath.expm1(x)),
+        ("HardSwish", lambda x: x * (x / 6 + 0.5)),
+    ],
+)
+def test_float64_kernels_are_accurate_to_float64(op, exact):
+    x = np.linspace(-1.9, 2.9, 23)
+    (y,) = evaluate(model(f"(double[23] x) => (double[23] y) {{ y = {op}(x) }}"), {"x": x})
+    with mpmath.workdps(40):
+        expected = [float(exact(mpmath.mpf(value))) for value in x]
+    np.testing.assert_allclose(y, expected, rtol=2e-15)
+
+
+def test_same_lower_pooling_has_the_size_that_shape_inference_gives():
+    pool = 'MaxPool<kernel_shape = [2], strides = [2], auto_pad = "SAME_LOWER">'
+    graph = model(f"(float[1,1,5] x) => (float[1,1,3] y) {{ y = {pool}(x) }}")
+    (y,) = evaluate(graph, {"x": np.float32([[[5, 1, 2, 4, 3]]])})
+    assert y.tolist() == [[[5, 2, 4]]]
+
+
+def test_an_index_out_of_range_is_the_inputs_fault():
+    graph = model("(float[3] x, int64 i) => (float y) { y = Gather(x, i) }")
+    with pytest.raises(Unrunnable, match="Gather"):
+        evaluate(graph, {"x": np.zeros(3, np.float32), "i": np.array(3)})
+
+
+def test_a_vendor_operator_is_named():
+    graph = model("(float[3] x) => (float[3] y) { y = com.microsoft.FastGelu(x) }")
+    with pytest.raises(Unevaluable, match=r"com\.microsoft\.FastGelu"):
+        evaluate(graph, {"x": np.zeros(3, np.float32)})

@@ -1,0 +1,61 @@
+import json
+from random import Random
+
+from graphgen.case import Case
+from graphgen.generate import generate
+from graphgen.options import GraphOptions
+from graphgen.support import Support, node_features
+
+OPTIONS = GraphOptions(nodes=5, ops=("Relu", "Neg", "Pad", "Softmax"), opset=21)
+
+
+def refuses(features):
+    """A compiler with no float64 Relu, and no reflecting Pad of rank 3."""
+    pair = {"Pad mode=reflect", "Pad operand 0 rank 3"}
+    return "Relu@14:float64" in features or pair <= features
+
+
+def refused_graphs(support, indices):
+    count = 0
+    for index in indices:
+        nodes = node_features(generate(0, index, OPTIONS, support))
+        count += any(map(refuses, nodes))
+        for features in nodes:
+            (support.refuse if refuses(features) else support.accept)(features)
+    return count
+
+
+def test_refusals_are_learned_without_losing_what_is_accepted():
+    support = Support()
+    unlearned = sum(refused_graphs(Support(), [index]) for index in range(300, 600))
+    refused_graphs(support, range(300))
+    assert refused_graphs(support, range(300, 600)) < unlearned / 5
+    assert support.dtypes_of("Relu")["float64"] is False
+    assert support.dtypes_of("Relu")["float32"] is True
+    assert "Pad mode=reflect" in support.accepted
+
+
+def test_an_acceptance_clears_wrong_blame():
+    support, node = Support(), frozenset({"Abs@13:int8", "Abs empty"})
+    for _ in range(5):
+        support.refuse(node)
+    assert not support.allows(node, Random(0))
+    support.accept(node)
+    assert support.knows(node) and support.allows(node, Random(0))
+
+
+def test_knowledge_survives_storage_and_merging():
+    learned, merged = Support(), Support()
+    refused_graphs(learned, range(150))
+    for _ in range(2):
+        merged.merge(Support.from_json(json.loads(json.dumps(learned.to_json()))))
+    assert (merged.accepted, merged.blame) == (learned.accepted, learned.blame)
+    assert merged.cleared_pairs == learned.cleared_pairs
+
+
+def test_features_read_from_a_model_are_those_that_the_builder_saw():
+    for index in range(40):
+        case = generate(0, index, OPTIONS, Support())
+        read = node_features(Case(case.model, case.input_sets))
+        for ours, theirs in zip(node_features(case), read, strict=True):
+            assert {f for f in ours ^ theirs if not f.endswith("symbolic")} == set()

@@ -1,0 +1,232 @@
+from random import Random
+
+import numpy as np
+import pytest
+from onnx import checker, parser
+
+from backends.outcome import Outcome, Status
+from benchmarks.rounding import CORRECT, Spoilt, run
+from graphgen.case import Case
+from graphgen.generate import generate
+from graphgen.options import GraphOptions
+from graphgen.rewrites import equivalents
+from oracles.invalid import judge_invalid
+from oracles.metamorphic import disagreement
+from oracles.oracle import Oracle
+
+f32, i32, nan, inf = np.float32, np.int32, np.nan, np.inf
+
+
+def oracle_of(text, functions="", **inputs):
+    header = '<ir_version: 10, opset_import: ["" : 21, "acme" : 1]>'
+    model = parser.parse_model(f"{header} main {text} {functions}")
+    checker.check_model(model, full_check=True)
+    return Oracle(Case(model, ({name: np.asarray(x) for name, x in inputs.items()},)))
+
+
+def ran(*outputs):
+    return Outcome(Status.RAN, (tuple(map(np.asarray, outputs)),))
+
+
+def test_a_wrong_value_comes_with_its_evidence():
+    oracle = oracle_of("(float[3] x) => (float[3] y) { y = Exp(x) }", x=f32([0, 1, 2]))
+    verdict = oracle.judge(ran(f32([1, 2.72, 7.5])))
+    assert (verdict.kind, verdict.title) == ("wrong", "y[2] is 7.5, expected 7.3890562")
+    evidence = verdict.evidence
+    assert (evidence.output, evidence.element, evidence.outside, evidence.total) == (
+        "y",
+        (2,),
+        2,
+        3,
+    )
+    assert 7.389 < evidence.low < evidence.expected < evidence.high < 7.3891
+
+
+@pytest.mark.parametrize(
+    ("outputs", "aspect"),
+    [((f32([[1, 2]]),), "shape"), ((np.float64([1, 2]),), "dtype"), ((), "count")],
+)
+def test_shape_dtype_and_number_must_match(outputs, aspect):
+    oracle = oracle_of("(float[2] x) => (float[2] y) { y = Abs(x) }", x=f32([1, -2]))
+    assert oracle.judge(ran(*outputs)).evidence.aspect == aspect
+
+
+# The graph, its inputs, an answer that may be right, and one that cannot be.
+OPEN_RESULTS = {
+    "a float out of an integer's range": (
+        "(float[2] x) => (int32[2] y) { t = Cast<to = 6>(x) y = Neg(t) }",
+        {"x": f32([1e20, 2])}, i32([5, -2]), i32([5, 2]),
+    ),
+    "integer division by zero": (
+        "(int32[2] x, int32[2] d) => (int32[2] y) { y = Div(x, d) }",
+        {"x": i32([7, -7]), "d": i32([0, 2])}, i32([99, -3]), i32([99, -4]),
+    ),
+    "integer overflow": (
+        "(int32[2] x) => (int32[2] y) { y = Mul(x, x) }",
+        {"x": i32([2**20, 3])}, i32([2**31 - 1, 9]), i32([0, 8]),
+    ),
+    "duplicate scatter indices, followed through a product": (
+        """(float[2,2] x, float[1,2] u) => (float[2,2] y) <int64[2,1] i = {0, 0}> {
+            uu = Concat<axis = 0>(u, u) s = ScatterND(x, i, uu) y = MatMul(s, x) }""",
+        {"x": f32([[1, 0], [0, 1]]), "u": f32([[5, 6]])}, f32([[8, 8], [0, 1]]), f32([[5, 6], [0, 2]]),
+    ),
+    "a step that the operand's envelope touches": (
+        "(float[2] x) => (float[2] y) { e = Exp(x) l = Log(e) y = Floor(l) }",
+        {"x": f32([3, 3.5])}, f32([2, 3]), f32([3, 2]),
+    ),
+    "a near tie": (
+        "(float[2,2] x) => (int64[2] y) { e = Exp(x) y = ArgMax<axis = 1, keepdims = 0>(e) }",
+        {"x": f32([[1, 1.0000001], [1, 2]])}, np.int64([0, 1]), np.int64([1, 0]),
+    ),
+    "a pole": (
+        "(float[2] x) => (float[2] y) { s = Sin(x) y = Reciprocal(s) }",
+        {"x": f32([np.pi, np.pi / 2])}, f32([1e9, 1]), f32([1e9, 1.001]),
+    ),
+    "a random operator": (
+        """(float[1] x) => (float[2] y) { r = RandomUniformLike(x) y = Concat<axis = 0>(r, x) }""",
+        {"x": f32([4])}, f32([0.3, 4]), f32([0.3, 5]),
+    ),
+    "a step inside a loop's body": (
+        """(float[2] x) => (float[2] y) <int64 n = {1}> { y = Loop(n, "", x) <body = b
+            (int64 i, bool c, float[2] s) => (bool d, float[2] t) {
+                d = Identity(c) e = Exp(s) l = Log(e) t = Floor(l) }> }""",
+        {"x": f32([3, 3.5])}, f32([2, 3]), f32([3, 2]),
+    ),
+    "a requantisation, which may be off by one step": (
+        """(int8[2] x) => (int8[2] y) <float s = {0.1}, int8 z = {0}> {
+            d = DequantizeLinear(x, s, z) t = Tanh(d) y = QuantizeLinear(t, s, z) }""",
+        {"x": np.int8([0, 100])}, np.int8([1, 9]), np.int8([2, 10]),
+    ),
+    "a subnormal, which may be flushed": (
+        "(float[2] x) => (float[2] y) <float big = {1e30}> { y = Mul(x, big) }",
+        {"x": f32([1e-40, 1e-30])}, f32([0, 1]), f32([0, 0]),
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", OPEN_RESULTS)
+def test_only_the_open_elements_are_excused(name):
+    text, inputs, allowed, impossible = OPEN_RESULTS[name]
+    oracle = oracle_of(text, **inputs)
+    assert oracle.judge(ran(allowed)).kind == "ok"
+    assert oracle.judge(ran(impossible)).kind == "wrong"
+
+
+def test_error_is_followed_through_a_model_s_own_function():
+    function = """<domain: "acme", opset_import: ["" : 21]>
+        Residue (x) => (y) { t = Tanh(x) y = Sub(x, t) }"""
+    oracle = oracle_of("(float x) => (float y) { y = acme.Residue(x) }", function, x=f32(0.002))
+    assert oracle.judge(ran(f32(0))).kind == "ok"
+    assert oracle.judge(ran(f32(1e-4))).kind == "wrong"
+
+
+def test_whole_numbers_are_exact_at_a_step():
+    text = "(float[2] x) => (bool y) <float five = {5}> { d = MatMul(x, x) y = Equal(d, five) }"
+    assert oracle_of(text, x=f32([1, 2])).judge(ran(False)).kind == "wrong"
+
+
+def test_a_cast_between_integers_wraps_and_is_judged():
+    oracle = oracle_of("(int32 x) => (int8 y) { y = Cast<to = 3>(x) }", x=i32(200))
+    assert oracle.judge(ran(np.int8(-56))).kind == "ok"
+    assert oracle.judge(ran(np.int8(127))).kind == "wrong"
+
+
+def test_a_nan_operand_is_special_but_an_infinite_one_is_judged():
+    oracle = oracle_of("(float[2] x) => (float[2] y) { y = Relu(x) }", x=f32([nan, -inf]))
+    assert oracle.judge(ran(f32([nan, 0]))).kind == "ok"
+    assert oracle.judge(ran(f32([0, 0]))).kind == "special"
+    assert oracle.judge(ran(f32([0, nan]))).kind == "wrong"
+
+
+def test_an_overflow_inside_a_node_is_special():
+    oracle = oracle_of("(float[2] x) => (float[1] y) { y = ReduceL2(x) }", x=f32([1e30, 1e30]))
+    assert oracle.judge(ran(f32([inf]))).kind == "special"
+
+
+def test_a_softmax_behind_a_mask_of_the_lowest_float_is_still_judged():
+    oracle = oracle_of(
+        """(float[3] x, float[3] keep) => (float[3] y) <float one = {1}, float low = {-3.4028234e38}> {
+            drop = Sub(one, keep) bias = Mul(drop, low) s = Add(x, bias) y = Softmax(s) }""",
+        x=f32([0.5, 0.5, 9]),
+        keep=f32([1, 1, 0]),
+    )
+    assert oracle.judge(ran(f32([0.501, 0.499, 0]))).kind == "wrong"
+
+
+def test_a_declared_precision_widens_the_envelope():
+    oracle = oracle_of("(float[2] x) => (float y) { y = MatMul(x, x) }", x=f32([1.1, 2.3]))
+    assert oracle.judge(ran(f32(6.503))).kind == "wrong"
+    assert oracle.judge(ran(f32(6.503)), "tf32").kind == "ok"
+    assert oracle.judge(ran(f32(7)), "tf32").kind == "wrong"
+
+
+def test_a_trap_is_excused_only_where_the_inputs_call_for_it():
+    text = "(int32 x, int32 d) => (int32 y) { y = Div(x, d) }"
+    crash = Outcome(Status.CRASH, message="killed by SIGFPE", stage="run")
+    assert oracle_of(text, x=i32(1), d=i32(0)).judge(crash).kind == "undecided"
+    assert oracle_of(text, x=i32(1), d=i32(2)).judge(crash).kind == "crash"
+
+
+def test_a_later_input_set_is_judged_too():
+    first = oracle_of("(float[N] x) => (float[N] y) { y = Neg(x) }", x=f32([1]))
+    oracle = Oracle(Case(first.case.model, ({"x": f32([1])}, {"x": f32([2, 3])})))
+    verdict = oracle.judge(Outcome(Status.RAN, ((f32([-1]),), (f32([-1, -3]),))))
+    assert (verdict.kind, verdict.evidence.input_set) == ("wrong", 1)
+
+
+def test_without_a_reference_a_peer_stands_in_and_the_verdict_says_so():
+    oracle = oracle_of("(float[2] x) => (float[2] y) { y = acme.Magic(x) }", x=f32([1, 2]))
+    peer = ran(f32([1, 2]))
+    assert not oracle.has_reference
+    assert oracle.judge(peer).kind == "undecided"
+    assert oracle.judge(ran(f32([1.0001, 2])), baseline=peer).kind == "ok"
+    verdict = oracle.judge(ran(f32([1.5, 2])), baseline=peer)
+    assert verdict.kind == "wrong"
+    assert "acme.Magic" in verdict.note
+
+
+def test_equivalent_graphs_must_agree_even_without_a_reference():
+    oracle = oracle_of(
+        "(float[2] x) => (float[2] y) { t = Relu(x) y = acme.Magic(t) }", x=f32([1, 2])
+    )
+    variant = next(equivalents(oracle.case, 0))
+    assert disagreement(oracle, ran(f32([1, 2])), variant, ran(f32([1, 2]))).kind == "ok"
+    assert disagreement(oracle, ran(f32([1, 2])), variant, ran(f32([1, 3]))).kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"),
+    [
+        ("refused", "ok"),
+        ("error", "ok"),
+        ("crash", "crash"),
+        ("hang", "hang"),
+        ("ran", "undecided"),
+    ],
+)
+def test_an_invalid_graph_must_be_refused(status, kind):
+    assert judge_invalid(Outcome(Status(status))).kind == kind
+
+
+def test_correct_back_ends_that_round_differently_raise_no_alarm():
+    differed = 0
+    for index in range(250):
+        case = generate(11, index, GraphOptions())
+        oracle = Oracle(case)
+        for name, backend in CORRECT.items():
+            outcome = run(backend(index), case)
+            assert not oracle.judge(outcome).kind.is_finding, (index, name)
+            differed += not all(map(np.array_equal, outcome.outputs[0], case.reference[0]))
+    assert differed > 200
+
+
+def test_a_relative_error_of_1e_4_is_caught():
+    caught = []
+    for index in range(100):
+        case = generate(12, index, GraphOptions(dtypes=("float32",)))
+        node = Random(index).choice([n for n in case.model.graph.node if n.op_type != "Constant"])
+        outcome = run(Spoilt(node.output[0], 1e-4), case)
+        if not all(map(np.array_equal, outcome.outputs[0], case.reference[0])):
+            caught.append(Oracle(case).judge(outcome).kind == "wrong")
+    assert len(caught) > 50
+    assert np.mean(caught) > 0.85
