@@ -135,7 +135,7 @@ def _dequantize(site: Site) -> Shape:
 def _fitted(x: Array) -> tuple[Array, Array]:
     """The scale that spreads x over a byte, and its zero point before rounding."""
     low, high = x.min(initial=0), x.max(initial=0)
-    scale = (high - low) / 255
+    scale = (high - low) / 255 if high != low else np.ones_like(high)
     return scale, -low / scale
 
 
@@ -153,7 +153,11 @@ def _near_a_step(low: Call, high: Call) -> Masks:
     scale, offset = _fitted(x)
     slack = 2e-4 + 2 * (highs - lows).max(initial=0) / scale
     unsure = ~(np.abs(offset % 1 - 0.5) > slack)
-    return unsure | ~(np.abs(x / scale % 1 - 0.5) > slack), not scale > 0, unsure
+    return (
+        unsure | ~(np.abs(x / scale % 1 - 0.5) > slack),
+        ~(x.any() | (lows == highs).all()),
+        unsure,
+    )
 
 
 _DYNAMIC = Accuracy(

@@ -132,7 +132,8 @@ def softmax(x: Array, axis: int, call: Call, fp: Arithmetic) -> Array:
 
 def log_softmax(x: Array, axis: int, call: Call, fp: Arithmetic) -> Array:
     rows, axis = _rows(x, call)
-    return fp.add(rows, -log_sum_exp(rows, axis, fp)).reshape(x.shape)
+    top, rest = log_sum_exp(rows, axis, fp)
+    return fp.add(rows, -top, -rest).reshape(x.shape)
 
 
 def _along_an_axis(site: Site) -> Shape:

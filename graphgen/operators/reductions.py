@@ -81,16 +81,21 @@ def shifted_exp(x: Array, top: Array, fp: Arithmetic) -> Array:
     return fp.exp(fp.add(np.maximum(x, top - 1000 - np.abs(top) / 2), -top))
 
 
-def log_sum_exp(x: Array, axes: Any, fp: Arithmetic) -> Array:
+def log_sum_exp(x: Array, axes: Any, fp: Arithmetic) -> tuple[Array, Array]:
+    """In two terms: the largest element, and what the others add to it."""
     top = x.max(axes, keepdims=True, initial=-np.inf)
     top = np.where(np.isfinite(top), top, 0)
-    total = fp.sum(shifted_exp(x, top, fp), axes)
-    return fp.add(top, fp.approximated(np.log(total), lambda: 1))
+    terms = shifted_exp(x, top, fp)
+    total = fp.sum(terms, axes)
+    # Adding the others to 1 lost their last digits; give those back.
+    others = np.where(x == top, 0, terms).sum(axes, keepdims=True)
+    lost = np.where(others < 1, others - ((1 + others) - 1), 0)
+    return top, fp.approximated(np.log(total) + np.where(total < 1.5, lost, 0), lambda: 1)
 
 
 def _reduce_log_sum_exp(x: Array, axes: Axes, fp: Arithmetic) -> Array:
     x = x.astype(FLOAT64)
-    y = log_sum_exp(x, axes, fp)
+    y = fp.add(*log_sum_exp(x, axes, fp))
     # ONNX's own body does not subtract the maximum first, so it may overflow or underflow.
     return fp.disturb(y, lambda: 0, lambda: 4 * np.exp(np.abs(y)))
 

@@ -34,12 +34,12 @@ def _source(mode: str, length: int, size: int, scale: float, roi: Any) -> Array:
     if mode == "asymmetric":
         return x / scale
     if mode == "align_corners":
-        return x * (length - 1) / (width - 1) if width != 1 else 0 * x
+        return x * (length - 1) / max(size - 1, 1)
     if mode == _CROP:
         start, end = roi
-        if width == 1:
+        if size == 1:
             return 0 * x + (start + end) * (length - 1) / 2
-        return np.asarray((start + x * (end - start) / (width - 1)) * (length - 1))
+        return np.asarray((start + x * (end - start) / (size - 1)) * (length - 1))
     if mode == "tf_half_pixel_for_nn":
         return (x + 0.5) / scale
     if mode == "pytorch_half_pixel" and size == 1:
@@ -71,7 +71,7 @@ def _axes(call: Call) -> Iterator[_Axis]:
         box = (roi[k], roi[len(axes) + k]) if mode == _CROP else (0, 1)
         if size != length or scale != 1 or box != (0, 1) or mode == "tf_half_pixel_for_nn":
             source = _source(mode, length, size, scale, box)
-            stretch = source[1] - source[0] if size > 1 else 1 / scale
+            stretch = source[1] - source[0] if size > 1 else 1 if "align" in mode else 1 / scale
             yield _Axis(axis, length, size, scale, source, stretch)
 
 
@@ -135,8 +135,6 @@ def _undefined(call: Call) -> Masks:
     mode, mask = node.get("coordinate_transformation_mode"), np.zeros((), bool)
     for axis in _axes(call):
         source = axis.source
-        if mode in ("align_corners", _CROP) and abs(axis.length * axis.scale - axis.size) > 1e-9:
-            return True  # the text uses the whole size here; ONNX's tests, the fractional one
         # Where the scale is no power of two, a coordinate on a step may be rounded to either side.
         exact = mode != _CROP and axis.stretch > 0 and log2(axis.stretch).is_integer()
         steps = np.zeros(axis.size, bool)

@@ -68,7 +68,8 @@ OPEN_RESULTS = {
     "duplicate scatter indices, followed through a product": (
         """(float[2,2] x, float[1,2] u) => (float[2,2] y) <int64[2,1] i = {0, 0}> {
             uu = Concat<axis = 0>(u, u) s = ScatterND(x, i, uu) y = MatMul(s, x) }""",
-        {"x": f32([[1, 0], [0, 1]]), "u": f32([[5, 6]])}, f32([[8, 8], [0, 1]]), f32([[5, 6], [0, 2]]),
+        {"x": f32([[1, 0], [0, 1]]), "u": f32([[5, 6]])},
+        f32([[8, 8], [0, 1]]), f32([[5, 6], [0, 2]]),
     ),
     "a step that the operand's envelope touches": (
         "(float[2] x) => (float[2] y) { e = Exp(x) l = Log(e) y = Floor(l) }",
@@ -145,7 +146,8 @@ def test_an_overflow_inside_a_node_is_special():
 
 def test_a_softmax_behind_a_mask_of_the_lowest_float_is_still_judged():
     oracle = oracle_of(
-        """(float[3] x, float[3] keep) => (float[3] y) <float one = {1}, float low = {-3.4028234e38}> {
+        """(float[3] x, float[3] keep) => (float[3] y)
+        <float one = {1}, float low = {-3.4028234e38}> {
             drop = Sub(one, keep) bias = Mul(drop, low) s = Add(x, bias) y = Softmax(s) }""",
         x=f32([0.5, 0.5, 9]),
         keep=f32([1, 1, 0]),
