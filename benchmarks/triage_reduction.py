@@ -11,19 +11,25 @@ import json
 import statistics
 import time
 from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
+
+import onnx
 
 from backends.pool import Workers
 from backends.spec import parse_spec
+from graphgen.case import Case
 from graphgen.errors import BadInput
 from graphgen.files.reading import read_case
+from graphgen.files.writing import pack, unpack
 from graphgen.generate import grow
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose
-from tensorsmith.triage.signature import symptom
+from tensorsmith.triage.signature import operators, symptom
 from tensorsmith.trial import Trial
 
-MOST_GROWTHS = 120
+MOST_GROWTHS = 40
+STEP = 4
 
 
 class CountingWorkers(Workers):
@@ -48,19 +54,49 @@ def spec_of(label):
     return parse_spec(f"{label['backend']}:{label['level']}{keys}")
 
 
-def bury(result, nodes, workers):
-    """Grow by steps, and take back any that the compiler refuses or that changes the failure."""
-    wanted, step = result.case.node_count + nodes, nodes
-    for seed in range(MOST_GROWTHS):
-        missing = wanted - result.case.node_count
-        if missing <= 0:
+def renamed(case, step):
+    """Frees the names that `grow` gives. The new prefix is as long, so the bytes stay valid."""
+    return unpack(*(part.replace(b"grown_", b"g%04d_" % step) for part in pack(case)))
+
+
+def extended(case, nodes, spec, seeds, workers):
+    """Grown a little at a time, by nodes that pass the compiler's cheap screening."""
+    wanted, before = case.node_count + nodes, workers.screen(case, spec).status
+    for seed in islice(seeds, 5 * nodes):
+        if case.node_count == wanted:
             break
-        grown = Trial(grow(result.case, min(step, missing), seed), workers).test(result.spec)
-        if symptom(grown) == symptom(result):
+        try:
+            grown = renamed(grow(case, min(STEP, wanted - case.node_count), seed), seed)
+        except (KeyError, ValueError):  # the rules are not written for opsets before 13
+            continue
+        case = grown if workers.screen(grown, spec).status is before else case
+    return case
+
+
+def bury(result, nodes, healthy, workers):
+    """Any growth that brings in another failure is taken back."""
+    wanted, step, seeds = result.case.node_count + nodes, nodes, count()
+    for _ in range(MOST_GROWTHS):
+        if not (missing := wanted - result.case.node_count):
+            break
+        case = extended(result.case, min(step, missing), result.spec, seeds, workers)
+        trial = Trial(case, workers)
+        grown = trial.test(result.spec)
+        if symptom(grown) == symptom(result) and not (healthy and trial.test(healthy).is_hit):
             result = grown
         else:
-            step = max(2, step * 2 // 3)
+            step = max(STEP, step // 2)
     return result
+
+
+def hide(result, names, workers):
+    """Let the bug show only through the nodes that were added, if it still does."""
+    model = onnx.ModelProto.FromString(result.case.serialized)
+    read = {name for node in model.graph.node for name in node.input}
+    for value in [v for v in model.graph.output if v.name in names and v.name in read]:
+        model.graph.output.remove(value)
+    hidden = Trial(Case(model, result.case.input_sets), workers).test(result.spec)
+    return hidden if symptom(hidden) == symptom(result) else result
 
 
 def measure(folder, label, nodes, workers):
@@ -69,18 +105,20 @@ def measure(folder, label, nodes, workers):
     if not own.verdict.kind.is_finding:
         print(f"{folder.name:46} not detected: {own.verdict.kind}")
         return None
-    buried = bury(own, nodes, workers)
+    healthy = spec.at(label["passes_at"]) if "passes_at" in label else None
+    buried = hide(bury(own, nodes, healthy, workers), own.case.output_names, workers)
     workers.compiles, started = 0, time.monotonic()
     found = diagnose(buried, Lab(workers, (), Budget(600)))
     passes = {*workers.describe(spec).passes, *(spec.get("passes") or "").split("+")}
     row = Row(
-        found.result.case.node_count <= own.case.node_count + 1,
+        found.result.case.node_count <= own.case.node_count + 1
+        and not set(operators(found.result.case)).isdisjoint(operators(own.case)),
         found.culprit.name == label["culprit"] if label["culprit"] in passes else None,
         time.monotonic() - started,
         workers.compiles,
     )
     sizes = f"{own.case.node_count} -> {buried.case.node_count} -> {found.result.case.node_count}"
-    misses = " TOO LARGE" * (not row.is_small) + " MISBLAMED" * (row.is_blamed is False)
+    misses = " MISSED" * (not row.is_small) + " MISBLAMED" * (row.is_blamed is False)
     print(
         f"{folder.name:46} {sizes:14} {row.seconds:5.1f} s {row.compiles:4} compiles  "
         f"{found.culprit.name}{misses}",

@@ -42,11 +42,10 @@ def _witnesses(trial: Trial, spec: Spec) -> list[Spec]:
 
 
 def _summary(other: Result, result: Result) -> str:
-    kind, evidence = other.verdict.kind, result.verdict.evidence
-    if kind in (Kind.WRONG, Kind.SPECIAL):
-        same = evidence is not None and other.verdict.title == result.verdict.title
-        return f"{kind}, the same" if same else f"{kind}, {other.verdict.title}"
-    return kind
+    kind, title = other.verdict.kind, other.verdict.title
+    if not other.is_hit:
+        return kind
+    return f"{kind}, {'the same' if title == result.verdict.title else title[:100]}"
 
 
 def _all_agree_against_the_reference(trial: Trial, result: Result, others: list[Result]) -> bool:

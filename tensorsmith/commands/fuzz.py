@@ -79,7 +79,9 @@ def _prepare(plan: Plan, jobs: Jobs) -> list[Target]:
         targets = [future.result() for future in futures]
     except BrokenProcessPool:
         raise BadInput("a job was killed as it started; try fewer --jobs") from None
-    builds = ", ".join(f"{target.spec} {target.build.version}" for target in targets)
+    builds = ", ".join(
+        f"{target.spec} {target.build.version}".removesuffix(" unknown") for target in targets
+    )
     jobs_used = display.counted(plan.jobs, "job")
     display.say(f"fuzzing {builds} with seed {plan.seed}, in {jobs_used}", stderr=True)
     return targets

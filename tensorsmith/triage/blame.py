@@ -29,7 +29,7 @@ def lowest_failing(result: Result, lab: Lab) -> Result:
     levels = lab.workers.describe(result.spec).levels
     for level in levels[: levels.index(result.spec.level)] if result.spec.level else ():
         lower = lab.repeat(result, spec=result.spec.at(level))
-        if symptom(lower) == symptom(result):
+        if symptom(lower) == symptom(result) and _wrong_output(lower) == _wrong_output(result):
             return lower
     return result
 
@@ -77,7 +77,7 @@ def find_cure(result: Result, lab: Lab, only_fired: bool = False) -> tuple[str, 
     order = fired + silent if result.outcome.status is Status.RAN else silent + fired
     for name in order:
         if cures([name]):
-            return (next((rule for rule in build.rules_in(name) if cures([rule])), name),)
+            return (next((rule for rule in reversed(build.rules_in(name)) if cures([rule])), name),)
     if len(fired) < 2 or not cures(fired):
         return ()
     needed = set(fired)
@@ -99,6 +99,10 @@ def suspect_operator(result: Result) -> str:
         if evidence and evidence.output in node.output and node.op_type in ops:
             return node.op_type
     return ops[-1] if ops else "an empty graph"
+
+
+def _wrong_output(result: Result) -> str:
+    return result.verdict.evidence.output if result.verdict.evidence else ""
 
 
 def _listed_passes(spec: Spec) -> list[str]:
