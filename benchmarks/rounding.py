@@ -134,7 +134,7 @@ class TwoUlpFunctions(Reference):
             steps = self.rng.integers(-2, 3, y.shape if self.rng.random() < 0.5 else ())
             bits = np.asarray(y).view(f"int{8 * y.itemsize}")
             moved = np.asarray(bits + steps.astype(bits.dtype)).view(y.dtype)
-            y = np.where(np.isfinite(moved) & (y != 0), moved, y)
+            y = np.where(np.isfinite(moved) & np.isfinite(y) & (y != 0), moved, y)
         return y, *others
 
 

@@ -1,13 +1,14 @@
 """A graph under construction, and its ONNX form."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count
 
 import onnx
 
 from graphgen.dtypes import Array, to_code
 from graphgen.program import Graph, Node
-from graphgen.sizes import Shape, Term
+from graphgen.sizes import Shape, Term, is_static
 from graphgen.values import Domain, Value
 
 
@@ -45,6 +46,25 @@ class Draft:
     def read(self) -> set[str]:
         return {name for node in self.nodes for name in node.reads()}
 
+    def model(self, opset: int, outputs: Sequence[Value]) -> tuple[onnx.ModelProto, Graph]:
+        model = onnx.ModelProto(ir_version=_ir_version(opset), producer_name="tensorsmith")
+        model.opset_import.add(domain="", version=opset)
+        return model, self.finish(self.used_inputs(), outputs, model.graph)
+
+    def inference_knows(self, value: Value, opset: int) -> bool:
+        """Whether ONNX's shape inference works out every size of the value."""
+        if not is_static(value.shape) or value in self.root.inputs or value.literal:
+            return is_static(value.shape)
+        if self is not self.root:
+            return False
+        inferred = onnx.shape_inference.infer_shapes(self.model(opset, [])[0]).graph.value_info
+        dims = (info.type.tensor_type.shape.dim for info in inferred if info.name == value.name)
+        return tuple(dim.dim_value for dim in next(dims, ())) == value.shape
+
+    def used_inputs(self) -> list[Value]:
+        read = self.read()
+        return [value for value in self.inputs if value.name in read]
+
     def finish(
         self, inputs: Sequence[Value], outputs: Sequence[Value], proto: onnx.GraphProto
     ) -> Graph:
@@ -80,3 +100,8 @@ def declare(value: Value, info: onnx.ValueInfoProto) -> None:
             add(dim_param=str(dim.expression))
         else:
             add(dim_value=dim)
+
+
+@cache
+def _ir_version(opset: int) -> int:
+    return onnx.helper.find_min_ir_version_for([onnx.helper.make_opsetid("", opset)])

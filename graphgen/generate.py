@@ -7,7 +7,6 @@ from random import Random
 
 import numpy as np
 import onnx
-from onnx import helper
 
 from graphgen.builder import Builder, Stuck, menu
 from graphgen.case import Case, Tensors
@@ -114,18 +113,10 @@ def generate(
     return finish(build(seed, index, options, support, max_opset))
 
 
-@cache
-def _ir_version(opset: int) -> int:
-    return helper.find_min_ir_version_for([helper.make_opsetid("", opset)])
-
-
 def finish(builder: Builder) -> Case:
-    draft, read = builder.draft, builder.draft.read()
-    inputs = [value for value in draft.inputs if value.name in read]
-    outputs = _outputs(builder, read, inputs)
-    model = onnx.ModelProto(ir_version=_ir_version(builder.opset), producer_name="tensorsmith")
-    model.opset_import.add(domain="", version=builder.opset)
-    graph = draft.finish(inputs, outputs, model.graph)
+    draft, inputs = builder.draft, builder.draft.used_inputs()
+    outputs = _outputs(builder, inputs)
+    model, graph = draft.model(builder.opset, outputs)
     runs: list[Run] = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
     with np.errstate(all="ignore"):
         runs += _further_runs(builder, graph, inputs)
@@ -139,8 +130,9 @@ def finish(builder: Builder) -> Case:
     return Case(model, input_sets, None if builder.options.undefined else reference, features)
 
 
-def _outputs(builder: Builder, read: set[str], inputs: list[Value]) -> list[Value]:
-    rng, draft = builder.rng, builder.draft
+def _outputs(builder: Builder, inputs: list[Value]) -> list[Value]:
+    """Every result that nothing reads, and now and then an intermediate or one of `inputs`."""
+    rng, draft, read = builder.rng, builder.draft, builder.draft.read()
     outputs: list[Value] = []
     hidden: list[Value] = []
     for node in draft.nodes:
@@ -176,8 +168,10 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
 
 
 def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
-    for binding in filter(None, _bindings(builder)) if builder.symbols.free else _bindings(builder):
-        feeds = {value.name: _redrawn(builder, value, binding or {}) for value in inputs}
+    for binding in _bindings(builder):
+        if binding is None:
+            continue
+        feeds = {value.name: _redrawn(builder, value, binding) for value in inputs}
         try:
             yield feeds, tuple(builder.reference.run(graph, feeds))
         except (Undefined, Unrunnable):
@@ -211,10 +205,9 @@ def grow(case: Case, nodes: int, seed: int) -> Case:
         builder.values.append(value)
     with np.errstate(all="ignore"):
         builder.grow(nodes)
-    read = builder.draft.read()
-    inputs = [value for value in builder.draft.inputs if value.name in read]
+    inputs = builder.draft.used_inputs()
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
-    builder.draft.finish(inputs, _outputs(builder, read, []), model.graph)
+    builder.draft.finish(inputs, _outputs(builder, []), model.graph)
     model.graph.name = graph.name
     return Case(model, ({**case.input_sets[0], **{x.name: x.array for x in inputs}},))

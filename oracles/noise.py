@@ -123,7 +123,9 @@ class Survey(Arithmetic):
         size = np.abs(value)
         finite = size < np.inf
         flushable = (size < 4 * precision.smallest) & (size > 0)
-        amplitude = np.fmax(AMPLIFICATION * precision.roundoff * error(), 0)
+        amplitude = AMPLIFICATION * precision.roundoff * error()
+        # Where an infinity spoils the bound, only a zero, such as exp(-inf), is still sure.
+        amplitude = np.where(np.isnan(amplitude), np.where(size == 0, 0, np.inf), amplitude)
         self.amplitudes.append(np.where(finite, amplitude + flushable * precision.smallest, 0))
         overflows = finite & ((size if peak is None else np.fmax(size, peak())) > precision.largest)
         self.overflowed |= bool(overflows.any())

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from graphgen.dtypes import Array
 from graphgen.registry import Rule
 from graphgen.site import Site
@@ -43,3 +45,8 @@ def listed(values: Any) -> list[int]:
 def along(vector: Array, axis: int, rank: int) -> Array:
     """A vector shaped to broadcast along one axis."""
     return vector.reshape([-1 if other == axis % rank else 1 for other in range(rank)])
+
+
+def largest_finite(x: Array, axis: Any = None) -> Array:
+    """The largest magnitude, with the reduced axes kept."""
+    return np.asarray(np.abs(x).max(axis, keepdims=True, initial=0, where=np.isfinite(x)))

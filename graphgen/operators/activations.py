@@ -143,7 +143,14 @@ def clip(x: Array, min: Any = None, max: Any = None) -> Array:
     return x if max is None else np.minimum(x, np.reshape(max, ()))
 
 
-@operator("Clip", clip, EXACT, weight=1.5)
+def _beyond_a_default_bound(call: Call) -> Masks:
+    """The text makes a missing bound the largest finite value; ONNX's reference has none."""
+    x = call.operands[0]
+    low, high = (call.node.attributes.get(n, call.operand(k)) for k, n in ((1, "min"), (2, "max")))
+    return (x == -np.inf) & (low is None) | (x == np.inf) & (high is None)
+
+
+@operator("Clip", clip, EXACT.but(undefined=_beyond_a_default_bound), weight=1.5)
 def _clip(site: Site) -> Shape:
     x = site.operand(empty=True)
     if site.maybe("min", 0.8):

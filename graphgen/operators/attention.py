@@ -92,10 +92,15 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
 
     keys = queries if site.chance(0.5) else site.size()
     value_size = size if site.chance(0.6) else site.size()
-    cached = site.chance(0.25)
-    if cached:  # unless it knows the lengths, ONNX's shape inference gives the cache rank 0
-        keys = site.settle(keys)
-    domain = _NEW if cached else MODERATE
+    # Unless it knows every size, ONNX's shape inference gets all but the plainest form wrong.
+    known = q.value is None or site.builder.draft.inference_knows(q.value, site.opset)
+    cached, shows_scores = known and site.chance(0.25), known and site.chance(0.15)
+    domain = MODERATE
+    if cached or shows_scores or q.rank == 3:
+        site.require(known)
+        domain = _NEW
+        for dim in q.shape:
+            site.settle(dim)
     site.operand(shape=laid_out(shared, keys, size), domain=domain)
     site.operand(shape=laid_out(shared, keys, value_size), dtype=q.dtype, domain=domain)
     results: list[Shape | None] = [laid_out(heads, queries, value_size), None, None]
@@ -119,7 +124,7 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
             name.startswith("right") and "is_causal" in site.attributes
         ):
             site.attribute(name, site.choice(values))
-    if site.chance(0.15):
+    if shows_scores:
         site.option("qk_matmul_output_mode", 0, 1, 2, 3)
         return (*results, [batch, heads, queries, keys])
     return tuple(results if results[1] else results[:1])

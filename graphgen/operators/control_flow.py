@@ -25,6 +25,7 @@ def _if(site: Site) -> tuple[Shape, ...]:
         _existing(site, Operand([site.size()], site.result_dtype()))
     ]
     captured = [site.choice(known) for _ in range(site.choice((1, 1, 2)))]
+    site.require(all(value.dtype in site.schema.allowed["V"] for value in captured))
     for branch in ("then_branch", "else_branch"):
         body = site.builder.body()
         site.attribute(branch, body.finish([body.grow_like(value) for value in captured]))

@@ -8,13 +8,14 @@ import numpy as np
 from graphgen.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach, Run
 from graphgen.arithmetic import Arithmetic
 from graphgen.dtypes import FLOAT64, Array, widen
+from graphgen.operators._rules import largest_finite
 from graphgen.registry import define, reads
 
 
 def _normwise(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
     """Every element may be off by a sum's error on the scale of the largest in sight."""
     floats = [x for x in (call.operands[0], y) if x.dtype == FLOAT64]
-    scale = max(np.abs(x[np.isfinite(x)]).max(initial=0) for x in floats)
+    scale = max(largest_finite(x).item() for x in floats)
     longest = max(*call.operands[0].shape, *y.shape, 1)
     return fp.disturb(y, lambda: scale * 8 * (4 + longest))
 

@@ -133,6 +133,7 @@ def softmax(x: Array, axis: int, call: Call, fp: Arithmetic) -> Array:
 def log_softmax(x: Array, axis: int, call: Call, fp: Arithmetic) -> Array:
     rows, axis = _rows(x, call)
     top, rest = log_sum_exp(rows, axis, fp)
+    rest = np.where(np.isfinite(rest), rest, np.nan)  # subtracting the top meets inf - inf
     return fp.add(rows, -top, -rest).reshape(x.shape)
 
 

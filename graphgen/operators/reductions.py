@@ -7,7 +7,7 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, MOVED, SUMMED, Accuracy, Call, Masks
 from graphgen.arithmetic import Arithmetic
-from graphgen.dtypes import FLOAT64, Array, limits
+from graphgen.dtypes import FLOAT64, Array, is_float, limits
 from graphgen.operators._rules import listed
 from graphgen.registry import define, operator
 from graphgen.site import Site, from_rank
@@ -112,6 +112,9 @@ def _log_of_sum(x: Array, axes: Axes, fp: Arithmetic) -> Array:
     return fp.approximated(np.log(fp.sum(x.astype(FLOAT64), axes)), lambda: 1)
 
 
+# Even a whole logarithm may be computed a little low, and then truncated.
+_LOGARITHM = COMPOSITE.but(undefined=lambda call: not is_float(call.dtypes[0]))
+
 _reduction("ReduceSum", lambda x, axes, fp: fp.sum(x, axes), SUMMED)
 _reduction(
     "ReduceMean", lambda x, axes, fp: fp.mean(x, axes), COMPOSITE.but(undefined=_mean_of_nothing)
@@ -121,8 +124,8 @@ _reduction("ReduceSumSquare", _squares, SUMMED)
 _reduction(
     "ReduceL2", lambda x, axes, fp: fp.divided(np.sqrt(1.0 * _squares(x, axes, fp))), COMPOSITE
 )
-_reduction("ReduceLogSum", _log_of_sum, COMPOSITE, POSITIVE)
-_reduction("ReduceLogSumExp", _reduce_log_sum_exp, COMPOSITE)
+_reduction("ReduceLogSum", _log_of_sum, _LOGARITHM, POSITIVE)
+_reduction("ReduceLogSumExp", _reduce_log_sum_exp, _LOGARITHM)
 _reduction("ReduceProd", _reduce_prod, SUMMED, MODERATE)
 _reduction("ReduceMax", _extreme(np.max, 0), MOVED)
 _reduction("ReduceMin", _extreme(np.min, 1), MOVED)

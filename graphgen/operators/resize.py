@@ -10,7 +10,7 @@ import numpy as np
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import Arithmetic
 from graphgen.dtypes import FLOAT32, INT64, Array, is_float
-from graphgen.operators._rules import along, listed
+from graphgen.operators._rules import along, largest_finite, listed
 from graphgen.registry import operator, reads
 from graphgen.site import Site
 from graphgen.sizes import Dim, Shape
@@ -107,7 +107,7 @@ def _interpolate(x: Array, axis: _Axis, call: Call, fp: Arithmetic) -> Array:
     picked = rows[..., taps.clip(0, axis.length - 1).astype(INT64)]
     y = (picked * (weights / np.where(total == 0, 1, total))).sum(-1)
     # A coordinate is only as exact as its size allows, and a slope can be twice the peak.
-    y = fp.disturb(y, lambda: np.abs(rows).max(-1, keepdims=True) * (8 * reach + 2 * axis.length))
+    y = fp.disturb(y, lambda: largest_finite(rows, -1) * (8 * reach + 2 * axis.length))
     return np.moveaxis(y, -1, axis.index)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import Arithmetic
 from graphgen.dtypes import FLOATS, INT64, Array, roundoff
-from graphgen.operators._rules import along
+from graphgen.operators._rules import along, largest_finite
 from graphgen.operators.resize import cubic_weight
 from graphgen.registry import operator
 from graphgen.site import Site
@@ -60,7 +60,7 @@ def grid_sample(
         return y
 
     def error() -> Array:  # mostly that of the coordinates, times the steepest slope
-        largest = np.abs(x).max(tuple(range(2, x.ndim)), keepdims=True)
+        largest = largest_finite(x, tuple(range(2, x.ndim)))
         return np.asarray(
             largest * (16 + 2 * sum(x.shape[2:]) * (1 + np.abs(grid).max(-1)[:, None]))
         )

@@ -83,6 +83,10 @@ OPEN_RESULTS = {
         "(float[2] x) => (float[2] y) { s = Sin(x) y = Reciprocal(s) }",
         {"x": f32([np.pi, np.pi / 2])}, f32([1e9, 1]), f32([1e9, 1.001]),
     ),
+    "an infinity beyond Clip's default bound": (
+        "(float[2] x) => (float[2] y) <float low = {0}> { y = Clip(x, low) }",
+        {"x": f32([inf, -inf])}, f32([3.4028235e38, 0]), f32([inf, -inf]),
+    ),
     "a random operator": (
         """(float[1] x) => (float[2] y) { r = RandomUniformLike(x) y = Concat<axis = 0>(r, x) }""",
         {"x": f32([4])}, f32([0.3, 4]), f32([0.3, 5]),
@@ -232,3 +236,21 @@ def test_a_relative_error_of_1e_4_is_caught():
             caught.append(Oracle(case).judge(outcome).kind == "wrong")
     assert len(caught) > 50
     assert np.mean(caught) > 0.85
+
+
+@pytest.mark.parametrize("mode", ["special", "undefined"])
+def test_nan_infinities_and_undefined_results_raise_no_alarm_either(mode):
+    for index in range(120):
+        case = generate(13, index, GraphOptions(nodes=5, **{mode: True}))
+        oracle = Oracle(case)
+        for name, backend in CORRECT.items():
+            assert not oracle.judge(run(backend(index), case)).kind.is_finding, (index, name)
+
+
+def test_a_nan_elsewhere_in_an_image_does_not_narrow_the_envelope():
+    oracle = oracle_of(
+        "(float[1,1,1,9] x, float[1,1,1,2] g) => (float[1,1,1,1] y) { y = GridSample(x, g) }",
+        x=f32([[[[nan, 0, 0, 0, -1, 1, 0, 0, 0]]]]),
+        g=f32([[[[0.1112, 0]]]]),
+    )
+    assert oracle.judge(ran(oracle.expected[0][0] + f32(1e-6))).kind == "ok"
