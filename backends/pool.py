@@ -73,7 +73,8 @@ class Workers:
 
     def _test(self, action: str, case: Case, spec: Spec) -> Outcome:
         self._resolve(spec)
-        if not all(value.type.HasField("tensor_type") for value in case.model.graph.output):
+        kinds = {value.type.WhichOneof("value") for value in case.model.graph.output}
+        if kinds - {"tensor_type", None}:  # the reducer exposes edges whose type nobody knows
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
         if spec.name != "torch":
             return self._submit(action, case, spec, case.serialized)

@@ -20,20 +20,24 @@ class Opinions:
     reference_suspect: bool
 
 
+UNASKED = Opinions({}, reference_suspect=False)
+
+
 def gather(trial: Trial, result: Result) -> Opinions:
     if result.flaw or result.rewrite:
-        return Opinions({}, reference_suspect=False)
-    others = [trial.test(spec) for spec in _witnesses(trial, result.spec)]
+        return UNASKED
+    others = [trial.test(spec) for spec in _witnesses(trial, result)]
     return Opinions(
         {str(other.spec): _summary(other, result) for other in others},
         _all_agree_against_the_reference(trial, result, others),
     )
 
 
-def _witnesses(trial: Trial, spec: Spec) -> list[Spec]:
-    describe = trial.workers.describe
+def _witnesses(trial: Trial, result: Result) -> list[Spec]:
+    describe, spec = trial.workers.describe, result.spec
     build = describe(spec)
-    levels = [name for name in build.levels if name in (build.control_level, *build.usual_levels)]
+    usual = () if result.outcome.status is Status.HANG else build.usual_levels  # each may hang
+    levels = [name for name in build.levels if name in (build.control_level, *usual)]
     specs = [spec.at(level) for level in levels]
     for peer in [*trial.peers, WITNESS]:
         if describe(peer).fingerprint != build.fingerprint:

@@ -6,6 +6,7 @@ from typing import Any
 
 import onnx
 
+from backends.outcome import Status
 from graphgen.case import Case
 from oracles.verdict import Aspect
 from tensorsmith.trial import Result
@@ -31,9 +32,15 @@ def graph_in_words(case: Case) -> str:
     return f"{text} on {onnx.helper.tensor_dtype_to_np_dtype(first).name}" if first else text
 
 
+def gist(message: str) -> str:
+    """Its first line, with the next if the first only announces it."""
+    first, second, *_ = [*filter(str.strip, message.splitlines()), "", ""]
+    return " ".join((f"{first} {second}" if first.rstrip().endswith(":") else first).split())
+
+
 def symptom_in_words(result: Result) -> str:
     verdict, evidence = result.verdict, result.verdict.evidence
-    title = " ".join(verdict.title.split())
+    title = gist(result.outcome.message if result.outcome.status is Status.ERROR else verdict.title)
     parts = [title if len(title) <= _LONGEST_SYMPTOM else title[:_LONGEST_SYMPTOM] + "…"]
     if evidence and evidence.aspect is Aspect.VALUE:
         if evidence.low is not None and evidence.high is not None and evidence.low < evidence.high:

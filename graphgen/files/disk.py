@@ -42,16 +42,19 @@ def child(folder: Path, name: str) -> Path | None:
     return next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)
 
 
+def write_files(folder: Path, files: Files) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
 def write_folder(folder: Path, files: Files) -> None:
     """Make `folder` hold just these files. A reader never sees it half written."""
     folder = folder.resolve()
     draft = folder.with_name(f".{folder.name}.{os.getpid()}.new")
     replaced = draft.with_suffix(".old")
     try:
-        draft.mkdir(parents=True, exist_ok=True)
-        for name, data in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(data)
+        write_files(draft, files)
         if folder.is_dir() and any(folder.iterdir()):
             folder.rename(replaced)
         draft.rename(folder)

@@ -5,6 +5,7 @@ from multiprocessing.util import Finalize
 
 from backends.pool import Workers
 from backends.spec import Spec
+from graphgen.errors import BadInput
 from tensorsmith.campaign.batch import BatchRun
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.preflight import prove
@@ -26,9 +27,11 @@ def _workers(timeout: float | None, memory: int | None) -> Workers:
 
 def prepare(plan: Plan, spec: Spec) -> Target:
     workers = _workers(plan.timeout, plan.memory)
-    levels = workers.expand(spec)
+    build, levels = workers.describe(spec), workers.expand(spec)
+    if build.max_opset and (plan.graphs.opset or 0) > build.max_opset:
+        raise BadInput(f"{spec} accepts opsets up to {build.max_opset}; lower --opset")
     prove(levels[0], workers)
-    return Target(spec, workers.describe(spec), tuple(levels))
+    return Target(spec, build, tuple(levels))
 
 
 def run_batch(batch: Batch) -> Report:

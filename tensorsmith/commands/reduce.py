@@ -1,5 +1,6 @@
 """`tensorsmith reduce`."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from backends.pool import Workers
 from backends.spec import Spec, parse_spec
 from graphgen.case import Case
 from graphgen.errors import BadInput
-from graphgen.files.disk import write_folder
+from graphgen.files.disk import Files, write_files
 from graphgen.files.reading import read_case
 from graphgen.files.signature import parse_shapes
 from tensorsmith import display
@@ -17,6 +18,7 @@ from tensorsmith.triage.pipeline import Triaged, diagnose, publish
 from tensorsmith.triage.user_test import UserTest, reduce_with
 
 DEFAULT_SECONDS = 600.0
+EARLIER_FOLDERS = ("test_data_set_*", "original", "equivalent")
 
 
 def run(
@@ -43,7 +45,7 @@ def run(
             triaged = _reduce_on(spec, case, path, lab)
         else:
             triaged = reduce_with(UserTest(command or "", timeout), case, lab)
-    write_folder(out, triaged.files or {})
+    _write(out, triaged.files or {})
     if as_json:
         display.emit(display.finding_fields(triaged.finding, out) | {"tests": lab.budget.spent})
     else:
@@ -56,13 +58,24 @@ def _reduce_on(spec: Spec, case: Case, path: Path, lab: Lab) -> Triaged:
     for level in lab.workers.expand(spec):
         results.append(lab.trial(case).test(level))
         if results[-1].verdict.kind.is_finding:
-            return publish(diagnose(results[-1], lab), case, lab)
+            diagnosis = diagnose(results[-1], lab)
+            try:
+                return publish(diagnosis, case, lab)
+            except KeyboardInterrupt:
+                return publish(diagnosis, case, lab, in_a_hurry=True)
     verdict = results[-1].verdict
     detail = " ".join(filter(None, [verdict.title[:200], verdict.note]))
     raise BadInput(
         f"{path} does not fail on {spec}, so there is nothing to reduce: "
         f"it is {verdict.kind}{f' ({detail})' if detail else ''}"
     )
+
+
+def _write(out: Path, files: Files) -> None:
+    """In place: `out` may be the working folder, a mounted volume, or hold the user's notes."""
+    for stale in (path for pattern in EARLIER_FOLDERS for path in out.glob(pattern)):
+        shutil.rmtree(stale)
+    write_files(out, files)
 
 
 def _show_progress(case: Case, budget: Budget) -> None:

@@ -70,8 +70,11 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     evidence = result.verdict.evidence
     reducer.shrink_nodes(evidence.output if evidence else "")
     blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS))
-    smallest = lowest_failing(same_bug.best, blame_lab)
-    culprit = blame(smallest, blame_lab)
+    try:
+        smallest = lowest_failing(same_bug.best, blame_lab)
+        culprit = blame(smallest, blame_lab)
+    except KeyboardInterrupt:
+        return _unreduced(same_bug.best)
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
     id_ = reduced_id(smallest, culprit.name, operators(smallest.case))
@@ -83,13 +86,13 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     return Diagnosis(id_, smallest, culprit)
 
 
-def publish(diagnosis: Diagnosis, original: Case, lab: Lab) -> Triaged:
+def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = False) -> Triaged:
     """Confirm in a fresh worker, hear the other back ends, and write it all down."""
     result, marks = diagnosis.result, list(diagnosis.marks)
-    if symptom(lab.repeat(result, fresh=True)) != symptom(result):
+    if not in_a_hurry and symptom(lab.repeat(result, fresh=True)) != symptom(result):
         marks.append(Mark.FLAKY)
     trial = lab.trial(result.case, result.flaw)
-    heard = opinions.gather(trial, result)
+    heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,

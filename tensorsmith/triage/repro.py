@@ -100,7 +100,7 @@ def _compiler_values(finding: Finding, spec: Spec, case: Case, arrays: Arrays) -
             imports, _, functions = program.source.partition("\n\n\n")
             settings = Settings(spec.level, spec.disabled, options)
             return {
-                "torch_imports": imports.removeprefix("from __future__ import annotations").strip(),
+                "torch_imports": imports[imports.index("import torch") :],
                 "torch_source": functions.strip(),
                 "torch_constants": [arrays.source(array) for array in program.constants],
                 "options": inductor_options(settings) if spec.level == "inductor" else {},

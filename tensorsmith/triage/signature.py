@@ -9,6 +9,7 @@ from graphgen.case import Case
 from tensorsmith.finding import ID_LENGTH
 from tensorsmith.triage.size import STAND_INS, all_nodes
 from tensorsmith.trial import Result
+from tensorsmith.wording import gist
 
 TOP_FRAMES = 2
 _LONGEST = 240
@@ -43,7 +44,7 @@ def normalised(message: str, case: Case) -> str:
         for node in all_nodes(case.model.graph)
         for name in (*node.input, *node.output, node.name)
     }
-    text = _EXPRESSION.sub("", message.strip().partition("\n")[0])
+    text = _EXPRESSION.sub("", gist(message))
     text = _QUOTED.sub(lambda word: _BLANK if word[0] in names else word[0], text)
     for pattern, replacement in _NOISE:
         text = pattern.sub(replacement, text)

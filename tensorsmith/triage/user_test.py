@@ -7,12 +7,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from oracles.oracle import Oracle
-
 from graphgen.case import Case
 from graphgen.errors import BadInput
-from graphgen.files.disk import write_folder
+from graphgen.files.disk import write_files
 from graphgen.files.writing import case_files
+from oracles.oracle import Oracle
 from tensorsmith.finding import Finding, Mark
 from tensorsmith.triage.folder import command_finding_files
 from tensorsmith.triage.lab import Lab
@@ -39,7 +38,7 @@ class UserTest:
         oracle = Oracle(case)
         with tempfile.TemporaryDirectory(prefix="tensorsmith-") as scratch:
             folder = Path(scratch, "case")
-            write_folder(folder, case_files(case, oracle.expected if oracle.has_reference else ()))
+            write_files(folder, case_files(case, oracle.expected if oracle.has_reference else ()))
             with Path(scratch, "log").open("w+b") as log:
                 status = self._run(folder, log.fileno())
                 log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL))

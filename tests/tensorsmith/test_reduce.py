@@ -16,7 +16,7 @@ from tensorsmith.trial import Trial
 
 X = np.float32([[1.5, -2, 3], [4, 5, -6]])
 HAS_SIGMOID = (
-    "import onnx, sys; sys.exit(b'Sigmoid' not in open(sys.argv[1] + '/model.onnx', 'rb').read())"
+    "import sys; sys.exit(b'Sigmoid' not in open(sys.argv[1] + '/model.onnx', 'rb').read())"
 )
 
 
@@ -62,7 +62,7 @@ def test_a_case_that_does_not_fail_is_not_reduced(tensorsmith, div_mul, tmp_path
 
 def test_the_users_own_test_decides(tensorsmith, python, text_case, tmp_path):
     case = text_case("g (float[4] x) => (float[4] y) { a = Abs(x)\n b = Sigmoid(a)\n y = Neg(b) }")
-    command = shlex.join([sys.executable, "-c", HAS_SIGMOID.replace("onnx, ", "")])
+    command = shlex.join([sys.executable, "-c", HAS_SIGMOID])
     out = tmp_path / "a $folder"
     (finding,) = tensorsmith("reduce", case, "--test", command, "--out", out, "--json").lines
     assert finding["nodes"] == 1 and ops_of(onnx.load(out / "model.onnx")) == ["Sigmoid"]
@@ -154,16 +154,24 @@ def test_the_budget_bounds_the_compiles(workers, faulty):
 
 
 def test_reduction_keeps_the_same_bug(workers, make_case):
-    """Downstream of the optimiser's bug lies a kernel's, which is there at every level."""
-    graph = """g (int64[2] x, int64[2] y) => (int64 z)
-    <int64 one = {1}, int64 big = {9007199254740993}> {
-      r = Div(one, x)\n m = Mul(r, y)\n a = Add(m, big)\n z = ReduceSum <keepdims = 0> (a) }"""
-    case = make_case(graph, x=np.int64([2, 1]), y=np.int64([600, -18014398509481986]))
-    hit = Trial(case, workers).test(parse_spec("onnxruntime:all"))
-    found = diagnose(hit, Lab(workers, (), Budget()))
-    assert found.culprit.name == (
-        "DivMulFusion" if found.result.spec.level == "basic" else "ReduceSum"
-    )
+    """A kernel's bug spoils the other output at every level, and would reduce to one node."""
+    graph = """g (int64[2] x, int64[2] y, int64[2] big) => (int64[2] z, int64[1] total)
+    <int64 one = {1}> { r = Div(one, x)\n z = Mul(r, y)\n total = ReduceSum(big) }"""
+    case = make_case(graph, x=np.int64([2, 3]), y=np.int64([6, 6]), big=np.int64([2**53 + 1, 0]))
+    trial = Trial(case, workers)
+    assert trial.test(parse_spec("onnxruntime:disable")).verdict.evidence.output == "total"
+    found = diagnose(trial.test(parse_spec("onnxruntime:all")), Lab(workers, (), Budget()))
+    assert (found.culprit.name, found.result.case.node_count) == ("DivMulFusion", 2)
+
+
+def test_an_error_that_follows_from_a_wrong_shape_is_traced_to_it(workers, make_case):
+    graph = """g (float[1, 1, 7] x, float[1, 1, 7] w) => (float[1, 1, 7] y) {
+      p = MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "SAME_UPPER"> (x)
+      y = Add(p, w) }"""
+    row = np.arange(7, dtype=np.float32).reshape(1, 1, 7)
+    hit = Trial(make_case(graph, x=row, w=row), workers).test(parse_spec("onnxruntime:disable"))
+    finding = triage(hit, Lab(workers, (), Budget()), []).finding
+    assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
 
 
 def test_a_repeat_is_recognised_before_it_is_reduced(workers, make_case):

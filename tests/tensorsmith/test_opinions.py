@@ -1,0 +1,39 @@
+
+import numpy as np
+
+from backends.spec import parse_spec
+from tensorsmith import opinions
+from tensorsmith.trial import Trial
+
+NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
+X = np.float32([1, 2, 3])
+
+
+def test_one_compiler_against_the_rest_casts_no_doubt_on_the_reference(workers, make_case, faulty):
+    trial = Trial(make_case(NEGATION, x=X), workers)
+    heard = opinions.gather(trial, trial.test(parse_spec(faulty("wrong"))))
+    assert heard.others == {"onnxruntime:disable": "ok"} and not heard.reference_suspect
+
+
+def test_compilers_that_agree_against_the_reference_make_it_suspect(workers, make_case, faulty):
+    wrong = parse_spec(faulty("wrong"))
+
+    class AllWrong:
+        describe = workers.describe
+
+        def run(self, case, spec, fresh=False):
+            return workers.run(case, wrong)
+
+    trial = Trial(make_case(NEGATION, x=X), AllWrong())
+    assert opinions.gather(trial, trial.test(wrong)).reference_suspect
+
+
+def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make_case):
+    case = make_case(NEGATION, x=X)
+
+    class Mistranslating:
+        def run(self, _, spec, fresh=False):
+            return workers.run(make_case(NEGATION.replace("Neg", "Abs"), x=X), opinions.WITNESS)
+
+    result = Trial(case, Mistranslating()).test(parse_spec("torch:inductor"))
+    assert result.translation_suspect and result.is_hit and not result.verdict.kind.is_finding

@@ -1,0 +1,42 @@
+"""The messages are real ones, from ONNX Runtime, TVM and torch."""
+
+import pytest
+
+from tensorsmith.triage.signature import normalised
+
+GRAPH = "g (float x) => (float y) { t6 = Neg(x)\n y = Neg(t6) }"
+TYPE_ERROR = (
+    "[ONNXRuntimeError] : 1 : FAIL : Type Error: Type (tensor({})) of output arg ({}) of node () "
+    "does not match expected type (tensor(float16))."
+)
+DATATYPES = (
+    "TypeError: Binary operators must have the same datatype for both operands. However, {} uses "
+    "datatype T.float32 on the LHS"
+)
+COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
+
+
+@pytest.mark.parametrize(
+    ("template", "first", "second"),
+    [
+        (TYPE_ERROR, ["float", "InsertedPrecisionFreeCast_t6"], ["double", "y"]),
+        (DATATYPES, ['R.subtract(R.const(1.0, "float32"), lv)'], ["R.multiply(lv3, x)"]),
+        ("InternalError: unknown intrinsic tirx.{}", ["acos"], ["cosh"]),
+        ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
+    ],
+)
+def test_one_bug_has_one_message_on_any_graph(make_case, template, first, second):
+    case = make_case(GRAPH)
+    assert normalised(template.format(*first), case) == normalised(template.format(*second), case)
+
+
+@pytest.mark.parametrize(
+    ("template", "first", "second"),
+    [
+        ("KeyError: '{}'", "num_heads", "kernel_shape"),
+        (COMPILER_FAILED, "AssertionError: bad stride", "IndexError: list index out of range"),
+    ],
+)
+def test_other_words_are_another_bug(make_case, template, first, second):
+    case = make_case(GRAPH)
+    assert normalised(template.format(first), case) != normalised(template.format(second), case)
