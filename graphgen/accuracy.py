@@ -116,6 +116,17 @@ def accumulating(terms: Callable[[Call], int]) -> Accuracy:
     return SUMMED.but(disturb=disturb)
 
 
+def normwise(fp: Arithmetic, y: Array, call: Call) -> Array:
+    """Every element may be off by a sum's error, on the scale of the largest value in sight."""
+    floats = [x for x in (*call.operands, y) if _is_wide_float(x)]
+
+    def error() -> float:
+        largest = max(np.abs(x).max(initial=0, where=np.isfinite(x)) for x in floats)
+        return float(largest * 8 * (4 + max(size for x in floats for size in (*x.shape, 1))))
+
+    return fp.disturb(y, error)
+
+
 def _is_wide_float(operand: Any) -> bool:
     return operand is not None and operand.dtype == FLOAT64
 

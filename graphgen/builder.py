@@ -1,14 +1,12 @@
 """Growing a graph node by node, with every value computed on the way."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import cache
 from itertools import accumulate
 from math import prod
 from random import Random
 
 import numpy as np
-import onnx
 
 from graphgen import dtypes as types
 from graphgen.draft import Draft
@@ -18,7 +16,7 @@ from graphgen.evaluate import Reference, Undefined, Unrunnable
 from graphgen.features import features_of
 from graphgen.operands import realise
 from graphgen.options import GraphOptions
-from graphgen.program import Graph, Node
+from graphgen.program import Node
 from graphgen.registry import Operator, operators
 from graphgen.schemas import Schema, schema_of
 from graphgen.site import MAX_RANK, Operand, Reject, Site
@@ -28,7 +26,6 @@ from graphgen.symbols import Symbols
 from graphgen.values import Family, Made, Value
 
 ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET = 4096, 2**18
-MAX_DEPTH = 2  # of nested bodies
 _ATTEMPTS = 600
 _DTYPE_WEIGHTS = dict.fromkeys(types.GENERATED, 2) | {
     types.FLOAT32: 14,
@@ -123,7 +120,7 @@ class Builder:
         self.remaining = count
         while self.remaining:
             self.fits_owed += self.options.solver and self.rng.random() < 0.024
-            if not self._repeat_a_node() and not self._add_node(_ATTEMPTS) and self.remaining:
+            if not self._repeat_a_node() and not self.add_node(_ATTEMPTS) and self.remaining:
                 raise Stuck
 
     def draw_operator(self) -> tuple[Operator, Schema]:
@@ -132,7 +129,7 @@ class Builder:
             raise Stuck
         return self.rng.choices(pairs, cum_weights=weights)[0]
 
-    def _add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
+    def add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
         """Its results, or none if no attempt gave a valid node."""
         for attempt in range(attempts):
             if attempt % 8 == 0:
@@ -261,40 +258,6 @@ class Builder:
             return self.rng.random() < 0.9
         collapsed = not result.varied and any(x.varied for x in read)
         return collapsed and self.rng.random() < (0.9 if result.array.size > 1 else 0.5)
-
-    # Bodies of If, Loop and Scan
-
-    def body(self) -> "Builder":
-        """A builder for a nested graph, which sees the likeliest of this one's values."""
-        if self.depth == MAX_DEPTH or (self.depth and self.rng.random() < 0.5):
-            raise Reject
-        child = copy(self)
-        child.draft, child.depth, child.fits_owed = Draft(self.draft), self.depth + 1, 0
-        child.values, child.literals = self.candidates[:6][::-1], list(self.literals)
-        return child
-
-    def parameter(self, array: Array, shape: Shape, visible: bool = True) -> Value:
-        value = self.draft.add_input(array, shape, None)
-        if visible:
-            self.values.append(value)
-        return value
-
-    def copy_of(self, value: Value) -> Value:
-        self.remaining = 1
-        return self.place("Identity", [value], {}, [value.shape], [value.dtype], plumbing=True)[0]
-
-    def grow_like(self, value: Value) -> Value:
-        """A short chain of nodes from `value`, each with its shape and dtype."""
-        last = value
-        for _ in range(self.rng.choice((1, 1, 2, 3))):
-            self.remaining = 1
-            last = (self._add_node(12, like=last) or [last])[0]
-        return self.copy_of(value) if last is value else last
-
-    def finish(self, outputs: Sequence[Value]) -> Graph:
-        graph = self.draft.finish(self.draft.inputs, outputs, onnx.GraphProto())
-        self.draft.root.body_features[graph] = frozenset().union(*self.draft.features)
-        return graph
 
 
 def result_dtypes(site: Site, count: int) -> list[DType]:

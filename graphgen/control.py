@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphgen.dtypes import from_code
-from graphgen.kernels import Unevaluable
+from graphgen.errors import Unevaluable
 from graphgen.program import Graph, Node
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import onnx
 from graphgen.accuracy import Call, Results
 from graphgen.case import Tensors
 from graphgen.dtypes import Array, DType, narrow, widen
-from graphgen.kernels import Unevaluable, Unrunnable, compute, result_dtypes, undefined_elements
+from graphgen.errors import Unevaluable, Unrunnable
+from graphgen.kernels import compute, result_dtypes, undefined_elements
 from graphgen.program import Node, read_model
 from graphgen.registry import Operator
 from graphgen.walker import Walker

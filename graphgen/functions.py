@@ -6,7 +6,7 @@ import onnx
 from onnx import helper, inliner
 
 from graphgen.dtypes import DType, to_code
-from graphgen.kernels import Unevaluable
+from graphgen.errors import Unevaluable
 from graphgen.program import Graph, Node, read_graph
 
 Described = tuple[DType, Sequence[int | str | None]] | None
@@ -35,9 +35,11 @@ def _function(node: Node, proto: onnx.NodeProto, types: list[onnx.TypeProto]) ->
 
 def body_of(node: Node, operands: Sequence[Described]) -> onnx.GraphProto:
     """A graph that computes the node from the operands that it is given, as x0, x1 and so on."""
-    inputs = [f"x{slot}" if name else "" for slot, name in enumerate(node.inputs)]
-    outputs = [f"y{slot}" if name else "" for slot, name in enumerate(node.outputs)]
-    proto = Node(node.op, node.opset, inputs, outputs, node.attributes).write(onnx.NodeProto())
+    proto = node.numbered()
+    inputs = list(proto.input)
+    proto.output[:] = outputs = [
+        y if name else "" for y, name in zip(proto.output, node.outputs, strict=True)
+    ]
     types = [
         helper.make_tensor_type_proto(to_code(x[0]), x[1]) if x else onnx.TypeProto()
         for x in operands

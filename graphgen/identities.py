@@ -11,8 +11,8 @@ from onnx import helper, numpy_helper
 
 from graphgen.accuracy import Reach
 from graphgen.dtypes import INT64, DType, from_code, is_float
+from graphgen.errors import Unevaluable
 from graphgen.functions import body_of
-from graphgen.kernels import Unevaluable
 from graphgen.program import read_node
 from graphgen.registry import operators
 

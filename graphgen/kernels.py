@@ -7,19 +7,23 @@ import numpy as np
 import onnx
 from onnx import helper, shape_inference
 
-from graphgen.accuracy import Call, Masks, Reach, Results
+from graphgen.accuracy import Call, Masks, Reach, Results, normwise
 from graphgen.arithmetic import PLAIN, Arithmetic, WholeNumbers
-from graphgen.dtypes import FLOAT64, Array, DType, from_code, is_float, is_integer, limits, to_code
+from graphgen.borrowed import run_on_onnx_reference
+from graphgen.dtypes import (
+    FLOAT64,
+    GENERATED,
+    Array,
+    DType,
+    from_code,
+    is_float,
+    is_integer,
+    limits,
+    to_code,
+)
+from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.program import Node
 from graphgen.registry import Operator
-
-
-class Unevaluable(Exception):
-    """The reference has no way to compute this model."""
-
-
-class Unrunnable(Exception):
-    """The model cannot be run on these inputs: shapes do not fit, or an index is out of range."""
 
 
 def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
@@ -37,17 +41,8 @@ def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
     return node.result_dtypes
 
 
-def _numbered(node: Node) -> onnx.NodeProto:
-    """The node with a name of its own for each operand, and every result asked for."""
-    inputs = [f"x{slot}" if name else "" for slot, name in enumerate(node.inputs)]
-    outputs = [f"y{slot}" for slot in range(len(node.outputs))]
-    return Node(node.op, node.opset, inputs, outputs, node.attributes, node.domain).write(
-        onnx.NodeProto()
-    )
-
-
 def _inferred_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
-    proto = _numbered(node)
+    proto = node.numbered()
     types = {
         f"x{slot}": helper.make_tensor_type_proto(to_code(dtype), None)
         for slot, dtype in enumerate(dtypes)
@@ -75,7 +70,7 @@ def _run(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
         node.cache["keywords"] = _keywords(entry, node)
     keywords = node.cache["keywords"]
     if keywords is None or entry.kernel is None:
-        return _run_onnx_reference(call)
+        return _run_borrowed(entry, call, fp)
     if "fp" in entry.keywords:
         keywords = keywords | {"fp": fp}
     if "call" in entry.keywords:
@@ -83,7 +78,9 @@ def _run(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
     try:
         results = entry.kernel(*call.operands, **keywords)
     except NotImplementedError:
-        return _run_onnx_reference(call)
+        return _run_borrowed(entry, call, fp)
+    except MemoryError as error:
+        raise Unevaluable(f"{node.op} that gives {node.outputs[0]!r} is too large") from error
     except (ValueError, IndexError, ZeroDivisionError) as error:
         raise Unrunnable(f"{node.op} that gives {node.outputs[0]!r}: {error}") from error
     if isinstance(results, tuple | list):
@@ -91,32 +88,12 @@ def _run(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
     return (np.asarray(results),)
 
 
-def _run_onnx_reference(call: Call) -> Results:
-    from onnx.reference import ReferenceEvaluator  # slow to import, and rarely needed
-
-    node, schema = call.node, call.node.schema
-    assert schema is not None
-    feeds = {}
-    for slot, (operand, dtype) in enumerate(zip(call.operands, call.dtypes, strict=True)):
-        if operand is not None:
-            stays_wide = dtype in schema.allowed[schema.input_type(slot)] and (
-                is_float(dtype) and FLOAT64 in schema.allowed[schema.input_type(slot)]
-            )
-            feeds[f"x{slot}"] = operand if stays_wide else operand.astype(dtype)
-    try:
-        if "reference" not in node.cache:
-            proto = _numbered(node)
-            graph = helper.make_graph(
-                [proto],
-                node.op,
-                [helper.make_empty_tensor_value_info(name) for name in feeds],
-                [helper.make_empty_tensor_value_info(name) for name in proto.output],
-            )
-            node.cache["reference"] = ReferenceEvaluator(graph, opsets={node.domain: node.opset})
-        results = [np.asarray(result) for result in node.cache["reference"].run(None, feeds)]
-    except Exception as error:  # its kernels raise all sorts, also where they are incomplete
-        raise Unevaluable(f"onnx.reference cannot run this {node.op}: {error}") from error
-    return tuple(y.astype(FLOAT64) if is_float(y.dtype) else y for y in results)
+def _run_borrowed(entry: Operator, call: Call, fp: Arithmetic) -> Results:
+    """onnx.reference names no inexact steps, so an inexact operator gets the loosest bound."""
+    results, accuracy = run_on_onnx_reference(call), entry.accuracy
+    if accuracy.exact or accuracy.staircase or call.result_dtypes[0] not in GENERATED:
+        return results
+    return tuple(normwise(fp, y, call) if y.dtype == FLOAT64 else y for y in results)
 
 
 def compute(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:

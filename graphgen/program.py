@@ -43,6 +43,13 @@ class Node:
         for body in self.bodies:
             yield from body.captures
 
+    def numbered(self) -> onnx.NodeProto:
+        """The node with operands named x0, x1 and so on, and results y0, y1, none left out."""
+        inputs = [f"x{slot}" if name else "" for slot, name in enumerate(self.inputs)]
+        outputs = [f"y{slot}" for slot in range(len(self.outputs))]
+        node = Node(self.op, self.opset, inputs, outputs, self.attributes, self.domain)
+        return node.write(onnx.NodeProto())
+
     def write(self, proto: onnx.NodeProto) -> onnx.NodeProto:
         proto.op_type = self.op
         proto.input.extend(self.inputs)

@@ -73,7 +73,7 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
             for name, dtypes in tensors.items()
         },
         sole={name: next(iter(dtypes)) for name, dtypes in tensors.items() if len(dtypes) == 1},
-        attributes={name: attribute.type.value for name, attribute in attributes.items()},
+        attributes={name: int(a.type) for name, a in attributes.items()},  # type: ignore[call-overload]
         defaults={
             name: plain_value(attribute.default_value)
             for name, attribute in attributes.items()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphgen.control import Scope, Structural, stack
-from graphgen.kernels import Unrunnable
+from graphgen.errors import Unrunnable
 from graphgen.program import Node
 
 if TYPE_CHECKING:

@@ -148,7 +148,7 @@ class _Problem:
         model.CopyFrom(self.case.model)
         graph = model.graph
         for field in ("node", "initializer", "value_info"):
-            graph.ClearField(field)  # type: ignore[arg-type]
+            graph.ClearField(field)
         for node in nodes:
             node.write(graph.node.add())
         read = {name for node in nodes for name in node.reads()} | set(self.case.output_names)

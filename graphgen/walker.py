@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from graphgen import control, sequences
 from graphgen.dtypes import Array, DType
+from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.functions import expand
-from graphgen.kernels import Unevaluable, Unrunnable
 from graphgen.program import Graph, Node
 from graphgen.registry import Operator, operators
 

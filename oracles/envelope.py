@@ -15,6 +15,7 @@ import numpy as np
 from graphgen.accuracy import Call, Reach
 from graphgen.case import Tensors
 from graphgen.dtypes import Array, DType, is_float, narrow, widen
+from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.evaluate import make_call
 from graphgen.kernels import compute, steering_slots
 from graphgen.program import Graph, Node
@@ -85,7 +86,7 @@ class _Lockstep(Walker[Enclosure]):
             if any(x is UNKNOWABLE for x in operands):
                 raise _Unknowable
             return super().step(node, operands, scope)
-        except _Unknowable:
+        except (_Unknowable, Unevaluable, Unrunnable):  # the last two: in a disturbed sample
             self.may_fail = True
             return [UNKNOWABLE] * len(node.outputs)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphgen.accuracy import MOVED
+from graphgen.bodies import Body
 from graphgen.dtypes import BOOL, INT64
 from graphgen.registry import operator
 from graphgen.site import Operand, Site, from_rank, replaced
@@ -27,7 +28,7 @@ def _if(site: Site) -> tuple[Shape, ...]:
     captured = [site.choice(known) for _ in range(site.choice((1, 1, 2)))]
     site.require(all(value.dtype in site.schema.allowed["V"] for value in captured))
     for branch in ("then_branch", "else_branch"):
-        body = site.builder.body()
+        body = Body(site)
         site.attribute(branch, body.finish([body.grow_like(value) for value in captured]))
     site.result_dtypes = [value.dtype for value in captured]
     return tuple(value.shape for value in captured)
@@ -40,7 +41,7 @@ def _loop(site: Site) -> tuple[Shape, ...]:
     if site.maybe("cond", 0.7):
         site.setting("cond", [], exactly(True))
     carried = _existing(site, site.operand("v_initial", rank=range(6)))
-    body = site.builder.body()
+    body = Body(site)
     body.parameter(np.zeros((), INT64), ())
     going = body.parameter(np.ones((), BOOL), (), visible=False)
     state = body.grow_like(body.parameter(carried.array, carried.shape))
@@ -62,7 +63,7 @@ def _scan(site: Site) -> tuple[Shape, ...]:
     site.require(steps <= 5)
     site.operand(shape=row)
     site.operands.reverse()  # the state comes first
-    body = site.builder.body()
+    body = Body(site)
     state = body.parameter(first_row, row)
     body.parameter(first_row, row)
     state = body.grow_like(state)

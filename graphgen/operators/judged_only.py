@@ -5,19 +5,9 @@ A standard operator that is in no family has a function body, and is evaluated t
 
 import numpy as np
 
-from graphgen.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach, Run
-from graphgen.arithmetic import Arithmetic
-from graphgen.dtypes import FLOAT64, Array, widen
-from graphgen.operators._rules import largest_finite
+from graphgen.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach
+from graphgen.dtypes import Array, widen
 from graphgen.registry import define, reads
-
-
-def _normwise(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
-    """Every element may be off by a sum's error on the scale of the largest in sight."""
-    floats = [x for x in (call.operands[0], y) if x.dtype == FLOAT64]
-    scale = max(largest_finite(x).item() for x in floats)
-    longest = max(*call.operands[0].shape, *y.shape, 1)
-    return fp.disturb(y, lambda: scale * 8 * (4 + longest))
 
 
 def _any_change(low: Call, high: Call) -> Masks:
@@ -25,7 +15,7 @@ def _any_change(low: Call, high: Call) -> Masks:
     return any(a is not None and not np.array_equal(a, b) for a, b in pairs)
 
 
-_NORMWISE = Accuracy("normwise", _normwise, Reach.EVERYWHERE, single=True, finite_only=True)
+_NORMWISE = Accuracy("normwise", reach=Reach.EVERYWHERE, single=True, finite_only=True)
 _DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
 _DECIDING = MOVED.but(reach=Reach.EVERYWHERE, steering=(0, 1, 2, 3, 4))
 

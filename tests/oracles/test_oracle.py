@@ -254,3 +254,15 @@ def test_a_nan_elsewhere_in_an_image_does_not_narrow_the_envelope():
         g=f32([[[[0.1112, 0]]]]),
     )
     assert oracle.judge(ran(oracle.expected[0][0] + f32(1e-6))).kind == "ok"
+
+
+def test_an_old_form_that_runs_on_onnx_reference_still_has_an_envelope():
+    model = parser.parse_model(
+        """<ir_version: 4, opset_import: ["" : 6]> main (float[1,2] a, float[2,1] b, float[1] c)
+        => (float[1,1] y) { y = Gemm<broadcast = 1>(a, b, c) }"""
+    )
+    oracle = Oracle(
+        Case(model, ({"a": f32([[0.3, -0.3]]), "b": f32([[0.7], [0.7]]), "c": f32([0])},))
+    )
+    assert oracle.judge(ran(f32([[1e-8]]))).kind == "ok"
+    assert oracle.judge(ran(f32([[1e-3]]))).kind == "wrong"
