@@ -10,6 +10,7 @@ import argparse
 import json
 import statistics
 import time
+from collections import Counter
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -33,11 +34,13 @@ STEP = 4
 
 
 class CountingWorkers(Workers):
-    compiles = 0
+    def __init__(self):
+        super().__init__()
+        self.compiles = Counter()  # by compiler
 
-    def run(self, *arguments, **keywords):
-        self.compiles += 1
-        return super().run(*arguments, **keywords)
+    def run(self, case, spec, fresh=False):
+        self.compiles[spec.compiler] += 1
+        return super().run(case, spec, fresh)
 
 
 @dataclass
@@ -107,7 +110,7 @@ def measure(folder, label, nodes, workers):
         return None
     healthy = spec.at(label["passes_at"]) if "passes_at" in label else None
     buried = hide(bury(own, nodes, healthy, workers), own.case.output_names, workers)
-    workers.compiles, started = 0, time.monotonic()
+    workers.compiles, started = Counter(), time.monotonic()
     found = diagnose(buried, Lab(workers, (), Budget(600)))
     passes = {*workers.describe(spec).passes, *(spec.get("passes") or "").split("+")}
     row = Row(
@@ -115,7 +118,7 @@ def measure(folder, label, nodes, workers):
         and not set(operators(found.result.case)).isdisjoint(operators(own.case)),
         found.culprit.name == label["culprit"] if label["culprit"] in passes else None,
         time.monotonic() - started,
-        workers.compiles,
+        workers.compiles[spec.compiler],
     )
     sizes = f"{own.case.node_count} -> {buried.case.node_count} -> {found.result.case.node_count}"
     misses = " MISSED" * (not row.is_small) + " MISBLAMED" * (row.is_blamed is False)

@@ -40,7 +40,7 @@ class Prober:
     def learn_from_refusal(self, case: Case) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
         nodes = sorted(_nodes(case), key=lambda node: self.support.knows(node[1]))
-        if not all(self._screen(case, index, features) for index, features in nodes):
+        if not self.admits(case) or not all(self._screen(case, *node) for node in nodes):
             return
         # Screening stops short of where this refusal came from.
         spec = self._lowest_refusing(case)

@@ -9,14 +9,14 @@ import onnx_ir as ir
 from onnx_ir.passes import common
 
 from graphgen.case import Case
-from tensorsmith.triage.size import STAND_INS
+from tensorsmith.triage.size import MOVER, STAND_INS
 from tensorsmith.triage.surgery import Draft, Impossible, tensor_value
 
 Edit = Callable[[Draft], object]
 Pass = Callable[[Case], Iterator[Edit]]
 
 
-def _nodes(case: Case) -> list[onnx.NodeProto]:
+def nodes_of(case: Case) -> list[onnx.NodeProto]:
     return [node for node in case.model.graph.node if node.op_type != "Constant"]
 
 
@@ -38,31 +38,6 @@ def fewer_outputs(case: Case) -> Iterator[Edit]:
             yield partial(lambda draft, at: draft.graph.outputs.pop(at), at=position)
 
 
-def inlined_functions(case: Case) -> Iterator[Edit]:
-    if case.model.functions:
-        yield lambda draft: common.InlinePass()(draft.model)
-
-
-def branches_for_ifs(case: Case) -> Iterator[Edit]:
-    def hoist(draft: Draft, position: int, name: str) -> None:
-        node = draft.nodes[position]
-        branch = node.attributes[name].as_graph()
-        inner, results = list(branch), list(branch.outputs)
-        branch.outputs.clear()
-        branch.remove(inner)
-        for constant in list(branch.initializers):
-            draft.graph.register_initializer(branch.initializers.pop(constant))
-        ir.convenience.replace_nodes_and_values(
-            draft.graph, node, [node], inner, node.outputs, results
-        )
-        common.NameFixPass()(draft.model)
-        draft.results_change()
-
-    for position, node in enumerate(_nodes(case)):
-        if node.op_type == "If":
-            yield from (partial(hoist, position=position, name=a.name) for a in node.attribute)
-
-
 def constants_for_nodes(case: Case) -> Iterator[Edit]:
     for position in range(case.node_count - 1):
         yield partial(Draft.remove, positions=[position], as_constants=True)
@@ -79,9 +54,9 @@ def bypassed_nodes(case: Case) -> Iterator[Edit]:
         result.replace_all_uses_with(operand)
         draft.results_change()
 
-    computed = {name for node in _nodes(case) for name in node.output}
-    shared = [name for node in _nodes(case) for name in node.input]
-    for position, node in enumerate(_nodes(case)):
+    computed = {name for node in nodes_of(case) for name in node.output}
+    shared = [name for node in nodes_of(case) for name in node.input]
+    for position, node in enumerate(nodes_of(case)):
         for slot, name in enumerate(node.input):
             if name and (name in computed or shared.count(name) > 1):
                 yield partial(bypass, position=position, slot=slot)
@@ -109,7 +84,7 @@ def stand_ins(case: Case) -> Iterator[Edit]:
         node = draft.nodes[position]
         _swap(draft, node, op, node.inputs[slot])
 
-    nodes = _nodes(case)
+    nodes = nodes_of(case)
     computed = {name for node in nodes for name in node.output if name}
     for position, node in enumerate(nodes):
         if len(nodes) > 1 and node.op_type not in STAND_INS:
@@ -119,9 +94,15 @@ def stand_ins(case: Case) -> Iterator[Edit]:
                     yield partial(replace_consumer, position=position, op=op, slot=slots[0])
                 else:
                     yield partial(replace_producer, position=position, op=op)
+            if slots and node.op_type != MOVER:
+                yield partial(replace_consumer, position=position, op=MOVER, slot=slots[0])
 
 
 def _swap(draft: Draft, node: ir.Node, op: str, operand: ir.Value | None) -> None:
+    others = node.outputs[1:]
+    if any(value.uses() for value in others):
+        raise Impossible
+    draft.keep_outputs([value for value in draft.graph.outputs if value not in others])
     stand_in = ir.Node("", op, [operand])
     ir.convenience.replace_nodes_and_values(
         draft.graph, node, [node], [stand_in], node.outputs[:1], stand_in.outputs
@@ -150,7 +131,7 @@ def default_attributes(case: Case) -> Iterator[Edit]:
             del draft.nodes[position].attributes[name]
         draft.results_change()
 
-    for position, node in enumerate(_nodes(case)):
+    for position, node in enumerate(nodes_of(case)):
         names = [attribute.name for attribute in node.attribute]
         groups = [names] * (len(names) > 1) + [[name] for name in names]
         yield from (partial(drop, position=position, names=group) for group in groups)
@@ -169,7 +150,7 @@ def fewer_operands(case: Case) -> Iterator[Edit]:
         node.resize_outputs(len(node.outputs) - 1)
         draft.results_change()
 
-    for position, node in enumerate(_nodes(case)):
+    for position, node in enumerate(nodes_of(case)):
         if len(node.input) > 1:
             yield partial(drop_input, position=position)
         if len(node.output) > 1:

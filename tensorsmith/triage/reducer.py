@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from graphgen.shrink import smaller_shapes
-
 from backends.spec import Spec
 from graphgen.case import Case
 from graphgen.files.models import flaw
 from graphgen.files.writing import pack
+from graphgen.shrink import smaller_shapes
 from tensorsmith.opinions import WITNESS
-from tensorsmith.triage import edits, tensor_edits
+from tensorsmith.triage import body_edits, edits, tensor_edits
 from tensorsmith.triage.edits import Edit, Pass
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
@@ -21,8 +20,9 @@ from tensorsmith.triage.surgery import Draft, Impossible
 
 STRUCTURE: tuple[Pass, ...] = (
     edits.one_input_set,
-    edits.inlined_functions,
-    edits.branches_for_ifs,
+    body_edits.inlined_functions,
+    body_edits.branches_for_ifs,
+    body_edits.first_rounds_for_loops,
     edits.fewer_outputs,
     edits.constants_for_nodes,
     edits.bypassed_nodes,

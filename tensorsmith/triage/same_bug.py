@@ -4,6 +4,7 @@ from backends.outcome import Status
 from backends.spec import Spec
 from graphgen.case import Case
 from oracles.verdict import Aspect
+from tensorsmith.opinions import WITNESS
 from tensorsmith.triage.blame import find_cure
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.signature import symptom
@@ -15,6 +16,7 @@ class SameBug:
 
     def __init__(self, result: Result, lab: Lab) -> None:
         self.best, self._lab = result, lab
+        self._has_a_witness = False
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
 
@@ -24,14 +26,25 @@ class SameBug:
             return False
         if self._healthy and self._lab.repeat(self.best, case, self._healthy).is_hit:
             return False
+        if self._has_a_witness and self._witness(case) is Status.ERROR:
+            return False
         self.best = result
         return True
 
     def pin(self, result: Result, cure: tuple[str, ...]) -> None:
-        """Hold to this level and culprit from now on."""
+        """Hold to this level and culprit from now on, while attributes and tensors change.
+
+        That can break a rule which neither the checker nor the reference enforces, so a graph that
+        ONNX Runtime ran must not become one that it rejects.
+        """
+        self._has_a_witness = self._witness(result.case) is Status.RAN
         self.best = result
         if self._healthy:
             self._healthy = result.spec.without_passes(cure) if cure else None
+
+    def _witness(self, case: Case) -> Status | None:
+        is_itself = self.best.spec == WITNESS
+        return None if is_itself else self._lab.workers.run(case, WITNESS).status
 
     def _healthy_spec(self) -> Spec | None:
         spec = self.best.spec

@@ -28,6 +28,7 @@ _NOISE = [
         (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
         (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
         (r"\b(?:nan|inf)\b", _BLANK),
+        (r"\([^\s()]*[#/][^\s()]*\)", _BLANK),  # a name that the compiler made from ours
         (r"[\[({][\s#,?x-]*[\])}]", _BLANK),
         (r"#(?:[\s,]*#)+", _BLANK),
         (r"\s+", " "),

@@ -11,6 +11,8 @@ from graphgen.case import Case
 
 # What stands in for a node when a bug needs some producer or consumer, and no particular one.
 STAND_INS = ("Identity", "Neg")
+# Likewise for one that only moves elements, as passes treat Reshape, Slice and Squeeze alike.
+MOVER = "Transpose"
 PLAIN_DTYPES = ("float32", "int32", "int64", "bool")
 _SMALL = 4096  # constants above this many elements are weights, whose values nobody reads
 
@@ -19,6 +21,7 @@ class Size(NamedTuple):
     calls: int  # of the model's own functions
     nodes: int  # inside sub-graphs too
     particular_nodes: int
+    other_than_movers: int
     input_sets: int
     outputs: int
     constant_nodes: int
@@ -54,6 +57,7 @@ def size_of(case: Case) -> Size:
         calls=sum((node.domain, node.op_type) in functions for node in nodes),
         nodes=len(nodes),
         particular_nodes=sum(node.op_type not in STAND_INS for node in nodes),
+        other_than_movers=sum(node.op_type not in (*STAND_INS, MOVER) for node in nodes),
         input_sets=len(case.input_sets),
         outputs=len(graph.output),
         constant_nodes=len(every_node) - len(nodes),

@@ -8,6 +8,7 @@ import onnx_ir as ir
 from graphgen.case import Case
 from graphgen.evaluate import evaluate
 from tensorsmith.triage.recording import Recording
+from tensorsmith.triage.size import all_nodes
 
 
 class Impossible(Exception):
@@ -58,7 +59,7 @@ class Draft:
 
     def source(self, value: ir.Value, as_constant: bool = False) -> ir.Value:
         """A new input or constant that stands for a computed value."""
-        name, arrays = value.name or "", self._recorded(value)
+        name, arrays = value.name or "", self.recorded(value)
         source = tensor_value(name, arrays[0])
         if as_constant or name in self.recording.constants:
             if all(np.array_equal(arrays[0], other) for other in arrays[1:]):
@@ -75,7 +76,7 @@ class Draft:
 
     def expose(self, value: ir.Value) -> None:
         if not value.is_graph_output():
-            value.dtype = ir.DataType.from_numpy(self._recorded(value)[0].dtype)
+            value.dtype = ir.DataType.from_numpy(self.recorded(value)[0].dtype)
             value.shape = ir.Shape(self.recording.dimensions(value.name or ""))
             self.graph.outputs.append(value)
 
@@ -126,7 +127,7 @@ class Draft:
             self._retype()
         return self._case()
 
-    def _recorded(self, value: ir.Value) -> list[np.ndarray]:
+    def recorded(self, value: ir.Value) -> list[np.ndarray]:
         if not all(value.name in values for values in self.recording.values):
             raise Impossible
         return [values[value.name or ""] for values in self.recording.values]
@@ -167,6 +168,8 @@ class Draft:
 
     def _case(self) -> Case:
         model = ir.to_proto(self.model)
-        del model.graph.value_info[:]
+        bodies = [a.g for node in all_nodes(model.graph) for a in node.attribute if a.HasField("g")]
+        for graph in [model.graph, *bodies]:
+            del graph.value_info[:]
         names = Case(model, ()).input_names
         return Case(model, tuple({n: inputs[n] for n in names} for inputs in self.input_sets))

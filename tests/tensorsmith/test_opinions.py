@@ -1,4 +1,3 @@
-
 import numpy as np
 
 from backends.spec import parse_spec

@@ -128,6 +128,15 @@ def test_a_bug_inside_a_branch_is_lifted_out(workers, make_case):
     assert ops_of(best.model) == ["Sigmoid"]
 
 
+def test_a_bug_inside_a_loop_is_lifted_out(workers, make_case):
+    graph = """g (float[2, 3] x) => (float[2, 3] y) <int64 n = {3}> {
+      a = Abs(x)
+      y = Loop (n, "", x) <body = b (int64 i, bool c, float[2, 3] s) => (bool d, float[2, 3] r) {
+        d = Identity(c)\n t = Sigmoid(s)\n r = Add(t, a) }>
+    }"""
+    assert ops_of(reduced(make_case(graph, x=X), has("Sigmoid"), workers).model) == ["Sigmoid"]
+
+
 def test_a_graph_is_cut_behind_an_operator_that_the_reference_lacks(workers, make_case):
     graph = """g (float[2, 3] x) => (float[2, 3] y) {
       a = com.microsoft.QuickGelu(x)\n b = Sigmoid(a)\n y = Neg(b) }"""
