@@ -76,6 +76,7 @@ class Builder:
         self.candidates: list[Value] = []  # for the next node's operands, likeliest first
         self.remaining = 0
         self.fits_owed = 0  # operands still to be computed by a node that z3 fits to them
+        self._refusals = 0  # by `support`, since the last node
         self._favourite = self.draw_dtype(self.dtypes, favour=False)
         self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
 
@@ -127,7 +128,11 @@ class Builder:
         pairs, weights = self.menu
         if not pairs:
             raise Stuck
-        return self.rng.choices(pairs, cum_weights=weights)[0]
+        for _ in range(_ATTEMPTS):
+            entry, schema = self.rng.choices(pairs, cum_weights=weights)[0]
+            if self.support is None or self.rng.random() < self.support.chance_of(entry.name):
+                return entry, schema
+        raise Stuck
 
     def add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
         """Its results, or none if no attempt gave a valid node."""
@@ -207,6 +212,9 @@ class Builder:
             inner = (self.draft.root.body_features[body] for body in node.bodies)
             features = features_of(node, operands).union(*inner)
             if not self.support.allows(features, self.rng):
+                self._refusals += 1
+                if self._refusals > 30 + 4 * len(self.menu[0]):
+                    raise Stuck
                 raise Reject
         read = [draft.values[name] for name in node.reads()]
         try:
@@ -227,7 +235,7 @@ class Builder:
             value.uses += 1
         draft.values.update((value.name, value) for value in results)
         self.values += results
-        self.remaining -= 1
+        self.remaining, self._refusals = self.remaining - 1, 0
         return results
 
     def _admit(self, value: Value) -> None:

@@ -1,6 +1,6 @@
 """What one build of a compiler accepts, learned from what it did with our nodes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -28,6 +28,10 @@ def _operator(feature: str) -> str:
     return feature.partition(" ")[0].partition("@")[0]
 
 
+def _dtype(signature: str) -> str:
+    return signature.partition(":")[2].partition(",")[0]
+
+
 class Support:
     """A refusal is blamed on the features never seen in an accepted node, or else on their pairs.
 
@@ -41,6 +45,7 @@ class Support:
         self.pair_blame: dict[str, dict[Features, float]] = {}  # by operator
         self.cleared_pairs: set[Features] = set()
         self.known_bugs: Counter[Features] = Counter()  # belongs to one campaign, so never stored
+        self._absent: dict[str, float] | None = None  # derived from the above, when next asked
 
     def knows(self, features: Features) -> bool:
         """Whether such a node is expected to be accepted."""
@@ -49,12 +54,13 @@ class Support:
     def accept(self, features: Features) -> None:
         for feature in features - self.accepted:
             self.accepted.add(feature)
+            self._absent = None
             self.blame.pop(feature, None)
         for pair in self._blamed_pairs(features):
             self._clear(pair)
 
     def refuse(self, features: Features) -> None:
-        suspects = sorted(features - self.accepted)
+        suspects, self._absent = sorted(features - self.accepted), None
         signatures = [feature for feature in suspects if "@" in feature]
         for feature in suspects:
             # A missing dtype is the likeliest cause, and its blame does the least harm.
@@ -72,16 +78,31 @@ class Support:
         if features:
             self.known_bugs[features] += 1
 
+    def chance_of(self, name: str) -> float:
+        """For an operator or a dtype: it falls with each refusal, until one is accepted."""
+        if self._absent is None:
+            present = {part(f) for f in self.accepted if "@" in f for part in (_operator, _dtype)}
+            self._absent = defaultdict(float)
+            for signature, blame in self.blame.items():
+                if "@" in signature:
+                    op, dtype = _operator(signature), _dtype(signature)
+                    usual = dtype == "float32"  # a compiler that has the operator has this form
+                    for key, weight in ((op, 2 if usual else 0.7), (dtype, 0 if usual else 0.2)):
+                        if key not in present:
+                            self._absent[key] += weight * blame
+        return max(0.3 ** max(self._absent.get(name, 0) - 1, 0), 1e-3)
+
     def allows(self, features: Features, rng: Random) -> bool:
         blame = max((self.blame.get(feature, 0) for feature in features), default=0)
         blame = max(blame, *self._blamed_pairs(features).values(), 0)
         hits = sum(count for known, count in self.known_bugs.items() if known <= features)
-        return not (blame or hits) or rng.random() < max(0.05**blame, 1e-4) / (1 + hits) ** 2
+        dtypes = min(self.chance_of(_dtype(f)) for f in features if "@" in f)
+        return rng.random() < max(0.05**blame * dtypes, 1e-4) / (1 + hits) ** 2
 
     def dtypes_of(self, op: str) -> dict[str, bool]:
         """For each dtype tried as the operator's first type: whether it was ever accepted."""
         return {
-            feature.partition(":")[2].partition(",")[0]: accepted
+            _dtype(feature): accepted
             for features, accepted in ((self.blame, False), (self.accepted, True))
             for feature in sorted(features)
             if feature.startswith(f"{op}@")
@@ -90,6 +111,7 @@ class Support:
     def merge(self, other: "Support") -> None:
         """Adds what another has learned. Merging the same knowledge again changes nothing."""
         self.accepted |= other.accepted
+        self._absent = None
         self.blame = {
             feature: max(self.blame.get(feature, 0), other.blame.get(feature, 0))
             for feature in (self.blame.keys() | other.blame.keys()) - self.accepted

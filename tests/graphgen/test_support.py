@@ -1,4 +1,5 @@
 import json
+import re
 from random import Random
 
 from graphgen.case import Case
@@ -59,3 +60,18 @@ def test_features_read_from_a_model_are_those_that_the_builder_saw():
         read = node_features(Case(case.model, case.input_sets))
         for ours, theirs in zip(node_features(case), read, strict=True):
             assert {f for f in ours ^ theirs if not f.endswith("symbolic")} == set()
+
+
+def test_a_compiler_with_few_operators_is_soon_given_graphs_that_it_accepts():
+    few = ("Add", "Mul", "Relu", "MatMul", "Conv", "Reshape", "Transpose", "Softmax")
+    support, accepted = Support(), []
+    for index in range(300):
+        nodes = [f for f in node_features(generate(0, index, GraphOptions(), support)) if f]
+        answers = [
+            any(re.fullmatch(rf"({'|'.join(few)})@\d+:float32.*", f) for f in node)
+            for node in nodes
+        ]
+        for features, answer in zip(nodes, answers, strict=True):
+            (support.accept if answer else support.refuse)(features)
+        accepted.append(all(answers))
+    assert sum(accepted[-100:]) > 50
