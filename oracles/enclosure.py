@@ -28,6 +28,7 @@ class Enclosure:
     certain: bool = True
     undefined: Mask = None  # cannot be judged
     special: Mask = None  # depends on a NaN, an invalid operation, an overflow or a zero's sign
+    stepped: bool = False  # its samples lie on either side of a step
     dequantised: bool = False  # so a compiler may have kept it in integers
 
     @cached_property

@@ -94,8 +94,8 @@ class _Lockstep(Walker[Enclosure]):
         call = make_call(node, [x.reference if x else None for x in operands])
         if entry.accuracy.reach is Reach.NOWHERE:
             operands = [None] * len(operands)
-        elif not is_float(call.result_dtypes[0]):
-            operands = [x and _with_unsure_integers_masked(x) for x in operands]
+        into_floats = is_float(call.result_dtypes[0])
+        operands = [x and _with_jumps_masked(x, into_floats) for x in operands]
         low, high = _corners(call, operands)
         _check_steering(entry, operands, low, high)
         wide = compute(entry, call)
@@ -122,9 +122,10 @@ class _Lockstep(Walker[Enclosure]):
         return np.random.default_rng(crc32(name.encode()) + (self.visits[name] << 32))
 
 
-def _with_unsure_integers_masked(x: Enclosure) -> Enclosure:
-    """Integer operators are not smooth, so samples would say little about their results."""
-    if x.certain or is_float(x.reference.dtype):
+def _with_jumps_masked(x: Enclosure, into_floats: bool) -> Enclosure:
+    """Samples describe small errors. A whole step is one only when it is a quantisation's."""
+    is_integer = not is_float(x.reference.dtype)
+    if x.certain or (into_floats if is_integer else not x.stepped):
         return x
     return Enclosure(x.reference, undefined=union(x.undefined, x.spread), special=x.special)
 

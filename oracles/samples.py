@@ -74,7 +74,7 @@ class Sampler:
             floor, ceiling = (np.asarray(x).astype(ends[0].dtype) for x in (floor, ceiling))
             coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]
             result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
-            result.certain = False
+            result.certain, result.stepped = False, True
 
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
         accuracy, steering = self.entry.accuracy, steering_slots(self.entry, self.call.node)

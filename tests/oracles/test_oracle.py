@@ -75,6 +75,10 @@ OPEN_RESULTS = {
         "(float[2] x) => (float[2] y) { e = Exp(x) l = Log(e) y = Floor(l) }",
         {"x": f32([3, 3.5])}, f32([2, 3]), f32([3, 2]),
     ),
+    "what follows a step that may go either way": (
+        "(float[2] x) => (float[2] y) { t = Tanh(x) c = Ceil(t) y = Exp(c) }",
+        {"x": f32([-20, -0.5])}, f32([99, 1]), f32([1, 0.37]),
+    ),
     "a near tie": (
         "(float[2,2] x) => (int64[2] y) { e = Exp(x) y = ArgMax<axis = 1, keepdims = 0>(e) }",
         {"x": f32([[1, 1.0000001], [1, 2]])}, np.int64([0, 1]), np.int64([1, 0]),
