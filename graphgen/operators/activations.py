@@ -30,6 +30,11 @@ def softplus(x: Array) -> Array:
     return np.logaddexp(0, x)
 
 
+def softplus_by_definition(x: Array, fp: Arithmetic) -> Array:
+    """ONNX defines it as log(exp(x) + 1), which overflows on the way."""
+    return fp.disturb(fp.approximated(softplus(x), lambda: 1), lambda: 0, lambda: np.exp(x))
+
+
 def hard_sigmoid(x: Array, alpha: float, beta: float, fp: Arithmetic) -> Array:
     return np.clip(fp.add(alpha * x, np.asarray(beta)), 0, 1)
 
@@ -70,7 +75,7 @@ def swiglu(a: Array, b: Array, alpha: float, fp: Arithmetic) -> Array:
 define("Relu", unary(), lambda x: np.maximum(x, 0), EXACT, weight=1.5)
 define("LeakyRelu", unary(alpha=_SLOPES), lambda x, alpha: np.where(x < 0, alpha * x, x), ROUNDED)
 define("Sigmoid", unary(), sigmoid, _SATURATING)
-define("Softplus", unary(), softplus, _SATURATING)
+define("Softplus", unary(), softplus_by_definition, _FORMULA)
 define("Softsign", unary(), lambda x: x / (1 + np.abs(x)), approximated())
 define("HardSigmoid", unary(alpha=_SLOPES, beta=(0.0, 0.3, 0.6)), hard_sigmoid, _FORMULA)
 define("HardSwish", unary(), hard_swish, _FORMULA.but(single=True))

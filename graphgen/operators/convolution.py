@@ -97,6 +97,8 @@ def conv_transpose(x: Array, w: Array, b: Array | None = None, *, call: Call) ->
         if size is None and auto_pad.startswith("SAME"):
             size = axis.length * axis.stride
         if size is not None:
+            if size - full >= max(axis.stride, axis.dilation):
+                raise ValueError(f"no padding turns an output of {full} into one of {size}")
             axis.pad_by(max(full - size, 0), auto_pad)
         sizes.append(full - axis.before - axis.after if size is None else size)
     weights = w.reshape(group, channels // group, -1).transpose(0, 2, 1)

@@ -113,3 +113,10 @@ def test_a_vendor_operator_is_named():
     graph = model("(float[3] x) => (float[3] y) { y = com.microsoft.FastGelu(x) }")
     with pytest.raises(Unevaluable, match=r"com\.microsoft\.FastGelu"):
         evaluate(graph, {"x": np.zeros(3, np.float32)})
+
+
+def test_an_output_shape_that_no_padding_gives_cannot_be_run():
+    node = "y = ConvTranspose<output_shape = [9]>(x, x)"
+    graph = model(f"(float[1,1,1] x) => (float[1,1,9] y) {{ {node} }}")
+    with pytest.raises(Unrunnable, match="no padding"):
+        evaluate(graph, {"x": np.ones((1, 1, 1), np.float32)})

@@ -270,3 +270,9 @@ def test_an_old_form_that_runs_on_onnx_reference_still_has_an_envelope():
     )
     assert oracle.judge(ran(f32([[1e-8]]))).kind == "ok"
     assert oracle.judge(ran(f32([[1e-3]]))).kind == "wrong"
+
+
+def test_softplus_overflowing_in_its_own_definition_is_special():
+    oracle = oracle_of("(float[2] x) => (float[2] y) { y = Softplus(x) }", x=f32([100, 50]))
+    assert oracle.judge(ran(f32([inf, 50]))).kind == "special"
+    assert oracle.judge(ran(f32([100, inf]))).kind == "wrong"
