@@ -1,6 +1,6 @@
 """How many findings does a campaign report for ten planted faults?
 
-python benchmarks/triage_merging.py [--time 60s] [--seed 0]
+python benchmarks/triage_merging.py [--time 120s] [--seed 0]
 """
 
 import argparse
@@ -21,7 +21,7 @@ def repro_status(finding, **environment):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="60s")
+    parser.add_argument("--time", default="120s")
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as out:

@@ -22,7 +22,6 @@ from backends.spec import parse_spec
 from graphgen.case import Case
 from graphgen.errors import BadInput
 from graphgen.files.reading import read_case
-from graphgen.files.writing import pack, unpack
 from graphgen.generate import grow
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose
@@ -57,21 +56,13 @@ def spec_of(label):
     return parse_spec(f"{label['backend']}:{label['level']}{keys}")
 
 
-def renamed(case, step):
-    """Frees the names that `grow` gives. The new prefix is as long, so the bytes stay valid."""
-    return unpack(*(part.replace(b"grown_", b"g%04d_" % step) for part in pack(case)))
-
-
 def extended(case, nodes, spec, seeds, workers):
     """Grown a little at a time, by nodes that pass the compiler's cheap screening."""
     wanted, before = case.node_count + nodes, workers.screen(case, spec).status
     for seed in islice(seeds, 5 * nodes):
         if case.node_count == wanted:
             break
-        try:
-            grown = renamed(grow(case, min(STEP, wanted - case.node_count), seed), seed)
-        except (KeyError, ValueError):  # the rules are not written for opsets before 13
-            continue
+        grown = grow(case, min(STEP, wanted - case.node_count), seed)
         case = grown if workers.screen(grown, spec).status is before else case
     return case
 

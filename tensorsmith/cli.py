@@ -163,7 +163,7 @@ def fuzz(
     memory: flags.Memory = None,
     json: flags.Json = False,
 ) -> int:
-    """Test generated graphs, and report each bug once: reduced and blamed.
+    """Test generated graphs, and report each bug once, reduced.
 
     \b
       tensorsmith fuzz --backend onnxruntime --backend tvm --time 10m --out out/campaign

@@ -6,9 +6,8 @@ from typing import Any
 
 import onnx
 
-from backends.outcome import Status
 from graphgen.case import Case
-from oracles.verdict import Aspect
+from oracles.verdict import Aspect, Kind
 from tensorsmith.trial import Result
 
 _MOST_OPERATORS = 6
@@ -40,11 +39,12 @@ def gist(message: str) -> str:
 
 def symptom_in_words(result: Result) -> str:
     verdict, evidence = result.verdict, result.verdict.evidence
-    title = gist(result.outcome.message if result.outcome.status is Status.ERROR else verdict.title)
+    title = gist(result.outcome.message if verdict.kind is Kind.ERROR else verdict.title)
     parts = [title if len(title) <= _LONGEST_SYMPTOM else title[:_LONGEST_SYMPTOM] + "…"]
     if evidence and evidence.aspect is Aspect.VALUE:
         if evidence.low is not None and evidence.high is not None and evidence.low < evidence.high:
-            parts.append(f"allowed {evidence.low:.9g} to {evidence.high:.9g}")
+            digits = 9 if f"{evidence.low:.8g}" != f"{evidence.high:.8g}" else 17
+            parts.append(f"allowed {evidence.low:.{digits}g} to {evidence.high:.{digits}g}")
         parts.append(f"{evidence.outside} of {evidence.total} elements outside")
     if evidence and len(result.case.input_sets) > 1:
         parts.append(f"input set {evidence.input_set}")
