@@ -1,6 +1,7 @@
 """Apache TVM, through Relax's ONNX importer."""
 
 import re
+import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +36,8 @@ class TvmDriver(Driver):
     INSTALL = 'From the checkout: pip install ".[tvm]"'
 
     def __init__(self) -> None:
+        # TVM imports torch if it can, which triples the time that every restart takes.
+        sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
         import tvm
         from tvm import relax
         from tvm.relax.frontend.onnx import from_onnx
