@@ -1,6 +1,6 @@
 """How many findings does a campaign report for ten planted faults?
 
-python benchmarks/triage_merging.py [--time 120s] [--seed 0]
+python benchmarks/triage_merging.py [--tests 450] [--seed 0]
 """
 
 import argparse
@@ -21,13 +21,13 @@ def repro_status(finding, **environment):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="120s")
+    parser.add_argument("--tests", default="450")
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as out:
         fuzz = [sys.executable, "-m", "tensorsmith", "fuzz", "--backend", BACKEND, "--out", out]
-        fuzz += ["--time", arguments.time, "--seed", arguments.seed]
-        fuzz += ["--timeout", "1s", "--jobs", "1", "--json"]
+        fuzz += ["--tests", arguments.tests, "--seed", arguments.seed]
+        fuzz += ["--timeout", "2s", "--jobs", "1", "--json"]
         lines = subprocess.run(fuzz, stdout=subprocess.PIPE, text=True).stdout.splitlines()
         findings = [json.loads(line) for line in lines]
         for finding in findings:
