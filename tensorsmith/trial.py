@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from graphgen.rewrites import Variant, equivalents
-from oracles.invalid import judge_invalid
-from oracles.metamorphic import disagreement
-from oracles.oracle import Oracle
-
 from backends.outcome import Outcome, Status
 from backends.pool import Workers
 from backends.spec import Spec
 from graphgen.case import Case
+from graphgen.rewrites import Variant, equivalents
+from oracles.invalid import judge_invalid
+from oracles.metamorphic import disagreement
+from oracles.oracle import Oracle
 from oracles.verdict import Kind, Verdict
 
 # Back ends that see our translation of a model, and the level that runs it with no compiler.

@@ -5,13 +5,12 @@ import time
 import traceback
 from dataclasses import replace
 
-from graphgen.invalid import break_one_constraint
-
 from backends.outcome import Status
 from backends.pool import Workers
 from graphgen.errors import BadInput
 from graphgen.files.models import flaw
 from graphgen.generate import generate
+from graphgen.invalid import break_one_constraint
 from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.campaign.plan import Batch, Report

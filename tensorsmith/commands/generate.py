@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from graphgen.invalid import break_one_constraint
-from oracles.oracle import Oracle
-
 from graphgen.errors import BadInput
 from graphgen.files.disk import Files, write_folder
 from graphgen.files.writing import case_files
 from graphgen.generate import generate
+from graphgen.invalid import break_one_constraint
 from graphgen.options import GraphOptions
+from oracles.oracle import Oracle
 from tensorsmith import display
 
 DIGITS = 6

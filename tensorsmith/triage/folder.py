@@ -5,11 +5,10 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-from oracles.oracle import Oracle
-
 from graphgen.case import Case
 from graphgen.files.disk import Files
 from graphgen.files.writing import case_files
+from oracles.oracle import Oracle
 from oracles.verdict import Kind
 from tensorsmith import machine
 from tensorsmith.finding import Finding, Mark
