@@ -60,10 +60,10 @@ class Client:
             raise BadInput(problem if problem.startswith(f"{name} ") else f"{name}: {problem}")
         return reply
 
-    def warm_up(self, level: str | None) -> None:
-        process = self._running()
+    def warm_up(self, settings: dict[str, Any]) -> None:
+        process, level = self._running(), settings["level"]
         if level not in self._warm_levels:
-            self.set_up({"do": "warm_up", "level": level})
+            self.set_up({"do": "warm_up", "settings": settings})
             self._warm_levels.add(level)
             self._idle_bytes = process.resident_bytes()
 
@@ -123,7 +123,7 @@ class Client:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
         self._warm_levels.clear()
         try:
-            self.set_up({"do": "load", "name": self.spec.name})
+            self.set_up({"do": "load", "name": self.spec.name, "gpu": self.spec.gpu})
         except BadInput:
             self._kill()
             raise

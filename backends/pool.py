@@ -8,19 +8,23 @@ from typing import Any, Self
 
 import numpy as np
 
+from backends import draws
 from backends.build import Build
 from backends.client import Client
+from backends.gpu import Gpu, gpu_name
 from backends.outcome import Outcome, Status
 from backends.spec import Spec
 from backends.torch_route import run_on_torch
 from backends.torch_source import NEWEST_OPSET
-from backends.worker.driver import Driver, suggestion
+from backends.trivial import TRIVIAL_NODES, trivial_case
+from backends.worker.driver import Driver, Settings, suggestion
 from backends.worker.registry import DRIVERS
 from backends.worker.wire import Message, Tensor
 from graphgen.case import Case
 from graphgen.errors import BadInput
 
 DEFAULT_MEMORY = 4 << 30
+MOST_CHECKED = 4096  # SPECs remembered; a campaign draws new ones without end
 
 
 class Workers:
@@ -33,6 +37,8 @@ class Workers:
     def __init__(self, timeout: float | None = None, memory: int | None = None) -> None:
         self.timeout = timeout
         self.memory = memory or DEFAULT_MEMORY
+        self.compiler_s = 0.0  # CPU time that all tests so far spent in their workers
+        self._gpus: dict[str, Gpu] = {}
         self._clients: dict[tuple[object, ...], Client] = {}
         self._checked: dict[Spec, tuple[Client, dict[str, Any]]] = {}
 
@@ -57,6 +63,15 @@ class Workers:
         levels = self.describe(spec).usual_levels
         return [spec] if spec.level or not levels else [spec.at(level) for level in levels]
 
+    def draw(self, spec: Spec, seed: int | str) -> Spec:
+        """`spec`, with the settings that a campaign varies from test to test."""
+        return draws.draw(spec, self.describe(spec), seed)
+
+    def alone(self, spec: Spec) -> contextlib.AbstractContextManager[None]:
+        """While this lasts, no other process of ours uses the SPEC's GPU. Timing needs that."""
+        gpu = self._gpu(spec)
+        return gpu.alone() if gpu else contextlib.nullcontext()
+
     def run(self, case: Case, spec: Spec, fresh: bool = False) -> Outcome:
         """Compile once and run every input set; in a new process if `fresh`.
 
@@ -72,7 +87,28 @@ class Workers:
         return self._test("screen", case, spec.at(self.describe(spec).control_level))
 
     def _test(self, action: str, case: Case, spec: Spec) -> Outcome:
-        self._resolve(spec)
+        client, _ = self._resolve(spec)
+        run = partial(self._route, action, case, spec)
+        gpu = self._gpu(spec)
+        return gpu.test(run, client.stop, partial(self._trouble, spec)) if gpu else run()
+
+    def _gpu(self, spec: Spec) -> Gpu | None:
+        name = gpu_name(spec)
+        return self._gpus.setdefault(name, Gpu(name)) if name else None
+
+    def _trouble(self, spec: Spec) -> str:
+        """Why no trivial graph runs, if none does."""
+        plain = draws.undrawn(spec).at(self.describe(spec).control_level)
+        for node in TRIVIAL_NODES:
+            try:
+                outcome = self._route("run", trivial_case(node), plain)
+            except BadInput as error:  # the new worker found no device
+                return str(error)
+            if outcome.status is Status.RAN:
+                return ""
+        return " ".join(outcome.message.split())[:300] or outcome.status
+
+    def _route(self, action: str, case: Case, spec: Spec) -> Outcome:
         kinds = {value.type.WhichOneof("value") for value in case.model.graph.output}
         if kinds - {"tensor_type", None}:  # the reducer exposes edges whose type nobody knows
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
@@ -96,15 +132,18 @@ class Workers:
         header = {"do": action, "settings": settings, "inputs": names, "outputs": case.output_names}
         arrays = [constants, *([inputs[name] for name in names] for inputs in case.input_sets)]
         groups = [[Tensor.of(array) for array in group] for group in arrays]
-        client.warm_up(spec.level)
+        client.warm_up(settings)
         timeout = self.timeout or DRIVERS.get(spec.name, Driver).TIMEOUT_S
-        return client.test(Message(header, groups, program), timeout)
+        outcome = client.test(Message(header, groups, program), timeout)
+        self.compiler_s += outcome.cpu_s
+        return outcome
 
     def _resolve(self, spec: Spec) -> tuple[Client, dict[str, Any]]:
         if spec in self._checked:
             return self._checked[spec]
         # Every other key travels with the test, so that trying passes one by one starts nothing.
-        identity = (spec.name, spec.compiler, spec.get("python"), *spec.under("env.").items())
+        environment = spec.under("env.").items()
+        identity = (spec.name, spec.compiler, spec.get("python"), spec.gpu, *environment)
         client = self._clients.setdefault(identity, Client(spec, self.memory))
         build = client.build
         if spec.name == "torch":
@@ -112,12 +151,14 @@ class Workers:
         if spec.level and spec.level not in build.levels:
             hint = suggestion(spec.level, build.levels)
             raise BadInput(f"this build of {build.name} has no level {spec.level!r}. {hint}")
-        settings = {
-            "level": spec.level,
-            "disabled": spec.disabled,
-            "options": spec.under("option."),
-            "keys": spec.own_keys,
-        }
+        settings = vars(settings_of(spec))
         client.set_up({"do": "check", "settings": settings})
+        if len(self._checked) >= MOST_CHECKED:
+            self._checked.clear()
         self._checked[spec] = client, settings
         return client, settings
+
+
+def settings_of(spec: Spec) -> Settings:
+    options, tf32 = spec.under("option."), spec.precision == "tf32"
+    return Settings(spec.level, spec.disabled, options, spec.own_keys, spec.gpu, tf32)

@@ -1,6 +1,7 @@
 """A SPEC, `NAME[:LEVEL][,key=value...]`: a back end, and how to run it."""
 
 import importlib.util
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,15 @@ from graphgen.errors import BadInput
 
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 KEY_PREFIXES = ("env.", "option.")
-CHOICES = {"precision": ("float16", "bfloat16", "tf32"), "dynamic": ("true", "false")}
+CHOICES = {
+    "precision": ("float16", "bfloat16", "tf32"),
+    "dynamic": ("true", "false"),
+    "grad": ("true", "false"),
+    "llvm": ("0", "1", "2", "3"),
+    "reload": ("onnx", "ort", "no"),
+}
+DEVICE = re.compile(r"cpu|cuda(?::([0-9]{1,3}))?")
+CUDA_PROVIDERS = ("CUDAExecutionProvider", "TensorrtExecutionProvider")
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,15 @@ class Spec:
         return self.get("precision")
 
     @property
+    def gpu(self) -> int | None:
+        """The number of its CUDA device."""
+        implied = self.name == "onnxruntime" and self.get("provider") in CUDA_PROVIDERS
+        kind, _, number = (self.get("device") or ("cuda" if implied else "cpu")).partition(":")
+        return int(number or 0) if kind == "cuda" else None
+
+    @property
     def disabled(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.get("disable") or "").split("+")))
+        return self.listed("disable")
 
     @property
     def own_keys(self) -> dict[str, str]:
@@ -54,6 +70,10 @@ class Spec:
 
     def get(self, key: str) -> str | None:
         return dict(self.keys).get(key)
+
+    def listed(self, key: str) -> tuple[str, ...]:
+        """The items of a key such as `passes=A+B`."""
+        return tuple(filter(None, (self.get(key) or "").split("+")))
 
     def under(self, prefix: str) -> dict[str, str]:
         """The keys that start with `env.` or `option.`, without it."""
@@ -69,9 +89,15 @@ class Spec:
             self, keys=tuple(sorted(others if value is None else [*others, (key, value)]))
         )
 
+    def with_list(self, key: str, items: Iterable[str]) -> "Spec":
+        return self.with_key(key, "+".join(items) or None)
+
+    def with_default(self, key: str, value: str | None) -> "Spec":
+        return self if self.get(key) else self.with_key(key, value)
+
     def without_passes(self, names: Iterable[str]) -> "Spec":
         """This SPEC with these passes switched off as well."""
-        return self.with_key("disable", "+".join(sorted({*self.disabled, *names})) or None)
+        return self.with_list("disable", sorted({*self.disabled, *names}))
 
 
 def parse_spec(text: str) -> Spec:
@@ -96,9 +122,17 @@ def parse_spec(text: str) -> Spec:
     else:
         _check_exists(spec)
     _check_choice(spec, "precision")
-    if spec.get("device") not in (None, "cpu"):
-        raise BadInput(f"device={spec.get('device')} is not available: only device=cpu is built")
+    _check_device(spec)
     return spec
+
+
+def _check_device(spec: Spec) -> None:
+    device = spec.get("device")
+    if device and not DEVICE.fullmatch(device):
+        raise BadInput(f"device cannot be {device!r}. Choose from cpu, cuda, cuda:1 ...")
+    provider = spec.get("provider") if spec.name == "onnxruntime" else None
+    if device and provider and (provider in CUDA_PROVIDERS) != (spec.gpu is not None):
+        raise BadInput(f"provider={provider} does not run on device={device}; give one of them")
 
 
 def _check_builtin(spec: Spec) -> None:

@@ -144,6 +144,9 @@ def fuzz(
     jobs: Annotated[
         int | None, Option(min=1, max=1024, metavar="J", help="Default: one for each core.")
     ] = None,
+    gpu_jobs: Annotated[
+        int, Option(min=1, max=1024, metavar="J", help="The most jobs that may use one GPU.")
+    ] = 2,
     seed: Annotated[
         int | None,
         Option(min=0, max=LARGEST_SEED, metavar="S", help="Default: the campaign's, or a new one."),
@@ -174,6 +177,7 @@ def fuzz(
 
     graphs = parse_options(nodes, ops, dtypes, opset, special, undefined)
     limits = {"seconds": time, "tests": tests, "timeout": timeout, "memory": memory}
+    limits["gpu_jobs"] = gpu_jobs
     plan = make_plan(backend, out, graphs, seed, jobs, known, not no_reduce, invalid, limits)
     return run(plan, out, json)
 

@@ -25,6 +25,12 @@ class Settings:
     disabled: Sequence[str] = ()
     options: Mapping[str, str] = field(default_factory=dict)
     keys: Mapping[str, str] = field(default_factory=dict)  # the back end's own
+    gpu: int | None = None  # the number of a CUDA device; the same for all of a worker's tests
+    tf32: bool = False  # whether the oracle has been told that the GPU may use it
+
+    def listed(self, key: str) -> list[str]:
+        """The items of a key such as `passes=A+B`."""
+        return [item for item in self.keys.get(key, "").split("+") if item]
 
 
 @dataclass
@@ -60,8 +66,15 @@ class Driver:
     def check(self, settings: Settings) -> None:
         """Raise Unusable unless every setting will take effect."""
 
-    def warm_up(self, level: str | None) -> None:
+    def use_gpu(self, number: int) -> str:
+        """Put all later tensors on this CUDA device and give its name, or raise Unusable."""
+        raise Unusable("it cannot run on a GPU")
+
+    def warm_up(self, settings: Settings) -> None:
         """Do the one-off work that should not count against the first test's time limit."""
+
+    def synchronise(self) -> None:
+        """Wait until the device has done all that it was given."""
 
     def compile(self, trial: Trial) -> Executable:
         raise NotImplementedError

@@ -56,7 +56,7 @@ PACKED_OUTPUT = re.compile(r"int[24]\)|float[46]e")
 
 class OrtDriver(Driver):
     LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
-    KEYS = ("provider",)
+    KEYS = ("provider", "reload")
     INSTALL = "Run: pip install onnxruntime"
 
     def __init__(self) -> None:

@@ -38,6 +38,7 @@ def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
 
 class Server:
     driver: Driver
+    gpu: str | None  # its name
 
     def __init__(self, stage_fd: int) -> None:
         self.stage_fd = stage_fd
@@ -57,12 +58,13 @@ class Server:
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         if header["do"] == "load":
             self.driver = load_driver(header["name"])
+            self.gpu = None if header["gpu"] is None else self.driver.use_gpu(header["gpu"])
         elif header["do"] == "describe":
-            return self.driver.describe()
+            return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
         elif header["do"] == "check":
             self.driver.check(Settings(**header["settings"]))
         elif header["do"] == "warm_up":
-            self.driver.warm_up(header["level"])
+            self.driver.warm_up(Settings(**header["settings"]))
         return {}
 
     def enter(self, stage: str) -> None:
@@ -100,8 +102,10 @@ class Server:
         seconds = 0.0
         for inputs in trial.input_sets:
             arguments = [self.driver.to_native(tensor) for tensor in inputs]
+            self.driver.synchronise()
             started = time.perf_counter()
             results.append(list(executable(list(arguments))))
+            self.driver.synchronise()
             seconds += time.perf_counter() - started
             outputs.append([read(value) for value in results[-1]])
             for name, before, after in zip(trial.input_names, inputs, arguments, strict=True):

@@ -78,7 +78,8 @@ class TorchDriver(Driver):
             require_known("option", options, torch._inductor.list_options())
             torch.compile(abs, options=options)  # checks their types
 
-    def warm_up(self, level: str | None) -> None:
+    def warm_up(self, settings: Settings) -> None:
+        level = settings.level
         if level == "eager":
             return
         import torch._dynamo

@@ -59,18 +59,29 @@ class UserDriver(Driver):
             "can_screen": False,
         }
 
+    def use_gpu(self, number: int) -> str:
+        """Only the back end knows whether it would quietly use the CPU."""
+        supports = self.declared("supports_device")
+        if getattr(supports, "__module__", "") == "onnx.backend.base" or not callable(supports):
+            raise Unusable("device=cuda needs it to define supports_device(device)")
+        if not supports(f"CUDA:{number}"):
+            raise Unusable(f"its supports_device() declines CUDA:{number}")
+        return f"cuda:{number}"
+
     def check(self, settings: Settings) -> None:
         require_known("key", settings.keys, self.names("KEYS"))
         require_known("pass", settings.disabled, self.names("PASSES"))
         try:
-            inspect.signature(self.backend.prepare).bind(None, **_arguments(settings))
+            inspect.signature(self.backend.prepare).bind(None, **prepare_arguments(settings))
         except TypeError as error:
             raise Unusable(f"its prepare() cannot be called: {error}") from error
         except ValueError:
             pass  # native code may have no signature
 
     def compile(self, trial: Trial) -> Executable:
-        prepared = self.backend.prepare(self.parse(trial.program), **_arguments(trial.settings))
+        prepared = self.backend.prepare(
+            self.parse(trial.program), **prepare_arguments(trial.settings)
+        )
         trial.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
 
         def run(inputs: list[Any]) -> Sequence[Any]:
@@ -92,12 +103,13 @@ class UserDriver(Driver):
         return isinstance(error, NotImplementedError | SkipTest)
 
 
-def _arguments(settings: Settings) -> dict[str, Any]:
+def prepare_arguments(settings: Settings) -> dict[str, Any]:
     """Only what the SPEC names, so that a plain `prepare(model)` is enough."""
     common = {
         "level": settings.level,
         "disable": tuple(settings.disabled),
         "options": dict(settings.options),
+        "device": settings.gpu is not None and f"CUDA:{settings.gpu}",
     }
     return {**{name: value for name, value in common.items() if value}, **settings.keys}
 

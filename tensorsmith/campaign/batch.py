@@ -5,8 +5,10 @@ import time
 import traceback
 from dataclasses import replace
 
+from backends.gpu import DeviceDown
 from backends.outcome import Status
 from backends.pool import Workers
+from backends.spec import Spec
 from graphgen.errors import BadInput
 from graphgen.files.models import flaw
 from graphgen.generate import generate
@@ -29,6 +31,7 @@ class BatchRun:
     def __init__(self, batch: Batch, workers: Workers) -> None:
         self.batch, self.workers = batch, workers
         self.plan, self.target = batch.plan, batch.target
+        self.peers = self.plan.peers_of(self.target.spec)
         self.support = Support.from_json(batch.support)
         for features in batch.discouraged:
             self.support.discourage(features)
@@ -41,6 +44,9 @@ class BatchRun:
             self.report.next_index = index + 1
             try:
                 self._test_graph(index)
+            except DeviceDown as error:
+                self.report.breakdown = str(error)
+                break
             except BadInput as error:
                 self.report.obstacles.append(str(error))
             except Exception:  # a fault of ours costs one graph
@@ -61,10 +67,10 @@ class BatchRun:
             return
         if self.plan.invalid:
             if broken := break_one_constraint(case, index):
-                self._test_levels(Trial(broken.case, self.workers, flaw=broken.description))
+                self._test_levels(Trial(broken.case, self.workers, flaw=broken.description), index)
             return
-        trial = Trial(case, self.workers, self.plan.specs)
-        results = self._test_levels(trial)
+        trial = Trial(case, self.workers, self.peers)
+        results = self._test_levels(trial, index)
         if results[0].verdict.kind is Kind.UNSUPPORTED:
             self.report.refusal = results[0].verdict.title
             self.prober.learn_from_refusal(case)
@@ -74,13 +80,13 @@ class BatchRun:
         if is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
             self._test_an_equivalent(trial, index)
 
-    def _test_levels(self, trial: Trial) -> list[Result]:
+    def _test_levels(self, trial: Trial, index: int) -> list[Result]:
         results: list[Result] = []
         for spec in self.target.levels:
-            result = trial.test(spec)
+            result = trial.test(self._drawn(spec, index))
             is_new = all(symptom(result) != symptom(lower) for lower in results)
             results.append(result)
-            self._count(result, is_new)
+            self._count(result, spec, is_new)
             # A refusal would only come again, and a hang or a crash would come at a price.
             if self._is_full or result.outcome.status in (
                 Status.REFUSED,
@@ -94,16 +100,22 @@ class BatchRun:
         if choices := list(trial.equivalents()):
             variant, its_trial = random.Random(index).choice(choices)
             if not self.target.build.can_screen or self.prober.admits(variant.case):
-                self._count(trial.test_equivalent(variant, its_trial, self.target.levels[-1]))
+                spec = self.target.levels[-1]
+                result = trial.test_equivalent(variant, its_trial, self._drawn(spec, index))
+                self._count(result, spec)
 
-    def _count(self, result: Result, is_new: bool = True) -> None:
+    def _drawn(self, spec: Spec, index: int) -> Spec:
+        return self.workers.draw(spec, f"{self.plan.seed} {index}")
+
+    def _count(self, result: Result, spec: Spec, is_new: bool = True) -> None:
+        """Under `spec`, which lacks what was drawn for this test."""
         if result.is_hit and not result.flaw and (reason := flaw(result.case.model)):
             raise AssertionError(f"an invalid graph was generated: {reason}")
-        self.report.verdicts[str(result.spec), result.verdict.kind] += 1
+        self.report.verdicts[str(spec), result.verdict.kind] += 1
         self.report.rewrites.update(result.outcome.rewrites)
         if not (result.is_hit and is_new):
             return
-        lab = Lab(self.workers, self.plan.specs, Budget())
+        lab = Lab(self.workers, self.peers, Budget())
         if finding := recognise(result, self.batch.known, lab):
             self.report.repeats.append((finding.id, guilty_node(result.case, finding)))
         else:

@@ -6,8 +6,10 @@ import traceback
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from backends.gpu import DeviceDown
 from tensorsmith.campaign import job
 from tensorsmith.campaign.jobs import Jobs
 from tensorsmith.campaign.plan import Batch, Plan, Target
@@ -63,10 +65,14 @@ class Coordinator:
     def _hand_out(self) -> bool:
         """Each free job works for the back end that has had the least time."""
         while len(self._tasks) < self.plan.jobs:
-            streams = sorted(self.streams, key=self._time_had)
+            streams = sorted(filter(self._has_room, self.streams), key=self._time_had)
             if not any(self._start_triage(s) or self._start_batch(s) for s in streams):
                 break
         return bool(self._tasks)
+
+    def _has_room(self, stream: Stream) -> bool:
+        on_its_gpu = sum(task.stream.gpu == stream.gpu for task in self._tasks.values())
+        return not stream.is_down and not (stream.gpu and on_its_gpu >= self.plan.gpu_jobs)
 
     def _time_had(self, stream: Stream) -> float:
         running = (task for task in self._tasks.values() if task.stream is stream)
@@ -104,22 +110,28 @@ class Coordinator:
         return True
 
     def _submit(self, task: Task, function: Callable[..., object], *arguments: object) -> None:
-        self._tasks[self.jobs.submit(function, *arguments)] = task
+        submit = partial(self.jobs.submit, job.with_usage, gpu=task.stream.gpu)
+        self._tasks[submit(self.plan, function, *arguments)] = task
 
     def _collect(self, future: Future[Any], task: Task) -> None:
         stream, seconds = task.stream, time.monotonic() - task.started
         stream.spent_s += seconds
-        if error := future.exception():
+        if isinstance(error := future.exception(), DeviceDown):
+            stream.stop(str(error))
+            return
+        if error:
             self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
             if isinstance(task.work, Batch):
                 stream.lose(task.work)
-        elif isinstance(task.work, Batch):
-            report = future.result()
-            stream.absorb(task.work, report, seconds)
-            self.store.record(stream.name, self.plan.seed, stream.next_index, report)
-            self._log_faults(report.faults)
+            return
+        done, usage = future.result()
+        self.store.charge(usage)
+        if isinstance(task.work, Batch):
+            stream.absorb(task.work, done, seconds)
+            self.store.record(stream.name, self.plan.seed, stream.next_index, done)
+            self._log_faults(done.faults)
         else:
-            self.store.settle(task.work, future.result().finding, future.result().files)
+            self.store.settle(task.work, done.finding, done.files)
 
     def _log_faults(self, faults: list[str]) -> None:
         self.faults += len(faults)

@@ -16,7 +16,7 @@ DATABASE = "campaign.sqlite"
 SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN;
-CREATE TABLE runs (seed INTEGER, seconds REAL);
+CREATE TABLE runs (seed INTEGER, seconds REAL, compiler_s REAL, own_s REAL);
 CREATE TABLE streams (name TEXT, seed INTEGER, next_index INTEGER, PRIMARY KEY (name, seed));
 CREATE TABLE verdicts (backend TEXT, verdict TEXT, count INTEGER, PRIMARY KEY (backend, verdict));
 CREATE TABLE rewrites (name TEXT PRIMARY KEY, count INTEGER);
@@ -36,6 +36,8 @@ class Status:
     findings: int  # that are open
     untriaged: int
     seconds: float
+    compiler_s: float  # CPU time, as in `Usage`
+    own_s: float
 
     @property
     def verdicts(self) -> Counter[str]:
@@ -104,7 +106,9 @@ class Campaign:
             dict(self._db.execute("SELECT * FROM rewrites ORDER BY count DESC, name")),
             sum(finding.is_open for finding in self.read_findings()),
             self._db.execute("SELECT count(*) FROM hits").fetchone()[0],
-            self._db.execute("SELECT total(seconds) FROM runs").fetchone()[0],
+            *self._db.execute(
+                "SELECT total(seconds), total(compiler_s), total(own_s) FROM runs"
+            ).fetchone(),
         )
 
     def last_seed(self) -> int | None:

@@ -19,21 +19,27 @@ def available_cores() -> int:
 
 
 class Jobs:
-    """Like an executor, but it outlives the death of a job, and never waits for a task to end."""
+    """Like an executor, but it outlives the death of a job, and never waits for a task to end.
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    Each GPU has a few jobs of its own, because an idle worker still holds memory on the device.
+    """
+
+    def __init__(self, count: int, for_each_gpu: int) -> None:
+        self._count, self._for_each_gpu = count, min(count, for_each_gpu)
         self._others = set(multiprocessing.active_children())
-        self._pool = self._new_pool()
+        self._pools: dict[str | None, ProcessPoolExecutor] = {}
         self._futures: list[Future[Any]] = []
 
-    def submit(self, task: Callable[..., T], *arguments: object) -> Future[T]:
+    def submit(
+        self, task: Callable[..., T], *arguments: object, gpu: str | None = None
+    ) -> Future[T]:
+        if gpu not in self._pools:
+            self._pools[gpu] = self._new_pool(gpu)
         try:
-            future = self._pool.submit(task, *arguments)
+            future = self._pools[gpu].submit(task, *arguments)
         except BrokenProcessPool:
-            self._pool.shutdown()
-            self._pool = self._new_pool()
-            future = self._pool.submit(task, *arguments)
+            self._pools.pop(gpu).shutdown()
+            return self.submit(task, *arguments, gpu=gpu)
         self._futures = [*(other for other in self._futures if not other.done()), future]
         return future
 
@@ -44,12 +50,14 @@ class Jobs:
         if not all(future.done() for future in self._futures):
             for job in set(multiprocessing.active_children()) - self._others:
                 job.kill()  # its workers die with it
-        self._pool.shutdown(cancel_futures=True)
+        for pool in self._pools.values():
+            pool.shutdown(cancel_futures=True)
 
-    def _new_pool(self) -> ProcessPoolExecutor:
+    def _new_pool(self, gpu: str | None) -> ProcessPoolExecutor:
         # A forked job has its imports done, and needs no resource tracker beside it.
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        return ProcessPoolExecutor(self._count, context, _become_job, (os.getpid(),))
+        count = self._for_each_gpu if gpu else self._count
+        return ProcessPoolExecutor(count, context, _become_job, (os.getpid(),))
 
 
 def _become_job(coordinator: int) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from backends.build import Build
+from backends.gpu import gpu_name
 from backends.spec import Spec
 from graphgen.options import GraphOptions
 from graphgen.support import Features
@@ -26,6 +27,11 @@ class Plan:
     reduce: bool = True
     invalid: bool = False
     known: frozenset[str] | None = None  # the ids in the known-bugs file
+    gpu_jobs: int = 1  # at most, for each GPU
+
+    def peers_of(self, spec: Spec) -> tuple[Spec, ...]:
+        """Those that may be asked for an opinion. Only a GPU's own jobs start workers on it."""
+        return tuple(peer for peer in self.specs if gpu_name(peer) in (None, gpu_name(spec)))
 
 
 @dataclass(frozen=True)
@@ -61,3 +67,4 @@ class Report:
     faults: list[str] = field(default_factory=list)  # tracebacks of our own
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
+    breakdown: str = ""  # why the back end can no longer be trusted

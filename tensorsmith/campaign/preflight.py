@@ -1,26 +1,11 @@
 """Proof that a back end gets a trivial graph right, before a campaign relies on it."""
 
-import numpy as np
-import onnx
-
 from backends.pool import Workers
 from backends.spec import Spec
-from graphgen.case import Case
+from backends.trivial import TRIVIAL_NODES, trivial_case
 from graphgen.errors import BadInput
 from oracles.verdict import Kind
 from tensorsmith.trial import Trial
-
-# A back end may lack any one of these, or have a bug in it.
-TRIVIAL_NODES = ("Add(x, x)", "Relu(x)", "Identity(x)", "Mul(x, x)")
-TRIVIAL_OPSET = 13
-
-
-def trivial_case(node: str) -> Case:
-    model = onnx.parser.parse_model(
-        f'<ir_version: 7, opset_import: ["" : {TRIVIAL_OPSET}]> '
-        f"trivial (float[2, 2] x) => (float[2, 2] y) {{ y = {node} }}"
-    )
-    return Case(model, ({"x": np.array([[1, -2], [3, 4]], np.float32)},))
 
 
 def prove(spec: Spec, workers: Workers) -> None:

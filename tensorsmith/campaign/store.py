@@ -17,6 +17,7 @@ from graphgen.files.writing import pack, unpack
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 from tensorsmith.campaign.folder import DATABASE, SCHEMA, Campaign
 from tensorsmith.campaign.plan import Plan, Report
+from tensorsmith.campaign.usage import Usage
 from tensorsmith.finding import Finding, State, frozen
 from tensorsmith.trial import Result
 
@@ -49,7 +50,9 @@ class Store(Campaign):
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._known, self._started = plan.known, time.monotonic()
         with self._db:
-            self._run = self._db.execute("INSERT INTO runs VALUES (?, 0)", (plan.seed,)).lastrowid
+            self._run = self._db.execute(
+                "INSERT INTO runs VALUES (?, 0, 0, 0)", (plan.seed,)
+            ).lastrowid
         if plan.known is not None:
             for finding in self.read_findings():
                 if finding.state in (State.OPEN, State.KNOWN):
@@ -103,6 +106,11 @@ class Store(Campaign):
             self._count(finding.id)
             db.execute("DELETE FROM hits WHERE number = ?", (hit,))
             self._note_the_time()
+
+    def charge(self, usage: Usage) -> None:
+        """It is committed with the batch or the finding that follows."""
+        query = "UPDATE runs SET compiler_s = compiler_s + ?, own_s = own_s + ? WHERE rowid = ?"
+        self._db.execute(query, (usage.compiler_s, usage.own_s, self._run))
 
     def log_faults(self, faults: Sequence[str]) -> None:
         if faults:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from backends.gpu import gpu_name
 from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
@@ -28,10 +29,15 @@ class Stream:
     steering: Steering = field(default_factory=Steering)
     refusal: str = ""
     dead_end: str = ""
+    is_down: bool = False  # so that not even its hits can be triaged
 
     @property
     def name(self) -> str:
         return str(self.target.spec)
+
+    @property
+    def gpu(self) -> str | None:
+        return gpu_name(self.target.spec)
 
     def next_batch(self, plan: Plan, tests_left: int | None, findings: Iterable[Finding]) -> Batch:
         graphs = max(1, round(BATCH_S / self.graph_s))
@@ -65,10 +71,15 @@ class Stream:
         self.is_fruitless &= not tested
         self.refusal = report.refusal or self.refusal
         self.stuck = 0 if tested else self.stuck + len(report.obstacles)
-        if self.stuck >= STUCK_GRAPHS:
+        if report.breakdown:
+            self.stop(report.breakdown)
+        elif self.stuck >= STUCK_GRAPHS:
             self.dead_end = self.dead_end or report.obstacles[-1]
         elif self.fruitless >= FRUITLESS_GRAPHS:
             self.dead_end = f"none of {self.fruitless} graphs could be tested"
+
+    def stop(self, reason: str) -> None:
+        self.dead_end, self.is_down = f"stopped, because {reason}", True
 
     def why_fruitless(self) -> str:
         refusal = f" The last refusal: {self.refusal[:200]}" if self.refusal else ""

@@ -11,6 +11,7 @@ from typing import Any
 from rich.console import Group
 from rich.live import Live
 
+from backends.gpu import gpu_name
 from backends.spec import parse_spec
 from graphgen.errors import BadInput
 from graphgen.options import GraphOptions
@@ -61,7 +62,7 @@ def make_plan(
 
 def run(plan: Plan, out: Path, as_json: bool) -> int:
     with contextlib.ExitStack() as outer:
-        with Jobs(plan.jobs) as jobs:
+        with Jobs(plan.jobs, plan.gpu_jobs) as jobs:
             targets = _prepare(plan, jobs)
             store = outer.enter_context(Store(out, plan))
             coordinator = Coordinator(plan, targets, store, jobs)
@@ -74,16 +75,16 @@ def run(plan: Plan, out: Path, as_json: bool) -> int:
 
 
 def _prepare(plan: Plan, jobs: Jobs) -> list[Target]:
-    futures = [jobs.submit(job.prepare, plan, spec) for spec in plan.specs]
+    futures = [jobs.submit(job.prepare, plan, spec, gpu=gpu_name(spec)) for spec in plan.specs]
     try:
         targets = [future.result() for future in futures]
     except BrokenProcessPool:
         raise BadInput("a job was killed as it started; try fewer --jobs") from None
-    builds = ", ".join(
-        f"{target.spec} {target.build.version}".removesuffix(" unknown") for target in targets
-    )
+    for target in targets:
+        name = f"{target.spec} {target.build.version}".removesuffix(" unknown")
+        display.say(f"fuzzing {name}, imported from {target.build.path}", stderr=True)
     jobs_used = display.counted(plan.jobs, "job")
-    display.say(f"fuzzing {builds} with seed {plan.seed}, in {jobs_used}", stderr=True)
+    display.say(f"fuzzing with seed {plan.seed}, in {jobs_used}", stderr=True)
     return targets
 
 
@@ -129,4 +130,6 @@ def _conclude(coordinator: Coordinator, as_json: bool) -> int:
     for stream in coordinator.streams:
         if stream.dead_end or (stream.is_fruitless and stream.spent_s):
             display.warn(stream.why_fruitless())
+    if not found and any(stream.is_down for stream in coordinator.streams):
+        raise BadInput("a back end stopped working, so this run was cut short")
     return int(found)

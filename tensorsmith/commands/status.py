@@ -20,10 +20,14 @@ def run(folder: Path, as_json: bool) -> int:
                 "verdicts_by_backend": status.by_backend,
                 "untriaged": status.untriaged,
                 "seconds": round(status.seconds, 1),
+                "compiler_cpu_s": round(status.compiler_s, 1),
+                "own_cpu_s": round(status.own_s, 1),
             }
         )
         return 0
-    display.say(display.totals(status) + "\n")
+    display.say(display.totals(status))
+    inside, own = f"{status.compiler_s:,.0f} s", f"{status.own_s:,.0f} s"
+    display.say(f"CPU time: {inside} in the compilers, {own} in tensorsmith\n")
     display.console().print(display.verdict_table(status))
     if status.rewrites:
         rows = [(name, f"{count:,}") for name, count in status.rewrites.items()]
