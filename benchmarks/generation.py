@@ -28,7 +28,10 @@ def shape_faults(case: Case) -> Iterator[str]:
     bare = onnx.ModelProto()
     bare.CopyFrom(case.model)
     del bare.graph.output[:]
-    inferred = onnx.shape_inference.infer_shapes(bare, strict_mode=True, data_prop=True).graph
+    try:
+        inferred = onnx.shape_inference.infer_shapes(bare, strict_mode=True, data_prop=True).graph
+    except onnx.shape_inference.InferenceError:  # following values, it cannot broadcast a matrix
+        inferred = onnx.shape_inference.infer_shapes(bare, strict_mode=True).graph
     for inputs, outputs in zip(case.input_sets, case.reference or (), strict=True):
         values, symbols = trace(case.model, inputs), dict[str, int]()
         for name, output in zip(case.output_names, outputs, strict=True):

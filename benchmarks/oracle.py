@@ -16,6 +16,7 @@ from graphgen.dtypes import FLOAT32, widen
 from graphgen.evaluate import trace
 from graphgen.generate import generate
 from graphgen.options import GraphOptions
+from oracles.compare import close
 from oracles.oracle import Oracle
 from oracles.verdict import Kind
 
@@ -51,22 +52,34 @@ def alarms(graphs: int, seed: int) -> None:
 
 
 def planted(graphs: int, seed: int) -> None:
-    reached = by_envelope = by_allclose = 0
+    counts: dict[str, Counter[str]] = {"at all": Counter(), "by more than 4 ulp": Counter()}
     for index in range(graphs):
         case = generate(seed, index, GraphOptions(dtypes=("float32",)))
         values = trace(case.model, case.input_sets[0])
         names = [node.output[0] for node in case.model.graph.node if node.op_type != "Constant"]
         names = [name for name in names if name and values[name].dtype == FLOAT32]
         outcome = run(Spoilt(Random(index).choice(names or [""]), 1e-4), case)
-        if not matches(case, outcome, 0):
-            reached += 1
-            by_envelope += Oracle(case).judge(outcome).kind.is_finding
-            by_allclose += not matches(case, outcome, 1e-3)
-    print(
-        f"an error of 1e-4 in one float32 node changed an output in {reached} of {graphs} graphs: "
-        f"the envelope caught {by_envelope / reached:.1%}, "
-        f"allclose at 1e-3 {by_allclose / reached:.1%}"
-    )
+        if matches(case, outcome, 0):
+            continue
+        caught = {
+            "graphs": 1,
+            "envelope": Oracle(case).judge(outcome).kind.is_finding,
+            "allclose": not matches(case, outcome, 1e-3),
+        }
+        counts["at all"].update(caught)
+        # A normalisation cancels a relative error, and leaves only another rounding.
+        runs = zip(outcome.outputs, case.reference or (), strict=False)
+        if (
+            not all(close(y, e) for pair in runs for y, e in zip(*pair, strict=True))
+            or caught["envelope"]
+        ):
+            counts["by more than 4 ulp"].update(caught)
+    for how, count in counts.items():
+        print(
+            f"an error of 1e-4 in one float32 node changed an output {how} in {count['graphs']} "
+            f"of {graphs} graphs: the envelope caught {count['envelope'] / count['graphs']:.1%}, "
+            f"allclose at 1e-3 {count['allclose'] / count['graphs']:.1%}"
+        )
 
 
 FIGURES = {alarms: 20_000, planted: 2_000}

@@ -76,6 +76,7 @@ class Builder:
         self.candidates: list[Value] = []  # for the next node's operands, likeliest first
         self.remaining = 0
         self.fits_owed = 0  # operands still to be computed by a node that z3 fits to them
+        self.input_share = 0.35  # of new operands; the others are constants
         self._refusals = 0  # by `support`, since the last node
         self._favourite = self.draw_dtype(self.dtypes, favour=False)
         self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
@@ -138,7 +139,7 @@ class Builder:
         """Its results, or none if no attempt gave a valid node."""
         for attempt in range(attempts):
             if attempt % 8 == 0:
-                self._rank_candidates(like)
+                self.rank_candidates(like)
             entry, schema = self.draw_operator()
             site = DrawnSite(self, schema)
             try:
@@ -151,7 +152,7 @@ class Builder:
                     break
         return []
 
-    def _rank_candidates(self, first: Value | None) -> None:
+    def rank_candidates(self, first: Value | None) -> None:
         values, random = self.values, self.rng.random
         near = values[-10:]
         if len(values) > 10:  # a few older ones, at a cost that does not grow with the graph
@@ -208,6 +209,16 @@ class Builder:
         outputs = ["" if shape is None else draft.name("t") for shape in shapes]
         inputs = [x.name if x else "" for x in operands]
         node = Node(op, self.opset, inputs, outputs, attributes, result_dtypes=dtypes)
+        features = self.supported_features(node, operands)
+        results = self._results(node, self.evaluate(node, operands), shapes)
+        if not plumbing and self._is_dull(results[0], self._read_by(node)):
+            raise Reject
+        self.keep(node, features, results)
+        return results
+
+    def supported_features(self, node: Node, operands: Sequence[Value | None]) -> frozenset[str]:
+        """Raises Reject, mostly, for a node that the back end is expected to refuse."""
+        features = frozenset[str]()
         if self.support is not None:
             inner = (self.draft.root.body_features[body] for body in node.bodies)
             features = features_of(node, operands).union(*inner)
@@ -216,27 +227,30 @@ class Builder:
                 if self._refusals > 30 + 4 * len(self.menu[0]):
                     raise Stuck
                 raise Reject
-        read = [draft.values[name] for name in node.reads()]
+        return features
+
+    def evaluate(self, node: Node, operands: Sequence[Value | None]) -> Sequence[Array]:
+        scope = {x.name: x.array for x in self._read_by(node)}
         try:
-            arrays = self.reference.step(
-                node, [x and x.array for x in operands], {x.name: x.array for x in read}
-            )
+            return self.reference.step(node, [x and x.array for x in operands], scope)
         except (Undefined, Unrunnable):
             raise Reject from None
-        results = self._results(node, arrays, shapes, read)
-        if not plumbing and self._is_dull(results[0], read):
-            raise Reject
+
+    def keep(self, node: Node, features: frozenset[str], results: Sequence[Value]) -> None:
+        draft = self.draft
         draft.nodes.append(node)
         if self.support is not None:
             draft.features.append(features)
-        for value in read:
+        for value in self._read_by(node):
             if not value.uses:
                 self._admit(value)
             value.uses += 1
         draft.values.update((value.name, value) for value in results)
         self.values += results
         self.remaining, self._refusals = self.remaining - 1, 0
-        return results
+
+    def _read_by(self, node: Node) -> list[Value]:
+        return [self.draft.values[name] for name in node.reads()]
 
     def _admit(self, value: Value) -> None:
         """Lets later nodes use an input or a constant again."""
@@ -247,9 +261,9 @@ class Builder:
             self.values.append(value)
 
     def _results(
-        self, node: Node, arrays: Sequence[Array], shapes: Sequence[Shape | None], read: list[Value]
+        self, node: Node, arrays: Sequence[Array], shapes: Sequence[Shape | None]
     ) -> list[Value]:
-        constant, results = all(value.constant for value in read), []
+        constant, results = all(value.constant for value in self._read_by(node)), []
         for name, array, shape in zip(node.outputs, arrays, shapes, strict=True):
             if shape is None:
                 continue

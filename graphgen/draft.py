@@ -51,6 +51,11 @@ class Draft:
         model.opset_import.add(domain="", version=opset)
         return model, self.finish(self.used_inputs(), outputs, model.graph)
 
+    def features_in(self, model: onnx.ModelProto) -> tuple[frozenset[str], ...] | None:
+        """For each node of the written model, if they were collected. Constants have none."""
+        constants = len(model.graph.node) - len(self.nodes)
+        return (*[frozenset[str]()] * constants, *self.features) if self.features else None
+
     def inference_knows(self, value: Value, opset: int) -> bool:
         """Whether ONNX's shape inference works out every size of the value."""
         if not is_static(value.shape) or value in self.root.inputs or value.literal:

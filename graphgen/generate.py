@@ -1,7 +1,6 @@
 """Cases from seeds."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from functools import cache
 from random import Random
 
@@ -14,7 +13,7 @@ from graphgen.cut import recorded_values
 from graphgen.dtypes import BOOL, GENERATED, Array
 from graphgen.errors import BadInput
 from graphgen.evaluate import Undefined, Unrunnable
-from graphgen.options import GraphOptions
+from graphgen.options import GraphOptions, parse_names
 from graphgen.program import Graph, opsets_of
 from graphgen.registry import generated_operators
 from graphgen.schemas import NEWEST_OPSET
@@ -31,20 +30,6 @@ _DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
 _DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
 
 
-def _names(text: str | None, known: dict[str, str], what: str) -> tuple[str, ...]:
-    if text is None:
-        return ()
-    asked = [name.strip() for name in text.split(",") if name.strip()]
-    if not asked:
-        raise BadInput(f"the list of {what}s is empty")
-    for name in asked:
-        if name.lower() not in known:
-            close = get_close_matches(name.lower(), known, n=1, cutoff=0.5)
-            hint = f"Did you mean {known[close[0]]}?" if close else "`tensorsmith ops` lists them."
-            raise BadInput(f"{name!r} is not among the {what}s that can be generated. {hint}")
-    return tuple(sorted({known[name.lower()] for name in asked}))
-
-
 def parse_options(
     nodes: int,
     ops: str | None,
@@ -57,8 +42,8 @@ def parse_options(
         raise BadInput(f"--nodes is {nodes}; it must be from 1 to {MAX_NODES}")
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
-    names = _names(ops, {name.lower(): name for name in generated_operators()}, "operator")
-    kinds = _names(dtypes, {d.name: d.name for d in GENERATED} | _DTYPE_ALIASES, "dtype")
+    names = parse_names(ops, {name.lower(): name for name in generated_operators()}, "operator")
+    kinds = parse_names(dtypes, {d.name: d.name for d in GENERATED} | _DTYPE_ALIASES, "dtype")
     if opset is not None:
         present = {entry.name for entry, _ in menu(opset, names)[0]}
         if missing := [name for name in names if name not in present]:
@@ -67,7 +52,7 @@ def parse_options(
 
 
 @cache
-def _opsets(options: GraphOptions, max_opset: int | None) -> Sequence[int]:
+def opsets_for(options: GraphOptions, max_opset: int | None) -> Sequence[int]:
     if options.opset is not None:
         return [options.opset]
     opsets = range(OLDEST_OPSET, min(max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET) + 1)
@@ -87,7 +72,7 @@ def build(
     support: Support | None = None,
     max_opset: int | None = None,
 ) -> Builder:
-    rng, opsets = Random(f"{seed}/{index}"), _opsets(options, max_opset)
+    rng, opsets = Random(f"{seed}/{index}"), opsets_for(options, max_opset)
     for _ in range(_RESTARTS if opsets else 0):
         builder = Builder(rng, rng.choice(opsets), options, support)
         try:
@@ -121,12 +106,7 @@ def finish(builder: Builder) -> Case:
     with np.errstate(all="ignore"):
         runs += _further_runs(builder, graph, inputs)
     input_sets, reference = zip(*runs, strict=True)
-    features = None
-    if builder.support is not None:
-        features = (
-            *[frozenset[str]()] * (len(model.graph.node) - len(draft.nodes)),
-            *draft.features,
-        )
+    features = draft.features_in(model)
     return Case(model, input_sets, None if builder.options.undefined else reference, features)
 
 

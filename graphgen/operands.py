@@ -53,7 +53,7 @@ def _data(site: Site, operand: Operand, needs_input: bool) -> Value:
         value = fit(builder, operand, [x.value for x in site.operands if x])
         if value is not None and operand.domain.admits(value):
             return value
-    return _literal_or_input(builder, operand, 1 if needs_input else 0.35)
+    return _literal_or_input(builder, operand, 1 if needs_input else builder.input_share)
 
 
 def fit(builder: "Builder", target: Operand, taken: list[Value | None]) -> Value | None:

@@ -1,6 +1,6 @@
 """A site that runs a rule against a node that exists, to learn what it requires of its sizes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,18 +29,25 @@ class ReplayedSite(SolvedSite):
     ) -> None:
         assert step.node.schema is not None
         super().__init__(builder, step.node.schema)
-        self.node, self.recorded, self.shapes, self.prefix = (
-            step.node,
-            step.operands,
-            shapes,
-            prefix,
-        )
+        self.entry, self.node, self.recorded = entry, step.node, step.operands
+        self.shapes, self.prefix = shapes, prefix
         self.steering = steering_slots(entry, step.node)
+        self.domains: dict[int, Domain] = {}  # what the rule allows in each operand
         self.as_before: list[tuple[Term, int]] = []  # sizes that the node states, and their values
         for slot, dtype in enumerate(step.node.result_dtypes or ()):
             self.types[self.schema.output_type(slot)] = dtype
 
-    def matches(self, shapes: Sequence[Shape | None]) -> bool:
+    def replay(self) -> Sequence[Shape | None] | None:
+        """The shapes of the results, if this run of the rule made a node like the one given."""
+        try:
+            shapes = self.entry.shapes(self)
+            return shapes if self._matches(shapes) and not self.builder.symbols.binding else None
+        except (Reject, ValueError, LookupError, TypeError, ZeroDivisionError):
+            return None  # all but the first: a node that the rule does not foresee
+        finally:
+            self.builder.symbols.binding.clear()
+
+    def _matches(self, shapes: Sequence[Shape | None]) -> bool:
         """Whether the rule made all that the node has, once it has run."""
         given = [slot for slot, x in enumerate(self.operands) if x]
         return (
@@ -119,7 +126,8 @@ class ReplayedSite(SolvedSite):
             self.require(isinstance(domain, Made) and is_static(shape))
             drawn = domain.draw(self.builder.data, self.builder.family, shape, value.dtype)
             self.require(np.array_equal(drawn, value.array))
-        self.operand(name, shape=shape)
+        self.operand(name, shape=shape, dtype=dtype)
+        self.domains[self._slot(name)] = domain
 
     def operand(
         self,
@@ -127,22 +135,30 @@ class ReplayedSite(SolvedSite):
         *,
         rank: Sequence[int] = ANY_RANK,
         shape: Sequence[Dim | None] | None = None,
+        dtype: DType | Sequence[DType] | None = None,
         domain: Domain = ANY,
-        **others: Any,
+        empty: bool = False,
+        suits: Callable[[Shape], bool] | None = None,
     ) -> Operand:
         slot = self._slot(name)
         value = self._value(slot)
-        dims = self.shapes[value.name]
+        dims, self.domains[slot] = self.shapes[value.name], domain
+        self.require(empty or shape is not None or value.array.size > 0)
+        if dtype is not None:
+            self.require(value.dtype in ([dtype] if isinstance(dtype, np.dtype) else dtype))
         self.require(len(dims) in rank if shape is None else len(dims) == len(shape))
         for dim, wanted in zip(dims, shape or (), strict=False):
             self.require(wanted is None or dim == wanted)
         positions = slot in self.steering and domain is not ANY
         return self._place(slot, Operand(dims, value.dtype, value, domain if positions else ANY))
 
-    def broadcast_operand(self, shape: Shape, name: str | None = None, **others: Any) -> Shape:
-        dims = self.operand(name).shape
+    def broadcast_operand(
+        self, shape: Shape, name: str | None = None, *, grows: bool = True, **wanted: Any
+    ) -> Shape:
+        ranks = ANY_RANK if grows else range(len(shape) + 1)
+        dims = self.operand(name, rank=ranks, empty=True, **wanted).shape
         for a, b in zip(reversed(shape), reversed(dims), strict=False):
-            self.require(same(a, 1) or same(b, 1) or a == b)
+            self.require((grows and same(a, 1)) or same(b, 1) or a == b)
         return broadcast(shape, dims)
 
     def _free_operand(self, wanted: Wanted) -> Operand:

@@ -5,6 +5,7 @@ They rest on ONNX's shape inference alone, so they also apply to models with unk
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -188,21 +189,28 @@ _REWRITES: dict[str, Callable[[_Copy], bool]] = {
     **{name: _by_identity(identity) for name, identity in IDENTITIES.items()},
 }
 
+REWRITE_NAMES = list(_REWRITES)
+
+
+@lru_cache(maxsize=1)
+def _typed(case: Case) -> onnx.GraphProto:
+    return shape_inference.infer_shapes(case.model).graph
+
+
+def equivalent(case: Case, name: str, seed: int) -> Variant | None:
+    """By one kind of rewrite, if it applies."""
+    rng = Random(f"rewrite/{seed}/{name}")
+    for _ in range(_TRIES if case.model.graph.node else 0):
+        copy = _Copy(case, _typed(case), rng)
+        if not _REWRITES[name](copy):
+            break
+        try:
+            onnx.checker.check_model(copy.model, full_check=True)
+        except (onnx.checker.ValidationError, shape_inference.InferenceError):
+            continue  # for instance, the new operator lacks the dtype at this opset
+        return Variant(name, Case(copy.model, tuple(copy.input_sets)))
+    return None
+
 
 def equivalents(case: Case, seed: int) -> Iterator[Variant]:
-    """One variant for each kind of rewrite that applies, in an order drawn from the seed."""
-    if not case.model.graph.node:
-        return
-    rng = Random(f"rewrite/{seed}")
-    typed = shape_inference.infer_shapes(case.model).graph
-    for name in rng.sample(list(_REWRITES), len(_REWRITES)):
-        for _ in range(_TRIES):
-            copy = _Copy(case, typed, rng)
-            if not _REWRITES[name](copy):
-                break
-            try:
-                onnx.checker.check_model(copy.model, full_check=True)
-            except (onnx.checker.ValidationError, shape_inference.InferenceError):
-                continue  # for instance, the new operator lacks the dtype at this opset
-            yield Variant(name, Case(copy.model, tuple(copy.input_sets)))
-            break
+    return filter(None, (equivalent(case, name, seed) for name in _REWRITES))

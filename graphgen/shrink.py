@@ -1,6 +1,7 @@
 """The same graph with smaller sizes. Its nodes' rules are solved again, so it stays valid."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -17,8 +18,7 @@ from graphgen.options import GraphOptions
 from graphgen.program import Node, opsets_of, read_model
 from graphgen.registry import operators
 from graphgen.replayed import ReplayedSite
-from graphgen.site import Reject
-from graphgen.sizes import Expression, Shape, Term, expression, value_of
+from graphgen.sizes import Expression, Shape, Term, expression, resolved, value_of
 from graphgen.solver import solve
 from graphgen.values import ANY, Value
 
@@ -58,20 +58,17 @@ class _Problem:
         for _ in range(_REPLAYS if entry and entry.rule and entry.kernel else 0):
             assert entry is not None
             site = ReplayedSite(self.builder, entry, step, self.shapes, f"n{len(self.own)}u")
-            try:
-                shapes = entry.shapes(site)
-                site.require(site.matches(shapes) and not self.builder.symbols.binding)
-                for name, shape in zip(node.outputs, shapes, strict=True):
-                    site.constraints += self._equate(self.shapes[name], shape) if name else []
-            except (
-                Reject,
-                ValueError,
-                IndexError,
-                KeyError,
-                TypeError,
-            ):  # a node that the rule does not foresee
-                self.builder.symbols.binding.clear()
+            if (shapes := site.replay()) is None:
                 continue
+            results = [
+                (name, dims)
+                for name, dims in zip(node.outputs, shapes, strict=True)
+                if dims is not None
+            ]
+            if any(len(self.shapes[name]) != len(dims) for name, dims in results):
+                continue
+            for name, dims in results:
+                site.constraints += self._equate(self.shapes[name], dims)
             if self._adopt(site):
                 return site
         for name in filter(None, (*node.reads(), *node.outputs)):
@@ -113,11 +110,7 @@ class _Problem:
                 yield solution
 
     def rebuilt(self, solution: Solution) -> Case:
-        def known(item: Any) -> Any:
-            if isinstance(item, Term):
-                return value_of(item.expression, solution)
-            return [known(part) for part in item] if isinstance(item, list | tuple) else item
-
+        known = partial(resolved, binding=solution)
         leaves: dict[str, Array] = {
             name: np.array(value.array[tuple(map(slice, known(self.shapes[name])))])
             for name, value in self.values.items()

@@ -116,6 +116,13 @@ def value_of(term: Expression, binding: Mapping[str, int]) -> Any:
     return binding[term] if isinstance(term, str) else term
 
 
+def resolved(item: Any, binding: Mapping[str, int]) -> Any:
+    """A size, a shape or an attribute, with a number for every term in it."""
+    if isinstance(item, Term):
+        return value_of(item.expression, binding)
+    return [resolved(part, binding) for part in item] if isinstance(item, list | tuple) else item
+
+
 def to_smt(term: Expression) -> str:
     if isinstance(term, tuple):
         return f"({term[0]} {' '.join(map(to_smt, term[1:]))})"

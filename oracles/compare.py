@@ -79,6 +79,13 @@ class Bounds:
     def judged(self) -> Array:
         return np.asarray(~(self.undefined | self.special))
 
+    def strain(self, actual: Array) -> float:
+        """The largest error of a judged float, as a share of what it may have."""
+        if not is_float(actual.dtype):
+            return 0.0
+        error = np.abs(widen(actual) - widen(self.expected)) / ((self.high - self.low) / 2)
+        return float(np.max(error, initial=0, where=self.judged & np.isfinite(error)))
+
     def outside(self, actual: Array) -> Array:
         value, expected = widen(actual), widen(self.expected)
         if value.dtype.kind not in "fiub":  # text and complex numbers have no order

@@ -80,6 +80,20 @@ class Oracle:
             return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
         return _worst(verdicts)
 
+    def strains(self, outcome: Outcome, precision: str | None = None) -> list[float]:
+        """For each input set: how far its worst element went toward the edge of its range."""
+        strains = []
+        for index, (outputs, expected) in enumerate(
+            zip(outcome.outputs, self.expected, strict=True)
+        ):
+            with np.errstate(all="ignore"):
+                pairs = zip(self.graph.outputs, outputs, expected, strict=True)
+                doubted = {name: y for name, y, e in pairs if not close(y, e)}
+                ranges = self._ranges(index, FEW_SAMPLES, precision, list(doubted))
+                each = (b.strain(y) for b, y in zip(ranges, doubted.values(), strict=True) if b)
+                strains.append(max(each, default=0.0))
+        return strains
+
     def agree(self, first: Outcome, second: Outcome) -> bool:
         """Whether two outcomes differ by no more than two correct ones could."""
         if first.status is not Status.RAN or second.status is not Status.RAN:

@@ -151,13 +151,27 @@ def fuzz(
         int | None,
         Option(min=0, max=LARGEST_SEED, metavar="S", help="Default: the campaign's, or a new one."),
     ] = None,
-    nodes: flags.Nodes = 10,
+    nodes: Annotated[
+        int | None,
+        Option(
+            min=1, max=10_000, metavar="K", help="In each graph. Default: as each strategy likes."
+        ),
+    ] = None,
     ops: flags.Ops = None,
     dtypes: flags.Dtypes = None,
     opset: flags.Opset = None,
     special: flags.Special = False,
     undefined: flags.Undefined = False,
     invalid: flags.Invalid = False,
+    corpus: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="Models or folders to start from.")
+    ] = None,
+    strategies: Annotated[
+        str | None, Option(metavar="a,b", help="Only these, such as random. Default: all.")
+    ] = None,
+    no_feedback: Annotated[
+        bool, Option("--no-feedback", help="Choose graphs blind to what earlier ones reached.")
+    ] = False,
     no_reduce: Annotated[bool, Option("--no-reduce", help="Keep failing graphs whole.")] = False,
     known: Annotated[
         Path | None, Option(metavar="FILE", help="Keep quiet about the findings listed here.")
@@ -171,14 +185,30 @@ def fuzz(
     \b
       tensorsmith fuzz --backend onnxruntime --backend tvm --time 10m --out out/campaign
       tensorsmith fuzz --backend tvm:zero --ops Conv,Pad --tests 500 --out out/conv
+      tensorsmith fuzz --backend onnxruntime --corpus my/models --time 1h --out out/seeded
     """
     from graphgen.generate import parse_options
     from tensorsmith.commands.fuzz import make_plan, run
 
-    graphs = parse_options(nodes, ops, dtypes, opset, special, undefined)
-    limits = {"seconds": time, "tests": tests, "timeout": timeout, "memory": memory}
-    limits["gpu_jobs"] = gpu_jobs
-    plan = make_plan(backend, out, graphs, seed, jobs, known, not no_reduce, invalid, limits)
+    plan = make_plan(
+        backend,
+        out,
+        seed,
+        jobs,
+        known,
+        strategies,
+        graphs=parse_options(nodes or 10, ops, dtypes, opset, special, undefined),
+        exact_nodes=nodes is not None,
+        corpus=tuple(corpus or ()),
+        feedback=not no_feedback,
+        reduce=not no_reduce,
+        invalid=invalid,
+        seconds=time,
+        tests=tests,
+        timeout=timeout,
+        memory=memory,
+        gpu_jobs=gpu_jobs,
+    )
     return run(plan, out, json)
 
 

@@ -64,9 +64,12 @@ def verdict_table(status: Status) -> Table:
     return table(["back end", "tests", *kinds], rows, numeric=True)
 
 
+def clock(seconds: float) -> str:
+    return "{}m{:02}s".format(*divmod(round(seconds), 60))
+
+
 def totals(status: Status) -> str:
-    minutes, seconds = divmod(round(status.seconds), 60)
-    text = f"{counted(status.tests, 'test')} in {minutes}m{seconds:02}s"
+    text = f"{counted(status.tests, 'test')} in {clock(status.seconds)}"
     waiting = f", {counted(status.untriaged, 'hit')} awaiting triage" if status.untriaged else ""
     return f"{text}: {counted(status.findings, 'finding')}{waiting}"
 

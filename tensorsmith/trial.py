@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from random import Random
 
 from backends.outcome import Outcome, Status
 from backends.pool import Workers
 from backends.spec import Spec
 from graphgen.case import Case
-from graphgen.rewrites import Variant, equivalents
+from graphgen.rewrites import REWRITE_NAMES, Variant, equivalent, equivalents
 from oracles.invalid import judge_invalid
 from oracles.metamorphic import disagreement
 from oracles.oracle import Oracle
@@ -66,6 +67,13 @@ class Trial:
     def equivalents(self) -> Iterator[tuple[Variant, "Trial"]]:
         for variant in equivalents(self.case, REWRITE_SEED):
             yield variant, Trial(variant.case, self.workers, self.peers)
+
+    def an_equivalent(self, seed: int) -> tuple[Variant, "Trial"] | None:
+        """One of those that `equivalents` gives, without the cost of the others."""
+        for name in Random(seed).sample(REWRITE_NAMES, len(REWRITE_NAMES)):
+            if variant := equivalent(self.case, name, REWRITE_SEED):
+                return variant, Trial(variant.case, self.workers, self.peers)
+        return None
 
     def test_equivalent(
         self, variant: Variant, trial: "Trial", spec: Spec, fresh: bool = False

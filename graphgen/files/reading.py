@@ -1,6 +1,7 @@
 """Reading a CASE: a model file, a folder in ONNX's test layout, or a text folder."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
@@ -56,6 +57,18 @@ def case_paths(path: Path) -> list[Path]:
         and (_model_in(entry) if entry.is_dir() else entry.suffix.lower() in SUFFIXES)
     ]
     return inside or [path]
+
+
+def cases_under(path: Path) -> Iterator[Path]:
+    """At any depth. Links to folders are not followed, so that none can lead in a circle."""
+    if not path.is_dir() or _model_in(path):
+        yield path
+        return
+    for entry in sorted(path.iterdir()):
+        if entry.is_dir() and not entry.name.startswith("."):
+            yield from cases_under(entry) if _model_in(entry) or not entry.is_symlink() else ()
+        elif entry.suffix.lower() in SUFFIXES:
+            yield entry
 
 
 def _model_in(folder: Path) -> Path | None:

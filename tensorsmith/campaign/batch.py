@@ -1,9 +1,9 @@
-"""One batch: generate graphs, test each at every level, and sort out what fails."""
+"""One batch: make graphs, test each at some levels, and sort out what fails."""
 
-import random
 import time
 import traceback
 from dataclasses import replace
+from random import Random
 
 from backends.gpu import DeviceDown
 from backends.outcome import Status
@@ -17,33 +17,39 @@ from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.steering import guilty_node
+from tensorsmith.feedback.input_search import search
+from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.feedback.supply import Candidate, Supply
 from tensorsmith.probing import Prober
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.repeats import recognise
-from tensorsmith.triage.signature import symptom
 from tensorsmith.trial import Result, Trial
 
 LONGEST_S = 2.0
-EQUIVALENT_EVERY = 10  # one graph in so many is also tested in an equivalent form
+EQUIVALENT_EVERY = 11  # one graph in so many is also tested in an equivalent form
 
 
 class BatchRun:
     def __init__(self, batch: Batch, workers: Workers) -> None:
         self.batch, self.workers = batch, workers
-        self.plan, self.target = batch.plan, batch.target
-        self.peers = self.plan.peers_of(self.target.spec)
+        self.plan, self.target = plan, target = batch.plan, batch.target
+        self.peers = plan.peers_of(target.spec)
         self.support = Support.from_json(batch.support)
         for features in batch.discouraged:
             self.support.discourage(features)
-        self.prober = Prober(workers, self.target.levels[0], self.support)
+        self.prober = Prober(workers, target.levels[-1], self.support)
+        self.supply = Supply(
+            batch.advice, plan.seed, plan.graphs, plan.exact_nodes, self.support, target.build
+        )
         self.report = Report(batch.indices.start, lessons=self.prober.lessons)
+        self._search_credit_s = batch.search_credit_s
 
     def run(self) -> Report:
         started = time.monotonic()
         for index in self.batch.indices:
             self.report.next_index = index + 1
             try:
-                self._test_graph(index)
+                (self._test_a_broken_graph if self.plan.invalid else self._test_a_graph)(index)
             except DeviceDown as error:
                 self.report.breakdown = str(error)
                 break
@@ -54,69 +60,106 @@ class BatchRun:
                 self.report.faults.append(f"{where}\n{traceback.format_exc()}")
             if self._is_full or time.monotonic() - started > LONGEST_S:
                 break
+        self.report.harvest = self.supply.finish()
+        self.report.search_credit_s = self._search_credit_s - self.batch.search_credit_s
         return self.report
 
     @property
     def _is_full(self) -> bool:
         return self.report.verdicts.total() >= self.batch.most_tests
 
-    def _test_graph(self, index: int) -> None:
+    def _test_a_broken_graph(self, index: int) -> None:
         build = self.target.build
         case = generate(self.plan.seed, index, self.plan.graphs, self.support, build.max_opset)
-        if build.can_screen and not self.prober.admits(case):
-            return
-        if self.plan.invalid:
-            if broken := break_one_constraint(case, index):
-                self._test_levels(Trial(broken.case, self.workers, flaw=broken.description), index)
-            return
-        trial = Trial(case, self.workers, self.peers)
-        results = self._test_levels(trial, index)
-        if results[0].verdict.kind is Kind.UNSUPPORTED:
-            self.report.refusal = results[0].verdict.title
-            self.prober.learn_from_refusal(case)
-        elif results[0].outcome.status is Status.RAN:
-            self.prober.learn_from_success(case)
-        is_sound = all(result.verdict.kind is Kind.OK for result in results)
-        if is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
-            self._test_an_equivalent(trial, index)
+        if (not build.can_screen or self.prober.admits(case)) and (
+            broken := break_one_constraint(case, index)
+        ):
+            trial = Trial(broken.case, self.workers, flaw=broken.description)
+            self._test_levels(trial, index, Origin(Strategy.RANDOM))
 
-    def _test_levels(self, trial: Trial, index: int) -> list[Result]:
+    def _test_a_graph(self, index: int) -> None:
+        started = time.monotonic()
+        graph = self.supply.graph(index)
+        trial, results = Trial(graph.case, self.workers, self.peers), []
+        if not self._may_probe(graph) or self.prober.admits(graph.case):
+            results = self._test_levels(trial, index, graph.origin)
+            self._learn(graph, results[0])
+        is_sound = bool(results) and all(result.verdict.kind is Kind.OK for result in results)
+        rewrites = results[0].outcome.rewrites if results else ()
+        self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started)
+        self._search_credit_s += seconds * self.batch.advice.search_share
+        if is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
+            self._test_an_equivalent(trial, index, graph.origin)
+        elif is_sound and self._search_credit_s > 0 and not self._is_full:
+            self._search_inputs(trial, results[0], index)
+
+    def _may_probe(self, graph: Candidate) -> bool:
+        """A user's own model may hold what cannot be cut apart, and deserves its verdict."""
+        is_users = graph.origin.strategy == Strategy.SEED and not graph.story
+        return self.target.build.can_screen and not is_users
+
+    def _learn(self, graph: Candidate, result: Result) -> None:
+        self.supply.harvest.test_s.append(result.outcome.cpu_s)
+        if result.verdict.kind is Kind.UNSUPPORTED:
+            self.report.refusal = result.verdict.title
+        if graph.origin.strategy == Strategy.SEED and not graph.story:
+            return
+        if result.verdict.kind is Kind.UNSUPPORTED:
+            self.prober.learn_from_refusal(graph.case)
+        elif result.outcome.status is Status.RAN:
+            self.prober.learn_from_success(graph.case)
+
+    def _levels(self, index: int) -> list[Spec]:
+        """The highest shows most bugs, and triage finds the lowest that has one.
+
+        Every other graph goes to one of the lower levels too; on a slow compiler, only there.
+        """
+        *lower, highest = self.target.levels
+        if not lower or index % 2 == 0:
+            return [highest]
+        return [*[highest] * (not self.batch.is_slow), lower[index // 2 % len(lower)]]
+
+    def _test_levels(self, trial: Trial, index: int, origin: Origin) -> list[Result]:
         results: list[Result] = []
-        for spec in self.target.levels:
-            result = trial.test(self._drawn(spec, index))
-            is_new = all(symptom(result) != symptom(lower) for lower in results)
-            results.append(result)
-            self._count(result, spec, is_new)
-            # A refusal would only come again, and a hang or a crash would come at a price.
-            if self._is_full or result.outcome.status in (
-                Status.REFUSED,
-                Status.HANG,
-                Status.CRASH,
-            ):
+        for spec in self._levels(index):
+            results.append(result := trial.test(self._drawn(spec, index)))
+            self._count(result, spec, origin)
+            if self._is_full or result.is_hit or result.outcome.status is Status.REFUSED:
                 break
         return results
 
-    def _test_an_equivalent(self, trial: Trial, index: int) -> None:
-        if choices := list(trial.equivalents()):
-            variant, its_trial = random.Random(index).choice(choices)
+    def _test_an_equivalent(self, trial: Trial, index: int, origin: Origin) -> None:
+        if chosen := trial.an_equivalent(index):
+            variant, its_trial = chosen
             if not self.target.build.can_screen or self.prober.admits(variant.case):
-                spec = self.target.levels[-1]
+                spec = self._levels(index)[0]
                 result = trial.test_equivalent(variant, its_trial, self._drawn(spec, index))
-                self._count(result, spec)
+                self._count(result, spec, origin)
+
+    def _search_inputs(self, trial: Trial, passed: Result, index: int) -> None:
+        """It reuses the compiled model, so it counts as a test only if it fails."""
+        started, origin = time.monotonic(), Origin(Strategy.SEARCH)
+        if failure := search(trial, passed, self._search_credit_s, Random(index)):
+            self._count(failure, self._levels(index)[0], origin)
+        gain = self.supply.harvest.yields[origin]
+        gain.graphs += 1
+        gain.seconds += (seconds := time.monotonic() - started)
+        self._search_credit_s -= seconds
 
     def _drawn(self, spec: Spec, index: int) -> Spec:
         return self.workers.draw(spec, f"{self.plan.seed} {index}")
 
-    def _count(self, result: Result, spec: Spec, is_new: bool = True) -> None:
+    def _count(self, result: Result, spec: Spec, origin: Origin) -> None:
         """Under `spec`, which lacks what was drawn for this test."""
         if result.is_hit and not result.flaw and (reason := flaw(result.case.model)):
             raise AssertionError(f"an invalid graph was generated: {reason}")
         self.report.verdicts[str(spec), result.verdict.kind] += 1
         self.report.rewrites.update(result.outcome.rewrites)
-        if not (result.is_hit and is_new):
+        if not result.is_hit:
             return
         lab = Lab(self.workers, self.peers, Budget())
         if finding := recognise(result, self.batch.known, lab):
             self.report.repeats.append((finding.id, guilty_node(result.case, finding)))
         else:
-            self.report.hits.append(replace(result, outcome=replace(result.outcome, outputs=())))
+            hit = replace(result, outcome=replace(result.outcome, outputs=()))
+            self.report.hits.append((hit, origin))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
+from random import Random
 from typing import Any
 
 from backends.gpu import DeviceDown
@@ -15,13 +16,14 @@ from tensorsmith.campaign.jobs import Jobs
 from tensorsmith.campaign.plan import Batch, Plan, Target
 from tensorsmith.campaign.store import Store
 from tensorsmith.campaign.stream import BATCH_S, Stream
+from tensorsmith.feedback.guide import FINDING_WORTH, Guide, Seeds
 from tensorsmith.probing import load_support, save_support
 from tensorsmith.triage.signature import id_by_message
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 15.0  # past the end of a run, for the last reductions
 TICK_S = 0.5
-SAVE_EVERY_S = 60.0
+SAVE_EVERY_S = 60.0  # sooner at first, when coverage grows fastest
 MOST_ATTEMPTS = 2  # at a hit whose triage fails through a fault of ours; the last is unreduced
 
 
@@ -33,30 +35,37 @@ class Task:
 
 
 class Coordinator:
-    def __init__(self, plan: Plan, targets: Sequence[Target], store: Store, jobs: Jobs) -> None:
+    def __init__(
+        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, jobs: Jobs
+    ) -> None:
         self.plan, self.store, self.jobs = plan, store, jobs
-        self.streams = [
-            Stream(t, load_support(t.build, t.spec), store.next_index(str(t.spec), plan.seed))
-            for t in targets
-        ]
+        self.streams = [self._stream_of(target, seeds) for target in targets]
         self.faults = 0
         self._tasks: dict[Future[Any], Task] = {}
         self._attempts: dict[int, int] = {}
         self._end = time.monotonic() + (plan.seconds or math.inf)
 
+    def _stream_of(self, target: Target, seeds: Seeds) -> Stream:
+        plan, name, memory = self.plan, str(target.spec), self.store.memory
+        index = self.store.next_index(name, plan.seed)
+        memory.note_passes(target.build)
+        rng = Random(f"guide/{plan.seed}/{index}")
+        guide = Guide(plan.strategies, plan.feedback, seeds, *memory.recall(name), rng)
+        return Stream(target, load_support(target.build, target.spec), guide, index)
+
     def run(self) -> Generator[None, None, None]:
         """Yields about twice a second, so that the caller can show progress."""
-        saved = time.monotonic()
+        saved = started = time.monotonic()
         try:
             while self._hand_out():
                 for future in wait(self._tasks, TICK_S, FIRST_COMPLETED).done:
                     self._collect(future, self._tasks.pop(future))
-                if time.monotonic() - saved > SAVE_EVERY_S:
-                    self._save_support()
+                if time.monotonic() - saved > min(SAVE_EVERY_S, 3 + (saved - started) / 2):
+                    self._save()
                     saved = time.monotonic()
                 yield
         finally:
-            self._save_support()
+            self._save()
 
     @property
     def seconds_left(self) -> float:
@@ -130,13 +139,14 @@ class Coordinator:
             stream.absorb(task.work, done, seconds)
             self.store.record(stream.name, self.plan.seed, stream.next_index, done)
             self._log_faults(done.faults)
-        else:
-            self.store.settle(task.work, done.finding, done.files)
+        elif origin := self.store.settle(task.work, done.finding, done.files):
+            stream.guide.pay(origin, FINDING_WORTH, 0)
 
     def _log_faults(self, faults: list[str]) -> None:
         self.faults += len(faults)
         self.store.log_faults(faults)
 
-    def _save_support(self) -> None:
+    def _save(self) -> None:
         for stream in self.streams:
             save_support(stream.target.build, stream.target.spec, stream.support)
+        self.store.remember({stream.name: stream.guide for stream in self.streams})

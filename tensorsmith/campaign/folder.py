@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from graphgen.errors import BadInput
 from tensorsmith.finding import Finding, State
@@ -21,7 +21,14 @@ CREATE TABLE streams (name TEXT, seed INTEGER, next_index INTEGER, PRIMARY KEY (
 CREATE TABLE verdicts (backend TEXT, verdict TEXT, count INTEGER, PRIMARY KEY (backend, verdict));
 CREATE TABLE rewrites (name TEXT PRIMARY KEY, count INTEGER);
 CREATE TABLE hits (number INTEGER PRIMARY KEY AUTOINCREMENT, stream TEXT, test TEXT,
-                   model BLOB, input_sets BLOB);
+                   model BLOB, input_sets BLOB, strategy TEXT, pattern TEXT);
+CREATE TABLE passes (compiler TEXT, name TEXT, PRIMARY KEY (compiler, name));
+CREATE TABLE coverage (stream TEXT PRIMARY KEY, counts BLOB);
+CREATE TABLE corpus (stream TEXT, number INTEGER, model BLOB, input_sets BLOB, details TEXT,
+                     PRIMARY KEY (stream, number));
+CREATE TABLE growth (seconds REAL, tests INTEGER, features INTEGER, passes INTEGER);
+CREATE TABLE yields (strategy TEXT PRIMARY KEY, graphs INTEGER, seconds REAL, features INTEGER,
+                     findings INTEGER);
 CREATE TABLE findings (id TEXT PRIMARY KEY, count INTEGER, state TEXT, details TEXT);
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
@@ -46,6 +53,16 @@ class Status:
     @property
     def tests(self) -> int:
         return self.verdicts.total()
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What feedback has to show. Each row is keyed by its table's columns."""
+
+    unreached: dict[str, list[str]]  # by compiler: the passes that changed no graph
+    growth: list[dict[str, float]]
+    strategies: dict[str, dict[str, float]]
+    corpus: int
 
 
 class Campaign:
@@ -110,6 +127,19 @@ class Campaign:
                 "SELECT total(seconds), total(compiler_s), total(own_s) FROM runs"
             ).fetchone(),
         )
+
+    def reach(self) -> Reach:
+        unreached: dict[str, list[str]] = {}
+        query = "SELECT * FROM passes WHERE name NOT IN (SELECT name FROM rewrites) ORDER BY name"
+        for compiler, name in self._db.execute(query):
+            unreached.setdefault(compiler, []).append(name)
+        strategies = {row.pop("strategy"): row for row in self._rows("yields ORDER BY strategy")}
+        (corpus,) = self._db.execute("SELECT count(*) FROM corpus").fetchone()
+        return Reach(unreached, self._rows("growth ORDER BY rowid"), strategies, corpus)
+
+    def _rows(self, source: str) -> list[dict[str, Any]]:
+        cursor = self._db.execute(f"SELECT * FROM {source}")
+        return [dict(zip((c[0] for c in cursor.description), row, strict=True)) for row in cursor]
 
     def last_seed(self) -> int | None:
         row = self._db.execute("SELECT seed FROM runs ORDER BY rowid DESC").fetchone()

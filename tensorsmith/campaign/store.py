@@ -4,7 +4,7 @@ import fcntl
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,8 +16,11 @@ from graphgen.files.disk import Files, write_folder
 from graphgen.files.writing import pack, unpack
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 from tensorsmith.campaign.folder import DATABASE, SCHEMA, Campaign
+from tensorsmith.campaign.memory import Memory
 from tensorsmith.campaign.plan import Plan, Report
 from tensorsmith.campaign.usage import Usage
+from tensorsmith.feedback.guide import Guide
+from tensorsmith.feedback.messages import Origin
 from tensorsmith.finding import Finding, State, frozen
 from tensorsmith.trial import Result
 
@@ -47,6 +50,7 @@ class Store(Campaign):
         if not (folder / DATABASE).exists():
             _create_database(folder / DATABASE)
         super().__init__(folder)
+        self.memory = Memory(self._db)
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._known, self._started = plan.known, time.monotonic()
         with self._db:
@@ -78,9 +82,10 @@ class Store(Campaign):
             )
             db.executemany(f"INSERT INTO rewrites VALUES (?, ?) {add}", report.rewrites.items())
             db.executemany(
-                "INSERT INTO hits VALUES (NULL, ?, ?, ?, ?)",
-                [(stream, _encoded(hit), *pack(hit.case)) for hit in report.hits],
+                "INSERT INTO hits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                [(stream, _encoded(hit), *pack(hit.case), *origin) for hit, origin in report.hits],
             )
+            self.memory.count_yields(report.harvest.yields)
             for id_, _ in report.repeats:
                 self._count(id_)
             self._note_the_time()
@@ -94,8 +99,9 @@ class Store(Campaign):
                 query = "SELECT test, model, input_sets FROM hits WHERE number = ?"
                 yield number, _decoded(*self._db.execute(query, (number,)).fetchone())
 
-    def settle(self, hit: int, finding: Finding, files: Files | None = None) -> None:
-        """The hit is this finding, which is new unless another job has just found it too."""
+    def settle(self, hit: int, finding: Finding, files: Files | None = None) -> Origin | None:
+        """The hit is this finding. If that is a new bug, gives where the hit's graph came from."""
+        origin = None
         with self._db as db:
             if finding.id not in self.findings:
                 assert files is not None
@@ -103,9 +109,19 @@ class Store(Campaign):
                 self.findings[finding.id] = replace(finding, count=0)
                 row = (finding.id, self._state_of(finding), json.dumps(asdict(finding)))
                 db.execute("INSERT INTO findings VALUES (?, 0, ?, ?)", row)
+                if not finding.is_apart:
+                    query = "SELECT strategy, pattern FROM hits WHERE number = ?"
+                    origin = Origin(*db.execute(query, (hit,)).fetchone())
+                    self.memory.count_finding(origin)
             self._count(finding.id)
             db.execute("DELETE FROM hits WHERE number = ?", (hit,))
             self._note_the_time()
+        return origin
+
+    def remember(self, guides: Mapping[str, Guide]) -> None:
+        with self._db:
+            self._note_the_time()
+            self.memory.save(guides, self.status().seconds, self.tests)
 
     def charge(self, usage: Usage) -> None:
         """It is committed with the batch or the finding that follows."""

@@ -8,6 +8,7 @@ from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.steering import Steering
+from tensorsmith.feedback.guide import Guide
 from tensorsmith.finding import Finding
 from tensorsmith.probing import teach
 
@@ -20,7 +21,9 @@ STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 class Stream:
     target: Target
     support: Support
+    guide: Guide
     next_index: int
+    search_credit_s: float = 0.0
     spent_s: float = 0.0  # of a job's time in this run, triage included
     graph_s: float = BATCH_S  # the recent cost of one graph
     fruitless: int = 0  # graphs since the last that was tested
@@ -41,7 +44,7 @@ class Stream:
 
     def next_batch(self, plan: Plan, tests_left: int | None, findings: Iterable[Finding]) -> Batch:
         graphs = max(1, round(BATCH_S / self.graph_s))
-        most_tests = graphs * (len(self.target.levels) + 1)  # one more for an equivalent graph
+        most_tests = graphs * 3  # two levels, and an equivalent graph
         indices = range(self.next_index, self.next_index + graphs)
         self.next_index = indices.stop
         known = tuple(f for f in findings if f.compiler == self.target.spec.compiler)
@@ -53,6 +56,9 @@ class Stream:
             self.support.to_json(),
             self.steering.discouraged(),
             known,
+            self.guide.advise(graphs),
+            self.guide.is_slow,
+            self.search_credit_s,
         )
 
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
@@ -60,6 +66,8 @@ class Stream:
             self.next_index = report.next_index  # so that with one job no graph is skipped
         graphs = report.next_index - batch.indices.start
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
+        self.guide.absorb(batch.advice, report.harvest, seconds)
+        self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
         for lesson in report.lessons:
             teach(self.support, lesson)
         for finding_id, features in report.repeats:

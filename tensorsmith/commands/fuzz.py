@@ -3,7 +3,7 @@
 import contextlib
 import secrets
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from rich.live import Live
 from backends.gpu import gpu_name
 from backends.spec import parse_spec
 from graphgen.errors import BadInput
-from graphgen.options import GraphOptions
+from graphgen.options import parse_names
 from oracles.verdict import Kind
 from tensorsmith import display
 from tensorsmith.campaign import job
@@ -23,6 +23,8 @@ from tensorsmith.campaign.folder import DATABASE, Campaign
 from tensorsmith.campaign.jobs import Jobs, available_cores
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.store import FAULT_LOG, Store, require_usable
+from tensorsmith.feedback.messages import Strategy
+from tensorsmith.feedback.seeds import read_seeds, require_present
 from tensorsmith.triage.known import read_known
 
 REDRAW_S = 0.5
@@ -33,39 +35,47 @@ LATEST_FINDINGS = 5
 def make_plan(
     backends: Sequence[str],
     out: Path,
-    graphs: GraphOptions,
     seed: int | None,
     jobs: int | None,
     known_file: Path | None,
-    reduce: bool,
-    invalid: bool,
-    limits: Mapping[str, Any],
+    strategies: str | None,
+    **settings: Any,
 ) -> Plan:
-    if limits["seconds"] is None and limits["tests"] is None:
+    """`settings` are fields of the plan."""
+    if settings["seconds"] is None and settings["tests"] is None:
         raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
     specs = tuple(dict.fromkeys(map(parse_spec, backends)))
     require_usable(out)
+    require_present(settings["corpus"])
     if (out / DATABASE).exists():
         with Campaign(out) as campaign:
             seed = campaign.last_seed() if seed is None else seed
+    chosen = parse_names(strategies, {name: name for name in Strategy}, "strategy") or tuple(
+        Strategy
+    )
+    if settings["corpus"] and (Strategy.SEED not in chosen or settings["invalid"]):
+        raise BadInput("--corpus needs the strategy seed, and cannot go with --invalid")
+    if not settings["corpus"] and chosen == (Strategy.SEED,):
+        raise BadInput("the strategy seed needs --corpus")
     return Plan(
         specs,
-        graphs,
         seed=secrets.randbelow(10**9) if seed is None else seed,
         jobs=jobs or available_cores(),
-        reduce=reduce,
-        invalid=invalid,
         known=read_known(known_file) if known_file else None,
-        **limits,
+        strategies=chosen,
+        **settings,
     )
 
 
 def run(plan: Plan, out: Path, as_json: bool) -> int:
+    seeds = read_seeds(plan.corpus, display.warn)
+    if seeds.whole:
+        display.say(f"fuzzing from {display.counted(len(seeds.whole), 'seed')}", stderr=True)
     with contextlib.ExitStack() as outer:
         with Jobs(plan.jobs, plan.gpu_jobs) as jobs:
             targets = _prepare(plan, jobs)
             store = outer.enter_context(Store(out, plan))
-            coordinator = Coordinator(plan, targets, store, jobs)
+            coordinator = Coordinator(plan, targets, seeds, store, jobs)
             with (
                 contextlib.suppress(KeyboardInterrupt),
                 contextlib.closing(coordinator.run()) as ticks,

@@ -1,0 +1,1 @@
+"""Near misses: a graph that a rewrite matches, bent until the rewrite should leave it alone."""

@@ -1,0 +1,59 @@
+"""How often each feature has been reached on one back end, in a table of fixed size."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from zlib import crc32
+
+import numpy as np
+
+# The upper half is for what the compiler reported, which is worth more than what a graph holds.
+SLOTS = 1 << 18
+REPORTED_WORTH = 8
+_HALF, _MOST = SLOTS // 2, np.iinfo(np.uint8).max
+
+Slots = np.ndarray
+
+
+def slots_of(traits: Iterable[str], reported: bool = False) -> Slots:
+    hashes = {crc32(trait.encode(errors="replace")) % _HALF for trait in traits}
+    return np.fromiter(hashes, np.int32, len(hashes)) + _HALF * reported
+
+
+def reported_traits(rewrites: Sequence[str], story: Sequence[str]) -> Iterator[str]:
+    """Each pass that changed the graph, each pair, and each mutation that a pass put up with."""
+    yield from rewrites
+    yield from (f"{first} and {second}" for first, second in combinations(sorted(rewrites), 2))
+    yield from (f"{name} after {step}" for name in rewrites for step in story[-2:])
+
+
+class Coverage:
+    def __init__(self, counts: bytes | None = None) -> None:
+        self.counts = np.frombuffer(counts or bytes(SLOTS), np.uint8).copy()
+
+    @property
+    def reached(self) -> int:
+        return int(np.count_nonzero(self.counts))
+
+    def rarity(self, slots: Slots) -> float:
+        """A feature never reached counts whole, and one often reached next to nothing."""
+        return float((_worth(slots) / (1.0 + self.counts[slots]) ** 2).sum())
+
+    def add(self, slots: Slots, times: np.ndarray | int = 1) -> Slots:
+        """Gives those that are new."""
+        before = self.counts[slots]
+        self.counts[slots] = np.minimum(before.astype(np.int32) + times, _MOST)
+        return np.asarray(slots[before == 0])
+
+    def since(self, earlier: bytes) -> tuple[Slots, np.ndarray]:
+        """What `add` takes, to repeat on another table what happened to this one."""
+        gains = self.counts - np.frombuffer(earlier, np.uint8)
+        slots = np.flatnonzero(gains).astype(np.int32)
+        return slots, gains[slots]
+
+
+def worth(slots: Slots) -> float:
+    return float(_worth(slots).sum())
+
+
+def _worth(slots: Slots) -> np.ndarray:
+    return np.where(slots >= _HALF, REPORTED_WORTH, 1)

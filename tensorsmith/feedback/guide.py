@@ -1,0 +1,98 @@
+"""What a campaign remembers about one back end, and the advice that follows from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from tensorsmith.feedback.bandit import Bandit
+from tensorsmith.feedback.corpus import Corpus
+from tensorsmith.feedback.coverage import Coverage
+from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy
+
+SHARES = {
+    Strategy.RANDOM: 0.14,
+    Strategy.SMALL: 0.16,
+    Strategy.PATTERN: 0.1,
+    Strategy.NEAR_MISS: 0.4,
+    Strategy.MUTANT: 0.2,
+    Strategy.SEED: 0.5,
+}
+SEARCH_SHARE = 0.04
+FINDING_WORTH = 100  # in features
+CANDIDATE_S = 0.006  # about what generating one costs
+CANDIDATES_SHARE = 0.06  # of a slow compiler's time, spent on choosing its graphs
+MOST_CANDIDATES = 40
+SLOW_S = 0.05  # for one test
+SAMPLE = 5  # of parents, and of seeds, in one batch
+
+
+@dataclass(frozen=True)
+class Seeds:
+    whole: Sequence[Entry] = ()  # each is tested once, as it is
+    pieces: Sequence[Entry] = ()  # to be mutated
+
+
+class Guide:
+    def __init__(
+        self,
+        strategies: Sequence[str],
+        adapts: bool,
+        seeds: Seeds,
+        coverage: Coverage,
+        entries: Mapping[int, Entry],
+        rng: Random,
+    ) -> None:
+        self.strategies, self.adapts, self.pieces, self.rng = strategies, adapts, seeds.pieces, rng
+        self.coverage, self.corpus = coverage, Corpus(coverage, entries, rng)
+        self.untested = (
+            rng.sample(seeds.whole, len(seeds.whole)) if Strategy.SEED in strategies else []
+        )
+        self.test_s = 0.0  # the recent cost of one test
+        self._by_strategy, self._by_pattern = Bandit(120), Bandit(600)
+
+    @property
+    def is_slow(self) -> bool:
+        return self.test_s > SLOW_S
+
+    def advise(self, graphs: int) -> Advice:
+        parents = self.corpus.sample(SAMPLE) if self.adapts else ()
+        seeds = tuple(self.rng.sample(self.pieces, min(SAMPLE, len(self.pieces))))
+        untested = tuple(self.untested.pop() for _ in range(min(graphs, len(self.untested))))
+        factors = self._by_strategy.factors() if self.adapts else {}
+        lacking = {Strategy.MUTANT: not parents, Strategy.SEED: not seeds}
+        shares = {
+            str(name): share * factors.get(name, 1)
+            for name, share in SHARES.items()
+            if name in self.strategies and not lacking.get(name)
+        }
+        candidates = int(CANDIDATES_SHARE * self.test_s / CANDIDATE_S) if self.adapts else 1
+        searches = Strategy.SEARCH in self.strategies
+        return Advice(
+            shares or {Strategy.RANDOM: 1},
+            self._by_pattern.factors() if self.adapts else {},
+            self.coverage.counts.tobytes(),
+            parents,
+            seeds,
+            untested,
+            min(max(candidates, 1), MOST_CANDIDATES),
+            SEARCH_SHARE * searches,
+        )
+
+    def absorb(self, advice: Advice, harvest: Harvest, seconds: float) -> None:
+        self.untested += advice.untested[harvest.seeds_tested :]
+        if harvest.reached is not None:
+            self.coverage.add(*harvest.reached)
+        for entry in harvest.kept if self.adapts else ():
+            self.corpus.add(entry)
+        for cost in harvest.test_s:
+            self.test_s = 0.9 * self.test_s + 0.1 * cost if self.test_s else cost
+        self._by_strategy.age(seconds)
+        self._by_pattern.age(seconds)
+        for origin, gain in harvest.yields.items():
+            self.pay(origin, gain.worth, gain.seconds)
+
+    def pay(self, origin: Origin, reward: float, seconds: float) -> None:
+        if origin.strategy in SHARES:
+            self._by_strategy.pay(origin.strategy, reward, seconds)
+        if origin.pattern:
+            self._by_pattern.pay(origin.pattern, reward, seconds)

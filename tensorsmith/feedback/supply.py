@@ -1,0 +1,149 @@
+"""A job's graphs: each by a strategy drawn from the advice, and the newest of a few candidates."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
+
+import numpy as np
+
+from backends.build import Build
+from graphgen.aimed import Aimer
+from graphgen.case import Case
+from graphgen.errors import Unevaluable, Unrunnable
+from graphgen.generate import build, finish
+from graphgen.options import GraphOptions
+from graphgen.program import opsets_of
+from graphgen.site import Reject
+from graphgen.sketch import Sketch
+from graphgen.support import Support
+from graphgen.traits import traits_of
+from tensorsmith.feedback.coverage import Coverage, Slots, reported_traits, slots_of, worth
+from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy
+
+SMALL_NODES = (1, 1, 2, 2, 3)
+MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
+LONGEST_STORY = 4
+UNTESTED_SHARE = 0.8  # of the graphs, while seeds wait
+
+
+@dataclass(frozen=True)
+class Candidate:
+    case: Case
+    origin: Origin
+    slots: Slots
+    story: tuple[str, ...] = ()
+
+
+class Supply:
+    def __init__(
+        self,
+        advice: Advice,
+        seed: int,
+        options: GraphOptions,
+        exact_nodes: bool,
+        support: Support,
+        target: Build,
+    ) -> None:
+        self.advice, self.seed, self.options, self.exact_nodes = advice, seed, options, exact_nodes
+        self.support, self.target = support, target
+        self.coverage, self.harvest = Coverage(advice.coverage), Harvest()
+
+    def graph(self, index: int) -> Candidate:
+        """Raises BadInput if the flags admit no graph."""
+        rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
+        aimer = Aimer(rng, self.options, self.support, self.target.max_opset)
+        waiting = self.advice.untested[self.harvest.seeds_tested :]
+        if waiting and (index == 0 or rng.random() < UNTESTED_SHARE):
+            self.harvest.seeds_tested += 1
+            with suppress(Reject):
+                return self._as_it_is(waiting[0].case(), aimer)
+        strategy = rng.choices(list(shares), list(shares.values()))[0]
+        candidates = []
+        for number in range(self.advice.candidates):
+            with suppress(Reject):
+                candidates.append(self._candidate(strategy, aimer, index + (number << 40)))
+        candidates = candidates or [self._random(Strategy.RANDOM, self.options, index)]
+        return max(
+            candidates, key=lambda c: self.coverage.rarity(c.slots) / (3 + c.case.node_count)
+        )
+
+    def _candidate(self, strategy: str, aimer: Aimer, index: int) -> Candidate:
+        rng, pattern = aimer.rng, ""
+        if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
+            return self._random(Strategy.RANDOM, self.options, index)
+        if strategy == Strategy.SMALL:
+            return self._random(
+                strategy, replace(self.options, nodes=rng.choice(SMALL_NODES)), index
+            )
+        if not aimer.opsets:
+            raise Reject
+        if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
+            main = aimer.draw_pattern(self.advice.patterns)
+            sketch, pattern = aimer.compose(main), main.name
+        elif sketches := self._parents if strategy == Strategy.MUTANT else self._seeds:
+            sketch = rng.choice(sketches)
+        else:
+            raise Reject
+        if strategy != Strategy.PATTERN:
+            sketch = aimer.mutate(sketch, [*self._parents, *self._seeds])
+        if self.exact_nodes:
+            sketch = aimer.padded(sketch, self.options.nodes)
+        story = sketch.story[-LONGEST_STORY:]
+        traits = [*traits_of(sketch.draft), *(f"{story[0]}, {step}" for step in story)]
+        return Candidate(aimer.finish(sketch), Origin(strategy, pattern), slots_of(traits), story)
+
+    def _random(self, strategy: str, options: GraphOptions, index: int) -> Candidate:
+        builder = build(self.seed, index, options, self.support, self.target.max_opset)
+        return Candidate(finish(builder), Origin(strategy), slots_of(traits_of(builder.draft)))
+
+    def _as_it_is(self, case: Case, aimer: Aimer) -> Candidate:
+        """Or rewritten at an older opset, if it is too new for the build."""
+        model, target = case.model, self.target
+        is_too_new = opsets_of(model).get("", 0) > (target.max_opset or 1000)
+        if is_too_new or model.ir_version > (target.max_ir_version or 1000):
+            sketches = _sketches([Entry.of(case)])
+            if not (sketches and aimer.opsets):
+                raise Reject
+            case = aimer.finish(aimer.adopt(sketches[0]))
+        return Candidate(case, Origin(Strategy.SEED), slots_of([]))
+
+    @cached_property
+    def _parents(self) -> list[Sketch]:
+        return _sketches(self.advice.parents)
+
+    @cached_property
+    def _seeds(self) -> list[Sketch]:
+        return _sketches(self.advice.seeds)
+
+    def note(
+        self, graph: Candidate, rewrites: Sequence[str], is_sound: bool, seconds: float
+    ) -> None:
+        """A graph that was refused counts too, or else its like would stay the newest for ever."""
+        reported = slots_of(reported_traits(rewrites, graph.story), reported=True)
+        firsts = self.coverage.add(np.concatenate([graph.slots, reported]))
+        gain = self.harvest.yields[graph.origin]
+        gain.graphs += 1
+        gain.seconds += seconds
+        if is_sound and firsts.size:
+            gain.features += firsts.size
+            gain.worth += worth(firsts)
+            entry = Entry.of(graph.case, graph.story, tuple(firsts.tolist()))
+            is_light = len(entry.model) + len(entry.input_sets) <= MOST_KEPT_BYTES
+            if is_light and entry.nodes <= MOST_KEPT_NODES:
+                self.harvest.kept.append(entry)
+
+    def finish(self) -> Harvest:
+        if self.advice.coverage:
+            self.harvest.reached = self.coverage.since(self.advice.coverage)
+        self.harvest.yields = dict(self.harvest.yields)
+        return self.harvest
+
+
+def _sketches(entries: Sequence[Entry]) -> list[Sketch]:
+    sketches = []
+    for entry in entries:
+        with suppress(Unevaluable, Unrunnable), np.errstate(all="ignore"):
+            sketches.append(Sketch.read(entry.case(), entry.story))
+    return [sketch for sketch in sketches if sketch.draft.nodes]
