@@ -1,6 +1,7 @@
 """What one build of a compiler accepts, learned from what it did with our nodes."""
 
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -24,10 +25,12 @@ def node_features(case: Case) -> list[Features]:
     ]
 
 
+@cache
 def _operator(feature: str) -> str:
     return feature.partition(" ")[0].partition("@")[0]
 
 
+@cache
 def _dtype(signature: str) -> str:
     return signature.partition(":")[2].partition(",")[0]
 
@@ -54,14 +57,20 @@ class Support:
     def accept(self, features: Features) -> None:
         for feature in features - self.accepted:
             self.accepted.add(feature)
-            self._absent = None
             self.blame.pop(feature, None)
+            if (
+                "@" in feature
+                and self._absent
+                and self._absent.keys() & {_operator(feature), _dtype(feature)}
+            ):
+                self._absent = None
         for pair in self._blamed_pairs(features):
             self._clear(pair)
 
     def refuse(self, features: Features) -> None:
-        suspects, self._absent = sorted(features - self.accepted), None
+        suspects = sorted(features - self.accepted)
         signatures = [feature for feature in suspects if "@" in feature]
+        self._absent = None if signatures else self._absent
         for feature in suspects:
             # A missing dtype is the likeliest cause, and its blame does the least harm.
             share = 1 if feature in signatures else 0.3 if signatures else 1
@@ -93,8 +102,8 @@ class Support:
         return max(0.3 ** max(self._absent.get(name, 0) - 1, 0), 1e-3)
 
     def allows(self, features: Features, rng: Random) -> bool:
-        blame = max((self.blame.get(feature, 0) for feature in features), default=0)
-        blame = max(blame, *self._blamed_pairs(features).values(), 0)
+        blamed = (self.blame[feature] for feature in self.blame.keys() & features)
+        blame = max([0, *blamed, *self._blamed_pairs(features).values()])
         hits = sum(count for known, count in self.known_bugs.items() if known <= features)
         dtypes = min(self.chance_of(_dtype(f)) for f in features if "@" in f)
         return rng.random() < max(0.05**blame * dtypes, 1e-4) / (1 + hits) ** 2
