@@ -12,11 +12,13 @@ class Build:
     fingerprint: str  # of its files
     levels: tuple[str, ...] = ()  # low to high; a user's back end may have none
     usual_levels: tuple[str, ...] = ()
+    side_levels: tuple[str, ...] = ()  # those that no higher level includes
     max_opset: int | None = None
     max_ir_version: int | None = None
     devices: tuple[str, ...] = ("cpu",)
     can_screen: bool = True  # whether `Workers.screen` is much cheaper than a test
     passes: tuple[str, ...] = ()  # what `disable=` accepts
+    extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
     rules: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
@@ -24,6 +26,10 @@ class Build:
     def control_level(self) -> str | None:
         """The level that optimises least."""
         return self.levels[0] if self.levels else None
+
+    def levels_below(self, level: str | None) -> list[str]:
+        lower = self.levels[: self.levels.index(level)] if level else ()
+        return [name for name in lower if name not in self.side_levels]
 
     def rules_in(self, name: str) -> tuple[str, ...]:
         return dict(self.rules).get(name, ())

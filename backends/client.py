@@ -1,16 +1,21 @@
-"""The job's side of one worker, which is started again whenever it is lost."""
+"""The job's side of one worker, which is started again whenever it is lost.
+
+A compiler that is slow to start is loaded and warmed up once. Tests then run in a fork of that
+process, and a new fork takes milliseconds.
+"""
 
 import os
 import shutil
 import sys
 import tempfile
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from backends.build import Build
 from backends.crash_log import crash_frames, last_words
+from backends.launch import interpreter
 from backends.outcome import Outcome, Status
 from backends.process import LOG_TAIL, WATCH_INTERVAL_S, WorkerLost, WorkerProcess
 from backends.spec import Spec
@@ -33,6 +38,8 @@ class Client:
         self.memory = memory
         self._folder: Path | None = None  # outlives a process, so that a restart finds warm caches
         self._process: WorkerProcess | None = None
+        self._original: WorkerProcess | None = None  # while `_process` is its fork
+        self._is_testing = False  # whether `_process` is the one that tests run in
         self._warm_levels: set[str | None] = set()
         self._idle_bytes = 0
         self._next_weighing = 0.0
@@ -61,14 +68,16 @@ class Client:
         return reply
 
     def warm_up(self, settings: dict[str, Any]) -> None:
-        process, level = self._running(), settings["level"]
-        if level not in self._warm_levels:
+        self._running()
+        if settings["level"] not in self._warm_levels:
+            if self._original:
+                self.stop()  # so that every later fork is warm too
             self.set_up({"do": "warm_up", "settings": settings})
-            self._warm_levels.add(level)
-            self._idle_bytes = process.resident_bytes()
+            self._warm_levels.add(settings["level"])
+            self._idle_bytes = self._running().resident_bytes()
 
     def test(self, request: Message, timeout: float) -> Outcome:
-        process = self._running()
+        process = self._testing()
         started = time.monotonic()
         try:
             reply = process.ask(request, timeout)
@@ -103,8 +112,21 @@ class Client:
             if process.resident_bytes() > (self._idle_bytes + self.memory) / 2:
                 self.stop()
 
+    def _testing(self) -> WorkerProcess:
+        process = self._running()
+        if self._is_testing:
+            return process
+        if self.set_up({"do": "fork"})["forks"]:
+            try:
+                self._original, self._process = process, process.fork()
+            except BaseException:
+                self._kill()
+                raise
+        self._is_testing = True
+        return self._process or process
+
     def _running(self) -> WorkerProcess:
-        if self._process is not None and not self._process.is_alive:
+        while self._process is not None and not self._process.is_alive:
             self._kill()
         if self._process is not None:
             return self._process
@@ -115,10 +137,11 @@ class Client:
             **dict.fromkeys(THREAD_COUNTS, "1"),
             "TMPDIR": str(self._folder),
             "TORCHINDUCTOR_CACHE_DIR": str(self._folder / "inductor"),
-            **self.spec.under("env."),
+            **self.spec.environment,
         }
         try:
-            process = self._process = WorkerProcess(python, env, self._folder, self.memory)
+            launch = partial(interpreter, python, env)
+            process = self._process = WorkerProcess(launch, self._folder, self.memory)
         except OSError as error:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
         self._warm_levels.clear()
@@ -130,19 +153,26 @@ class Client:
         self._idle_bytes = process.resident_bytes()
         return process
 
+    def _release(self) -> WorkerProcess | None:
+        process, self._process, self._original = self._process, self._original, None
+        self._is_testing = False
+        return process
+
     def _kill(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
+        if process := self._release():
             process.kill()
 
     def stop(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
+        """The next test gets a process in which no test has run."""
+        if process := self._release():
             process.stop()
 
     def close(self) -> None:
         try:
-            self.stop()
+            try:
+                self.stop()
+            finally:
+                self.stop()  # the original, if that was its fork
         finally:
             if self._folder is not None:
                 shutil.rmtree(self._folder, ignore_errors=True)

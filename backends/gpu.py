@@ -22,7 +22,7 @@ OUT_OF_MEMORY = re.compile(
 DEVICE_FAULT = re.compile(
     r"CUDA(:| ?error| failure| driver)|CUDA_ERROR|cudaError|CU(BLAS|DNN|FFT|SOLVER|SPARSE)[_ ]"
     r"|\[CUDA\]|AcceleratorError|device-side assert|illegal (memory|instruction|address)"
-    r"|misaligned address|launch failure",
+    r"|misaligned address|launch failure|did not start",
     re.IGNORECASE,
 )
 

@@ -67,6 +67,10 @@ class Workers:
         """`spec`, with the settings that a campaign varies from test to test."""
         return draws.draw(spec, self.describe(spec), seed)
 
+    def attempts(self, spec: Spec, case: Case) -> list[Spec]:
+        """The few fixed draws that are tried on a single case."""
+        return draws.attempts(spec, self.describe(spec), case)
+
     def alone(self, spec: Spec) -> contextlib.AbstractContextManager[None]:
         """While this lasts, no other process of ours uses the SPEC's GPU. Timing needs that."""
         gpu = self._gpu(spec)
@@ -78,6 +82,8 @@ class Workers:
         A SPEC without a level means the highest usual one.
         """
         spec = spec if spec.level else self.expand(spec)[-1]
+        if draws.is_random(spec):
+            spec = self.draw(spec, 0)
         if fresh:
             self._resolve(spec)[0].stop()
         return self._test("run", case, spec)
@@ -142,7 +148,7 @@ class Workers:
         if spec in self._checked:
             return self._checked[spec]
         # Every other key travels with the test, so that trying passes one by one starts nothing.
-        environment = spec.under("env.").items()
+        environment = spec.environment.items()
         identity = (spec.name, spec.compiler, spec.get("python"), spec.gpu, *environment)
         client = self._clients.setdefault(identity, Client(spec, self.memory))
         build = client.build

@@ -4,18 +4,22 @@ import contextlib
 import os
 import select
 import signal
+import socket
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from backends.launch import Copy, Descriptors
 from backends.outcome import Status
 from backends.worker import wire
 from backends.worker.wire import Message
 
-START_SCRIPT = Path(__file__).parent / "worker" / "start.py"
+Launch = Callable[[Descriptors], "subprocess.Popen[bytes] | Copy"]
+
 WATCH_INTERVAL_S = 0.05
 CHILDREN_INTERVAL_S = 0.5  # finding them reads every process's status
 EXIT_GRACE_S = 10.0  # a build made for coverage writes its counters as it exits
@@ -35,29 +39,23 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, python: str, env: Mapping[str, str], folder: Path, memory: int) -> None:
-        self.memory = memory
+    def __init__(self, launch: Launch, folder: Path, memory: int) -> None:
+        self.folder, self.memory = folder, memory
         flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC
         self._log = os.open(folder / "log", flags | os.O_APPEND)
         self._stage = os.open(folder / "stage", flags)
-        their_requests, self._requests = os.pipe()
+        self._socket, theirs = socket.socketpair()  # unlike a pipe, it can carry descriptors
+        self._requests = self._socket.fileno()
         self._replies, their_replies = os.pipe()
-        inherited = (their_requests, their_replies, self._stage)
         try:
-            self._child = subprocess.Popen(
-                [python, "-u", START_SCRIPT, str(os.getpid()), *map(str, inherited)],
-                stdin=subprocess.DEVNULL,
-                stdout=self._log,
-                stderr=self._log,
-                pass_fds=inherited,
-                env=env,
-                start_new_session=True,
+            self._child = launch(
+                Descriptors(theirs.fileno(), their_replies, self._stage, self._log)
             )
         except OSError:
             self._close_descriptors()
             raise
         finally:
-            os.close(their_requests)
+            theirs.close()
             os.close(their_replies)
         self._sweeper = subprocess.Popen(
             ["/bin/sh", "-c", SWEEPER, "sweeper", str(self._child.pid), folder],
@@ -77,6 +75,10 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
+    def fork(self) -> "WorkerProcess":
+        """Once the worker has agreed to. It answers nothing more until the copy has ended."""
+        return WorkerProcess(partial(Copy, self._socket), self.folder, self.memory)
+
     def ask(self, request: Message, timeout: float) -> Message:
         """After any exception the process is out of step, and must be killed."""
         os.ftruncate(self._log, 0)
@@ -88,7 +90,7 @@ class WorkerProcess:
             self._wait_for(self._writable)
             try:
                 pending = pending[os.write(self._requests, pending) :]
-            except BrokenPipeError:
+            except ConnectionError:
                 raise self._death() from None
         return wire.decode(self._read)
 
@@ -167,5 +169,6 @@ class WorkerProcess:
         self._close_descriptors()
 
     def _close_descriptors(self) -> None:
-        for descriptor in (self._log, self._stage, self._requests, self._replies):
+        self._socket.close()
+        for descriptor in (self._log, self._stage, self._replies):
             os.close(descriptor)

@@ -14,6 +14,7 @@ COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 KEY_PREFIXES = ("env.", "option.")
 CHOICES = {
     "precision": ("float16", "bfloat16", "tf32"),
+    "asserts": ("always", "on-failure"),
     "dynamic": ("true", "false"),
     "grad": ("true", "false"),
     "llvm": ("0", "1", "2", "3"),
@@ -54,6 +55,12 @@ class Spec:
         implied = self.name == "onnxruntime" and self.get("provider") in CUDA_PROVIDERS
         kind, _, number = (self.get("device") or ("cuda" if implied else "cpu")).partition(":")
         return int(number or 0) if kind == "cuda" else None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that its worker, and so its repro, must have."""
+        is_exact = self.gpu is not None and self.precision != "tf32"
+        return ({"NVIDIA_TF32_OVERRIDE": "0"} if is_exact else {}) | self.under("env.")
 
     @property
     def disabled(self) -> tuple[str, ...]:
@@ -137,9 +144,6 @@ def _check_device(spec: Spec) -> None:
 
 def _check_builtin(spec: Spec) -> None:
     driver = DRIVERS[spec.name]
-    if spec.level in driver.UNBUILT_LEVELS:
-        levels = ", ".join(driver.LEVELS)
-        raise BadInput(f"{spec.name}:{spec.level} is not built yet. Choose from {levels}.")
     if spec.level not in (None, *driver.LEVELS):
         hint = suggestion(spec.level or "", driver.LEVELS)
         raise BadInput(f"{spec.name} has no level {spec.level!r}. {hint}")

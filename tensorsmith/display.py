@@ -15,6 +15,7 @@ from rich.text import Text
 from oracles.verdict import Kind
 from tensorsmith.campaign.folder import Campaign, Status
 from tensorsmith.finding import Finding, State
+from tensorsmith.wording import builds_in_words
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INDENT = " " * 9
@@ -101,7 +102,8 @@ def show_finding(finding: Finding, path: Path) -> None:
     state = [] if finding.state == State.OPEN else [finding.state]
     facts = ", ".join([counted(finding.nodes, "node"), f"hit {times}", *finding.marks, *state])
     say(f"{finding.verdict:<8} {finding.backend}  {finding.title}  ({facts})")
-    for line in (finding.symptom, others_in_words(finding.others), _short(path / "repro.py")):
+    heard = (others_in_words(finding.others), builds_in_words(finding.builds))
+    for line in (finding.symptom, *heard, _short(path / "repro.py")):
         if line:
             say(_INDENT + line)
 

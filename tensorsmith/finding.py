@@ -37,6 +37,8 @@ class Finding:
     symptom: str  # "y[0] is 3, expected 0", or the compiler's message
     evidence: Mapping[str, Any] = field(default_factory=dict)
     others: Mapping[str, str] = field(default_factory=dict)  # what other back ends gave
+    # With several builds of the compiler in use: whether each has it, or None if nobody can tell.
+    builds: Mapping[str, bool | None] = field(default_factory=dict)
     marks: tuple[str, ...] = ()
     # The reduced graph, by which a repeat is recognised: each operator, and those it reads.
     pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()

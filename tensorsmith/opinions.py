@@ -5,9 +5,14 @@ from dataclasses import dataclass
 
 import onnx
 
+from backends.build import Build
+from backends.draws import drawable_keys, undrawn
+from backends.gpu import DeviceDown
 from backends.outcome import Status
 from backends.spec import Spec
+from graphgen.errors import BadInput
 from oracles.verdict import Aspect, Kind
+from tensorsmith.triage.signature import symptom
 from tensorsmith.trial import Result, Trial
 
 # Always installed, and a compile costs a millisecond.
@@ -33,15 +38,55 @@ def gather(trial: Trial, result: Result) -> Opinions:
     )
 
 
+def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:
+    """If several builds of the compiler are in use, which of them have the bug.
+
+    None: that build refuses the graph, or fails on it in another way.
+    """
+    describe, spec = trial.workers.describe, result.spec
+    peers = {
+        describe(peer).fingerprint: peer for peer in trial.peers if peer.compiler == spec.compiler
+    }
+    peers.pop(describe(spec).fingerprint, None)
+    if not peers or result.rewrite:
+        return {}
+    answers: dict[Build, bool | None] = {describe(spec): True}
+    for peer in peers.values():
+        try:
+            tests = [trial.test(other) for other in _like(spec, peer, describe(peer))]
+        except DeviceDown:
+            raise
+        except BadInput:  # it lacks a pass or a setting that the bug needs
+            tests = []
+        has_it = any(symptom(test) == symptom(result) for test in tests)
+        is_clear = bool(tests) and all(test.verdict.kind is Kind.OK for test in tests)
+        answers[describe(peer)] = has_it if has_it or is_clear else None
+    versions = [build.version for build in answers]
+    return {
+        build.version + f" at {build.path}" * (versions.count(build.version) > 1): answer
+        for build, answer in answers.items()
+    }
+
+
+def _like(spec: Spec, peer: Spec, build: Build) -> list[Spec]:
+    """The same test on another build, where the guilty pass may run only at a higher level."""
+    peer = undrawn(peer)
+    for key in drawable_keys(spec):
+        peer = peer.with_key(key, spec.get(key))
+    highest = [level for level in build.usual_levels if level not in build.side_levels][-1:]
+    levels = [level for level in dict.fromkeys([spec.level, *highest]) if level in build.levels]
+    return [peer.at(level) for level in levels] or [peer]
+
+
 def _witnesses(trial: Trial, result: Result) -> list[Spec]:
     describe, spec = trial.workers.describe, result.spec
     build = describe(spec)
     usual = () if result.outcome.status is Status.HANG else build.usual_levels  # each may hang
     levels = [name for name in build.levels if name in (build.control_level, *usual)]
-    specs = [spec.at(level) for level in levels]
+    specs = [undrawn(spec).at(level) for level in levels if level not in build.side_levels]
     for peer in [*trial.peers, WITNESS]:
         if describe(peer).fingerprint != build.fingerprint:
-            specs.append(peer.at(describe(peer).control_level))
+            specs.append(undrawn(peer).at(describe(peer).control_level))
     return [other for other in dict.fromkeys(specs) if other != spec]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from backends.build import Build
+from backends.draws import undrawn
 from backends.outcome import Status
 from backends.pool import Workers
 from backends.spec import Spec
@@ -50,8 +51,7 @@ class Prober:
                 return
 
     def _lowest_refusing(self, case: Case) -> Spec:
-        levels = self.workers.describe(self.spec).levels
-        for level in levels[: levels.index(self.spec.level)] if self.spec.level else ():
+        for level in self.workers.describe(self.spec).levels_below(self.spec.level):
             if self.workers.run(case, self.spec.at(level)).status is Status.REFUSED:
                 return self.spec.at(level)
         return self.spec
@@ -107,6 +107,6 @@ def save_support(build: Build, spec: Spec, support: Support) -> None:
 
 def _cache_file(build: Build, spec: Spec) -> Path:
     """A provider or an option may change what is supported; a level or a pass does not."""
-    keys = [pair for pair in spec.keys if pair[0] not in ("disable", "passes", "precision")]
+    keys = [pair for pair in undrawn(spec).keys if pair[0] not in ("disable", "precision")]
     digest = hashlib.sha256(repr((build.fingerprint, keys)).encode()).hexdigest()[:20]
     return cache_folder() / f"support-{CACHE_FORMAT}" / f"{digest}.json"

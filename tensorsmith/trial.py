@@ -56,6 +56,14 @@ class Trial:
         return Oracle(self.case)
 
     def test(self, spec: Spec, fresh: bool = False) -> Result:
+        result = self._test(spec, fresh)
+        if result.is_hit and spec.name == "tvm" and spec.get("asserts") == "on-failure":
+            # Unchecked kernels may have written anywhere, so their process is not used again.
+            has_run = result.outcome.stage not in ("import", "compile")
+            return self._test(spec.with_key("asserts", None), fresh or has_run)
+        return result
+
+    def _test(self, spec: Spec, fresh: bool) -> Result:
         outcome = self._outcome(spec, fresh)
         if self.flaw:
             return Result(self.case, spec, outcome, judge_invalid(outcome), flaw=self.flaw)
@@ -63,6 +71,15 @@ class Trial:
         if result.is_hit and outcome.status is Status.RAN and spec.name in CONTROLS:
             return self._against_control(result)
         return result
+
+    def search(self, spec: Spec) -> Result:
+        """The first of the SPEC's fixed draws that fails, or else the first that is accepted."""
+        results = []
+        for attempt in self.workers.attempts(spec, self.case):
+            results.append(self.test(attempt))
+            if results[-1].verdict.kind.is_finding:
+                return results[-1]
+        return min(results, key=lambda result: result.verdict.kind is Kind.UNSUPPORTED)
 
     def equivalents(self) -> Iterator[tuple[Variant, "Trial"]]:
         for variant in equivalents(self.case, REWRITE_SEED):

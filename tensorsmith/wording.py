@@ -1,6 +1,7 @@
 """Graphs and verdicts in a few words."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -29,6 +30,12 @@ def graph_in_words(case: Case) -> str:
     }
     first = next((dtypes[name] for node in nodes for name in node.input if name in dtypes), None)
     return f"{text} on {onnx.helper.tensor_dtype_to_np_dtype(first).name}" if first else text
+
+
+def builds_in_words(builds: Mapping[str, bool | None]) -> str:
+    """Such as "in 1.20.1; not in 1.32.0"."""
+    words = {True: "in", False: "not in", None: "could not be tested in"}
+    return "; ".join(f"{words[has_it]} {version}" for version, has_it in builds.items())
 
 
 def gist(message: str) -> str:

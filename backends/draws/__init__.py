@@ -7,23 +7,38 @@ the user gave is never drawn.
 from random import Random
 
 from backends.build import Build
-from backends.draws import for_onnxruntime
+from backends.draws import for_onnxruntime, for_tvm
 from backends.spec import Spec
+from graphgen.case import Case
 
-DRAWS = {"onnxruntime": for_onnxruntime.draw}
-# The keys that say how to run one test, and not which build to run it on.
-TEST_KEYS = {"onnxruntime": tuple(for_onnxruntime.SETTINGS), "tvm": ("passes",)}
+DRAWS = {"onnxruntime": for_onnxruntime, "tvm": for_tvm}
+LISTS = ("passes", "schedule", "spelling")  # keys whose items can be dropped one by one
+RANDOM_ATTEMPTS = 4
 
 
 def draw(spec: Spec, build: Build, seed: int | str) -> Spec:
-    return DRAWS[spec.name](spec, build, Random(seed)) if spec.name in DRAWS else spec
+    """For a test in a campaign."""
+    return DRAWS[spec.name].draw(spec, build, Random(seed)) if spec.name in DRAWS else spec
 
 
-def test_keys(spec: Spec) -> list[str]:
-    return [key for key in TEST_KEYS.get(spec.name, ()) if spec.get(key)]
+def attempts(spec: Spec, build: Build, case: Case) -> list[Spec]:
+    """What to try when there is just one case. It is always the same."""
+    if is_random(spec):
+        return list(dict.fromkeys(draw(spec, build, seed) for seed in range(RANDOM_ATTEMPTS)))
+    return [spec]
+
+
+def is_random(spec: Spec) -> bool:
+    """Such a level only stands for its draws."""
+    return (spec.name, spec.level) == ("tvm", "random")
+
+
+def drawable_keys(spec: Spec) -> list[str]:
+    """Those of the SPEC's keys that say how to run one test, and not on which build."""
+    return [key for key in DRAWS[spec.name].KEYS if spec.get(key)] if spec.name in DRAWS else []
 
 
 def undrawn(spec: Spec) -> Spec:
-    for key in test_keys(spec):
+    for key in drawable_keys(spec):
         spec = spec.with_key(key, None)
     return spec

@@ -13,9 +13,12 @@ SETTINGS = {
     "option.intra_op_num_threads": (0.1, ("2", "3", "4")),
     "reload": (0.1, ("onnx", "ort")),
 }
+KEYS = tuple(SETTINGS)
 
 
 def draw(spec: Spec, build: Build, random: Random) -> Spec:
+    if spec.gpu is not None or spec.get("provider"):
+        return spec  # these settings are the CPU's, and a provider's compiled nodes cannot be saved
     for key, (chance, values) in SETTINGS.items():
         if random.random() < chance:
             spec = spec.with_default(key, random.choice(values))

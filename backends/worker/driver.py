@@ -54,10 +54,10 @@ Executable = Callable[[list[Any]], Sequence[Any]]
 class Driver:
     LEVELS: ClassVar[tuple[str, ...]] = ()  # low to high
     USUAL_LEVELS: ClassVar[tuple[str, ...]] = ()
-    UNBUILT_LEVELS: ClassVar[tuple[str, ...]] = ()  # reserved names that have no implementation
     KEYS: ClassVar[tuple[str, ...]] = ()
     TIMEOUT_S: ClassVar[float] = 30.0
     INSTALL: ClassVar[str] = ""
+    FORKS: ClassVar[bool] = False  # whether it is slow to start, and works in a forked process
 
     def describe(self) -> dict[str, Any]:
         """Fields of `backends.build.Build`."""
@@ -76,7 +76,8 @@ class Driver:
     def synchronise(self) -> None:
         """Wait until the device has done all that it was given."""
 
-    def compile(self, trial: Trial) -> Executable:
+    def compile(self, trial: Trial) -> Executable | None:
+        """None at a level that only compiles."""
         raise NotImplementedError
 
     def screen(self, trial: Trial) -> None:

@@ -46,6 +46,9 @@ ORT_SOURCE_LOCATION = re.compile(
     r"(?: \[with .*?\](?= ))?"
 )
 TVM_OPERATOR = re.compile(r'ir\.Op\(span=.*?name="([\w.]+)".*?support_level=\d+\)')
+NVCC_ERROR = re.compile(
+    r"\nCompilation error:\n.*?\b(?:error|fatal)\s*(?:#[\w-]+)?: ([^\n]*)", re.DOTALL
+)
 TORCH_ADVICE = re.compile(
     r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL
 )
@@ -57,7 +60,9 @@ def brief_ort(message: str) -> str:
 
 
 def brief_tvm(message: str) -> str:
-    """With each operator's name in place of its whole definition."""
+    """With each operator's name in place of its whole definition, and no CUDA source."""
+    if complaint := NVCC_ERROR.search(message):
+        return f"nvcc: {complaint[1]}"
     return TVM_OPERATOR.sub(r"\1", message)
 
 

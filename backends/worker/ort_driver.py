@@ -1,20 +1,17 @@
 """ONNX Runtime."""
 
-import ctypes
 import dataclasses
 import mmap
-import os
-import re
-from collections.abc import Sequence
+import tempfile
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable, require_known
+from .driver import Driver, Executable, Settings, Trial, Unusable, require_known
 from .fingerprint import fingerprint
 from .messages import ORT_REFUSAL, brief_ort
+from .ort_probe import identity_model, log_size, take_transformer_log
+from .ort_values import from_ort_value, on_a_device, on_the_host, to_ort_value
 from .wire import Tensor
 
 OPTIMISATION_LEVELS = {
@@ -25,8 +22,8 @@ OPTIMISATION_LEVELS = {
     "all": "ORT_ENABLE_ALL",
 }
 CPU = "CPUExecutionProvider"
-STDERR = 2
-TRANSFORMER_LINE = re.compile(rb"GraphTransformer (\S+) modified: (\d)")
+CUDA = "CUDAExecutionProvider"
+FALLBACK = "fallback to CPU EP has been explicitly disabled"
 
 # The log names only the transformer that holds these.
 RULES = {
@@ -40,19 +37,6 @@ RULES = {
     "Level2_RuleBasedTransformer": ("ClipQuantRewrite", "ReluQuantRewrite", "GemmTransposeFusion"),
 }
 
-# ONNX's codes for the element types that cannot pass through `InferenceSession.run`.
-BIT_TYPES = {
-    "bfloat16": 16,
-    "float8_e4m3fn": 17,
-    "float8_e4m3fnuz": 18,
-    "float8_e5m2": 19,
-    "float8_e5m2fnuz": 20,
-    "float8_e8m0fnu": 24,
-}
-BIT_TYPE_NAMES = {code: name for name, code in BIT_TYPES.items()}
-BIT_OUTPUT = re.compile(r"bfloat16|float8")
-PACKED_OUTPUT = re.compile(r"int[24]\)|float[46]e")
-
 
 class OrtDriver(Driver):
     LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
@@ -65,6 +49,19 @@ class OrtDriver(Driver):
         self.ort = onnxruntime
         known = onnxruntime.GraphOptimizationLevel
         self.levels = [level for level, name in OPTIMISATION_LEVELS.items() if hasattr(known, name)]
+        self.gpu: int | None = None
+
+    def use_gpu(self, number: int) -> str:
+        if CUDA not in self.ort.get_available_providers():
+            raise Unusable(f"device=cuda needs {CUDA}, which comes with onnxruntime-gpu")
+        if hasattr(self.ort, "preload_dlls"):
+            self.ort.preload_dlls()  # CUDA and cuDNN, where pip installed them
+        self.gpu = number
+        try:
+            self.session(identity_model(7, 13), Settings("disable"))
+        except Exception as error:
+            raise Unusable(f"CUDA device {number} cannot be used: {self.explain(error)}") from error
+        return f"cuda:{number}"
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.ort.__file__).parent
@@ -83,9 +80,9 @@ class OrtDriver(Driver):
 
     @cached_property
     def passes(self) -> list[str]:
-        start = _log_size()
-        self.session(_identity_model(7, 13), Settings("all"))
-        transformers = [name for name, _ in _take_transformer_log(start)]
+        start = log_size()
+        self.session(identity_model(7, 13), Settings("all"))
+        transformers = [name for name, _ in take_transformer_log(start)]
         rules = [rule for held in RULES.values() for rule in held if self.is_in_binary(rule)]
         return list(dict.fromkeys(transformers + rules))
 
@@ -97,80 +94,85 @@ class OrtDriver(Driver):
 
     def accepts(self, ir_version: int, opset: int) -> bool:
         try:
-            self.session(_identity_model(ir_version, opset), Settings("disable"))
+            self.session(identity_model(ir_version, opset), Settings("disable"))
         except Exception:
             return False
         return True
 
     def check(self, settings: Settings) -> None:
-        providers = self.ort.get_available_providers()
-        require_known("provider", [settings.keys.get("provider", CPU)], providers)
+        available = self.ort.get_available_providers()
+        require_known("provider", [settings.keys.get("provider", CPU)], available)
         unlisted = [name for name in settings.disabled if name not in self.passes]
         require_known("pass", [n for n in unlisted if not self.is_in_binary(n)], self.passes)
         if settings.keys or settings.options:
-            self.session(_identity_model(7, 13), dataclasses.replace(settings, level="disable"))
+            self.session(identity_model(7, 13), dataclasses.replace(settings, level="disable"))
 
     def session(self, model: bytes, settings: Settings) -> Any:
+        """With `reload=`, the optimised model is saved, and is then run as it was saved."""
+        options, form = self.options(settings), settings.keys.get("reload", "no")
+        if form == "no":
+            return self.start(model, options, settings)
+        saved = Path(tempfile.gettempdir(), f"optimised.{form}")
+        options.optimized_model_filepath = str(saved)
+        try:
+            self.start(model, options, settings)
+            as_saved = dataclasses.replace(settings, level="disable")
+            return self.start(str(saved), self.options(as_saved), as_saved)
+        finally:
+            saved.unlink(missing_ok=True)
+
+    def options(self, settings: Settings) -> Any:
         options = self.ort.SessionOptions()
         level = OPTIMISATION_LEVELS[settings.level or "all"]
         options.graph_optimization_level = getattr(self.ort.GraphOptimizationLevel, level)
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3 if settings.level == "disable" else 1
-        for name, text in settings.options.items():
+        entries = {"session.intra_op.allow_spinning": "0"}  # idle threads would hold other cores
+        if self.gpu is not None:
+            entries["session.disable_cpu_ep_fallback"] = "1"
+        for name, text in {**entries, **settings.options}.items():
             _set_option(options, name, text)
-        provider = settings.keys.get("provider", CPU)
+        return options
+
+    def start(self, model: bytes | str, options: Any, settings: Settings) -> Any:
+        wanted = providers(settings.keys.get("provider"), self.gpu, settings.tf32)
         session = self.ort.InferenceSession(
             model,
             options,
-            providers=[provider],
+            providers=wanted,
             disabled_optimizers=set(settings.disabled),
             enable_fallback=False,
         )
-        if provider not in session.get_providers():
-            raise Unusable(f"{provider} did not start, and ONNX Runtime fell back to the CPU")
+        session.disable_fallback()  # older versions ignore the argument
+        if wanted[0][0] not in session.get_providers():
+            raise Unusable(f"{wanted[0][0]} did not start, and ONNX Runtime fell back to the CPU")
         return session
 
     def compile(self, trial: Trial) -> Executable:
-        start = _log_size()
+        start = log_size()
         try:
             session = self.session(trial.program, trial.settings)
         finally:
-            changed = [name for name, modified in _take_transformer_log(start) if modified]
+            changed = [name for name, modified in take_transformer_log(start) if modified]
             trial.rewrites[:] = dict.fromkeys(changed)
-        output_types = " ".join(output.type for output in session.get_outputs())
-        if PACKED_OUTPUT.search(output_types):
-            raise Refusal("ONNX Runtime's Python API cannot return elements smaller than a byte")
-        gives_bits = BIT_OUTPUT.search(output_types)
-
-        def run(inputs: list[Tensor]) -> Sequence[Tensor]:
-            feeds = dict(zip(trial.input_names, inputs, strict=True))
-            if gives_bits or any(tensor.is_bits for tensor in inputs):
-                values = {name: self.to_ort_value(tensor) for name, tensor in feeds.items()}
-                return [_from_ort_value(v) for v in session.run_with_ort_values(None, values)]
-            arrays = session.run(None, {name: tensor.data for name, tensor in feeds.items()})
-            return [Tensor.of(array) for array in arrays]
-
-        return run
+        if self.gpu is None:
+            return on_the_host(self.ort, session, trial.input_names)
+        return on_a_device(session, trial.input_names, "cuda", self.gpu)
 
     def screen(self, trial: Trial) -> None:
         trial.settings = dataclasses.replace(trial.settings, level="disable")
         self.compile(trial)
 
-    def to_ort_value(self, tensor: Tensor) -> Any:
-        if not tensor.is_bits:
-            return self.ort.OrtValue.ortvalue_from_numpy(tensor.data)
-        wrap = getattr(self.ort.OrtValue, "ortvalue_from_numpy_with_onnx_type", None)
-        if wrap is None or tensor.dtype not in BIT_TYPES:
-            raise Refusal(f"ONNX Runtime's Python API cannot take {tensor.dtype}")
-        return wrap(tensor.data, BIT_TYPES[tensor.dtype])
+    def to_native(self, tensor: Tensor) -> Any:
+        copy = tensor.copy()
+        return copy if self.gpu is None else to_ort_value(self.ort, copy, "cuda", self.gpu)
 
-    def to_native(self, tensor: Tensor) -> Tensor:
-        return tensor.copy()
-
-    def from_native(self, value: Tensor) -> Tensor:
-        return value.copy()
+    def from_native(self, value: Any) -> Tensor:
+        return value.copy() if self.gpu is None else from_ort_value(value)
 
     def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        if FALLBACK in str(error):  # some node would not run on the GPU
+            return True
         if not ORT_REFUSAL.search(self.explain(error)):
             return False
         # If the model runs as it was written, the optimiser made the node that is refused.
@@ -181,7 +183,7 @@ class OrtDriver(Driver):
         try:
             run = self.compile(dataclasses.replace(trial, settings=settings, rewrites=[]))
             for inputs in trial.input_sets:
-                run(list(inputs))
+                run([self.to_native(tensor) for tensor in inputs])
         except Exception:
             return False
         return True
@@ -189,6 +191,13 @@ class OrtDriver(Driver):
     def explain(self, error: BaseException) -> str:
         text = str(error).strip()
         return brief_ort(text if text.startswith("[ONNXRuntimeError]") else super().explain(error))
+
+
+def providers(named: str | None, gpu: int | None, tf32: bool) -> list[tuple[str, dict[str, int]]]:
+    if gpu is None:
+        return [(named or CPU, {})]
+    cuda = (CUDA, {"device_id": gpu, "use_tf32": int(tf32)})
+    return [cuda] if named in (None, CUDA) else [(str(named), {"device_id": gpu}), cuda]
 
 
 def _set_option(options: Any, name: str, text: str) -> None:
@@ -204,43 +213,3 @@ def _set_option(options: Any, name: str, text: str) -> None:
         setattr(options, name, text.lower() in ("true", "1"))
     else:
         setattr(options, name, kind(text) if kind in (int, str) else getattr(kind, text))
-
-
-def _from_ort_value(value: Any) -> Tensor:
-    dtype = BIT_TYPE_NAMES.get(value.element_type())
-    if dtype is None:
-        return Tensor.of(value.numpy().copy())
-    bits = np.empty(value.shape(), np.uint16 if dtype == "bfloat16" else np.uint8)
-    if bits.size:
-        ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
-    return Tensor(dtype, bits)
-
-
-def _log_size() -> int:
-    return os.fstat(STDERR).st_size
-
-
-def _take_transformer_log(start: int) -> list[tuple[str, bool]]:
-    """The worker's stderr is a file. What is read is cut off, so that reports are free of it."""
-    size = _log_size() - start
-    if size <= 0:
-        return []
-    log = os.pread(STDERR, size, start)
-    os.ftruncate(STDERR, start)
-    return [(name.decode(), flag == b"1") for name, flag in TRANSFORMER_LINE.findall(log)]
-
-
-def _identity_model(ir_version: int, opset: int) -> bytes:
-    """Encoded here, because the user's interpreter may have no onnx."""
-
-    def nested(number: int, *parts: bytes) -> bytes:
-        return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
-
-    def integer(number: int, value: int) -> bytes:
-        return bytes([number << 3, value])
-
-    float_type = nested(2, nested(1, integer(1, 1), nested(2)))
-    node = nested(1, nested(1, b"x"), nested(2, b"y"), nested(4, b"Identity"))
-    ends = nested(11, nested(1, b"x"), float_type) + nested(12, nested(1, b"y"), float_type)
-    graph = nested(7, node, nested(2, b"probe"), ends)
-    return integer(1, ir_version) + graph + nested(8, integer(2, opset))

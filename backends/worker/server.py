@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from . import wire
+from . import forking, wire
 from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
 from .registry import DRIVERS
 from .user_driver import UserDriver
@@ -22,6 +22,14 @@ GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 
 def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
+    server = Server(stage_fd)
+    descriptors: list[int] | None = [request_fd, reply_fd]
+    while descriptors:
+        descriptors = converse(server, *descriptors)
+
+
+def converse(server: "Server", request_fd: int, reply_fd: int) -> list[int] | None:
+    """Until told to exit. A fork returns at once, with the descriptors that it is to use."""
     with os.fdopen(request_fd, "rb") as requests, os.fdopen(reply_fd, "wb") as replies:
 
         def read(size: int) -> bytes:
@@ -30,10 +38,13 @@ def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
                 raise SystemExit
             return data
 
-        server = Server(stage_fd)
         while (request := wire.decode(read)).header["do"] != "exit":
-            replies.write(wire.encode(server.answer(request)))
+            reply = server.answer(request)
+            replies.write(wire.encode(reply))
             replies.flush()
+            if reply.header.get("forks") and (descriptors := forking.fork(request_fd)):
+                return descriptors
+    return None
 
 
 class Server:
@@ -63,6 +74,8 @@ class Server:
             return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
         elif header["do"] == "check":
             self.driver.check(Settings(**header["settings"]))
+        elif header["do"] == "fork":  # a CUDA context does not survive it
+            return {"forks": self.driver.FORKS and not self.gpu and forking.is_safe_to_fork()}
         elif header["do"] == "warm_up":
             self.driver.warm_up(Settings(**header["settings"]))
         return {}
@@ -81,18 +94,17 @@ class Server:
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")
-            if header["do"] == "screen":
-                self.driver.screen(trial)
-                reply.update(status="compiled", compile_s=time.perf_counter() - started)
-            else:
-                executable = self.driver.compile(trial)
-                reply.update(status="ran", compile_s=time.perf_counter() - started)
+            prepare = self.driver.screen if header["do"] == "screen" else self.driver.compile
+            executable = prepare(trial)
+            status = "ran" if executable else "compiled"
+            reply.update(status=status, compile_s=time.perf_counter() - started)
+            if executable:
                 self.enter("run")
                 outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, trial))
-        reply.update(rewrites=trial.rewrites, cpu_s=cpu_seconds() - cpu_before)
+        reply.update(rewrites=list(dict.fromkeys(trial.rewrites)), cpu_s=cpu_seconds() - cpu_before)
         return Message(reply, outputs)
 
     def call(self, executable: Executable, trial: Trial) -> tuple[list[list[Tensor]], float, str]:

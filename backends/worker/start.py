@@ -1,26 +1,14 @@
 """Start a worker: `python start.py PARENT_PID REQUEST_FD REPLY_FD STAGE_FD`."""
 
-import ctypes
 import faulthandler
 import importlib
 import importlib.util
 import os
 import resource
-import signal
 import sys
 from pathlib import Path
 
 PACKAGE = "tensorsmith_worker"
-PR_SET_PDEATHSIG = 1
-
-
-def die_with(parent: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    try:
-        os.kill(parent, 0)  # it may have died before the request took effect
-    except ProcessLookupError:
-        sys.exit(1)
 
 
 def load_folder_as_package() -> None:
@@ -35,12 +23,12 @@ def load_folder_as_package() -> None:
 def main() -> None:
     parent, *descriptors = map(int, sys.argv[1:])
     del sys.argv[1:]
-    die_with(parent)
+    load_folder_as_package()
+    importlib.import_module(f"{PACKAGE}.forking").die_with(parent)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(all_threads=False)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    load_folder_as_package()
     importlib.import_module(f"{PACKAGE}.server").serve(*descriptors)
 
 

@@ -45,10 +45,10 @@ REFUSAL_TYPES = {"Unsupported", "UserError", "NotImplementedError", "FailOnRecom
 class TorchDriver(Driver):
     LEVELS = ("eager", "aot_eager", "inductor")
     USUAL_LEVELS = ("inductor",)
-    UNBUILT_LEVELS = ("max-autotune",)
     KEYS = ("dynamic",)
     TIMEOUT_S = 300.0
     INSTALL = 'From the checkout: pip install ".[torch]"'
+    FORKS = True
 
     def __init__(self) -> None:
         import torch

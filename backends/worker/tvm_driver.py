@@ -1,6 +1,9 @@
 """Apache TVM, through Relax's ONNX importer."""
 
+import contextlib
+import dataclasses
 import re
+import shutil
 import sys
 import warnings
 from collections.abc import Sequence
@@ -9,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from . import tvm_passes
 from .driver import (
     Driver,
     Executable,
@@ -21,22 +25,23 @@ from .driver import (
 )
 from .fingerprint import fingerprint
 from .messages import TVM_REFUSAL, brief_tvm
+from .tvm_passes import DEFAULT_ARCH, IN_ZERO, enabled_passes, enabled_steps, step_name
 from .wire import STRING, Tensor
 
-# The passes of `zero` that a model can be built without. The build legalises in any case.
-OPTIONAL_PASSES = ("AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR")
-USUAL_ARGUMENTS = {"ConvertLayout": ({"relax.nn.conv2d": ["NHWC", "OHWI"]},)}
+WITHOUT_A_GPU = ("gpu-schedule", "cuda-codegen")
+TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float[2] x) => (float[2] y) { y = Neg(x) }'
 
 
 class TvmDriver(Driver):
-    LEVELS = USUAL_LEVELS = ("default", "zero")
-    UNBUILT_LEVELS = ("random", "o0", "gpu-schedule", "cuda-codegen")
-    KEYS = ("passes",)
+    LEVELS = ("default", "zero", "o0", "random", *WITHOUT_A_GPU)
+    USUAL_LEVELS = ("default", "zero", "random")
+    KEYS = ("passes", "schedule", "llvm", "asserts", "arch")
     TIMEOUT_S = 90.0
     INSTALL = 'From the checkout: pip install ".[tvm]"'
+    FORKS = True
 
     def __init__(self) -> None:
-        # TVM imports torch if it can, which triples the time that every restart takes.
+        # TVM imports torch if it can, which triples the time that it takes to start.
         sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
         import tvm
         from tvm import relax
@@ -45,8 +50,20 @@ class TvmDriver(Driver):
         import onnx  # isort: skip  (after tvm, whose absence is the one to report)
 
         warnings.simplefilter("ignore")
-        self.tvm, self.relax, self.from_onnx = tvm, relax, from_onnx
-        self.parse = onnx.load_model_from_string
+        self.tvm, self.relax, self.from_onnx, self.onnx = tvm, relax, from_onnx, onnx
+        self.device = tvm.cpu()
+        self.known_passes = [name for name in dir(relax.transform) if name[0].isupper()]
+
+    def use_gpu(self, number: int) -> str:
+        self.device = self.tvm.cuda(number)
+        if not self.tvm.runtime.enabled("cuda"):
+            raise Unusable(
+                "device=cuda needs a build with CUDA and NVIDIA's driver; one is missing"
+            )
+        if not self.device.exist:
+            raise Unusable(f"it finds no CUDA device {number}")
+        _require_nvcc("device=cuda")
+        return f"cuda:{number} ({self.device.device_name})"
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.tvm.__file__).parent
@@ -56,61 +73,98 @@ class TvmDriver(Driver):
             "fingerprint": fingerprint(folder),
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
-            "passes": OPTIONAL_PASSES,
+            "side_levels": ["o0", "random"],
+            "passes": IN_ZERO,
+            "extra_passes": self.known_passes,
         }
 
     def check(self, settings: Settings) -> None:
-        extra = _extra_passes(settings)
-        require_known("pass", extra, [n for n in dir(self.relax.transform) if n[0].isupper()])
-        require_known("pass", settings.disabled, [*OPTIONAL_PASSES, *extra])
-        require_known(
-            "option", settings.options, list(self.tvm.transform.PassContext.list_configs())
-        )
-        self.context(settings)
+        extra = settings.listed("passes")
+        require_known("pass", extra, self.known_passes)
+        optional = [*IN_ZERO, *tvm_passes.IN_ANY_ORDER, tvm_passes.IN_PLACE, *extra]
+        require_known("pass", settings.disabled, [*optional, *map(step_name, tvm_passes.STEPS)])
+        if settings.options:
+            known = list(self.tvm.transform.PassContext.list_configs())
+            require_known("option", settings.options, known)
+            self.context(settings, [])
         for name in extra:
             try:
                 self.make_pass(name)
             except TypeError as error:
-                raise Unusable(
-                    f"the pass {name} needs an argument, and has no usual one"
-                ) from error
+                raise Unusable(f"{name} needs an argument, and has no usual one") from error
+        is_for_cuda = settings.level in WITHOUT_A_GPU
+        if enabled_steps(settings) and (is_for_cuda or settings.gpu is not None):
+            raise Unusable("schedule= is for the CPU; for CUDA, TVM schedules the kernels itself")
+        if is_for_cuda and settings.gpu is not None:
+            raise Unusable(f"{settings.level} uses no GPU, so it does not take device=cuda")
+        if not re.fullmatch(r"sm_\d{2,3}[af]?", settings.keys.get("arch", DEFAULT_ARCH)):
+            raise Unusable(f"arch must be a CUDA architecture, such as {DEFAULT_ARCH}")
+        if settings.level == "cuda-codegen":
+            _require_nvcc("cuda-codegen")
+
+    def warm_up(self, settings: Settings) -> None:
+        program = self.onnx.parser.parse_model(TRIVIAL).SerializeToString()
+        keys = {"arch": settings.keys.get("arch", DEFAULT_ARCH)}
+        plain = dataclasses.replace(settings, keys=keys)
+        try:
+            self.compile(Trial(plain, program, (), ["x"], ["y"], (), lambda _: None))
+        except Exception as error:
+            # Such as a broken nvcc, which would otherwise make every test a finding.
+            raise Unusable(f"{settings.level} cannot compile -x: {self.explain(error)}") from error
 
     def make_pass(self, name: str) -> Any:
-        return getattr(self.relax.transform, name)(*USUAL_ARGUMENTS.get(name, ()))
+        return getattr(self.relax.transform, name)(*tvm_passes.USUAL_ARGUMENTS.get(name, ()))
 
-    def context(self, settings: Settings) -> Any:
+    def context(self, settings: Settings, instruments: list[Any]) -> Any:
+        config = {name: option_value(text) for name, text in settings.options.items()}
+        if settings.keys.get("asserts") == "on-failure":
+            config["tirx.disable_assert"] = True
         return self.tvm.transform.PassContext(
-            disabled_pass=[name for name in settings.disabled if name in OPTIONAL_PASSES],
-            config={name: option_value(text) for name, text in settings.options.items()},
+            disabled_pass=[name for name in settings.disabled if name in IN_ZERO],
+            config=config,
+            instruments=instruments,
         )
 
-    def import_model(self, trial: Trial) -> Any:
-        trial.enter("import")
-        module = self.from_onnx(self.parse(trial.program))
-        trial.enter("compile")
+    def import_and_rewrite(self, trial: Trial, target: Any = None) -> Any:
+        """Up to the end of `passes=`. `target` is a CUDA one, which legalising must know of."""
+        from .tvm_watch import is_changed
+
+        with self.context(trial.settings, []):
+            trial.enter("import")
+            module = self.from_onnx(self.onnx.load_model_from_string(trial.program))
+            trial.enter("compile")
+            with target or contextlib.nullcontext():
+                if target:
+                    module = self.relax.backend.DispatchSortScan()(module)
+                for name in enabled_passes(trial.settings):
+                    trial.rewrites.append(name)  # first, so that a pass which fails is listed too
+                    before, module = module.clone(), self.make_pass(name)(module)
+                    if not is_changed(before, module):
+                        trial.rewrites.pop()
         return module
 
-    def optimise(self, module: Any, trial: Trial) -> Any:
-        settings = trial.settings
-        for name in _extra_passes(settings):
-            if name not in settings.disabled:
-                before, module = module, self.make_pass(name)(module)
-                if not self.same(before, module):
-                    trial.rewrites.append(name)
-        if settings.level == "zero":
-            module = self.relax.get_pipeline("zero")(module)
-        return module
+    def compile(self, trial: Trial) -> Executable | None:
+        from . import tvm_gpu
+        from .tvm_watch import Watch
 
-    def same(self, before: Any, after: Any) -> bool:
-        import tvm_ffi
-
-        return before.same_as(after) or tvm_ffi.structural_equal(before, after)
-
-    def compile(self, trial: Trial) -> Executable:
-        with self.context(trial.settings):
-            module = self.optimise(self.import_model(trial), trial)
-            executable = self.tvm.compile(module, target="llvm")
-        main = self.relax.VirtualMachine(executable, self.tvm.cpu())["main"]
+        settings, cuda = trial.settings, None
+        arch = settings.keys.get("arch", DEFAULT_ARCH)
+        if settings.gpu is not None:
+            cuda = tvm_gpu.cuda_target(None, settings.gpu)
+        elif settings.level == "cuda-codegen":
+            cuda = tvm_gpu.cuda_target(arch)
+        module = self.import_and_rewrite(trial, cuda)
+        with self.context(settings, [Watch(trial.rewrites)]), cuda or contextlib.nullcontext():
+            if settings.level == "zero":
+                module = self.relax.get_pipeline("zero")(module)
+            elif settings.level == "gpu-schedule":
+                module = tvm_gpu.gpu_schedules_for_the_cpu(module, tvm_gpu.cuda_target(arch))
+            target = cuda or self.tvm.target.Target(tvm_passes.llvm_target(settings))
+            executable = self.tvm.compile(self.scheduled(module, trial), target)
+        if settings.level == "cuda-codegen":
+            tvm_gpu.compile_with_nvcc(executable, cuda)
+            return None
+        main = self.relax.VirtualMachine(executable, self.device)["main"]
 
         def run(inputs: list[Any]) -> Sequence[Any]:
             result = main(*inputs)
@@ -118,14 +172,27 @@ class TvmDriver(Driver):
 
         return run
 
+    def scheduled(self, module: Any, trial: Trial) -> Any:
+        from .tvm_schedule import apply_schedule
+
+        if not (steps := enabled_steps(trial.settings)):
+            return module
+        applied: list[str] = []
+        try:
+            return apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
+        finally:
+            trial.rewrites += map(step_name, applied)
+
     def screen(self, trial: Trial) -> None:
-        with self.context(trial.settings):
-            self.relax.transform.LegalizeOps()(self.import_model(trial))
+        self.relax.transform.LegalizeOps()(self.import_and_rewrite(trial))
+
+    def synchronise(self) -> None:
+        self.device.sync()
 
     def to_native(self, tensor: Tensor) -> Any:
         if tensor.dtype == STRING or re.search(r"int[24]$|float[46]_", tensor.dtype):
             raise Refusal(f"TVM cannot be given a tensor of {tensor.dtype}")
-        return self.tvm.runtime.tensor(tensor.array())
+        return self.tvm.runtime.tensor(tensor.array(), self.device)
 
     def from_native(self, value: Any) -> Tensor:
         if hasattr(value, "numpy"):
@@ -141,5 +208,6 @@ class TvmDriver(Driver):
         return brief_tvm(super().explain(error))
 
 
-def _extra_passes(settings: Settings) -> list[str]:
-    return [name for name in settings.keys.get("passes", "").split("+") if name]
+def _require_nvcc(what: str) -> None:
+    if not shutil.which("nvcc"):
+        raise Unusable(f"{what} needs nvcc, which is not on the PATH")

@@ -18,7 +18,7 @@ from tensorsmith.triage.signature import symptom
 from tensorsmith.trial import Result, Trial
 from tensorsmith.wording import evidence_fields, symptom_in_words
 
-Test = Callable[..., Result]  # takes `fresh`
+Test = Callable[..., Result]  # takes a SPEC and `fresh`
 
 
 class Checker:
@@ -67,8 +67,8 @@ class Checker:
     def _check(self, path: Path, case: Case) -> None:
         trial = Trial(case, self.workers, self.specs, "it is invalid" if self.invalid else "")
         recurs: dict[object, bool] = {}
-        for rewrite, its_trial, test in self._tests(trial):
-            result = test()
+        for spec, rewrite, its_trial, test in self._tests(trial):
+            result = test(spec) if rewrite else trial.search(spec)
             marks = [Mark.TRANSLATION_SUSPECT] if result.translation_suspect else []
             others = {}
             if result.verdict.kind.is_finding:
@@ -78,29 +78,36 @@ class Checker:
                     marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
                 kind = (result.spec.at(None), symptom(result))
                 if kind not in recurs:
-                    recurs[kind] = symptom(test(fresh=True)) == symptom(result)
+                    recurs[kind] = symptom(test(result.spec, fresh=True)) == symptom(result)
                 marks += [] if recurs[kind] else [Mark.FLAKY]
             self.verdicts[result.verdict.kind] += 1
-            self._show(path, rewrite, result, marks, others)
+            self._show(path, spec, rewrite, result, marks, others)
 
-    def _tests(self, trial: Trial) -> Iterator[tuple[str, Trial, Test]]:
+    def _tests(self, trial: Trial) -> Iterator[tuple[Spec, str, Trial, Test]]:
         for spec in self.levels:
-            yield "", trial, partial(trial.test, spec)
+            yield spec, "", trial, trial.test
         if self.equivalents and not self.invalid:
             for variant, its_trial in trial.equivalents():
                 for spec in self.levels:
-                    test = partial(trial.test_equivalent, variant, its_trial, spec)
-                    yield variant.name, its_trial, test
+                    test = partial(trial.test_equivalent, variant, its_trial)
+                    yield spec, variant.name, its_trial, test
 
     def _show(
-        self, path: Path, rewrite: str, result: Result, marks: list[Mark], others: dict[str, str]
+        self,
+        path: Path,
+        spec: Spec,
+        rewrite: str,
+        result: Result,
+        marks: list[Mark],
+        others: dict[str, str],
     ) -> None:
         if self.as_json:
             verdict = result.verdict
             display.emit(
                 {
                     "case": str(path),
-                    "backend": str(result.spec),
+                    "backend": str(spec),
+                    "replay": str(result.spec),
                     "verdict": verdict.kind,
                     "title": verdict.title,
                     "note": verdict.note,
@@ -114,9 +121,12 @@ class Checker:
             return
         remarks = [f"rewritten: {rewrite}"] * bool(rewrite) + [*marks]
         aside = f"  ({', '.join(remarks)})" if remarks else ""
-        display.say(f"{result.verdict.kind:<11} {result.spec!s:<20}  {path}{aside}")
+        display.say(f"{result.verdict.kind:<11} {spec!s:<20}  {path}{aside}")
         unlisted = {
             name: text for name, text in others.items() if name not in map(str, self.levels)
         }
-        for line in filter(None, [symptom_in_words(result), display.others_in_words(unlisted)]):
+        replay = f"with --backend {result.spec}" * (result.is_hit and result.spec != spec)
+        for line in filter(
+            None, [symptom_in_words(result), replay, display.others_in_words(unlisted)]
+        ):
             display.say(f"{'':<11} {line}")

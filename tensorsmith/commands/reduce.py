@@ -56,7 +56,7 @@ def run(
 def _reduce_on(spec: Spec, case: Case, path: Path, lab: Lab) -> Triaged:
     results = []
     for level in lab.workers.expand(spec):
-        results.append(lab.trial(case).test(level))
+        results.append(lab.trial(case).search(level))
         if results[-1].verdict.kind.is_finding:
             diagnosis = diagnose(results[-1], lab)
             try:

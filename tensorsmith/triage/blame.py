@@ -1,21 +1,35 @@
-"""Who is at fault: the lowest failing level, then a pass, or else an operator."""
+"""Who is at fault: a pass, or else an operator."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from backends.build import Build
+from backends.draws import drawable_keys
 from backends.outcome import Status
 from backends.spec import Spec
 from oracles.verdict import Kind
 from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.signature import operators, symptom
+from tensorsmith.triage.settings import listed_passes
+from tensorsmith.triage.signature import operators
 from tensorsmith.trial import Result
 
 # What to call the part of a compiler that fails, by its stage or by the level that adds it.
 PARTS = {
-    "tvm": {"import": "importer", "compile": "lowering"},
-    "torch": {"eager": "eager", "aot_eager": "dynamo or AOT", "inductor": "inductor"},
+    "tvm": {
+        "import": "importer",
+        "compile": "lowering",
+        "gpu-schedule": "GPU schedule",
+        "cuda-codegen": "CUDA code",
+    },
+    "torch": {
+        "eager": "eager",
+        "aot_eager": "dynamo or AOT",
+        "inductor": "inductor",
+        "max-autotune": "autotuning",
+    },
 }
+PARTS_BY_KEY = {"reload": "saved model", "grad": "gradient", "option.cpp_wrapper": "C++ wrapper"}
 DEAR_COMPILE_S = 1.0  # above this, passes are first switched off all at once
 
 
@@ -25,33 +39,22 @@ class Culprit:
     cure: tuple[str, ...] = ()  # the passes without which the bug is gone
 
 
-def lowest_failing(result: Result, lab: Lab) -> Result:
-    levels = lab.workers.describe(result.spec).levels
-    for level in levels[: levels.index(result.spec.level)] if result.spec.level else ():
-        lower = lab.repeat(result, spec=result.spec.at(level))
-        if symptom(lower) == symptom(result) and _wrong_output(lower) == _wrong_output(result):
-            return lower
-    return result
-
-
-def with_fewer_passes(result: Result, lab: Lab) -> Result:
-    """Drop from the SPEC's own list of passes those that the bug does not need."""
-    for name in _listed_passes(result.spec):
-        rest = [other for other in _listed_passes(result.spec) if other != name]
-        if name not in result.spec.disabled and not lab.budget.is_spent:
-            fewer = lab.repeat(result, spec=result.spec.with_key("passes", "+".join(rest) or None))
-            result = fewer if symptom(fewer) == symptom(result) else result
-    return result
-
-
 def blame(result: Result, lab: Lab) -> Culprit:
     """`result` is at its lowest failing level."""
     if cure := find_cure(result, lab):
         return Culprit("+".join(cure), cure)
     parts = PARTS.get(result.spec.name, {})
-    part = parts.get(result.spec.level or "") or parts.get(result.outcome.stage)
+    needed = drawable_keys(result.spec)
+    part = next((name for key, name in PARTS_BY_KEY.items() if key in needed), None)
+    part = part or parts.get(result.spec.level or "") or parts.get(result.outcome.stage)
     operator = suspect_operator(result)
     return Culprit(f"{part}: {operator}" if part else operator)
+
+
+def switches_of(spec: Spec, build: Build) -> list[str]:
+    """The passes that run under this SPEC and can be switched off."""
+    optimises = spec.level is None or spec.level not in (build.control_level, *build.side_levels)
+    return list(dict.fromkeys([*listed_passes(spec), *(build.passes if optimises else ())]))
 
 
 def find_cure(result: Result, lab: Lab, only_fired: bool = False) -> tuple[str, ...]:
@@ -65,8 +68,7 @@ def find_cure(result: Result, lab: Lab, only_fired: bool = False) -> tuple[str, 
         return without.verdict.kind in (Kind.OK, Kind.UNDECIDED) and not without.is_hit
 
     rules = {rule for _, held in build.rules for rule in held}
-    optimises = spec.level is None or spec.level != build.control_level
-    switches = [*_listed_passes(spec), *(build.passes if optimises else ())]
+    switches = switches_of(spec, build)
     # An earlier pass may only have prepared the ground, so the later ones are asked first.
     fired = [name for name in reversed(result.outcome.rewrites) if name in switches]
     silent = [name for name in switches if name not in fired and name not in rules]
@@ -99,11 +101,3 @@ def suspect_operator(result: Result) -> str:
         if evidence and evidence.output in node.output and node.op_type in ops:
             return node.op_type
     return ops[-1] if ops else "an empty graph"
-
-
-def _wrong_output(result: Result) -> str:
-    return result.verdict.evidence.output if result.verdict.evidence else ""
-
-
-def _listed_passes(spec: Spec) -> list[str]:
-    return list(filter(None, (spec.get("passes") or "").split("+")))

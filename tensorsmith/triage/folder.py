@@ -16,6 +16,7 @@ from tensorsmith.triage.expectation import expectations
 from tensorsmith.triage.rendering import comment, render
 from tensorsmith.triage.repro import repro_files
 from tensorsmith.trial import Result, Trial
+from tensorsmith.wording import builds_in_words
 
 DESCRIPTION = "finding.json"
 FORMAT = 1
@@ -51,14 +52,16 @@ def finding_files(finding: Finding, result: Result, trial: Trial, original: Case
     model = f"an invalid model ({comment(result.flaw)})" if result.flaw else "a valid model"
     level = f" at level {result.spec.level}" if result.spec.level else ""
     happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
+    build = trial.workers.describe(result.spec)
     issue = _issue(
         finding,
         files,
         headline=f"On {model}, {comment(finding.compiler)}{level} {happens}:",
         expectation="An error." if result.flaw else "The results that ONNX specifies.",
         detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
-        provider=result.spec.get("provider") or "Default CPU",
-        versions={finding.compiler: trial.workers.describe(result.spec).version},
+        provider=result.spec.get("provider")
+        or ("Default CPU" if result.spec.gpu is None else "CUDA"),
+        versions={finding.compiler: build.version} | dict.fromkeys(build.devices[1:], ""),
     )
     return files | issue | _provenance(finding, original)
 
@@ -86,6 +89,7 @@ def _issue(
         title=re.sub(r"([\\`*<>\[\]])", r"\\\1", comment(f"{finding.title} ({finding.verdict})")),
         cautions=[words for mark, words in CAUTIONS.items() if mark in finding.marks],
         repro=script,
+        builds_in_words=builds_in_words,
         attachments="Path(__file__)" in script,
         versions=versions | machine.versions(),
         platform=machine.platform_name(),

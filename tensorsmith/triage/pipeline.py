@@ -8,18 +8,19 @@ from graphgen.case import Case
 from graphgen.files.disk import Files
 from tensorsmith import opinions
 from tensorsmith.finding import Finding, Mark
-from tensorsmith.triage.blame import (
-    Culprit,
-    blame,
-    lowest_failing,
-    suspect_operator,
-    with_fewer_passes,
-)
+from tensorsmith.triage.blame import Culprit, blame, suspect_operator
 from tensorsmith.triage.folder import finding_files
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.reducer import Reducer
 from tensorsmith.triage.repeats import misshapen_part, pattern_of, recognise
 from tensorsmith.triage.same_bug import SameBug
+from tensorsmith.triage.settings import (
+    cheapest,
+    lowest_failing,
+    same_with,
+    thrifty,
+    with_fewer_keys,
+)
 from tensorsmith.triage.signature import operators, reduced_id, symptom, unreduced_id
 from tensorsmith.trial import Result
 from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_words
@@ -54,7 +55,7 @@ def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = Tru
         while diagnosis.id not in by_id and (cause := misshapen_part(diagnosis.result, lab)):
             diagnosis = diagnose(cause, lab, by_id)
     else:
-        diagnosis = _unreduced(lowest_failing(result, lab))
+        diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, lab), lab))
     if diagnosis.id in by_id:
         return Triaged(by_id[diagnosis.id])
     return publish(diagnosis, hit.case, lab)
@@ -62,16 +63,16 @@ def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = Tru
 
 def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagnosis:
     """Reduce and blame."""
-    result = with_fewer_passes(lowest_failing(result, lab), lab)
+    result = cheapest(result, lab)
     if result.flaw:  # every edit would have to keep the graph invalid in just that way
-        return _unreduced(result)
+        return _unreduced(with_fewer_keys(result, lab))
     same_bug = SameBug(result, lab)
     reducer = Reducer(result.case, same_bug, lab, result.spec)
     evidence = result.verdict.evidence
     reducer.shrink_nodes(evidence.output if evidence else "")
     blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS))
     try:
-        smallest = lowest_failing(same_bug.best, blame_lab)
+        smallest = with_fewer_keys(lowest_failing(same_bug.best, blame_lab), blame_lab)
         culprit = blame(smallest, blame_lab)
     except KeyboardInterrupt:
         return _unreduced(same_bug.best)
@@ -80,9 +81,9 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     id_ = reduced_id(smallest, culprit.name, operators(smallest.case))
     # Each step of polishing a hang would cost the whole time limit.
     if id_ not in known_ids and smallest.outcome.status is not Status.HANG:
-        same_bug.pin(smallest, culprit.cure)
+        same_bug.pin(thrifty(smallest, lab), culprit.cure)
         reducer.polish()
-        smallest = same_bug.best
+        smallest = same_with(smallest.spec, same_bug.best, lab) or same_bug.best
     return Diagnosis(id_, smallest, culprit)
 
 
@@ -109,6 +110,7 @@ def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = F
         symptom=symptom_in_words(result),
         evidence=evidence_fields(result),
         others=heard.others,
+        builds={} if in_a_hurry else opinions.builds_with_it(trial, result),
         marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
         pattern=pattern_of(result.case),
         cure=diagnosis.culprit.cure,

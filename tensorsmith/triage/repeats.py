@@ -10,6 +10,7 @@ from graphgen.case import Case
 from graphgen.files.models import flaw
 from oracles.verdict import Aspect
 from tensorsmith.finding import Finding, Mark
+from tensorsmith.triage.blame import switches_of
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
 from tensorsmith.triage.signature import id_by_message, particular, reduced_id
@@ -39,8 +40,9 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
     if result.flaw:
         return None
     graph, recording = _graph(pattern_of(result.case)), Recording(result.case)
+    switches = set(switches_of(result.spec, lab.workers.describe(result.spec)))
     for finding in sorted(known, key=lambda finding: -finding.count):
-        if _may_explain(finding, result):
+        if _may_explain(finding, result) and switches.issuperset(finding.cure):
             for piece in _pieces(recording, graph, finding.pattern):
                 if _shows(finding, lab.repeat(result, piece), lab):
                     return finding

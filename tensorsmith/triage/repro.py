@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 
 from backends.outcome import Status
-from backends.pool import Workers
+from backends.pool import Workers, settings_of
 from backends.spec import Spec
 from backends.torch_source import translate
+from backends.worker import tvm_passes
 from backends.worker.driver import Driver, Settings, option_value
-from backends.worker.ort_driver import OPTIMISATION_LEVELS
+from backends.worker.ort_driver import OPTIMISATION_LEVELS, providers
 from backends.worker.registry import DRIVERS
 from backends.worker.torch_driver import inductor_options
-from backends.worker.tvm_driver import USUAL_ARGUMENTS
+from backends.worker.user_driver import prepare_arguments
 from graphgen.case import Case
 from oracles.verdict import Aspect
 from tensorsmith.finding import Finding
+from tensorsmith.triage.excerpts import excerpt
 from tensorsmith.triage.expectation import Expectation
 from tensorsmith.triage.literals import Arrays, model_text
 from tensorsmith.triage.rendering import render
 from tensorsmith.trial import Result
 
 START_UP_S = {"tvm": 30, "torch": 120}  # a script pays for this, where a worker is warm
+TVM_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}
 
 
 def repro_files(
@@ -56,7 +59,7 @@ def repro_files(
         conduct=evidence is not None and evidence.aspect is Aspect.CONDUCT,
         flaw=result.flaw,
         watch=_limits_to_watch(result, workers),
-        environment=spec.under("env."),
+        environment=spec.environment,
         **_compiler_values(finding, spec, case, arrays),
     )
     stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
@@ -80,25 +83,20 @@ def _limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
 
 
 def _compiler_values(finding: Finding, spec: Spec, case: Case, arrays: Arrays) -> dict[str, Any]:
-    options = spec.under("option.")
+    settings = settings_of(spec)
     match spec.name:
         case "onnxruntime":
             return {
                 "ort_level": OPTIMISATION_LEVELS[spec.level or "all"],
                 "option_value": option_value,
+                "providers": providers(spec.get("provider"), spec.gpu, settings.tf32),
+                "reload": spec.get("reload") != "no" and spec.get("reload"),
             }
         case "tvm":
-            names = [
-                n for n in (spec.get("passes") or "").split("+") if n and n not in spec.disabled
-            ]
-            return {
-                "tvm_passes": [(name, USUAL_ARGUMENTS.get(name, ())) for name in names],
-                "options": {name: option_value(text) for name, text in options.items()},
-            }
+            return _tvm_values(settings)
         case "torch":
             program = translate(case.model)
             imports, _, functions = program.source.partition("\n\n\n")
-            settings = Settings(spec.level, spec.disabled, options)
             return {
                 "torch_imports": imports[imports.index("import torch") :],
                 "torch_source": functions.strip(),
@@ -107,9 +105,26 @@ def _compiler_values(finding: Finding, spec: Spec, case: Case, arrays: Arrays) -
                 "cure_options": inductor_options(Settings(disabled=finding.cure)),
             }
     file = Path(spec.name).resolve() if spec.name.endswith(".py") else None
-    common = {"level": spec.level, "disable": spec.disabled, "options": options}
     return {
         "backend_file": file and str(file),
         "search_folder": str(file.parent if file else Path.cwd()),
-        "user_arguments": {name: value for name, value in common.items() if value} | spec.own_keys,
+        "user_arguments": prepare_arguments(settings),
+    }
+
+
+def _tvm_values(settings: Settings) -> dict[str, Any]:
+    steps = tvm_passes.enabled_steps(settings)
+    helpers = excerpt("tvm_schedule") if steps else None
+    if settings.level in TVM_HELPERS:
+        helpers = excerpt("tvm_gpu", "cuda_target", TVM_HELPERS[settings.level])
+    elif settings.gpu is not None:
+        helpers = excerpt("tvm_gpu", "cuda_target")
+    names = tvm_passes.enabled_passes(settings)
+    return {
+        "tvm_passes": [(name, tvm_passes.USUAL_ARGUMENTS.get(name, ())) for name in names],
+        "steps": steps,
+        "helpers": helpers,
+        "llvm_target": tvm_passes.llvm_target(settings),
+        "arch": settings.keys.get("arch", tvm_passes.DEFAULT_ARCH),
+        "options": {name: option_value(text) for name, text in settings.options.items()},
     }

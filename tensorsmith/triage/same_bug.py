@@ -19,8 +19,12 @@ class SameBug:
         self._has_a_witness = False
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
+        # If it arises before any code is generated, no candidate need be built.
+        self._is_early = result.outcome.stage != "run" and self._fails_screening(result.case)
 
     def __call__(self, case: Case) -> bool:
+        if self._is_early and not self._fails_screening(case):
+            return False
         result = self._lab.repeat(self.best, case)
         if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
             return False
@@ -41,6 +45,12 @@ class SameBug:
         self.best = result
         if self._healthy:
             self._healthy = result.spec.without_passes(cure) if cure else None
+
+    def _fails_screening(self, case: Case) -> bool:
+        spec, workers = self.best.spec, self._lab.workers
+        is_error = self.best.outcome.status is Status.ERROR and not self.best.rewrite
+        can_ask = is_error and workers.describe(spec).can_screen
+        return can_ask and workers.screen(case, spec).status is Status.ERROR
 
     def _witness(self, case: Case) -> Status | None:
         is_itself = self.best.spec == WITNESS

@@ -1,0 +1,57 @@
+"""Schedule steps for every kernel of a module. A repro holds a copy of what follows."""
+
+from typing import Any
+
+from tvm import s_tir, tirx
+from tvm.s_tir.dlight.analysis import get_root_block
+
+
+def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: list[str]) -> Any:
+    """Each step is tried on each kernel. The kinds that TVM accepts are added to `applied`."""
+    module = module.clone()
+    for name, kernel in module.functions_items():
+        if isinstance(kernel, tirx.PrimFunc) and isinstance(kernel.body, s_tir.SBlockRealize):
+            schedule = s_tir.Schedule(kernel, error_render_level="none")
+            for kind, numbers in steps:
+                applied.append(kind)  # first, so that a step which breaks TVM is listed too
+                if not try_step(schedule, kind, *numbers):
+                    applied.pop()
+            module[name] = schedule.mod["main"]
+    return module
+
+
+def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0) -> bool:
+    """Blocks count from the last, and loops from the innermost. Both wrap around."""
+    blocks = schedule.get_child_blocks(get_root_block(schedule))[::-1]
+    if not blocks:
+        return False
+    loops = schedule.get_loops(blocks[block % len(blocks)])[::-1]
+    if not loops or any(schedule.get(other).kind == tirx.ForKind.VECTORIZED for other in loops[1:]):
+        return False
+    at, other = loop % len(loops), extra % len(loops)
+    kinds = [schedule.get(each).kind for each in loops]
+    extent = getattr(schedule.get(loops[at]).extent, "value", 0)  # 0 if it is symbolic
+    is_serial = kinds[at] == tirx.ForKind.SERIAL
+    try:
+        if kind == "inline":
+            inline = (
+                schedule.compute_inline if block % len(blocks) else schedule.reverse_compute_inline
+            )
+            inline(blocks[block % len(blocks)])
+        elif kind == "split" and is_serial and extra:
+            schedule.split(loops[at], [None, extra])
+        elif kind == "reorder" and at != other and set(kinds) == {tirx.ForKind.SERIAL}:
+            schedule.reorder(loops[min(at, other)], loops[max(at, other)])
+        elif kind == "fuse" and at + 1 < len(loops):
+            schedule.fuse(loops[at + 1], loops[at])
+        elif kind == "vectorize" and is_serial and 1 < extent <= 32:
+            schedule.vectorize(loops[at])
+        elif kind == "unroll" and is_serial and 1 < extent <= 8:
+            schedule.unroll(loops[at])
+        elif kind == "parallel" and is_serial and tirx.ForKind.PARALLEL not in kinds:
+            schedule.parallel(loops[at])
+        else:
+            return False
+    except s_tir.ScheduleError:  # TVM finds the step invalid here
+        return False
+    return True
