@@ -24,7 +24,8 @@ class Outcome:
     detail: str = ""  # its traceback and the tail of its stderr
     frames: tuple[str, ...] = ()  # the innermost frames inside the compiler, as "file:function"
     stage: str = ""  # where it stopped: "import", "compile" or "run"
-    # A breach of the calling convention: an input modified, or an earlier output overwritten.
+    failed_pass: str = ""  # the one of `passes=` that raised the error, if any did
+    # What the outputs do not show: an input modified, an output overwritten, a wrong gradient.
     misconduct: str = ""
     rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
     compile_s: float = 0.0

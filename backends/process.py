@@ -1,6 +1,7 @@
 """One worker process: its pipes, its limits, and its end."""
 
 import contextlib
+import ctypes
 import os
 import select
 import signal
@@ -25,6 +26,7 @@ CHILDREN_INTERVAL_S = 0.5  # finding them reads every process's status
 EXIT_GRACE_S = 10.0  # a build made for coverage writes its counters as it exits
 LOG_TAIL = 16_000
 LOG_LIMIT = 16 << 20
+PUNCH_HOLE = 0x03  # FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE
 # The kernel kills the worker when we die, but not the worker's children, and it removes no files.
 # This waits for its stdin to close, which only our death does.
 SWEEPER = 'read -r _; kill -s KILL -- "-$1"; sleep 1; rm -rf -- "$2"'
@@ -120,7 +122,14 @@ class WorkerProcess:
             raise WorkerLost(Status.CRASH, f"past the memory limit of {self.memory >> 20} MiB")
         if time.monotonic() > self._deadline:
             raise WorkerLost(Status.HANG, f"no answer within {self._timeout:g} s")
-        if os.fstat(self._log).st_size > LOG_LIMIT:
+        if os.fstat(self._log).st_blocks * 512 > LOG_LIMIT:
+            self._shorten_log()
+
+    def _shorten_log(self) -> None:
+        """A hole frees the start, and cannot lose what the worker is writing meanwhile."""
+        length = ctypes.c_int64(os.fstat(self._log).st_size - LOG_TAIL)
+        punch = getattr(ctypes.CDLL(None), "fallocate64", None)
+        if not punch or punch(self._log, PUNCH_HOLE, ctypes.c_int64(0), length):
             tail = self.log_tail()
             os.ftruncate(self._log, 0)
             os.write(self._log, tail.encode())

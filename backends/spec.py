@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from backends.torch_source import TRAITS
 from backends.worker.driver import suggestion
 from backends.worker.registry import DRIVERS
 from graphgen.errors import BadInput
@@ -152,6 +153,9 @@ def _check_builtin(spec: Spec) -> None:
             hint = suggestion(key, [*driver.KEYS, *COMMON_KEYS, "env.NAME", "option.NAME"])
             raise BadInput(f"{spec.name} has no key {key!r}. {hint}")
         _check_choice(spec, key)
+    for trait in spec.listed("spelling"):
+        if trait not in TRAITS:
+            raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, TRAITS)}")
 
 
 def _check_choice(spec: Spec, key: str) -> None:

@@ -20,7 +20,7 @@ Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]
 
 def run_on_torch(case: Case, spec: Spec, submit: Submit) -> Outcome:
     try:
-        program = translate(case.model)
+        program = translate(case.model, spec.listed("spelling"))
     except Untranslatable as error:
         return Outcome(Status.REFUSED, message=str(error), stage="import")
     except Exception as error:

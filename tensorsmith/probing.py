@@ -108,5 +108,6 @@ def save_support(build: Build, spec: Spec, support: Support) -> None:
 def _cache_file(build: Build, spec: Spec) -> Path:
     """A provider or an option may change what is supported; a level or a pass does not."""
     keys = [pair for pair in undrawn(spec).keys if pair[0] not in ("disable", "precision")]
+    keys += [("grad", "true")] if spec.get("grad") == "true" else []
     digest = hashlib.sha256(repr((build.fingerprint, keys)).encode()).hexdigest()[:20]
     return cache_folder() / f"support-{CACHE_FORMAT}" / f"{digest}.json"

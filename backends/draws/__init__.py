@@ -7,11 +7,13 @@ the user gave is never drawn.
 from random import Random
 
 from backends.build import Build
-from backends.draws import for_onnxruntime, for_tvm
+from backends.draws import for_onnxruntime, for_torch, for_tvm
+from backends.outcome import Outcome
 from backends.spec import Spec
+from backends.worker.tvm_passes import FUSION
 from graphgen.case import Case
 
-DRAWS = {"onnxruntime": for_onnxruntime, "tvm": for_tvm}
+DRAWS = {"onnxruntime": for_onnxruntime, "tvm": for_tvm, "torch": for_torch}
 LISTS = ("passes", "schedule", "spelling")  # keys whose items can be dropped one by one
 RANDOM_ATTEMPTS = 4
 
@@ -25,7 +27,16 @@ def attempts(spec: Spec, build: Build, case: Case) -> list[Spec]:
     """What to try when there is just one case. It is always the same."""
     if is_random(spec):
         return list(dict.fromkeys(draw(spec, build, seed) for seed in range(RANDOM_ATTEMPTS)))
-    return [spec]
+    return list(dict.fromkeys(for_torch.attempts(spec, case))) if spec.name == "torch" else [spec]
+
+
+def second_try(spec: Spec, drawn: Spec, outcome: Outcome) -> Spec | None:
+    """The same draw without a pass that raised an error, and so kept the others from running."""
+    if not is_random(spec) or spec.get("passes") or outcome.failed_pass in ("", *FUSION):
+        return None
+    return drawn.with_list(
+        "passes", (n for n in drawn.listed("passes") if n != outcome.failed_pass)
+    )
 
 
 def is_random(spec: Spec) -> bool:

@@ -1,6 +1,6 @@
 """A node, as a rule sees it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ class Node:
     outputs: list[Value]
     attributes: dict[str, Any]  # with the schema's defaults
     define: Callable[[onnx.GraphProto], str]  # writes a sub-graph as a function, and names it
+    spelling: Collection[str] = ()
 
     def __getitem__(self, index: int) -> Value:
         value = self.inputs[index]

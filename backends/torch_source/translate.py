@@ -2,6 +2,7 @@
 
 import itertools
 from collections import ChainMap
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from backends.torch_source import operators  # noqa: F401  (fills the table)
 from backends.torch_source.node import Node, attributes_of
 from backends.torch_source.rules import RULES, helper_sources, widen
 from backends.torch_source.sizes import known_items
+from backends.torch_source.spelling import LAYOUTS, respell
 from backends.torch_source.values import (
     HALVES,
     Untranslatable,
@@ -41,14 +43,17 @@ from torch import Tensor"""
 
 @dataclass(frozen=True)
 class Program:
-    """`source` defines `forward`, from the graph's inputs to a tuple of its outputs."""
+    """`source` defines `forward`, from the graph's inputs to a tuple of its outputs.
+
+    If it defines `lay_out`, each input is to go through that first, outside the compiler.
+    """
 
     source: str
     # Those too large to spell out. The source expects them as tensors in a global `constants`.
     constants: tuple[np.ndarray, ...]
 
 
-def translate(model: onnx.ModelProto) -> Program:
+def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Program:
     """Raises Untranslatable."""
     if model.functions:
         model = onnx.inliner.inline_local_functions(model, convert_version=True)
@@ -58,16 +63,19 @@ def translate(model: onnx.ModelProto) -> Program:
             model, opset = onnx.version_converter.convert_version(model, OLDEST_OPSET), OLDEST_OPSET
         except (RuntimeError, onnx.version_converter.ConvertError) as error:
             raise Untranslatable(f"opset {opset} is not supported: {error}") from error
-    writer = Writer(opset)
+    writer = Writer(opset, spelling)
     writer.function("forward", onnx.shape_inference.infer_shapes(model, data_prop=True).graph)
-    forward = writer.text()
+    forward = respell(writer.text(), writer.values, spelling)
+    if layout := next((name for name in LAYOUTS if name in spelling), None):
+        forward = f"def lay_out(x):\n{INDENT}return {layout}(x)\n\n\n{forward}"
     source = "\n\n\n".join([IMPORTS, *helper_sources(forward), forward]) + "\n"
     return Program(source, tuple(writer.constants))
 
 
 class Writer:
-    def __init__(self, opset: int) -> None:
-        self.opset = opset
+    def __init__(self, opset: int, spelling: Collection[str]) -> None:
+        self.opset, self.spelling = opset, spelling
+        self.values: dict[str, Value] = {}  # by their names in the program
         self.constants: list[np.ndarray] = []
         self.lines: list[tuple[str, Value | None]] = []  # with the constant that each defines
         self.scope: ChainMap[str, Value] = ChainMap()
@@ -82,7 +90,7 @@ class Writer:
 
     def declare(self, prefix: str, onnx_name: str) -> Value:
         value = typed_value(f"{prefix}{next(self.numbers)}", self.types.get(onnx_name))
-        self.scope[onnx_name] = value
+        self.scope[onnx_name] = self.values[value.name] = value
         return value
 
     def function(self, name: str, graph: onnx.GraphProto) -> str:
@@ -109,8 +117,10 @@ class Writer:
     def constant(self, onnx_name: str, tensor: onnx.TensorProto) -> None:
         dtype, array = dtype_name(tensor.data_type), numpy_helper.to_array(tensor)
         value = self.scope[onnx_name] = Value(f"c{next(self.numbers)}", dtype, array.shape, array)
+        self.values[value.name] = value
         if array.size <= MAX_SPELLED_ELEMENTS:
             value.items = [literal(element) for element in elements(array)]
+        if value.items is not None and "globals" not in self.spelling:
             self.write(f"{value.name} = {tensor_literal(array, dtype)}", value)
         else:
             self.write(f"{value.name} = constants[{len(self.constants)}]", value)
@@ -131,7 +141,8 @@ class Writer:
             inputs.pop()
         outputs = [self.declare("v", name) if name else Value("_") for name in proto.output]
         exact = any(value and value.known_dtype == "float64" for value in [*inputs, *outputs])
-        node = Node(op_type, inputs, outputs, attributes_of(proto, schema, exact), self.subgraph)
+        attributes = attributes_of(proto, schema, exact)
+        node = Node(op_type, inputs, outputs, attributes, self.subgraph, self.spelling)
         rule = RULES[op_type]
         code = rule.spell(replace(node, inputs=list(map(widen, inputs))) if rule.widened else node)
         self.assign(outputs, code, is_sequence=schema.max_output > 1, narrow=rule.widened)

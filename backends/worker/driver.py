@@ -45,6 +45,8 @@ class Trial:
     input_sets: Sequence[Sequence[Tensor]]
     enter: Callable[[str], None]  # announces a stage, so that a crash can be placed
     rewrites: list[str] = field(default_factory=list)
+    running_pass: str = ""  # of those that the SPEC lists
+    complaint: str = ""  # something wrong that the outputs will not show
 
 
 # Takes and gives the compiler's own tensors.

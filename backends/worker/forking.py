@@ -27,6 +27,11 @@ def is_safe_to_fork() -> bool:
     return threads.is_dir() and len(list(threads.iterdir())) == 1
 
 
+def leave() -> None:
+    """End a copy. Python's clean-up is slow, and the original's to do; C's writes coverage."""
+    ctypes.PyDLL(None).exit(0)
+
+
 def fork(request_fd: int) -> list[int] | None:
     """In the copy, its own request and reply descriptors. Here, None once the copy has ended.
 

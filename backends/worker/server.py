@@ -23,9 +23,9 @@ GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 def serve(request_fd: int, reply_fd: int, stage_fd: int) -> None:
     server = Server(stage_fd)
-    descriptors: list[int] | None = [request_fd, reply_fd]
-    while descriptors:
-        descriptors = converse(server, *descriptors)
+    if descriptors := converse(server, request_fd, reply_fd):
+        converse(server, *descriptors)
+        forking.leave()
 
 
 def converse(server: "Server", request_fd: int, reply_fd: int) -> list[int] | None:
@@ -103,7 +103,7 @@ class Server:
                 outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
-            reply.update(self.failure(error, trial))
+            reply.update(self.failure(error, trial), failed_pass=trial.running_pass)
         reply.update(rewrites=list(dict.fromkeys(trial.rewrites)), cpu_s=cpu_seconds() - cpu_before)
         return Message(reply, outputs)
 
@@ -127,7 +127,7 @@ class Server:
             for name, before, after in zip(trial.output_names, copies, values, strict=False):
                 if not before.same_as(read(after)):
                     breaches.append(f"output {name} was overwritten by a later call")
-        return outputs, seconds, breaches[0] if breaches else ""
+        return outputs, seconds, breaches[0] if breaches else trial.complaint
 
     def failure(self, error: Exception, trial: Trial) -> dict[str, Any]:
         stage = self.stage

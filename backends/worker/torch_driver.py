@@ -1,51 +1,40 @@
 """torch.compile, on Python source that the job wrote."""
 
 import linecache
+import operator
 import os
+import shutil
 import warnings
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .driver import (
-    Driver,
-    Executable,
-    Refusal,
-    Settings,
-    Trial,
-    Unusable,
-    option_value,
-    require_known,
-)
+from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable, require_known
 from .fingerprint import fingerprint
 from .messages import brief_torch
+from .torch_settings import (
+    SUBSYSTEMS,
+    coarsest_roundoff,
+    compile_arguments,
+    cuda_flags,
+    inductor_options,
+)
+from .torch_watch import Watch
 from .wire import Tensor
 
 PROGRAM_FILE = "<program>"
-# Inductor's subsystems, each with the options that switch it off. A repro passes the same options.
-SUBSYSTEMS: dict[str, dict[str, Any]] = {
-    "pre_grad_passes": {"use_pre_grad_passes": False},
-    "joint_graph_passes": {"use_joint_graph_passes": False},
-    "post_grad_passes": {"use_post_grad_passes": False},
-    "pattern_matcher": {"pattern_matcher": False},
-    "constant_folding": {"joint_graph_constant_folding": False},
-    "index_propagation": {"constant_and_index_propagation": False},
-    "layout_optimization": {"layout_optimization": False},
-    "padding": {"comprehensive_padding": False},
-    "fusion": {"max_fusion_size": 1, "epilogue_fusion": False},
-    "buffer_reuse": {"inplace_buffers": False, "allow_buffer_reuse": False},
-    "vectorization": {"cpp.simdlen": 1},
-}
 RECOMPILE_LIMIT = 32
 REFUSAL_TYPES = {"Unsupported", "UserError", "NotImplementedError", "FailOnRecompileLimitHit"}
+Function = Callable[..., Any]
 
 
 class TorchDriver(Driver):
-    LEVELS = ("eager", "aot_eager", "inductor")
+    LEVELS = ("eager", "aot_eager", "inductor", "max-autotune")
     USUAL_LEVELS = ("inductor",)
-    KEYS = ("dynamic",)
+    KEYS = ("dynamic", "spelling", "grad")
     TIMEOUT_S = 300.0
     INSTALL = 'From the checkout: pip install ".[torch]"'
     FORKS = True
@@ -56,8 +45,21 @@ class TorchDriver(Driver):
         warnings.simplefilter("ignore")
         torch.set_grad_enabled(False)
         self.torch = torch
+        self.device = torch.device("cpu")
+        self.lay_out: Function | None = None  # the current program's, for its inputs
         self.cache = Path(os.environ["TMPDIR"], "inductor")
         self.lasting_files: set[Path] = set()
+
+    def use_gpu(self, number: int) -> str:
+        cuda = self.torch.cuda
+        if not self.torch.backends.cuda.is_built():
+            raise Unusable(f"device=cuda needs a CUDA build, and this is {self.torch.__version__}")
+        if not cuda.is_available() or number >= cuda.device_count():
+            raise Unusable(f"it finds no CUDA device {number}")
+        self.device = self.torch.device("cuda", number)
+        cuda.set_device(self.device)
+        self.torch.set_default_device(self.device)  # for the tensors that a program makes
+        return f"cuda:{number} ({cuda.get_device_name(number)})"
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.torch.__file__).parent
@@ -78,6 +80,10 @@ class TorchDriver(Driver):
             require_known("option", options, torch._inductor.list_options())
             torch.compile(abs, options=options)  # checks their types
 
+    @cached_property
+    def watch(self) -> Watch:
+        return Watch()
+
     def warm_up(self, settings: Settings) -> None:
         level = settings.level
         if level == "eager":
@@ -90,6 +96,7 @@ class TorchDriver(Driver):
         torch._dynamo.config.fail_on_recompile_limit_hit = True
         torch._inductor.config.fx_graph_cache = False
         torch._functorch.config.enable_autograd_cache = False
+        self.empty_cache()
         try:
             self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])
         except Exception as error:
@@ -98,52 +105,78 @@ class TorchDriver(Driver):
         self.lasting_files = set(self.cache.rglob("*"))
 
     def compile(self, trial: Trial) -> Executable:
-        source = trial.program.decode()
+        eager = forward = self.load(trial)
+        examples = [[self.to_native(tensor) for tensor in given] for given in trial.input_sets]
+        is_eager = trial.settings.level == "eager"
+        if not is_eager:
+            self.empty_cache()
+            try:
+                forward = self.compiled(eager, trial.settings, examples)
+            finally:
+                trial.rewrites += self.watch.rewrites(self.torch._dynamo.utils.counters["inductor"])
+        if trial.settings.keys.get("grad") == "true":
+            from .torch_gradients import gradient_mismatch, gradients
+
+            if not all(gradients(eager, inputs) for inputs in examples):
+                raise Refusal("no output has a gradient")
+            dtypes = [tensor.dtype for tensor in trial.input_sets[0]]
+            roundoff = coarsest_roundoff(trial.settings, trial.program.decode(), dtypes)
+            for inputs in [] if is_eager else examples:
+                trial.complaint = trial.complaint or gradient_mismatch(
+                    forward, eager, inputs, roundoff
+                )
+        return lambda inputs: forward(*inputs)
+
+    def load(self, trial: Trial) -> Function:
+        if self.device.type == "cuda":
+            for path, allowed in cuda_flags(trial.settings.tf32).items():
+                owner, _, name = path.rpartition(".")
+                setattr(operator.attrgetter(owner)(self.torch.backends), name, allowed)
+        source, self.lay_out = trial.program.decode(), None
         linecache.cache[PROGRAM_FILE] = (len(source), None, source.splitlines(True), PROGRAM_FILE)
         program: dict[str, Any] = {"__name__": "program"}
         program["constants"] = [self.to_native(tensor) for tensor in trial.constants]
         exec(compile(source, PROGRAM_FILE, "exec"), program)
-        forward = program["forward"]
-        if trial.settings.level != "eager":
-            self.empty_cache()
-            examples = [[self.to_native(tensor) for tensor in given] for given in trial.input_sets]
-            forward = self.compiled(forward, trial.settings, examples)
-            fired = self.torch._dynamo.utils.counters["inductor"]
-            trial.rewrites += ["pattern_matcher"] if fired["pattern_matcher_count"] else []
-        return lambda inputs: forward(*inputs)
+        self.lay_out = program.get("lay_out")
+        return program["forward"]
 
-    def compiled(
-        self, function: Callable[..., Any], settings: Settings, examples: list[list[Any]]
-    ) -> Callable[..., Any]:
+    def compiled(self, eager: Function, settings: Settings, examples: list[list[Any]]) -> Function:
         dynamo = self.torch._dynamo
         dynamo.reset()
         dynamo.utils.counters.clear()
-        options = inductor_options(settings) if settings.level == "inductor" else {}
-        dynamic = settings.keys.get("dynamic") == "true"
-        function = self.torch.compile(
-            function, backend=settings.level, dynamic=dynamic, options=options or None
-        )
+        self.watch.clear()
+        function = self.torch.compile(eager, **compile_arguments(settings))
         for inputs in examples:  # the first call with each shape is the one that compiles
             function(*inputs)
         graphs = dynamo.utils.counters["aot_autograd"]
-        if not graphs["ok"] or graphs["not_ok"]:
+        was_skipped = not dynamo.eval_frame._debug_get_cache_entry_list(eager)
+        if was_skipped or not graphs["ok"] or graphs["not_ok"]:
             raise Refusal("dynamo ran the program without compiling it")
         return function
 
     def empty_cache(self) -> None:
+        """Folders at the top stay: inductor makes some of them only once."""
         for path in set(self.cache.rglob("*")) - self.lasting_files:
             if path.is_file():
                 path.unlink()
+            elif path.parent != self.cache:
+                shutil.rmtree(path, ignore_errors=True)
+
+    def synchronise(self) -> None:
+        if self.device.type == "cuda":
+            self.torch.cuda.synchronize(self.device)
 
     def to_native(self, tensor: Tensor) -> Any:
-        native = self.torch.from_numpy(tensor.data).clone()
-        return native.view(getattr(self.torch, tensor.dtype)) if tensor.is_bits else native
+        native = self.torch.from_numpy(tensor.data)
+        native = native.view(getattr(self.torch, tensor.dtype)) if tensor.is_bits else native
+        native = native.to(self.device, copy=True)
+        return self.lay_out(native) if self.lay_out else native
 
     def from_native(self, value: Any) -> Tensor:
         dtype = str(value.dtype).removeprefix("torch.")
         if dtype.startswith(("bfloat", "float8")):
             value = value.view(self.torch.uint16 if dtype == "bfloat16" else self.torch.uint8)
-        return Tensor(dtype, np.array(value.numpy(force=True)))
+        return Tensor(dtype, np.array(value.numpy(force=True), order="C"))
 
     def is_refusal(self, error: BaseException, trial: Trial) -> bool:
         cause = getattr(error, "inner_exception", error)
@@ -151,10 +184,3 @@ class TorchDriver(Driver):
 
     def explain(self, error: BaseException) -> str:
         return brief_torch(super().explain(error))
-
-
-def inductor_options(settings: Settings) -> dict[str, Any]:
-    options = {name: option_value(text) for name, text in settings.options.items()}
-    for name in settings.disabled:
-        options.update(SUBSYSTEMS[name])
-    return options

@@ -138,9 +138,11 @@ class TvmDriver(Driver):
                     module = self.relax.backend.DispatchSortScan()(module)
                 for name in enabled_passes(trial.settings):
                     trial.rewrites.append(name)  # first, so that a pass which fails is listed too
+                    trial.running_pass = name
                     before, module = module.clone(), self.make_pass(name)(module)
                     if not is_changed(before, module):
                         trial.rewrites.pop()
+        trial.running_pass = ""
         return module
 
     def compile(self, trial: Trial) -> Executable | None:
@@ -178,10 +180,9 @@ class TvmDriver(Driver):
         if not (steps := enabled_steps(trial.settings)):
             return module
         applied: list[str] = []
-        try:
-            return apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
-        finally:
-            trial.rewrites += map(step_name, applied)
+        module = apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
+        trial.rewrites += map(step_name, applied)
+        return module
 
     def screen(self, trial: Trial) -> None:
         self.relax.transform.LegalizeOps()(self.import_and_rewrite(trial))

@@ -11,12 +11,11 @@ def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: lis
     module = module.clone()
     for name, kernel in module.functions_items():
         if isinstance(kernel, tirx.PrimFunc) and isinstance(kernel.body, s_tir.SBlockRealize):
-            schedule = s_tir.Schedule(kernel, error_render_level="none")
             for kind, numbers in steps:
-                applied.append(kind)  # first, so that a step which breaks TVM is listed too
-                if not try_step(schedule, kind, *numbers):
-                    applied.pop()
-            module[name] = schedule.mod["main"]
+                schedule = s_tir.Schedule(kernel, error_render_level="none")
+                if try_step(schedule, kind, *numbers):
+                    module[name] = kernel = schedule.mod["main"]
+                    applied.append(kind)
     return module
 
 
@@ -52,6 +51,6 @@ def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0
             schedule.parallel(loops[at])
         else:
             return False
-    except s_tir.ScheduleError:  # TVM finds the step invalid here
+    except RuntimeError:  # it declines some invalid steps with a failed check, not a ScheduleError
         return False
     return True

@@ -5,6 +5,7 @@ import traceback
 from dataclasses import replace
 from random import Random
 
+from backends.draws import second_try
 from backends.gpu import DeviceDown
 from backends.outcome import Status
 from backends.pool import Workers
@@ -122,8 +123,11 @@ class BatchRun:
     def _test_levels(self, trial: Trial, index: int, origin: Origin) -> list[Result]:
         results: list[Result] = []
         for spec in self._levels(index):
-            results.append(result := trial.test(self._drawn(spec, index)))
-            self._count(result, spec, origin)
+            drawn: Spec | None = self._drawn(spec, index)
+            while drawn:
+                self._count(result := trial.test(drawn), spec, origin)
+                drawn = None if self._is_full else second_try(spec, drawn, result.outcome)
+            results.append(result)
             if self._is_full or result.is_hit or result.outcome.status is Status.REFUSED:
                 break
         return results

@@ -40,9 +40,11 @@ class Culprit:
 
 
 def blame(result: Result, lab: Lab) -> Culprit:
-    """`result` is at its lowest failing level."""
+    """`result` is at its lowest failing level, with no key that it does not need."""
     if cure := find_cure(result, lab):
         return Culprit("+".join(cure), cure)
+    if listed := listed_passes(result.spec):  # without it, the graph fails in another way
+        return Culprit(listed[-1])
     parts = PARTS.get(result.spec.name, {})
     needed = drawable_keys(result.spec)
     part = next((name for key, name in PARTS_BY_KEY.items() if key in needed), None)

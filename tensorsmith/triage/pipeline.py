@@ -1,5 +1,6 @@
 """The steps from a failed test to a finding."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -26,6 +27,7 @@ from tensorsmith.trial import Result
 from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_words
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
+SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,8 @@ def _title(diagnosis: Diagnosis) -> str:
     if diagnosis.result.flaw:
         return f"an invalid graph is not refused: {diagnosis.result.flaw}"
     graph = graph_in_words(case)
+    if report := SANITIZER.search(diagnosis.result.outcome.message):
+        return f"{report[0]}: {graph}"
     part, _, operator = culprit.rpartition(": ")
     prefix = part if operator in operators(case) and case.node_count <= 4 else culprit
     return f"{prefix}: {graph}" if prefix else graph

@@ -11,11 +11,10 @@ from backends.outcome import Status
 from backends.pool import Workers, settings_of
 from backends.spec import Spec
 from backends.torch_source import translate
-from backends.worker import tvm_passes
+from backends.worker import torch_settings, tvm_passes
 from backends.worker.driver import Driver, Settings, option_value
 from backends.worker.ort_driver import OPTIMISATION_LEVELS, providers
 from backends.worker.registry import DRIVERS
-from backends.worker.torch_driver import inductor_options
 from backends.worker.user_driver import prepare_arguments
 from graphgen.case import Case
 from oracles.verdict import Aspect
@@ -95,20 +94,31 @@ def _compiler_values(finding: Finding, spec: Spec, case: Case, arrays: Arrays) -
         case "tvm":
             return _tvm_values(settings)
         case "torch":
-            program = translate(case.model)
-            imports, _, functions = program.source.partition("\n\n\n")
-            return {
-                "torch_imports": imports[imports.index("import torch") :],
-                "torch_source": functions.strip(),
-                "torch_constants": [arrays.source(array) for array in program.constants],
-                "options": inductor_options(settings) if spec.level == "inductor" else {},
-                "cure_options": inductor_options(Settings(disabled=finding.cure)),
-            }
+            return _torch_values(finding, settings, case, arrays)
     file = Path(spec.name).resolve() if spec.name.endswith(".py") else None
     return {
         "backend_file": file and str(file),
         "search_folder": str(file.parent if file else Path.cwd()),
         "user_arguments": prepare_arguments(settings),
+    }
+
+
+def _torch_values(
+    finding: Finding, settings: Settings, case: Case, arrays: Arrays
+) -> dict[str, Any]:
+    program = translate(case.model, settings.listed("spelling"))
+    imports, _, functions = program.source.partition("\n\n\n")
+    dtypes = [array.dtype.name for array in case.input_sets[0].values()]
+    compares = settings.keys.get("grad") == "true" and settings.level != "eager"
+    return {
+        "torch_imports": imports[imports.index("import torch") :],
+        "torch_source": functions.strip(),
+        "torch_constants": [arrays.source(array) for array in program.constants],
+        "arguments": torch_settings.compile_arguments(settings),
+        "cure_options": torch_settings.inductor_options(Settings(disabled=finding.cure)),
+        "cuda_flags": torch_settings.cuda_flags(settings.tf32),
+        "gradients": excerpt("torch_gradients").functions if compares else "",
+        "roundoff": torch_settings.coarsest_roundoff(settings, program.source, dtypes),
     }
 
 

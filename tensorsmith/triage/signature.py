@@ -24,6 +24,7 @@ _NOISE = [
         (r"(?:/[\w.+-]+)*/([\w+-]+\.(?:cc|cpp|cu|h|hpp|py))(?::\d+)?", r"\1"),  # a source's path
         (r"(?:/[\w.+-]+){2,}", _BLANK),
         (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
+        (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
         (r"Name:'[^']*'", "Name:#"),
         (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
         (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),

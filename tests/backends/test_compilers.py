@@ -11,7 +11,8 @@ from graphgen.errors import BadInput
 
 EVERY_LEVEL = [
     *(f"onnxruntime:{level}" for level in ("disable", "basic", "extended", "layout", "all")),
-    *("tvm:default", "tvm:zero", "torch:eager", "torch:aot_eager", "torch:inductor"),
+    *("tvm:default", "tvm:zero", "tvm:o0", "tvm:random", "tvm:gpu-schedule"),
+    *("torch:eager", "torch:aot_eager", "torch:inductor"),
 ]
 CONTROLS = ["onnxruntime:disable", "tvm:default", "torch:eager"]
 RELU_CLIP = """(double[2] x) => (double[2] y) <double low = {-1}, double high = {1}>

@@ -8,7 +8,6 @@ from backends.torch_source.node import Node
 from backends.torch_source.rules import helper, kernel, rule, templates
 from backends.torch_source.values import (
     Untranslatable,
-    Value,
     dtype_name,
     elements,
     literal,
@@ -61,7 +60,6 @@ templates(
         "Sqrt": "torch.sqrt({0})",
         "Tan": "torch.tan({0})",
         "Tanh": "torch.tanh({0})",
-        "Where": "torch.where({0}, {1}, {2})",
         "Xor": "{0} ^ {1}",
     }
 )
@@ -101,15 +99,33 @@ INFIX = {
 def infix(node: Node) -> str:
     if node.op_type == "Div" and not node[0].is_float:
         return f'torch.div({node[0]}, {node[1]}, rounding_mode="trunc")'
-    return f"{node[0]} {INFIX[node.op_type]} {_number_or_tensor(node[1])}"
+    right = _number(node, 1, usual=True)
+    # `2 / x` would multiply by a reciprocal, and so round twice.
+    left = None if right or node.op_type == "Div" else _number(node, 0)
+    return f"{left or node[0]} {INFIX[node.op_type]} {right or node[1]}"
 
 
-def _number_or_tensor(value: Value) -> str:
-    """People write `x * 0.5`, and inductor's patterns match only that."""
-    if value.array is None or value.shape != () or value.dtype in ("bool", "uint64"):
-        return str(value)
+def _number(node: Node, index: int, usual: bool = False) -> str | None:
+    """The operand as a literal, if it is to be one.
+
+    People write `x * 0.5`, and inductor's patterns match only that, so that much is `usual`.
+    """
+    value, always = node.optional(index), "literals" in node.spelling
+    if value is None or value.array is None or value.dtype in ("bool", "uint64"):
+        return None
+    ranks = [len(other.shape or ()) for other in node.operands if other is not value]
+    adds_no_axis = value.array.size == 1 and value.array.ndim <= max(ranks, default=0)
+    is_usual = usual and value.shape == () and "tensors" not in node.spelling
+    if not (is_usual or (always and adds_no_axis)):
+        return None
     number = elements(value.array)[0]
     return literal(shortest(number) if value.dtype == "float32" else number)
+
+
+@rule("Where")
+def where(node: Node) -> str:
+    otherwise = _number(node, 2) if node[1].shape else None  # or else torch picks another dtype
+    return f"torch.where({node[0]}, {node[1]}, {otherwise or node[2]})"
 
 
 @rule("Mod")
@@ -126,7 +142,7 @@ def shift(node: Node) -> str:
 def power(node: Node) -> str:
     base, exponent = node[0], node[1]
     if base.dtype == exponent.dtype:
-        return f"torch.pow({base}, {exponent})"
+        return f"torch.pow({base}, {(base.is_float and _number(node, 1)) or exponent})"
     common = "double" if base.is_float or exponent.is_float else "long"
     return f"torch.pow({base}.{common}(), {exponent}.{common}()).to(torch.{base.dtype})"
 
@@ -157,7 +173,10 @@ def sum_of_operands(node: Node) -> str:
 def clip(node: Node) -> str:
     if len(node.operands) == 1:
         return f"{node[0]}.clone()"
-    return f"torch.clamp({node[0]}, {node.optional(1)}, {node.optional(2)})"
+    numbers = [_number(node, 1), _number(node, 2)]
+    are_all_numbers = sum(map(bool, numbers)) == len(node.operands) - 1
+    low, high = numbers if are_all_numbers else (node.optional(1), node.optional(2))
+    return f"torch.clamp({node[0]}, {low}, {high})"
 
 
 @rule("IsInf")

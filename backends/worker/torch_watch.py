@@ -1,0 +1,49 @@
+"""Which of inductor's rewrites change a graph."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+# These count the compiler's book-keeping, or repeat another counter.
+NOT_A_REWRITE = re.compile(r"cache|bench|_nodes$|flop_count|hooks|precompile|bundler|^pattern_")
+
+
+class Watch:
+    """Inductor counts its patterns without naming them, so each kind of entry is wrapped."""
+
+    def __init__(self) -> None:
+        from torch._inductor import pattern_matcher
+
+        self.patterns: list[str] = []
+        for kind in pattern_matcher.PatternEntry.__subclasses__():
+            kind.apply = self._recording(kind.apply)
+
+    def _recording(self, apply: Callable[..., None]) -> Callable[..., None]:
+        def recorded(entry: Any, match: Any, graph: Any, node: Any) -> None:
+            before = list(graph.nodes)
+            self.patterns.append(_name(entry, node))  # first, so that one which fails is listed
+            apply(entry, match, graph, node)
+            if list(graph.nodes) == before:  # a handler may look closer, and decline
+                self.patterns.pop()
+
+        return recorded
+
+    def rewrites(self, counters: Mapping[str, int]) -> list[str]:
+        from torch._inductor import metrics
+
+        counted = [name for name, n in counters.items() if n and not NOT_A_REWRITE.search(name)]
+        vectorised = getattr(metrics, "generated_cpp_vec_kernel_count", 0)
+        subsystems = ["pattern_matcher"] * bool(self.patterns)
+        return [*["cpp_vector_kernel"] * bool(vectorised), *counted, *self.patterns, *subsystems]
+
+    def clear(self) -> None:
+        from torch._inductor import metrics
+
+        self.patterns.clear()
+        metrics.reset()
+
+
+def _name(entry: Any, node: Any) -> str:
+    handler = getattr(getattr(entry, "handler", None), "__name__", None)
+    name = getattr(entry, "pattern_name", None) or handler or f"replace {node.target}"
+    return f"pattern.{name.lstrip('_')}"
