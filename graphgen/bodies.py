@@ -22,6 +22,7 @@ class Body:
         outer = site.builder
         site.require(outer.depth < MAX_DEPTH and not (outer.depth and site.chance(0.5)))
         self.builder = inner = copy(outer)
+        inner.data = outer.data  # one stream of values for both
         inner.draft, inner.depth, inner.fits_owed = Draft(outer.draft), outer.depth + 1, 0
         inner.values, inner.literals = outer.candidates[:6][::-1], list(outer.literals)
 

@@ -1,7 +1,7 @@
 """Growing a graph node by node, with every value computed on the way."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from math import prod
 from random import Random
@@ -61,7 +61,7 @@ class Builder:
         self, rng: Random, opset: int, options: GraphOptions, support: Support | None = None
     ) -> None:
         self.rng, self.opset, self.options, self.support = rng, opset, options, support
-        self.data = np.random.Generator(np.random.PCG64(rng.getrandbits(64)))
+        self._data_seed = rng.getrandbits(64)
         self.dtypes = tuple(map(np.dtype, options.dtypes)) or types.GENERATED
         self.large = rng.random() < 0.01
         self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
@@ -80,6 +80,11 @@ class Builder:
         self._refusals = 0  # by `support`, since the last node
         self._favourite = self.draw_dtype(self.dtypes, favour=False)
         self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
+
+    @cached_property
+    def data(self) -> np.random.Generator:
+        """Seeding it is dear, and most mutations draw no values."""
+        return np.random.Generator(np.random.PCG64(self._data_seed))
 
     # What sites ask
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from graphgen.dtypes import FLOAT64, Array, widen
+from oracles.quantised import Dequantised
 
 # The envelope is this many times as wide as the farthest sample is from the reference.
 MARGIN = 2
@@ -29,7 +30,7 @@ class Enclosure:
     undefined: Mask = None  # cannot be judged
     special: Mask = None  # depends on a NaN, an invalid operation, an overflow or a zero's sign
     stepped: bool = False  # its samples lie on either side of a step
-    dequantised: bool = False  # so a compiler may have kept it in integers
+    dequantised: Dequantised | None = None  # so a compiler may have kept it in integers
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:

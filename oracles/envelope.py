@@ -24,6 +24,7 @@ from graphgen.walker import Walker
 from oracles.enclosure import Enclosure, Operands, union
 from oracles.masks import mark_special, mark_steps, mark_undefined
 from oracles.noise import Noise, Precision, Survey, bias_of, precision_of
+from oracles.quantised import descent
 from oracles.samples import Sampler
 
 
@@ -105,15 +106,16 @@ class _Lockstep(Walker[Enclosure]):
         mark_special(entry, call, operands, wide, results)
         if entry.accuracy.may_trap and not is_float(call.dtypes[0]):
             self.may_fail |= results[0].masked
-        dequantised = any(x and x.dequantised for x in operands)
+        descents = [x.dequantised if x else None for x in operands]
         precision = precision_of(call, entry.accuracy, self.declared)
         sampler = Sampler(entry, call, precision, self.count, self._generator(node))
         if entry.accuracy.staircase:
-            sampler.either_way(low, high, results[0], dequantised)
+            slack = max((x.slack(call) for x in descents if x), default=0)
+            sampler.either_way(low, high, results[0], slack)
         else:
             sampler.disturb(operands, wide, results)
         for y in results:
-            y.dequantised = (dequantised and is_float(y.reference.dtype)) or "Dequantize" in node.op
+            y.dequantised = descent(call, descents) if is_float(y.reference.dtype) else None
         return results
 
     def _generator(self, node: Node) -> np.random.Generator:

@@ -54,8 +54,11 @@ class Sampler:
                 limits(FLOAT64)[1] if accuracy.exact else self.precision.largest,
             )
 
-    def either_way(self, low: Call, high: Call, result: Enclosure, dequantised: bool) -> None:
-        """For a staircase: an element that can reach a step lands on either side of it."""
+    def either_way(self, low: Call, high: Call, result: Enclosure, slack: float) -> None:
+        """For a staircase: an element that can reach a step lands on either side of it.
+
+        A quantised one may be `slack` steps further off.
+        """
         entry, dtype, survey = self.entry, result.reference.dtype, Survey(self.precision)
         compute(entry, self.call, survey)
         corners = [low]
@@ -67,9 +70,8 @@ class Sampler:
             for corner, bias in product(corners, (Bias.DOWN, Bias.UP))
         ]
         floor, ceiling = np.fmin.reduce(ends), np.fmax.reduce(ends)
-        if dequantised and not entry.accuracy.exact and not is_float(dtype):
-            # Dequantise, compute, quantise may become one integer kernel, good to a step.
-            floor, ceiling = (np.clip(x, *limits(dtype)) for x in (floor - 1.0, ceiling + 1.0))
+        if slack and not entry.accuracy.exact and not is_float(dtype):
+            floor, ceiling = (np.clip(x, *limits(dtype)) for x in (floor - slack, ceiling + slack))
         if np.any(floor < ceiling):
             floor, ceiling = (np.asarray(x).astype(ends[0].dtype) for x in (floor, ceiling))
             coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]

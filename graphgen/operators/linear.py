@@ -8,8 +8,8 @@ from graphgen.accuracy import COMPOSITE, SUMMED, Call, accumulating
 from graphgen.arithmetic import Arithmetic
 from graphgen.dtypes import Array, is_float
 from graphgen.registry import operator
-from graphgen.site import Site, broadcast, from_rank
-from graphgen.sizes import Dim, Shape
+from graphgen.site import MAX_RANK, Site, broadcast, from_rank
+from graphgen.sizes import Dim, Shape, same
 from graphgen.values import Domain
 
 
@@ -22,8 +22,13 @@ def matmul_shapes(site: Site, left: str, right: str, weights: Domain | None = No
     if site.chance(0.9):
         other = [None, *other] if flipped else [*other, None]
         if site.chance(0.4):
-            shared = [dim if site.chance(0.7) else 1 for dim in batch]
-            other = [*(shared or [site.size(1, 3)]), *other]
+            shared = [
+                site.size(1, 3) if same(dim, 1) else dim if site.chance(0.7) else 1 for dim in batch
+            ]
+            shared = shared[site.choice((0, 0, 0, 1)) :]
+            if not batch or (len(shared) == len(batch) < MAX_RANK - 2 and site.chance(0.15)):
+                shared.insert(0, site.size(1, 3))
+            other = [*shared, *other]
     wanted = {"domain": weights} if weights else {}
     y = site.operand(left if flipped else right, shape=other, **wanted)  # type: ignore[arg-type]
     a, b = (y, x) if flipped else (x, y)

@@ -34,6 +34,7 @@ def _inverse_root(variance: Array, epsilon: float, fp: Arithmetic) -> Array:
 def _affine(x: Array, mean: Array, gain: Array, bias: Any, fp: Arithmetic) -> Array:
     """(x - mean) * gain + bias, which may be folded into x * gain + (bias - mean * gain)."""
     bias = 0.0 if bias is None else bias
+    gain = fp.disturb(gain, lambda: 0)  # which may overflow where the result does not
     y = (x - mean) * gain + bias
     return fp.summed(y, lambda: (np.abs(x) + np.abs(mean)) * np.abs(gain) + np.abs(bias), 6)
 

@@ -97,6 +97,8 @@ def _layer(call: Call, fp: Arithmetic, clips_state: bool = False) -> tuple[Array
         x, first_h, first_c = (v if v is None else v.swapaxes(0, 1) for v in (x, first_h, first_c))
     (steps, batch, _), (directions, _, hidden) = x.shape, r.shape
     lengths = np.full(batch, steps) if lengths is None else lengths
+    if ((lengths < 0) | (lengths > steps)).any():
+        raise ValueError(f"a sequence length is not from 0 to {steps}")
     bias = np.zeros((directions, 2 * gates * hidden)) if bias is None else bias
     peepholes = np.zeros((directions, 3 * hidden)) if peepholes is None else peepholes
     y = np.zeros((steps, directions, batch, hidden))

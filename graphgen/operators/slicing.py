@@ -90,7 +90,7 @@ def _slice_ends(site: Site, length: Dim, step: int, farthest: int) -> tuple[Dim,
         first = maximum(start + length, 0)
     luck = site.rng.random()
     if luck < 0.5:
-        return start, site.size(first + (luck > 0.01), length + 1)
+        return start, site.size(first + (luck > 0.01), length + (1 if luck < 0.45 else 1000))
     return start, farthest if luck < 0.85 else -site.size(1, length - first - 1)
 
 
@@ -229,5 +229,5 @@ def _trilu(site: Site) -> Shape:
     x = site.operand(rank=from_rank(2), empty=True)
     site.flag("upper")
     if site.maybe("k", 0.7):
-        site.integers("k", site.size(-3, 3))
+        site.integers("k", site.size(-7, 7) if site.chance(0.2) else site.size(-3, 3))
     return x.shape

@@ -1,0 +1,42 @@
+"""What a runtime may do to a graph that states its quantisation by Quantize and Dequantize nodes.
+
+Such nodes are read as a request for integer kernels, not as arithmetic to be kept to the letter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphgen.accuracy import Call
+
+_LAYERS = ("Conv", "ConvTranspose", "Gemm")
+
+
+@dataclass(frozen=True)
+class Dequantised:
+    """A float tensor that descends from a DequantizeLinear."""
+
+    step: float = 0.0  # of its grid, if it still lies on one
+    is_mixed: bool = False  # it has been through a layer with float weights
+
+    def slack(self, quantise: Call) -> float:
+        """In steps of the QuantizeLinear that reads it.
+
+        One, since the chain may become an integer kernel. Two grids in a row may become one, and
+        float weights between the two nodes may be quantised as the runtime sees fit.
+        """
+        if self.is_mixed:
+            return np.inf
+        scale = quantise.operand(1) if quantise.node.op == "QuantizeLinear" else None
+        finest = np.abs(scale).min(initial=np.inf) if self.step and scale is not None else np.inf
+        return float(1 + np.rint(self.step / finest / 2))
+
+
+def descent(call: Call, operands: list[Dequantised | None]) -> Dequantised | None:
+    """Of a node's float results."""
+    if "Dequantize" in call.node.op:
+        return Dequantised(float(np.abs(call.operands[1]).max(initial=0)))
+    if not any(operands):
+        return None
+    has_float_weights = call.node.op in _LAYERS and operands[0] and not operands[1]
+    return Dequantised(is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x))
