@@ -88,6 +88,10 @@ class Workers:
             self._resolve(spec)[0].stop()
         return self._test("run", case, spec)
 
+    def rerun(self, case: Case, spec: Spec) -> Outcome:
+        """Other inputs for the model that has just run on `spec`, without compiling it again."""
+        return self._test("rerun", case, spec)
+
     def screen(self, case: Case, spec: Spec) -> Outcome:
         """Learn as cheaply as can be whether the build would refuse the model."""
         return self._test("screen", case, spec.at(self.describe(spec).control_level))
@@ -120,7 +124,8 @@ class Workers:
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
         if spec.name != "torch":
             return self._submit(action, case, spec, case.serialized)
-        outcome = run_on_torch(case, spec, partial(self._submit, "run", case))
+        submit = partial(self._submit, "run" if action == "screen" else action, case)
+        outcome = run_on_torch(case, spec, submit)
         if action == "screen" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome

@@ -128,6 +128,8 @@ class OrtDriver(Driver):
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3 if settings.level == "disable" else 1
         entries = {"session.intra_op.allow_spinning": "0"}  # idle threads would hold other cores
+        # By default a MatMul with quantised weights also rounds its other operand to 8 bits.
+        entries["session.qdq_matmulnbits_accuracy_level"] = "1"
         if self.gpu is not None:
             entries["session.disable_cpu_ep_fallback"] = "1"
         for name, text in {**entries, **settings.options}.items():

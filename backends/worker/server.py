@@ -17,6 +17,7 @@ from .wire import Message, Tensor
 STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
+KEPT_PROGRAM = 1 << 22  # bytes; a larger one is not worth its memory
 OWN_FOLDER = Path(__file__).parent
 GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
@@ -54,10 +55,11 @@ class Server:
     def __init__(self, stage_fd: int) -> None:
         self.stage_fd = stage_fd
         self.stage = ""
+        self.latest: tuple[tuple[Settings, bytes], Executable] | None = None
 
     def answer(self, request: Message) -> Message:
         header = request.header
-        if header["do"] in ("run", "screen"):
+        if header["do"] in ("run", "rerun", "screen"):
             return self.test(request)
         try:
             return Message(self.set_up(header))
@@ -94,8 +96,7 @@ class Server:
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")
-            prepare = self.driver.screen if header["do"] == "screen" else self.driver.compile
-            executable = prepare(trial)
+            executable = self.prepare(header["do"], trial)
             status = "ran" if executable else "compiled"
             reply.update(status=status, compile_s=time.perf_counter() - started)
             if executable:
@@ -106,6 +107,18 @@ class Server:
             reply.update(self.failure(error, trial), failed_pass=trial.running_pass)
         reply.update(rewrites=list(dict.fromkeys(trial.rewrites)), cpu_s=cpu_seconds() - cpu_before)
         return Message(reply, outputs)
+
+    def prepare(self, action: str, trial: Trial) -> Executable | None:
+        """A rerun takes what the latest run compiled, if that is the same."""
+        key = (trial.settings, trial.program)
+        if action == "rerun":
+            is_same = self.latest and self.latest[0] == key
+            return self.latest[1] if self.latest and is_same else self.driver.compile(trial)
+        self.latest = None
+        executable = (self.driver.screen if action == "screen" else self.driver.compile)(trial)
+        if executable and len(trial.program) < KEPT_PROGRAM:
+            self.latest = key, executable
+        return executable
 
     def call(self, executable: Executable, trial: Trial) -> tuple[list[list[Tensor]], float, str]:
         """Run every input set, watching the memory that the caller owns."""

@@ -92,7 +92,7 @@ class BatchRun:
         if is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
             self._test_an_equivalent(trial, index, graph.origin)
         elif is_sound and self._search_credit_s > 0 and not self._is_full:
-            self._search_inputs(trial, results[0], index)
+            self._search_inputs(trial, results[-1], index)
 
     def _may_probe(self, graph: Candidate) -> bool:
         """A user's own model may hold what cannot be cut apart, and deserves its verdict."""
@@ -144,7 +144,7 @@ class BatchRun:
         """It reuses the compiled model, so it counts as a test only if it fails."""
         started, origin = time.monotonic(), Origin(Strategy.SEARCH)
         if failure := search(trial, passed, self._search_credit_s, Random(index)):
-            self._count(failure, self._levels(index)[0], origin)
+            self._count(failure, self._levels(index)[-1], origin)
         gain = self.supply.harvest.yields[origin]
         gain.graphs += 1
         gain.seconds += (seconds := time.monotonic() - started)

@@ -23,7 +23,7 @@ def search(trial: Trial, start: Result, seconds: float, rng: Random) -> Result |
     """A test that fails on other inputs, if one is found. `start` is the one that passed."""
     graph, deadline = trial.oracle.graph, time.monotonic() + seconds
     free = free_inputs(graph)
-    if not (free and trial.oracle.has_reference):
+    if not (free and trial.oracle.has_reference and start.outcome.status is Status.RAN):
         return None
     best, strain = trial.case.input_sets[0], 0.0
     for _ in range(MOST_ROUNDS):
@@ -33,12 +33,13 @@ def search(trial: Trial, start: Result, seconds: float, rng: Random) -> Result |
             break
         inputs, reference = zip(*brood, strict=True)
         other = Trial(Case(trial.case.model, inputs, reference), trial.workers, trial.peers)
-        result = other.test(start.spec)
-        if result.verdict.kind.is_finding:
-            return result
-        if result.outcome.status is not Status.RAN or result.verdict.kind is not Kind.OK:
+        outcome = trial.workers.rerun(other.case, start.spec)
+        kind = other.oracle.judge(outcome, start.spec.precision).kind
+        if kind.is_finding:  # it counts only if a new compile gives it too
+            return result if (result := other.test(start.spec)).is_hit else None
+        if outcome.status is not Status.RAN or kind is not Kind.OK:
             break
-        strains = other.oracle.strains(result.outcome, start.spec.precision)
+        strains = other.oracle.strains(outcome, start.spec.precision)
         if max(strains) <= max(strain, WORTH_CLIMBING) or time.monotonic() > deadline:
             break
         best, strain = inputs[int(np.argmax(strains))], max(strains)
