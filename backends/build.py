@@ -19,6 +19,7 @@ class Build:
     can_screen: bool = True  # whether `Workers.screen` is much cheaper than a test
     passes: tuple[str, ...] = ()  # what `disable=` accepts
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
+    watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
     rules: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
@@ -26,6 +27,13 @@ class Build:
     def control_level(self) -> str | None:
         """The level that optimises least."""
         return self.levels[0] if self.levels else None
+
+    @property
+    def reported_passes(self) -> list[str]:
+        """Those that a test would name if they changed its graph. Rules go by their holders."""
+        rules = {rule for _, held in self.rules for rule in held}
+        listed = self.passes if self.watched is None else self.watched
+        return [name for name in listed if name not in rules]
 
     def levels_below(self, level: str | None) -> list[str]:
         lower = self.levels[: self.levels.index(level)] if level else ()

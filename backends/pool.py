@@ -1,7 +1,7 @@
 """Run cases on back ends, each in a long-lived worker process."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -24,6 +24,7 @@ from graphgen.case import Case
 from graphgen.errors import BadInput
 
 DEFAULT_MEMORY = 4 << 30
+HURRIED_SHARE = 0.05  # of the time limit
 MOST_CHECKED = 4096  # SPECs remembered; a campaign draws new ones without end
 
 
@@ -38,6 +39,8 @@ class Workers:
         self.timeout = timeout
         self.memory = memory or DEFAULT_MEMORY
         self.compiler_s = 0.0  # CPU time that all tests so far spent in their workers
+        self._is_hurried = False
+        self._slowest_s: dict[Client, float] = {}  # of the tests that ended
         self._gpus: dict[str, Gpu] = {}
         self._clients: dict[tuple[object, ...], Client] = {}
         self._checked: dict[Spec, tuple[Client, dict[str, Any]]] = {}
@@ -75,6 +78,15 @@ class Workers:
         """While this lasts, no other process of ours uses the SPEC's GPU. Timing needs that."""
         gpu = self._gpu(spec)
         return gpu.alone() if gpu else contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def hurried(self, is_hurried: bool = True) -> Iterator[None]:
+        """Tests are given up early, so a hang is only a guess until it is seen without this."""
+        before, self._is_hurried = self._is_hurried, is_hurried
+        try:
+            yield
+        finally:
+            self._is_hurried = before
 
     def run(self, case: Case, spec: Spec, fresh: bool = False) -> Outcome:
         """Compile once and run every input set; in a new process if `fresh`.
@@ -145,7 +157,11 @@ class Workers:
         groups = [[Tensor.of(array) for array in group] for group in arrays]
         client.warm_up(settings)
         timeout = self.timeout or DRIVERS.get(spec.name, Driver).TIMEOUT_S
+        slowest = self._slowest_s.get(client, 0.0)
+        if self._is_hurried:
+            timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
         outcome = client.test(Message(header, groups, program), timeout)
+        self._slowest_s[client] = max(slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome
 

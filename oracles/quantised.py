@@ -38,5 +38,5 @@ def descent(call: Call, operands: list[Dequantised | None]) -> Dequantised | Non
         return Dequantised(float(np.abs(call.operands[1]).max(initial=0)))
     if not any(operands):
         return None
-    has_float_weights = call.node.op in _LAYERS and operands[0] and not operands[1]
+    has_float_weights = call.node.op in _LAYERS and operands[0] and not all(operands[1:])
     return Dequantised(is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x))

@@ -70,6 +70,7 @@ class TorchDriver(Driver):
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
             "passes": list(SUBSYSTEMS),
+            "watched": [],  # its patterns are registered only as they are first needed
         }
 
     def check(self, settings: Settings) -> None:

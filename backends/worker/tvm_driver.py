@@ -76,6 +76,7 @@ class TvmDriver(Driver):
             "side_levels": ["o0", "random"],
             "passes": IN_ZERO,
             "extra_passes": self.known_passes,
+            "watched": [name for name in tvm_passes.IN_ANY_ORDER if name in self.known_passes],
         }
 
     def check(self, settings: Settings) -> None:

@@ -21,12 +21,14 @@ from tensorsmith.campaign.steering import guilty_node
 from tensorsmith.feedback.input_search import search
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Candidate, Supply
+from tensorsmith.finding import Finding
 from tensorsmith.probing import Prober
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.repeats import recognise
 from tensorsmith.trial import Result, Trial
 
 LONGEST_S = 2.0
+LOWER_LEVEL_EVERY = 4
 EQUIVALENT_EVERY = 11  # one graph in so many is also tested in an equivalent form
 
 
@@ -113,24 +115,38 @@ class BatchRun:
     def _levels(self, index: int) -> list[Spec]:
         """The highest shows most bugs, and triage finds the lowest that has one.
 
-        Every other graph goes to one of the lower levels too; on a slow compiler, only there.
+        Some graphs go to one of the lower levels too; on a slow compiler, only there.
         """
         *lower, highest = self.target.levels
-        if not lower or index % 2 == 0:
+        every = 1 if index < 2 * len(lower) else LOWER_LEVEL_EVERY
+        if not lower or index % every:
             return [highest]
-        return [*[highest] * (not self.batch.is_slow), lower[index // 2 % len(lower)]]
+        return [*[highest] * (not self.batch.is_slow), lower[index // every % len(lower)]]
 
     def _test_levels(self, trial: Trial, index: int, origin: Origin) -> list[Result]:
         results: list[Result] = []
         for spec in self._levels(index):
             drawn: Spec | None = self._drawn(spec, index)
             while drawn:
-                self._count(result := trial.test(drawn), spec, origin)
+                self._count(result := self._test(trial, drawn), spec, origin)
                 drawn = None if self._is_full else second_try(spec, drawn, result.outcome)
             results.append(result)
             if self._is_full or result.is_hit or result.outcome.status is Status.REFUSED:
                 break
         return results
+
+    def _test(self, trial: Trial, spec: Spec) -> Result:
+        """A hang that is known is not waited out again."""
+        if not any(finding.verdict == Kind.HANG for finding in self.batch.known):
+            return trial.test(spec)
+        with self.workers.hurried():
+            result = trial.test(spec)
+        if result.outcome.status is not Status.HANG or self._recognised(result):
+            return result
+        return trial.test(spec, fresh=True)
+
+    def _recognised(self, result: Result) -> Finding | None:
+        return recognise(result, self.batch.known, Lab(self.workers, self.peers, Budget()))
 
     def _test_an_equivalent(self, trial: Trial, index: int, origin: Origin) -> None:
         if chosen := trial.an_equivalent(index):
@@ -161,8 +177,7 @@ class BatchRun:
         self.report.rewrites.update(result.outcome.rewrites)
         if not result.is_hit:
             return
-        lab = Lab(self.workers, self.peers, Budget())
-        if finding := recognise(result, self.batch.known, lab):
+        if finding := self._recognised(result):
             self.report.repeats.append((finding.id, guilty_node(result.case, finding)))
         else:
             hit = replace(result, outcome=replace(result.outcome, outputs=()))

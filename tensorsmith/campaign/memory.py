@@ -48,8 +48,7 @@ class Memory:
         db.execute(query, (round(seconds, 1), tests, features))
 
     def note_passes(self, build: Build) -> None:
-        rules = {rule for _, held in build.rules for rule in held}  # which no log names
-        rows = [(build.name, name) for name in build.passes if name not in rules]
+        rows = [(build.name, name) for name in build.reported_passes]
         self._db.executemany("REPLACE INTO passes VALUES (?, ?)", rows)
 
     def count_yields(self, yields: Mapping[Origin, Yield]) -> None:

@@ -1,6 +1,6 @@
 """How often each feature has been reached on one back end, in a table of fixed size."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from zlib import crc32
 
@@ -9,6 +9,7 @@ import numpy as np
 # The upper half is for what the compiler reported, which is worth more than what a graph holds.
 SLOTS = 1 << 18
 REPORTED_WORTH = 8
+_RAREST = 3  # some compilers report dozens of passes for every graph
 _HALF, _MOST = SLOTS // 2, np.iinfo(np.uint8).max
 
 Slots = np.ndarray
@@ -17,13 +18,6 @@ Slots = np.ndarray
 def slots_of(traits: Iterable[str], reported: bool = False) -> Slots:
     hashes = {crc32(trait.encode(errors="replace")) % _HALF for trait in traits}
     return np.fromiter(hashes, np.int32, len(hashes)) + _HALF * reported
-
-
-def reported_traits(rewrites: Sequence[str], story: Sequence[str]) -> Iterator[str]:
-    """Each pass that changed the graph, each pair, and each mutation that a pass put up with."""
-    yield from rewrites
-    yield from (f"{first} and {second}" for first, second in combinations(sorted(rewrites), 2))
-    yield from (f"{name} after {step}" for name in rewrites for step in story[-2:])
 
 
 class Coverage:
@@ -37,6 +31,13 @@ class Coverage:
     def rarity(self, slots: Slots) -> float:
         """A feature never reached counts whole, and one often reached next to nothing."""
         return float((_worth(slots) / (1.0 + self.counts[slots]) ** 2).sum())
+
+    def reported_slots(self, rewrites: Sequence[str], story: Sequence[str]) -> Slots:
+        """Each pass that changed the graph; of the rarest, each pair, and what each put up with."""
+        rarest = sorted(rewrites, key=lambda name: self.counts[slots_of([name], True)[0]])[:_RAREST]
+        pairs = (f"{first} and {second}" for first, second in combinations(sorted(rarest), 2))
+        endured = (f"{name} after {step}" for name in rarest for step in story[-2:])
+        return slots_of([*rewrites, *pairs, *endured], reported=True)
 
     def add(self, slots: Slots, times: np.ndarray | int = 1) -> Slots:
         """Gives those that are new."""

@@ -19,7 +19,7 @@ from graphgen.site import Reject
 from graphgen.sketch import Sketch
 from graphgen.support import Support
 from graphgen.traits import traits_of
-from tensorsmith.feedback.coverage import Coverage, Slots, reported_traits, slots_of, worth
+from tensorsmith.feedback.coverage import Coverage, Slots, slots_of, worth
 from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy
 
 SMALL_NODES = (1, 1, 2, 2, 3)
@@ -121,7 +121,7 @@ class Supply:
         self, graph: Candidate, rewrites: Sequence[str], is_sound: bool, seconds: float
     ) -> None:
         """A graph that was refused counts too, or else its like would stay the newest for ever."""
-        reported = slots_of(reported_traits(rewrites, graph.story), reported=True)
+        reported = self.coverage.reported_slots(rewrites, graph.story)
         firsts = self.coverage.add(np.concatenate([graph.slots, reported]))
         gain = self.harvest.yields[graph.origin]
         gain.graphs += 1

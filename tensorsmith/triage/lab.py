@@ -47,9 +47,17 @@ class Lab:
     def repeat(
         self, test: Result, case: Case | None = None, spec: Spec | None = None, fresh: bool = False
     ) -> Result:
-        """The same kind of test, on another case or back end if one is given."""
-        trial, spec = self.trial(case or test.case, test.flaw), spec or test.spec
+        """The same kind of test, on another case or back end if one is given.
+
+        Only a fresh one waits out the whole time limit for a hang.
+        """
         self.budget.spent += 1
+        with self.workers.hurried(test.outcome.status is Status.HANG and not fresh):
+            return self._repeat(
+                test, self.trial(case or test.case, test.flaw), spec or test.spec, fresh
+            )
+
+    def _repeat(self, test: Result, trial: Trial, spec: Spec, fresh: bool) -> Result:
         if not test.rewrite:
             return trial.test(spec, fresh)
         for variant, its_trial in trial.equivalents():

@@ -80,8 +80,8 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
         return _unreduced(same_bug.best)
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
-    id_ = reduced_id(smallest, culprit.name, operators(smallest.case))
-    # Each step of polishing a hang would cost the whole time limit.
+    id_ = reduced_id(smallest, culprit.name, culprit.cure, operators(smallest.case))
+    # Each step of polishing a hang would cost seconds.
     if id_ not in known_ids and smallest.outcome.status is not Status.HANG:
         same_bug.pin(thrifty(smallest, lab), culprit.cure)
         reducer.polish()
@@ -92,10 +92,18 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
 def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = False) -> Triaged:
     """Confirm in a fresh worker, hear the other back ends, and write it all down."""
     result, marks = diagnosis.result, list(diagnosis.marks)
-    if not in_a_hurry and symptom(lab.repeat(result, fresh=True)) != symptom(result):
+    hangs = result.outcome.status is Status.HANG
+    again = result if in_a_hurry else lab.repeat(result, fresh=True)
+    if symptom(again) == symptom(result):
+        result = again if hangs else result
+    elif hangs and result.case is not original:  # the smaller case was merely slow
+        return publish(_unreduced(replace(result, case=original)), original, lab)
+    else:
         marks.append(Mark.FLAKY)
     trial = lab.trial(result.case, result.flaw)
-    heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
+    with lab.workers.hurried(hangs):
+        heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
+        builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
@@ -112,7 +120,7 @@ def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = F
         symptom=symptom_in_words(result),
         evidence=evidence_fields(result),
         others=heard.others,
-        builds={} if in_a_hurry else opinions.builds_with_it(trial, result),
+        builds=builds,
         marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
         pattern=pattern_of(result.case),
         cure=diagnosis.culprit.cure,

@@ -13,13 +13,13 @@ from tensorsmith.finding import Finding, Mark
 from tensorsmith.triage.blame import switches_of
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
-from tensorsmith.triage.signature import id_by_message, particular, reduced_id
+from tensorsmith.triage.signature import family, id_by_message, particular, reduced_id
 from tensorsmith.triage.surgery import Draft, Impossible
 from tensorsmith.trial import Result
 
 Pattern = tuple[tuple[str, tuple[int, ...]], ...]
 MOST_MATCHES = 3
-MOST_NODES = 12
+MOST_NODES = 16
 
 
 def pattern_of(case: Case) -> Pattern:
@@ -39,6 +39,10 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
         return same
     if result.flaw:
         return None
+    if message_id and not result.outcome.frames:
+        cured = (finding for finding in known if finding.cure)
+        if same := next((finding for finding in cured if _shows(finding, result, lab)), None):
+            return same
     graph, recording = _graph(pattern_of(result.case)), Recording(result.case)
     switches = set(switches_of(result.spec, lab.workers.describe(result.spec)))
     for finding in sorted(known, key=lambda finding: -finding.count):
@@ -70,11 +74,15 @@ def _may_explain(finding: Finding, result: Result) -> bool:
 
 
 def _shows(finding: Finding, piece: Result, lab: Lab) -> bool:
-    if finding.id != reduced_id(piece, finding.culprit, [op for op, _ in finding.pattern]):
+    if finding.id != reduced_id(
+        piece, finding.culprit, finding.cure, [op for op, _ in finding.pattern]
+    ):
         return False
     if not finding.cure:
         return True
-    return not lab.repeat(piece, spec=piece.spec.without_passes(finding.cure)).is_hit
+    families = set(map(family, finding.cure))
+    twins = [name for name in lab.workers.describe(piece.spec).passes if family(name) in families]
+    return not lab.repeat(piece, spec=piece.spec.without_passes([*finding.cure, *twins])).is_hit
 
 
 def _pieces(recording: Recording, graph: nx.DiGraph, pattern: Pattern) -> Iterator[Case]:

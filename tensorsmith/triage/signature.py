@@ -13,6 +13,7 @@ from tensorsmith.wording import gist
 
 TOP_FRAMES = 2
 _LONGEST = 240
+_SECOND_RUN = re.compile(r"(?<=Fusion)L\d$|_CPUExecutionProvider$")
 _BLANK = "#"
 _QUOTED = re.compile(
     r"""(?<=['"(\[])[^'"()\[\]\s]+(?=['")\]])|(?<=[:=] )[^\s,]+|[\w./:-]*[\d_./][\w./:-]*"""
@@ -72,12 +73,20 @@ def operators(case: Case) -> list[str]:
 
 
 def id_by_message(result: Result) -> str | None:
-    """An error's id is known before any triage. A signal's name says too little for that."""
+    """The id of an error for which no pass is blamed. A signal's name says too little for that."""
     return _id(result) if result.outcome.status is Status.ERROR else None
 
 
-def reduced_id(result: Result, culprit: str, ops: Sequence[str]) -> str:
-    return id_by_message(result) or _id(result, culprit, *sorted(set(particular(ops))))
+def family(name: str) -> str:
+    """ONNX Runtime runs some passes twice, under two names."""
+    return _SECOND_RUN.sub("", name)
+
+
+def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[str]) -> str:
+    if result.outcome.status is not Status.ERROR:
+        return _id(result, family(culprit), *sorted(set(particular(ops))))
+    # With no frames, the message may be that of a check which any pass can fail.
+    return _id(result) if result.outcome.frames else _id(result, *map(family, cure))
 
 
 def unreduced_id(result: Result, operator: str) -> str:
