@@ -6,8 +6,10 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check 
 BACKENDS ?= onnxruntime tvm torch
 TIME ?= 100s
 OUT ?= out/campaign
+# An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
+GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: install fuzz test lint
+.PHONY: install fuzz test test-gpu lint
 
 install: $(VENV)/installed
 
@@ -30,3 +32,10 @@ lint: install
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet
+
+test-gpu: install $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON))
+	GPU_PYTHON=$(GPU_PYTHON) $(BIN)/pytest tests/backends/test_cuda.py -rs
+
+$(CURDIR)/.venv-gpu/bin/python:
+	$(PYTHON) -m venv .venv-gpu
+	$@ -m pip install --quiet torch apache-tvm onnx "onnxruntime-gpu[cuda,cudnn]" || { rm -r .venv-gpu; exit 1; }

@@ -13,6 +13,7 @@ class Build:
     levels: tuple[str, ...] = ()  # low to high; a user's back end may have none
     usual_levels: tuple[str, ...] = ()
     side_levels: tuple[str, ...] = ()  # those that no higher level includes
+    entry_point: str = ""  # "module:object", if a user's back end was found by one
     max_opset: int | None = None
     max_ir_version: int | None = None
     devices: tuple[str, ...] = ("cpu",)
@@ -34,6 +35,11 @@ class Build:
         rules = {rule for _, held in self.rules for rule in held}
         listed = self.passes if self.watched is None else self.watched
         return [name for name in listed if name not in rules]
+
+    @property
+    def long_name(self) -> str:
+        """For two builds of one version."""
+        return f"{self.version} at {self.path}"
 
     def levels_below(self, level: str | None) -> list[str]:
         lower = self.levels[: self.levels.index(level)] if level else ()

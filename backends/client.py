@@ -40,7 +40,7 @@ class Client:
         self._process: WorkerProcess | None = None
         self._original: WorkerProcess | None = None  # while `_process` is its fork
         self._is_testing = False  # whether `_process` is the one that tests run in
-        self._warm_levels: set[str | None] = set()
+        self._warm_modes: set[tuple[str | None, ...]] = set()
         self._idle_bytes = 0
         self._next_weighing = 0.0
 
@@ -69,11 +69,12 @@ class Client:
 
     def warm_up(self, settings: dict[str, Any]) -> None:
         self._running()
-        if settings["level"] not in self._warm_levels:
+        mode = (settings["level"], settings["keys"].get("arch"))
+        if mode not in self._warm_modes:
             if self._original:
                 self.stop()  # so that every later fork is warm too
             self.set_up({"do": "warm_up", "settings": settings})
-            self._warm_levels.add(settings["level"])
+            self._warm_modes.add(mode)
             self._idle_bytes = self._running().resident_bytes()
 
     def test(self, request: Message, timeout: float) -> Outcome:
@@ -144,7 +145,7 @@ class Client:
             process = self._process = WorkerProcess(launch, self._folder, self.memory)
         except OSError as error:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
-        self._warm_levels.clear()
+        self._warm_modes.clear()
         try:
             self.set_up({"do": "load", "name": self.spec.name, "gpu": self.spec.gpu})
         except BadInput:

@@ -9,6 +9,7 @@ from pathlib import Path
 from backends.torch_source import TRAITS
 from backends.worker.driver import suggestion
 from backends.worker.registry import DRIVERS
+from backends.worker.user_driver import installed_backends
 from graphgen.errors import BadInput
 
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
@@ -169,11 +170,12 @@ def _check_exists(spec: Spec) -> None:
         if not Path(spec.name).is_file():
             raise BadInput(f"the back end {spec.name} does not exist")
         return
-    parts = spec.name.split(".")
+    installed, parts = installed_backends(), spec.name.split(".")
+    if spec.name in installed or spec.get("python") or spec.get("env.PYTHONPATH"):
+        return  # only the worker can look there
     if all(part.isidentifier() for part in parts):
-        found_elsewhere = spec.get("python") or spec.get("env.PYTHONPATH")
         found_here = Path(parts[0]).is_dir() or Path(f"{parts[0]}.py").is_file()
-        if found_elsewhere or found_here or importlib.util.find_spec(parts[0]):
+        if found_here or importlib.util.find_spec(parts[0]):
             return
-    hint = suggestion(spec.name, DRIVERS)
+    hint = suggestion(spec.name, [*DRIVERS, *installed])
     raise BadInput(f"unknown back end {spec.name!r}. {hint} Your own is a .py file or a module.")

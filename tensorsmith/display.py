@@ -84,10 +84,14 @@ def others_in_words(others: Mapping[str, str]) -> str:
 
 
 def _joined(specs: list[str]) -> str:
-    names = [spec.partition(":")[0] for spec in specs]
+    """Such as "tvm:default/zero,llvm=0, onnxruntime:disable"."""
+    levels: dict[tuple[str, str], list[str]] = {}
+    for spec in specs:
+        head, comma, keys = spec.partition(",")
+        name, colon, level = head.partition(":")
+        levels.setdefault((name + colon, comma + keys), []).append(level)
     return ", ".join(
-        spec.removeprefix(f"{name}:") if name == before else spec
-        for spec, name, before in zip(specs, names, [None, *names], strict=False)
+        name + ("/" if keys else ", ").join(its) + keys for (name, keys), its in levels.items()
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
+from backends.build import Build
 from oracles.verdict import Kind
 
 ID_LENGTH = 10  # hex digits
@@ -54,6 +55,10 @@ class Finding:
     @property
     def is_open(self) -> bool:
         return self.state == State.OPEN and not self.is_apart
+
+    def builds_with(self, build: Build) -> dict[str, bool | None]:
+        names = (build.version, build.long_name)
+        return {name: name in names or has_it for name, has_it in self.builds.items()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Finding":

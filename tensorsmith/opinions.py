@@ -63,7 +63,7 @@ def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:
         answers[describe(peer)] = has_it if has_it or is_clear else None
     versions = [build.version for build in answers]
     return {
-        build.version + f" at {build.path}" * (versions.count(build.version) > 1): answer
+        build.long_name if versions.count(build.version) > 1 else build.version: answer
         for build, answer in answers.items()
     }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
+from backends.draws import undrawn
 from backends.outcome import Outcome, Status
 from backends.pool import Workers
 from backends.spec import Spec
@@ -107,7 +108,7 @@ class Trial:
     def baseline(self, spec: Spec) -> tuple[Spec, Outcome] | None:
         """Without a reference: the least optimised run, of this compiler or else of another."""
         for other in [spec, *self.peers]:
-            plain = other.at(self.workers.describe(other).control_level)
+            plain = undrawn(other).at(self.workers.describe(other).control_level)
             if plain != spec and self._outcome(plain).status is Status.RAN:
                 return plain, self._outcome(plain)
         return None

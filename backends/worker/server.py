@@ -123,10 +123,11 @@ class Server:
     def call(self, executable: Executable, trial: Trial) -> tuple[list[list[Tensor]], float, str]:
         """Run every input set, watching the memory that the caller owns."""
         read = self.driver.from_native
-        results, outputs, breaches = [], [], []
+        given, results, outputs, breaches = [], [], [], []
         seconds = 0.0
         for inputs in trial.input_sets:
             arguments = [self.driver.to_native(tensor) for tensor in inputs]
+            given.append(arguments)  # kept alive, since an output may be a view of an input
             self.driver.synchronise()
             started = time.perf_counter()
             results.append(list(executable(list(arguments))))

@@ -1,10 +1,11 @@
-"""A user's file or module with ONNX's Backend API: `prepare(model).run(inputs)`."""
+"""A user's file, module or entry point with ONNX's Backend API: `prepare(model).run(inputs)`."""
 
 import importlib
 import importlib.util
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
+from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,12 @@ from .driver import Driver, Executable, Settings, Trial, Unusable, require_known
 from .fingerprint import fingerprint
 from .wire import Tensor
 
+ENTRY_POINTS = "tensorsmith.backends"
+
+
+def installed_backends() -> dict[str, metadata.EntryPoint]:
+    return {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
+
 
 class UserDriver(Driver):
     def __init__(self, name: str) -> None:
@@ -23,8 +30,10 @@ class UserDriver(Driver):
 
         self.parse = onnx.load_model_from_string
         try:
-            self.module = _load(name)
-            self.backend = _find_backend(self.module)
+            self.entry = installed_backends().get(name)
+            self.module = _load(self.entry.module if self.entry else name)
+            named = self.entry and self.entry.attr and self.entry.load()
+            self.backend = _as_backend(named) if named else _find_backend(self.module)
         except (Exception, SystemExit) as error:
             raise Unusable(f"it does not load: {type(error).__name__}: {error}") from error
         if self.backend is None:
@@ -57,6 +66,7 @@ class UserDriver(Driver):
             "max_ir_version": self.declared("MAX_IR_VERSION"),
             "passes": self.names("PASSES"),
             "can_screen": False,
+            "entry_point": self.entry.value if self.entry else "",
         }
 
     def use_gpu(self, number: int) -> str:
@@ -135,12 +145,16 @@ def _find_backend(module: ModuleType) -> Any:
     own = [m for m in members.values() if getattr(m, "__module__", None) == module.__name__]
     imported = [members.get("backend"), members.get("Backend")]
     # Later definitions first: an instance follows its class, and a class its base.
-    for candidate in [members.get("backend"), *reversed(own), *imported]:
-        if not callable(getattr(candidate, "prepare", None)):
-            continue
-        if not inspect.isclass(candidate):
-            return candidate
-        if candidate.__module__ != "onnx.backend.base":
-            needs_self = inspect.isfunction(inspect.getattr_static(candidate, "prepare"))
-            return candidate() if needs_self else candidate
-    return None
+    candidates = [members.get("backend"), *reversed(own), *imported]
+    return next((found for found in map(_as_backend, candidates) if found is not None), None)
+
+
+def _as_backend(candidate: Any) -> Any:
+    if not callable(getattr(candidate, "prepare", None)):
+        return None
+    if not inspect.isclass(candidate):
+        return candidate
+    if candidate.__module__ == "onnx.backend.base":
+        return None
+    needs_self = inspect.isfunction(inspect.getattr_static(candidate, "prepare"))
+    return candidate() if needs_self else candidate

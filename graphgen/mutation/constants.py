@@ -82,7 +82,7 @@ def setting_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     numbers = changed_integers(g, old.array.ravel().tolist(), Tensor(g, copy.operands[0] or old))
     shape = old.array.shape if len(numbers) == old.array.size else [len(numbers)]
     if copy.op == "Gather" and g.chance(0.3):
-        shape = [*shape, 1] if len(numbers) > 1 or not shape else []
+        shape = [*shape, 1] if len(numbers) != 1 or not shape else []
     setting = g.constant(np.reshape(numbers, shape), old.dtype)
     return g.lawful(copy.with_operand(slot, setting.value))
 

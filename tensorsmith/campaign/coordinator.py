@@ -93,6 +93,7 @@ class Coordinator:
         for number, hit in self.store.hits(stream.name, taken):
             if (same := id_by_message(hit)) and same in self.store.findings:
                 self.store.settle(number, self.store.findings[same])
+                self.store.seen_in(stream.target.build, [same])
                 continue
             attempt = self._attempts[number] = self._attempts.get(number, 0) + 1
             if attempt > MOST_ATTEMPTS:
@@ -141,6 +142,10 @@ class Coordinator:
             self._log_faults(done.faults)
         elif origin := self.store.settle(task.work, done.finding, done.files):
             stream.guide.pay(origin, FINDING_WORTH, 0)
+        ids = (
+            [id_ for id_, _ in done.repeats] if isinstance(task.work, Batch) else [done.finding.id]
+        )
+        self.store.seen_in(stream.target.build, ids)
 
     def _log_faults(self, faults: list[str]) -> None:
         self.faults += len(faults)

@@ -4,11 +4,12 @@ import fcntl
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from backends.build import Build
 from backends.outcome import Outcome, Status
 from backends.spec import Spec
 from graphgen.errors import BadInput
@@ -122,6 +123,16 @@ class Store(Campaign):
         with self._db:
             self._note_the_time()
             self.memory.save(guides, self.status().seconds, self.tests)
+
+    def seen_in(self, build: Build, ids: Iterable[str]) -> None:
+        """A hit shows that a build has the bug, even if the reduced case did not."""
+        for id_ in ids:
+            finding = self.findings[id_]
+            if (builds := finding.builds_with(build)) != finding.builds:
+                self.findings[id_] = finding = replace(finding, builds=builds)
+                with self._db as db:
+                    row = (json.dumps(asdict(finding)), id_)
+                    db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
 
     def charge(self, usage: Usage) -> None:
         """It is committed with the batch or the finding that follows."""

@@ -6,6 +6,7 @@ from typing import Any
 from backends.pool import Workers
 from backends.spec import Spec, parse_spec
 from backends.worker.registry import DRIVERS
+from backends.worker.user_driver import installed_backends
 from graphgen.errors import BadInput
 from tensorsmith import display, machine
 from tensorsmith.campaign.preflight import prove
@@ -14,7 +15,7 @@ from tensorsmith.probing import cache_folder
 
 def run(backends: Sequence[str], timeout: float | None, memory: int | None, as_json: bool) -> int:
     """A compiler that was not asked for may be missing, as long as one works."""
-    specs = [parse_spec(text) for text in backends or DRIVERS]
+    specs = [parse_spec(text) for text in backends or [*DRIVERS, *installed_backends()]]
     if not as_json:
         display.say(", ".join(f"{name} {version}" for name, version in machine.versions().items()))
         display.say(f"{machine.platform_name()}; {machine.processor()}")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from backends.draws import undrawn
 from backends.outcome import Status
 from backends.pool import Workers
 from backends.spec import Spec
@@ -67,7 +68,7 @@ class Lab:
 
     def record(self, case: Case, spec: Spec) -> Sequence[Tensors]:
         """The outputs of a case that the reference cannot evaluate, from an unoptimised run."""
-        for other in dict.fromkeys([spec, *self.peers, WITNESS]):
+        for other in dict.fromkeys(map(undrawn, [spec, *self.peers, WITNESS])):
             outcome = self.workers.run(case, other.at(self.workers.describe(other).control_level))
             names = case.output_names
             if outcome.status is Status.RAN and all(len(o) == len(names) for o in outcome.outputs):

@@ -57,7 +57,12 @@ def repro_files(
         check=bool(expectations),
         conduct=evidence is not None and evidence.aspect is Aspect.CONDUCT,
         flaw=result.flaw,
+        # Another interpreter may have only ONNX Runtime and numpy.
+        without_onnx=spec.name == "onnxruntime"
+        and spec.get("python")
+        and not arrays.needs_ml_dtypes,
         watch=_limits_to_watch(result, workers),
+        entry_point=workers.describe(spec).entry_point,
         environment=spec.environment,
         **_compiler_values(finding, spec, case, arrays),
     )

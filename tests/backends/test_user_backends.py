@@ -1,4 +1,3 @@
-import re
 import textwrap
 from pathlib import Path
 
@@ -9,7 +8,8 @@ from backends.pool import Workers
 from backends.spec import parse_spec
 from graphgen.errors import BadInput
 
-DOCUMENT = Path(__file__).parents[2] / "docs" / "backends.md"
+DOCUMENT = Path(__file__).parents[2] / "docs" / "adding-a-compiler.md"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "tiny_compiler.py"
 ECHO = """
     class Echo:
         def run(self, inputs):
@@ -46,21 +46,34 @@ def test_every_form_of_the_backend_api_loads(source, write, negation):
     assert not outcome.misconduct  # an output may alias the input of its own call
 
 
-def test_the_documented_example_works(write, negation):
-    path = write(re.search(r"```python\n(.*?)```", DOCUMENT.read_text(), re.DOTALL)[1])
+def test_the_documented_example_works(make_case):
+    assert EXAMPLE.read_text() in DOCUMENT.read_text()
+    case = make_case("(float x) => (float y) { a = Neg(x) b = Neg(x) y = Add(a, b) }", [1])
     with Workers() as workers:
-        build = workers.describe(parse_spec(path))
+        build = workers.describe(parse_spec(str(EXAMPLE)))
         assert (build.version, build.control_level, build.can_screen) == ("1.0", "plain", False)
-        levels = workers.expand(parse_spec(path))
-        assert [spec.level for spec in levels] == ["plain", "fast"]
-        assert workers.run(negation, levels[1]).outputs[0][0].tolist() == [-1, 2]
-        assert workers.run(negation, levels[1]).rewrites == ("fuse",)
-        assert workers.run(negation, levels[1].without_passes(["fuse"])).rewrites == ()
-        for ending, hint in [(":fats", "fast"), (",bord=1", "board"), (",disable=fuze", "fuse")]:
-            with pytest.raises(BadInput, match=f"Did you mean {hint}"):
-                workers.describe(parse_spec(path + ending))
-        with pytest.raises(BadInput, match="options"):
-            workers.describe(parse_spec(f"{path},option.speed=1"))
+        levels = workers.expand(parse_spec(str(EXAMPLE)))
+        assert [spec.level for spec in levels] == ["plain", "optimised"]
+        outcome = workers.run(case, levels[1])
+        assert (outcome.outputs[0][0], outcome.rewrites) == (-2, ("cse",))
+        assert workers.run(case, levels[1].without_passes(["cse"])).rewrites == ()
+        mistakes = {":plian": "mean plain", ",bord=1": "unknown key", ",disable=cs": "mean cse"}
+        for ending, hint in {**mistakes, ",option.speed=1": "options"}.items():
+            with pytest.raises(BadInput, match=hint):
+                workers.describe(parse_spec(f"{EXAMPLE}{ending}"))
+
+
+@pytest.mark.parametrize("name", ["tiny_compiler", "tiny-plug-in"])
+def test_a_back_end_is_found_by_module_or_entry_point(name, negation, tmp_path, monkeypatch):
+    (record := tmp_path / "tiny-1.0.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: tiny\nVersion: 1.0\n")
+    (record / "entry_points.txt").write_text("[tensorsmith.backends]\ntiny-plug-in = tiny_compiler")
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{EXAMPLE.parent}")
+    for folder in (tmp_path, EXAMPLE.parent):
+        monkeypatch.syspath_prepend(folder)
+    with Workers() as workers:
+        assert workers.describe(parse_spec(name)).path == str(EXAMPLE)
+        assert workers.run(negation, parse_spec(f"{name}:plain")).outputs[0][0].tolist() == [-1, 2]
 
 
 @pytest.mark.parametrize(
