@@ -12,7 +12,7 @@ class Build:
     fingerprint: str  # of its files
     levels: tuple[str, ...] = ()  # low to high; a user's back end may have none
     usual_levels: tuple[str, ...] = ()
-    side_levels: tuple[str, ...] = ()  # those that no higher level includes
+    side_levels: tuple[str, ...] = ()  # those that are no step up from the one before
     entry_point: str = ""  # "module:object", if a user's back end was found by one
     max_opset: int | None = None
     max_ir_version: int | None = None

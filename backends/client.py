@@ -72,7 +72,7 @@ class Client:
         mode = (settings["level"], settings["keys"].get("arch"))
         if mode not in self._warm_modes:
             if self._original:
-                self.stop()  # so that every later fork is warm too
+                self.refresh()  # so that every later fork is warm too
             self.set_up({"do": "warm_up", "settings": settings})
             self._warm_modes.add(mode)
             self._idle_bytes = self._running().resident_bytes()
@@ -111,7 +111,7 @@ class Client:
         if time.monotonic() >= self._next_weighing:
             self._next_weighing = time.monotonic() + WATCH_INTERVAL_S
             if process.resident_bytes() > (self._idle_bytes + self.memory) / 2:
-                self.stop()
+                self.refresh()
 
     def _testing(self) -> WorkerProcess:
         process = self._running()
@@ -163,17 +163,21 @@ class Client:
         if process := self._release():
             process.kill()
 
-    def stop(self) -> None:
-        """The next test gets a process in which no test has run."""
+    def _stop(self) -> None:
         if process := self._release():
             process.stop()
+
+    def refresh(self) -> None:
+        """The next test gets a process in which no test has run."""
+        if self._is_testing:
+            self._stop()
 
     def close(self) -> None:
         try:
             try:
-                self.stop()
+                self._stop()
             finally:
-                self.stop()  # the original, if that was its fork
+                self._stop()  # the original, if that was its fork
         finally:
             if self._folder is not None:
                 shutil.rmtree(self._folder, ignore_errors=True)

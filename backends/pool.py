@@ -97,7 +97,7 @@ class Workers:
         if draws.is_random(spec):
             spec = self.draw(spec, 0)
         if fresh:
-            self._resolve(spec)[0].stop()
+            self._resolve(spec)[0].refresh()
         return self._test("run", case, spec)
 
     def rerun(self, case: Case, spec: Spec) -> Outcome:
@@ -112,7 +112,7 @@ class Workers:
         client, _ = self._resolve(spec)
         run = partial(self._route, action, case, spec)
         gpu = self._gpu(spec)
-        return gpu.test(run, client.stop, partial(self._trouble, spec)) if gpu else run()
+        return gpu.test(run, client.refresh, partial(self._trouble, spec)) if gpu else run()
 
     def _gpu(self, spec: Spec) -> Gpu | None:
         name = gpu_name(spec)

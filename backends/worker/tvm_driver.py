@@ -73,7 +73,7 @@ class TvmDriver(Driver):
             "fingerprint": fingerprint(folder),
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
-            "side_levels": ["o0", "random"],
+            "side_levels": ["o0", "random", *WITHOUT_A_GPU],
             "passes": IN_ZERO,
             "extra_passes": self.known_passes,
             "watched": [name for name in tvm_passes.IN_ANY_ORDER if name in self.known_passes],

@@ -1,9 +1,12 @@
 """Which of TVM's passes change a module."""
 
+import re
 from typing import Any
 
 import tvm
 import tvm_ffi
+
+WRAPPER = re.compile(r"sequential|pipeline")  # it only runs others
 
 
 def is_changed(before: Any, after: Any) -> bool:
@@ -12,17 +15,16 @@ def is_changed(before: Any, after: Any) -> bool:
 
 @tvm.ir.instrument.pass_instrument
 class Watch:
-    """Adds their names to a list. A pass that only runs others is left out."""
+    """Adds their names to a list."""
 
     def __init__(self, changed: list[str]) -> None:
         self.changed = changed
-        self.before: Any = None
+        self.befores: list[Any] = []  # passes nest
 
     def run_before_pass(self, module: Any, info: Any) -> None:
-        self.before = module.clone()  # some passes write into the module that they are given
+        self.befores.append(module.clone())  # some passes write into the module that they get
 
     def run_after_pass(self, module: Any, info: Any) -> None:
-        before, self.before = self.before, None
-        is_news = before is not None and info.name not in self.changed
-        if is_news and is_changed(before, module):
-            self.changed.append(str(info.name))
+        before, name = self.befores.pop(), str(info.name)
+        if name not in self.changed and not WRAPPER.search(name) and is_changed(before, module):
+            self.changed.append(name)

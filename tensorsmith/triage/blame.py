@@ -20,7 +20,7 @@ PARTS = {
         "import": "importer",
         "compile": "lowering",
         "gpu-schedule": "GPU schedule",
-        "cuda-codegen": "CUDA code",
+        "cuda-codegen": "CUDA build",
     },
     "torch": {
         "eager": "eager",

@@ -130,6 +130,12 @@ def test_an_error_in_inductor_is_an_error(workers, make_case):
     ]
 
 
+def test_inductor_s_patterns_are_named(workers, make_case):
+    graph = "(float[2, 2] x) => (float[2, 2] y) { m = MatMul(x, x) y = Add(m, x) }"
+    outcome = workers.run(make_case(graph, [[[1, 2], [3, 4]]]), installed("torch:inductor"))
+    assert "pattern.addmm" in outcome.rewrites
+
+
 def test_what_eager_cannot_run_is_a_refusal(workers, make_case):
     graph = "(int32[1] x, int32[1] d) => (int32[1] y) { y = Div(x, d) }"
     outcome = workers.run(make_case(graph, [[1], [0]]), installed("torch:aot_eager"))

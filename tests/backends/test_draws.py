@@ -142,13 +142,6 @@ def test_the_spellings_that_check_tries_hold_every_trait_and_compile(workers, la
 
 
 @needs_torch
-def test_inductor_s_patterns_are_named(workers, make_case):
-    graph = """(float[2, 2] x) => (float[2, 2] y) { m = MatMul(x, x) y = Add(m, x) }"""
-    outcome = passing(make_case(graph, [[[1, 2], [3, 4]]]), parse_spec("torch:inductor"), workers)
-    assert "pattern.addmm" in outcome.rewrites
-
-
-@needs_torch
 def test_gradients_are_compared_with_eager_s(workers, layer, make_case):
     import torch
 
