@@ -1,0 +1,126 @@
+"""Patterns, mutations and seeds. A new pattern or mutation is tested without a new test."""
+
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+import onnx
+import pytest
+
+from graphgen.aimed import Aimer
+from graphgen.builder import Stuck
+from graphgen.case import Case
+from graphgen.evaluate import evaluate
+from graphgen.files.models import flaw
+from graphgen.generate import generate
+from graphgen.mutation.inputs import free_inputs
+from graphgen.mutation.law import rule_admits
+from graphgen.mutation.mutate import MUTATIONS
+from graphgen.options import GraphOptions
+from graphgen.patterns import patterns
+from graphgen.program import read_model
+from graphgen.seeds import PIECE_NODES, pieces_of
+from graphgen.site import Reject
+from graphgen.sketch import Sketch
+
+HEADER = '<ir_version: 10, opset_import: ["" : 21]> g '
+
+
+def parsed(text, **inputs):
+    return Case(onnx.parser.parse_model(HEADER + text), (inputs,))
+
+
+def assert_sound(case):
+    assert flaw(case.model) is None
+    for inputs, recorded in zip(case.input_sets, case.reference, strict=True):
+        for actual, expected in zip(evaluate(case.model, inputs), recorded, strict=True):
+            assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+            assert actual.tobytes() == expected.tobytes()
+
+
+def successes(make, tries, enough):
+    made = []
+    for _ in range(tries):
+        with suppress(Reject, Stuck), np.errstate(all="ignore"):
+            made.append(make())
+        if len(made) == enough:
+            break
+    return made
+
+
+@pytest.mark.parametrize("name", patterns())
+def test_a_pattern_gives_valid_graphs_with_their_values(name):
+    aimer = Aimer(Random(name), GraphOptions())
+    cases = successes(lambda: aimer.finish(aimer.compose(patterns()[name])), 12, 3)
+    assert len(cases) == 3
+    for case in cases:
+        assert_sound(case)
+
+
+@pytest.mark.parametrize("name", MUTATIONS)
+def test_a_mutation_gives_another_valid_graph(name):
+    aimer = Aimer(Random(name), GraphOptions())
+    parents = successes(lambda: aimer.compose(aimer.draw_pattern({})), 40, 25)
+
+    def mutant():
+        parent = aimer.rng.choice(parents)
+        child = MUTATIONS[name][0](aimer.builder, parent, parents)
+        return parent.case(), aimer.finish(child)
+
+    pairs = successes(mutant, 600, 6)
+    assert len(pairs) == 6
+    for _, child in pairs:
+        assert_sound(child)
+
+    def content(case):
+        return case.serialized, [x.tobytes() for x in case.input_sets[0].values()]
+
+    assert sum(content(parent) != content(child) for parent, child in pairs) >= 4
+
+
+def test_near_misses_keep_to_the_flags():
+    options = GraphOptions(ops=("Add", "Div", "Mul", "Sub"), dtypes=("int32",), opset=14)
+    aimer = Aimer(Random(0), options)
+    cases = successes(
+        lambda: aimer.finish(aimer.mutate(aimer.compose(aimer.draw_pattern({})))), 2000, 10
+    )
+    assert len(cases) == 10
+    for case in cases:
+        assert {node.op_type for node in case.model.graph.node} <= {*options.ops, "Constant"}
+        assert {x.dtype.name for x in case.input_sets[0].values()} <= {"int32"}
+        assert case.model.opset_import[0].version == 14
+
+
+@pytest.mark.parametrize(("slope", "is_lawful"), [([3], True), ([2, 2, 3], False)])
+def test_a_node_must_satisfy_its_rule_where_the_checker_is_silent(slope, is_lawful):
+    text = f"(float[2, 3] x, float{slope} s) => (float[2, 3] y) {{ y = PRelu(x, s) }}"
+    case = parsed(text, x=np.ones((2, 3), "f"), s=np.ones(slope, "f"))
+    assert flaw(case.model) is None
+    graph = read_model(case.model)
+    arrays = {**case.input_sets[0], "y": np.ones((2, 3), "f")}
+    draft = Sketch.cut(graph, arrays, [0]).draft
+    assert rule_admits(draft.nodes[0], draft.values, Random(0), tries=400) == is_lawful
+
+
+def test_inputs_that_steer_a_node_are_not_searched():
+    text = """(float[4] x, int64[1] i, float[1] z) => (float[1] y) {
+        k = Abs(i)  g = Gather(x, k)  y = Add(g, z) }"""
+    assert free_inputs(read_model(parsed(text).model)) == ["x", "z"]
+
+
+def test_a_large_model_is_cut_into_small_sound_pieces():
+    pieces = list(pieces_of(generate(3, 0, GraphOptions(nodes=45))))
+    assert len(pieces) > 20 and max(piece.node_count for piece in pieces) <= max(PIECE_NODES)
+    for piece in pieces[:20]:
+        assert_sound(piece)
+
+
+def test_an_operator_without_a_rule_is_varied_from_its_recorded_call():
+    x = np.random.default_rng(0).normal(size=(2, 3, 3)).astype("f")
+    (seed,) = pieces_of(parsed("(float[2, 3, 3] x) => (float[2] y) { y = Det(x) }", x=x))
+    aimer = Aimer(Random(0), GraphOptions())
+    cases = successes(lambda: aimer.finish(aimer.mutate(Sketch.read(seed))), 200, 60)
+    kept = [case for case in cases if any(n.op_type == "Det" for n in case.model.graph.node)]
+    assert len({x.shape for case in kept for x in case.input_sets[0].values()}) > 3
+    for case in kept:
+        assert_sound(case)
