@@ -96,4 +96,6 @@ def test_input_search_finds_a_fault_that_ordinary_inputs_miss(workers, make_case
     passed = trial.test(spec)
     assert passed.verdict.kind == "ok"
     failures = [found for seed in range(5) if (found := search(trial, passed, 60, Random(seed)))]
-    assert failures and all(abs(f.case.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures)
+    assert failures and all(
+        abs(f.case.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures
+    )
