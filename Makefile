@@ -17,7 +17,7 @@ install: $(VENV)/installed
 $(VENV)/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(PIP_INSTALL) $(shell grep '^torch==' constraints.txt)
-	$(PIP_INSTALL) --editable ".[tvm,torch,dev]"
+	$(PIP_INSTALL) --editable ".[tvm,torch,cluster,dev]"
 	touch $@
 
 # Exit status 1 means that the campaign found bugs, which is what it is for.

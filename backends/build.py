@@ -16,6 +16,7 @@ class Build:
     entry_point: str = ""  # "module:object", if a user's back end was found by one
     max_opset: int | None = None
     max_ir_version: int | None = None
+    max_workers: int | None = None  # at once on one machine, such as 1 for a single board
     devices: tuple[str, ...] = ("cpu",)
     can_screen: bool = True  # whether `Workers.screen` is much cheaper than a test
     passes: tuple[str, ...] = ()  # what `disable=` accepts
@@ -28,6 +29,10 @@ class Build:
     def control_level(self) -> str | None:
         """The level that optimises least."""
         return self.levels[0] if self.levels else None
+
+    @property
+    def highest_level(self) -> str | None:
+        return next((n for n in self.usual_levels[::-1] if n not in self.side_levels), None)
 
     @property
     def reported_passes(self) -> list[str]:

@@ -4,6 +4,7 @@ A compiler that is slow to start is loaded and warmed up once. Tests then run in
 process, and a new fork takes milliseconds.
 """
 
+import errno
 import os
 import shutil
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from backends.build import Build
 from backends.crash_log import crash_frames, last_words
+from backends.gpu import DeviceDown
 from backends.launch import interpreter
 from backends.outcome import Outcome, Status
 from backends.process import LOG_TAIL, WATCH_INTERVAL_S, WorkerLost, WorkerProcess
@@ -23,6 +25,11 @@ from backends.worker.wire import Message
 from graphgen.errors import BadInput
 
 START_UP_TIMEOUT_S = 600.0
+LEAST_FREE_BYTES = 4 << 20
+LEAK_BYTES = (
+    64 << 20
+)  # of growth, or half its idle size if that is more, after which it is replaced
+LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
 THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "MKL_NUM_THREADS",
@@ -42,7 +49,7 @@ class Client:
         self._is_testing = False  # whether `_process` is the one that tests run in
         self._warm_modes: set[tuple[str | None, ...]] = set()
         self._idle_bytes = 0
-        self._next_weighing = 0.0
+        self._next_weighing = self._born = self._start_s = 0.0
 
     @cached_property
     def build(self) -> Build:
@@ -78,6 +85,15 @@ class Client:
             self._idle_bytes = self._running().resident_bytes()
 
     def test(self, request: Message, timeout: float) -> Outcome:
+        outcome = self._test(request, timeout)
+        if outcome.status not in (Status.RAN, Status.COMPILED):
+            scratch = tempfile.gettempdir()
+            is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES
+            if is_full or os.strerror(errno.ENOSPC) in outcome.message:
+                raise DeviceDown(f"the disk that holds {scratch} is full; make room, or set TMPDIR")
+        return outcome
+
+    def _test(self, request: Message, timeout: float) -> Outcome:
         process = self._testing()
         started = time.monotonic()
         try:
@@ -103,14 +119,19 @@ class Client:
         if fields["status"] is Status.ERROR:
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
         outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
-        self._retire_if_bloated(process)
+        if "slot" not in request.header:  # a model that is held must outlive this reply
+            self._retire_if_bloated(process)
         return Outcome(outputs=outputs, **fields)
 
     def _retire_if_bloated(self, process: WorkerProcess) -> None:
         """Or else what earlier tests leaked would push an innocent one past the limit."""
         if time.monotonic() >= self._next_weighing:
             self._next_weighing = time.monotonic() + WATCH_INTERVAL_S
-            if process.resident_bytes() > (self._idle_bytes + self.memory) / 2:
+            size, idle = process.resident_bytes(), self._idle_bytes
+            is_old = time.monotonic() - self._born > max(LEAST_LIFE_S, 50 * self._start_s)
+            if size > (idle + self.memory) / 2 or (
+                is_old and size > idle + max(LEAK_BYTES, idle / 2)
+            ):
                 self.refresh()
 
     def _testing(self) -> WorkerProcess:
@@ -119,11 +140,11 @@ class Client:
             return process
         if self.set_up({"do": "fork"})["forks"]:
             try:
-                self._original, self._process = process, process.fork()
+                self._original, self._process, self._start_s = process, process.fork(), 0.0
             except BaseException:
                 self._kill()
                 raise
-        self._is_testing = True
+        self._is_testing, self._born = True, time.monotonic()
         return self._process or process
 
     def _running(self) -> WorkerProcess:
@@ -146,12 +167,13 @@ class Client:
         except OSError as error:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
         self._warm_modes.clear()
+        started = time.monotonic()
         try:
             self.set_up({"do": "load", "name": self.spec.name, "gpu": self.spec.gpu})
         except BadInput:
             self._kill()
             raise
-        self._idle_bytes = process.resident_bytes()
+        self._idle_bytes, self._start_s = process.resident_bytes(), time.monotonic() - started
         return process
 
     def _release(self) -> WorkerProcess | None:

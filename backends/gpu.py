@@ -1,17 +1,13 @@
 """Sharing a GPU between processes, and telling its troubles from a compiler's."""
 
-import fcntl
 import os
 import re
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import IO
 
 from backends.outcome import Outcome, Status
 from backends.spec import Spec
+from backends.turns import Turns
 from graphgen.errors import BadInput
 
 OUT_OF_MEMORY = re.compile(
@@ -28,41 +24,15 @@ DEVICE_FAULT = re.compile(
 
 
 class DeviceDown(BadInput):
-    """A trivial graph fails on the device, so no failure there can be held against a compiler."""
+    """The GPU or the disk is failing, so no failure can be held against a compiler."""
 
 
-class Gpu:
+class Gpu(Turns):
     """One device, as all of this user's processes on the machine share it."""
 
     def __init__(self, name: str) -> None:
+        super().__init__(f"gpu-{name}")
         self.name = name
-        self._is_ours = False
-
-    @contextmanager
-    def shared(self) -> Iterator[None]:
-        if self._is_ours:
-            yield
-            return
-        with self._lock_file("use") as use:
-            with self._lock_file("queue") as queue:  # whoever waits to be alone holds this
-                fcntl.flock(queue, fcntl.LOCK_EX)
-                fcntl.flock(use, fcntl.LOCK_SH)
-            yield
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Waits for the tests that are running, and keeps others from starting."""
-        if self._is_ours:
-            yield
-            return
-        with self._lock_file("use") as use, self._lock_file("queue") as queue:
-            fcntl.flock(queue, fcntl.LOCK_EX)
-            fcntl.flock(use, fcntl.LOCK_EX)
-            self._is_ours = True
-            try:
-                yield
-            finally:
-                self._is_ours = False
 
     def test(
         self, run: Callable[[], Outcome], restart: Callable[[], None], trouble: Callable[[], str]
@@ -82,11 +52,6 @@ class Gpu:
             if reason := trouble():
                 raise DeviceDown(f"GPU {self.name} no longer runs a trivial graph: {reason}")
         return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
-
-    def _lock_file(self, purpose: str) -> IO[bytes]:
-        name = f"tensorsmith.{os.getuid()}.gpu-{self.name}.{purpose}"
-        flags = os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW
-        return os.fdopen(os.open(Path(tempfile.gettempdir(), name), flags, 0o600), "rb")
 
 
 def gpu_name(spec: Spec) -> str | None:

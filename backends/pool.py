@@ -17,6 +17,7 @@ from backends.spec import Spec
 from backends.torch_route import run_on_torch
 from backends.torch_source import NEWEST_OPSET
 from backends.trivial import TRIVIAL_NODES, trivial_case
+from backends.turns import CORES
 from backends.worker.driver import Driver, Settings, suggestion
 from backends.worker.registry import DRIVERS
 from backends.worker.wire import Message, Tensor
@@ -32,11 +33,14 @@ class Workers:
     """Starts workers as they are needed. Use it from one thread.
 
     `timeout` is in seconds for one test, by default each back end's own. `memory` is in resident
-    bytes for one worker with its children.
+    bytes for one worker with its children. With `gives_way`, tests wait while another process has
+    the cores to itself.
     """
 
-    def __init__(self, timeout: float | None = None, memory: int | None = None) -> None:
-        self.timeout = timeout
+    def __init__(
+        self, timeout: float | None = None, memory: int | None = None, gives_way: bool = False
+    ) -> None:
+        self.timeout, self._gives_way = timeout, gives_way
         self.memory = memory or DEFAULT_MEMORY
         self.compiler_s = 0.0  # CPU time that all tests so far spent in their workers
         self._is_hurried = False
@@ -97,8 +101,24 @@ class Workers:
         if draws.is_random(spec):
             spec = self.draw(spec, 0)
         if fresh:
-            self._resolve(spec)[0].refresh()
+            self.refresh(spec)
         return self._test("run", case, spec)
+
+    def refresh(self, spec: Spec) -> None:
+        self._resolve(spec)[0].refresh()
+
+    def release(self, spec: Spec) -> None:
+        """Ends its worker, and so frees whatever device that had opened."""
+        self._resolve(spec)[0].close()
+
+    def hold(self, case: Case, spec: Spec, slot: int) -> Outcome:
+        """Like `run`, and the compiled model stays in its slot until a test that holds none."""
+        return self._test("hold", case, spec, slot=slot)
+
+    def sample(self, spec: Spec, slot: int) -> Outcome:
+        """Its `run_s` is the time of one call of the model that is held, taken in the worker."""
+        with self._turn(spec):
+            return self._ask(spec, Message({"do": "sample", "slot": slot}))
 
     def rerun(self, case: Case, spec: Spec) -> Outcome:
         """Other inputs for the model that has just run on `spec`, without compiling it again."""
@@ -108,11 +128,17 @@ class Workers:
         """Learn as cheaply as can be whether the build would refuse the model."""
         return self._test("screen", case, spec.at(self.describe(spec).control_level))
 
-    def _test(self, action: str, case: Case, spec: Spec) -> Outcome:
+    def _test(self, action: str, case: Case, spec: Spec, **details: Any) -> Outcome:
         client, _ = self._resolve(spec)
-        run = partial(self._route, action, case, spec)
+        run = partial(self._route, action, case, spec, **details)
         gpu = self._gpu(spec)
-        return gpu.test(run, client.refresh, partial(self._trouble, spec)) if gpu else run()
+        with self._turn(spec):
+            return gpu.test(run, client.refresh, partial(self._trouble, spec)) if gpu else run()
+
+    def _turn(self, spec: Spec) -> contextlib.AbstractContextManager[None]:
+        """Work on a GPU takes turns there instead: waiting for both could deadlock."""
+        waits = self._gives_way and spec.gpu is None
+        return CORES.shared() if waits else contextlib.nullcontext()
 
     def _gpu(self, spec: Spec) -> Gpu | None:
         name = gpu_name(spec)
@@ -130,13 +156,13 @@ class Workers:
                 return ""
         return " ".join(outcome.message.split())[:300] or outcome.status
 
-    def _route(self, action: str, case: Case, spec: Spec) -> Outcome:
+    def _route(self, action: str, case: Case, spec: Spec, **details: Any) -> Outcome:
         kinds = {value.type.WhichOneof("value") for value in case.model.graph.output}
         if kinds - {"tensor_type", None}:  # the reducer exposes edges whose type nobody knows
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
         if spec.name != "torch":
-            return self._submit(action, case, spec, case.serialized)
-        submit = partial(self._submit, "run" if action == "screen" else action, case)
+            return self._submit(action, case, spec, case.serialized, **details)
+        submit = partial(self._submit, "run" if action == "screen" else action, case, **details)
         outcome = run_on_torch(case, spec, submit)
         if action == "screen" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
@@ -149,6 +175,7 @@ class Workers:
         spec: Spec,
         program: bytes,
         constants: Sequence[np.ndarray] = (),
+        **details: Any,
     ) -> Outcome:
         client, settings = self._resolve(spec)
         names = case.input_names
@@ -156,11 +183,15 @@ class Workers:
         arrays = [constants, *([inputs[name] for name in names] for inputs in case.input_sets)]
         groups = [[Tensor.of(array) for array in group] for group in arrays]
         client.warm_up(settings)
+        return self._ask(spec, Message(header | details, groups, program))
+
+    def _ask(self, spec: Spec, request: Message) -> Outcome:
+        client, _ = self._resolve(spec)
         timeout = self.timeout or DRIVERS.get(spec.name, Driver).TIMEOUT_S
         slowest = self._slowest_s.get(client, 0.0)
         if self._is_hurried:
             timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
-        outcome = client.test(Message(header, groups, program), timeout)
+        outcome = client.test(request, timeout)
         self._slowest_s[client] = max(slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome

@@ -84,17 +84,20 @@ class WorkerProcess:
     def ask(self, request: Message, timeout: float) -> Message:
         """After any exception the process is out of step, and must be killed."""
         os.ftruncate(self._log, 0)
-        pending = memoryview(wire.encode(request))
         now = time.monotonic()
         self._timeout, self._deadline = timeout, now + timeout
         self._next_watch, self._next_census = now + WATCH_INTERVAL_S, now + CHILDREN_INTERVAL_S
+        for part in wire.parts(request):
+            self._write(memoryview(part))
+        return wire.decode(self._read)
+
+    def _write(self, pending: memoryview) -> None:
         while pending:
             self._wait_for(self._writable)
             try:
                 pending = pending[os.write(self._requests, pending) :]
             except ConnectionError:
                 raise self._death() from None
-        return wire.decode(self._read)
 
     def _read(self, size: int) -> bytearray:
         data = bytearray(size)

@@ -13,6 +13,7 @@ from backends.worker.user_driver import installed_backends
 from graphgen.errors import BadInput
 
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
+BUILD_KEYS = ("python", "name")
 KEY_PREFIXES = ("env.", "option.")
 CHOICES = {
     "precision": ("float16", "bfloat16", "tf32"),
@@ -104,6 +105,11 @@ class Spec:
     def with_default(self, key: str, value: str | None) -> "Spec":
         return self if self.get(key) else self.with_key(key, value)
 
+    def on(self, build: "Spec") -> "Spec":
+        """The same test on another build, whose keys replace any that said where this one is."""
+        own = {k: v for k, v in self.keys if k not in BUILD_KEYS and not k.startswith("env.")}
+        return Spec(build.name, self.level, tuple(sorted((own | dict(build.keys)).items())))
+
     def without_passes(self, names: Iterable[str]) -> "Spec":
         """This SPEC with these passes switched off as well."""
         return self.with_list("disable", sorted({*self.disabled, *names}))
@@ -111,6 +117,11 @@ class Spec:
 
 def parse_spec(text: str) -> Spec:
     """What only the build can tell, such as a user's levels, is checked by `Workers.describe`."""
+    return checked(read_spec(text))
+
+
+def read_spec(text: str) -> Spec:
+    """Only the syntax, for a stored SPEC whose back end may no longer be there."""
     head, *pairs = (part.strip() for part in text.split(","))
     name, level = head, None
     if ":" in head and not head.endswith(".py"):
@@ -125,7 +136,10 @@ def parse_spec(text: str) -> Spec:
         if key in keys:
             raise BadInput(f"{key}= is given twice in {text!r}")
         keys[key] = value
-    spec = Spec(name, level, tuple(sorted(keys.items())))
+    return Spec(name, level, tuple(sorted(keys.items())))
+
+
+def checked(spec: Spec) -> Spec:
     if spec.is_builtin:
         _check_builtin(spec)
     else:

@@ -1,5 +1,6 @@
 """Graphs aimed at an optimiser: patterns in random surroundings, and mutants of any graph."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,7 @@ from graphgen.support import Support
 
 _ATTEMPTS = 6
 _SYMBOLIC_SHARE = 0.1
+_TIMED_ELEMENTS = (2**15, 2**16, 2**17, 2**18)
 
 
 class Aimer:
@@ -74,6 +76,23 @@ class Aimer:
             elif luck < 0.35:
                 g.follow(result)
 
+    def surrounded(self, sketch: Sketch) -> Sketch:
+        """The same nodes, behind and before others."""
+        sketch = sketch if sketch.opset in self.opsets else self.adopt(sketch)
+        for _ in range(_ATTEMPTS):
+            g = Rebuilder(self.builder(sketch.opset), sketch)
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                for x in (x for x in sketch.draft.used_inputs() if g.chance(0.6)):
+                    g.counterparts[x.name] = g.follow(Tensor(g, g.counterpart(x))).value
+                results = g.rebuild().outputs
+                if g.chance(0.25):
+                    self.draw_pattern({}).attach(g)
+                for y in (y for y in results if g.chance(0.6)):
+                    g.follow(Tensor(g, y))
+                g.require(len(g.builder.draft.nodes) > len(sketch.draft.nodes))
+                return Sketch.of(g)
+        raise Reject
+
     def mutate(self, sketch: Sketch, donors: Sequence[Sketch] = ()) -> Sketch:
         with np.errstate(all="ignore"):
             if sketch.opset not in self.opsets:
@@ -105,6 +124,24 @@ class Aimer:
             raise Reject from None
         g.require(missing == 0)
         return Sketch.of(g, shown)
+
+    def enlarged(self, sketch: Sketch) -> Sketch:
+        """One or two sizes of an input, mostly the last ones, grow until it is worth timing."""
+        options = replace(self.options, timed=True)
+        for _ in range(_ATTEMPTS):
+            g = Rebuilder(Builder(self.rng, sketch.opset, options, self.support), sketch)
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                shape = g.choice(*sketch.draft.used_inputs()).array.shape
+                sizes = {*shape[-2:]} if g.chance(0.6) else {g.choice(*shape), g.choice(*shape)}
+                sizes -= {0, 1}
+                growing = sum(size in sizes for size in shape)
+                g.require(growing)
+                factor = (g.choice(*_TIMED_ELEMENTS) / max(math.prod(shape), 1)) ** (1 / growing)
+                g.require(factor > 1)
+                larger = with_sizes(g, {size: round(size * factor) for size in sorted(sizes)})
+                g.require(all(y.array.size <= g.builder.budget for y in larger.outputs))
+                return larger
+        raise Reject
 
     def finish(self, sketch: Sketch) -> Case:
         case = sketch.case()

@@ -25,7 +25,7 @@ from graphgen.support import Support
 from graphgen.symbols import Symbols
 from graphgen.values import Family, Made, Value
 
-ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET = 4096, 2**18
+ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
 _ATTEMPTS = 600
 _DTYPE_WEIGHTS = dict.fromkeys(types.GENERATED, 2) | {
     types.FLOAT32: 14,
@@ -63,8 +63,9 @@ class Builder:
         self.rng, self.opset, self.options, self.support = rng, opset, options, support
         self._data_seed = rng.getrandbits(64)
         self.dtypes = tuple(map(np.dtype, options.dtypes)) or types.GENERATED
-        self.large = rng.random() < 0.01
+        self.large = rng.random() < 0.01 or options.timed
         self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
+        self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget
         self.family = Family.SPECIAL if options.special else rng.choice(_FAMILIES)
         self.symbols = Symbols(rng, enabled=rng.random() < 0.12)
         self.reference = Reference(

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import onnx
 
 Tensors = Mapping[str, np.ndarray]
+KEPT_BYTES = 1 << 22  # a larger model is serialised anew each time, to spare the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +22,12 @@ class Case:
     # Likewise known from building: what `graphgen.support.node_features` would work out.
     features: tuple[frozenset[str], ...] | None = None
 
-    @cached_property
+    @property
     def serialized(self) -> bytes:
-        return self.model.SerializeToString()
+        data: bytes = self.__dict__.get("kept") or self.model.SerializeToString()
+        if len(data) <= KEPT_BYTES:
+            self.__dict__["kept"] = data
+        return data
 
     @property
     def input_names(self) -> list[str]:

@@ -17,6 +17,7 @@ class GraphOptions:
     opset: int | None = None  # None: drawn for each graph
     special: bool = False  # NaN and infinities among the inputs
     undefined: bool = False  # keep nodes whose results the specification leaves open
+    timed: bool = False  # large enough for a call to be timed
     solver: bool = True  # off only to measure what z3 adds
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from onnx import AttributeProto, helper, inliner, numpy_helper
 
 from graphgen.dtypes import Array, DType
 from graphgen.schemas import Schema, plain_value, schema_of
+
+HEAVY_ELEMENTS = 2**24  # in all of a graph's initializers; more than any generated graph has
 
 
 @dataclass(eq=False, slots=True)
@@ -62,12 +65,32 @@ class Node:
         return proto
 
 
+class Weights(Mapping[str, Array]):
+    """A large model's constants. Each is decoded when it is used, to keep only one copy of all."""
+
+    def __init__(self, stored: Mapping[str, Array | onnx.TensorProto]) -> None:
+        self.stored = stored
+
+    def __getitem__(self, name: str) -> Array:
+        value = self.stored[name]
+        return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.stored)
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+
 @dataclass(eq=False)
 class Graph:
     inputs: list[str]
     outputs: list[str]
     nodes: list[Node]
-    constants: dict[str, Array]
+    constants: Mapping[str, Array]
     proto: onnx.GraphProto | None = None
 
     @cached_property
@@ -83,7 +106,8 @@ class Graph:
             if needed.intersection(node.outputs):
                 nodes.append(node)
                 needed.update(node.reads())
-        constants = {name: array for name, array in self.constants.items() if name in needed}
+        stored = self.constants.stored if isinstance(self.constants, Weights) else self.constants
+        constants = type(self.constants)({n: stored[n] for n in stored if n in needed})  # type: ignore[call-arg]
         inputs = [name for name in self.inputs if name in needed]
         return Graph(inputs, list(outputs), nodes[::-1], constants)
 
@@ -157,7 +181,11 @@ def constant_value(node: Node) -> Array:
 
 
 def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
-    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in proto.initializer}
+    is_heavy = sum(prod(tensor.dims) for tensor in proto.initializer) > HEAVY_ELEMENTS
+    constants: dict[str, Any] = {
+        tensor.name: tensor if is_heavy else numpy_helper.to_array(tensor)
+        for tensor in proto.initializer
+    }
     constants |= {sparse.values.name: _densify(sparse) for sparse in proto.sparse_initializer}
     nodes = []
     for node in (read_node(node, opsets) for node in proto.node):
@@ -166,7 +194,7 @@ def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
         else:
             nodes.append(node)
     inputs, outputs = ([value.name for value in values] for values in (proto.input, proto.output))
-    return Graph(inputs, outputs, nodes, constants, proto)
+    return Graph(inputs, outputs, nodes, Weights(constants) if is_heavy else constants, proto)
 
 
 def opsets_of(model: onnx.ModelProto) -> dict[str, int]:

@@ -190,6 +190,8 @@ _REWRITES: dict[str, Callable[[_Copy], bool]] = {
 }
 
 REWRITE_NAMES = list(_REWRITES)
+# These leave a compiler at least as much to do, so they have no right to be much faster.
+NO_EASIER = [name for name in _REWRITES if name not in ("an input as a constant", "static shapes")]
 
 
 @lru_cache(maxsize=1)

@@ -2,19 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from graphgen import control, sequences
 from graphgen.dtypes import Array, DType
 from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.functions import expand
-from graphgen.program import Graph, Node
+from graphgen.program import Graph, Node, Weights
 from graphgen.registry import Operator, operators
 
 T = TypeVar("T")
 
 STRUCTURAL = control.OPERATORS | sequences.OPERATORS
+
+
+class _OnDemand(dict[str, Any]):
+    def __init__(self, make: Callable[[str], Any]) -> None:
+        self.make = make
+
+    def __missing__(self, name: str) -> Any:
+        return self.make(name)
 
 
 class Walker(ABC, Generic[T]):
@@ -78,10 +86,14 @@ class Walker(ABC, Generic[T]):
     def _start(
         self, graph: Graph, inputs: Mapping[str, Any], outer: Mapping[str, Any] | None
     ) -> MutableMapping[str, Any]:
-        values = {name: self.constant(array) for name, array in graph.constants.items()}
+        constants = graph.constants
+        if isinstance(constants, Weights):
+            values: dict[str, Any] = _OnDemand(lambda name: self.constant(constants[name]))
+        else:
+            values = {name: self.constant(array) for name, array in constants.items()}
         values.update(inputs)
         for name in graph.inputs:
-            if name not in values:
+            if name not in values and name not in constants:
                 raise Unrunnable(f"no value was given for the input {name!r}")
         return values if outer is None else ChainMap(values, outer)  # type: ignore[arg-type]
 

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from backends.outcome import Outcome, Status
-from graphgen.case import Case
+from graphgen.case import Case, Tensors
 from graphgen.dtypes import FLOAT32, Array, is_float, roundoff
 from graphgen.evaluate import Reference, Unevaluable, Unrunnable
 from graphgen.program import Graph, read_model
-from oracles.compare import PARTLY_JUDGED, Bounds, close, judge_output, wrong_count
+from oracles.compare import PARTLY_JUDGED, Bounds, alike, close, judge_output, wrong_count
 from oracles.enclosure import Enclosure
 from oracles.envelope import Envelope, envelope
 from oracles.noise import DECLARED
 from oracles.peers import against_peer
+from oracles.standard import Tolerance, bounds_around
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
@@ -59,6 +61,50 @@ class Oracle:
             bounds or Bounds.of(Enclosure(y, undefined=np.ones(np.shape(y), bool)))
             for bounds, y in zip(ranges, self.expected[input_set], strict=True)
         ]
+
+    def bounds_of(
+        self, name: str, input_set: int, precision: str | None, quick: bool = False
+    ) -> Bounds | None:
+        """Of any tensor. None if it follows a node that the reference cannot evaluate."""
+        return self._ranges(input_set, FEW_SAMPLES if quick else ALL_SAMPLES, precision, [name])[0]
+
+    def bounds_by(
+        self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None
+    ) -> dict[str, Bounds]:
+        """Around the outputs that the user wants."""
+        has_envelope = tolerance is None and self.has_reference and wanted
+        names = list(wanted)
+        ranges = self._ranges(input_set, ALL_SAMPLES, precision, names) if has_envelope else None
+        with np.errstate(all="ignore"):
+            return {
+                name: bounds_around(wanted[name], tolerance, envelope)
+                for name, envelope in zip(names, ranges or [None] * len(names), strict=True)
+            }
+
+    def judge_by(
+        self,
+        outcome: Outcome,
+        wanted: Sequence[Tensors],
+        tolerance: Tolerance | None,
+        precision: str | None,
+    ) -> Verdict:
+        """Of an outcome that ran. `wanted` may leave outputs out."""
+        verdicts, names = [Verdict(Kind.UNDECIDED)], self.case.output_names
+        for index, (outputs, its) in enumerate(zip(outcome.outputs, wanted, strict=True)):
+            if verdict := wrong_count(outputs, names, index):
+                return verdict
+            actual = dict(zip(names, outputs, strict=True))
+            with np.errstate(all="ignore"):
+                doubted = {n: y for n, y in its.items() if tolerance or not close(actual[n], y)}
+                verdicts += [Verdict(Kind.OK)] * (len(doubted) < len(its))
+                for name, bounds in self.bounds_by(doubted, tolerance, index, precision).items():
+                    is_empty = not actual[name].size and alike(actual[name], bounds.expected)
+                    verdicts.append(
+                        Verdict(Kind.OK)
+                        if is_empty
+                        else judge_output(name, actual[name], bounds, index)
+                    )
+        return _worst(verdicts[1:] or verdicts)
 
     def judge(
         self, outcome: Outcome, precision: str | None = None, baseline: Outcome | None = None
@@ -160,7 +206,7 @@ class Oracle:
         reason = self._why_no_reference or "the reference cannot evaluate the model"
         if peer is None or peer.status is not Status.RAN:
             return Verdict(Kind.UNDECIDED, f"nothing to compare with: {reason}")
-        arrays = [*self.graph.constants.values(), *self.case.input_sets[0].values()]
+        arrays = chain(self.graph.constants.values(), self.case.input_sets[0].values())
         roundoffs = [roundoff(x.dtype) for x in arrays if is_float(x.dtype)]
         coarsest = max(
             DECLARED[precision].roundoff if precision else roundoff(FLOAT32), *roundoffs, 0

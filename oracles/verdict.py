@@ -21,18 +21,23 @@ class Kind(StrEnum):
 
 
 class Aspect(StrEnum):
-    """What about the outputs is wrong."""
+    """What is wrong."""
 
     COUNT = "count"
     DTYPE = "dtype"
     SHAPE = "shape"
     VALUE = "value"
     CONDUCT = "conduct"
+    RUN_TIME = "run time"
+    COMPILE_TIME = "compile time"
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Where an outcome left its envelope. The fields after `input_set` describe a wrong value."""
+    """Where an outcome left its envelope. The fields after `input_set` describe a wrong value.
+
+    For a time, `actual` and `expected` are seconds, and `low` and `high` bound their ratio.
+    """
 
     aspect: Aspect
     output: str = ""

@@ -54,19 +54,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = 
     return grid
 
 
-def verdict_table(status: Status) -> Table:
-    kinds = [kind for kind in Kind if status.verdicts[kind]]
-    rows = [
-        [backend, f"{counts.total():,}", *(f"{counts[kind]:,}" for kind in kinds)]
-        for backend, counts in sorted(
-            status.by_backend.items(), key=lambda row: row[0].split(":")[0]
-        )
-    ]
-    return table(["back end", "tests", *kinds], rows, numeric=True)
-
-
 def clock(seconds: float) -> str:
-    return "{}m{:02}s".format(*divmod(round(seconds), 60))
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else "{}h{:02}m".format(*divmod(minutes, 60))
 
 
 def totals(status: Status) -> str:
@@ -112,21 +102,37 @@ def show_finding(finding: Finding, path: Path) -> None:
             say(_INDENT + line)
 
 
-def show_findings(campaign: Campaign, as_json: bool, everything: bool = False) -> None:
-    findings = campaign.read_findings()
+def listing_order(f: Finding) -> tuple[object, ...]:
+    return (
+        f.is_apart,
+        f.state != State.OPEN,
+        f.compiler,
+        f.verdict != Kind.WRONG,
+        f.verdict,
+        f.title,
+    )
+
+
+def show_findings(
+    campaign: Campaign, as_json: bool, everything: bool = False, only_new: bool = False
+) -> None:
+    news = campaign.news()
+    findings = [f for f in campaign.read_findings() if not only_new or f.id in news]
     listed = [f for f in findings if everything or f.state == State.OPEN]
-    listed.sort(key=lambda f: (f.is_apart, f.compiler, f.verdict != Kind.WRONG, f.verdict, f.title))
+    listed.sort(key=listing_order)
     for before, finding in zip([None, *listed], listed, strict=False):
         if as_json:
             if everything or not finding.is_apart:
-                emit(finding_fields(finding, campaign.path_of(finding)))
+                emit(
+                    finding_fields(finding, campaign.path_of(finding)) | {"new": finding.id in news}
+                )
             continue
         if finding.is_apart and not (before and before.is_apart):
             say("Listed apart, and not held against the compiler:\n")
         show_finding(finding, campaign.path_of(finding))
         say()
     if not as_json and (hidden := len(findings) - len(listed)):
-        say(f"{hidden} fixed, ignored or known; `tensorsmith findings --all` lists them\n")
+        say(f"{hidden} fixed, ignored, known or inherited; `findings --all` lists them\n")
 
 
 def _short(path: Path) -> str:

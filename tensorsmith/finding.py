@@ -16,6 +16,7 @@ class State(StrEnum):
     FIXED = "fixed"  # opens again if it is hit
     IGNORED = "ignored"
     KNOWN = "known"  # listed in the known-bugs file
+    INHERITED = "inherited"  # the baseline has it too
 
 
 class Mark(StrEnum):
@@ -44,6 +45,8 @@ class Finding:
     # The reduced graph, by which a repeat is recognised: each operator, and those it reads.
     pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()
     cure: tuple[str, ...] = ()  # the passes without which the bug is gone
+    equivalent: str = ""  # the rewrite of the case that disagrees with it, or outruns it
+    race: Mapping[str, Any] | None = None  # for a slowdown: its rival, threshold and floor
     count: int = 1
     state: str = State.OPEN
 
@@ -55,6 +58,11 @@ class Finding:
     @property
     def is_open(self) -> bool:
         return self.state == State.OPEN and not self.is_apart
+
+    @property
+    def needs_a_rival(self) -> bool:
+        """Its case alone does not show it."""
+        return bool(self.race or self.equivalent)
 
     def builds_with(self, build: Build) -> dict[str, bool | None]:
         names = (build.version, build.long_name)

@@ -29,6 +29,20 @@ def size(text: str) -> int:
     return count
 
 
+def short_duration(text: str) -> float:
+    units = {"us": 1e-6, "\N{MICRO SIGN}s": 1e-6, "ms": 1e-3, "s": 1.0}
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*(\D+)", text.strip().lower())
+    if not (found and found[2] in units and float(found[1])):
+        raise BadParameter(f"{text!r} is not a length of time with its unit, such as 50us or 2ms.")
+    return float(found[1]) * units[found[2]]
+
+
+def ratio(text: str) -> float:
+    if not (re.fullmatch(r"\d{1,6}(\.\d*)?", text.strip()) and float(text) > 1):
+        raise BadParameter(f"{text!r} is not a ratio above 1, such as 1.2 for 20% slower.")
+    return float(text)
+
+
 SPEC_HELP = "NAME[:LEVEL][,key=value...]: onnxruntime, tvm, torch, or your own file.py or module."
 Backends = Annotated[
     list[str], Option("--backend", metavar="SPEC", help=f"{SPEC_HELP} Repeat it for several.")
@@ -36,6 +50,10 @@ Backends = Annotated[
 SomeBackends = Annotated[
     list[str] | None,
     Option("--backend", metavar="SPEC", help=f"{SPEC_HELP} Default: those that are installed."),
+]
+FindingsBackends = Annotated[
+    list[str] | None,
+    Option("--backend", metavar="SPEC", help=f"{SPEC_HELP} Default, for a finding: its own."),
 ]
 Timeout = Annotated[
     float | None,
@@ -54,6 +72,31 @@ Shapes = Annotated[
     list[str] | None,
     Option("--shape", metavar="NAME=1x3x224x224", help="The shape of an input to be generated."),
 ]
+
+Expected = Annotated[
+    Path | None, Option(metavar="FILE", help="Judge by these outputs: .npz, .json or .pb.")
+]
+Reference = Annotated[str | None, Option(metavar="SPEC", help="Judge by this back end's outputs.")]
+Rtol = Annotated[
+    float | None, Option(metavar="R", help="As in allclose, in place of the envelope.")
+]
+Atol = Annotated[
+    float | None, Option(metavar="A", help="Likewise. One given alone leaves the other 0.")
+]
+
+Threshold = Annotated[
+    float | None,
+    Option(parser=ratio, metavar="RATIO", help="For a slowdown. Default: 1.1; in a campaign, 1.5."),
+]
+Floor = Annotated[
+    float | None,
+    Option(
+        parser=short_duration,
+        metavar="TIME",
+        help="The least slowdown that counts. Default: 20us; in a campaign, 100us.",
+    ),
+]
+TlsFile = Annotated[Path | None, Option(metavar="FILE", help="For --cluster, as Dask takes it.")]
 
 Nodes = Annotated[
     int, Option(min=1, max=10_000, metavar="K", help="In each graph, other than Constant.")

@@ -7,6 +7,9 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from backends.build import Build
+from backends.worker.fingerprint import fingerprint
+
 LIBRARIES = ("tensorsmith", "onnx", "numpy", "z3-solver")
 VECTOR_UNITS = ("avx2", "avx512f", "amx_tile", "asimd", "sve")
 
@@ -20,8 +23,19 @@ def versions() -> dict[str, str]:
     return found | {"Python": platform.python_version()}
 
 
+@cache
+def own_fingerprint() -> str:
+    root = Path(__file__).parents[1]
+    packages = ("graphgen", "backends", "oracles", "tensorsmith")
+    return fingerprint(*(file for name in packages for file in (root / name).rglob("*.py")))
+
+
 def platform_name() -> str:
     return f"{platform.system()} {platform.release()}, {platform.machine()}"
+
+
+def hardware(build: Build) -> str:
+    return "; ".join([processor(), *build.devices[1:]])
 
 
 @cache

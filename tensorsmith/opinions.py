@@ -1,17 +1,16 @@
 """What other levels and compilers say about a failure, and whether to doubt the reference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import onnx
 
 from backends.build import Build
-from backends.draws import drawable_keys, undrawn
-from backends.gpu import DeviceDown
+from backends.draws import undrawn
 from backends.outcome import Status
-from backends.spec import Spec
-from graphgen.errors import BadInput
+from backends.spec import CHOICES, Spec
 from oracles.verdict import Aspect, Kind
+from tensorsmith.baseline import replays
 from tensorsmith.triage.signature import symptom
 from tensorsmith.trial import Result, Trial
 
@@ -29,12 +28,34 @@ UNASKED = Opinions({}, reference_suspect=False)
 
 
 def gather(trial: Trial, result: Result) -> Opinions:
-    if result.flaw or result.rewrite:
+    if result.flaw or result.rewrite or result.race:
         return UNASKED
     others = [trial.test(spec) for spec in _witnesses(trial, result)]
     return Opinions(
         {str(other.spec): _summary(other, result) for other in others},
         _all_agree_against_the_reference(trial, result, others),
+    )
+
+
+def with_precision_hint(trial: Trial, result: Result) -> Result:
+    """Hardware that computes in fewer bits is no bug, but it must be declared."""
+    verdict, spec = result.verdict, result.spec
+    is_value = verdict.evidence and verdict.evidence.aspect is Aspect.VALUE
+    if (
+        not (is_value and result.outcome.outputs)
+        or verdict.kind is not Kind.WRONG
+        or spec.precision
+        or result.rewrite
+    ):
+        return result
+    fitting = [
+        name
+        for name in CHOICES["precision"]
+        if trial.judge(result.outcome, spec.with_key("precision", name)).kind is Kind.OK
+    ]
+    hint = f"precision={' or '.join(fitting)} would explain it" if fitting else ""
+    return replace(
+        result, verdict=replace(verdict, note="; ".join(filter(None, [verdict.note, hint])))
     )
 
 
@@ -48,16 +69,11 @@ def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:
         describe(peer).fingerprint: peer for peer in trial.peers if peer.compiler == spec.compiler
     }
     peers.pop(describe(spec).fingerprint, None)
-    if not peers or result.rewrite:
+    if not peers or result.rewrite or result.race:
         return {}
     answers: dict[Build, bool | None] = {describe(spec): True}
     for peer in peers.values():
-        try:
-            tests = [trial.test(other) for other in _like(spec, peer, describe(peer))]
-        except DeviceDown:
-            raise
-        except BadInput:  # it lacks a pass or a setting that the bug needs
-            tests = []
+        tests = list(replays(result, undrawn(peer).at(None), trial))
         has_it = any(symptom(test) == symptom(result) for test in tests)
         is_clear = bool(tests) and all(test.verdict.kind is Kind.OK for test in tests)
         answers[describe(peer)] = has_it if has_it or is_clear else None
@@ -66,16 +82,6 @@ def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:
         build.long_name if versions.count(build.version) > 1 else build.version: answer
         for build, answer in answers.items()
     }
-
-
-def _like(spec: Spec, peer: Spec, build: Build) -> list[Spec]:
-    """The same test on another build, where the guilty pass may run only at a higher level."""
-    peer = undrawn(peer)
-    for key in drawable_keys(spec):
-        peer = peer.with_key(key, spec.get(key))
-    highest = [level for level in build.usual_levels if level not in build.side_levels][-1:]
-    levels = [level for level in dict.fromkeys([spec.level, *highest]) if level in build.levels]
-    return [peer.at(level) for level in levels] or [peer]
 
 
 def _witnesses(trial: Trial, result: Result) -> list[Spec]:
@@ -98,7 +104,7 @@ def _summary(other: Result, result: Result) -> str:
 
 
 def _all_agree_against_the_reference(trial: Trial, result: Result, others: list[Result]) -> bool:
-    if result.verdict.kind is not Kind.WRONG or not trial.oracle.has_reference:
+    if result.verdict.kind is not Kind.WRONG or trial.standard or not trial.oracle.has_reference:
         return False
     ran = [other for other in others if other.outcome.status is Status.RAN]
     return (

@@ -15,6 +15,7 @@ from backends.spec import Spec
 from graphgen.case import Case
 from graphgen.cut import isolate
 from graphgen.support import Features, Support, node_features
+from tensorsmith.wording import graph_in_words
 
 CACHE_FORMAT = 1
 Lesson = tuple[Features, bool]  # a kind of node, and whether it was accepted
@@ -23,8 +24,11 @@ Lesson = tuple[Features, bool]  # a kind of node, and whether it was accepted
 class Prober:
     """Teaches `support`, and keeps the lessons for whoever else needs them."""
 
-    def __init__(self, workers: Workers, spec: Spec, support: Support) -> None:
-        self.workers, self.spec, self.support = workers, spec, support
+    def __init__(
+        self, workers: Workers, spec: Spec, support: Support, baseline: Spec | None = None
+    ) -> None:
+        self.workers, self.spec, self.support, self.baseline = workers, spec, support, baseline
+        self.lost: list[str] = []  # nodes that are refused, and that the baseline accepts
         self.lessons: list[Lesson] = []
 
     def admits(self, case: Case) -> bool:
@@ -48,6 +52,7 @@ class Prober:
         for index, features in nodes:
             if self.workers.run(isolate(case, index), spec).status is Status.REFUSED:
                 self._learn(features, accepted=False)
+                self._ask_the_baseline(isolate(case, index))
                 return
 
     def _lowest_refusing(self, case: Case) -> Spec:
@@ -61,7 +66,16 @@ class Prober:
         # Only a whole test can clear a suspicion, which may be of a refusal that comes later.
         if not (accepted and features <= self.support.accepted):
             self._learn(features, accepted)
+        if not accepted:
+            self._ask_the_baseline(isolate(case, index))
         return accepted
+
+    def _ask_the_baseline(self, node: Case) -> None:
+        if self.baseline:
+            lowest = self.baseline.at(self.workers.describe(self.baseline).control_level)
+            answers = (ask(node, lowest).status for ask in (self.workers.screen, self.workers.run))
+            if all(status in (Status.RAN, Status.COMPILED) for status in answers):
+                self.lost.append(graph_in_words(node))
 
     def _learn(self, features: Features, accepted: bool) -> None:
         self.lessons.append((features, accepted))

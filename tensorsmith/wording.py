@@ -53,7 +53,9 @@ def symptom_in_words(result: Result) -> str:
             digits = 9 if f"{evidence.low:.8g}" != f"{evidence.high:.8g}" else 17
             parts.append(f"allowed {evidence.low:.{digits}g} to {evidence.high:.{digits}g}")
         parts.append(f"{evidence.outside} of {evidence.total} elements outside")
-    if evidence and len(result.case.input_sets) > 1:
+    if result.race and result.rewrite:
+        parts.append(f"that graph has {result.rewrite}")
+    if evidence and len(result.case.input_sets) > 1 and not result.race:
         parts.append(f"input set {evidence.input_set}")
     return "; ".join(filter(None, [*parts, verdict.note]))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,15 +10,23 @@ CODE_SUFFIXES = (".py", ".so", ".dylib")
 FOLDERS_WITHOUT_CODE = {"__pycache__", "include"}
 
 
-def fingerprint(path: Path) -> str:
-    """Of one file's content, or of the sizes and dates of a package's code."""
-    if path.is_file():
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-    digest = hashlib.sha256()
-    for file in sorted({*_code_under(path), *_loaded_libraries(path.name)}):
-        status = file.stat()
-        digest.update(f"{file.name} {status.st_size} {status.st_mtime_ns}\n".encode())
-    return digest.hexdigest()[:16]
+def fingerprint(*paths: Path) -> str:
+    """Of files, and of packages' code. It reads only content, so machines can compare theirs."""
+    files = {file.resolve() for path in paths for file in _files_of(path)}
+    return hashlib.sha256(repr(sorted(map(_checksum, files))).encode()).hexdigest()[:16]
+
+
+def _checksum(file: Path) -> tuple[int, int]:
+    """A compiler can be gigabytes, for which a CRC is several times quicker than a hash."""
+    crc = 0
+    with file.open("rb", buffering=0) as stream:
+        while chunk := stream.read(1 << 16):
+            crc = zlib.crc32(chunk, crc)
+        return stream.tell(), crc
+
+
+def _files_of(path: Path) -> list[Path]:
+    return [path] if path.is_file() else [*_code_under(path), *_loaded_libraries(path.name)]
 
 
 def _code_under(root: Path) -> Iterator[Path]:

@@ -5,10 +5,11 @@ import re
 import resource
 import time
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import forking, wire
+from . import clock, forking, wire
 from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
 from .registry import DRIVERS
 from .user_driver import UserDriver
@@ -17,7 +18,7 @@ from .wire import Message, Tensor
 STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
-KEPT_PROGRAM = 1 << 22  # bytes; a larger one is not worth its memory
+KEPT_PROGRAM = 1 << 22  # bytes; a larger one is kept only once it has been rerun
 OWN_FOLDER = Path(__file__).parent
 GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
@@ -41,6 +42,7 @@ def converse(server: "Server", request_fd: int, reply_fd: int) -> list[int] | No
 
         while (request := wire.decode(read)).header["do"] != "exit":
             reply = server.answer(request)
+            del request  # a large model must not wait here for the next
             replies.write(wire.encode(reply))
             replies.flush()
             if reply.header.get("forks") and (descriptors := forking.fork(request_fd)):
@@ -56,11 +58,14 @@ class Server:
         self.stage_fd = stage_fd
         self.stage = ""
         self.latest: tuple[tuple[Settings, bytes], Executable] | None = None
+        self.held: dict[int, Callable[[], object]] = {}  # calls to be timed, by slot
 
     def answer(self, request: Message) -> Message:
         header = request.header
-        if header["do"] in ("run", "rerun", "screen"):
+        if header["do"] in ("run", "rerun", "screen", "hold"):
             return self.test(request)
+        if header["do"] == "sample":
+            return self.sample(header["slot"])
         try:
             return Message(self.set_up(header))
         except Unusable as error:
@@ -93,6 +98,7 @@ class Server:
         trial = Trial(settings, program, constants, *names, input_sets, self.enter)
         reply: dict[str, Any] = {}
         outputs: list[list[Tensor]] = []
+        self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")
@@ -102,21 +108,42 @@ class Server:
             if executable:
                 self.enter("run")
                 outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
+                if header["do"] == "hold":
+                    self.held[header["slot"]] = self.timeable(executable, trial)
+                    reply["peak_bytes"] = clock.peak_bytes()
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, trial), failed_pass=trial.running_pass)
         reply.update(rewrites=list(dict.fromkeys(trial.rewrites)), cpu_s=cpu_seconds() - cpu_before)
         return Message(reply, outputs)
 
+    def timeable(self, executable: Executable, trial: Trial) -> Callable[[], object]:
+        """On the first input set, which is converted once and for all."""
+        arguments = [self.driver.to_native(tensor) for tensor in trial.input_sets[0]]
+
+        def call() -> None:
+            executable(list(arguments))
+            self.driver.synchronise()
+
+        return call
+
+    def sample(self, slot: int) -> Message:
+        reply: dict[str, Any] = {"status": "error", "detail": "", "rewrites": []}
+        cpu_before = cpu_seconds()
+        try:
+            reply.update(run_s=clock.sample(self.held[slot]), status="ran")
+        except Exception as error:
+            reply["message"] = self.driver.explain(error)[:MAX_MESSAGE]
+        return Message({**reply, "cpu_s": cpu_seconds() - cpu_before})
+
     def prepare(self, action: str, trial: Trial) -> Executable | None:
         """A rerun takes what the latest run compiled, if that is the same."""
         key = (trial.settings, trial.program)
-        if action == "rerun":
-            is_same = self.latest and self.latest[0] == key
-            return self.latest[1] if self.latest and is_same else self.driver.compile(trial)
+        if action == "rerun" and self.latest and self.latest[0] == key:
+            return self.latest[1]
         self.latest = None
         executable = (self.driver.screen if action == "screen" else self.driver.compile)(trial)
-        if executable and len(trial.program) < KEPT_PROGRAM:
+        if executable and (action == "rerun" or len(trial.program) < KEPT_PROGRAM):
             self.latest = key, executable
         return executable
 

@@ -56,14 +56,22 @@ class UserDriver(Driver):
         levels = self.names("LEVELS")
         require_known("level in USUAL_LEVELS", self.names("USUAL_LEVELS"), levels)
         version = self.declared("VERSION") or getattr(package, "__version__", "unknown")
+        files = [path.parent / name for name in self.names("FILES")]
+        if missing := [str(file) for file in files if not file.exists()]:
+            raise Unusable(f"its FILES names {missing[0]}, which does not exist")
+        numbers = {
+            name: self.declared(name) for name in ("MAX_OPSET", "MAX_IR_VERSION", "MAX_WORKERS")
+        }
+        for name, number in numbers.items():
+            if number is not None and not (isinstance(number, int) and number > 0):
+                raise Unusable(f"its {name} must be a whole number above 0, not {number!r}")
         return {
+            **{name.lower(): number for name, number in numbers.items()},
             "version": str(version),
             "path": str(path),
-            "fingerprint": fingerprint(Path(folders[0]) if folders else path),
+            "fingerprint": fingerprint(Path(folders[0]) if folders else path, *files),
             "levels": levels,
             "usual_levels": self.names("USUAL_LEVELS") or levels,
-            "max_opset": self.declared("MAX_OPSET"),
-            "max_ir_version": self.declared("MAX_IR_VERSION"),
             "passes": self.names("PASSES"),
             "can_screen": False,
             "entry_point": self.entry.value if self.entry else "",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 LENGTHS = struct.Struct("<QQ")
+JOINED_BYTES = 1 << 20
 STRING = "object"
 NUMPY_DTYPES = {np.dtype(code): np.dtype(code).name for code in "?bhilqBHILQefdFD"}
 NUMPY_NAMES = frozenset(NUMPY_DTYPES.values())
@@ -60,7 +61,12 @@ class Message(NamedTuple):
 
 
 def encode(message: Message) -> bytes:
-    chunks = [message.blob]
+    return b"".join(parts(message))
+
+
+def parts(message: Message) -> list[bytes]:
+    """A large blob is one of its own, so that it is never copied."""
+    chunks = []
     layout = []
     for group in message.groups:
         entries = []
@@ -71,7 +77,8 @@ def encode(message: Message) -> bytes:
             )
         layout.append(entries)
     header = json.dumps([message.header, len(message.blob), layout]).encode()
-    return b"".join([LENGTHS.pack(len(header), sum(map(len, chunks))), header, *chunks])
+    head = b"".join([LENGTHS.pack(len(header), sum(map(len, chunks))), header, *chunks])
+    return [head, message.blob] if len(message.blob) > JOINED_BYTES else [head + message.blob]
 
 
 def decode(read: Callable[[int], bytes | bytearray]) -> Message:
@@ -79,7 +86,7 @@ def decode(read: Callable[[int], bytes | bytearray]) -> Message:
     header_size, body_size = LENGTHS.unpack(read(LENGTHS.size))
     content = memoryview(read(header_size + body_size))
     header, blob_size, layout = json.loads(bytes(content[:header_size]))
-    offset = header_size + blob_size
+    offset = header_size
     groups = []
     for entries in layout:
         group = []
@@ -92,4 +99,4 @@ def decode(read: Callable[[int], bytes | bytearray]) -> Message:
                 data = np.frombuffer(chunk, stored_as).copy()  # aligned, and writable
             group.append(Tensor(dtype, data.reshape(shape)))
         groups.append(group)
-    return Message(header, groups, bytes(content[header_size : header_size + blob_size]))
+    return Message(header, groups, bytes(read(blob_size)) if blob_size else b"")

@@ -22,9 +22,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
     """The text as any common editor saves it, with plain line ends and spaces."""
-    data = read_bytes(path, limits.TEXT_BYTES)
+    data = read_bytes(path, limit)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")

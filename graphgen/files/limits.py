@@ -12,4 +12,7 @@ NESTING = 24  # of sub-graphs; protobuf itself gives up at about 32
 
 def require_size(what: object, size: int, limit: int) -> None:
     if size > limit:
-        raise BadInput(f"{what} takes {size / GIB:.2f} GiB; the limit is {limit / GIB:.2f} GiB")
+        unit, name = (GIB, "GiB") if limit > GIB / 8 else (2**20, "MiB")
+        raise BadInput(
+            f"{what} takes {size / unit:.2f} {name}; the limit is {limit / unit:.2f} {name}"
+        )

@@ -47,7 +47,7 @@ def flaw(model: onnx.ModelProto) -> str | None:
     return None
 
 
-def require_valid(model: onnx.ModelProto, path: Path) -> None:
+def require_valid(model: onnx.ModelProto, path: object) -> None:
     if reason := flaw(model):
         raise BadInput(f"{path} is not a valid ONNX model: {reason}")
     for value in [*model.graph.input, *model.graph.output]:

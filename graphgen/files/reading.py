@@ -1,9 +1,11 @@
 """Reading a CASE: a model file, a folder in ONNX's test layout, or a text folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import onnx
 
 from graphgen.case import Case, Tensors
@@ -31,11 +33,27 @@ def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = No
         given = {inputs: read_tensors(inputs)}
     else:
         given = _stored_inputs(path, model) if path.is_dir() and not shapes else {}
+    return _with_inputs(model, given, shapes or {}, path)
+
+
+def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Case:
+    """Likewise, from memory."""
+    require_valid(model, "the model")
+    given = {
+        f"input set {number}": {name: np.array(x, order="C") for name, x in inputs.items()}
+        for number, inputs in enumerate(input_sets or ())
+    }
+    return _with_inputs(model, given, {}, "the model")
+
+
+def _with_inputs(
+    model: onnx.ModelProto, given: Mapping[Any, Tensors], shapes: Shapes, path: object
+) -> Case:
     for source, tensors in given.items():
         signature.require_fitting_inputs(model, tensors, source)
         if reason := _why_unrunnable(model, tensors):
             raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
-    return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes or {}, path))
+    return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes, path))
 
 
 def read_broken_case(path: Path) -> Case:
@@ -44,6 +62,17 @@ def read_broken_case(path: Path) -> Case:
     if not path.is_dir() or not (given := _stored_inputs(path, model)):
         raise BadInput(f"{path}: an invalid model must come in a folder with its inputs")
     return Case(model, tuple(given.values()))
+
+
+def is_case(folder: Path) -> bool:
+    return _model_in(folder) is not None
+
+
+def has_inputs(path: Path) -> bool:
+    """Or else they are made up."""
+    patterns = (r"test_data_set_(\d+)", r"inputs\.(?:json|npz)")
+    names = [entry.name.lower() for entry in path.iterdir()] if path.is_dir() else []
+    return any(re.fullmatch(pattern, name) for pattern in patterns for name in names)
 
 
 def case_paths(path: Path) -> list[Path]:
@@ -92,7 +121,8 @@ def _stored_inputs(folder: Path, model: onnx.ModelProto) -> dict[Path, Tensors]:
         names = Case(model, ()).input_names
         return {data_set: _read_data_set(data_set, names) for data_set in data_sets}
     file = child(folder, "inputs.json") or child(folder, "inputs.npz")
-    return {file: read_tensors(file)} if file else {}
+    files = [file, *_numbered(folder, r"inputs_(\d+)\.json")] if file else []
+    return {file: read_tensors(file) for file in files}
 
 
 def _read_data_set(folder: Path, names: list[str]) -> Tensors:
@@ -110,7 +140,7 @@ def _numbered(folder: Path, pattern: str) -> list[Path]:
     return [path for _, path in sorted((int(m[1]), path) for path, m in matches.items() if m)]
 
 
-def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: Path) -> tuple[Tensors, ...]:
+def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: object) -> tuple[Tensors, ...]:
     signature.require_fitting_shapes(model, shapes, "--shape")
     signature.require_affordable_inputs(model, shapes, path)
     input_sets = make_inputs(model, shapes)

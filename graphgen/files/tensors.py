@@ -32,7 +32,7 @@ def read_tensors(path: Path) -> Tensors:
             return _read_json(path)
         case ".npz":
             return _read_npz(path)
-    raise BadInput(f"{path}: inputs must be in a .npz or a .json file")
+    raise BadInput(f"{path}: tensors must be in a .npz or a .json file")
 
 
 def read_tensor_proto(path: Path) -> tuple[str, np.ndarray]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from graphgen.case import Tensors
 from graphgen.dtypes import BOOL, GENERATED, Array, is_float, limits, widen
@@ -20,6 +21,16 @@ _CHANGES: tuple[Change, ...] = (
     lambda x, rng: np.where(rng.random(x.shape) < 0.5, x, rng.choice([0, *x.flat[:1]])),  # ties
     lambda x, rng: np.rint(2 * x) / 2,
     lambda x, rng: x * np.exp(rng.normal(0, rng.choice([0.05, 0.5, 2]), x.shape)),
+)
+# Each takes the values, and the original's in order.
+_REDRAWS: tuple[Callable[[Array, Array, np.random.Generator], ArrayLike], ...] = (
+    lambda x, pool, rng: rng.choice(pool, x.shape),
+    lambda x, pool, rng: rng.choice(pool[[0, -1]], x.shape),
+    lambda x, pool, rng: np.full(x.shape, rng.choice([pool[0], pool[-1], rng.choice(pool)])),
+    lambda x, pool, rng: np.interp(rng.random(x.shape), [0, 1], pool[[0, -1]].astype(float)),
+    lambda x, pool, rng: x + (float(pool[-1]) - float(pool[0])) * rng.normal(0, 0.05, x.shape),
+    lambda x, pool, rng: x * 2.0 ** rng.integers(-12, 3),
+    lambda x, pool, rng: np.rint(x),
 )
 
 
@@ -57,4 +68,19 @@ def perturbed(inputs: Tensors, free: list[str], rng: Random) -> Tensors:
             else np.clip(wide, max(lowest, -(2**53)), min(highest, 2**53))
         )
         changed[name] = np.asarray(wide).astype(x.dtype)
+    return changed
+
+
+def within_range(inputs: Tensors, originals: Tensors, rng: np.random.Generator) -> Tensors:
+    """Some inputs change, and each stays between the least and the greatest of its original."""
+    names, changed = list(inputs), dict(inputs)
+    for name in names if rng.random() < 0.3 else [names[rng.integers(len(names))]]:
+        x, pool = inputs[name], originals[name].ravel()
+        pool = np.sort(pool[np.isfinite(pool.astype(np.float64))])
+        if not pool.size:
+            continue
+        with np.errstate(all="ignore"):
+            drawn = _REDRAWS[rng.integers(len(_REDRAWS))](x.astype(np.float64), pool, rng)
+            new = np.clip(np.asarray(drawn).astype(x.dtype), pool[0], pool[-1]).astype(x.dtype)
+        changed[name] = np.where(rng.random(x.shape) < rng.choice([0.05, 0.5, 1]), new, x)
     return changed

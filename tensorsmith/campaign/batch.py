@@ -1,5 +1,6 @@
 """One batch: make graphs, test each at some levels, and sort out what fails."""
 
+import threading
 import time
 import traceback
 from dataclasses import replace
@@ -16,18 +17,21 @@ from graphgen.generate import generate
 from graphgen.invalid import break_one_constraint
 from graphgen.support import Support
 from oracles.verdict import Kind
+from tensorsmith.baseline import is_inherited
 from tensorsmith.campaign.plan import Batch, Report
+from tensorsmith.campaign.schema import Count
 from tensorsmith.campaign.steering import guilty_node
+from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.input_search import search
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Candidate, Supply
 from tensorsmith.finding import Finding
 from tensorsmith.probing import Prober
+from tensorsmith.timing.hunt import races
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.repeats import recognise
 from tensorsmith.trial import Result, Trial
 
-LONGEST_S = 2.0
 LOWER_LEVEL_EVERY = 4
 EQUIVALENT_EVERY = 11  # one graph in so many is also tested in an equivalent form
 
@@ -36,18 +40,18 @@ class BatchRun:
     def __init__(self, batch: Batch, workers: Workers) -> None:
         self.batch, self.workers = batch, workers
         self.plan, self.target = plan, target = batch.plan, batch.target
-        self.peers = plan.peers_of(target.spec)
+        self.peers = target.peers
         self.support = Support.from_json(batch.support)
         for features in batch.discouraged:
             self.support.discourage(features)
-        self.prober = Prober(workers, target.levels[-1], self.support)
+        self.prober = Prober(workers, target.levels[-1], self.support, target.baseline)
         self.supply = Supply(
             batch.advice, plan.seed, plan.graphs, plan.exact_nodes, self.support, target.build
         )
         self.report = Report(batch.indices.start, lessons=self.prober.lessons)
         self._search_credit_s = batch.search_credit_s
 
-    def run(self) -> Report:
+    def run(self, stopping: threading.Event) -> Report:
         started = time.monotonic()
         for index in self.batch.indices:
             self.report.next_index = index + 1
@@ -61,8 +65,11 @@ class BatchRun:
             except Exception:  # a fault of ours costs one graph
                 where = f"{self.target.spec}, seed {self.plan.seed}, graph {index}"
                 self.report.faults.append(f"{where}\n{traceback.format_exc()}")
-            if self._is_full or time.monotonic() - started > LONGEST_S:
+            is_late = time.monotonic() - started > self.batch.longest_s
+            if self._is_full or is_late or stopping.is_set():
                 break
+        for node in self.prober.lost:
+            self.report.counts[Count.LOST, str(self.target.spec), node] += 1
         self.report.harvest = self.supply.finish()
         self.report.search_credit_s = self._search_credit_s - self.batch.search_credit_s
         return self.report
@@ -89,12 +96,38 @@ class BatchRun:
             self._learn(graph, results[0])
         is_sound = bool(results) and all(result.verdict.kind is Kind.OK for result in results)
         rewrites = results[0].outcome.rewrites if results else ()
-        self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started)
+        fired = self._count_focus(results)
+        self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started, fired)
         self._search_credit_s += seconds * self.batch.advice.search_share
-        if is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
+        if is_sound and self.plan.timing:
+            self._race(trial, results[0], index, graph.origin)
+        elif is_sound and index % EQUIVALENT_EVERY == 0 and not self._is_full:
             self._test_an_equivalent(trial, index, graph.origin)
         elif is_sound and self._search_credit_s > 0 and not self._is_full:
             self._search_inputs(trial, results[-1], index)
+
+    def _count_focus(self, results: list[Result]) -> bool | None:
+        """Whether any of a graph's tests fired what is in focus, if anything is."""
+        if not (self.plan.focus and self.target.focus):
+            return None
+        fired = sum(fires(self.target.focus, result, self.workers) for result in results)
+        self.report.counts[Count.FOCUS, self.plan.focus.name, "fired"] += fired
+        return fired > 0
+
+    def _race(self, trial: Trial, passed: Result, index: int, origin: Origin) -> None:
+        """A race counts as a test of its own, and is run only if a quick look gives reason."""
+        spec, bar = passed.spec, self.plan.timing
+        assert bar is not None
+        self.report.counts[Count.TIMED, str(spec), ""] += passed.outcome.run_s >= bar.floor_s
+        for race, rewrite in races(trial, passed, bar, self.target.baseline, Random(index)):
+            if self._is_full:
+                return
+            result = trial.ask(spec, rewrite, race)
+            if result.verdict.kind is Kind.SLOW and not self._recognised(result):
+                result = trial.confirm(result)
+            self._count(result, spec, origin)
+            if result.is_hit:
+                return
 
     def _may_probe(self, graph: Candidate) -> bool:
         """A user's own model may hold what cannot be cut apart, and deserves its verdict."""
@@ -167,17 +200,26 @@ class BatchRun:
         self._search_credit_s -= seconds
 
     def _drawn(self, spec: Spec, index: int) -> Spec:
-        return self.workers.draw(spec, f"{self.plan.seed} {index}")
+        return spec if self.plan.timing else self.workers.draw(spec, f"{self.plan.seed} {index}")
 
     def _count(self, result: Result, spec: Spec, origin: Origin) -> None:
         """Under `spec`, which lacks what was drawn for this test."""
         if result.is_hit and not result.flaw and (reason := flaw(result.case.model)):
             raise AssertionError(f"an invalid graph was generated: {reason}")
+        counts, outcome = self.report.counts, result.outcome
         self.report.verdicts[str(spec), result.verdict.kind] += 1
-        self.report.rewrites.update(result.outcome.rewrites)
+        counts[Count.TIME, str(spec), "compile"] += outcome.compile_s
+        counts[Count.TIME, str(spec), "run"] += outcome.run_s
+        for name in outcome.rewrites:
+            counts[Count.REWRITE, name, ""] += 1
+        if self.plan.focus:
+            counts[Count.FOCUS, self.plan.focus.name, "tests"] += 1
         if not result.is_hit:
             return
-        if finding := self._recognised(result):
+        trial = Trial(result.case, self.workers, self.peers, result.flaw)
+        if is_inherited(result, self.target.baseline, trial):
+            counts[Count.INHERITED, str(self.target.spec), ""] += result.verdict.kind.is_finding
+        elif finding := self._recognised(result):
             self.report.repeats.append((finding.id, guilty_node(result.case, finding)))
         else:
             hit = replace(result, outcome=replace(result.outcome, outputs=()))

@@ -1,151 +1,194 @@
-"""Hands out batches and hits to the jobs, and alone writes the campaign."""
+"""Hands out batches, hits and replays to the crew, and alone writes the campaign."""
 
 import math
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from functools import partial
-from random import Random
 from typing import Any
 
 from backends.gpu import DeviceDown
+from graphgen.errors import BadInput
 from tensorsmith.campaign import job
-from tensorsmith.campaign.jobs import Jobs
+from tensorsmith.campaign.crew import Crew, JobLost, Work
 from tensorsmith.campaign.plan import Batch, Plan, Target
+from tensorsmith.campaign.rechecks import Rechecks
 from tensorsmith.campaign.store import Store
-from tensorsmith.campaign.stream import BATCH_S, Stream
-from tensorsmith.feedback.guide import FINDING_WORTH, Guide, Seeds
-from tensorsmith.probing import load_support, save_support
+from tensorsmith.campaign.stream import Stream, open_streams
+from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
+from tensorsmith.finding import Finding
+from tensorsmith.probing import save_support
 from tensorsmith.triage.signature import id_by_message
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 15.0  # past the end of a run, for the last reductions
+PARTING_S = 3.0  # after a request to stop, for the batches that are running
 TICK_S = 0.5
-SAVE_EVERY_S = 60.0  # sooner at first, when coverage grows fastest
-MOST_ATTEMPTS = 2  # at a hit whose triage fails through a fault of ours; the last is unreduced
+SAVE_EVERY_S = 30.0  # sooner at first, when coverage grows fastest
+MOST_ATTEMPTS = 3  # at a hit whose triage fails or kills its job; the last is unreduced
 
 
 @dataclass(frozen=True)
 class Task:
     stream: Stream
-    work: Batch | int  # a hit goes by its number in the store
+    work: Batch | int | Finding  # a hit goes by its number in the store; a finding is replayed
     started: float = field(default_factory=time.monotonic)
 
 
 class Coordinator:
     def __init__(
-        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, jobs: Jobs
+        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, crew: Crew
     ) -> None:
-        self.plan, self.store, self.jobs = plan, store, jobs
-        self.streams = [self._stream_of(target, seeds) for target in targets]
+        self.plan, self.store, self.crew = plan, store, crew
+        self.streams = open_streams(plan, targets, seeds, store)
+        self.rechecks = Rechecks(targets, store)
         self.faults = 0
-        self._tasks: dict[Future[Any], Task] = {}
-        self._attempts: dict[int, int] = {}
+        self.is_stopping = False  # a signal handler may set it
+        self._tasks: dict[Work, Task] = {}
+        self._attempts: Counter[int] = Counter()
         self._end = time.monotonic() + (plan.seconds or math.inf)
-
-    def _stream_of(self, target: Target, seeds: Seeds) -> Stream:
-        plan, name, memory = self.plan, str(target.spec), self.store.memory
-        index = self.store.next_index(name, plan.seed)
-        memory.note_passes(target.build)
-        rng = Random(f"guide/{plan.seed}/{index}")
-        guide = Guide(plan.strategies, plan.feedback, seeds, *memory.recall(name), rng)
-        return Stream(target, load_support(target.build, target.spec), guide, index)
 
     def run(self) -> Generator[None, None, None]:
         """Yields about twice a second, so that the caller can show progress."""
         saved = started = time.monotonic()
         try:
-            while self._hand_out():
-                for future in wait(self._tasks, TICK_S, FIRST_COMPLETED).done:
-                    self._collect(future, self._tasks.pop(future))
+            while not self.is_stopping and self._hand_out():
+                if not self._tasks:
+                    time.sleep(TICK_S)
+                self._collect(wait(self._tasks, TICK_S, FIRST_COMPLETED).done)
                 if time.monotonic() - saved > min(SAVE_EVERY_S, 3 + (saved - started) / 2):
                     self._save()
                     saved = time.monotonic()
                 yield
-        finally:
+            if self._tasks:
+                self.crew.hurry()
+                self._collect(wait(self._tasks, PARTING_S).done)
+        except BadInput:
             self._save()
+            raise
+        self._save()
 
     @property
     def seconds_left(self) -> float:
         return self._end - time.monotonic()
 
     def _hand_out(self) -> bool:
-        """Each free job works for the back end that has had the least time."""
-        while len(self._tasks) < self.plan.jobs:
-            streams = sorted(filter(self._has_room, self.streams), key=self._time_had)
-            if not any(self._start_triage(s) or self._start_batch(s) for s in streams):
-                break
-        return bool(self._tasks)
+        """Each free job works for the back end that has had the least time. False at the end."""
+        self.crew.look_around()
+        for stream in self.streams:
+            if self.crew.is_deserted(stream.target):
+                stream.stop("no worker is left for it")
+        while any(
+            map(self._start, sorted(filter(self._has_room, self.streams), key=self._time_had))
+        ):
+            pass
+        return bool(self._tasks) or any(map(self._wants_a_batch, self.streams))
 
     def _has_room(self, stream: Stream) -> bool:
-        on_its_gpu = sum(task.stream.gpu == stream.gpu for task in self._tasks.values())
-        return not stream.is_down and not (stream.gpu and on_its_gpu >= self.plan.gpu_jobs)
+        return not stream.is_down and self.crew.has_room(stream.target)
 
     def _time_had(self, stream: Stream) -> float:
         running = (task for task in self._tasks.values() if task.stream is stream)
-        expected = max(BATCH_S, stream.graph_s)
-        return stream.spent_s + sum(max(expected, time.monotonic() - t.started) for t in running)
+        expected, now = max(stream.batch_s, stream.graph_s), time.monotonic()
+        return stream.spent_s + sum(max(expected, now - task.started) for task in running)
+
+    def _start(self, stream: Stream) -> bool:
+        return (
+            self._start_recheck(stream) or self._start_triage(stream) or self._start_batch(stream)
+        )
+
+    def _start_recheck(self, stream: Stream) -> bool:
+        if replay := self.rechecks.take(stream.target):
+            self._submit(Task(stream, replay.finding), job.recheck, *replay)
+        return replay is not None
 
     def _start_triage(self, stream: Stream) -> bool:
-        taken = [task.work for task in self._tasks.values() if isinstance(task.work, int)]
-        for number, hit in self.store.hits(stream.name, taken):
-            if (same := id_by_message(hit)) and same in self.store.findings:
-                self.store.settle(number, self.store.findings[same])
-                self.store.seen_in(stream.target.build, [same])
+        taken = {task.work for task in self._tasks.values() if isinstance(task.work, int)}
+        taken |= {number for number, tries in self._attempts.items() if tries >= MOST_ATTEMPTS}
+        for hit in self.store.hits(stream.name, taken):
+            same = self.store.findings.get(id_by_message(hit.result) or "")
+            if same and hit.build == stream.target.signature:
+                self.store.settle(hit.number, same)
+                self.store.seen_in(stream.target.build, [same.id])
                 continue
-            attempt = self._attempts[number] = self._attempts.get(number, 0) + 1
-            if attempt > MOST_ATTEMPTS:
-                continue
-            seconds = min(TRIAGE_S, self.seconds_left + GRACE_S) if attempt == 1 else 0
+            self._attempts[hit.number] += 1
+            is_last = self._attempts[hit.number] == MOST_ATTEMPTS
+            seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
             known = tuple(self.store.findings.values())
-            self._submit(Task(stream, number), job.run_triage, self.plan, hit, known, seconds)
+            self._submit(
+                Task(stream, hit.number), job.run_triage, stream.target, hit, known, seconds
+            )
             return True
         return False
 
+    def _tests_left(self) -> float:
+        if self.plan.tests is None:
+            return math.inf
+        batches = (task.work for task in self._tasks.values() if isinstance(task.work, Batch))
+        return self.plan.tests - self.store.tests - sum(batch.most_tests for batch in batches)
+
+    def _wants_a_batch(self, stream: Stream) -> bool:
+        return not stream.dead_end and self.seconds_left > 0 and self._tests_left() > 0
+
     def _start_batch(self, stream: Stream) -> bool:
-        tests_left = None
-        if self.plan.tests is not None:
-            batches = (task.work for task in self._tasks.values() if isinstance(task.work, Batch))
-            tests_left = self.plan.tests - self.store.tests - sum(b.most_tests for b in batches)
-        if (
-            stream.dead_end
-            or self.seconds_left <= 0
-            or (tests_left is not None and tests_left <= 0)
-        ):
+        if not self._wants_a_batch(stream):
             return False
-        batch = stream.next_batch(self.plan, tests_left, self.store.findings.values())
+        findings = self.store.findings.values()
+        batch = stream.next_batch(self.plan, self._tests_left(), self.seconds_left, findings)
         self._submit(Task(stream, batch), job.run_batch, batch)
         return True
 
     def _submit(self, task: Task, function: Callable[..., object], *arguments: object) -> None:
-        submit = partial(self.jobs.submit, job.with_usage, gpu=task.stream.gpu)
-        self._tasks[submit(self.plan, function, *arguments)] = task
+        self._tasks[self.crew.submit(task.stream.target, function, *arguments)] = task
 
-    def _collect(self, future: Future[Any], task: Task) -> None:
-        stream, seconds = task.stream, time.monotonic() - task.started
-        stream.spent_s += seconds
-        if isinstance(error := future.exception(), DeviceDown):
-            stream.stop(str(error))
-            return
-        if error:
-            self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
-            if isinstance(task.work, Batch):
-                stream.lose(task.work)
-            return
-        done, usage = future.result()
-        self.store.charge(usage)
+    def _collect(self, finished: set[Work]) -> None:
+        for work in finished:
+            task = self._tasks.pop(work)
+            task.stream.spent_s += (seconds := time.monotonic() - task.started)
+            if error := work.exception():
+                self._fail(work, task, error)
+                continue
+            done, usage = work.result()
+            self.store.charge(usage)
+            self._absorb(work, task, done, seconds)
+
+    def _absorb(self, work: Work, task: Task, done: Any, seconds: float) -> None:
+        stream, store = task.stream, self.store
         if isinstance(task.work, Batch):
             stream.absorb(task.work, done, seconds)
-            self.store.record(stream.name, self.plan.seed, stream.next_index, done)
+            store.record(stream.target, stream.next_index, done)
+            store.seen_in(stream.target.build, [id_ for id_, _ in done.repeats])
             self._log_faults(done.faults)
-        elif origin := self.store.settle(task.work, done.finding, done.files):
-            stream.guide.pay(origin, FINDING_WORTH, 0)
-        ids = (
-            [id_ for id_, _ in done.repeats] if isinstance(task.work, Batch) else [done.finding.id]
-        )
-        self.store.seen_in(stream.target.build, ids)
+            if done.breakdown:
+                self._break_down(work, stream, done.breakdown)
+        elif isinstance(task.work, Finding):
+            self.rechecks.settle(task.work, done)
+        elif done is None:
+            store.discard(task.work)
+        else:
+            if origin := store.settle(task.work, done.finding, done.files):
+                stream.guide.pay(origin, FINDING_WORTH, 0)
+            store.seen_in(stream.target.build, [done.finding.id])
+
+    def _fail(self, work: Work, task: Task, error: BaseException) -> None:
+        stream = task.stream
+        if isinstance(task.work, Batch):
+            stream.lose(task.work, is_ours=not isinstance(error, JobLost))
+        if isinstance(error, DeviceDown):
+            self._break_down(work, stream, str(error))
+        elif isinstance(task.work, Finding) and isinstance(error, BadInput):
+            self.rechecks.settle(task.work, None)  # this build lacks a pass that it needs
+        elif isinstance(error, BrokenProcessPool):
+            self._log_faults([f"{stream.name}\na job was killed, perhaps for lack of memory"])
+        elif not isinstance(error, JobLost):
+            self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
+
+    def _break_down(self, work: Work, stream: Stream, reason: str) -> None:
+        if not self.crew.carries_on_without(work, stream.target, reason):
+            stream.stop(reason)
 
     def _log_faults(self, faults: list[str]) -> None:
         self.faults += len(faults)
@@ -154,4 +197,4 @@ class Coordinator:
     def _save(self) -> None:
         for stream in self.streams:
             save_support(stream.target.build, stream.target.spec, stream.support)
-        self.store.remember({stream.name: stream.guide for stream in self.streams})
+        self.store.remember({stream.topic: stream.guide for stream in self.streams})

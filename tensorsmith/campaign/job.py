@@ -1,52 +1,92 @@
-"""What runs in a job process. Each task takes and returns plain values."""
+"""What runs in a job, on this machine or a cluster's. Each task takes and returns plain values."""
 
-from collections.abc import Callable
-from functools import cache
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from multiprocessing.util import Finalize
 from typing import Any
 
+from backends.outcome import Status
 from backends.pool import Workers
-from backends.spec import Spec
-from graphgen.errors import BadInput
+from graphgen.case import Case
+from oracles.verdict import Kind
+from tensorsmith.baseline import is_inherited, is_reworded
 from tensorsmith.campaign.batch import BatchRun
+from tensorsmith.campaign.hits import Hit
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
-from tensorsmith.campaign.preflight import prove
 from tensorsmith.campaign.usage import Usage, metered
-from tensorsmith.finding import Finding
+from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.replay import Question
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import Triaged, triage
-from tensorsmith.trial import Result
+from tensorsmith.triage.signature import symptom
 
 TRIAGE_COMPILES = 600
 
-
-@cache
-def _workers(timeout: float | None, memory: int | None) -> Workers:
-    """They outlive the task, and stop with the process."""
-    workers = Workers(timeout, memory)
-    Finalize(None, workers.close, exitpriority=0)
-    return workers
+stopping = threading.Event()  # batches end early, so that workers can exit by themselves
+# By run and thread: on a cluster, each thread is a job. They stop with the process at the latest.
+_workers: dict[tuple[str, int], Workers] = {}
 
 
 def with_usage(plan: Plan, task: Callable[..., Any], *arguments: object) -> tuple[Any, Usage]:
-    with metered(_workers(plan.timeout, plan.memory)) as usage:
-        return task(*arguments), usage
+    key = plan.run, threading.get_ident()
+    if key not in _workers:
+        _end([other for other in list(_workers) if other[1] == key[1]])
+        _workers[key] = Workers(plan.timeout, plan.memory, gives_way=bool(plan.timing))
+        Finalize(None, _end, [[key]], exitpriority=0)
+    with metered(workers := _workers[key]) as usage:
+        return task(plan, workers, *arguments), usage
 
 
-def prepare(plan: Plan, spec: Spec) -> Target:
-    workers = _workers(plan.timeout, plan.memory)
-    build, levels = workers.describe(spec), workers.expand(spec)
-    if build.max_opset and (plan.graphs.opset or 0) > build.max_opset:
-        raise BadInput(f"{spec} accepts opsets up to {build.max_opset}; lower --opset")
-    prove(levels[0], workers)
-    return Target(spec, build, tuple(levels))
+def end_run(plan: Plan, _: Workers) -> None:
+    _end([key for key in list(_workers) if key[0] == plan.run])
 
 
-def run_batch(batch: Batch) -> Report:
-    return BatchRun(batch, _workers(batch.plan.timeout, batch.plan.memory)).run()
+def _end(keys: Sequence[tuple[str, int]]) -> None:
+    for key in keys:
+        if workers := _workers.pop(key, None):
+            workers.close()
 
 
-def run_triage(plan: Plan, hit: Result, known: tuple[Finding, ...], seconds: float) -> Triaged:
-    workers = _workers(plan.timeout, plan.memory)
-    lab = Lab(workers, plan.peers_of(hit.spec), Budget(seconds, TRIAGE_COMPILES))
-    return triage(hit, lab, known, plan.reduce and seconds > 0)
+def run_batch(_: Plan, workers: Workers, batch: Batch) -> Report:
+    return BatchRun(batch, workers).run(stopping)
+
+
+def run_triage(
+    plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
+) -> Triaged | None:
+    """None for a hit from an earlier build, which this one does not show."""
+    lab = Lab(workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline)
+    result = hit.result
+    if hit.build != target.signature:
+        question = Question(result.spec, result.rewrite, result.race).on(target.spec)
+        if question.spec.level not in (None, *target.build.levels):
+            return None
+        result = lab.repeat(replace(result, race=question.race), spec=question.spec)
+        is_old = is_inherited(result, target.baseline, lab.trial(result.case, result.flaw))
+        if symptom(result) != symptom(hit.result) or is_old:
+            return None
+    return triage(result, lab, known, plan.reduce and seconds > 0)
+
+
+def recheck(
+    _: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, case: Case
+) -> State | None:
+    """The finding's state on these builds of its compiler; None if they cannot tell."""
+    stored, states = Question.of(finding), set[State | None]()
+    for target in targets:
+        question, trial = stored.on(target.spec), stored.trial(case, workers)
+        if question.spec.level not in (None, *target.build.levels):
+            states.add(None)
+            continue
+        with workers.hurried(finding.verdict == Kind.HANG):
+            result = question.put_to(trial)
+        if result.is_hit:
+            is_old = is_reworded(result, target.baseline, trial)
+            states.add(State.INHERITED if is_old else State.OPEN)
+        else:
+            is_clear = result.verdict.kind is Kind.OK or result.outcome.status is Status.REFUSED
+            states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
+    return next(
+        state for state in (State.OPEN, None, State.INHERITED, State.FIXED) if state in states
+    )

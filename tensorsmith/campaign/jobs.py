@@ -1,69 +1,98 @@
 """The local pool of job processes."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any, Self, TypeVar
+from multiprocessing.process import BaseProcess
 
-PR_SET_PDEATHSIG = 1
-T = TypeVar("T")
+from backends.gpu import gpu_name
+from backends.spec import Spec
+from backends.worker.forking import die_with
+from graphgen.errors import BadInput
+from tensorsmith.campaign import job, preflight
+from tensorsmith.campaign.crew import Crew, Work
+from tensorsmith.campaign.plan import Plan, Target
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+class Jobs(Crew):
+    """It outlives the death of a job.
 
-
-class Jobs:
-    """Like an executor, but it outlives the death of a job, and never waits for a task to end.
-
-    Each GPU has a few jobs of its own, because an idle worker still holds memory on the device.
+    A GPU or a board has a few jobs of its own, because even an idle worker holds on to it.
     """
 
-    def __init__(self, count: int, for_each_gpu: int) -> None:
-        self._count, self._for_each_gpu = count, min(count, for_each_gpu)
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self._others = set(multiprocessing.active_children())
         self._pools: dict[str | None, ProcessPoolExecutor] = {}
-        self._futures: list[Future[Any]] = []
+        self._running: dict[Work, str | None] = {}
 
-    def submit(
-        self, task: Callable[..., T], *arguments: object, gpu: str | None = None
-    ) -> Future[T]:
-        if gpu not in self._pools:
-            self._pools[gpu] = self._new_pool(gpu)
+    @property
+    def size(self) -> int:
+        return self.plan.jobs
+
+    def prepare(self) -> list[Target]:
+        """Users' back ends go one by one: until it is loaded, nobody knows what each can share."""
+        specs = self.plan.specs
+        early = {spec: self._prepare(spec) for spec in specs if spec.is_builtin}
         try:
-            future = self._pools[gpu].submit(task, *arguments)
+            return [(early.get(spec) or self._prepare(spec)).result()[0] for spec in specs]
         except BrokenProcessPool:
-            self._pools.pop(gpu).shutdown()
-            return self.submit(task, *arguments, gpu=gpu)
-        self._futures = [*(other for other in self._futures if not other.done()), future]
-        return future
+            raise BadInput("a job was killed as it started; try fewer --jobs") from None
 
-    def __enter__(self) -> Self:
-        return self
+    def _prepare(self, spec: Spec) -> Work:
+        most = None if spec.gpu is None else self.plan.gpu_jobs
+        return self._submit(gpu_name(spec), most, preflight.prepare, spec)
 
-    def __exit__(self, *_: object) -> None:
-        if not all(future.done() for future in self._futures):
-            for job in set(multiprocessing.active_children()) - self._others:
-                job.kill()  # its workers die with it
+    def has_room(self, target: Target) -> bool:
+        busy = [scarce for work, scarce in self._running.items() if not work.done()]
+        most = target.most_jobs(self.plan) or self.size
+        return len(busy) < self.size and busy.count(target.scarce) < most
+
+    def submit(self, target: Target, task: Callable[..., object], *arguments: object) -> Work:
+        return self._submit(target.scarce, target.most_jobs(self.plan), task, *arguments)
+
+    def _submit(
+        self, scarce: str | None, most: int | None, task: Callable[..., object], *arguments: object
+    ) -> Work:
+        if scarce not in self._pools:
+            self._pools[scarce] = _new_pool(min(self.size, most or self.size))
+        try:
+            work = self._pools[scarce].submit(job.with_usage, self.plan, task, *arguments)
+        except BrokenProcessPool:
+            self._pools.pop(scarce).shutdown()
+            return self._submit(scarce, most, task, *arguments)
+        self._running = {other: its for other, its in self._running.items() if not other.done()}
+        self._running[work] = scarce
+        return work
+
+    def hurry(self) -> None:
+        for process in self._processes():
+            os.kill(process.pid or 0, signal.SIGINT)
+
+    def close(self) -> None:
+        if not all(work.done() for work in self._running):
+            for process in self._processes():
+                process.kill()  # its workers die with it
         for pool in self._pools.values():
             pool.shutdown(cancel_futures=True)
 
-    def _new_pool(self, gpu: str | None) -> ProcessPoolExecutor:
-        # A forked job has its imports done, and needs no resource tracker beside it.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        count = self._for_each_gpu if gpu else self._count
-        return ProcessPoolExecutor(count, context, _become_job, (os.getpid(),))
+    def _processes(self) -> set[BaseProcess]:
+        return set(multiprocessing.active_children()) - self._others
+
+
+def _new_pool(count: int) -> ProcessPoolExecutor:
+    # A forked job has its imports done, and needs no resource tracker beside it.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    return ProcessPoolExecutor(count, context, _become_job, (os.getpid(),))
 
 
 def _become_job(coordinator: int) -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)  # unlike SIG_IGN, workers do not inherit this
+    signal.signal(signal.SIGINT, lambda *_: job.stopping.set())
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with(coordinator)
     if os.getppid() != coordinator:
         os._exit(1)

@@ -1,6 +1,8 @@
 """What the user asked of a campaign, and the messages between its coordinator and its jobs."""
 
-from collections import Counter
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,9 @@ from backends.gpu import gpu_name
 from backends.spec import Spec
 from graphgen.options import GraphOptions
 from graphgen.support import Features
+from oracles.timing import Bar
+from tensorsmith.campaign.schema import Count, Key
+from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Harvest, Origin, Strategy
 from tensorsmith.finding import Finding
 from tensorsmith.probing import Lesson
@@ -34,10 +39,10 @@ class Plan:
     strategies: tuple[str, ...] = tuple(Strategy)
     feedback: bool = True
     corpus: tuple[Path, ...] = ()
-
-    def peers_of(self, spec: Spec) -> tuple[Spec, ...]:
-        """Those that may be asked for an opinion. Only a GPU's own jobs start workers on it."""
-        return tuple(peer for peer in self.specs if gpu_name(peer) in (None, gpu_name(spec)))
+    timing: Bar | None = None
+    baselines: dict[Spec, Spec] = field(default_factory=dict)  # by the SPEC that they stand behind
+    focus: Focus | None = None
+    run: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,20 @@ class Target:
     spec: Spec
     build: Build
     levels: tuple[Spec, ...]
+    baseline: Spec | None = None
+    signature: str = ""  # changes with the build, its environment and its baseline
+    focus: tuple[str, ...] = ()  # the passes that tests should fire
+    peers: tuple[Spec, ...] = ()  # those that may be asked for an opinion
+
+    @property
+    def scarce(self) -> str | None:
+        """What only a few jobs may use at once, if it needs any such thing."""
+        return self.spec.name if self.build.max_workers else gpu_name(self.spec)
+
+    def most_jobs(self, plan: Plan) -> int | None:
+        """On one machine."""
+        limits = [self.build.max_workers, None if self.spec.gpu is None else plan.gpu_jobs]
+        return min(filter(None, limits), default=None)
 
 
 @dataclass(frozen=True)
@@ -55,6 +74,7 @@ class Batch:
     target: Target
     indices: range  # of the graphs to generate
     most_tests: int
+    longest_s: float
     support: dict[str, Any]  # a snapshot, since the coordinator goes on learning
     discouraged: tuple[Features, ...]
     known: tuple[Finding, ...]
@@ -69,7 +89,7 @@ class Report:
 
     next_index: int
     verdicts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by full SPEC and verdict
-    rewrites: Counter[str] = field(default_factory=Counter)
+    counts: dict[Key, float] = field(default_factory=lambda: defaultdict(int))  # all others
     repeats: list[tuple[str, Features]] = field(default_factory=list)  # id, and guilty node
     hits: list[tuple[Result, Origin]] = field(default_factory=list)
     lessons: list[Lesson] = field(default_factory=list)
@@ -79,3 +99,10 @@ class Report:
     breakdown: str = ""  # why the back end can no longer be trusted
     harvest: Harvest = field(default_factory=Harvest)
     search_credit_s: float = 0.0  # gained, or lost
+
+    def all_counts(self) -> Iterator[tuple[Key, float]]:
+        yield from self.counts.items()
+        yield from (((Count.VERDICT, *key), count) for key, count in self.verdicts.items())
+        for origin, gain in self.harvest.yields.items():
+            for column in ("graphs", "seconds", "features"):
+                yield (Count.YIELD, origin.strategy, column), getattr(gain, column)

@@ -1,11 +1,47 @@
-"""Proof that a back end gets a trivial graph right, before a campaign relies on it."""
+"""From a SPEC to a target: proof that it gets a trivial graph right."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from backends.pool import Workers
 from backends.spec import Spec
 from backends.trivial import TRIVIAL_NODES, trivial_case
 from graphgen.errors import BadInput
 from oracles.verdict import Kind
+from tensorsmith.campaign.plan import Plan, Target
+from tensorsmith.feedback.focus import aimed_at, passes_of
+from tensorsmith.triage.signature import digest
 from tensorsmith.trial import Trial
+
+
+def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
+    build, baseline = workers.describe(spec), plan.baselines.get(spec)
+    if build.max_opset and (plan.graphs.opset or 0) > build.max_opset:
+        raise BadInput(f"{spec} accepts opsets up to {build.max_opset}; lower --opset")
+    levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
+    ordinary = [level for level in levels if level.level not in build.side_levels]
+    if plan.timing and not ordinary:
+        raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
+    prove(levels[0], workers)
+    focus = passes_of(plan.focus, (ordinary or levels)[-1], workers) if plan.focus else ()
+    marks = [build.fingerprint, repr(spec.environment)]
+    if build.max_workers:  # it will get jobs of its own
+        workers.release(spec)
+    if baseline:
+        marks += [str(baseline), workers.describe(baseline).fingerprint]
+        prove(workers.expand(baseline)[0], workers)
+        if build.max_workers:
+            workers.release(baseline)
+    levels = ordinary[-1:] if plan.timing else levels
+    return Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
+
+
+def introduced(targets: Sequence[Target]) -> list[Target]:
+    """Each with its peers. Only the jobs of a GPU or a board start workers on it."""
+    return [
+        replace(target, peers=tuple(t.spec for t in targets if t.scarce in (None, target.scarce)))
+        for target in targets
+    ]
 
 
 def prove(spec: Spec, workers: Workers) -> None:

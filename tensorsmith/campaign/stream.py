@@ -1,18 +1,21 @@
 """One back end's share of a campaign: its graphs, what it supports, and the time it has had."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from random import Random
 
-from backends.gpu import gpu_name
 from graphgen.support import Support
 from oracles.verdict import Kind
+from tensorsmith.campaign.memory import Topic
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.steering import Steering
-from tensorsmith.feedback.guide import Guide
+from tensorsmith.campaign.store import Store
+from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.finding import Finding
-from tensorsmith.probing import teach
+from tensorsmith.probing import load_support, teach
 
-BATCH_S = 1.0
+BATCH_S, LONGEST_BATCH_S = 1.0, 4.0
+RIPE_S = 120.0  # of work, after which news is rare, and batches are at their longest
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -23,6 +26,7 @@ class Stream:
     support: Support
     guide: Guide
     next_index: int
+    topic: Topic
     search_credit_s: float = 0.0
     spent_s: float = 0.0  # of a job's time in this run, triage included
     graph_s: float = BATCH_S  # the recent cost of one graph
@@ -39,11 +43,13 @@ class Stream:
         return str(self.target.spec)
 
     @property
-    def gpu(self) -> str | None:
-        return gpu_name(self.target.spec)
+    def batch_s(self) -> float:
+        return min(BATCH_S + LONGEST_BATCH_S * self.spent_s / RIPE_S, LONGEST_BATCH_S)
 
-    def next_batch(self, plan: Plan, tests_left: int | None, findings: Iterable[Finding]) -> Batch:
-        graphs = max(1, round(BATCH_S / self.graph_s))
+    def next_batch(
+        self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
+    ) -> Batch:
+        graphs = max(1, round(self.batch_s / self.graph_s))
         most_tests = graphs * 3  # two levels, and an equivalent graph
         indices = range(self.next_index, self.next_index + graphs)
         self.next_index = indices.stop
@@ -52,7 +58,8 @@ class Stream:
             plan,
             self.target,
             indices,
-            min(most_tests, tests_left or most_tests),
+            int(min(most_tests, tests_left)),
+            min(2 * self.batch_s, seconds_left),
             self.support.to_json(),
             self.steering.discouraged(),
             known,
@@ -64,7 +71,7 @@ class Stream:
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
         if self.next_index == batch.indices.stop:
             self.next_index = report.next_index  # so that with one job no graph is skipped
-        graphs = report.next_index - batch.indices.start
+        graphs = max(report.next_index - batch.indices.start, 1)
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
         self.guide.absorb(batch.advice, report.harvest, seconds)
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
@@ -79,9 +86,7 @@ class Stream:
         self.is_fruitless &= not tested
         self.refusal = report.refusal or self.refusal
         self.stuck = 0 if tested else self.stuck + len(report.obstacles)
-        if report.breakdown:
-            self.stop(report.breakdown)
-        elif self.stuck >= STUCK_GRAPHS:
+        if self.stuck >= STUCK_GRAPHS:
             self.dead_end = self.dead_end or report.obstacles[-1]
         elif self.fruitless >= FRUITLESS_GRAPHS:
             self.dead_end = f"none of {self.fruitless} graphs could be tested"
@@ -93,6 +98,28 @@ class Stream:
         refusal = f" The last refusal: {self.refusal[:200]}" if self.refusal else ""
         return f"{self.name}: {self.dead_end or 'no graph was tested'}.{refusal}"
 
-    def lose(self, batch: Batch) -> None:
-        """The job died, and took its report with it."""
-        self.absorb(batch, Report(batch.indices.stop), BATCH_S)
+    def lose(self, batch: Batch, is_ours: bool) -> None:
+        """The job took its report with it. If that is our fault, it counts toward giving up."""
+        if is_ours:
+            self.absorb(batch, Report(batch.indices.stop), BATCH_S)
+        else:
+            self.guide.untested += batch.advice.untested
+
+
+def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store) -> list[Stream]:
+    """Each goes on from where the campaign left it."""
+    store.adopt_hits(targets)
+    aim = f" --focus {plan.focus.name}" if plan.focus else " --timing" * bool(plan.timing)
+    topics = [Topic(f"{t.spec}{aim}", f"{t.spec.compiler}{aim}") for t in targets]
+    streams = []
+    for target, topic in zip(targets, topics, strict=True):
+        index = store.next_index(str(target.spec))
+        store.memory.note_passes(target.build)
+        store.memory.inherit(topic, topics)
+        rng = Random(f"guide/{plan.seed}/{index}")
+        guide = Guide(plan.strategies, plan.feedback, seeds, *store.memory.recall(topic), rng)
+        guide.is_focused = plan.focus is not None
+        # A refusal that is remembered is never seen again, and so never put to the baseline.
+        support = Support() if target.baseline else load_support(target.build, target.spec)
+        streams.append(Stream(target, support, guide, index, topic))
+    return streams

@@ -19,7 +19,7 @@ class Usage:
 @contextmanager
 def metered(workers: Workers) -> Iterator[Usage]:
     """What it yields is filled in when the block ends."""
-    usage = Usage(-workers.compiler_s, -time.process_time())
+    usage = Usage(-workers.compiler_s, -time.thread_time())
     yield usage
     usage.compiler_s += workers.compiler_s
-    usage.own_s += time.process_time()
+    usage.own_s += time.thread_time()

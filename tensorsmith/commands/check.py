@@ -1,132 +1,213 @@
 """`tensorsmith check`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
+from backends.gpu import DeviceDown
 from backends.pool import Workers
-from backends.spec import Spec, parse_spec
-from graphgen.case import Case
+from backends.spec import checked, parse_spec
 from graphgen.errors import BadInput
-from graphgen.files.reading import case_paths, read_broken_case, read_case
+from graphgen.files.disk import write_folder
+from graphgen.files.reading import case_paths, has_inputs, read_broken_case, read_case
 from graphgen.files.signature import parse_shapes
+from graphgen.files.writing import case_files
 from oracles.verdict import Kind
-from tensorsmith import display, opinions
-from tensorsmith.finding import Mark
-from tensorsmith.triage.signature import symptom
-from tensorsmith.trial import Result, Trial
+from tensorsmith import display
+from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.checking.checker import Checked, Checker
+from tensorsmith.checking.locating import Location, locate
+from tensorsmith.checking.searching import search
+from tensorsmith.finding import Finding
+from tensorsmith.replay import Question, finding_in
+from tensorsmith.standard import Standard
+from tensorsmith.triage.signature import digest
+from tensorsmith.trial import Trial
 from tensorsmith.wording import evidence_fields, symptom_in_words
 
-Test = Callable[..., Result]  # takes a SPEC and `fresh`
+INDENT = " " * 12
 
 
-class Checker:
-    def __init__(
-        self,
-        backends: Sequence[str],
-        equivalents: bool,
-        invalid: bool,
-        timeout: float | None,
-        memory: int | None,
-        as_json: bool,
-    ) -> None:
-        self.specs = list(dict.fromkeys(map(parse_spec, backends)))
-        self.equivalents, self.invalid, self.as_json = equivalents, invalid, as_json
-        self.workers = Workers(timeout, memory)
-        self.verdicts: Counter[Kind] = Counter()
+@dataclass
+class Check:
+    workers: Workers
+    inputs: Path | None
+    shapes: Sequence[str]
+    standard: Standard | None
+    equivalents: bool
+    invalid: bool
+    locates: bool
+    search_s: float | None
+    out: Path
+    as_json: bool
+    verdicts: Counter[Kind] = field(default_factory=Counter)
+    _last_place: tuple[object, Location | None] = (None, None)
 
-    @cached_property
-    def levels(self) -> list[Spec]:
-        return list(dict.fromkeys(s for spec in self.specs for s in self.workers.expand(spec)))
-
-    def run(self, paths: Sequence[Path], inputs: Path | None, shape: Sequence[str] | None) -> int:
-        shapes = parse_shapes(shape or ())
-        cases = [case for path in paths for case in case_paths(path)]
+    def run(self, paths: Sequence[Path], backends: Sequence[str]) -> int:
+        self.checker = Checker(list(map(parse_spec, backends)), self.workers)
+        parse_shapes(self.shapes)
+        if self.standard and self.standard.file and (self.search_s or self.equivalents):
+            raise BadInput("--expected holds for one input set and graph; use --reference instead")
+        self.cases = [case for path in paths for case in self._cases_in(path)]
         unreadable = 0
         with self.workers:
-            for path in cases:
+            if any(finding is None for _, finding in self.cases):
+                self.checker.levels  # noqa: B018  (a back end that is missing ends the command)
+            for path, finding in self.cases:
                 try:
-                    case = (
-                        read_broken_case(path) if self.invalid else read_case(path, inputs, shapes)
-                    )
+                    self._replay(path, finding) if finding else self._check(path)
+                except DeviceDown:
+                    raise
                 except BadInput as error:  # the other cases still get their verdicts
                     display.say(f"error: {error}", stderr=True)
                     unreadable += 1
-                else:
-                    self._check(path, case)
-        if len(cases) > 1 and self.verdicts:
+        if len(self.cases) > 1 and self.verdicts:
             tally = ", ".join(f"{count:,} {kind}" for kind, count in self.verdicts.most_common())
             display.say(f"{display.counted(self.verdicts.total(), 'test')}: {tally}", stderr=True)
         if unreadable:
             return 2
+        if not self.verdicts:
+            raise BadInput("there is no finding to replay, so nothing was checked")
         if set(self.verdicts) == {Kind.UNSUPPORTED} and not self.invalid:
             raise BadInput("every test was refused, so nothing was checked")
         return int(any(kind.is_finding for kind in self.verdicts))
 
-    def _check(self, path: Path, case: Case) -> None:
-        trial = Trial(case, self.workers, self.specs, "it is invalid" if self.invalid else "")
-        recurs: dict[object, bool] = {}
-        for spec, rewrite, its_trial, test in self._tests(trial):
-            result = test(spec) if rewrite else trial.search(spec)
-            marks = [Mark.TRANSLATION_SUSPECT] if result.translation_suspect else []
-            others = {}
-            if result.verdict.kind.is_finding:
-                if result.verdict.kind is Kind.WRONG:
-                    heard = opinions.gather(its_trial, result)
-                    others = dict(heard.others)
-                    marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
-                kind = (result.spec.at(None), symptom(result))
-                if kind not in recurs:
-                    recurs[kind] = symptom(test(result.spec, fresh=True)) == symptom(result)
-                marks += [] if recurs[kind] else [Mark.FLAKY]
-            self.verdicts[result.verdict.kind] += 1
-            self._show(path, spec, rewrite, result, marks, others)
-
-    def _tests(self, trial: Trial) -> Iterator[tuple[Spec, str, Trial, Test]]:
-        for spec in self.levels:
-            yield spec, "", trial, trial.test
-        if self.equivalents and not self.invalid:
-            for variant, its_trial in trial.equivalents():
-                for spec in self.levels:
-                    test = partial(trial.test_equivalent, variant, its_trial)
-                    yield spec, variant.name, its_trial, test
-
-    def _show(
-        self,
-        path: Path,
-        spec: Spec,
-        rewrite: str,
-        result: Result,
-        marks: list[Mark],
-        others: dict[str, str],
-    ) -> None:
-        if self.as_json:
-            verdict = result.verdict
-            display.emit(
-                {
-                    "case": str(path),
-                    "backend": str(spec),
-                    "replay": str(result.spec),
-                    "verdict": verdict.kind,
-                    "title": verdict.title,
-                    "note": verdict.note,
-                    "equivalent": rewrite or None,
-                    "evidence": evidence_fields(result),
-                    "others": others,
-                    "marks": marks,
-                    "rewrites": result.outcome.rewrites,
-                }
-            )
+    def _cases_in(self, path: Path) -> Iterator[tuple[Path, Finding | None]]:
+        """A finding goes with its path if it is to be replayed, and not checked like any model."""
+        compilers = {spec.compiler for spec in self.checker.specs}
+        if is_campaign(path):
+            with Campaign(path) as campaign:
+                findings = [f for f in campaign.read_findings() if not f.is_apart]
+            if compilers & {finding.compiler for finding in findings}:
+                findings = [finding for finding in findings if finding.compiler in compilers]
+            yield from ((path / "findings" / finding.id, finding) for finding in findings)
             return
-        remarks = [f"rewritten: {rewrite}"] * bool(rewrite) + [*marks]
+        for case in case_paths(path):
+            finding = finding_in(case)
+            if not (finding or compilers):
+                raise BadInput(
+                    f"Missing option '--backend': {case} is no finding, so it names none"
+                )
+            is_replayed = finding and finding.needs_a_rival and finding.compiler in compilers
+            yield case, finding if is_replayed or not compilers else None
+
+    def _replay(self, path: Path, finding: Finding) -> None:
+        stored, specs = Question.of(finding), self.checker.specs
+        builds = [spec for spec in specs if spec.compiler == finding.compiler] or specs
+        case = stored.read(path)
+        for question in [stored.moved(build, self.workers) for build in builds] or [stored]:
+            checked(question.spec)
+            trial = self.checker.trial(case, stored.is_invalid, self.standard)
+            test = self.checker.examined(trial, question.spec, question.put_to(trial))
+            self._report(path, trial, test, id=finding.id)
+
+    def _check(self, path: Path) -> None:
+        standard = self.standard
+        if self.invalid:
+            case = read_broken_case(path)
+        else:
+            case = read_case(path, self.inputs, parse_shapes(self.shapes))
+        if standard:
+            has_own = bool(self.inputs) or (has_inputs(path) and not self.shapes)
+            case, standard = standard.bound_to(case, has_own)
+        trial = self.checker.trial(case, self.invalid, standard)
+        for test in self.checker.tests(trial):
+            if self.search_s and test.result.verdict.kind is Kind.OK:
+                self._search(
+                    path, trial, test, self.search_s / len(self.cases) / len(self.checker.levels)
+                )
+            else:
+                self._report(path, trial, test)
+        for test in (
+            self.checker.equivalents(trial) if self.equivalents and not self.invalid else ()
+        ):
+            self._report(path, trial, test)
+
+    def _search(self, path: Path, trial: Trial, passed: Checked, seconds: float) -> None:
+        done, saved = search(trial, passed.result, seconds), None
+        if done.found:
+            trial, result = done.found
+            passed = self.checker.examined(trial, passed.spec, result)
+            saved = self.out / digest(str(path.resolve()), str(passed.spec))
+            write_folder(saved, case_files(result.case))
+        self._report(path, trial, passed, searched=done.tried, found=saved and str(saved.resolve()))
+
+    def _report(self, path: Path, trial: Trial, test: Checked, **more: Any) -> None:
+        result = test.result
+        self.verdicts[result.verdict.kind] += 1
+        is_locatable = result.verdict.kind is Kind.WRONG and not (test.equivalent or result.rewrite)
+        place = self._place(trial, test) if self.locates and is_locatable else None
+        if self.as_json:
+            located = {"located": place and _location_fields(place)} if self.locates else {}
+            display.emit({"case": str(path), **fields_of(test), **more, **located})
+            return
+        self._show(path, test)
+        if "searched" in more:
+            tried = f"{display.counted(more['searched'], 'other input set')} tried"
+            display.say(INDENT + tried + f"; this one is in {more['found']}" * bool(more["found"]))
+        if place:
+            _show_location(place)
+
+    def _place(self, trial: Trial, test: Checked) -> Location | None:
+        """Levels that are wrong in the same words share one search."""
+        key = (trial, test.spec.at(None), test.result.verdict.title)
+        if self._last_place[0] != key:
+            self._last_place = key, locate(trial, test.result)
+        return self._last_place[1]
+
+    def _show(self, path: Path, test: Checked) -> None:
+        result, spec = test.result, test.spec
+        remarks = [f"rewritten: {test.equivalent}"] * bool(test.equivalent) + [*test.marks]
         aside = f"  ({', '.join(remarks)})" if remarks else ""
         display.say(f"{result.verdict.kind:<11} {spec!s:<20}  {path}{aside}")
-        unlisted = {
-            name: text for name, text in others.items() if name not in map(str, self.levels)
-        }
+        listed = set(map(str, self.checker.levels))
+        unlisted = {name: text for name, text in test.others.items() if name not in listed}
         replay = f"with --backend {result.spec}" * (result.is_hit and result.spec != spec)
-        for line in filter(
-            None, [symptom_in_words(result), replay, display.others_in_words(unlisted)]
-        ):
-            display.say(f"{'':<11} {line}")
+        for line in (symptom_in_words(result), replay, display.others_in_words(unlisted)):
+            if line:
+                display.say(INDENT + line)
+
+
+def fields_of(test: Checked) -> dict[str, Any]:
+    result = test.result
+    return {
+        "backend": str(test.spec),
+        "replay": str(result.spec),
+        "verdict": result.verdict.kind,
+        "title": result.verdict.title,
+        "note": result.verdict.note,
+        "equivalent": test.equivalent or None,
+        "evidence": evidence_fields(result),
+        "others": dict(test.others),
+        "marks": test.marks,
+        "rewrites": result.outcome.rewrites,
+    }
+
+
+def _location_fields(place: Location) -> dict[str, Any]:
+    errors = [asdict(reading) for reading in place.readings]
+    return asdict(place.first) | {
+        "compiles": place.compiles,
+        "unseen": place.unseen,
+        "along": errors,
+    }
+
+
+def _show_location(place: Location) -> None:
+    first = place.first
+    node = f"{first.op} {first.node}".strip()
+    display.say(f"{INDENT}first wrong tensor: {first.tensor}, from {node} (node {first.position})")
+    if place.unseen:
+        display.say(f"{INDENT}{display.counted(place.unseen, 'tensor')} ahead of it went unseen")
+    rows = [
+        [
+            f"{INDENT}{r.position}",
+            *(r.tensor, r.op, r.verdict),
+            *("" if number is None else f"{number:.3g}" for number in (r.error, r.strain)),
+        ]
+        for r in place.readings
+    ]
+    header = [f"{INDENT}node", "tensor", "from", "", "largest error", "share of allowed"]
+    display.console().print(display.table(header, rows))

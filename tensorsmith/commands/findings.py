@@ -17,6 +17,7 @@ def run(
     marks: Mapping[str, Sequence[str]],
     known_file: Path | None,
     everything: bool,
+    only_new: bool,
     as_json: bool,
 ) -> int:
     with Campaign(folder) as campaign:
@@ -35,7 +36,7 @@ def run(
         if show is not None:
             _show(campaign, show, as_json)
         elif not marked and not known_file:
-            display.show_findings(campaign, as_json, everything)
+            display.show_findings(campaign, as_json, everything, only_new)
             display.say(display.totals(campaign.status()), stderr=as_json)
     return 0
 

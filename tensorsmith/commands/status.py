@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, Reach
+from tensorsmith.campaign.folder import Campaign, Reach, Status
+from tensorsmith.campaign.schema import Count
+from tensorsmith.dashboard import overview
 
 GROWTH_ROWS = 6
 
@@ -16,34 +18,45 @@ def run(folder: Path, as_json: bool) -> int:
     with Campaign(folder) as campaign:
         status, reach = campaign.status(), campaign.reach()
     if as_json:
-        display.emit(
-            {
-                "tests": status.tests,
-                "findings": status.findings,
-                "verdicts": status.verdicts,
-                "backends": {name: counts.total() for name, counts in status.by_backend.items()},
-                "rewrites": status.rewrites,
-                "verdicts_by_backend": status.by_backend,
-                "untriaged": status.untriaged,
-                "seconds": round(status.seconds, 1),
-                "compiler_cpu_s": round(status.compiler_s, 1),
-                "own_cpu_s": round(status.own_s, 1),
-                "passes_not_reached": reach.unreached,
-                "coverage": reach.growth,
-                "strategies": reach.strategies,
-                "corpus": reach.corpus,
-            }
-        )
+        display.emit(_fields(status, reach))
         return 0
-    display.say(display.totals(status))
-    inside, own = f"{status.compiler_s:,.0f} s", f"{status.own_s:,.0f} s"
-    display.say(f"CPU time: {inside} in the compilers, {own} in tensorsmith\n")
-    display.console().print(display.verdict_table(status))
-    _show_table(["pass", "graphs changed"], [(name, n) for name, n in status.rewrites.items()])
+    display.console().print(overview(status))
+    cpu = status.totals(Count.CPU)
+    own = cpu["own"] + cpu["coordinator"]
+    display.say(
+        f"\nCPU time: {cpu['compiler']:,.0f} s in the compilers, {own:,.0f} s in tensorsmith"
+    )
+    _show_table(["pass", "graphs changed"], list(status.rewrites.items()))
     for compiler, names in reach.unreached.items():
         display.say("\n" + textwrap.fill(f"not reached in {compiler}: {', '.join(names)}", 100))
     _show_reach(reach)
     return 0
+
+
+def _fields(status: Status, reach: Reach) -> dict[str, object]:
+    cpu = status.totals(Count.CPU)
+    return {
+        "tests": status.tests,
+        "findings": status.findings,
+        "verdicts": status.verdicts,
+        "backends": status.totals(Count.VERDICT),
+        "rewrites": status.rewrites,
+        "verdicts_by_backend": status.by_backend,
+        "untriaged": status.untriaged,
+        "running": status.is_running,
+        "seconds": round(status.seconds, 1),
+        "seconds_left": status.seconds_left and round(status.seconds_left, 1),
+        "seconds_since_finding": status.quiet_s and round(status.quiet_s, 1),
+        **{f"{part}_cpu_s": round(cpu[part], 2) for part in ("compiler", "own", "coordinator")},
+        "passes_not_reached": reach.unreached,
+        "coverage": reach.growth,
+        "strategies": reach.strategies,
+        "corpus": reach.corpus,
+        "timed": status.totals(Count.TIMED).total(),
+        "focus": status.counts[Count.FOCUS],
+        "inherited": status.totals(Count.INHERITED).total(),
+        "newly_refused": {name: sorted(nodes) for name, nodes in status.counts[Count.LOST].items()},
+    }
 
 
 def _show_reach(reach: Reach) -> None:

@@ -1,5 +1,6 @@
 """What a campaign remembers about one back end, and the advice that follows from it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -7,7 +8,7 @@ from random import Random
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.feedback.coverage import Coverage
-from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy
+from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy, Yield
 
 SHARES = {
     Strategy.RANDOM: 0.14,
@@ -15,15 +16,19 @@ SHARES = {
     Strategy.PATTERN: 0.1,
     Strategy.NEAR_MISS: 0.4,
     Strategy.MUTANT: 0.2,
-    Strategy.SEED: 0.5,
+    Strategy.SEED: 0.45,
+    Strategy.SURROUNDED: 0.12,
 }
+FOCUS_FACTORS = {Strategy.MUTANT: 3.0, Strategy.SURROUNDED: 2.0}
+FIRING_FACTOR = 40  # on the weight of a pattern that always fires the pass in focus
 SEARCH_SHARE = 0.04
 FINDING_WORTH = 100  # in features
 CANDIDATE_S = 0.006  # about what generating one costs
 CANDIDATES_SHARE = 0.06  # of a slow compiler's time, spent on choosing its graphs
 MOST_CANDIDATES = 40
 SLOW_S = 0.05  # for one test
-SAMPLE = 5  # of parents, and of seeds, in one batch
+SAMPLE = 5  # of parents, and of seeds, in one batch; more in a long one
+GRAPHS_A_PARENT = 12
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class Guide:
         self.untested = (
             rng.sample(seeds.whole, len(seeds.whole)) if Strategy.SEED in strategies else []
         )
+        self.is_focused = False
+        self._firing: dict[str, Yield] = defaultdict(Yield)  # by pattern
         self.test_s = 0.0  # the recent cost of one test
         self._by_strategy, self._by_pattern = Bandit(120), Bandit(600)
 
@@ -55,13 +62,20 @@ class Guide:
         return self.test_s > SLOW_S
 
     def advise(self, graphs: int) -> Advice:
-        parents = self.corpus.sample(SAMPLE) if self.adapts else ()
-        seeds = tuple(self.rng.sample(self.pieces, min(SAMPLE, len(self.pieces))))
+        count = max(SAMPLE, graphs // GRAPHS_A_PARENT)
+        parents = self.corpus.sample(count) if self.adapts else ()
+        seeds = tuple(self.rng.sample(self.pieces, min(count, len(self.pieces))))
         untested = tuple(self.untested.pop() for _ in range(min(graphs, len(self.untested))))
         factors = self._by_strategy.factors() if self.adapts else {}
-        lacking = {Strategy.MUTANT: not parents, Strategy.SEED: not seeds}
+        lacking = {
+            Strategy.MUTANT: not parents,
+            Strategy.SEED: not seeds,
+            Strategy.SURROUNDED: not seeds,
+        }
         shares = {
-            str(name): share * factors.get(name, 1)
+            str(name): share
+            * factors.get(name, 1)
+            * (FOCUS_FACTORS.get(name, 1) if self.is_focused else 1)
             for name, share in SHARES.items()
             if name in self.strategies and not lacking.get(name)
         }
@@ -69,7 +83,7 @@ class Guide:
         searches = Strategy.SEARCH in self.strategies
         return Advice(
             shares or {Strategy.RANDOM: 1},
-            self._by_pattern.factors() if self.adapts else {},
+            self._pattern_factors() if self.adapts else {},
             self.coverage.counts.tobytes(),
             parents,
             seeds,
@@ -77,6 +91,12 @@ class Guide:
             min(max(candidates, 1), MOST_CANDIDATES),
             SEARCH_SHARE * searches,
         )
+
+    def _pattern_factors(self) -> dict[str, float]:
+        firing = {name: its for name, its in self._firing.items() if its.fired}
+        return self._by_pattern.factors() | {
+            name: 1 + FIRING_FACTOR * its.fired / its.graphs for name, its in firing.items()
+        }
 
     def absorb(self, advice: Advice, harvest: Harvest, seconds: float) -> None:
         self.untested += advice.untested[harvest.seeds_tested :]
@@ -90,6 +110,8 @@ class Guide:
         self._by_pattern.age(seconds)
         for origin, gain in harvest.yields.items():
             self.pay(origin, gain.worth, gain.seconds)
+            self._firing[origin.pattern].graphs += gain.graphs
+            self._firing[origin.pattern].fired += gain.fired
 
     def pay(self, origin: Origin, reward: float, seconds: float) -> None:
         if origin.strategy in SHARES:

@@ -18,6 +18,7 @@ class Strategy(StrEnum):
     NEAR_MISS = "near-miss"  # a pattern, mutated
     MUTANT = "mutant"  # of a graph that reached something new
     SEED = "seed"  # from --corpus, as it is or mutated
+    SURROUNDED = "surrounded"  # a seed, between random nodes and patterns
     SEARCH = "input-search"
 
 
@@ -61,6 +62,7 @@ class Yield:
     seconds: float = 0.0
     features: int = 0  # reached first
     worth: float = 0.0  # of those features
+    fired: int = 0  # graphs that fired the pass in focus
 
 
 @dataclass

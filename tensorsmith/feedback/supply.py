@@ -53,7 +53,7 @@ class Supply:
     def graph(self, index: int) -> Candidate:
         """Raises BadInput if the flags admit no graph."""
         rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
-        aimer = Aimer(rng, self.options, self.support, self.target.max_opset)
+        aimer = Aimer(rng, replace(self.options, timed=False), self.support, self.target.max_opset)
         waiting = self.advice.untested[self.harvest.seeds_tested :]
         if waiting and (index == 0 or rng.random() < UNTESTED_SHARE):
             self.harvest.seeds_tested += 1
@@ -86,10 +86,14 @@ class Supply:
             sketch = rng.choice(sketches)
         else:
             raise Reject
-        if strategy != Strategy.PATTERN:
+        if strategy == Strategy.SURROUNDED:
+            sketch = aimer.surrounded(sketch)
+        elif strategy != Strategy.PATTERN:
             sketch = aimer.mutate(sketch, [*self._parents, *self._seeds])
         if self.exact_nodes:
             sketch = aimer.padded(sketch, self.options.nodes)
+        if self.options.timed:
+            sketch = aimer.enlarged(sketch)
         story = sketch.story[-LONGEST_STORY:]
         traits = [*traits_of(sketch.draft), *(f"{story[0]}, {step}" for step in story)]
         return Candidate(aimer.finish(sketch), Origin(strategy, pattern), slots_of(traits), story)
@@ -118,15 +122,24 @@ class Supply:
         return _sketches(self.advice.seeds)
 
     def note(
-        self, graph: Candidate, rewrites: Sequence[str], is_sound: bool, seconds: float
+        self,
+        graph: Candidate,
+        rewrites: Sequence[str],
+        is_sound: bool,
+        seconds: float,
+        fired: bool | None = None,
     ) -> None:
-        """A graph that was refused counts too, or else its like would stay the newest for ever."""
+        """A graph that was refused counts too, or else its like would stay the newest for ever.
+
+        With a pass in focus, only a graph that `fired` it is kept.
+        """
         reported = self.coverage.reported_slots(rewrites, graph.story)
         firsts = self.coverage.add(np.concatenate([graph.slots, reported]))
         gain = self.harvest.yields[graph.origin]
         gain.graphs += 1
         gain.seconds += seconds
-        if is_sound and firsts.size:
+        gain.fired += bool(fired)
+        if is_sound and firsts.size and fired is not False:
             gain.features += firsts.size
             gain.worth += worth(firsts)
             entry = Entry.of(graph.case, graph.story, tuple(firsts.tolist()))

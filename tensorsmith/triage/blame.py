@@ -67,7 +67,8 @@ def find_cure(result: Result, lab: Lab, only_fired: bool = False) -> tuple[str, 
         if lab.budget.is_spent:
             return False
         without = lab.repeat(result, spec=spec.without_passes(names))
-        return without.verdict.kind in (Kind.OK, Kind.UNDECIDED) and not without.is_hit
+        cured = (Kind.OK,) if result.race else (Kind.OK, Kind.UNDECIDED)
+        return without.verdict.kind in cured and not without.is_hit
 
     rules = {rule for _, held in build.rules for rule in held}
     switches = switches_of(spec, build)

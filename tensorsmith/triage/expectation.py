@@ -23,8 +23,15 @@ def expectations(trial: Trial, result: Result) -> list[list[Expectation]]:
     names = trial.case.output_names
     if result.flaw:
         return []
-    if result.rewrite:
+    if result.rewrite and not result.race:
         return _from_another_run(trial.test(result.spec).outcome, result)
+    if trial.standard:
+        tolerance, precision = trial.standard.tolerance, result.spec.precision
+        ranges = (
+            trial.oracle.bounds_by(wanted, tolerance, number, precision)
+            for number, wanted in enumerate(trial.wanted(result.spec))
+        )
+        return [[_from_bounds(name, its[name], False) for name in names] for its in ranges]
     if trial.oracle.has_reference:
         from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
         return [

@@ -25,8 +25,11 @@ HEADLINES = {
     Kind.ERROR: "fails with an internal error",
     Kind.CRASH: "crashes",
     Kind.HANG: "does not finish",
+    Kind.SLOW: "is slow",
+    Kind.UNDECIDED: "may be at fault",
     Kind.SPECIAL: "differs from the reference on a NaN, an overflow or a signed zero",
 }
+EXPECTATIONS = ("The results that ONNX specifies.", "No such slowdown.")
 CAUTIONS = {
     Mark.FLAKY: "It did not recur in a fresh process, so the script may not show it.",
     Mark.UNREDUCED: "The graph is not minimal.",
@@ -57,7 +60,7 @@ def finding_files(finding: Finding, result: Result, trial: Trial, original: Case
         finding,
         files,
         headline=f"On {model}, {comment(finding.compiler)}{level} {happens}:",
-        expectation="An error." if result.flaw else "The results that ONNX specifies.",
+        expectation="An error." if result.flaw else EXPECTATIONS[bool(result.race)],
         detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
         provider=result.spec.get("provider")
         or ("Default CPU" if result.spec.gpu is None else "CUDA"),

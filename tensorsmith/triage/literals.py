@@ -2,10 +2,11 @@
 
 import io
 import math
-from typing import Any
 
 import numpy as np
 import onnx
+
+from graphgen.files.text import model_as_text
 
 MOST_SPELLED = 64  # elements
 LONGEST_MODEL = 6000  # bytes
@@ -16,13 +17,14 @@ class Arrays:
 
     def __init__(self) -> None:
         self.stored: dict[str, np.ndarray] = {}
+        self._seen: dict[int, tuple[str, np.ndarray]] = {}  # so that an array is stored once
         self.needs_ml_dtypes = False
 
     def source(self, array: np.ndarray) -> str:
         is_numpys_own = array.dtype.type.__module__ == "numpy"
         self.needs_ml_dtypes |= not is_numpys_own
         if array.size > MOST_SPELLED:
-            key = f"a{len(self.stored)}"
+            key, _ = self._seen.setdefault(id(array), (f"a{len(self.stored)}", array))
             self.stored[key] = array if is_numpys_own else array.view(f"u{array.itemsize}")
             return f'STORED["{key}"]' + ("" if is_numpys_own else f'.view("{array.dtype.name}")')
         items = ", ".join(map(_number, array.ravel()))
@@ -44,33 +46,6 @@ def _number(element: np.generic) -> str:
 
 
 def model_text(model: onnx.ModelProto) -> str | None:
-    """In ONNX's text syntax, if that is short and says just what the model does."""
-    if model.ByteSize() > LONGEST_MODEL:
-        return None
-    try:
-        text = onnx.printer.to_text(model).strip()
-        is_faithful = _canonical(onnx.parser.parse_model(text)) == _canonical(model)
-    except Exception:  # C++ exceptions arrive under many types
-        return None
-    is_plain = text.isascii() and "\\" not in text and '"""' not in text and "\r" not in text
-    return text if is_faithful and is_plain else None
-
-
-def _canonical(model: onnx.ModelProto) -> bytes:
-    """Without the choices of encoding that a parser is free to make."""
-    model = onnx.ModelProto.FromString(model.SerializeToString())
-    _normalise(model)
-    return model.SerializeToString()
-
-
-def _normalise(message: Any) -> None:
-    if isinstance(message, onnx.TensorProto):
-        array = onnx.numpy_helper.to_array(message)
-        message.CopyFrom(onnx.numpy_helper.from_array(array, message.name))
-        return
-    for field, value in message.ListFields():
-        if field.message_type:
-            for inner in value if field.is_repeated else [value]:
-                _normalise(inner)
-        elif value == "":
-            message.ClearField(field.name)
+    """In ONNX's text syntax, if that is short and can stand in a Python string."""
+    text = model_as_text(model) if model.ByteSize() <= LONGEST_MODEL else None
+    return text if text and text.isascii() and "\\" not in text and '"""' not in text else None

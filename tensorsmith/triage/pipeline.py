@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from backends.outcome import Status
 from graphgen.case import Case
 from graphgen.files.disk import Files
+from oracles.verdict import Kind
 from tensorsmith import opinions
-from tensorsmith.finding import Finding, Mark
+from tensorsmith.baseline import is_reworded
+from tensorsmith.finding import Finding, Mark, State
 from tensorsmith.triage.blame import Culprit, blame, suspect_operator
 from tensorsmith.triage.folder import finding_files
 from tensorsmith.triage.lab import Budget, Lab
@@ -72,12 +74,13 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     reducer = Reducer(result.case, same_bug, lab, result.spec)
     evidence = result.verdict.evidence
     reducer.shrink_nodes(evidence.output if evidence else "")
-    blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS))
+    blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS), standard=lab.standard)
     try:
         smallest = with_fewer_keys(lowest_failing(same_bug.best, blame_lab), blame_lab)
         culprit = blame(smallest, blame_lab)
     except KeyboardInterrupt:
         return _unreduced(same_bug.best)
+    lab.budget.spent += blame_lab.budget.spent
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
     id_ = reduced_id(smallest, culprit.name, culprit.cure, operators(smallest.case))
@@ -95,15 +98,20 @@ def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = F
     hangs = result.outcome.status is Status.HANG
     again = result if in_a_hurry else lab.repeat(result, fresh=True)
     if symptom(again) == symptom(result):
-        result = again if hangs else result
-    elif hangs and result.case is not original:  # the smaller case was merely slow
+        result = again if hangs or result.race else result
+    elif (hangs or result.race) and result.case is not original:  # the smaller case is too quick
         return publish(_unreduced(replace(result, case=original)), original, lab)
     else:
         marks.append(Mark.FLAKY)
+        if result.race:  # a slowdown that does not recur is none
+            result = replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED))
     trial = lab.trial(result.case, result.flaw)
     with lab.workers.hurried(hangs):
         heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
         builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
+        # A failure that does not recur cannot clear the baseline.
+        is_old = Mark.FLAKY in marks or is_reworded(result, lab.baseline, trial)
+    result = opinions.with_precision_hint(trial, result)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
@@ -124,6 +132,9 @@ def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = F
         marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
         pattern=pattern_of(result.case),
         cure=diagnosis.culprit.cure,
+        equivalent=result.rewrite,
+        race=result.race.to_json() if result.race else None,
+        state=State.INHERITED if lab.baseline and is_old else State.OPEN,
     )
     return Triaged(finding, finding_files(finding, result, trial, original))
 

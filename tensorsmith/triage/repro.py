@@ -1,7 +1,9 @@
 """A finding's `repro.py`: a script that needs only the compiler, onnx and numpy."""
 
 import math
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +38,34 @@ def repro_files(
     expectations: Sequence[Sequence[Expectation]],
     workers: Workers,
 ) -> dict[str, bytes]:
-    """`case` is the one to compile: the result's own, or the equivalent that disagreed with it."""
-    spec, evidence, arrays = result.spec, result.verdict.evidence, Arrays()
+    """`case` is the result's own, or its equivalent: the one that disagreed, or a race's rival."""
+    arrays, race = Arrays(), result.race
+    if race:
+        script = _script(
+            finding,
+            result,
+            result.case,
+            (),
+            workers,
+            arrays,
+            **_race_values(finding, result, case, workers, arrays),
+        )
+    else:
+        script = _script(finding, result, case, expectations, workers, arrays)
+    stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
+    return {"repro.py": script.encode(), **stored}
+
+
+def _script(
+    finding: Finding,
+    result: Result,
+    case: Case,
+    expectations: Sequence[Sequence[Expectation]],
+    workers: Workers,
+    arrays: Arrays,
+    **overrides: Any,
+) -> str:
+    spec, evidence = result.spec, result.verdict.evidence
     calls = [
         (
             {name: arrays.source(inputs[name]) for name in case.input_names},
@@ -45,29 +73,69 @@ def repro_files(
         )
         for number, inputs in enumerate(case.input_sets)
     ]
-    script = render(
-        f"{spec.name if spec.is_builtin else 'user'}.py",
-        finding=finding,
-        spec=spec,
-        case=case,
-        model_text=model_text(case.model),
-        model_file="equivalent/model.onnx" if result.rewrite else "model.onnx",
-        calls=calls,
-        arrays=arrays,
-        check=bool(expectations),
-        conduct=evidence is not None and evidence.aspect is Aspect.CONDUCT,
-        flaw=result.flaw,
+    pythons = [
+        spec.get("python"),
+        result.race and result.race.rival and result.race.rival.get("python"),
+    ]
+    values = {
+        "finding": finding,
+        "spec": spec,
+        "case": case,
+        "model_text": model_text(case.model),
+        "model_file": "model.onnx" if case is result.case else "equivalent/model.onnx",
+        "calls": calls,
+        "arrays": arrays,
+        "check": bool(expectations),
+        "conduct": evidence is not None and evidence.aspect is Aspect.CONDUCT,
+        "flaw": result.flaw,
         # Another interpreter may have only ONNX Runtime and numpy.
-        without_onnx=spec.name == "onnxruntime"
-        and spec.get("python")
-        and not arrays.needs_ml_dtypes,
-        watch=_limits_to_watch(result, workers),
-        entry_point=workers.describe(spec).entry_point,
-        environment=spec.environment,
+        "without_onnx": spec.name == "onnxruntime" and any(pythons) and not arrays.needs_ml_dtypes,
+        "watch": _limits_to_watch(result, workers),
+        "entry_point": workers.describe(spec).entry_point,
+        "environment": spec.environment,
+        "race": None,
+        "as_rival": False,
         **_compiler_values(finding, spec, case, arrays),
+    }
+    return render(f"{spec.name if spec.is_builtin else 'user'}.py", **values | overrides)
+
+
+def _race_values(
+    finding: Finding, result: Result, rival_case: Case, workers: Workers, arrays: Arrays
+) -> dict[str, Any]:
+    race, evidence, spec = result.race, result.verdict.evidence, result.spec
+    assert race and evidence
+    if race.rival is None:
+        limit = max(race.bar.floor_s, race.bar.threshold * (evidence.expected or 0))
+        return {"race": {"compile_limit": round(limit, 2)}}
+    rival = race.rival_of(spec)
+    source = _script(
+        replace(finding, cure=()),
+        replace(result, spec=rival),
+        rival_case,
+        (),
+        workers,
+        arrays,
+        as_rival=True,
+        own_model=rival_case is not result.case,
     )
-    stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
-    return {"repro.py": script.encode(), **stored}
+    is_elsewhere = (rival.get("python"), rival.environment) != (
+        spec.get("python"),
+        spec.environment,
+    )
+    python = rival.get("python")
+    return {
+        "race": {
+            "compile_limit": None,
+            "rival": f"with {result.rewrite}" if result.rewrite else str(rival),
+            "source": source,
+            # A script also times the conversions around a call, which thin the ratio out.
+            "limit": round((1 + race.bar.threshold) / 2, 2),
+            "is_elsewhere": is_elsewhere,
+            "python": str(Path(python).expanduser().absolute()) if python else sys.executable,
+            "environment": rival.environment,
+        }
+    }
 
 
 def _spelled(output: Expectation, arrays: Arrays) -> tuple[str, str, str | None, str | None]:

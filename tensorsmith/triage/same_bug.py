@@ -4,6 +4,7 @@ from backends.outcome import Status
 from backends.spec import Spec
 from graphgen.case import Case
 from oracles.verdict import Aspect
+from tensorsmith.baseline import is_inherited
 from tensorsmith.opinions import WITNESS
 from tensorsmith.triage.blame import find_cure
 from tensorsmith.triage.lab import Lab
@@ -16,7 +17,7 @@ class SameBug:
 
     def __init__(self, result: Result, lab: Lab) -> None:
         self.best, self._lab = result, lab
-        self._has_a_witness = False
+        self._first, self._has_a_witness = result, False
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
         # If it arises before any code is generated, no candidate need be built.
@@ -28,7 +29,11 @@ class SameBug:
         result = self._lab.repeat(self.best, case)
         if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
             return False
+        if result.race and not _keeps_its_margin(result, self._first):
+            return False
         if self._healthy and self._lab.repeat(self.best, case, self._healthy).is_hit:
+            return False
+        if is_inherited(result, self._lab.baseline, self._lab.trial(case)):
             return False
         if self._has_a_witness and self._witness(case) is Status.ERROR:
             return False
@@ -72,3 +77,15 @@ class SameBug:
         # A wrong shape or dtype shows as wrong values downstream, until those nodes are cut off.
         is_upstream = result.case.node_count < self.best.case.node_count
         return is_upstream and Aspect.CONDUCT not in (before.aspect, now.aspect)
+
+
+def _keeps_its_margin(result: Result, first: Result) -> bool:
+    """Or else a slowdown would shrink until it barely shows, and its repro would be flaky."""
+    now, before = result.verdict.evidence, first.verdict.evidence
+    assert result.race and now and before
+    bar = result.race.bar
+    ratio, earlier_ratio = (e.low or 0 for e in (now, before))
+    excess, earlier_excess = ((e.actual or 0) - (e.expected or 0) for e in (now, before))
+    return ratio >= min(0.9 * earlier_ratio, 1.5 * bar.threshold) and excess >= min(
+        0.7 * earlier_excess, 3 * bar.floor_s
+    )

@@ -20,7 +20,7 @@ def lowest_failing(result: Result, lab: Lab) -> Result:
 
 
 def thrifty(result: Result, lab: Lab) -> Result:
-    if result.spec.name not in THRIFT:
+    if result.spec.name not in THRIFT or result.race:
         return result
     return same_with(result.spec.with_key(*THRIFT[result.spec.name]), result, lab) or result
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from backends.outcome import Status
 from graphgen.case import Case
+from oracles.verdict import Aspect
 from tensorsmith.finding import ID_LENGTH
 from tensorsmith.triage.size import STAND_INS, all_nodes
 from tensorsmith.trial import Result
@@ -60,6 +61,8 @@ def symptom(result: Result) -> tuple[str, ...]:
     said: tuple[str, ...] = ()
     if outcome.status in (Status.ERROR, Status.CRASH):
         said = (normalised(outcome.message, result.case), *outcome.frames[:TOP_FRAMES])
+    elif result.race:
+        said = (Aspect.RUN_TIME if result.race.rival else Aspect.COMPILE_TIME,)
     return (result.verdict.kind, outcome.status, result.rewrite, *said)
 
 

@@ -65,7 +65,9 @@ class UserTest:
             process.wait()
 
 
-def reduce_with(test: UserTest, case: Case, lab: Lab) -> Triaged:
+def reduce_with(test: UserTest, case: Case, lab: Lab) -> tuple[Case, bool]:
+    """The smallest case, and whether its nodes are minimal."""
+
     def is_interesting(candidate: Case) -> bool:
         lab.budget.spent += 1
         return test(candidate)
@@ -75,16 +77,20 @@ def reduce_with(test: UserTest, case: Case, lab: Lab) -> Triaged:
     reducer = Reducer(case, is_interesting, lab)
     reducer.shrink_nodes()
     reducer.polish()
-    ops = operators(reducer.best)
+    return reducer.best, reducer.is_minimal
+
+
+def command_finding(test: UserTest, case: Case, is_minimal: bool, original: Case) -> Triaged:
+    ops = operators(case)
     finding = Finding(
         id=digest(test.command, *sorted(set(ops))),
         compiler="command",
         backend=test.command,
         verdict="interesting",
-        title=graph_in_words(reducer.best),
+        title=graph_in_words(case),
         culprit=ops[-1] if ops else "",
-        nodes=reducer.best.node_count,
+        nodes=case.node_count,
         symptom="the command exits 0",
-        marks=() if reducer.is_minimal else (Mark.UNREDUCED,),
+        marks=() if is_minimal else (Mark.UNREDUCED,),
     )
-    return Triaged(finding, command_finding_files(finding, test.arguments, reducer.best, case))
+    return Triaged(finding, command_finding_files(finding, test.arguments, case, original))

@@ -1,0 +1,57 @@
+"""Taking turns on a GPU or on the cores, among all of one user's processes on a machine."""
+
+import fcntl
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+
+class _Held(threading.local):
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+
+
+_held = _Held()  # a second lock on the same file would wait for the first
+
+
+class Turns:
+    def __init__(self, resource: str) -> None:
+        self.resource = resource
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        if self.resource in _held.names:
+            yield
+            return
+        with self._lock_file("use") as use:
+            with self._lock_file("queue") as queue:  # whoever waits to be alone holds this
+                fcntl.flock(queue, fcntl.LOCK_EX)
+                fcntl.flock(use, fcntl.LOCK_SH)
+            yield
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Waits for the tests that are running, and keeps others from starting."""
+        if self.resource in _held.names:
+            yield
+            return
+        with self._lock_file("use") as use, self._lock_file("queue") as queue:
+            fcntl.flock(queue, fcntl.LOCK_EX)
+            fcntl.flock(use, fcntl.LOCK_EX)
+            _held.names.add(self.resource)
+            try:
+                yield
+            finally:
+                _held.names.remove(self.resource)
+
+    def _lock_file(self, purpose: str) -> IO[bytes]:
+        name = f"tensorsmith.{os.getuid()}.{self.resource}.{purpose}"
+        flags = os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW
+        return os.fdopen(os.open(Path(tempfile.gettempdir(), name), flags, 0o600), "rb")
+
+
+CORES = Turns("cores")

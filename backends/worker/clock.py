@@ -1,0 +1,53 @@
+"""Timing calls, and weighing the process, from inside the worker."""
+
+import os
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+SAMPLE_S = 0.002
+MOST_CALLS = 40
+
+
+def sample(call: Callable[[], object]) -> float:
+    """Seconds for one call: the median of a few, after one that refills the caches."""
+    with _time_kept_waiting() as waited:
+
+        def timed() -> float:
+            before = waited()
+            started = time.perf_counter()
+            call()
+            elapsed = time.perf_counter() - started
+            lost = waited() - before
+            return elapsed - lost if lost < elapsed else elapsed
+
+        if (first := timed()) > 10 * SAMPLE_S:
+            return first
+        times = [timed()]
+        while sum(times) < SAMPLE_S and len(times) < MOST_CALLS:
+            times.append(timed())
+    return statistics.median(times)
+
+
+@contextmanager
+def _time_kept_waiting() -> Iterator[Callable[[], float]]:
+    """Linux counts how long a thread was ready to run while another had its core."""
+    try:
+        counters = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+    except OSError:
+        yield lambda: 0.0
+        return
+    try:
+        yield lambda: int(os.pread(counters, 80, 0).split()[1]) / 1e9
+    finally:
+        os.close(counters)
+
+
+def peak_bytes() -> int:
+    """`getrusage` would count what the parent held before this interpreter started."""
+    status = Path("/proc/self/status")
+    found = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(found[1]) << 10 if found else 0

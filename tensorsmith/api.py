@@ -1,0 +1,225 @@
+"""The Python API. Its results have the fields that `--json` prints under the same names."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import onnx
+
+from backends.pool import Workers
+from backends.spec import parse_spec
+from graphgen import generate as generation
+from graphgen.case import Case
+from graphgen.errors import BadInput
+from graphgen.files.reading import case_of, read_case
+from oracles.verdict import Kind
+from tensorsmith import finding
+from tensorsmith.campaign.folder import Campaign
+from tensorsmith.campaign.jobs import Jobs
+from tensorsmith.campaign.planning import make_plan
+from tensorsmith.campaign.running import run_campaign
+from tensorsmith.checking.checker import Checker
+from tensorsmith.triage.reduction import Reduction, require_replaceable
+
+PathLike = str | os.PathLike[str]
+CaseLike = Case | onnx.ModelProto | PathLike
+Inputs = Mapping[str, np.ndarray]
+Names = str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Of one case on one back end at one level."""
+
+    backend: str
+    verdict: str
+    title: str
+    replay: str
+    rewrites: tuple[str, ...]
+
+    @property
+    def is_finding(self) -> bool:
+        return Kind(self.verdict).is_finding
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    backend: str
+    verdict: str
+    title: str
+    culprit: str
+    symptom: str
+    count: int
+    nodes: int
+    path: Path
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of a whole campaign."""
+
+    tests: int
+    verdicts: dict[str, int]
+    rewrites: dict[str, int]
+    findings: list[Finding]  # that are open
+    untriaged: int
+
+
+class Session:
+    """Keeps the compilers loaded from one call to the next. Use it from one thread."""
+
+    def __init__(
+        self, backends: Names, *, timeout: float | None = None, memory: int | None = None
+    ) -> None:
+        self._checker = Checker(
+            [parse_spec(text) for text in _listed(backends)], Workers(timeout, memory)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._checker.workers.close()
+
+    def check(self, case: CaseLike, *, inputs: Inputs | None = None) -> list[Verdict]:
+        """One verdict for each back end and level."""
+        tests = self._checker.tests(self._checker.trial(_case(case, inputs)))
+        return [
+            Verdict(
+                str(test.spec),
+                str(test.result.verdict.kind),
+                test.result.verdict.title,
+                str(test.result.spec),
+                test.result.outcome.rewrites,
+            )
+            for test in tests
+        ]
+
+
+def generate(
+    count: int = 1,
+    *,
+    seed: int = 0,
+    nodes: int = 10,
+    ops: Names | None = None,
+    dtypes: Names | None = None,
+    opset: int | None = None,
+) -> list[Case]:
+    """The cases that the command writes for the same flags."""
+    options = generation.parse_options(nodes, _joined(ops), _joined(dtypes), opset)
+    return [generation.generate(seed, index, options) for index in range(count)]
+
+
+def check(
+    case: CaseLike,
+    backends: Names,
+    *,
+    inputs: Inputs | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+) -> list[Verdict]:
+    """`Session.check`, in a session of its own."""
+    with Session(backends, timeout=timeout, memory=memory) as session:
+        return session.check(case, inputs=inputs)
+
+
+def reduce(
+    case: CaseLike,
+    backend: str,
+    out: PathLike,
+    *,
+    inputs: Inputs | None = None,
+    seconds: float | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+) -> Finding:
+    """Makes `out` the finding's folder. Raises BadInput if the case does not fail."""
+    spec = parse_spec(os.fspath(backend))
+    require_replaceable(Path(out), Path(case) if isinstance(case, str | os.PathLike) else None)
+    with Workers(timeout, memory) as workers:
+        found, _ = Reduction(_case(case, inputs), spec, Path(out), workers, seconds).run()
+    return _public(found, Path(out).resolve())
+
+
+def fuzz(
+    backends: Names,
+    out: PathLike,
+    *,
+    seconds: float | None = None,
+    tests: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    nodes: int | None = None,
+    ops: Names | None = None,
+    dtypes: Names | None = None,
+    opset: int | None = None,
+    corpus: Sequence[PathLike] = (),
+    focus: PathLike | None = None,
+    baseline: Names | None = None,
+    reduce: bool = True,
+    timeout: float | None = None,
+    memory: int | None = None,
+) -> Summary:
+    """Runs or resumes the campaign in `out`. Raises BadInput where the command would exit 2."""
+    plan, seeds = make_plan(
+        _listed(backends),
+        Path(out),
+        warnings.warn,
+        seed,
+        jobs,
+        baselines=_listed(baseline) if baseline else (),
+        focus=None if focus is None else os.fspath(focus),
+        graphs=generation.parse_options(nodes or 10, _joined(ops), _joined(dtypes), opset),
+        exact_nodes=nodes is not None,
+        corpus=tuple(map(Path, [corpus] if isinstance(corpus, str | os.PathLike) else corpus)),
+        reduce=reduce,
+        seconds=seconds,
+        tests=tests,
+        timeout=timeout,
+        memory=memory,
+    )
+    ending = run_campaign(plan, seeds, Path(out), Jobs(plan))
+    if ending.was_stopped:
+        raise KeyboardInterrupt
+    for warning in ending.warnings:
+        warnings.warn(warning, stacklevel=2)
+    if ending.problem:
+        raise BadInput(ending.problem)
+    with Campaign(Path(out)) as campaign:
+        found = [_public(f, campaign.path_of(f)) for f in campaign.read_findings() if f.is_open]
+    status = ending.status
+    return Summary(status.tests, dict(status.verdicts), status.rewrites, found, status.untriaged)
+
+
+def _case(case: CaseLike, inputs: Inputs | None) -> Case:
+    if isinstance(case, onnx.ModelProto):
+        return case_of(case, None if inputs is None else [inputs])
+    if isinstance(case, Case):
+        return case_of(case.model, case.input_sets if inputs is None else [inputs])
+    return (
+        read_case(Path(case)) if inputs is None else case_of(read_case(Path(case)).model, [inputs])
+    )
+
+
+def _public(found: finding.Finding, path: Path) -> Finding:
+    values: dict[str, Any] = vars(found) | {"verdict": str(found.verdict), "path": path}
+    return Finding(**{field.name: values[field.name] for field in fields(Finding)})
+
+
+def _listed(names: Names) -> list[str]:
+    listed = [names] if isinstance(names, str | os.PathLike) else list(names)
+    if not listed:
+        raise BadInput("the list is empty; name at least one")
+    return [os.fspath(name) for name in listed]
+
+
+def _joined(names: Names | None) -> str | None:
+    return None if names is None else ",".join(_listed(names))

@@ -1,0 +1,48 @@
+"""A campaign's database. Counts are kept for each run, so that merging two is a union."""
+
+from enum import StrEnum
+
+FORMAT = 1
+APPLICATION_ID = 0x54534D54  # "TSMT"
+DATABASE = "campaign.sqlite"
+LOCK = "campaign.lock"
+SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE runs (id TEXT PRIMARY KEY, seed INTEGER, seconds REAL, limit_s REAL);
+CREATE TABLE counts (run TEXT, kind TEXT, name TEXT, detail TEXT, value NUMERIC,
+                     PRIMARY KEY (run, kind, name, detail));
+CREATE TABLE growth (run TEXT, seconds REAL, tests INTEGER, features INTEGER, passes INTEGER,
+                     PRIMARY KEY (run, seconds));
+CREATE TABLE findings (id TEXT PRIMARY KEY, state TEXT, details TEXT, run TEXT, seconds REAL,
+                       news_of TEXT);
+CREATE TABLE hits (number INTEGER PRIMARY KEY AUTOINCREMENT, stream TEXT, compiler TEXT,
+                   build TEXT, strategy TEXT, pattern TEXT, test TEXT, model BLOB, input_sets BLOB);
+CREATE TABLE builds (compiler TEXT PRIMARY KEY, version TEXT, signature TEXT);
+CREATE TABLE streams (name TEXT, seed INTEGER, next_index INTEGER, PRIMARY KEY (name, seed));
+CREATE TABLE passes (compiler TEXT, name TEXT, PRIMARY KEY (compiler, name));
+CREATE TABLE coverage (stream TEXT PRIMARY KEY, kind TEXT, counts BLOB);
+CREATE TABLE corpus (stream TEXT, number INTEGER, model BLOB, input_sets BLOB, details TEXT,
+                     PRIMARY KEY (stream, number));
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Count(StrEnum):
+    """What a row of `counts` counts, with its name and detail."""
+
+    VERDICT = "verdict"  # a full SPEC, a verdict
+    REWRITE = "rewrite"  # a pass
+    HIT = "hit"  # a finding's id
+    YIELD = "yield"  # a strategy; graphs, seconds, features or findings
+    TIME = "time"  # a full SPEC; compile or run
+    CPU = "cpu"  # compiler, own or coordinator
+    TIMED = "timed"  # a SPEC
+    FOCUS = "focus"  # what --focus named; tests or fired
+    INHERITED = "inherited"  # a SPEC whose baseline has the same failure
+    LOST = "lost"  # a SPEC, and a node that only its baseline accepts
+
+
+Key = tuple[Count, str, str]

@@ -1,0 +1,1 @@
+"""Judging given cases: their verdicts, where an error starts, and other inputs that fail."""

@@ -1,0 +1,69 @@
+"""Each test of one case, with what there is to say about it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from backends.pool import Workers
+from backends.spec import Spec
+from graphgen.case import Case
+from oracles.verdict import Kind
+from tensorsmith import opinions
+from tensorsmith.finding import Mark
+from tensorsmith.replay import SOME_FLAW
+from tensorsmith.standard import Standard
+from tensorsmith.triage.signature import symptom
+from tensorsmith.trial import Result, Trial
+
+
+@dataclass(frozen=True)
+class Checked:
+    spec: Spec  # as it was asked for; the result's has what was drawn
+    result: Result
+    equivalent: str = ""
+    marks: Sequence[Mark] = ()
+    others: Mapping[str, str] = field(default_factory=dict)
+
+
+class Checker:
+    def __init__(self, specs: Sequence[Spec], workers: Workers) -> None:
+        self.specs, self.workers = list(dict.fromkeys(specs)), workers
+        self._recurs: dict[object, bool] = {}
+
+    @cached_property
+    def levels(self) -> list[Spec]:
+        return list(dict.fromkeys(s for spec in self.specs for s in self.workers.expand(spec)))
+
+    def trial(
+        self, case: Case, is_invalid: bool = False, standard: Standard | None = None
+    ) -> Trial:
+        self._recurs.clear()
+        trial = Trial(case, self.workers, self.specs, SOME_FLAW * is_invalid, standard)
+        trial.require_its_reference()
+        return trial
+
+    def tests(self, trial: Trial) -> Iterator[Checked]:
+        for spec in self.levels:
+            yield self.examined(trial, spec, trial.search(spec))
+
+    def equivalents(self, trial: Trial) -> Iterator[Checked]:
+        for variant, its_trial in trial.equivalents():
+            for spec in self.levels:
+                result = trial.test_equivalent(variant, its_trial, spec)
+                judge = trial if result.case is trial.case else its_trial
+                yield self.examined(judge, spec, result, variant.name)
+
+    def examined(self, trial: Trial, spec: Spec, result: Result, equivalent: str = "") -> Checked:
+        marks = [Mark.TRANSLATION_SUSPECT] if result.translation_suspect else []
+        if not result.verdict.kind.is_finding or result.race:
+            return Checked(spec, result, equivalent, marks)
+        is_wrong = result.verdict.kind is Kind.WRONG
+        heard = opinions.gather(trial, result) if is_wrong else opinions.UNASKED
+        marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
+        kind = (result.spec.at(None), symptom(result))
+        if kind not in self._recurs:
+            again = trial.ask(result.spec, result.rewrite, fresh=True)
+            self._recurs[kind] = symptom(again) == symptom(result)
+        marks += [] if self._recurs[kind] else [Mark.FLAKY]
+        result = opinions.with_precision_hint(trial, result)
+        return Checked(spec, result, equivalent, marks, heard.others)

@@ -1,0 +1,73 @@
+"""The commands about compilers and generated graphs."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tensorsmith import flags
+from tensorsmith.flags import LARGEST_SEED
+
+
+def doctor(
+    backend: flags.SomeBackends = None,
+    timeout: flags.Timeout = None,
+    memory: flags.Memory = None,
+    json: flags.Json = False,
+) -> int:
+    """Show versions and devices, and how to get what is missing.
+
+    \b
+      tensorsmith doctor
+      tensorsmith doctor --backend tvm,python=~/tvm/.venv/bin/python
+    """
+    from tensorsmith.commands.doctor import run
+
+    return run(backend or [], timeout, memory, json)
+
+
+def ops(
+    backend: flags.SomeBackends = None,
+    ops: flags.Ops = None,
+    dtypes: flags.Dtypes = None,
+    opset: flags.Opset = None,
+    timeout: flags.Timeout = None,
+    memory: flags.Memory = None,
+    json: flags.Json = False,
+) -> int:
+    """Show the dtypes in which each back end accepts each operator.
+
+    \b
+      tensorsmith ops
+      tensorsmith ops --backend tvm --ops Conv,Resize
+    """
+    from graphgen.generate import parse_options
+    from tensorsmith.commands.ops import run
+
+    return run(backend or [], parse_options(1, ops, dtypes, opset), timeout, memory, json)
+
+
+def generate(
+    count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many cases.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets one sub-folder for each case.")],
+    seed: Annotated[int, Option(min=0, max=LARGEST_SEED, metavar="S")] = 0,
+    nodes: flags.Nodes = 10,
+    ops: flags.Ops = None,
+    dtypes: flags.Dtypes = None,
+    opset: flags.Opset = None,
+    special: flags.Special = False,
+    undefined: flags.Undefined = False,
+    invalid: flags.Invalid = False,
+    json: flags.Json = False,
+) -> int:
+    """Write cases in ONNX's test layout, with their expected outputs.
+
+    \b
+      tensorsmith generate -n 100 --out out/cases
+      tensorsmith generate -n 20 --ops Conv,Relu --dtypes float16 --out out/conv
+    """
+    from graphgen.generate import parse_options
+    from tensorsmith.commands.generate import run
+
+    options = parse_options(nodes, ops, dtypes, opset, special, undefined)
+    return run(count, seed, options, invalid, out, json)

@@ -1,0 +1,190 @@
+"""`tensorsmith regress add`, `run` and `accept`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from backends.draws import is_random
+from backends.spec import checked
+from graphgen.errors import BadInput
+from graphgen.files.reading import case_paths, read_case
+from graphgen.files.signature import Shapes
+from oracles.verdict import Kind
+from tensorsmith import display
+from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.outputs import require_writable, write_output
+from tensorsmith.regress.junit import junit
+from tensorsmith.regress.record import Record
+from tensorsmith.regress.runner import Change, Run, Tester
+from tensorsmith.regress.suite import Suite
+from tensorsmith.replay import Question, finding_in
+from tensorsmith.trial import Trial
+
+WORDS = {
+    Change.PASSING: "still passing",
+    Change.NEW: "newly failing",
+    Change.KNOWN: "known failing",
+    Change.FIXED: "newly fixed",
+    Change.UNDECIDED: "undecided",
+}
+
+
+def add(
+    folder: Path,
+    paths: Sequence[Path],
+    tester: Tester,
+    inputs: Path | None,
+    shapes: Shapes,
+    timing: bool | None,
+    as_json: bool,
+) -> int:
+    """Nothing is written until every case has been read and run."""
+    suite, additions = Suite(folder, may_be_new=True), []
+    with tester.workers:
+        for path, finding in [source for given in paths for source in _sources(given)]:
+            records = list(_records(path, finding, tester))
+            question = records[0].question
+            case = question.read(path) if finding else read_case(path, inputs, shapes)
+            trial = Trial(case, tester.workers, tester.builds, question.flaw)
+            records = [tester.record(trial, record, timing) for record in records]
+            name = (
+                f"{finding.compiler} {finding.culprit} {finding.id[:6]}" if finding else _name(path)
+            )
+            additions.append((name, finding.title if finding else "", case, records))
+    if not additions:
+        raise BadInput("there is no finding to add")
+    if all(r.verdict is Kind.UNSUPPORTED for *_, records in additions for r in records):
+        raise BadInput("every test was refused, so there is nothing to guard")
+    for name, title, case, records in additions:
+        added = suite.add(name, title, case, records)
+        for record in records:
+            if as_json:
+                fields = {"backend": str(record.backend), "verdict": record.verdict}
+                display.emit({"case": suite.name_of(added), **fields, "title": record.symptom})
+            elif len(additions) <= 100:
+                display.say(f"{record.verdict:<11} {record.backend!s:<20}  {added}")
+    display.say(f"recorded {display.counted(len(additions), 'case')} in {folder}", stderr=as_json)
+    return 0
+
+
+def _name(path: Path) -> str:
+    path = path.resolve()
+    return path.name if path.is_dir() else path.parent.name if path.stem == "model" else path.stem
+
+
+def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
+    """Of a campaign: not what was ignored, is no finding, or cannot be relied on to recur."""
+    if not is_campaign(path):
+        return [(case, finding_in(case)) for case in case_paths(path)]
+    with Campaign(path) as campaign:
+        return [
+            (campaign.path_of(finding), finding)
+            for finding in campaign.read_findings()
+            if not (
+                finding.is_apart or finding.state == State.IGNORED or Mark.FLAKY in finding.marks
+            )
+        ]
+
+
+def _records(path: Path, finding: Finding | None, tester: Tester) -> Iterator[Record]:
+    """A finding keeps the level and the settings that show it."""
+    workers, builds = tester.workers, tester.builds
+    if finding and not builds:
+        checked((question := Question.of(finding)).spec)
+        yield Record.of(question)
+    elif not builds:
+        raise BadInput(f"{path} is no finding, so it needs --backend")
+    for build in builds:
+        if finding and finding.compiler == build.compiler:
+            yield Record.of(Question.of(finding).moved(build, workers))
+            continue
+        for spec in workers.expand(build):
+            rival = tester.baseline if not is_random(spec) else None
+            threshold = tester.threshold if rival else None
+            is_invalid = bool(finding and Question.of(finding).is_invalid)
+            yield Record(spec, invalid=is_invalid, baseline=rival, threshold=threshold)
+
+
+def run(folder: Path, tester: Tester, report: Path | None, as_json: bool) -> int:
+    suite, runs = Suite(folder), []
+    if report:
+        require_writable(report)
+    for each in _runs(suite, tester):
+        runs.append(each)
+        _show(suite, each, as_json, each.change is not Change.PASSING or bool(each.stale))
+    if report:
+        write_output(report, junit(suite, runs))
+    changes = Counter(each.change for each in runs)
+    tally = ", ".join(
+        f"{changes[change]:,} {WORDS[change]}" for change in Change if changes[change]
+    )
+    display.say(f"{display.counted(len(runs), 'test')}: {tally}", stderr=as_json)
+    if stale := sum(bool(each.stale) for each in runs):
+        display.warn(
+            f"{display.counted(stale, 'stored time')} from other hardware or versions went "
+            "unchecked; give --baseline, or `regress accept` to measure anew"
+        )
+    if changes[Change.NEW]:
+        return 1
+    if all(each.now.verdict in (Kind.UNSUPPORTED, Kind.UNDECIDED) for each in runs):
+        raise BadInput("every test was refused or undecided, so nothing was checked")
+    return 0
+
+
+def accept(folder: Path, tester: Tester, as_json: bool) -> int:
+    suite = Suite(folder)
+    runs = list(_runs(suite, tester, retimes=True))
+    by_folder: dict[Path, list[Run]] = {}
+    for each in runs:
+        by_folder.setdefault(each.entry.folder, []).append(each)
+    for its in by_folder.values():
+        suite.update(its[0].entry, [_accepted(each) for each in its])
+    changed = 0
+    for each in runs:
+        is_new = each.now.identity not in {record.identity for record in each.entry.records}
+        is_retimed = each.now.latency_ms != each.before.latency_ms
+        is_changed = is_new or is_retimed or each.now.verdict is not each.before.verdict
+        changed += is_changed
+        _show(suite, each, as_json, is_changed)
+    display.say(
+        f"accepted {display.counted(len(runs), 'test')}; {changed:,} changed", stderr=as_json
+    )
+    return 0
+
+
+def _accepted(run: Run) -> Record:
+    """The words of an unchanged failure may differ from run to run, and would only clutter git."""
+    is_same = run.now.verdict is run.before.verdict and run.before.symptom
+    return replace(run.now, symptom=run.before.symptom) if is_same else run.now
+
+
+def _runs(suite: Suite, tester: Tester, retimes: bool = False) -> Iterator[Run]:
+    if not (entries := suite.entries()):
+        raise BadInput(f"{suite.folder} is empty: it holds no case")
+    with tester.workers:
+        for entry, records in tester.plan(entries):
+            yield from tester.run(entry, records, retimes)
+
+
+def _show(suite: Suite, run: Run, as_json: bool, is_news: bool) -> None:
+    name, backend = suite.name_of(run.entry.folder), str(run.now.backend)
+    if as_json:
+        display.emit(
+            {
+                "case": name,
+                "backend": backend,
+                "status": run.change,
+                "verdict": run.now.verdict,
+                "expected": run.before.verdict,
+                "title": run.now.symptom,
+                "version": run.now.version,
+                "recorded_version": run.before.version,
+                "stale": bool(run.stale),
+            }
+        )
+    elif is_news:
+        display.say(f"{WORDS[run.change]:<14} {backend:<20}  {name}")
+        if run.change is not Change.KNOWN:
+            display.say(f"{'':<14} {run.in_words()}")

@@ -1,0 +1,23 @@
+"""`tensorsmith report`."""
+
+from pathlib import Path
+
+from graphgen.errors import BadInput
+from tensorsmith import display
+from tensorsmith.campaign.folder import Campaign
+from tensorsmith.campaign.schema import DATABASE
+from tensorsmith.outputs import require_writable, write_output
+from tensorsmith.report.page import page
+
+
+def run(folder: Path, out: Path, as_json: bool) -> int:
+    require_writable(out)
+    if out.name.startswith(DATABASE):
+        raise BadInput(f"--out {out} would replace a campaign's database")
+    with Campaign(folder) as campaign:
+        write_output(out, page(campaign).encode(errors="replace"))
+    if as_json:
+        display.emit({"path": str(out.resolve())})
+    else:
+        display.say(f"wrote {out}")
+    return 0

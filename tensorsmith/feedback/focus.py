@@ -1,0 +1,71 @@
+"""`--focus`: a campaign about one pass, or about the passes that one example fires."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from backends.build import Build
+from backends.pool import Workers
+from backends.spec import Spec
+from backends.trivial import TRIVIAL_NODES, trivial_case
+from graphgen.errors import BadInput
+from graphgen.files.models import SUFFIXES
+from graphgen.files.reading import read_case
+from graphgen.seeds import is_small, pieces_of
+from tensorsmith.feedback.messages import Entry
+from tensorsmith.triage.signature import family
+from tensorsmith.trial import Result
+
+
+@dataclass(frozen=True)
+class Focus:
+    name: str  # as the user wrote it
+    example: Entry | None = None
+
+
+def read_focus(text: str) -> tuple[Focus, list[Entry]]:
+    """With the pieces of the example that can be mutated, if it names one."""
+    path = Path(text)
+    if not text.strip():
+        raise BadInput("--focus needs the name of a pass, or a case")
+    if not (path.exists() or "/" in text or path.suffix.lower() in SUFFIXES):
+        return Focus(text.strip()), []
+    case = read_case(path)
+    if not is_small(case):
+        raise BadInput(f"--focus takes a small example; give a model like {path} to --corpus")
+    if not (pieces := [Entry.of(piece) for piece in pieces_of(case)]):
+        raise BadInput(f"{path} cannot be mutated: it needs a standard operator that has no body")
+    return Focus(path.resolve().name, Entry.of(case)), pieces
+
+
+def aimed_at(focus: Focus, spec: Spec, build: Build) -> Spec:
+    """A pass that no pipeline runs is added to the SPEC."""
+    optional = set(build.extra_passes) - set(build.passes)
+    named = [name for name in optional if _is_named(name, focus.name)]
+    return spec.with_default("passes", named[0]) if named and not focus.example else spec
+
+
+def passes_of(focus: Focus, spec: Spec, workers: Workers) -> tuple[str, ...]:
+    """Of an example's passes, not those that change every graph."""
+    if focus.example is None:
+        return (focus.name,)
+    usual = workers.run(trivial_case(TRIVIAL_NODES[0]), spec).rewrites
+    return tuple(n for n in workers.run(focus.example.case(), spec).rewrites if n not in usual)
+
+
+def fires(names: Sequence[str], result: Result, workers: Workers) -> bool:
+    fired = [*result.outcome.rewrites, result.outcome.failed_pass]
+    if any(_is_named(name, wanted) for name in fired for wanted in names):
+        return True
+    # Only its holder is reported, so a rule is asked alone.
+    for holder, rules in workers.describe(result.spec).rules:
+        others = [rule for rule in rules if not any(_is_named(rule, wanted) for wanted in names)]
+        if holder in fired and len(others) < len(rules):
+            alone = workers.run(result.case, result.spec.without_passes(others))
+            if holder in alone.rewrites:
+                return True
+    return False
+
+
+def _is_named(name: str, wanted: str) -> bool:
+    return wanted.lower() in (name.lower(), family(name).lower())

@@ -1,0 +1,1 @@
+"""Regression suites: folders of text that say what each case does on each back end."""

@@ -1,0 +1,223 @@
+"""Running a suite's tests, and telling what has changed since they were recorded."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from backends.pool import Workers
+from backends.spec import Spec, checked
+from backends.turns import CORES
+from graphgen.case import Case
+from graphgen.errors import BadInput
+from oracles.timing import Bar, in_words
+from oracles.verdict import Kind
+from tensorsmith import machine
+from tensorsmith.baseline import like
+from tensorsmith.regress.record import Record
+from tensorsmith.regress.suite import Entry
+from tensorsmith.timing.race import Race, Runner, Untimed, confirmed, latency
+from tensorsmith.trial import Result, Trial
+from tensorsmith.wording import symptom_in_words
+
+WORTH_TIMING_S = 1e-3
+STORED_MARGIN = 1.5  # no rival shares a stored time's luck, so it gets more room than a baseline
+RECORDING_S = 0.3
+LONGEST_SYMPTOM = 200
+PASSING = (Kind.OK, Kind.SPECIAL)
+
+
+class Change(StrEnum):
+    PASSING = "passing"
+    NEW = "new"  # newly failing
+    KNOWN = "known"
+    FIXED = "fixed"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One test of one case."""
+
+    entry: Entry
+    before: Record
+    now: Record
+    seconds: float
+    stale: str = ""  # why its stored time was not used
+
+    @property
+    def change(self) -> Change:
+        before, now = self.before.verdict, self.now.verdict
+        if now is before:
+            return Change.PASSING if now in PASSING else Change.KNOWN
+        if now.is_finding or (now is Kind.UNSUPPORTED and before in PASSING):
+            return Change.NEW
+        if now is Kind.UNDECIDED:
+            return Change.UNDECIDED
+        return Change.PASSING if before in PASSING else Change.FIXED
+
+    def in_words(self) -> str:
+        before, now = self.before, self.now
+        is_other = before.version not in ("", now.version)
+        was = f"was {before.verdict}{f' in {before.version}' * is_other}, now "
+        parts = [was * (now.verdict is not before.verdict) + now.verdict, now.symptom]
+        if now.latency_ms != before.latency_ms:
+            parts.append(f"latency {before.latency_ms or '?'} ms, now {now.latency_ms} ms")
+        parts.append(self.stale and f"its stored time is stale ({self.stale})")
+        return ": ".join(filter(None, parts))
+
+
+class Tester:
+    """`builds` take the place of those that were recorded. `baseline` is timed alongside."""
+
+    def __init__(
+        self,
+        workers: Workers,
+        builds: Sequence[Spec] = (),
+        baseline: Spec | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        self.workers, self.builds, self.baseline, self.threshold = (
+            workers,
+            builds,
+            baseline,
+            threshold,
+        )
+
+    def plan(self, entries: Sequence[Entry]) -> list[tuple[Entry, list[Record]]]:
+        """What to run, with the verdicts expected. Raises BadInput if a back end is missing."""
+        compilers = {record.backend.compiler for entry in entries for record in entry.records}
+        planned = []
+        for entry in entries:
+            moved = (r for build in self.builds for r in self._moved(entry, build, compilers))
+            if records := list(moved) if self.builds else list(entry.records):
+                planned.append((entry, records))
+        specs = {s for _, records in planned for r in records for s in (r.backend, r.baseline)}
+        for spec in sorted(filter(None, {*specs, self.baseline}), key=str):
+            try:
+                self.workers.describe(checked(spec))
+            except BadInput as error:
+                hint = "" if self.builds else " --backend runs the suite on another build."
+                raise BadInput(f"{str(error).rstrip('.')}.{hint}") from None
+        return planned
+
+    def _moved(self, entry: Entry, build: Spec, compilers: set[str]) -> Iterator[Record]:
+        own = [record for record in entry.records if record.backend.compiler == build.compiler]
+        if build.compiler in compilers and not own:
+            return
+        levels = self.workers.describe(build).levels
+        wanted = [build.level] if build.level else [*levels, None]
+        if fitting := [record for record in own if record.backend.level in wanted]:
+            for record in fitting:
+                question = record.question.on(build)
+                rival = question.race.rival if question.race else None
+                yield replace(record, backend=question.spec, baseline=rival)
+            return
+        # Nothing was recorded for it, so it stands in for what was.
+        last = (own or entry.records)[-1]
+        is_alike = bool(own) or not (build.is_builtin or last.backend.is_builtin)
+        verdict = last.verdict if is_alike and not last.question.race else Kind.OK
+        for spec in self.workers.expand(build):
+            is_timed = is_alike and spec.level == last.backend.level and not last.question.race
+            stored = last if is_timed else Record(spec, invalid=last.invalid)
+            yield replace(stored, backend=spec, verdict=verdict)
+
+    def run(self, entry: Entry, records: Sequence[Record], retimes: bool = False) -> Iterator[Run]:
+        """With `retimes`, a stored time is measured anew and not judged."""
+        question = records[0].question
+        trial = question.trial(question.read(entry.folder), self.workers)
+        for record in records:
+            started = time.monotonic()
+            result = self._test(trial, record)
+            now, stale = self._observed(record, result), ""
+            if result.verdict.kind is Kind.OK and result.outcome.outputs and not result.race:
+                if self.baseline:
+                    now = self._beside_the_baseline(trial, now, result)
+                elif record.max_ms is not None and retimes:
+                    now = self._with_its_latency(trial.case, now, result.spec, record)
+                elif record.max_ms is not None and not (stale := self._staleness(record)):
+                    now = self._against_the_limit(trial.case, now, result.spec)
+            yield Run(entry, record, now, time.monotonic() - started, stale)
+
+    def record(self, trial: Trial, record: Record, timing: bool | None) -> Record:
+        """What a new test does today. By default, only a call that is long enough is timed."""
+        result = self._test(trial, record)
+        now = self._observed(record, result)
+        if result.verdict.kind is not Kind.OK or not result.outcome.outputs or result.race:
+            return now
+        if timing is False or not (timing or result.outcome.run_s >= WORTH_TIMING_S):
+            return now
+        timed = self._with_its_latency(trial.case, now, result.spec, record)
+        return timed if timing or (timed.latency_ms or 0) >= 1000 * WORTH_TIMING_S else now
+
+    def _test(self, trial: Trial, record: Record) -> Result:
+        question = record.question
+        if question.race or question.rewrite:
+            with CORES.alone() if question.race else nullcontext():
+                return question.put_to(trial)
+        if record.verdict is not Kind.HANG:
+            return trial.search(record.backend)
+        with self.workers.hurried():  # a hang that is known is not waited out
+            return trial.search(record.backend)
+
+    def _observed(self, record: Record, result: Result) -> Record:
+        kind = result.verdict.kind
+        if result.race and kind is Kind.UNDECIDED and result.verdict.evidence:
+            kind = Kind.SLOW if record.verdict is Kind.SLOW else Kind.OK  # too close to call
+        return replace(
+            record,
+            verdict=kind,
+            symptom="" if kind is Kind.OK else symptom_in_words(result)[:LONGEST_SYMPTOM],
+            version=self.workers.describe(record.backend).version,
+        )
+
+    def _beside_the_baseline(self, trial: Trial, now: Record, passed: Result) -> Record:
+        assert self.baseline is not None
+        bar = now.bar._replace(threshold=self.threshold or now.bar.threshold)
+        rival = like(passed.spec, self.baseline, self.workers.describe(self.baseline))[0]
+        if passed.outcome.run_s <= bar.floor_s:
+            return now
+        with CORES.alone():
+            result = trial.ask_twice(passed.spec, race=Race(rival, bar))
+        is_slow = result.verdict.kind is Kind.SLOW
+        return replace(now, verdict=Kind.SLOW, symptom=result.verdict.title) if is_slow else now
+
+    def _with_its_latency(self, case: Case, now: Record, spec: Spec, before: Record) -> Record:
+        """A limit keeps its proportion to the time, and one with no time beside it stays."""
+        runner = Runner(self.workers, case, spec)
+        with CORES.alone(), suppress(Untimed):
+            runner.hold()
+            ms = 1000 * latency(runner, RECORDING_S).middle
+            if before.max_ms is None:
+                limit = ms * (self.threshold or STORED_MARGIN)
+            else:
+                limit = (
+                    before.max_ms * ms / before.latency_ms if before.latency_ms else before.max_ms
+                )
+            ms, limit = (float(f"{number:.3g}") for number in (ms, limit))
+            return replace(
+                now,
+                latency_ms=ms,
+                max_ms=limit,
+                hardware=machine.hardware(self.workers.describe(spec)),
+            )
+        return now
+
+    def _staleness(self, record: Record) -> str:
+        build = self.workers.describe(record.backend)
+        pairs = [(record.version, build.version), (record.hardware, machine.hardware(build))]
+        return "; ".join(f"{then}, now {now}" for then, now in pairs if then and then != now)
+
+    def _against_the_limit(self, case: Case, now: Record, spec: Spec) -> Record:
+        assert now.max_ms is not None
+        runner = Runner(self.workers, case, spec)
+        with CORES.alone(), suppress(Untimed):
+            runner.hold()
+            timing = confirmed(runner, now.max_ms / 1000, Bar(1.0, now.bar.floor_s))
+            if timing.kind is Kind.SLOW:
+                took, limit = in_words(timing.seconds.middle), in_words(now.max_ms / 1000)
+                return replace(
+                    now, verdict=Kind.SLOW, symptom=f"runs in {took}; the limit is {limit}"
+                )
+        return now

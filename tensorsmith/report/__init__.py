@@ -1,0 +1,1 @@
+"""A campaign as one HTML file, and the plots that `bench` shares with it."""

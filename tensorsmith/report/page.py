@@ -1,0 +1,95 @@
+"""The report's page. Everything from a model or a compiler is escaped, and only our script runs."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import resources
+
+import jinja2
+import onnx
+from google.protobuf.message import DecodeError
+from markupsafe import Markup
+
+from graphgen.errors import BadInput
+from graphgen.files.disk import read_bytes, read_text
+from oracles.timing import in_words
+from oracles.verdict import Kind
+from tensorsmith import display
+from tensorsmith.campaign.folder import Campaign, Reach, Status
+from tensorsmith.campaign.schema import Count
+from tensorsmith.finding import Finding
+from tensorsmith.report.drawing import LINE, Drawing, draw
+from tensorsmith.report.plots import over_time
+from tensorsmith.wording import builds_in_words
+
+LARGEST_MODEL, LONGEST_REPRO = 16 << 20, 1 << 18  # bytes
+MOST_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Card:
+    finding: Finding
+    drawing: Drawing | None
+    repro: str
+    is_new: bool
+
+
+def page(campaign: Campaign) -> str:
+    status, reach, news = campaign.status(), campaign.reach(), campaign.news()
+    findings = sorted(campaign.read_findings(), key=display.listing_order)
+    script = _asset("report.js")
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("tensorsmith.report"),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        clock=display.clock, duration=in_words, builds=builds_in_words, grouped="{:,.0f}".format
+    )
+    return environment.get_template("report.html.jinja").render(
+        name=campaign.folder.name,
+        versions=campaign.versions(),
+        status=status,
+        reach=reach,
+        kinds=[kind for kind in Kind if status.verdicts[kind]],
+        times=status.counts[Count.TIME],
+        lost=status.counts[Count.LOST],
+        cards=[_card(campaign, finding, finding.id in news) for finding in findings],
+        plots=_plots(status, reach),
+        line=LINE,
+        style=Markup(_asset("report.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return (resources.files("tensorsmith.report") / "templates" / name).read_text("utf-8")
+
+
+def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
+    folder, drawing, repro = campaign.path_of(finding), None, ""
+    with suppress(BadInput, DecodeError):
+        model = onnx.ModelProto.FromString(read_bytes(folder / "model.onnx", LARGEST_MODEL))
+        drawing = draw(model, finding.evidence.get("output", ""))
+    with suppress(BadInput):
+        repro = read_text(folder / "repro.py", LONGEST_REPRO)
+    return Card(finding, drawing, repro, is_new)
+
+
+def _plots(status: Status, reach: Reach) -> dict[str, Markup]:
+    growth = reach.growth[::-1][:: 1 + len(reach.growth) // MOST_POINTS][::-1]
+    found = [(at, count) for count, (at, _) in enumerate(status.discoveries, 1)]
+    series: dict[str, Sequence[tuple[float, float]]] = {
+        "Findings": found,
+        "Coverage, in features": [(point["seconds"], point["features"]) for point in growth],
+        "Passes that changed a graph": [(point["seconds"], point["passes"]) for point in growth],
+    }
+    return {
+        title: Markup(over_time(points, status.seconds, steps=points is found))
+        for title, points in series.items()
+    }

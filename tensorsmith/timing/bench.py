@@ -1,0 +1,159 @@
+"""Back ends side by side on given models. The first is the baseline."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from backends.client import THREAD_COUNTS
+from backends.draws import is_random
+from backends.outcome import Outcome, Status
+from backends.pool import Workers
+from backends.spec import Spec
+from backends.turns import CORES
+from graphgen.case import Case
+from graphgen.errors import BadInput
+from oracles.timing import Bar, Interval
+from oracles.verdict import Kind, Verdict
+from tensorsmith.timing.race import Runner, Untimed, confirmed, latency
+from tensorsmith.trial import Trial
+
+LEAST_S = 0.3  # of sampling, for an interval worth printing
+COMPILES, CHEAP_COMPILE_S = 3, 0.2
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    backend: str
+    position: int  # of the back end, which may be given twice
+    verdict: Kind
+    title: str = ""
+    compile_s: float | None = None
+    seconds: Interval | None = None
+    ratio: Interval | None = None
+    peak_bytes: int | None = None
+
+
+class Side(NamedTuple):
+    label: str
+    spec: Spec
+    workers: Workers
+
+
+class Bench:
+    """Each back end has a worker of its own, so that its memory is its own."""
+
+    def __init__(self, bar: Bar, threads: int, timeout: float | None, memory: int | None) -> None:
+        self.bar, self._threads, self._limits = bar, threads, (timeout, memory)
+        self.sides: list[Side] = []
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def add(self, given: Spec) -> None:
+        if is_random(given):
+            raise BadInput(f"{given} is no one way to compile; name a level, or give passes=")
+        spec = _with_threads(given, self._threads)
+        for side in self.sides:  # a board cannot be shared out
+            if side.spec.name == spec.name and side.workers.describe(side.spec).max_workers:
+                workers = side.workers
+                break
+        else:
+            workers = self._new_workers()
+        is_scarce = workers.describe(spec).max_workers
+        for number, level in enumerate(s for s in workers.expand(spec) if not is_random(s)):
+            own = workers if is_scarce or not number else self._new_workers()
+            self.sides.append(Side(str(given.at(level.level)), level, own))
+
+    def _new_workers(self) -> Workers:
+        return self._stack.enter_context(Workers(*self._limits))
+
+    def rows(self, name: str, case: Case) -> Iterator[Row]:
+        trial = Trial(case, self.sides[0].workers, [side.spec for side in self.sides])
+        runners = [Runner(side.workers, case, side.spec, at) for at, side in enumerate(self.sides)]
+        for runner in runners:
+            runner.renew()
+        compiled = [_compiled(runner) for runner in runners]
+        verdicts = [_judged(trial, *pair) for pair in zip(runners, compiled, strict=True)]
+        baseline = runners[0] if verdicts[0].kind is Kind.OK else None
+        for runner, side, outcome, verdict in zip(
+            runners, self.sides, compiled, verdicts, strict=True
+        ):
+            row = Row(name, side.label, runner.slot, verdict.kind, verdict.title)
+            if verdict.kind is Kind.OK:
+                row = replace(
+                    row, compile_s=outcome.compile_s, peak_bytes=outcome.peak_bytes or None
+                )
+            if verdict.kind is Kind.OK and outcome.status is Status.RAN:
+                with CORES.alone():
+                    row = self._timed(row, runner, baseline if compiled[0].outputs else None)
+            yield row
+
+    def _timed(self, row: Row, runner: Runner, baseline: Runner | None) -> Row:
+        try:
+            for each in filter(None, [runner, baseline]):
+                each.keep()
+            if baseline is None or baseline is runner:
+                ratio = Interval(1.0, 1.0, 1.0) if baseline else None
+                return replace(row, seconds=latency(runner, LEAST_S), ratio=ratio)
+            timing = confirmed(runner, baseline, self.bar, LEAST_S)
+        except Untimed as error:
+            return replace(row, verdict=Kind.UNDECIDED, title=str(error))
+        title = timing.verdict(f"on {self.sides[0].label}").title
+        return replace(
+            row, verdict=timing.kind, title=title, seconds=timing.seconds, ratio=timing.ratio
+        )
+
+
+def geometric_means(rows: Sequence[Row]) -> tuple[dict[int, float], int]:
+    """Of each back end's ratios, by its position; and over how many cases.
+
+    Only cases that every ranked back end has count. One that is ever wrong has no rank.
+    """
+    failed = {row.position for row in rows if row.verdict.is_finding and not row.seconds}
+    ratios: dict[int, dict[str, float]] = {}
+    for row in rows:
+        if row.ratio and row.position not in failed:
+            ratios.setdefault(row.position, {})[row.case] = row.ratio.middle
+    common = [
+        case
+        for case in dict.fromkeys(r.case for r in rows)
+        if all(case in its for its in ratios.values())
+    ]
+    if not (ratios and common):
+        return {}, 0
+    return {
+        at: statistics.geometric_mean(its[c] for c in common) for at, its in ratios.items()
+    }, len(common)
+
+
+def _compiled(runner: Runner) -> Outcome:
+    """A first compile also loads code, so a cheap one is done again for its time."""
+    first = runner.hold()
+    if first.status is not Status.RAN or first.compile_s > CHEAP_COMPILE_S:
+        return first
+    times = [first.compile_s, *(runner.hold().compile_s for _ in range(COMPILES - 1))]
+    return replace(first, compile_s=statistics.median(times))
+
+
+def _judged(trial: Trial, runner: Runner, outcome: Outcome) -> Verdict:
+    verdict = trial.judge(outcome, runner.spec)
+    if verdict.kind is Kind.UNDECIDED and outcome.status is Status.RAN and not verdict.evidence:
+        return Verdict(Kind.OK)  # it ran, and nothing says that it is wrong
+    return verdict
+
+
+def _with_threads(spec: Spec, threads: int) -> Spec:
+    if threads == 1:
+        return spec
+    if spec.name == "onnxruntime":
+        return spec.with_default("option.intra_op_num_threads", str(threads))
+    for name in THREAD_COUNTS:
+        spec = spec.with_default(f"env.{name}", str(threads))
+    return spec

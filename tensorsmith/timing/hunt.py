@@ -1,0 +1,70 @@
+"""Which races a campaign runs on a graph that gave the right answer."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+
+from backends.outcome import Status
+from backends.spec import Spec
+from graphgen.case import Case
+from graphgen.rewrites import NO_EASIER, equivalent
+from oracles.timing import Bar
+from tensorsmith.timing.race import Race, Runner, Untimed
+from tensorsmith.trial import REWRITE_SEED, Result, Trial
+
+CAMPAIGN_BAR = Bar(1.5, 100e-6)
+COMPILE_BAR = Bar(100, 1.0)
+EQUIVALENT_FACTOR = 2  # on the threshold: two ways to write a graph may well differ somewhat
+
+
+def races(
+    trial: Trial, passed: Result, bar: Bar, baseline: Spec | None, rng: Random
+) -> Iterator[tuple[Race, str]]:
+    """Those that a quick look gives reason to run, each with the rewrite that its rival has."""
+    spec, build = passed.spec, trial.workers.describe(passed.spec)
+    if passed.outcome.compile_s > COMPILE_BAR.floor_s:
+        yield Race(None, COMPILE_BAR), ""
+    if passed.outcome.run_s < bar.floor_s or (ours := _glance(trial, trial.case, spec)) == math.inf:
+        return
+
+    def is_beaten(seconds: float, by: Bar) -> bool:
+        return ours > max(by.threshold * seconds, seconds + by.floor_s)
+
+    lower = [spec.at(level) for level in build.levels_below(spec.level)]
+    for rivals in (lower, _older_builds(trial, spec, baseline)):
+        times = {
+            rival: _glance(trial, trial.case, Race(rival, bar).rival_of(spec)) for rival in rivals
+        }
+        if times and is_beaten(min(times.values()), bar):
+            yield Race(min(times, key=times.__getitem__), bar), ""
+    variant = equivalent(trial.case, rng.choice(NO_EASIER), REWRITE_SEED)
+    higher = bar._replace(threshold=EQUIVALENT_FACTOR * bar.threshold)
+    if variant and is_beaten(_glance(trial, variant.case, spec), higher):
+        yield Race(spec.at(None), higher), variant.name
+
+
+def _glance(trial: Trial, case: Case, spec: Spec) -> float:
+    runner = Runner(trial.workers, case, spec)
+    with suppress(Untimed):
+        if runner.hold().status is Status.RAN:
+            return runner.sample()
+    return math.inf
+
+
+def _older_builds(trial: Trial, spec: Spec, baseline: Spec | None) -> list[Spec]:
+    """Of the same compiler, on the same device. Of two with one version, the first given."""
+    describe = trial.workers.describe
+    peers = [p for p in trial.peers if (p.compiler, p.gpu) == (spec.compiler, spec.gpu)]
+    peers.sort(key=lambda peer: _numbers(describe(peer).version))
+    prints = [describe(peer).fingerprint for peer in peers]
+    own = describe(spec).fingerprint
+    older = [*peers[: prints.index(own) if own in prints else 0], *filter(None, [baseline])]
+    return [
+        peer.at(None) for peer in older if spec.level is None or spec.level in describe(peer).levels
+    ]
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version.partition("+")[0])]
