@@ -31,4 +31,4 @@ class Outcome:
     compile_s: float = 0.0
     run_s: float = 0.0
     cpu_s: float = 0.0  # of the worker and its children
-    peak_bytes: int = 0  # resident, over the worker's life; only if the model was held
+    peak_bytes: int = 0  # resident, of the whole worker; only if the model was held

@@ -1,6 +1,5 @@
 """Graphs aimed at an optimiser: patterns in random surroundings, and mutants of any graph."""
 
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from graphgen.builder import Builder, Stuck
 from graphgen.case import Case
 from graphgen.composer import Composer, Tensor
 from graphgen.generate import opsets_for
+from graphgen.mutation.enlarging import enlarged
 from graphgen.mutation.graphs import at_the_builders_opset, with_sizes
 from graphgen.mutation.mutate import mutated
 from graphgen.mutation.rebuilder import Rebuilder
@@ -24,7 +24,6 @@ from graphgen.support import Support
 
 _ATTEMPTS = 6
 _SYMBOLIC_SHARE = 0.1
-_TIMED_ELEMENTS = (2**15, 2**16, 2**17, 2**18)
 
 
 class Aimer:
@@ -126,21 +125,14 @@ class Aimer:
         return Sketch.of(g, shown)
 
     def enlarged(self, sketch: Sketch) -> Sketch:
-        """One or two sizes of an input, mostly the last ones, grow until it is worth timing."""
         options = replace(self.options, timed=True)
         for _ in range(_ATTEMPTS):
-            g = Rebuilder(Builder(self.rng, sketch.opset, options, self.support), sketch)
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
-                shape = g.choice(*sketch.draft.used_inputs()).array.shape
-                sizes = {*shape[-2:]} if g.chance(0.6) else {g.choice(*shape), g.choice(*shape)}
-                sizes -= {0, 1}
-                growing = sum(size in sizes for size in shape)
-                g.require(growing)
-                factor = (g.choice(*_TIMED_ELEMENTS) / max(math.prod(shape), 1)) ** (1 / growing)
-                g.require(factor > 1)
-                larger = with_sizes(g, {size: round(size * factor) for size in sorted(sizes)})
-                g.require(all(y.array.size <= g.builder.budget for y in larger.outputs))
-                return larger
+                return enlarged(
+                    lambda: Rebuilder(
+                        Builder(self.rng, sketch.opset, options, self.support), sketch
+                    )
+                )
         raise Reject
 
     def finish(self, sketch: Sketch) -> Case:

@@ -5,7 +5,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SAMPLE_S = 0.002
@@ -44,6 +44,11 @@ def _time_kept_waiting() -> Iterator[Callable[[], float]]:
         yield lambda: int(os.pread(counters, 80, 0).split()[1]) / 1e9
     finally:
         os.close(counters)
+
+
+def forget_the_peak() -> None:
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
 
 
 def peak_bytes() -> int:

@@ -99,6 +99,8 @@ class Server:
         reply: dict[str, Any] = {}
         outputs: list[list[Tensor]] = []
         self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
+        if header["do"] == "hold":
+            clock.forget_the_peak()
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def with_sizes(g: Rebuilder, sizes: dict[int, int], only_inputs: bool = False) -
         shape = [sizes.get(size, size) for size in array.shape]
         if (leaf.name in settings and leaf.literal) or tuple(shape) == array.shape:
             return array
-        g.require(np.prod(shape) <= max(g.builder.budget, array.size))
+        g.require(prod(shape) <= max(g.builder.budget, array.size))
         if all(new <= old for new, old in zip(shape, array.shape, strict=True)):
             return np.array(array[tuple(map(slice, shape))])
         return np.resize(array, shape)

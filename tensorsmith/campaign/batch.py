@@ -27,7 +27,7 @@ from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Candidate, Supply
 from tensorsmith.finding import Finding
 from tensorsmith.probing import Prober
-from tensorsmith.timing.hunt import races
+from tensorsmith.timing.hunt import first_look, races
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.repeats import recognise
 from tensorsmith.trial import Result, Trial
@@ -118,8 +118,11 @@ class BatchRun:
         """A race counts as a test of its own, and is run only if a quick look gives reason."""
         spec, bar = passed.spec, self.plan.timing
         assert bar is not None
-        self.report.counts[Count.TIMED, str(spec), ""] += passed.outcome.run_s >= bar.floor_s
-        for race, rewrite in races(trial, passed, bar, self.target.baseline, Random(index)):
+        seconds = first_look(trial, passed, bar)
+        self.report.counts[Count.TIMED, str(spec), ""] += seconds > 0
+        for race, rewrite in races(
+            trial, passed, seconds, bar, self.target.baseline, Random(index)
+        ):
             if self._is_full:
                 return
             result = trial.ask(spec, rewrite, race)

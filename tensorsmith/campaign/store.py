@@ -10,6 +10,7 @@ from pathlib import Path
 
 from backends.build import Build
 from graphgen.files.disk import Files, write_folder
+from tensorsmith.campaign.folder import Status
 from tensorsmith.campaign.hits import Hit, decoded, encoded
 from tensorsmith.campaign.memory import Memory, Topic
 from tensorsmith.campaign.plan import Plan, Report, Target
@@ -48,6 +49,11 @@ class Store(Writer):
     def seconds(self) -> float:
         """Of this run."""
         return time.monotonic() - self._started
+
+    def status(self) -> Status:
+        with self._transaction():  # which brings the time up to date
+            pass
+        return super().status()
 
     def next_index(self, stream: str) -> int:
         query = "SELECT next_index FROM streams WHERE name = ? AND seed = ?"

@@ -19,14 +19,24 @@ COMPILE_BAR = Bar(100, 1.0)
 EQUIVALENT_FACTOR = 2  # on the threshold: two ways to write a graph may well differ somewhat
 
 
+def first_look(trial: Trial, passed: Result, bar: Bar) -> float:
+    """Seconds for a call, or 0 if it is too quick for any slowdown to clear the floor."""
+    is_quick = passed.outcome.run_s < bar.floor_s
+    seconds = 0 if is_quick else _glance(trial, trial.case, passed.spec)
+    return seconds if bar.floor_s < seconds < math.inf else 0
+
+
 def races(
-    trial: Trial, passed: Result, bar: Bar, baseline: Spec | None, rng: Random
+    trial: Trial, passed: Result, ours: float, bar: Bar, baseline: Spec | None, rng: Random
 ) -> Iterator[tuple[Race, str]]:
-    """Those that a quick look gives reason to run, each with the rewrite that its rival has."""
+    """Those that a quick look gives reason to run, each with the rewrite that its rival has.
+
+    `ours` is what `first_look` gave.
+    """
     spec, build = passed.spec, trial.workers.describe(passed.spec)
     if passed.outcome.compile_s > COMPILE_BAR.floor_s:
         yield Race(None, COMPILE_BAR), ""
-    if passed.outcome.run_s < bar.floor_s or (ours := _glance(trial, trial.case, spec)) == math.inf:
+    if not ours:
         return
 
     def is_beaten(seconds: float, by: Bar) -> bool:

@@ -28,6 +28,10 @@ _NOISE = [
         (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
         (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
         (r"Name:'[^']*'", "Name:#"),
+        (
+            r"In Node, \(.*?\) -> \(.*?,\) ,",
+            "In a node,",
+        ),  # with the names and types of its tensors
         (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
         (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
         (r"\b(?:nan|inf)\b", _BLANK),
