@@ -9,7 +9,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: install fuzz test test-gpu lint
+.PHONY: browser install fuzz test test-gpu lint
 
 install: $(VENV)/installed
 
@@ -30,8 +30,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet
+# The report is tested in Chromium. Where it cannot be installed, those tests skip and say so.
+browser:
+	-command -v chromedriver >/dev/null || { test "$$(id -u)" = 0 && apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium chromium-driver; } >/dev/null
+
+test: lint browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rs
 
 test-gpu: install $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON))
 	GPU_PYTHON=$(GPU_PYTHON) $(BIN)/pytest tests/backends/test_cuda.py -rs

@@ -128,11 +128,15 @@ class Client:
         if time.monotonic() >= self._next_weighing:
             self._next_weighing = time.monotonic() + WATCH_INTERVAL_S
             size, idle = process.resident_bytes(), self._idle_bytes
-            is_old = time.monotonic() - self._born > max(LEAST_LIFE_S, 50 * self._start_s)
             if size > (idle + self.memory) / 2 or (
-                is_old and size > idle + max(LEAK_BYTES, idle / 2)
+                self._is_old and size > idle + max(LEAK_BYTES, idle / 2)
             ):
                 self.refresh()
+
+    @property
+    def _is_old(self) -> bool:
+        """Enough so that starting another costs little of its time."""
+        return time.monotonic() - self._born > max(LEAST_LIFE_S, 50 * self._start_s)
 
     def _testing(self) -> WorkerProcess:
         process = self._running()

@@ -53,7 +53,9 @@ def with_precision_hint(trial: Trial, result: Result) -> Result:
         for name in CHOICES["precision"]
         if trial.judge(result.outcome, spec.with_key("precision", name)).kind is Kind.OK
     ]
-    hint = f"precision={' or '.join(', '.join(fitting).rsplit(', ', 1))} would explain it" * bool(fitting)
+    hint = f"precision={' or '.join(', '.join(fitting).rsplit(', ', 1))} would explain it" * bool(
+        fitting
+    )
     return replace(
         result, verdict=replace(verdict, note="; ".join(filter(None, [verdict.note, hint])))
     )

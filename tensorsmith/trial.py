@@ -117,6 +117,7 @@ class Trial:
         else:
             named = f"on {rival.spec}" if other is self else "for an equivalent graph"
             try:
+                ours.keep()  # warming the rival's level up may have cost it its worker
                 verdict = measure(ours, rival, race.bar).verdict(named)
             except Untimed as error:
                 verdict = Verdict(Kind.UNDECIDED, str(error))

@@ -8,8 +8,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+
 SAMPLE_S = 0.002
 MOST_CALLS = 40
+YARDSTICK_SLOT = -1
+
+
+def yardstick() -> None:
+    """A little of each: arithmetic, memory traffic and the interpreter."""
+    square = np.full((160, 160), 0.01, np.float32)
+    np.tanh(square @ square).T.copy().sum()
+    sum(range(2000))
 
 
 def sample(call: Callable[[], object]) -> float:

@@ -133,7 +133,8 @@ class Server:
         reply: dict[str, Any] = {"status": "error", "detail": "", "rewrites": []}
         cpu_before = cpu_seconds()
         try:
-            reply.update(run_s=clock.sample(self.held[slot]), status="ran")
+            call = clock.yardstick if slot == clock.YARDSTICK_SLOT else self.held[slot]
+            reply.update(run_s=clock.sample(call), status="ran")
         except Exception as error:
             reply["message"] = self.driver.explain(error)[:MAX_MESSAGE]
         return Message({**reply, "cpu_s": cpu_seconds() - cpu_before})

@@ -6,7 +6,6 @@ from dataclasses import replace
 from multiprocessing.util import Finalize
 from typing import Any
 
-from backends.outcome import Status
 from backends.pool import Workers
 from graphgen.case import Case
 from oracles.verdict import Kind
@@ -85,7 +84,7 @@ def recheck(
             is_old = is_reworded(result, target.baseline, trial)
             states.add(State.INHERITED if is_old else State.OPEN)
         else:
-            is_clear = result.verdict.kind is Kind.OK or result.outcome.status is Status.REFUSED
+            is_clear = result.verdict.kind is Kind.OK
             states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
     return next(
         state for state in (State.OPEN, None, State.INHERITED, State.FIXED) if state in states

@@ -16,7 +16,7 @@ from oracles.verdict import Kind
 from tensorsmith.replay import Question
 from tensorsmith.timing.race import Race
 
-NUMBERS = ("threshold", "floor_ms", "latency_ms", "max_ms")
+NUMBERS = ("threshold", "floor_ms", "latency_ms", "max_ms", "yardstick_ms")
 CHOICES: dict[str, Sequence[str]] = {"verdict": list(Kind), "equivalent": REWRITE_NAMES}
 
 
@@ -36,6 +36,7 @@ class Record:
     # Or else against a time that was stored.
     latency_ms: float | None = None
     max_ms: float | None = None
+    yardstick_ms: float | None = None
     hardware: str = ""
 
     @classmethod

@@ -2,28 +2,24 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from backends.pool import Workers
 from backends.spec import Spec, checked
 from backends.turns import CORES
-from graphgen.case import Case
 from graphgen.errors import BadInput
-from oracles.timing import Bar, in_words
 from oracles.verdict import Kind
-from tensorsmith import machine
 from tensorsmith.baseline import like
+from tensorsmith.regress.latency import against_the_limit, staleness, with_its_latency
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.suite import Entry
-from tensorsmith.timing.race import Race, Runner, Untimed, confirmed, latency
+from tensorsmith.timing.race import Race, Runner
 from tensorsmith.trial import Result, Trial
 from tensorsmith.wording import symptom_in_words
 
 WORTH_TIMING_S = 1e-3
-STORED_MARGIN = 1.5  # no rival shares a stored time's luck, so it gets more room than a baseline
-RECORDING_S = 0.3
 LONGEST_SYMPTOM = 200
 PASSING = (Kind.OK, Kind.SPECIAL)
 
@@ -53,7 +49,7 @@ class Run:
             return Change.PASSING if now in PASSING else Change.KNOWN
         if now.is_finding or (now is Kind.UNSUPPORTED and before in PASSING):
             return Change.NEW
-        if now is Kind.UNDECIDED:
+        if now in (Kind.UNDECIDED, Kind.UNSUPPORTED):  # a refusal does not show that a bug is gone
             return Change.UNDECIDED
         return Change.PASSING if before in PASSING else Change.FIXED
 
@@ -135,9 +131,11 @@ class Tester:
                 if self.baseline:
                     now = self._beside_the_baseline(trial, now, result)
                 elif record.max_ms is not None and retimes:
-                    now = self._with_its_latency(trial.case, now, result.spec, record)
-                elif record.max_ms is not None and not (stale := self._staleness(record)):
-                    now = self._against_the_limit(trial.case, now, result.spec)
+                    now = with_its_latency(
+                        Runner(self.workers, trial.case, result.spec), now, self.threshold
+                    )
+                elif record.max_ms is not None and not (stale := staleness(record, self.workers)):
+                    now = against_the_limit(Runner(self.workers, trial.case, result.spec), now)
             yield Run(entry, record, now, time.monotonic() - started, stale)
 
     def record(self, trial: Trial, record: Record, timing: bool | None) -> Record:
@@ -148,7 +146,7 @@ class Tester:
             return now
         if timing is False or not (timing or result.outcome.run_s >= WORTH_TIMING_S):
             return now
-        timed = self._with_its_latency(trial.case, now, result.spec, record)
+        timed = with_its_latency(Runner(self.workers, trial.case, result.spec), now, self.threshold)
         return timed if timing or (timed.latency_ms or 0) >= 1000 * WORTH_TIMING_S else now
 
     def _test(self, trial: Trial, record: Record) -> Result:
@@ -182,42 +180,3 @@ class Tester:
             result = trial.ask_twice(passed.spec, race=Race(rival, bar))
         is_slow = result.verdict.kind is Kind.SLOW
         return replace(now, verdict=Kind.SLOW, symptom=result.verdict.title) if is_slow else now
-
-    def _with_its_latency(self, case: Case, now: Record, spec: Spec, before: Record) -> Record:
-        """A limit keeps its proportion to the time, and one with no time beside it stays."""
-        runner = Runner(self.workers, case, spec)
-        with CORES.alone(), suppress(Untimed):
-            runner.hold()
-            ms = 1000 * latency(runner, RECORDING_S).middle
-            if before.max_ms is None:
-                limit = ms * (self.threshold or STORED_MARGIN)
-            else:
-                limit = (
-                    before.max_ms * ms / before.latency_ms if before.latency_ms else before.max_ms
-                )
-            ms, limit = (float(f"{number:.3g}") for number in (ms, limit))
-            return replace(
-                now,
-                latency_ms=ms,
-                max_ms=limit,
-                hardware=machine.hardware(self.workers.describe(spec)),
-            )
-        return now
-
-    def _staleness(self, record: Record) -> str:
-        build = self.workers.describe(record.backend)
-        pairs = [(record.version, build.version), (record.hardware, machine.hardware(build))]
-        return "; ".join(f"{then}, now {now}" for then, now in pairs if then and then != now)
-
-    def _against_the_limit(self, case: Case, now: Record, spec: Spec) -> Record:
-        assert now.max_ms is not None
-        runner = Runner(self.workers, case, spec)
-        with CORES.alone(), suppress(Untimed):
-            runner.hold()
-            timing = confirmed(runner, now.max_ms / 1000, Bar(1.0, now.bar.floor_s))
-            if timing.kind is Kind.SLOW:
-                took, limit = in_words(timing.seconds.middle), in_words(now.max_ms / 1000)
-                return replace(
-                    now, verdict=Kind.SLOW, symptom=f"runs in {took}; the limit is {limit}"
-                )
-        return now

@@ -10,8 +10,9 @@ from backends.outcome import Outcome, Status
 from backends.pool import Workers
 from backends.spec import Spec, read_spec
 from backends.trivial import TRIVIAL_NODES, trivial_case
+from backends.worker.clock import YARDSTICK_SLOT
 from graphgen.case import Case
-from oracles.timing import Bar, Interval, Timing, compare, judge_compile
+from oracles.timing import Bar, Interval, Sample, Timing, compare, judge_compile
 from oracles.verdict import Kind, Verdict
 
 USUAL_NODES = 10  # up to this many, a graph may take as long to compile as any other
@@ -63,15 +64,19 @@ class Runner(NamedTuple):
             raise Untimed(f"{self.spec} failed on a later call: {outcome.message[:200]}")
         return outcome.run_s
 
+    def yardstick(self) -> float:
+        """The time of a fixed piece of work in its worker, which owes nothing to the compiler."""
+        return self._replace(slot=YARDSTICK_SLOT).sample()
+
     def renew(self) -> None:
         self.workers.refresh(self.spec)
 
 
-def measure(ours: Runner, rival: Runner | float, bar: Bar, least_s: float = 0.0) -> Timing:
-    """Of runners that hold their models. A number is a time that was stored."""
+def measure(ours: Runner, rival: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
+    """Of runners that hold their models."""
     if not isinstance(rival, Runner):
         with ours.workers.alone(ours.spec):
-            return compare(ours.sample, lambda: rival, bar, least_s)
+            return compare(ours.sample, rival, bar, least_s)
     with ExitStack() as turns:
         for runner in sorted([ours, rival], key=lambda runner: runner.spec.gpu or 0):
             turns.enter_context(runner.workers.alone(runner.spec))
@@ -80,10 +85,10 @@ def measure(ours: Runner, rival: Runner | float, bar: Bar, least_s: float = 0.0)
 
 def latency(runner: Runner, least_s: float) -> Interval:
     """Of one runner, against no limit."""
-    return measure(runner, math.inf, Bar(), least_s).seconds
+    return measure(runner, lambda: math.inf, Bar(), least_s).seconds
 
 
-def confirmed(ours: Runner, rival: Runner | float, bar: Bar, least_s: float = 0.0) -> Timing:
+def confirmed(ours: Runner, rival: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
     """A slowdown stands only if fresh workers show it too: a process can be slow by its layout."""
     first = measure(ours, rival, bar, least_s)
     if first.kind is not Kind.SLOW:

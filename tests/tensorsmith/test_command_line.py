@@ -11,6 +11,7 @@ from tensorsmith.flags import duration, size
 ROOT = Path(__file__).parents[2]
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
 COMMANDS = ("doctor", "ops", "generate", "check", "fuzz", "status", "findings", "reduce")
+COMMANDS += ("bench", "regress", "report", "merge")
 
 
 def test_help_imports_no_compiler_and_no_numerics(python):
