@@ -161,7 +161,7 @@ class Workers:
         if kinds - {"tensor_type", None}:  # the reducer exposes edges whose type nobody knows
             return Outcome(Status.REFUSED, message="only tensors can be outputs", stage="import")
         if spec.name != "torch":
-            return self._submit(action, case, spec, case.serialized, **details)
+            return self._submit(action, case, spec, **details)
         submit = partial(self._submit, "run" if action == "screen" else action, case, **details)
         outcome = run_on_torch(case, spec, submit)
         if action == "screen" and outcome.status is Status.RAN:
@@ -173,7 +173,7 @@ class Workers:
         action: str,
         case: Case,
         spec: Spec,
-        program: bytes,
+        source: bytes | None = None,
         constants: Sequence[np.ndarray] = (),
         **details: Any,
     ) -> Outcome:
@@ -183,7 +183,7 @@ class Workers:
         arrays = [constants, *([inputs[name] for name in names] for inputs in case.input_sets)]
         groups = [[Tensor.of(array) for array in group] for group in arrays]
         client.warm_up(settings)
-        return self._ask(spec, Message(header | details, groups, program))
+        return self._ask(spec, Message(header | details, groups, source or case.serialized))
 
     def _ask(self, spec: Spec, request: Message) -> Outcome:
         client, _ = self._resolve(spec)

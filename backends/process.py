@@ -17,6 +17,7 @@ import psutil
 from backends.launch import Copy, Descriptors
 from backends.outcome import Status
 from backends.worker import wire
+from backends.worker.memory import give_back
 from backends.worker.wire import Message
 
 Launch = Callable[[Descriptors], "subprocess.Popen[bytes] | Copy"]
@@ -87,8 +88,11 @@ class WorkerProcess:
         now = time.monotonic()
         self._timeout, self._deadline = timeout, now + timeout
         self._next_watch, self._next_census = now + WATCH_INTERVAL_S, now + CHILDREN_INTERVAL_S
-        for part in wire.parts(request):
-            self._write(memoryview(part))
+        parts = wire.parts(request)
+        if len(parts) > 1:
+            give_back()
+        while parts:
+            self._write(memoryview(parts.pop(0)))
         return wire.decode(self._read)
 
     def _write(self, pending: memoryview) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -67,6 +67,20 @@ class Oracle:
     ) -> Bounds | None:
         """Of any tensor. None if it follows a node that the reference cannot evaluate."""
         return self._ranges(input_set, FEW_SAMPLES if quick else ALL_SAMPLES, precision, [name])[0]
+
+    def prepare(self, names: Sequence[str], input_set: int, precision: str | None) -> None:
+        """Their quick bounds, in one walk over the graph."""
+        self._ranges(input_set, FEW_SAMPLES, precision, names)
+
+    def would_allow(self, outcome: Outcome, precision: str) -> bool:
+        """By the narrower envelope, which is enough for a hint."""
+        for index, outputs in enumerate(outcome.outputs):
+            ranges = self._ranges(index, FEW_SAMPLES, precision, self.graph.outputs)
+            with np.errstate(all="ignore"):
+                verdicts = map(judge_output, self.graph.outputs, outputs, ranges, repeat(index))
+                if any(verdict.kind is Kind.WRONG for verdict in verdicts):
+                    return False
+        return True
 
     def bounds_by(
         self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None

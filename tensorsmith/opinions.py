@@ -41,18 +41,12 @@ def with_precision_hint(trial: Trial, result: Result) -> Result:
     """Hardware that computes in fewer bits is no bug, but it must be declared."""
     verdict, spec = result.verdict, result.spec
     is_value = verdict.evidence and verdict.evidence.aspect is Aspect.VALUE
-    if (
-        not (is_value and result.outcome.outputs)
-        or verdict.kind is not Kind.WRONG
-        or spec.precision
-        or result.rewrite
-    ):
+    is_ours = not (result.rewrite or trial.standard) and trial.oracle.has_reference
+    if not (verdict.kind is Kind.WRONG and is_value and is_ours) or spec.precision:
         return result
-    fitting = [
-        name
-        for name in CHOICES["precision"]
-        if trial.judge(result.outcome, spec.with_key("precision", name)).kind is Kind.OK
-    ]
+    if not result.outcome.outputs:  # a stored hit that did not recur
+        return result
+    fitting = [n for n in CHOICES["precision"] if trial.oracle.would_allow(result.outcome, n)]
     hint = f"precision={' or '.join(', '.join(fitting).rsplit(', ', 1))} would explain it" * bool(
         fitting
     )

@@ -1,12 +1,10 @@
-"""Timing calls, and weighing the process, from inside the worker."""
+"""Timing calls from inside the worker."""
 
 import os
-import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -54,15 +52,3 @@ def _time_kept_waiting() -> Iterator[Callable[[], float]]:
         yield lambda: int(os.pread(counters, 80, 0).split()[1]) / 1e9
     finally:
         os.close(counters)
-
-
-def forget_the_peak() -> None:
-    with suppress(OSError):
-        Path("/proc/self/clear_refs").write_text("5")
-
-
-def peak_bytes() -> int:
-    """`getrusage` would count what the parent held before this interpreter started."""
-    status = Path("/proc/self/status")
-    found = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
-    return int(found[1]) << 10 if found else 0

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import clock, forking, wire
+from . import clock, forking, memory, wire
 from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
 from .registry import DRIVERS
 from .user_driver import UserDriver
@@ -41,8 +41,10 @@ def converse(server: "Server", request_fd: int, reply_fd: int) -> list[int] | No
             return data
 
         while (request := wire.decode(read)).header["do"] != "exit":
+            is_large = len(request.blob) > KEPT_PROGRAM
             reply = server.answer(request)
-            del request  # a large model must not wait here for the next
+            if is_large:
+                memory.give_back()
             replies.write(wire.encode(reply))
             replies.flush()
             if reply.header.get("forks") and (descriptors := forking.fork(request_fd)):
@@ -92,15 +94,15 @@ class Server:
         os.pwrite(self.stage_fd, stage.ljust(STAGE_WIDTH).encode(), 0)
 
     def test(self, request: Message) -> Message:
-        header, (constants, *input_sets), program = request
+        header, (constants, *input_sets) = request.header, request.groups
         settings = Settings(**header["settings"])
         names = header["inputs"], header["outputs"]
-        trial = Trial(settings, program, constants, *names, input_sets, self.enter)
+        trial = Trial(settings, request.take_blob(), constants, *names, input_sets, self.enter)
         reply: dict[str, Any] = {}
         outputs: list[list[Tensor]] = []
         self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
         if header["do"] == "hold":
-            clock.forget_the_peak()
+            memory.forget_the_peak()
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")
@@ -112,7 +114,7 @@ class Server:
                 outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
                 if header["do"] == "hold":
                     self.held[header["slot"]] = self.timeable(executable, trial)
-                    reply["peak_bytes"] = clock.peak_bytes()
+                    reply["peak_bytes"] = memory.peak_bytes()
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, trial), failed_pass=trial.running_pass)
@@ -141,12 +143,13 @@ class Server:
 
     def prepare(self, action: str, trial: Trial) -> Executable | None:
         """A rerun takes what the latest run compiled, if that is the same."""
-        key = (trial.settings, trial.program)
+        is_kept = action == "rerun" or len(trial.program) < KEPT_PROGRAM
+        key = (trial.settings, trial.program if is_kept else b"")
         if action == "rerun" and self.latest and self.latest[0] == key:
             return self.latest[1]
         self.latest = None
         executable = (self.driver.screen if action == "screen" else self.driver.compile)(trial)
-        if executable and (action == "rerun" or len(trial.program) < KEPT_PROGRAM):
+        if executable and is_kept:
             self.latest = key, executable
         return executable
 

@@ -97,9 +97,8 @@ class UserDriver(Driver):
             pass  # native code may have no signature
 
     def compile(self, trial: Trial) -> Executable:
-        prepared = self.backend.prepare(
-            self.parse(trial.program), **prepare_arguments(trial.settings)
-        )
+        model, trial.program = self.parse(trial.program), b""  # one copy of it is enough
+        prepared = self.backend.prepare(model, **prepare_arguments(trial.settings))
         trial.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
 
         def run(inputs: list[Any]) -> Sequence[Any]:

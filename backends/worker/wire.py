@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,10 +55,16 @@ class Tensor(NamedTuple):
         return self.data.shape == other.data.shape and self.content() == other.content()
 
 
-class Message(NamedTuple):
+@dataclass
+class Message:
     header: dict[str, Any]
     groups: Sequence[Sequence[Tensor]] = ()
     blob: bytes = b""
+
+    def take_blob(self) -> bytes:
+        """So that a large model's memory is free as soon as its one user is done."""
+        blob, self.blob = self.blob, b""
+        return blob
 
 
 def encode(message: Message) -> bytes:
@@ -65,7 +72,7 @@ def encode(message: Message) -> bytes:
 
 
 def parts(message: Message) -> list[bytes]:
-    """A large blob is one of its own, so that it is never copied."""
+    """A large blob moves into a part of its own, so that it is never copied."""
     chunks = []
     layout = []
     for group in message.groups:
@@ -78,7 +85,9 @@ def parts(message: Message) -> list[bytes]:
         layout.append(entries)
     header = json.dumps([message.header, len(message.blob), layout]).encode()
     head = b"".join([LENGTHS.pack(len(header), sum(map(len, chunks))), header, *chunks])
-    return [head, message.blob] if len(message.blob) > JOINED_BYTES else [head + message.blob]
+    return (
+        [head, message.take_blob()] if len(message.blob) > JOINED_BYTES else [head + message.blob]
+    )
 
 
 def decode(read: Callable[[int], bytes | bytearray]) -> Message:

@@ -11,16 +11,19 @@ import numpy as np
 import onnx
 
 from backends.outcome import Outcome, Status
+from backends.spec import Spec
 from graphgen.case import Case
 from graphgen.dtypes import Array, is_float, to_code, widen
 from oracles.compare import Bounds, alike, judge_output
 from oracles.standard import bounds_around
 from oracles.verdict import Kind
+from tensorsmith.standard import Standard
 from tensorsmith.triage.size import all_nodes
 from tensorsmith.trial import Result, Trial
 
 AT_A_TIME = 3
 MOST_COMPILES = 40
+SURELY_OUTSIDE = 10  # times the narrower envelope
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,14 @@ class _Locator:
     def __init__(self, trial: Trial, wrong: Result) -> None:
         assert wrong.verdict.evidence
         self.trial, self.wrong, self.input_set = trial, wrong, wrong.verdict.evidence.input_set
-        self.nodes = trial.case.model.graph.node
+        self.nodes, self.outputs = trial.case.model.graph.node, trial.case.output_names
         self.makers = {name: at for at, n in enumerate(self.nodes) for name in n.output if name}
         self.flow, self.compiles = _flow(trial.case), 0
 
     def run(self, output: str) -> Location | None:
         if output not in self.flow:
             return None
-        (first,) = self._readings([output], self.trial.case, self.wrong.outcome)
+        (first,) = self._readings([output], self.wrong.outcome)
         readings, suspects, count = [first], nx.ancestors(self.flow, output), AT_A_TIME
         while suspects and self.compiles < MOST_COMPILES:
             ordered = sorted(suspects, key=lambda name: (self.makers[name], name))
@@ -82,45 +85,50 @@ class _Locator:
 
     def _probe(self, names: Sequence[str]) -> list[Reading] | None:
         """None if the failure is gone."""
-        case, count = self._exposing(names), len(self.trial.case.output_names)
-        self.compiles += 1
-        outcome = self.trial.workers.run(case, self.wrong.spec)
-        if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(case.output_names):
+        self.trial.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
+        outcome, count = self._run(names, self.wrong.spec), len(self.outputs)
+        if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(self._with(names)):
             return None
         as_before = replace(outcome, outputs=tuple(outputs[:count] for outputs in outcome.outputs))
         if self.trial.judge(as_before, self.wrong.spec).kind is not Kind.WRONG:
             return None
-        return self._readings(names, case, outcome)
+        return self._readings(names, outcome)
 
-    def _exposing(self, names: Sequence[str]) -> Case:
-        own, model = self.trial.case, onnx.ModelProto()
-        model.CopyFrom(own.model)
-        for name in (name for name in names if name not in own.output_names):
-            output = model.graph.output.add(name=name)
-            if bounds := self._envelope(name, quick=True):
-                sizes = [None] * bounds.expected.ndim
-                kind = onnx.helper.make_tensor_type_proto(to_code(bounds.expected.dtype), sizes)
-                output.type.CopyFrom(kind)
-        return Case(model, own.input_sets)
+    def _with(self, names: Sequence[str]) -> list[str]:
+        return [*self.outputs, *(name for name in names if name not in self.outputs)]
+
+    def _run(self, names: Sequence[str], spec: Spec) -> Outcome:
+        """The model gains the outputs only for this call: a copy could take gigabytes."""
+        case, count = self.trial.case, len(self.outputs)
+        added = [self._declaration(name) for name in self._with(names)[count:]]
+        self.compiles += 1
+        try:
+            case.model.graph.output.extend(added)
+            return self.trial.workers.run(Case(case.model, case.input_sets), spec)
+        finally:
+            del case.model.graph.output[count:]
+
+    def _declaration(self, name: str) -> onnx.ValueInfoProto:
+        if (bounds := self._envelope(name, quick=True)) is None:
+            return onnx.ValueInfoProto(name=name)
+        dtype, sizes = to_code(bounds.expected.dtype), [None] * bounds.expected.ndim
+        return onnx.helper.make_tensor_value_info(name, dtype, sizes)
+
+    def _stand_in(self) -> Spec | None:
+        """For the values that the reference cannot give."""
+        baseline = self.trial.baseline(self.wrong.spec)
+        return baseline[0] if baseline else None
 
     def _envelope(self, name: str, quick: bool = False) -> Bounds | None:
         return self.trial.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)
 
-    def _readings(self, names: Sequence[str], case: Case, outcome: Outcome) -> list[Reading]:
-        standard, position = self.trial.standard, case.output_names.index
-        tolerance, reference = (
-            (standard.tolerance, standard.reference) if standard else (None, None)
-        )
-        theirs: Sequence[Array] = ()
-        if reference or not all(self._envelope(name, quick=True) for name in names):
-            self.compiles += 1
-            other = Trial(case, self.trial.workers, self.trial.peers)
-            run = (
-                other.outcome(reference)
-                if reference
-                else (other.baseline(self.wrong.spec) or [None])[-1]
-            )
-            theirs = run.outputs[self.input_set] if run and run.outputs else ()
+    def _readings(self, names: Sequence[str], outcome: Outcome) -> list[Reading]:
+        standard, position = self.trial.standard or Standard(), self._with(names).index
+        tolerance, reference = standard.tolerance, standard.reference
+        is_known = all(self._envelope(name, quick=True) for name in names)
+        source = reference or (None if is_known else self._stand_in())
+        runs = self._run(names, source).outputs if source else ()
+        theirs = runs[self.input_set] if runs else ()
         readings = []
         for name in names:
             actual = outcome.outputs[self.input_set][position(name)]
@@ -130,7 +138,8 @@ class _Locator:
                     bounds = bounds_around(theirs[position(name)], tolerance, bounds)
                 elif bounds and tolerance:
                     bounds = bounds_around(bounds.expected, tolerance, None)
-                if (reading := self._judged(name, actual, bounds)).verdict != Kind.WRONG:
+                reading = self._judged(name, actual, bounds)
+                if reading.verdict != Kind.WRONG or (reading.strain or 0) > SURELY_OUTSIDE:
                     break
             readings.append(reading)
         return readings

@@ -79,7 +79,7 @@ def test_findings_sort_and_filter_in_a_browser(page):
         assert counts == sorted(counts, reverse=reverse) and len(set(counts)) > 1
     Select(page.find_element(By.ID, "verdict")).select_by_visible_text("wrong")
     assert shown(page, "verdict") == ["wrong", "wrong"]
-    page.find_element(By.ID, "search").send_keys("tanh")
+    page.find_element(By.ID, "search").send_keys("onerror")
     assert shown(page, "title") == ["Tanh on float32"]
     assert page.find_element(By.ID, "shown").text == "1 of 3"
 
