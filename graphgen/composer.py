@@ -26,6 +26,7 @@ from graphgen.values import ANY, Domain, Value
 
 T = TypeVar("T")
 _DRAWS = 12
+_TAKE_LISTS = ("Reshape", "Squeeze", "Unsqueeze", "Slice", "Expand", "Tile")
 
 
 def _arithmetic(op: str, swapped: bool = False) -> Callable[["Tensor", Any], "Tensor"]:
@@ -169,6 +170,7 @@ class Composer:
             node.result_dtypes = [array.dtype for array in recorded]
         else:
             self.require(_types_suit(schema, operands))
+            self.require(_lists_are_lists(op, operands))
             self.require(_largest_result(op, operands) <= 4 * builder.budget)
         try:
             dtypes = result_dtypes(node, [x.dtype if x else None for x in operands])
@@ -223,6 +225,13 @@ class Composer:
             except Reject:
                 continue
         raise Reject
+
+
+def _lists_are_lists(op: str, operands: Sequence[Value | None]) -> bool:
+    """ONNX's checker takes a shape or axes of any rank. Squeezing no axes has two readings."""
+    takes_lists = op in _TAKE_LISTS or op.startswith("Reduce")
+    lists = [x.array for x in operands[1:] if x and takes_lists]
+    return all(x.ndim == 1 and (op == "Squeeze") <= x.size <= MAX_RANK for x in lists)
 
 
 def _types_suit(schema: Schema, operands: Sequence[Value | None]) -> bool:

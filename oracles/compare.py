@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphgen.dtypes import Array, is_float, roundoff, smallest_normal, widen
+from graphgen.dtypes import Array, is_float, limits, roundoff, smallest_normal, widen
 from oracles.enclosure import Enclosure
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 FREE_ULPS = 4  # a float this close to the reference passes without further question
+NEAR_THE_TOP = 0.9  # of a dtype's largest exponent
 PARTLY_JUDGED = "some elements are undefined, random or next to a step, and were not judged"
 
 
@@ -144,12 +145,21 @@ def wrong_value(
     return Verdict(kind, f"{place} is {shown[0]}, expected {shown[1]}", evidence)
 
 
+def _overflowed(actual: Array, expected: Array) -> Array:
+    """Near the top of the range, moving a factor across a sum or a product is enough for that."""
+    if not is_float(expected.dtype):
+        return np.zeros(expected.shape, bool)
+    size = np.abs(widen(expected))
+    is_near = (size > limits(expected.dtype)[1] ** NEAR_THE_TOP) & (size < np.inf)
+    return np.asarray(is_near & (widen(actual) == np.copysign(np.inf, widen(expected))))
+
+
 def judge_output(name: str, actual: Array, bounds: Bounds | None, input_set: int) -> Verdict:
     if bounds is not None:
         if verdict := wrong_type(name, actual, bounds.expected, input_set):
             return verdict
         outside = bounds.outside(actual) & ~bounds.undefined
-        if (wrong := outside & ~bounds.special).any():
+        if (wrong := outside & ~bounds.special & ~_overflowed(actual, bounds.expected)).any():
             return wrong_value(Kind.WRONG, name, actual, bounds, wrong, input_set)
         if outside.any():
             return wrong_value(Kind.SPECIAL, name, actual, bounds, outside, input_set)

@@ -15,11 +15,11 @@ from graphgen.errors import BadInput
 from graphgen.files.models import flaw
 from graphgen.generate import generate
 from graphgen.invalid import break_one_constraint
-from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.baseline import is_inherited
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.schema import Count
+from tensorsmith.campaign.snapshot import opened
 from tensorsmith.campaign.steering import guilty_node
 from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.input_search import search
@@ -41,7 +41,7 @@ class BatchRun:
         self.batch, self.workers = batch, workers
         self.plan, self.target = plan, target = batch.plan, batch.target
         self.peers = target.peers
-        self.support = Support.from_json(batch.support)
+        self.support = opened(batch.support, target.spec, workers)
         for features in batch.discouraged:
             self.support.discourage(features)
         self.prober = Prober(workers, target.levels[-1], self.support, target.baseline)

@@ -28,6 +28,7 @@ GRACE_S = 15.0  # past the end of a run, for the last reductions
 PARTING_S = 3.0  # after a request to stop, for the batches that are running
 TICK_S = 0.5
 SAVE_EVERY_S = 30.0  # sooner at first, when coverage grows fastest
+SHARE_EVERY_S = 300.0
 MOST_ATTEMPTS = 3  # at a hit whose triage fails or kills its job; the last is unreduced
 
 
@@ -53,15 +54,19 @@ class Coordinator:
 
     def run(self) -> Generator[None, None, None]:
         """Yields about twice a second, so that the caller can show progress."""
-        saved = started = time.monotonic()
+        started = saved = shared = time.monotonic()
+        self.store.forget_the_start_up()
         try:
             while not self.is_stopping and self._hand_out():
                 if not self._tasks:
                     time.sleep(TICK_S)
                 self._collect(wait(self._tasks, TICK_S, FIRST_COMPLETED).done)
-                if time.monotonic() - saved > min(SAVE_EVERY_S, 3 + (saved - started) / 2):
+                if (now := time.monotonic()) - saved > min(SAVE_EVERY_S, 3 + (saved - started) / 2):
                     self._save()
-                    saved = time.monotonic()
+                    saved = now
+                if now - shared > SHARE_EVERY_S:
+                    self._share()
+                    shared = now
                 yield
             if self._tasks:
                 self.crew.hurry()
@@ -70,6 +75,7 @@ class Coordinator:
             self._save()
             raise
         self._save()
+        self._share()
 
     @property
     def seconds_left(self) -> float:
@@ -195,6 +201,9 @@ class Coordinator:
         self.store.log_faults(faults)
 
     def _save(self) -> None:
+        self.store.remember({stream.topic: stream.guide for stream in self.streams})
+
+    def _share(self) -> None:
+        """With other campaigns, through the cache."""
         for stream in self.streams:
             save_support(stream.target.build, stream.target.spec, stream.support)
-        self.store.remember({stream.topic: stream.guide for stream in self.streams})

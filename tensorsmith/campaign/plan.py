@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from backends.build import Build
 from backends.gpu import gpu_name
@@ -75,7 +74,7 @@ class Batch:
     indices: range  # of the graphs to generate
     most_tests: int
     longest_s: float
-    support: dict[str, Any]  # a snapshot, since the coordinator goes on learning
+    support: bytes  # a snapshot, since the coordinator goes on learning
     discouraged: tuple[Features, ...]
     known: tuple[Finding, ...]
     advice: Advice

@@ -17,6 +17,7 @@ from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.preflight import introduced
 from tensorsmith.campaign.schema import Count
 from tensorsmith.campaign.store import FAULT_LOG, Store
+from tensorsmith.display import counted
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding
 
@@ -75,7 +76,9 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     status, warnings = coordinator.store.status(), []
     if coordinator.faults:
         log = coordinator.store.folder / FAULT_LOG
-        warnings.append(f"tensorsmith itself failed {coordinator.faults:,} times; see {log}")
+        warnings.append(
+            f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"
+        )
     problem = _problem(coordinator, status)
     warnings += [
         stream.why_fruitless()

@@ -50,6 +50,10 @@ class Store(Writer):
         """Of this run."""
         return time.monotonic() - self._started
 
+    def forget_the_start_up(self) -> None:
+        """The coordinator's CPU time is meant to show what each further test costs it."""
+        self._cpu_s = time.process_time()
+
     def status(self) -> Status:
         with self._transaction():  # which brings the time up to date
             pass

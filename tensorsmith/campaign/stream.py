@@ -8,6 +8,7 @@ from graphgen.support import Support
 from oracles.verdict import Kind
 from tensorsmith.campaign.memory import Topic
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
+from tensorsmith.campaign.snapshot import Snapshots
 from tensorsmith.campaign.steering import Steering
 from tensorsmith.campaign.store import Store
 from tensorsmith.feedback.guide import Guide, Seeds
@@ -15,7 +16,7 @@ from tensorsmith.finding import Finding
 from tensorsmith.probing import load_support, teach
 
 BATCH_S, LONGEST_BATCH_S = 1.0, 4.0
-RIPE_S = 120.0  # of work, after which news is rare, and batches are at their longest
+RIPE_S = 60.0  # of work, after which news is rare, and batches are at their longest
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -37,6 +38,9 @@ class Stream:
     refusal: str = ""
     dead_end: str = ""
     is_down: bool = False  # so that not even its hits can be triaged
+
+    def __post_init__(self) -> None:
+        self._snapshots = Snapshots(self.support)
 
     @property
     def name(self) -> str:
@@ -60,7 +64,7 @@ class Stream:
             indices,
             int(min(most_tests, tests_left)),
             min(2 * self.batch_s, seconds_left),
-            self.support.to_json(),
+            self._snapshots.latest(),
             self.steering.discouraged(),
             known,
             self.guide.advise(graphs),

@@ -8,8 +8,9 @@ import onnx
 import pytest
 
 from graphgen.aimed import Aimer
-from graphgen.builder import Stuck
+from graphgen.builder import TIMED_ELEMENT_BUDGET, Stuck
 from graphgen.case import Case
+from graphgen.composer import Composer
 from graphgen.evaluate import evaluate
 from graphgen.files.models import flaw
 from graphgen.generate import generate
@@ -124,3 +125,27 @@ def test_an_operator_without_a_rule_is_varied_from_its_recorded_call():
     assert len({x.shape for case in kept for x in case.input_sets[0].values()}) > 3
     for case in kept:
         assert_sound(case)
+
+
+@pytest.mark.parametrize(
+    ("op", "numbers"), [("Reshape", [[3]]), ("Squeeze", []), ("Unsqueeze", 0), ("Expand", [1] * 36)]
+)
+def test_a_list_that_only_the_checker_takes_is_rejected(op, numbers):
+    g = Composer(Aimer(Random(0), GraphOptions()).builder(21))
+    x = g.input(1, 3)
+    g.node(op, x, g.index({"Reshape": [3], "Expand": [1]}.get(op, [0])))
+    with pytest.raises(Reject):
+        g.node(op, x, g.index(numbers))
+
+
+def test_an_enlarged_pattern_is_sound_and_within_the_budget():
+    grown = 0
+    for seed in range(25):
+        aimer = Aimer(Random(seed), GraphOptions())
+        with suppress(Reject):
+            sketch = aimer.enlarged(aimer.compose(aimer.draw_pattern({})))
+            assert_sound(sketch.case())
+            largest = max(value.array.size for value in sketch.draft.values.values())
+            assert largest <= TIMED_ELEMENT_BUDGET
+            grown += largest > 2**14
+    assert grown >= 8

@@ -276,3 +276,9 @@ def test_softplus_overflowing_in_its_own_definition_is_special():
     oracle = oracle_of("(float[2] x) => (float[2] y) { y = Softplus(x) }", x=f32([100, 50]))
     assert oracle.judge(ran(f32([inf, 50]))).kind == "special"
     assert oracle.judge(ran(f32([100, inf]))).kind == "wrong"
+
+
+def test_an_overflow_near_the_top_of_the_range_may_be_a_factor_that_moved():
+    oracle = oracle_of("(float[2] x) => (float[2] y) { y = Abs(x) }", x=f32([5e37, 1e30]))
+    answers = [[inf, 1e30], [-inf, 1e30], [5e37, inf]]
+    assert [oracle.judge(ran(f32(y))).kind for y in answers] == ["special", "wrong", "wrong"]
