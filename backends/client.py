@@ -115,6 +115,7 @@ class Client:
         fields = reply.header
         fields["status"] = Status(fields["status"])
         fields["frames"] = tuple(fields.get("frames", ()))
+        fields["message"] = fields.get("message", "").replace(f"{self._folder}/", "")
         fields["rewrites"] = tuple(fields["rewrites"])
         if fields["status"] is Status.ERROR:
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()

@@ -56,9 +56,13 @@ class ReplayedSite(SolvedSite):
             and all(
                 name in self.attributes
                 for name, value in self.node.attributes.items()
-                if isinstance(value, list)
+                if isinstance(value, list) or self._is_unusual(name, value)
             )
         )
+
+    def _is_unusual(self, name: str, value: object) -> bool:
+        """A run that skipped such an attribute reasoned about its default instead."""
+        return isinstance(value, int | str) and value != self.schema.defaults.get(name, value)
 
     def at_most(self, dim: Dim) -> int:
         return 1
@@ -86,6 +90,7 @@ class ReplayedSite(SolvedSite):
     def axis(self, rank: int, name: str = "axis") -> int:
         axis = self.node.get(name)
         self.require(axis is not None and -rank <= axis < rank)
+        self.option(name)
         return int(axis % rank)
 
     def attribute(self, name: str, value: Any) -> Any:

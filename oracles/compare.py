@@ -145,21 +145,32 @@ def wrong_value(
     return Verdict(kind, f"{place} is {shown[0]}, expected {shown[1]}", evidence)
 
 
-def _overflowed(actual: Array, expected: Array) -> Array:
-    """Near the top of the range, moving a factor across a sum or a product is enough for that."""
+def near_the_top(array: Array) -> Array:
+    """Where moving a factor across a sum or a product is enough for an overflow."""
+    if not is_float(array.dtype):
+        return np.zeros(array.shape, bool)
+    size = np.abs(widen(array))
+    return np.asarray((size > limits(array.dtype)[1] ** NEAR_THE_TOP) & (size < np.inf))
+
+
+def _overflowed(actual: Array, expected: Array, may_overflow: bool) -> Array:
     if not is_float(expected.dtype):
         return np.zeros(expected.shape, bool)
-    size = np.abs(widen(expected))
-    is_near = (size > limits(expected.dtype)[1] ** NEAR_THE_TOP) & (size < np.inf)
-    return np.asarray(is_near & (widen(actual) == np.copysign(np.inf, widen(expected))))
+    if may_overflow:
+        return np.asarray(~np.isfinite(widen(actual)))
+    is_infinite = widen(actual) == np.copysign(np.inf, widen(expected))
+    return np.asarray(near_the_top(expected) & is_infinite)
 
 
-def judge_output(name: str, actual: Array, bounds: Bounds | None, input_set: int) -> Verdict:
+def judge_output(
+    name: str, actual: Array, bounds: Bounds | None, input_set: int, may_overflow: bool = False
+) -> Verdict:
     if bounds is not None:
         if verdict := wrong_type(name, actual, bounds.expected, input_set):
             return verdict
         outside = bounds.outside(actual) & ~bounds.undefined
-        if (wrong := outside & ~bounds.special & ~_overflowed(actual, bounds.expected)).any():
+        special = bounds.special | _overflowed(actual, bounds.expected, may_overflow)
+        if (wrong := outside & ~special).any():
             return wrong_value(Kind.WRONG, name, actual, bounds, wrong, input_set)
         if outside.any():
             return wrong_value(Kind.SPECIAL, name, actual, bounds, outside, input_set)

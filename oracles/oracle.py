@@ -12,7 +12,15 @@ from graphgen.case import Case, Tensors
 from graphgen.dtypes import FLOAT32, Array, is_float, roundoff
 from graphgen.evaluate import Reference, Unevaluable, Unrunnable
 from graphgen.program import Graph, read_model
-from oracles.compare import PARTLY_JUDGED, Bounds, alike, close, judge_output, wrong_count
+from oracles.compare import (
+    PARTLY_JUDGED,
+    Bounds,
+    alike,
+    close,
+    judge_output,
+    near_the_top,
+    wrong_count,
+)
 from oracles.enclosure import Enclosure
 from oracles.envelope import Envelope, envelope
 from oracles.noise import DECLARED
@@ -22,6 +30,8 @@ from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEW_SAMPLES, ALL_SAMPLES = 4, 24
+
+FOLDED_INTO = ("Conv", "ConvTranspose", "MatMul", "Gemm")
 
 _FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
 _SEVERITY = (Kind.UNDECIDED, Kind.OK, Kind.SPECIAL, Kind.WRONG)
@@ -227,6 +237,12 @@ class Oracle:
         )
         return against_peer(self.graph, outcome.outputs, peer.outputs, coarsest, reason)
 
+    def _has_huge_weights(self, output: str) -> bool:
+        """Folding a scale into them may overflow, and then give NaN beside a zero."""
+        graph = self.graph.pruned([output])
+        weights = (n for node in graph.nodes if node.op in FOLDED_INTO for n in node.inputs)
+        return any(near_the_top(graph.constants[n]).any() for n in weights if n in graph.constants)
+
     def _judge_run(
         self, input_set: int, outputs: Sequence[Array], precision: str | None
     ) -> Verdict:
@@ -243,9 +259,14 @@ class Oracle:
         for samples in (FEW_SAMPLES, ALL_SAMPLES):
             ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
             for name, bounds in zip(doubted, ranges, strict=True):
-                verdicts[name] = judge_output(name, actual[name], bounds, input_set)
+                may_overflow = not _is_finite(actual[name]) and self._has_huge_weights(name)
+                verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
             doubted = [name for name in doubted if verdicts[name].evidence]
         return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])
+
+
+def _is_finite(array: Array) -> bool:
+    return not is_float(array.dtype) or bool(np.isfinite(array).all())
 
 
 def _worst(verdicts: Sequence[Verdict]) -> Verdict:

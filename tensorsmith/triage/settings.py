@@ -13,7 +13,11 @@ THRIFT = {"tvm": ("llvm", "0")}
 
 
 def lowest_failing(result: Result, lab: Lab) -> Result:
-    for level in lab.workers.describe(result.spec).levels_below(result.spec.level):
+    levels = lab.workers.describe(result.spec).levels_below(result.spec.level)
+    rival = result.race.rival if result.race else None
+    if rival and rival.level in levels:  # below its rival, a level has every right to be slower
+        levels = levels[levels.index(rival.level or "") + 1 :]
+    for level in levels:
         if lower := same_with(result.spec.at(level), result, lab):
             return lower
     return result

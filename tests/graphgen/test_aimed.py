@@ -149,3 +149,18 @@ def test_an_enlarged_pattern_is_sound_and_within_the_budget():
             assert largest <= TIMED_ELEMENT_BUDGET
             grown += largest > 2**14
     assert grown >= 8
+
+
+@pytest.mark.parametrize(("length", "is_lawful"), [(2, True), (1, False)])
+def test_a_rule_is_replayed_with_every_attribute_that_the_node_has(length, is_lawful):
+    case = parsed(
+        f"""(float[1,2,3] x, float[2,1,1] w, float[{length}] b) => (float[1,2,3] y) {{
+        y = ConvTranspose<group = 2>(x, w, b) }}""",
+        **{
+            n: np.ones(s, np.float32)
+            for n, s in [("x", (1, 2, 3)), ("w", (2, 1, 1)), ("b", length)]
+        },
+    )
+    draft = Sketch.read(case).draft
+    answers = (rule_admits(draft.nodes[0], draft.values, Random(seed)) for seed in range(10))
+    assert any(answers) == is_lawful

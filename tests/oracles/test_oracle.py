@@ -282,3 +282,12 @@ def test_an_overflow_near_the_top_of_the_range_may_be_a_factor_that_moved():
     oracle = oracle_of("(float[2] x) => (float[2] y) { y = Abs(x) }", x=f32([5e37, 1e30]))
     answers = [[inf, 1e30], [-inf, 1e30], [5e37, inf]]
     assert [oracle.judge(ran(f32(y))).kind for y in answers] == ["special", "wrong", "wrong"]
+
+
+@pytest.mark.parametrize(("weight", "kind"), [("3e38", "special"), ("3e8", "wrong")])
+def test_a_nan_from_huge_weights_may_be_a_scale_that_was_folded(weight, kind):
+    text = (
+        f"(float[1,2] x) => (float[1,1] y) <float[2,1] w = {{{weight}, 1}}> {{ y = MatMul(x, w) }}"
+    )
+    oracle = oracle_of(text, x=f32([[0, 2]]))
+    assert [oracle.judge(ran(f32([[y]]))).kind for y in (nan, 5)] == [kind, "wrong"]

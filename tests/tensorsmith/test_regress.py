@@ -164,3 +164,8 @@ def test_a_case_stored_as_text_keeps_every_bit(tmp_path):
                     after[name] != after[name], x != x
                 )
     assert as_text >= 50
+
+
+def test_the_project_s_own_suite_has_no_new_failure(tensorsmith):
+    done = tensorsmith("regress", "run", ROOT / "regressions", "--backend=onnxruntime", "--json")
+    assert done.status == 0 and list(statuses(done).values()).count("known") >= 40

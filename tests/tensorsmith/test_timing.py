@@ -19,6 +19,7 @@ from tensorsmith.timing.race import Race, Runner
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import Diagnosis, publish
+from tensorsmith.triage.settings import lowest_failing
 from tensorsmith.trial import Trial
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
@@ -99,6 +100,16 @@ def test_a_build_is_raced_against_its_baseline(tensorsmith, faulty, python, tmp_
     flags += ["--tests=3", "--seed=1", "--jobs=1", "--json", "--out", tmp_path / "c"]
     done = tensorsmith("fuzz", "--backend", new, "--baseline", old, *flags)
     assert done.status == 1 and {line["verdict"] for line in done.lines} == {"slow"}
+
+
+def test_a_level_is_never_blamed_for_being_slower_than_a_higher_one(
+    workers, make_case, monkeypatch
+):
+    seconds = {"disable": 9, "basic": 1, "extended": 1, "layout": 3, "all": 3}
+    monkeypatch.setattr(Runner, "sample", lambda runner: seconds[runner.spec.level])
+    spec, lab = parse_spec("onnxruntime:all"), Lab(workers, (), Budget())
+    slow = lab.trial(make_case(NEGATION, x=ONES)).ask(spec, race=Race(spec.at("basic"), Bar()))
+    assert lowest_failing(slow, lab).spec.level == "layout"
 
 
 def test_another_compiler_is_no_rival(workers, make_case, faulty):
