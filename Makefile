@@ -9,7 +9,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: browser install fuzz test test-gpu lint
+.PHONY: browser install fuzz regress test test-gpu lint
 
 install: $(VENV)/installed
 
@@ -23,6 +23,9 @@ $(VENV)/installed: pyproject.toml constraints.txt
 # Exit status 1 means that the campaign found bugs, which is what it is for.
 fuzz: install
 	$(BIN)/tensorsmith fuzz $(addprefix --backend ,$(BACKENDS)) --time $(TIME) --out $(OUT) || test $$? -eq 1
+
+regress: install
+	$(BIN)/tensorsmith regress run regressions
 
 lint: install
 	$(BIN)/ruff check
