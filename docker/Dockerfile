@@ -13,8 +13,8 @@ RUN apt-get update \
 ENV PATH=/opt/venv/bin:${PATH}
 
 ARG DEVICE=cpu
-# Where torch's CPU build is. Empty: wherever pip looks already.
-ARG TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
+# PyTorch's own index of CPU wheels. Without it, pip may fetch a CUDA build of several GB.
+ARG TORCH_CPU_INDEX=
 COPY constraints.txt docker/install-compilers.sh /opt/source/
 RUN sh /opt/source/install-compilers.sh
 

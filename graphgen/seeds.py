@@ -22,7 +22,7 @@ from graphgen.sketch import Sketch
 
 SMALL_NODES, SMALL_BYTES = 40, 1 << 20  # a model within both is a seed as it stands
 PIECE_NODES = (2, 3, 4, 6, 9, 14)
-MOST_PIECES = 300  # of one model
+MOST_PIECES, NODES_A_PIECE = 300, 3  # of one model
 _KEPT_SIZE = 6  # larger sizes give way to those below
 _SMALLER_SIZES = (7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
 
@@ -34,10 +34,11 @@ def is_small(case: Case) -> bool:
     )
 
 
-def pieces_of(case: Case) -> Iterator[Case]:
+def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[Case]:
     """Connected sub-graphs with their recorded values, no two with the same operators.
 
-    A small model is one piece. There are none if the reference cannot evaluate the model.
+    A small model is one piece. There are none if the reference cannot evaluate the model. Models
+    that share `seen` give each sequence of operators once between them.
     """
     try:
         graph = read_model(_recent(case.model))
@@ -47,7 +48,8 @@ def pieces_of(case: Case) -> Iterator[Case]:
         return
     rng = Random(len(graph.nodes))
     whole = [list(range(len(graph.nodes)))]
-    for positions in whole if len(graph.nodes) <= SMALL_NODES else _neighbourhoods(graph, rng):
+    parts = _neighbourhoods(graph, rng, set() if seen is None else seen)
+    for positions in whole if len(graph.nodes) <= SMALL_NODES else parts:
         sketch = Sketch.cut(graph, arrays, positions)
         if sketch.draft.nodes:
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
@@ -60,21 +62,21 @@ def _recent(model: onnx.ModelProto) -> onnx.ModelProto:
     return onnx.version_converter.convert_version(model, OLDEST_OPSET)
 
 
-def _neighbourhoods(graph: Graph, rng: Random) -> Iterator[list[int]]:
+def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> Iterator[list[int]]:
     producers = {name: at for at, node in enumerate(graph.nodes) for name in node.outputs if name}
     neighbours: list[list[int]] = [[] for _ in graph.nodes]
     for at, node in enumerate(graph.nodes):
         for producer in (producers[name] for name in node.inputs if name in producers):
             neighbours[at].append(producer)
             neighbours[producer].append(at)
-    seen: set[tuple[str, ...]] = set()
-    for _ in range(4 * MOST_PIECES):
+    most = len(seen) + min(MOST_PIECES, len(graph.nodes) // NODES_A_PIECE)
+    for _ in range(4 * (most - len(seen))):
         chosen = [rng.randrange(len(graph.nodes))]
         for _ in range(rng.choice(PIECE_NODES) - 1):
             if border := [n for at in chosen for n in neighbours[at][:8] if n not in chosen]:
                 chosen.append(rng.choice(border))
         operators = tuple(graph.nodes[at].op for at in sorted(chosen))
-        if operators not in seen and len(seen) < MOST_PIECES:
+        if operators not in seen and len(seen) < most:
             seen.add(operators)
             yield sorted(chosen)
 

@@ -21,7 +21,7 @@ def require_usable(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{folder} is a file; --out must be a new folder, or a campaign to resume")
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    names.discard("lost+found")  # the root of a new volume
+    names -= {"lost+found", ".cache"}  # as in the root of a container's volume
     if DATABASE not in names and not all(name.startswith((LOCK, DATABASE)) for name in names):
         raise BadInput(f"{folder} holds other files; --out must be empty, or a campaign to resume")
     if is_running(folder):

@@ -17,17 +17,17 @@ def require_present(paths: Sequence[Path]) -> None:
 
 
 def read_seeds(paths: Sequence[Path], warn: Callable[[str], None]) -> Seeds:
-    whole, pieces = [], []
+    whole, pieces, seen = [], [], set[tuple[str, ...]]()
     for path in _cases(paths):
         try:
             case = read_case(path)
         except (BadInput, OSError) as error:
             warn(f"skipped: {error}")
             continue
-        its_pieces = [Entry.of(piece) for piece in pieces_of(case)]
+        its_pieces = [Entry.of(piece) for piece in pieces_of(case, seen)]
         pieces += its_pieces
         whole += [Entry.of(case)] if is_small(case) else its_pieces
-        if not (is_small(case) or its_pieces):
+        if not (is_small(case) or its_pieces or next(pieces_of(case), None)):
             warn(f"skipped: {path} is large, and the reference cannot evaluate it to cut it up")
     if paths and not whole:
         raise BadInput(f"--corpus {' '.join(map(str, paths))} holds no model that can be used")
