@@ -22,7 +22,7 @@ from graphgen.sketch import Sketch
 
 SMALL_NODES, SMALL_BYTES = 40, 1 << 20  # a model within both is a seed as it stands
 PIECE_NODES = (2, 3, 4, 6, 9, 14)
-MOST_PIECES, NODES_A_PIECE = 300, 3  # of one model
+MOST_PIECES = 300  # of one model
 _KEPT_SIZE = 6  # larger sizes give way to those below
 _SMALLER_SIZES = (7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
 
@@ -69,7 +69,7 @@ def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> It
         for producer in (producers[name] for name in node.inputs if name in producers):
             neighbours[at].append(producer)
             neighbours[producer].append(at)
-    most = len(seen) + min(MOST_PIECES, len(graph.nodes) // NODES_A_PIECE)
+    most = len(seen) + min(MOST_PIECES, len(graph.nodes) // 2)
     for _ in range(4 * (most - len(seen))):
         chosen = [rng.randrange(len(graph.nodes))]
         for _ in range(rng.choice(PIECE_NODES) - 1):

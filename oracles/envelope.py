@@ -24,7 +24,7 @@ from graphgen.walker import Walker
 from oracles.enclosure import Enclosure, Operands, union
 from oracles.masks import mark_special, mark_steps, mark_undefined
 from oracles.noise import Noise, Precision, Survey, bias_of, precision_of
-from oracles.quantised import descent
+from oracles.quantised import descent, has_open_result
 from oracles.samples import Sampler
 
 
@@ -116,6 +116,8 @@ class _Lockstep(Walker[Enclosure]):
             sampler.disturb(operands, wide, results)
         for y in results:
             y.dequantised = descent(call, descents) if is_float(y.reference.dtype) else None
+            if has_open_result(call, y.dequantised):
+                y.undefined = np.ones(y.reference.shape, bool)
         return results
 
     def _generator(self, node: Node) -> np.random.Generator:

@@ -25,6 +25,7 @@ from oracles.enclosure import Enclosure
 from oracles.envelope import Envelope, envelope
 from oracles.noise import DECLARED
 from oracles.peers import against_peer
+from oracles.quantised import note_quantised_layers
 from oracles.standard import Tolerance, bounds_around
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
@@ -47,7 +48,8 @@ class Oracle:
 
     @cached_property
     def graph(self) -> Graph:
-        return read_model(self.case.model)
+        note_quantised_layers(graph := read_model(self.case.model))
+        return graph
 
     @cached_property
     def expected(self) -> tuple[tuple[Array, ...], ...]:

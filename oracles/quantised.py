@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphgen.accuracy import Call
+from graphgen.program import Graph
 
 _LAYERS = ("Conv", "ConvTranspose", "Gemm")
+_CLAMPS = ("Relu", "Clip")
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,22 @@ def descent(call: Call, operands: list[Dequantised | None]) -> Dequantised | Non
         return None
     has_float_weights = call.node.op in _LAYERS and operands[0] and not all(operands[1:])
     return Dequantised(is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x))
+
+
+def note_quantised_layers(graph: Graph) -> None:
+    """Marks each layer whose result is quantised, at once or after a clamp.
+
+    If its float weights are quantised too, that shows wherever else its result goes.
+    """
+    nodes = list(graph.walk())
+    makers = {name: node for node in nodes for name in node.outputs}
+    for node in (node for node in nodes if node.op == "QuantizeLinear"):
+        maker = makers.get(node.inputs[0])
+        while maker and maker.op in _CLAMPS:
+            maker = makers.get(maker.inputs[0])
+        if maker and maker.op in _LAYERS:
+            maker.cache["is_quantised"] = True
+
+
+def has_open_result(call: Call, result: Dequantised | None) -> bool:
+    return bool(result and result.is_mixed and call.node.cache.get("is_quantised"))

@@ -291,3 +291,16 @@ def test_a_nan_from_huge_weights_may_be_a_scale_that_was_folded(weight, kind):
     )
     oracle = oracle_of(text, x=f32([[0, 2]]))
     assert [oracle.judge(ran(f32([[y]]))).kind for y in (nan, 5)] == [kind, "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("last", "kind"), [("QuantizeLinear(y, s)", "ok"), ("Cast<to = 2>(x)", "wrong")]
+)
+def test_float_weights_may_be_quantised_only_between_the_two_nodes(last, kind):
+    oracle = oracle_of(
+        f"""(uint8[1,1] x) => (float[1,1] y, uint8[1,1] q, float[1,1] d)
+        <float s = {{0.5}}, float[1,1] w = {{0.37}}> {{
+        d = DequantizeLinear(x, s) y = Gemm(d, w) q = {last} }}""",
+        x=np.uint8([[2]]),
+    )
+    assert oracle.judge(ran(f32([[0.375]]), oracle.expected[0][1], f32([[1]]))).kind == kind
