@@ -1,8 +1,9 @@
 """How does a campaign scale with jobs, and on a cluster? It needs two idle cores.
 
-python benchmarks/scaling.py [TIME]
+python benchmarks/scaling.py CAMPAIGN [TIME]
 
-Every run resumes a copy of one warm campaign, so that none is mostly the triage of first findings.
+Every run resumes a copy of CAMPAIGN, a long one on ONNX Runtime, so that none is mostly the triage
+of first findings.
 The cluster is a scheduler and two workers on 127.0.0.1. In its second run a worker is killed after
 a third of the time, and its nanny starts another.
 """
@@ -63,10 +64,10 @@ def start(stack, *arguments):
 
 
 def main():
-    seconds = duration((sys.argv[1:] or ["1m"])[0])
+    seconds = duration((sys.argv[2:] or ["1m"])[0])
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         warm, file = Path(scratch, "warm"), Path(scratch, "scheduler.json")
-        fuzz(warm, seconds, "--jobs", "2").wait()
+        shutil.copytree(sys.argv[1], warm)
         one, two = (gain(warm, seconds, "--jobs", jobs) for jobs in "12")
         describe("two jobs", two, one, "one job")
         start(stack, "scheduler", "--port", "0", "--scheduler-file", file)

@@ -25,7 +25,7 @@ from tensorsmith.campaign.plan import Plan, Target
 
 CONNECT_S = 20.0
 PATIENCE_S = 120.0  # with no worker for a back end
-CENSUS_S = 1.0
+CENSUS_S = 2.0
 FAREWELL_S = 5.0
 
 

@@ -8,7 +8,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -74,6 +75,11 @@ class Reach:
     growth: list[dict[str, float]]  # seconds, tests, features and passes
     strategies: dict[str, dict[str, float]]
     corpus: int
+
+
+@lru_cache(maxsize=4096)  # a live display asks for the same findings every second
+def _parsed(details: str) -> Finding:
+    return Finding.from_json(json.loads(details))
 
 
 def is_campaign(folder: Path) -> bool:
@@ -156,7 +162,7 @@ class Campaign:
         found = [
             Discovery(
                 starts[run] + seconds,
-                Finding.from_json(json.loads(details) | {"count": hits[id_], "state": state}),
+                replace(_parsed(details), count=hits[id_], state=state),
             )
             for id_, state, details, run, seconds in rows
         ]

@@ -15,8 +15,8 @@ from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.probing import load_support, teach
 
-BATCH_S, LONGEST_BATCH_S = 1.0, 4.0
-RIPE_S = 60.0  # of work, after which news is rare, and batches are at their longest
+BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
+RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -28,6 +28,7 @@ class Stream:
     guide: Guide
     next_index: int
     topic: Topic
+    earlier_s: float  # its share of the runs before this one
     search_credit_s: float = 0.0
     spent_s: float = 0.0  # of a job's time in this run, triage included
     graph_s: float = BATCH_S  # the recent cost of one graph
@@ -48,7 +49,8 @@ class Stream:
 
     @property
     def batch_s(self) -> float:
-        return min(BATCH_S + LONGEST_BATCH_S * self.spent_s / RIPE_S, LONGEST_BATCH_S)
+        ripeness = (self.earlier_s + self.spent_s) / RIPE_S
+        return min(BATCH_S + LONGEST_BATCH_S * ripeness, LONGEST_BATCH_S)
 
     def next_batch(
         self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
@@ -63,7 +65,7 @@ class Stream:
             self.target,
             indices,
             int(min(most_tests, tests_left)),
-            min(2 * self.batch_s, seconds_left),
+            min(1.5 * self.batch_s, seconds_left),
             self._snapshots.latest(),
             self.steering.discouraged(),
             known,
@@ -115,7 +117,7 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
     store.adopt_hits(targets)
     aim = f" --focus {plan.focus.name}" if plan.focus else " --timing" * bool(plan.timing)
     topics = [Topic(f"{t.spec}{aim}", f"{t.spec.compiler}{aim}") for t in targets]
-    streams = []
+    streams, earlier_s = [], store.status().seconds / len(targets)
     for target, topic in zip(targets, topics, strict=True):
         index = store.next_index(str(target.spec))
         store.memory.note_passes(target.build)
@@ -125,5 +127,5 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
         guide.is_focused = plan.focus is not None
         # A refusal that is remembered is never seen again, and so never put to the baseline.
         support = Support() if target.baseline else load_support(target.build, target.spec)
-        streams.append(Stream(target, support, guide, index, topic))
+        streams.append(Stream(target, support, guide, index, topic, earlier_s))
     return streams

@@ -30,7 +30,12 @@ class Coverage:
 
     def rarity(self, slots: Slots) -> float:
         """A feature never reached counts whole, and one often reached next to nothing."""
-        return float((_worth(slots) / (1.0 + self.counts[slots]) ** 2).sum())
+        return float(self.rarities([slots])[0])
+
+    def rarities(self, groups: Sequence[Slots]) -> np.ndarray:
+        slots = np.concatenate(groups)
+        owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        return np.bincount(owners, _worth(slots) / (1.0 + self.counts[slots]) ** 2, len(groups))
 
     def reported_slots(self, rewrites: Sequence[str], story: Sequence[str]) -> Slots:
         """Each pass that changed the graph; of the rarest, each pair, and what each put up with."""
