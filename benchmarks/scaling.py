@@ -9,6 +9,7 @@ a third of the time, and its nanny starts another.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -64,6 +65,7 @@ def start(stack, *arguments):
 
 
 def main():
+    os.environ.setdefault("DASK_CONFIG", str(Path(__file__).parents[1] / "docker/dask.yaml"))
     seconds = duration((sys.argv[2:] or ["1m"])[0])
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         warm, file = Path(scratch, "warm"), Path(scratch, "scheduler.json")

@@ -27,6 +27,7 @@ RUN pip install --no-cache-dir --constraint /opt/source/constraints.txt "/opt/so
     && useradd --create-home --uid 10001 fuzzer \
     && install --directory --owner fuzzer /results
 
+COPY docker/dask.yaml /etc/dask/dask.yaml
 # Caches go to the volume, so that they last, and so that any --user can write them.
 ENV TENSORSMITH_CACHE=/results/.cache MPLCONFIGDIR=/results/.cache/matplotlib
 USER fuzzer

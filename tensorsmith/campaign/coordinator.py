@@ -54,7 +54,8 @@ class Coordinator:
 
     def run(self) -> Generator[None, None, None]:
         """Yields about twice a second, so that the caller can show progress."""
-        started = saved = shared = time.monotonic()
+        saved = shared = time.monotonic()
+        started = saved - sum(stream.earlier_s for stream in self.streams)
         self.store.forget_the_start_up()
         try:
             while not self.is_stopping and self._hand_out():

@@ -17,6 +17,7 @@ _opened: WeakKeyDictionary[Workers, dict[Spec, tuple[bytes, Support]]] = WeakKey
 class Snapshots:
     def __init__(self, support: Support) -> None:
         self._support, self._latest, self._expires = support, b"", 0.0
+        self.latest()
 
     def latest(self) -> bytes:
         if time.monotonic() >= self._expires:
