@@ -72,6 +72,13 @@ def main():
         shutil.copytree(sys.argv[1], warm)
         one, two = (gain(warm, seconds, "--jobs", jobs) for jobs in "12")
         describe("two jobs", two, one, "one job")
+        more = {key: two[key] - one[key] for key in one}
+        cost_s = max(more["coordinator_cpu_s"], 0.01)  # `status` rounds to that
+        print(
+            f"without what it spends anyway, on its clock, display and saves: "
+            f"{1e6 * cost_s / more['tests']:.0f} µs for each further test, or "
+            f"{(more['compiler_cpu_s'] + more['own_cpu_s']) / cost_s:.0f} cores"
+        )
         start(stack, "scheduler", "--port", "0", "--scheduler-file", file)
         nannies = [
             start(stack, "worker", "--scheduler-file", file, "--nthreads", "1") for _ in "12"

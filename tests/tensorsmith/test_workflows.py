@@ -163,6 +163,7 @@ def test_a_fault_in_the_command_line_example_is_blamed_on_its_pass(fuzz, python,
     sound = (example / "toyc.py").read_text()
     (example / "toyc.py").write_text(sound.replace('"Abs", "Neg"', '"Abs", "Relu"'))
     flags = ("--ops=Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=3", "--strategies=random")
+    flags += ("--no-feedback",)  # or else the graphs would depend on the machine's speed
     (finding,) = fuzz(f"{example}/toy_backend.py:O1", *flags, "--tests=6").lines
     assert (finding["verdict"], finding["culprit"], finding["nodes"]) == ("wrong", "fold_abs", 2)
     assert python(Path(finding["path"], "repro.py")).status == 1
