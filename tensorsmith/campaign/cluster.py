@@ -1,5 +1,6 @@
 """A Dask cluster as the crew. Each task is pinned to a worker whose build has been checked."""
 
+import asyncio
 import logging
 import math
 import pickle
@@ -60,7 +61,7 @@ class Cluster(Crew):
         self._targets: dict[Spec, Target] = {}
         self._manned = dict.fromkeys(plan.specs, time.monotonic())  # when each last had a worker
         self._refusals: dict[Spec, str] = {}
-        self._remote: dict[Work, Any] = {}  # Dask forgets a task whose future is dropped
+        self._deliveries: dict[Work, Future[None]] = {}  # Dask forgets a task that nobody holds
         self._whose: WeakKeyDictionary[Work, Member] = WeakKeyDictionary()
         self._next_census = 0.0
 
@@ -88,7 +89,7 @@ class Cluster(Crew):
         for member in self._members.values():
             if len(member.fits) < len(self.plan.specs):
                 self._vet(member)
-        self._remote = {work: its for work, its in self._remote.items() if not work.done()}
+        self._deliveries = {w: its for w, its in self._deliveries.items() if not w.done()}
 
     def _take_census(self) -> None:
         try:
@@ -188,15 +189,12 @@ class Cluster(Crew):
         call = Call(self.plan, task, arguments)
         remote = self._client.submit(call, workers=[member.address], pure=False, key=call.key)
 
-        def deliver(_: object) -> None:
-            try:
-                _settle(work.set_result, remote.result())
-            except BaseException as error:
-                is_dasks = type(error).__module__.startswith(("distributed", "concurrent"))
-                _settle(work.set_exception, JobLost() if is_dasks else error)
-
-        remote.add_done_callback(deliver)
-        self._remote[work] = remote
+        # Dask's own callbacks share a thread, which a worker that dies with its answer would block.
+        delivery = asyncio.run_coroutine_threadsafe(
+            _deliver(remote, work), self._client.loop.asyncio_loop
+        )
+        work.add_done_callback(lambda _: delivery.cancel())
+        self._deliveries[work] = delivery
         return work
 
     def is_deserted(self, target: Target) -> bool:
@@ -230,6 +228,14 @@ def _prepare_if_same(plan: Plan, workers: Workers, spec: Spec, fingerprint: str)
     if machine.own_fingerprint() != fingerprint:
         raise BadInput(f"it has another build of tensorsmith, in {Path(machine.__file__).parent}")
     return preflight.prepare(plan, workers, spec)
+
+
+async def _deliver(remote: Any, work: Work) -> None:
+    try:
+        _settle(work.set_result, await remote)
+    except BaseException as error:
+        is_dasks = type(error).__module__.startswith(("distributed", "concurrent", "asyncio"))
+        _settle(work.set_exception, JobLost() if is_dasks else error)
 
 
 def _settle(setter: Callable[[Any], None], value: object) -> None:

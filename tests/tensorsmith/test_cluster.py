@@ -1,5 +1,6 @@
 """Real Dask processes, all on 127.0.0.1."""
 
+import importlib
 import json
 import subprocess
 import sys
@@ -11,8 +12,12 @@ from pathlib import Path
 import pytest
 import trustme
 
+from backends.spec import parse_spec
+from graphgen.options import GraphOptions
 from tensorsmith.campaign import cluster
+from tensorsmith.campaign.crew import JobLost
 from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.campaign.plan import Plan
 
 SMALL = ("--ops=Neg,Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=1", "--json")
 LOCAL = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
@@ -112,3 +117,38 @@ def test_a_cluster_with_no_worker_is_not_clean(dask, tensorsmith, tmp_path, monk
     flags = ("--cluster", dask.address, "--time=1h", "--out", tmp_path / "c")
     assert tensorsmith("fuzz", "--backend=onnxruntime", *flags).is_refusal("no worker joined")
     assert not (tmp_path / "c").exists()
+
+
+DYING = """
+import os
+
+class Answer:
+    def __reduce__(self):
+        os._exit(1)
+
+def last_words(plan, workers):
+    return Answer()
+
+def greeting(plan, workers):
+    return "hello"
+"""
+
+
+def test_a_worker_that_dies_holding_its_answer_blocks_no_other(dask, tmp_path, monkeypatch):
+    (tmp_path / "dying.py").write_text(DYING)
+    monkeypatch.syspath_prepend(tmp_path)
+    tasks = importlib.import_module("dying")
+    dask.scheduler()
+    dask.worker("first")
+    plan = Plan((parse_spec("onnxruntime:all"),), GraphOptions(), seed=0)
+    with cluster.Cluster(plan, dask.address, cluster.Tls(), lambda _: None) as crew:
+        (target,) = crew.prepare()
+        lost = crew.submit(target, tasks.last_words)
+        dask.worker("second")
+        deadline = time.monotonic() + 90
+        while not (lost.done() and crew.has_room(target)):
+            assert time.monotonic() < deadline
+            crew.look_around()
+            time.sleep(0.05)
+        assert isinstance(lost.exception(), JobLost)
+        assert crew.submit(target, tasks.greeting).result(60)[0] == "hello"
