@@ -1,6 +1,6 @@
 """The job's side of one worker, which is started again whenever it is lost.
 
-A compiler that is slow to start is loaded and warmed up once. Tests then run in a fork of that
+A built-in compiler is loaded and warmed up once. Tests then run in a fork of that
 process, and a new fork takes milliseconds.
 """
 
@@ -26,9 +26,7 @@ from graphgen.errors import BadInput
 
 START_UP_TIMEOUT_S = 600.0
 LEAST_FREE_BYTES = 4 << 20
-LEAK_BYTES = (
-    64 << 20
-)  # of growth, or half its idle size if that is more, after which it is replaced
+LEAK_BYTES = 64 << 20  # a worker is replaced when it has grown by this much, and by half
 LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
 THREAD_COUNTS = (
     "OMP_NUM_THREADS",
@@ -162,6 +160,7 @@ class Client:
         env = {
             **os.environ,
             **dict.fromkeys(THREAD_COUNTS, "1"),
+            "ORT_DISABLE_TELEMETRY": "1",  # or it reports on each model to Microsoft
             "TMPDIR": str(self._folder),
             "TORCHINDUCTOR_CACHE_DIR": str(self._folder / "inductor"),
             **self.spec.environment,

@@ -101,11 +101,13 @@ class Workers:
         if draws.is_random(spec):
             spec = self.draw(spec, 0)
         if fresh:
-            self.refresh(spec)
+            self._resolve(spec)[0].refresh()
         return self._test("run", case, spec)
 
-    def refresh(self, spec: Spec) -> None:
-        self._resolve(spec)[0].refresh()
+    def renew(self, spec: Spec) -> None:
+        """For timing. A fork has its original's layout in memory, so it is only second best."""
+        client, _ = self._resolve(spec)
+        client.close() if DRIVERS.get(spec.name, Driver).STARTS_QUICKLY else client.refresh()
 
     def release(self, spec: Spec) -> None:
         """Ends its worker, and so frees whatever device that had opened."""

@@ -113,6 +113,8 @@ class Aimer:
 
     def padded(self, sketch: Sketch, nodes: int) -> Sketch:
         """With random nodes added, to exactly that many."""
+        if len(sketch.draft.nodes) > nodes:
+            raise Reject
         g = Rebuilder(self.builder(sketch.opset), sketch)
         try:
             with np.errstate(all="ignore"):

@@ -49,6 +49,4 @@ class Body:
 
     def finish(self, outputs: Sequence[Value]) -> Graph:
         draft = self.builder.draft
-        graph = draft.finish(draft.inputs, outputs, onnx.GraphProto())
-        draft.root.body_features[graph] = frozenset().union(*draft.features)
-        return graph
+        return draft.finish(draft.inputs, outputs, onnx.GraphProto())

@@ -226,7 +226,7 @@ class Builder:
         """Raises Reject, mostly, for a node that the back end is expected to refuse."""
         features = frozenset[str]()
         if self.support is not None:
-            inner = (self.draft.root.body_features[body] for body in node.bodies)
+            inner = (each.features for body in node.bodies for each in body.nodes)
             features = features_of(node, operands).union(*inner)
             if not self.support.allows(features, self.rng):
                 self._refusals += 1
@@ -245,8 +245,7 @@ class Builder:
     def keep(self, node: Node, features: frozenset[str], results: Sequence[Value]) -> None:
         draft = self.draft
         draft.nodes.append(node)
-        if self.support is not None:
-            draft.features.append(features)
+        node.features = features
         for value in self._read_by(node):
             if not value.uses:
                 self._admit(value)

@@ -161,34 +161,32 @@ class Composer:
         attributes: dict[str, Any],
         wanted: Sequence[bool],  # for each result
         vet: Callable[[Node, Sequence[Array]], bool] | None = None,
-        recorded: Sequence[Array] | None = None,  # the results, if these operands gave them before
     ) -> list[Value]:
         builder, schema = self.builder, self.schema(op)
         outputs = [builder.draft.name("t") if is_wanted else "" for is_wanted in wanted]
         node = Node(op, self.opset, [x.name if x else "" for x in operands], outputs, attributes)
-        if recorded is not None:
-            node.result_dtypes = [array.dtype for array in recorded]
-        else:
-            self.require(_types_suit(schema, operands))
-            self.require(_lists_are_lists(op, operands))
-            self.require(_largest_result(op, operands) <= 4 * builder.budget)
+        self.require(_types_suit(schema, operands))
+        self.require(_lists_are_lists(op, operands))
+        self.require(_largest_result(op, operands) <= 4 * builder.budget)
         try:
-            dtypes = result_dtypes(node, [x.dtype if x else None for x in operands])
-            self.require(not builder.options.dtypes or {*dtypes} <= {*builder.dtypes, INT64, BOOL})
+            self.require_allowed(result_dtypes(node, [x.dtype if x else None for x in operands]))
             features = builder.supported_features(node, operands)
-            arrays = builder.evaluate(node, operands) if recorded is None else recorded
+            arrays = builder.evaluate(node, operands)
         except (Unevaluable, TypeError, KeyError, AttributeError, OverflowError):
             raise Reject from None  # kernels expect lawful nodes, and fail on others in any way
-        if recorded is None:
-            self.require(len(arrays) == len(outputs))
-            largest = max(builder.budget, *(x.array.size for x in operands if x), 0)
-            self.require(all(y.ndim <= MAX_RANK and y.size <= largest for y in arrays))
-            self.require(vet is None or vet(node, arrays))
+        self.require(len(arrays) == len(outputs))
+        largest = max(builder.budget, *(x.array.size for x in operands if x), 0)
+        self.require(all(y.ndim <= MAX_RANK and y.size <= largest for y in arrays))
+        self.require(vet is None or vet(node, arrays))
         constant = all(x.constant for x in operands if x)
         pairs = zip(outputs, arrays, strict=True)
         results = [Value(name, array, array.shape, constant) for name, array in pairs if name]
         builder.keep(node, features, results)
         return results
+
+    def require_allowed(self, dtypes: Sequence[DType]) -> None:
+        builder = self.builder
+        self.require(not builder.options.dtypes or {*dtypes} <= {*builder.dtypes, INT64, BOOL})
 
     def draw(self, op: str, x: Tensor) -> Tensor:
         """A node that reads `x`, from the operator's own rule."""

@@ -20,8 +20,6 @@ class Draft:
         self._numbers: Iterator[int] = parent._numbers if parent else count()
         self.values: dict[str, Value] = parent.values if parent else {}  # of all scopes
         self.nodes: list[Node] = []
-        self.features: list[frozenset[str]] = []
-        self.body_features: dict[Graph, frozenset[str]] = {}
         self.inputs: list[Value] = []
         self.domains: dict[str, Domain | None] = {}  # of inputs; None: it must keep its value
         self.constants: dict[str, bool] = {}  # whether each is a Constant, or an initializer
@@ -54,7 +52,8 @@ class Draft:
     def features_in(self, model: onnx.ModelProto) -> tuple[frozenset[str], ...] | None:
         """For each node of the written model, if they were collected. Constants have none."""
         constants = len(model.graph.node) - len(self.nodes)
-        return (*[frozenset[str]()] * constants, *self.features) if self.features else None
+        features = [node.features for node in self.nodes]
+        return (*[frozenset[str]()] * constants, *features) if all(features) else None
 
     def inference_knows(self, value: Value, opset: int) -> bool:
         """Whether ONNX's shape inference works out every size of the value."""

@@ -26,25 +26,25 @@ class Node:
     domain: str = ""
     result_dtypes: list[DType] | None = None  # known from the first evaluation on
     cache: dict[str, Any] = field(default_factory=dict)  # what evaluating it again can reuse
+    features: frozenset[str] = frozenset()  # known once a back end's support has allowed it
     schema: Schema | None = field(init=False, repr=False)
+    bodies: list["Graph"] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.schema = schema_of(self.op, self.opset, self.domain)
+        self.bodies = [value for value in self.attributes.values() if isinstance(value, Graph)]
 
     def get(self, name: str, default: Any = None) -> Any:
         if name in self.attributes:
             return self.attributes[name]
         return self.schema.defaults.get(name, default) if self.schema else default
 
-    @property
-    def bodies(self) -> list["Graph"]:
-        return [value for value in self.attributes.values() if isinstance(value, Graph)]
-
-    def reads(self) -> Iterator[str]:
+    def reads(self) -> list[str]:
         """Its operands, and the outer values that its bodies capture."""
-        yield from filter(None, self.inputs)
+        names = list(filter(None, self.inputs))
         for body in self.bodies:
-            yield from body.captures
+            names += body.captures
+        return names
 
     def numbered(self) -> onnx.NodeProto:
         """The node with operands named x0, x1 and so on, and results y0, y1, none left out."""

@@ -34,6 +34,7 @@ class Schema:
         return name in self.attributes or name in self.inputs
 
 
+@cache
 def _dtype_of(type_text: str) -> DType | None:
     if not type_text.startswith("tensor("):
         return None
@@ -56,6 +57,8 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
         schema = defs.get_schema(op, opset, domain)
     except defs.SchemaError:
         return None
+    if schema.since_version < opset:
+        return schema_of(op, schema.since_version, domain)
     types = {
         parameter.type_str: [_dtype_of(text) for text in parameter.types]
         for parameter in (*schema.inputs, *schema.outputs)

@@ -17,7 +17,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "div": operator.floordiv,  # the same as SMT-LIB's, because divisors are positive
     "mod": operator.mod,
     "<": operator.lt,
-    "<=": operator.le,
+    "<=": lambda *chain: all(map(operator.le, chain, chain[1:])),
     "=": operator.eq,
     "distinct": operator.ne,
     "and": operator.and_,

@@ -1,10 +1,11 @@
 """z3, asked so that its answer depends on the problem alone."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import z3
 
-from graphgen.sizes import Expression, to_smt
+from graphgen.sizes import Expression, to_smt, value_of
 
 # In z3's own count of work. A time limit would make graphs depend on the machine's load.
 RESOURCE_LIMIT = 30_000
@@ -33,6 +34,40 @@ def solve(
         return None
     model = solver.model()
     return {name: model.eval(z3.Int(name, context), True).as_long() for name in variables}
+
+
+def solve_near(
+    variables: Sequence[str], constraints: Sequence[Expression], wishes: Mapping[str, int]
+) -> dict[str, int] | None:
+    """A solution with as many of the wishes as can be; they are given up from the last.
+
+    Equations often settle every unknown, and substituting them costs a fiftieth of asking z3.
+    """
+    binding: dict[str, int] = {}
+    _substitute(constraints, binding)
+    is_forced = len(binding) == len(variables)
+    for name, wish in wishes.items():
+        if name not in binding:
+            binding[name] = wish
+            _substitute(constraints, binding)
+    with suppress(KeyError, ZeroDivisionError):
+        if all(value_of(constraint, binding) for constraint in constraints):
+            return {name: binding[name] for name in variables}
+        if is_forced:
+            return None
+    return solve(variables, constraints, {name: (wish, wish) for name, wish in wishes.items()})
+
+
+def _substitute(constraints: Sequence[Expression], binding: dict[str, int]) -> None:
+    """Binds each unknown that an equation sets to something known."""
+    equations = [c[1:] for c in constraints if isinstance(c, tuple) and c[0] == "="]
+    known = None
+    while known != len(binding):
+        known = len(binding)
+        for name, term in (*equations, *(equation[::-1] for equation in equations)):
+            if isinstance(name, str) and name not in binding:
+                with suppress(KeyError, ZeroDivisionError):
+                    binding[name] = value_of(term, binding)
 
 
 def _satisfy(solver: z3.Solver, wanted: list[z3.BoolRef]) -> bool:

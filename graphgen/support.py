@@ -102,11 +102,14 @@ class Support:
         return max(0.3 ** max(self._absent.get(name, 0) - 1, 0), 1e-3)
 
     def allows(self, features: Features, rng: Random) -> bool:
-        blamed = (self.blame[feature] for feature in self.blame.keys() & features)
-        blame = max([0, *blamed, *self._blamed_pairs(features).values()])
-        hits = sum(count for known, count in self.known_bugs.items() if known <= features)
-        dtypes = min(self.chance_of(_dtype(f)) for f in features if "@" in f)
-        return rng.random() < max(0.05**blame * dtypes, 1e-4) / (1 + hits) ** 2
+        hits = sum([count for known, count in self.known_bugs.items() if known <= features])
+        chance = 1.0
+        if not self.knows(features):
+            blamed = (self.blame[feature] for feature in self.blame.keys() & features)
+            blame = max([0, *blamed, *self._blamed_pairs(features).values()])
+            dtypes = min(self.chance_of(_dtype(f)) for f in features if "@" in f)
+            chance = max(0.05**blame * dtypes, 1e-4)
+        return rng.random() < chance / (1 + hits) ** 2
 
     def dtypes_of(self, op: str) -> dict[str, bool]:
         """For each dtype tried as the operator's first type: whether it was ever accepted."""
@@ -159,7 +162,7 @@ class Support:
 
     def _blamed_pairs(self, features: Features) -> dict[Features, float]:
         pairs = self.pair_blame.get(_operator(min(features, default="")), {})
-        return {pair: blame for pair, blame in pairs.items() if pair <= features}
+        return {pair: pairs[pair] for pair in filter(features.issuperset, pairs)}
 
     def _clear(self, pair: Features) -> None:
         self.cleared_pairs.add(pair)

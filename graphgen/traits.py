@@ -13,10 +13,9 @@ def traits_of(draft: Draft) -> Iterator[str]:
 
     The range of a condition says which branch was taken.
     """
-    for features in draft.features:
-        yield from features
     producers = {name: node.op for node in draft.nodes for name in node.outputs if name}
     for node in draft.nodes:
+        yield from node.features
         for slot, name in enumerate(node.inputs[:3]):
             if name in producers:
                 yield f"{producers[name]} feeds {node.op} {slot}"

@@ -36,6 +36,9 @@ class Value:
     def __post_init__(self) -> None:
         self.dtype = self.array.dtype
 
+    def renamed(self, name: str, constant: bool) -> "Value":
+        return Value(name, self.array, self.array.shape, constant, _range=self._range)
+
     @property
     def range(self) -> tuple[float, float]:
         """The lowest and highest elements; NaN if any element is."""

@@ -251,10 +251,11 @@ class Oracle:
         expected = self.expected[input_set]
         if verdict := wrong_count(outputs, expected, input_set):
             return verdict
-        actual = dict(zip(self.graph.outputs, outputs, strict=True))
+        names = self.case.output_names
+        actual = dict(zip(names, outputs, strict=True))
         doubted = [
             name
-            for name, y, e in zip(self.graph.outputs, outputs, expected, strict=True)
+            for name, y, e in zip(names, outputs, expected, strict=True)
             if not (isinstance(e, np.ndarray) and close(y, e))
         ]
         verdicts = {name: Verdict(Kind.OK) for name in actual if np.size(actual[name])}

@@ -6,8 +6,10 @@ from enum import StrEnum
 from typing import Any
 
 from backends.build import Build
+from graphgen.files.disk import Files
 from oracles.verdict import Kind
 
+DESCRIPTION, FORMAT = "finding.json", 1
 ID_LENGTH = 10  # hex digits
 
 
@@ -71,6 +73,12 @@ class Finding:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Finding":
         return cls(**{f.name: frozen(stored[f.name]) for f in fields(cls) if f.name in stored})
+
+
+@dataclass(frozen=True)
+class Triaged:
+    finding: Finding
+    files: Files | None = None  # None for a repeat
 
 
 def frozen(value: Any) -> Any:

@@ -10,9 +10,8 @@ from graphgen.case import Case
 from graphgen.errors import BadInput
 from graphgen.files.disk import read_text
 from graphgen.files.reading import read_broken_case, read_case
-from tensorsmith.finding import Finding, Mark
+from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
 from tensorsmith.timing.race import Race
-from tensorsmith.triage.folder import DESCRIPTION, FORMAT
 from tensorsmith.trial import Result, Trial
 
 SOME_FLAW = "it is invalid"

@@ -4,6 +4,7 @@ import pytest
 
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(name, "1")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # tests and repros also import it outside a worker
 
 
 @pytest.fixture(scope="session", autouse=True)

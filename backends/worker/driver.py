@@ -59,7 +59,8 @@ class Driver:
     KEYS: ClassVar[tuple[str, ...]] = ()
     TIMEOUT_S: ClassVar[float] = 30.0
     INSTALL: ClassVar[str] = ""
-    FORKS: ClassVar[bool] = False  # whether it is slow to start, and works in a forked process
+    FORKS: ClassVar[bool] = False  # whether it works in a forked process
+    STARTS_QUICKLY: ClassVar[bool] = False
 
     def describe(self) -> dict[str, Any]:
         """Fields of `backends.build.Build`."""

@@ -42,6 +42,7 @@ class OrtDriver(Driver):
     LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
     KEYS = ("provider", "reload")
     INSTALL = "Run: pip install onnxruntime"
+    FORKS = STARTS_QUICKLY = True
 
     def __init__(self) -> None:
         import onnxruntime
@@ -65,7 +66,6 @@ class OrtDriver(Driver):
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.ort.__file__).parent
-        rules = {name: list(filter(self.is_in_binary, held)) for name, held in RULES.items()}
         return {
             "version": self.ort.__version__,
             "path": str(folder),
@@ -75,7 +75,7 @@ class OrtDriver(Driver):
             "max_opset": next(v for v in range(40, 0, -1) if self.accepts(7, v)),
             "max_ir_version": next(v for v in range(20, 0, -1) if self.accepts(v, 13)),
             "passes": self.passes,
-            "rules": rules,
+            "rules": self.rules,
         }
 
     @cached_property
@@ -83,8 +83,12 @@ class OrtDriver(Driver):
         start = log_size()
         self.session(identity_model(7, 13), Settings("all"))
         transformers = [name for name, _ in take_transformer_log(start)]
-        rules = [rule for held in RULES.values() for rule in held if self.is_in_binary(rule)]
+        rules = [rule for held in self.rules.values() for rule in held]
         return list(dict.fromkeys(transformers + rules))
+
+    @cached_property
+    def rules(self) -> dict[str, list[str]]:
+        return {name: list(filter(self.is_in_binary, held)) for name, held in RULES.items()}
 
     def is_in_binary(self, name: str) -> bool:
         """ONNX Runtime ignores an unknown optimiser's name in silence, and has no list of them."""
@@ -102,8 +106,9 @@ class OrtDriver(Driver):
     def check(self, settings: Settings) -> None:
         available = self.ort.get_available_providers()
         require_known("provider", [settings.keys.get("provider", CPU)], available)
-        unlisted = [name for name in settings.disabled if name not in self.passes]
-        require_known("pass", [n for n in unlisted if not self.is_in_binary(n)], self.passes)
+        for name in settings.disabled:
+            if name not in self.passes and not self.is_in_binary(name):
+                require_known("pass", [name], self.passes)
         if settings.keys or settings.options:
             self.session(identity_model(7, 13), dataclasses.replace(settings, level="disable"))
 

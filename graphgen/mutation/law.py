@@ -20,7 +20,7 @@ from graphgen.program import Node
 from graphgen.registry import operators
 from graphgen.replayed import ReplayedSite
 from graphgen.sizes import Shape
-from graphgen.solver import solve
+from graphgen.solver import solve_near
 from graphgen.values import Value
 
 # Shape inference and the kernel between them enforce all that is specified for these, and for
@@ -40,8 +40,8 @@ _ELEMENTWISE_WITH_TERMS = {
     "BitCast",
     "DequantizeLinear",
 }
-_REPLAYS = 40
-_SOLVES = 2
+REPLAYS = 12  # of twenty nodes that some replay matches, nineteen need no more
+_REPLAYS_A_SOLVE = 6
 
 
 def is_self_checking(op: str) -> bool:
@@ -103,7 +103,7 @@ def rule_admits(
     rng: Random,
     new_values: Sequence[int] = (),  # the slots whose values must lie in the rule's domains
     new_sizes: bool = True,
-    tries: int = _REPLAYS,
+    tries: int = REPLAYS,
 ) -> bool:
     shapes = {name: values[name].array.shape for name in node.inputs if name}
     solves = 0
@@ -114,8 +114,8 @@ def rule_admits(
         stated = [("=", term.expression, number) for term, number in site.as_before]
         if not (new_sizes and site.bins):
             return True
-        if solve(list(site.bins), [*site.constraints, *stated], {}) is not None:
+        if solve_near(list(site.bins), [*site.constraints, *stated], {}) is not None:
             return True
-        if (solves := solves + 1) == _SOLVES * tries // _REPLAYS:
+        if (solves := solves + 1) == tries // _REPLAYS_A_SOLVE:
             break
     return False

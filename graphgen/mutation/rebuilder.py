@@ -114,8 +114,7 @@ class Rebuilder(Composer):
             and old.schema.since == self.schema(old.op).since
         )
         if is_alike and not changed and copy.attributes is old.attributes and all(old.outputs):
-            recorded = [self.parent.draft.values[name].array for name in old.outputs]
-            return self.add(old.op, operands, old.attributes, copy.wanted, recorded=recorded)
+            return self._repeated(copy)
         if not is_self_checking(copy.op) and has_rule(copy.op):
             self.require(self._satisfies_its_rule(copy, is_alike))
         return self.add(
@@ -125,6 +124,24 @@ class Rebuilder(Composer):
             copy.wanted,
             lambda node, results: inference_agrees(node, operands, results),
         )
+
+    def _repeated(self, copy: Copy) -> list[Value]:
+        """Most nodes of a mutant are as they were, and keep what was worked out about them."""
+        builder, old, operands = self.builder, copy.original, copy.operands
+        constant = all(x.constant for x in operands if x)
+        recorded = [self.parent.draft.values[name] for name in old.outputs]
+        results = [y.renamed(builder.draft.name("t"), constant) for y in recorded]
+        inputs, outputs = [x.name if x else "" for x in operands], [y.name for y in results]
+        dtypes = [y.dtype for y in results]
+        node = Node(old.op, self.opset, inputs, outputs, old.attributes, result_dtypes=dtypes)
+        self.require_allowed(dtypes)
+        pairs = zip(operands, copy.before, strict=True)
+        if all((x and x.literal) == (before and before.literal) for x, before in pairs):
+            features = old.features = old.features or builder.supported_features(node, operands)
+        else:
+            features = builder.supported_features(node, operands)
+        builder.keep(node, features, results)
+        return results
 
     def _satisfies_its_rule(self, copy: Copy, is_alike: bool) -> bool:
         pairs = [(x, old) for x, old in zip(copy.operands, copy.before, strict=False) if x and old]

@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 
 from graphgen.dtypes import Array
-from graphgen.mutation.law import replays, steering
+from graphgen.mutation.law import REPLAYS, replays, steering
 from graphgen.program import Node
 from graphgen.site import Reject
 from graphgen.sizes import Expression, Shape, Term, is_static, resolved
 from graphgen.solved import LARGEST_SIZE
-from graphgen.solver import solve
+from graphgen.solver import solve_near
 from graphgen.values import Value
-
-_REPLAYS = 30
 
 
 def refitted(
@@ -36,7 +34,7 @@ def refitted(
         old = {f"s{slot}a{axis}": size for axis, size in enumerate(shapes[f"x{slot}"])}
         shapes[f"x{slot}"] = [Term(name) if size > 1 else size for name, size in old.items()]
         sizes |= {name: size for name, size in old.items() if size > 1}
-    for site in islice(replays(node, operands, shapes, rng, _REPLAYS), 1):
+    for site in islice(replays(node, operands, shapes, rng, REPLAYS), 1):
         stated = {f"w{number}": pair for number, pair in enumerate(site.as_before)}
         if not (stated or sizes):
             break
@@ -47,8 +45,7 @@ def refitted(
         ]
         # Wishes are given up from the last, so sizes yield before settings do.
         wishes = {name: number for name, (_, number) in stated.items()} | sizes
-        bins = {name: (number, number) for name, number in wishes.items()}
-        if solution := solve([*site.bins, *wishes], constraints, bins):
+        if solution := solve_near([*site.bins, *wishes], constraints, wishes):
             arrays = {}
             for slot, x in enumerate(site.operands):
                 if x and x.integers is not None and not is_static(x.integers):

@@ -29,7 +29,6 @@ from tensorsmith.finding import Finding
 from tensorsmith.probing import Prober
 from tensorsmith.timing.hunt import first_look, races
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.repeats import recognise
 from tensorsmith.trial import Result, Trial
 
 LOWER_LEVEL_EVERY = 4
@@ -88,8 +87,8 @@ class BatchRun:
             self._test_levels(trial, index, Origin(Strategy.RANDOM))
 
     def _test_a_graph(self, index: int) -> None:
-        started = time.monotonic()
-        graph = self.supply.graph(index)
+        graph = self.supply.graph(index, self.batch.indices.stop)
+        started = time.monotonic() - graph.seconds
         trial, results = Trial(graph.case, self.workers, self.peers), []
         if not self._may_probe(graph) or self.prober.admits(graph.case):
             results = self._test_levels(trial, index, graph.origin)
@@ -182,6 +181,8 @@ class BatchRun:
         return trial.test(spec, fresh=True)
 
     def _recognised(self, result: Result) -> Finding | None:
+        from tensorsmith.triage.repeats import recognise  # onnx-ir is half of a campaign's imports
+
         return recognise(result, self.batch.known, Lab(self.workers, self.peers, Budget()))
 
     def _test_an_equivalent(self, trial: Trial, index: int, origin: Origin) -> None:

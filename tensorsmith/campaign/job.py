@@ -14,10 +14,9 @@ from tensorsmith.campaign.batch import BatchRun
 from tensorsmith.campaign.hits import Hit
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.usage import Usage, metered
-from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.replay import Question
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.pipeline import Triaged, triage
 from tensorsmith.triage.signature import symptom
 
 TRIAGE_COMPILES = 600
@@ -55,6 +54,8 @@ def run_triage(
     plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
 ) -> Triaged | None:
     """None for a hit from an earlier build, which this one does not show."""
+    from tensorsmith.triage.pipeline import triage  # onnx-ir is half of a campaign's imports
+
     lab = Lab(workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline)
     result = hit.result
     if hit.build != target.signature:

@@ -1,5 +1,6 @@
 """A job's graphs: each by a strategy drawn from the advice, and the newest of a few candidates."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strate
 SMALL_NODES = (1, 1, 2, 2, 3)
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
 LONGEST_STORY = 4
+IN_A_ROW = 16  # made at once: taking turns with the compiler would keep both out of the caches
 UNTESTED_SHARE = 0.8  # of the graphs, while seeds wait
 
 
@@ -34,6 +36,7 @@ class Candidate:
     origin: Origin
     slots: Slots
     story: tuple[str, ...] = ()
+    seconds: float = 0.0  # that it took to make
 
 
 class Supply:
@@ -49,9 +52,24 @@ class Supply:
         self.advice, self.seed, self.options, self.exact_nodes = advice, seed, options, exact_nodes
         self.support, self.target = support, target
         self.coverage, self.harvest = Coverage(advice.coverage), Harvest()
+        self._ready: dict[int, Candidate] = {}
 
-    def graph(self, index: int) -> Candidate:
-        """Raises BadInput if the flags admit no graph."""
+    def graph(self, index: int, stop: int = 0) -> Candidate:
+        """Raises BadInput if the flags admit no graph. Those up to `stop` will be asked for."""
+        if index in self._ready:
+            return self._ready.pop(index)
+        graph = self._timed(index)
+        if self.advice.candidates == 1 and not (self.advice.untested or self.options.timed):
+            with suppress(Exception):  # it comes again when that graph's turn comes
+                for later in range(index + 1, min(index + IN_A_ROW, stop)):
+                    self._ready[later] = self._timed(later)
+        return graph
+
+    def _timed(self, index: int) -> Candidate:
+        started = time.monotonic()
+        return replace(self._chosen(index), seconds=time.monotonic() - started)
+
+    def _chosen(self, index: int) -> Candidate:
         rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
         aimer = Aimer(rng, replace(self.options, timed=False), self.support, self.target.max_opset)
         waiting = self.advice.untested[self.harvest.seeds_tested :]
@@ -65,9 +83,10 @@ class Supply:
             with suppress(Reject):
                 candidates.append(self._candidate(strategy, aimer, index + (number << 40)))
         candidates = candidates or [self._random(Strategy.RANDOM, self.options, index)]
-        return max(
-            candidates, key=lambda c: self.coverage.rarity(c.slots) / (3 + c.case.node_count)
-        )
+        return max(candidates, key=self._promise) if candidates[1:] else candidates[0]
+
+    def _promise(self, graph: Candidate) -> float:
+        return self.coverage.rarity(graph.slots) / (3 + graph.case.node_count)
 
     def _candidate(self, strategy: str, aimer: Aimer, index: int) -> Candidate:
         rng, pattern = aimer.rng, ""

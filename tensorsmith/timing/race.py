@@ -69,7 +69,7 @@ class Runner(NamedTuple):
         return self._replace(slot=YARDSTICK_SLOT).sample()
 
     def renew(self) -> None:
-        self.workers.refresh(self.spec)
+        self.workers.renew(self.spec)
 
 
 def measure(ours: Runner, rival: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:

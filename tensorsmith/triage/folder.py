@@ -11,15 +11,13 @@ from graphgen.files.writing import case_files
 from oracles.oracle import Oracle
 from oracles.verdict import Kind
 from tensorsmith import machine
-from tensorsmith.finding import Finding, Mark
+from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
 from tensorsmith.triage.expectation import expectations
 from tensorsmith.triage.rendering import comment, render
 from tensorsmith.triage.repro import repro_files
 from tensorsmith.trial import Result, Trial
 from tensorsmith.wording import builds_in_words
 
-DESCRIPTION = "finding.json"
-FORMAT = 1
 LOG_LINES = 30
 HEADLINES = {
     Kind.ERROR: "fails with an internal error",

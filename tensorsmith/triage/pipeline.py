@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from backends.outcome import Status
 from graphgen.case import Case
-from graphgen.files.disk import Files
 from oracles.verdict import Kind
 from tensorsmith import opinions
 from tensorsmith.baseline import is_reworded
-from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.triage.blame import Culprit, blame, suspect_operator
 from tensorsmith.triage.folder import finding_files
 from tensorsmith.triage.lab import Budget, Lab
@@ -30,12 +29,6 @@ from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_word
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
-
-
-@dataclass(frozen=True)
-class Triaged:
-    finding: Finding
-    files: Files | None = None  # None for a repeat
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,14 @@ from graphgen.case import Case
 from graphgen.errors import BadInput
 from graphgen.files.disk import Files, write_files
 from oracles.verdict import Kind
-from tensorsmith.finding import Finding
+from tensorsmith.finding import DESCRIPTION, Finding, Triaged
 from tensorsmith.opinions import WITNESS
 from tensorsmith.replay import Question
 from tensorsmith.standard import Standard
 from tensorsmith.triage import progress
 from tensorsmith.triage.anonymity import DRAWS, anonymised
-from tensorsmith.triage.folder import DESCRIPTION
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.pipeline import Triaged, diagnose, publish
+from tensorsmith.triage.pipeline import diagnose, publish
 from tensorsmith.triage.same_bug import SameBug
 from tensorsmith.triage.user_test import UserTest, command_finding, reduce_with
 from tensorsmith.trial import Result, Trial

@@ -12,10 +12,9 @@ from graphgen.errors import BadInput
 from graphgen.files.disk import write_files
 from graphgen.files.writing import case_files
 from oracles.oracle import Oracle
-from tensorsmith.finding import Finding, Mark
+from tensorsmith.finding import Finding, Mark, Triaged
 from tensorsmith.triage.folder import command_finding_files
 from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.pipeline import Triaged
 from tensorsmith.triage.reducer import Reducer
 from tensorsmith.triage.signature import digest, operators
 from tensorsmith.wording import graph_in_words
