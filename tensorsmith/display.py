@@ -97,7 +97,8 @@ def show_finding(finding: Finding, path: Path) -> None:
     facts = ", ".join([counted(finding.nodes, "node"), f"hit {times}", *finding.marks, *state])
     say(f"{finding.verdict:<8} {finding.backend}  {finding.title}  ({facts})")
     heard = (others_in_words(finding.others), builds_in_words(finding.builds))
-    for line in (finding.symptom, *heard, _short(path / "repro.py")):
+    kin = f"the same with each of {', '.join(finding.kin)}" * bool(finding.kin)
+    for line in (finding.symptom, kin, *heard, _short(path / "repro.py")):
         if line:
             say(_INDENT + line)
 

@@ -46,6 +46,7 @@ class Finding:
     marks: tuple[str, ...] = ()
     # The reduced graph, by which a repeat is recognised: each operator, and those it reads.
     pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    kin: tuple[str, ...] = ()  # operators that show the same bug in one another's place
     cure: tuple[str, ...] = ()  # the passes without which the bug is gone
     equivalent: str = ""  # the rewrite of the case that disagrees with it, or outruns it
     race: Mapping[str, Any] | None = None  # for a slowdown: its rival, threshold and floor

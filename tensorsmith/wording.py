@@ -8,28 +8,42 @@ from typing import Any
 import onnx
 
 from graphgen.case import Case
+from graphgen.dtypes import from_code
+from graphgen.program import opsets_of
 from oracles.verdict import Aspect, Kind
 from tensorsmith.trial import Result
 
-_MOST_OPERATORS = 6
+_MOST_OPERATORS, _MOST_DETAILED = 6, 3
 _LONGEST_SYMPTOM = 400
 
 
-def graph_in_words(case: Case) -> str:
-    """Such as "Div → Mul on int32"."""
+def graph_in_words(case: Case, is_minimal: bool = False) -> str:
+    """Such as "Div → Mul on int32". What a minimal graph still has is what its bug needs."""
     graph = case.model.graph
     nodes = [node for node in graph.node if node.op_type != "Constant"]
     text = ""
     for before, node in zip([None, *nodes], nodes, strict=False):
         joint = "" if before is None else " → " if set(before.output) & set(node.input) else ", "
-        text += joint + node.op_type
+        options = _options(node, case) if is_minimal and len(nodes) <= _MOST_DETAILED else []
+        text += joint + node.op_type + f"({', '.join(options)})" * bool(options)
     if len(nodes) > _MOST_OPERATORS:
         text = f"{nodes[0].op_type} … {nodes[-1].op_type}"
     dtypes = {tensor.name: tensor.data_type for tensor in graph.initializer} | {
         value.name: value.type.tensor_type.elem_type for value in graph.input
     }
     first = next((dtypes[name] for node in nodes for name in node.input if name in dtypes), None)
-    return f"{text} on {onnx.helper.tensor_dtype_to_np_dtype(first).name}" if first else text
+    is_empty = is_minimal and not all(x.size for x in case.input_sets[0].values())
+    return f"{text} on {'empty ' * is_empty}{from_code(first).name}" if first else text
+
+
+def _options(node: onnx.NodeProto, case: Case) -> list[str]:
+    """The attributes that it states, of those that it could leave out."""
+    opset = opsets_of(case.model).get("", 0)
+    if node.domain or not onnx.defs.has(node.op_type, opset):
+        return []
+    known = onnx.defs.get_schema(node.op_type, opset).attributes
+    stated = (a for a in node.attribute if a.name in known and not known[a.name].required)
+    return [a.name + f"={a.s.decode(errors='replace')[:24]}" * bool(a.s) for a in stated][:3]
 
 
 def builds_in_words(builds: Mapping[str, bool | None]) -> str:

@@ -39,6 +39,12 @@ def second_try(spec: Spec, drawn: Spec, outcome: Outcome) -> Spec | None:
     )
 
 
+def is_lawful(spec: Spec) -> bool:
+    """TVM fuses only what has been legalised and annotated, so those passes go from the last."""
+    listed = [name for name in FUSION if name in spec.listed("passes")]
+    return spec.name != "tvm" or tuple(listed) == FUSION[: len(listed)]
+
+
 def is_random(spec: Spec) -> bool:
     """Such a level only stands for its draws."""
     return (spec.name, spec.level) == ("tvm", "random")

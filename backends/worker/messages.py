@@ -49,6 +49,7 @@ TVM_OPERATOR = re.compile(r'ir\.Op\(span=.*?name="([\w.]+)".*?support_level=\d+\
 NVCC_ERROR = re.compile(
     r"\nCompilation error:\n.*?\b(?:error|fatal)\s*(?:#[\w-]+)?: ([^\n]*)", re.DOTALL
 )
+CPP_ERROR = re.compile(r"C\+\+ compile error\n.*?: error: ([^\n]*)", re.DOTALL)
 TORCH_ADVICE = re.compile(
     r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL
 )
@@ -67,4 +68,7 @@ def brief_tvm(message: str) -> str:
 
 
 def brief_torch(message: str) -> str:
+    """For generated C++ that does not compile, the C++ compiler's first complaint leads."""
+    if complaint := CPP_ERROR.search(message):
+        message = f"{message[: complaint.start()]}C++ compile error: {complaint[1]}\n{message}"
     return TORCH_ADVICE.sub("", message)

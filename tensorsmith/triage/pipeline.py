@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 from backends.outcome import Status
 from graphgen.case import Case
@@ -12,6 +13,7 @@ from tensorsmith.baseline import is_reworded
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.triage.blame import Culprit, blame, suspect_operator
 from tensorsmith.triage.folder import finding_files
+from tensorsmith.triage.kin import kin_of
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.reducer import Reducer
 from tensorsmith.triage.repeats import misshapen_part, pattern_of, recognise
@@ -23,7 +25,7 @@ from tensorsmith.triage.settings import (
     thrifty,
     with_fewer_keys,
 )
-from tensorsmith.triage.signature import operators, reduced_id, symptom, unreduced_id
+from tensorsmith.triage.signature import ids_of_kin, operators, symptom, unreduced_id
 from tensorsmith.trial import Result
 from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_words
 
@@ -37,6 +39,7 @@ class Diagnosis:
     result: Result  # of the smallest case, at its lowest failing level
     culprit: Culprit
     marks: tuple[Mark, ...] = ()
+    kin: tuple[str, ...] = ()
 
 
 def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = True) -> Triaged:
@@ -76,13 +79,15 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     lab.budget.spent += blame_lab.budget.spent
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
-    id_ = reduced_id(smallest, culprit.name, culprit.cure, operators(smallest.case))
-    # Each step of polishing a hang would cost seconds.
-    if id_ not in known_ids and smallest.outcome.status is not Status.HANG:
-        same_bug.pin(thrifty(smallest, lab), culprit.cure)
-        reducer.polish()
-        smallest = same_with(smallest.spec, same_bug.best, lab) or same_bug.best
-    return Diagnosis(id_, smallest, culprit)
+    ids_of = partial(ids_of_kin, smallest, culprit.name, culprit.cure, operators(smallest.case))
+    (id_,) = ids_of(())
+    if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
+        return Diagnosis(id_, smallest, culprit)
+    same_bug.pin(thrifty(smallest, lab), culprit.cure)
+    reducer.polish()
+    ids = ids_of(kin := kin_of(same_bug.best, same_bug, bool(culprit.cure), lab))
+    smallest = same_with(smallest.spec, same_bug.best, lab) or same_bug.best
+    return Diagnosis(next((i for i in ids if i in known_ids), ids[0]), smallest, culprit, kin=kin)
 
 
 def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = False) -> Triaged:
@@ -124,6 +129,7 @@ def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = F
         builds=builds,
         marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
         pattern=pattern_of(result.case),
+        kin=diagnosis.kin,
         cure=diagnosis.culprit.cure,
         equivalent=result.rewrite,
         race=result.race.to_json() if result.race else None,
@@ -141,7 +147,7 @@ def _title(diagnosis: Diagnosis) -> str:
     case, culprit = diagnosis.result.case, diagnosis.culprit.name
     if diagnosis.result.flaw:
         return f"an invalid graph is not refused: {diagnosis.result.flaw}"
-    graph = graph_in_words(case)
+    graph = graph_in_words(case, is_minimal=Mark.UNREDUCED not in diagnosis.marks)
     if report := SANITIZER.search(diagnosis.result.outcome.message):
         return f"{report[0]}: {graph}"
     part, _, operator = culprit.rpartition(": ")

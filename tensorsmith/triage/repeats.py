@@ -13,7 +13,7 @@ from tensorsmith.finding import Finding, Mark
 from tensorsmith.triage.blame import switches_of
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
-from tensorsmith.triage.signature import family, id_by_message, particular, reduced_id
+from tensorsmith.triage.signature import family, id_by_message, ids_of_kin, particular
 from tensorsmith.triage.surgery import Draft, Impossible
 from tensorsmith.trial import Result
 
@@ -39,7 +39,7 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
         return same
     if result.flaw:
         return None
-    if message_id and not result.outcome.frames:
+    if (message_id and not result.outcome.frames) or result.outcome.misconduct:
         cured = (finding for finding in known if finding.cure)
         if same := next((finding for finding in cured if _shows(finding, result, lab)), None):
             return same
@@ -47,7 +47,7 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
     switches = set(switches_of(result.spec, lab.workers.describe(result.spec)))
     for finding in sorted(known, key=lambda finding: -finding.count):
         if _may_explain(finding, result) and switches.issuperset(finding.cure):
-            for piece in _pieces(recording, graph, finding.pattern):
+            for piece in _pieces(recording, graph, finding):
                 if _shows(finding, lab.repeat(result, piece), lab):
                     return finding
     return None
@@ -74,9 +74,8 @@ def _may_explain(finding: Finding, result: Result) -> bool:
 
 
 def _shows(finding: Finding, piece: Result, lab: Lab) -> bool:
-    if finding.id != reduced_id(
-        piece, finding.culprit, finding.cure, [op for op, _ in finding.pattern]
-    ):
+    ops = [op for op, _ in finding.pattern]
+    if finding.id not in ids_of_kin(piece, finding.culprit, finding.cure, ops, finding.kin):
         return False
     if not finding.cure:
         return True
@@ -85,12 +84,16 @@ def _shows(finding: Finding, piece: Result, lab: Lab) -> bool:
     return not lab.repeat(piece, spec=piece.spec.without_passes([*finding.cure, *twins])).is_hit
 
 
-def _pieces(recording: Recording, graph: nx.DiGraph, pattern: Pattern) -> Iterator[Case]:
-    wanted = set(particular([op for op, _ in pattern]))
-    if not wanted <= {op for _, op in graph.nodes(data="op")}:
+def _pieces(recording: Recording, graph: nx.DiGraph, finding: Finding) -> Iterator[Case]:
+    ops = particular([op for op, _ in finding.pattern])
+    wanted = {op: set(finding.kin) if op in finding.kin else {op} for op in ops}
+    present = {op for _, op in graph.nodes(data="op")}
+    if any(map(present.isdisjoint, wanted.values())):
         return
     matcher = nx.isomorphism.DiGraphMatcher(
-        graph, _graph(pattern), lambda ours, its: its["op"] not in wanted or ours == its
+        graph,
+        _graph(finding.pattern),
+        lambda ours, its: ours["op"] in wanted.get(its["op"], present),
     )
     for match in islice(matcher.subgraph_monomorphisms_iter(), MOST_MATCHES):
         if piece := _without(recording, [position for position in graph if position not in match]):

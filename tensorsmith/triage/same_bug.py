@@ -24,21 +24,25 @@ class SameBug:
         self._is_early = result.outcome.stage != "run" and self._fails_screening(result.case)
 
     def __call__(self, case: Case) -> bool:
+        result = self.shown_by(case)
+        self.best = result or self.best
+        return result is not None
+
+    def shown_by(self, case: Case) -> Result | None:
         if self._is_early and not self._fails_screening(case):
-            return False
+            return None
         result = self._lab.repeat(self.best, case)
         if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
-            return False
+            return None
         if result.race and not _keeps_its_margin(result, self._first):
-            return False
+            return None
         if self._healthy and self._lab.repeat(self.best, case, self._healthy).is_hit:
-            return False
+            return None
         if is_inherited(result, self._lab.baseline, self._lab.trial(case)):
-            return False
+            return None
         if self._has_a_witness and self._witness(case) is Status.ERROR:
-            return False
-        self.best = result
-        return True
+            return None
+        return result
 
     def pin(self, result: Result, cure: tuple[str, ...]) -> None:
         """Hold to this level and culprit from now on, while attributes and tensors change.

@@ -61,8 +61,10 @@ def _with_fewer_items(key: str, result: Result, lab: Lab) -> Result:
 
     def attempt(items: list[str]) -> bool:
         nonlocal result
+        spec = result.spec.with_list(key, items)
         is_new = 0 < len(items) < len(result.spec.listed(key)) and not lab.budget.is_spent
-        fewer = same_with(result.spec.with_list(key, items), result, lab) if is_new else None
+        stays_lawful = draws.is_lawful(spec) or not draws.is_lawful(result.spec)
+        fewer = same_with(spec, result, lab) if is_new and stays_lawful else None
         result = fewer or result
         return fewer is not None
 

@@ -28,10 +28,15 @@ _NOISE = [
         (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
         (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
         (r"Name:'[^']*'", "Name:#"),
+        (r"In Node, \(.*?\) -> \(.*?,\) ,", "In a node,"),  # with its tensors' names and types
+        (r"\bnode \([^\s()]*\)", "node #"),
+        (r"'[^' ]+'(?= has been used as output)|(?<=but got )`.*", _BLANK),
         (
-            r"In Node, \(.*?\) -> \(.*?,\) ,",
-            "In a node,",
-        ),  # with the names and types of its tensors
+            r"(?:Could not find an implementation|Failed to find kernel) (for \w+).*",
+            r"no kernel \1",
+        ),
+        (r"(Check failed: \(.*?\) is false).*", r"\1"),  # what follows describes one graph
+        (r"\b(?:gamma|beta)\b", _BLANK),
         (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
         (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
         (r"\b(?:nan|inf)\b", _BLANK),
@@ -90,10 +95,28 @@ def family(name: str) -> str:
 
 
 def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[str]) -> str:
-    if result.outcome.status is not Status.ERROR:
-        return _id(result, family(culprit), *sorted(set(particular(ops))))
-    # With no frames, the message may be that of a check which any pass can fail.
-    return _id(result) if result.outcome.frames else _id(result, *map(family, cure))
+    if result.outcome.status is Status.ERROR:
+        # With no frames, the message may be that of a check which any pass can fail.
+        return _id(result) if result.outcome.frames else _id(result, *map(family, cure))
+    if cure and result.outcome.misconduct:  # whichever operator then overwrites the tensor
+        return _id(result, family(culprit), Aspect.CONDUCT)
+    return _id(result, family(culprit), *sorted(set(particular(ops))))
+
+
+def ids_of_kin(
+    result: Result, culprit: str, cure: Sequence[str], ops: Sequence[str], kin: Sequence[str]
+) -> list[str]:
+    """The id that the bug has with each of its kin in the graph; its own, if it has none."""
+    part, colon, name = culprit.rpartition(": ")
+    return [
+        reduced_id(
+            result,
+            part + colon + (other if name in kin else name),
+            cure,
+            [other if op in kin else op for op in ops],
+        )
+        for other in kin or [""]
+    ]
 
 
 def unreduced_id(result: Result, operator: str) -> str:

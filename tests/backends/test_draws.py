@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from backends import draws
-from backends.draws import for_torch
+from backends.draws import for_torch, is_lawful
 from backends.outcome import Status
 from backends.spec import parse_spec
 from backends.torch_source import TRAITS, translate
@@ -71,6 +71,12 @@ def test_tvm_s_draws_are_valid_and_can_be_replayed(workers, layer):
 
 
 @needs_tvm
+def test_fusion_is_never_left_without_the_passes_that_it_needs():
+    lawful = ["LegalizeOps", "ConvertLayout", "LegalizeOps+AnnotateTIROpPattern+FuseOps"]
+    specs = [*lawful, "ConvertLayout+FuseOps+FuseTIR", "LegalizeOps+FuseTIR"]
+    assert [p for p in specs if is_lawful(parse_spec(f"tvm,passes={p}"))] == lawful
+
+
 def test_every_kind_of_schedule_step_takes_effect(workers, layer):
     steps = "inline.2+split.0.0.2+reorder.0.2.3+fuse.0.2+vectorize.0+unroll.0.1+parallel.0.2"
     spec = parse_spec(f"tvm:o0,schedule={steps}")

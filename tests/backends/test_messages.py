@@ -2,7 +2,7 @@
 
 import pytest
 
-from backends.worker.messages import ORT_REFUSAL, TVM_REFUSAL, brief_ort, brief_tvm
+from backends.worker.messages import ORT_REFUSAL, TVM_REFUSAL, brief_ort, brief_torch, brief_tvm
 
 ORT_REFUSALS = [
     (
@@ -97,3 +97,7 @@ def test_a_message_loses_what_hides_its_point():
         'unknown intrinsic ir.Op(span=None, ty=ir.Type(span=None), name="tirx.asinh", '
         'description="", arguments=(), attrs_type_key="", num_inputs=1, support_level=10)'
     ).endswith("intrinsic tirx.asinh")
+    assert brief_torch(
+        "InductorError: CppCompileError: C++ compile error\n\nCommand:\ng++ main.cpp\n\nOutput:\n"
+        "main.cpp:31:20: error: no match for 'operator|'\nmain.cpp:32:1: error: another"
+    ).startswith("InductorError: CppCompileError: C++ compile error: no match for 'operator|'\n")

@@ -106,6 +106,16 @@ def test_a_worker_runs_from_a_folder_with_its_own_backends(tmp_path, monkeypatch
             assert workers.run(harmless, parse_spec(text)).status is Status.RAN
 
 
+def test_a_worker_has_onnxruntime_s_telemetry_off(tmp_path, monkeypatch, harmless):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    (tmp_path / "told.py").write_text(
+        "import os\ndef prepare(model): raise RuntimeError(os.getenv('ORT_DISABLE_TELEMETRY'))"
+    )
+    with Workers() as workers:
+        outcome = workers.run(harmless, parse_spec(str(tmp_path / "told.py")))
+    assert outcome.message == "RuntimeError: 1"
+
+
 def test_a_missing_compiler_says_how_to_install_it(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
     python = tmp_path / "bare" / "bin" / "python"

@@ -195,3 +195,28 @@ def test_a_repeat_is_recognised_before_it_is_reduced(workers, make_case):
     repeat = triage(again, lab, [first.finding])
     assert repeat.finding is first.finding and lab.budget.spent <= 3
     assert triage(again, lab, []).finding.id == first.finding.id
+
+
+def same_pool(make_case, op):
+    settings = 'kernel_shape = [2], dilations = [3], auto_pad = "SAME_UPPER"'
+    graph = f"g (float[1, 1, 6] x) => (float[1, 1, 6] y) {{ y = {op}<{settings}>(x) }}"
+    return make_case(graph, x=X.reshape(1, 1, 6))
+
+
+def test_one_bug_in_three_operators_is_one_finding(workers, make_case):
+    spec, pools = parse_spec("onnxruntime:disable"), ("AveragePool", "LpPool", "MaxPool")
+    hits = [Trial(same_pool(make_case, op), workers).test(spec) for op in pools]
+    findings = [triage(hit, Lab(workers, (), Budget()), ()).finding for hit in hits]
+    assert len({finding.id for finding in findings}) == 1 and findings[0].kin == pools
+    assert findings[2].title == "MaxPool(dilations, auto_pad=SAME_UPPER) on float32"
+    repeat = triage(hits[1], lab := Lab(workers, (), Budget()), findings[2:])
+    assert repeat.files is None and lab.budget.spent == 2
+
+
+def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, make_case, faulty):
+    spec, ids = parse_spec(f"{faulty('several')},faults=Max+Min"), set()
+    for op in ("Max", "Min"):
+        graph = f"g (float[3] a, float[3] b) => (float[3] y) {{ y = {op}(a, b) }}"
+        hit = Trial(make_case(graph, a=X[0], b=X[1]), workers).test(spec)
+        ids.add(triage(hit, Lab(workers, (), Budget()), ()).finding.id)
+    assert len(ids) == 2

@@ -22,6 +22,9 @@ COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
         (TYPE_ERROR, ["float", "InsertedPrecisionFreeCast_t6"], ["double", "y"]),
         (DATATYPES, ['R.subtract(R.const(1.0, "float32"), lv)'], ["R.multiply(lv3, x)"]),
         ("InternalError: unknown intrinsic tirx.{}", ["acos"], ["cosh"]),
+        ("FAIL : Node ({}) Op (QuantizeLinear) [TypeInferenceError]", ["t7_q"], ["gemm_arg_q"]),
+        ("however '{}' has been used as output names", ["Cast_t23"], ["_inlfunc_BiasT"]),
+        ("Check failed: (slot->value_computed) is false: PrimExpr {}", ["x * y"], ["num_nonzero"]),
         ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
     ],
 )
