@@ -70,6 +70,10 @@ class Workers:
         levels = self.describe(spec).usual_levels
         return [spec] if spec.level or not levels else [spec.at(level) for level in levels]
 
+    def control(self, spec: Spec) -> Spec:
+        """The same build at the level that optimises least, with nothing drawn."""
+        return draws.undrawn(spec).at(self.describe(spec).control_level)
+
     def draw(self, spec: Spec, seed: int | str) -> Spec:
         """`spec`, with the settings that a campaign varies from test to test."""
         return draws.draw(spec, self.describe(spec), seed)
@@ -148,10 +152,9 @@ class Workers:
 
     def _trouble(self, spec: Spec) -> str:
         """Why no trivial graph runs, if none does."""
-        plain = draws.undrawn(spec).at(self.describe(spec).control_level)
         for node in TRIVIAL_NODES:
             try:
-                outcome = self._route("run", trivial_case(node), plain)
+                outcome = self._route("run", trivial_case(node), self.control(spec))
             except BadInput as error:  # the new worker found no device
                 return str(error)
             if outcome.status is Status.RAN:

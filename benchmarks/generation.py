@@ -13,12 +13,12 @@ import numpy as np
 import onnx
 import onnxruntime
 
+from graphgen.building.site import MAX_RANK
 from graphgen.case import Case
 from graphgen.dtypes import BFLOAT16, widen
-from graphgen.evaluate import trace
 from graphgen.generate import build, finish, generate
 from graphgen.options import GraphOptions
-from graphgen.site import MAX_RANK
+from graphgen.reference.evaluate import trace
 
 TEN_NODES = GraphOptions(nodes=10)
 

@@ -13,9 +13,9 @@ from backends.outcome import Outcome, Status
 from benchmarks.rounding import CORRECT, Spoilt, run
 from graphgen.case import Case
 from graphgen.dtypes import FLOAT32, widen
-from graphgen.evaluate import trace
 from graphgen.generate import generate
 from graphgen.options import GraphOptions
+from graphgen.reference.evaluate import trace
 from oracles.compare import close
 from oracles.oracle import Oracle
 from oracles.verdict import Kind

@@ -19,7 +19,7 @@ from tensorsmith.finding import Finding
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.signature import particular
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 
 def known_bugs(cases: Path, compilers: set[str]) -> dict[str, Finding | None]:

@@ -14,9 +14,9 @@ from graphgen.accuracy import Results
 from graphgen.arithmetic import Arithmetic, Lazy
 from graphgen.case import Case
 from graphgen.dtypes import FLOAT32, FLOAT64, Array, DType, is_float, narrow, widen
-from graphgen.evaluate import Reference, Unrunnable, make_call
-from graphgen.kernels import compute
 from graphgen.program import Node, read_model
+from graphgen.reference.evaluate import Reference, Unrunnable, make_call
+from graphgen.reference.kernels import compute
 from graphgen.registry import Operator
 
 

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from tensorsmith.flags import duration
+from tensorsmith.cli.flags import duration
 
 TENSORSMITH = [sys.executable, "-m", "tensorsmith"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -18,7 +18,7 @@ from backends.pool import Workers
 from backends.spec import parse_spec
 from graphgen.workloads import WORKLOADS, workload
 from oracles.timing import Bar
-from tensorsmith.timing.race import Runner, confirmed
+from tensorsmith.trials.race import Runner, confirmed
 
 SLOWED = str(Path(__file__).with_name("slowed.py"))
 HOG = "import numpy\nx = numpy.ones(1 << 22)\nwhile True: numpy.tanh(x)"

@@ -9,7 +9,7 @@ import time
 
 import scipy.special  # noqa: F401  (or its import would count against a test's time limit)
 
-from graphgen.evaluate import evaluate
+from graphgen.reference.evaluate import evaluate
 from graphgen.registry import operators
 
 operators()  # likewise

@@ -25,8 +25,9 @@ from graphgen.files.reading import read_case
 from graphgen.generate import grow
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose
-from tensorsmith.triage.signature import operators, symptom
-from tensorsmith.trial import Trial
+from tensorsmith.triage.signature import operators
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Trial
 
 MOST_GROWTHS = 40
 STEP = 4

@@ -8,9 +8,11 @@ from random import Random
 import numpy as np
 import onnx
 
-from graphgen.builder import Builder, Stuck
+from graphgen.building.builder import Builder, Stuck
+from graphgen.building.composer import Composer, Tensor
+from graphgen.building.site import Reject
+from graphgen.building.sketch import Sketch
 from graphgen.case import Case
-from graphgen.composer import Composer, Tensor
 from graphgen.generate import opsets_for
 from graphgen.mutation.enlarging import enlarged
 from graphgen.mutation.graphs import at_the_builders_opset, with_sizes
@@ -18,8 +20,6 @@ from graphgen.mutation.mutate import mutated
 from graphgen.mutation.rebuilder import Rebuilder
 from graphgen.options import GraphOptions
 from graphgen.patterns import Pattern, patterns
-from graphgen.site import Reject
-from graphgen.sketch import Sketch
 from graphgen.support import Support
 
 _ATTEMPTS = 6

@@ -9,9 +9,9 @@ from onnx import helper, numpy_helper, shape_inference
 
 from graphgen.case import Case
 from graphgen.draft import declare
-from graphgen.evaluate import trace
 from graphgen.program import Node, opsets_of, read_node
-from graphgen.sizes import Dim, Term
+from graphgen.reference.evaluate import trace
+from graphgen.shapes.sizes import Dim, Term
 from graphgen.values import Value
 
 

@@ -8,7 +8,7 @@ import onnx
 
 from graphgen.dtypes import Array, to_code
 from graphgen.program import Graph, Node
-from graphgen.sizes import Shape, Term, is_static
+from graphgen.shapes.sizes import Shape, Term, is_static
 from graphgen.values import Domain, Value
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from graphgen.dtypes import name_of
 from graphgen.program import Node
-from graphgen.sizes import is_static
+from graphgen.shapes.sizes import is_static
 from graphgen.values import Value
 
 # Integer attributes that count or place something. The others choose a mode, so their value counts.

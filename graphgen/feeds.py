@@ -9,8 +9,8 @@ import onnx
 from graphgen.case import Case, Tensors
 from graphgen.dtypes import Array, from_code, is_float, is_integer
 from graphgen.errors import BadInput
-from graphgen.evaluate import Reference, Undefined, Unevaluable, Unrunnable
 from graphgen.program import read_model
+from graphgen.reference.evaluate import Reference, Undefined, Unevaluable, Unrunnable
 from graphgen.values import ANY, Domain, Family, between
 
 MAX_INPUT_ELEMENTS = 2**28

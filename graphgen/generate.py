@@ -7,18 +7,18 @@ from random import Random
 import numpy as np
 import onnx
 
-from graphgen.builder import Builder, Stuck, menu
+from graphgen.building.builder import Builder, Stuck, menu
 from graphgen.case import Case, Tensors
 from graphgen.cut import recorded_values
 from graphgen.dtypes import BOOL, GENERATED, Array
 from graphgen.errors import BadInput
-from graphgen.evaluate import Undefined, Unrunnable
 from graphgen.options import GraphOptions, parse_names
 from graphgen.program import Graph, opsets_of
+from graphgen.reference.evaluate import Undefined, Unrunnable
 from graphgen.registry import generated_operators
 from graphgen.schemas import NEWEST_OPSET
+from graphgen.shapes.symbols import Binding
 from graphgen.support import Support
-from graphgen.symbols import Binding
 from graphgen.values import Made, Value
 
 OLDEST_OPSET = 13

@@ -197,6 +197,21 @@ def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
     return Graph(inputs, outputs, nodes, Weights(constants) if is_heavy else constants, proto)
 
 
+def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                yield from all_nodes(attribute.g)
+
+
+def names_read(node: onnx.NodeProto) -> list[str]:
+    """Its operands, and all that the nodes of its bodies read."""
+    bodies = (attribute.g for attribute in node.attribute if attribute.HasField("g"))
+    inner = (each for body in bodies for each in all_nodes(body))
+    return [name for each in (node, *inner) for name in each.input]
+
+
 def opsets_of(model: onnx.ModelProto) -> dict[str, int]:
     return {_standard(entry.domain): entry.version for entry in model.opset_import}
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from graphgen.accuracy import Accuracy
 
 if TYPE_CHECKING:
-    from graphgen.site import Site
+    from graphgen.building.site import Site
 
 # Declares operands and attributes on the site. Returns the result's shape, or a tuple with the
 # shape of each result (None for an optional one left out).

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphgen.dtypes import BOOL, Array, DType, is_float, limits, roundoff
-from graphgen.sizes import Dim
+from graphgen.shapes.sizes import Dim
 
 
 class Family(Enum):

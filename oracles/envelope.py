@@ -16,11 +16,11 @@ from graphgen.accuracy import Call, Reach
 from graphgen.case import Tensors
 from graphgen.dtypes import Array, DType, is_float, narrow, widen
 from graphgen.errors import Unevaluable, Unrunnable
-from graphgen.evaluate import make_call
-from graphgen.kernels import compute, steering_slots
 from graphgen.program import Graph, Node
+from graphgen.reference.evaluate import make_call
+from graphgen.reference.kernels import compute, steering_slots
+from graphgen.reference.walker import Walker
 from graphgen.registry import Operator
-from graphgen.walker import Walker
 from oracles.enclosure import Enclosure, Operands, union
 from oracles.masks import mark_special, mark_steps, mark_undefined
 from oracles.noise import Noise, Precision, Survey, bias_of, precision_of

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphgen.accuracy import Call, Results
 from graphgen.dtypes import FLOAT64, is_float, widen
-from graphgen.kernels import per_result, undefined_elements
+from graphgen.reference.kernels import per_result, undefined_elements
 from graphgen.registry import Operator
 from oracles.enclosure import Enclosure, Mask, Operands, union
 from oracles.reach import reached

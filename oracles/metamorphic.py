@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from backends.outcome import Outcome, Status
-from graphgen.rewrites import Variant
+from graphgen.derived.rewrites import Variant
 from oracles.oracle import Oracle
 from oracles.verdict import Kind, Verdict
 

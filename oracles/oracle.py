@@ -10,8 +10,8 @@ import numpy as np
 from backends.outcome import Outcome, Status
 from graphgen.case import Case, Tensors
 from graphgen.dtypes import FLOAT32, Array, is_float, roundoff
-from graphgen.evaluate import Reference, Unevaluable, Unrunnable
 from graphgen.program import Graph, read_model
+from graphgen.reference.evaluate import Reference, Unevaluable, Unrunnable
 from oracles.compare import (
     PARTLY_JUDGED,
     Bounds,

@@ -8,7 +8,7 @@ import numpy as np
 from graphgen.accuracy import Call, Reach, Results
 from graphgen.dtypes import FLOAT64
 from graphgen.errors import Unevaluable, Unrunnable
-from graphgen.kernels import as_floats, compute, per_result
+from graphgen.reference.kernels import as_floats, compute, per_result
 from graphgen.registry import Operator
 from oracles.enclosure import Mask
 

@@ -9,7 +9,7 @@ import numpy as np
 from graphgen.accuracy import Call, Reach, Results
 from graphgen.arithmetic import WholeNumbers
 from graphgen.dtypes import FLOAT64, Array, is_float, limits, widen
-from graphgen.kernels import compute, steering_slots
+from graphgen.reference.kernels import compute, steering_slots
 from graphgen.registry import Operator
 from oracles.enclosure import Enclosure, Operands, union
 from oracles.noise import Bias, Noise, Precision, Survey, bias_of, float_attributes

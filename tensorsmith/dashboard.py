@@ -12,7 +12,7 @@ from rich.text import Text
 from oracles.verdict import Kind
 from tensorsmith import display
 from tensorsmith.campaign.folder import Campaign, Status
-from tensorsmith.display import clock
+from tensorsmith.wording import clock
 
 REDRAW_S = 1.0
 LOG_LINE_S = 15.0

@@ -15,7 +15,7 @@ from rich.text import Text
 from oracles.verdict import Kind
 from tensorsmith.campaign.folder import Campaign, Status
 from tensorsmith.finding import Finding, State
-from tensorsmith.wording import builds_in_words
+from tensorsmith.wording import builds_in_words, clock, counted
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INDENT = " " * 9
@@ -40,10 +40,6 @@ def emit(fields: Mapping[str, object]) -> None:
     print(json.dumps(fields))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = False) -> Table:
     grid = Table(box=None, pad_edge=False)
     for position, name in enumerate(header):
@@ -52,11 +48,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = 
     for row in rows:
         grid.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
     return grid
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes}m{rest:02}s" if minutes < 60 else "{}h{:02}m".format(*divmod(minutes, 60))
 
 
 def totals(status: Status) -> str:

@@ -1,20 +1,14 @@
-"""Graphs and verdicts in a few words."""
+"""Graphs, builds, counts and times in a few words."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
 
 import onnx
 
 from graphgen.case import Case
 from graphgen.dtypes import from_code
 from graphgen.program import opsets_of
-from oracles.verdict import Aspect, Kind
-from tensorsmith.trial import Result
 
 _MOST_OPERATORS, _MOST_DETAILED = 6, 3
-_LONGEST_SYMPTOM = 400
 
 
 def graph_in_words(case: Case, is_minimal: bool = False) -> str:
@@ -52,32 +46,10 @@ def builds_in_words(builds: Mapping[str, bool | None]) -> str:
     return "; ".join(f"{words[has_it]} {version}" for version, has_it in builds.items())
 
 
-def gist(message: str) -> str:
-    """Its first line, with the next if the first only announces it."""
-    first, second, *_ = [*filter(str.strip, message.splitlines()), "", ""]
-    return " ".join((f"{first} {second}" if first.rstrip().endswith(":") else first).split())
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def symptom_in_words(result: Result) -> str:
-    verdict, evidence = result.verdict, result.verdict.evidence
-    title = gist(result.outcome.message if verdict.kind is Kind.ERROR else verdict.title)
-    parts = [title if len(title) <= _LONGEST_SYMPTOM else title[:_LONGEST_SYMPTOM] + "…"]
-    if evidence and evidence.aspect is Aspect.VALUE:
-        if evidence.low is not None and evidence.high is not None and evidence.low < evidence.high:
-            digits = 9 if f"{evidence.low:.8g}" != f"{evidence.high:.8g}" else 17
-            parts.append(f"allowed {evidence.low:.{digits}g} to {evidence.high:.{digits}g}")
-        parts.append(f"{evidence.outside} of {evidence.total} elements outside")
-    if result.race and result.rewrite:
-        parts.append(f"that graph has {result.rewrite}")
-    if evidence and len(result.case.input_sets) > 1 and not result.race:
-        parts.append(f"input set {evidence.input_set}")
-    return "; ".join(filter(None, [*parts, verdict.note]))
-
-
-def evidence_fields(result: Result) -> dict[str, Any]:
-    """For JSON, which has no NaN or infinity: they are strings, as in inputs.json."""
-    fields = asdict(result.verdict.evidence) if result.verdict.evidence else {}
-    return {
-        name: str(value) if isinstance(value, float) and not math.isfinite(value) else value
-        for name, value in fields.items()
-    }
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else "{}h{:02}m".format(*divmod(minutes, 60))

@@ -10,13 +10,13 @@ import onnx
 
 from graphgen.case import Case, Tensors
 from graphgen.errors import BadInput
-from graphgen.evaluate import Unevaluable, Unrunnable, evaluate
 from graphgen.feeds import make_inputs
 from graphgen.files import signature
 from graphgen.files.disk import child, one_line
 from graphgen.files.models import SUFFIXES, read_model, require_valid
 from graphgen.files.signature import Shapes
 from graphgen.files.tensors import read_tensor_proto, read_tensors
+from graphgen.reference.evaluate import Unevaluable, Unrunnable, evaluate
 
 
 def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:

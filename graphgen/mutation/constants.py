@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphgen.composer import Tensor
+from graphgen.building.composer import Tensor
+from graphgen.building.site import MAX_RANK
 from graphgen.dtypes import BOOL, Array, is_float, limits, widen
 from graphgen.mutation.law import is_self_checking, steering
 from graphgen.mutation.rebuilder import Copy, Rebuilder
-from graphgen.site import MAX_RANK
 from graphgen.values import Value
 
 

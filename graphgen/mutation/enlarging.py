@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
+from graphgen.building.sketch import Sketch
 from graphgen.mutation.graphs import with_sizes
 from graphgen.mutation.rebuilder import Rebuilder
-from graphgen.sketch import Sketch
 
 TARGET_ELEMENTS = (2**16, 2**17, 2**18, 2**19)  # in the largest tensor
 LARGEST_SIZE = 1024  # some operators hold a size's square inside them

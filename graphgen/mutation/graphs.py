@@ -6,11 +6,11 @@ from math import prod
 
 import numpy as np
 
-from graphgen.drawn import draw_size
+from graphgen.building.drawn import draw_size
+from graphgen.building.sketch import Sketch
 from graphgen.dtypes import BOOL, GENERATED, INT64, Array, is_float
 from graphgen.mutation.law import is_self_checking, steering
 from graphgen.mutation.rebuilder import Copy, Rebuilder, converted_to
-from graphgen.sketch import Sketch
 from graphgen.values import ANY, Family, Value
 
 _SPELLS_SIZES = ("Reshape", "Expand", "ConstantOfShape")

@@ -11,16 +11,16 @@ import onnx
 from onnx import helper, numpy_helper, shape_inference
 
 from graphgen.accuracy import Reach
-from graphgen.builder import Builder
+from graphgen.building.builder import Builder
+from graphgen.building.replayed import ReplayedSite
 from graphgen.cut import Step
 from graphgen.dtypes import Array, to_code
-from graphgen.kernels import steering_slots
 from graphgen.options import GraphOptions
 from graphgen.program import Node
+from graphgen.reference.kernels import steering_slots
 from graphgen.registry import operators
-from graphgen.replayed import ReplayedSite
-from graphgen.sizes import Shape
-from graphgen.solver import solve_near
+from graphgen.shapes.sizes import Shape
+from graphgen.shapes.solver import solve_near
 from graphgen.values import Value
 
 # Shape inference and the kernel between them enforce all that is specified for these, and for

@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import accumulate
 from random import Random
 
-from graphgen.builder import Builder, Stuck
+from graphgen.building.builder import Builder, Stuck
+from graphgen.building.site import Reject
+from graphgen.building.sketch import Sketch
 from graphgen.mutation import constants, graphs, nodes
 from graphgen.mutation.law import steering
 from graphgen.mutation.rebuilder import Action, Rebuilder
 from graphgen.program import Node
-from graphgen.site import Reject
-from graphgen.sketch import Sketch
 
 NewBuilder = Callable[[int | None], Builder]  # at this opset, or at any that is allowed
 Mutation = Callable[[NewBuilder, Sketch, Sequence[Sketch]], Sketch]

@@ -7,13 +7,13 @@ from functools import cache
 import numpy as np
 from onnx import AttributeProto
 
-from graphgen.builder import menu
-from graphgen.composer import Tensor
+from graphgen.building.builder import menu
+from graphgen.building.composer import Tensor
+from graphgen.building.site import Site
 from graphgen.dtypes import to_code
 from graphgen.mutation.constants import changed_integers
 from graphgen.mutation.law import is_self_checking, steering
 from graphgen.mutation.rebuilder import Copy, Rebuilder
-from graphgen.site import Site
 from graphgen.values import Value
 
 # What optimisers look through, or forget to.

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from graphgen.builder import Builder
-from graphgen.composer import Composer, Tensor
+from graphgen.building.builder import Builder
+from graphgen.building.composer import Composer, Tensor
+from graphgen.building.site import Reject
+from graphgen.building.sketch import Sketch
 from graphgen.dtypes import GENERATED, Array, DType, is_float, to_code
 from graphgen.errors import Unevaluable
-from graphgen.kernels import result_dtypes
 from graphgen.mutation.law import has_rule, inference_agrees, is_self_checking, rule_admits
 from graphgen.mutation.refit import refitted
 from graphgen.program import Node
-from graphgen.site import Reject
-from graphgen.sketch import Sketch
+from graphgen.reference.kernels import result_dtypes
 from graphgen.values import Value
 
 

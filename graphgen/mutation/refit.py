@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from graphgen.building.site import Reject
+from graphgen.building.solved import LARGEST_SIZE
 from graphgen.dtypes import Array
 from graphgen.mutation.law import REPLAYS, replays, steering
 from graphgen.program import Node
-from graphgen.site import Reject
-from graphgen.sizes import Expression, Shape, Term, is_static, resolved
-from graphgen.solved import LARGEST_SIZE
-from graphgen.solver import solve_near
+from graphgen.shapes.sizes import Expression, Shape, Term, is_static, resolved
+from graphgen.shapes.solver import solve_near
 from graphgen.values import Value
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from graphgen.building.site import Site
 from graphgen.dtypes import Array
 from graphgen.registry import Rule
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import ANY, Domain
 
 

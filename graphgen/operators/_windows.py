@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from graphgen.building.site import Site
 from graphgen.dtypes import Array
 from graphgen.program import Node
-from graphgen.site import Site
-from graphgen.sizes import Dim, Shape, ceil_div, choose, maximum, minimum
+from graphgen.shapes.sizes import Dim, Shape, ceil_div, choose, maximum, minimum
 
 IMAGES = (3, 4, 5)  # ranks: a batch, channels, and one to three spatial axes
 

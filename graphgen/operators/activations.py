@@ -6,12 +6,12 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, EXACT, ROUNDED, Call, Masks, Reach, approximated, jumps
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import FLOAT64, Array, is_float
 from graphgen.operators._rules import unary
 from graphgen.operators.unary import erf
 from graphgen.registry import define, operator
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import between, exactly
 
 _SLOPES = (0.1, 0.2, 0.5, 1.0, 1.5, 2.0, -0.5, 0.0)

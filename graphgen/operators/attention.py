@@ -6,11 +6,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, Call
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import BOOL, Array
 from graphgen.operators.ranking import softmax_along
 from graphgen.registry import operator, reads
-from graphgen.site import Site
-from graphgen.sizes import Dim, Shape
+from graphgen.shapes.sizes import Dim, Shape
 from graphgen.values import MODERATE, Domain, Made, between
 
 _NEW = Made(make=lambda rng, shape: rng.uniform(-3, 3, shape))

@@ -6,11 +6,11 @@ import numpy as np
 
 from graphgen.accuracy import DIVIDED, EXACT, ROUNDED, SUMMED, Call, Masks, Reach, jumps
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import BOOL, FLOAT64, Array, is_float, limits, roundoff
 from graphgen.operators._rules import binary
 from graphgen.registry import define, operator
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import MODERATE, NONZERO, POSITIVE, Domain, Made, between, exactly
 
 _ADDING = SUMMED.but(reach=Reach.ELEMENTWISE)

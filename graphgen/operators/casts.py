@@ -6,6 +6,7 @@ import numpy as np
 
 from graphgen.accuracy import EXACT, SUMMED, Call, Masks, Reach
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import (
     BOOL,
     FLOAT64,
@@ -18,8 +19,7 @@ from graphgen.dtypes import (
     widen,
 )
 from graphgen.registry import operator
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 
 
 def cast(

@@ -1,13 +1,13 @@
-"""If, Loop and Scan, with generated bodies. graphgen.control evaluates them."""
+"""If, Loop and Scan, with generated bodies. graphgen.reference.control evaluates them."""
 
 import numpy as np
 
 from graphgen.accuracy import MOVED
-from graphgen.bodies import Body
+from graphgen.building.bodies import Body
+from graphgen.building.site import Operand, Site, from_rank, replaced
 from graphgen.dtypes import BOOL, INT64
 from graphgen.registry import operator
-from graphgen.site import Operand, Site, from_rank, replaced
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import Value, exactly
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphgen.accuracy import Call, accumulating
+from graphgen.building.site import Site
 from graphgen.dtypes import Array
 from graphgen.operators._rules import along, listed
 from graphgen.operators._windows import (
@@ -21,8 +22,7 @@ from graphgen.operators._windows import (
 )
 from graphgen.program import Node
 from graphgen.registry import operator, reads
-from graphgen.site import Site
-from graphgen.sizes import Dim, Shape, minimum
+from graphgen.shapes.sizes import Dim, Shape, minimum
 from graphgen.values import ANY, Domain
 
 GEOMETRY = ("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")

@@ -7,11 +7,11 @@ import numpy as np
 
 from graphgen.accuracy import MOVED, SUMMED, Call, Masks, jumps
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import MAX_RANK, Site, from_rank, replaced
 from graphgen.dtypes import INT32, INT64, Array
 from graphgen.operators._rules import along
 from graphgen.registry import define, operator
-from graphgen.site import MAX_RANK, Site, from_rank, replaced
-from graphgen.sizes import Shape, product
+from graphgen.shapes.sizes import Shape, product
 from graphgen.values import ANY, Domain, Made, between, exactly
 
 

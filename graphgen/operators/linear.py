@@ -6,10 +6,10 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, SUMMED, Call, accumulating
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import MAX_RANK, Site, broadcast, from_rank
 from graphgen.dtypes import Array, is_float
 from graphgen.registry import operator
-from graphgen.site import MAX_RANK, Site, broadcast, from_rank
-from graphgen.sizes import Dim, Shape, same
+from graphgen.shapes.sizes import Dim, Shape, same
 from graphgen.values import Domain
 
 

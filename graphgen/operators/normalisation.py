@@ -6,13 +6,13 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site, from_rank
 from graphgen.dtypes import FLOAT32, Array
 from graphgen.operators._rules import along
 from graphgen.operators._windows import IMAGES
 from graphgen.operators.pooling import norm
 from graphgen.registry import operator
-from graphgen.site import Site, from_rank
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import POSITIVE
 
 _EPSILONS = (1e-3, 1e-2, 0.5, 1e-6)

@@ -7,11 +7,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, MOVED, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import FLOAT64, INT64, Array, limits
 from graphgen.operators._windows import IMAGES, Axis, draw_windows, sliding_axes, windows
 from graphgen.registry import define, operator, reads
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 
 _GEOMETRY = ("auto_pad", "ceil_mode", "dilations", "kernel_shape", "pads", "strides")
 

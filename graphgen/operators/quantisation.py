@@ -6,6 +6,7 @@ import numpy as np
 
 from graphgen.accuracy import MOVED, ROUNDED, Accuracy, Call, Masks, Reach
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site, replaced
 from graphgen.dtypes import (
     FLOAT32,
     FLOAT64,
@@ -22,8 +23,7 @@ from graphgen.operators._rules import along
 from graphgen.operators.convolution import GEOMETRY, conv_shapes, convolve
 from graphgen.operators.linear import matmul_shapes
 from graphgen.registry import operator, reads
-from graphgen.site import Site, replaced
-from graphgen.sizes import Shape, ceil_div
+from graphgen.shapes.sizes import Shape, ceil_div
 from graphgen.values import Domain, Made, between, exactly
 
 _REQUANTISED = Accuracy("rounding step", staircase=True, steering=(), single=True, overflows=False)

@@ -6,11 +6,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, MOVED, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site, from_rank, replaced
 from graphgen.dtypes import FLOAT64, Array, limits
 from graphgen.operators.reductions import log_sum_exp, shifted_exp
 from graphgen.registry import define, operator
-from graphgen.site import Site, from_rank, replaced
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 
 
 def _rows(x: Array, call: Call) -> tuple[Array, int]:

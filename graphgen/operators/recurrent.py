@@ -8,11 +8,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import PLAIN, Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import Array
 from graphgen.operators.activations import sigmoid, softplus
 from graphgen.registry import define, reads
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import Domain, between
 
 # By name: the function of x, alpha and beta, and the defaults of the parameters that it takes.

@@ -7,11 +7,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, MOVED, SUMMED, Accuracy, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site, from_rank
 from graphgen.dtypes import FLOAT64, Array, is_float, limits
 from graphgen.operators._rules import listed
 from graphgen.registry import define, operator
-from graphgen.site import Site, from_rank
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import ANY, MODERATE, POSITIVE, Domain
 
 Axes = tuple[int, ...]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from graphgen.accuracy import MOVED
+from graphgen.building.site import MAX_RANK, Site, from_rank
 from graphgen.dtypes import Array
 from graphgen.operators._rules import along, listed
 from graphgen.registry import operator
-from graphgen.site import MAX_RANK, Site, from_rank
-from graphgen.sizes import Shape, Term, product, same
+from graphgen.shapes.sizes import Shape, Term, product, same
 from graphgen.values import between
 
 

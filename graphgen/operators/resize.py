@@ -9,11 +9,11 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import FLOAT32, INT64, Array, is_float
 from graphgen.operators._rules import along, largest_finite, listed
 from graphgen.registry import operator, reads
-from graphgen.site import Site
-from graphgen.sizes import Dim, Shape
+from graphgen.shapes.sizes import Dim, Shape
 from graphgen.values import exactly
 
 _CROP = "tf_crop_and_resize"

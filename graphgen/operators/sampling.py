@@ -6,12 +6,12 @@ import numpy as np
 
 from graphgen.accuracy import COMPOSITE, Call, Masks
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import FLOATS, INT64, Array, roundoff
 from graphgen.operators._rules import along, largest_finite
 from graphgen.operators.resize import cubic_weight
 from graphgen.registry import operator
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import Domain
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from graphgen.accuracy import MOVED, SUMMED, Call, Reach
 from graphgen.arithmetic import Arithmetic
+from graphgen.building.site import Site
 from graphgen.dtypes import FLOAT64, INT64, Array, is_float, to_code, widen
 from graphgen.operators._rules import listed
 from graphgen.registry import operator
-from graphgen.site import Site
-from graphgen.sizes import Shape
+from graphgen.shapes.sizes import Shape
 from graphgen.values import exactly
 
 _SHAPE_ONLY = MOVED.but(reach=Reach.NOWHERE)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from graphgen.accuracy import MOVED, Call
+from graphgen.building.site import MAX_RANK, Site, from_rank, replaced
 from graphgen.dtypes import INT64, Array
 from graphgen.operators._rules import listed
 from graphgen.registry import operator
-from graphgen.site import MAX_RANK, Site, from_rank, replaced
-from graphgen.sizes import Dim, Shape, ceil_div, choose, maximum, minimum, same
+from graphgen.shapes.sizes import Dim, Shape, ceil_div, choose, maximum, minimum, same
 from graphgen.values import ANY
 
 

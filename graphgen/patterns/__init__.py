@@ -10,12 +10,12 @@ from functools import cache
 from importlib import import_module
 from math import prod
 
-from graphgen.composer import Composer, Tensor
-from graphgen.drawn import draw_rank
+from graphgen.building.composer import Composer, Tensor
+from graphgen.building.drawn import draw_rank
+from graphgen.building.operands import fit
+from graphgen.building.site import Operand, Reject
 from graphgen.dtypes import FLOAT32, FLOATS, SIGNED, UNSIGNED, DType
-from graphgen.operands import fit
-from graphgen.site import Operand, Reject
-from graphgen.sizes import is_static
+from graphgen.shapes.sizes import is_static
 from graphgen.values import ANY, Domain, Value
 
 Formula = Callable[[Composer, Tensor], Tensor]

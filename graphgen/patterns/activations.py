@@ -2,7 +2,7 @@
 
 import math
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.patterns import NUMBERS, pattern
 from graphgen.values import MODERATE
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import BOOL, FLOATS, GENERATED, INT64, to_code
 from graphgen.patterns import NUMBERS, nested, pattern
 from graphgen.values import NONZERO, POSITIVE

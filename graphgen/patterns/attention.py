@@ -2,7 +2,7 @@
 
 import math
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import BOOL, INT32, INT64, to_code
 from graphgen.patterns import pattern
 from graphgen.patterns.normalisations import normalised

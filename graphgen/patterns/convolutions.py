@@ -1,6 +1,6 @@
 """Convolutions and pools, with their neighbours and their layouts."""
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import FLOATS, INT8, UINT8
 from graphgen.patterns import pattern
 from graphgen.patterns.activations import activation

@@ -1,10 +1,10 @@
 """ONNX defines some operators in terms of others. Those bodies are patterns too."""
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
+from graphgen.building.site import Reject
 from graphgen.errors import Unevaluable
-from graphgen.functions import expand
 from graphgen.patterns import pattern
-from graphgen.site import Reject
+from graphgen.reference.functions import expand
 from graphgen.values import Value
 
 LONGEST_BODY = 32

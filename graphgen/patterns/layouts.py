@@ -2,7 +2,7 @@
 
 from math import prod
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import GENERATED
 from graphgen.patterns import NUMBERS, nested, pattern
 

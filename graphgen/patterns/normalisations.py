@@ -1,6 +1,6 @@
 """Normalisations, spelled out, and with what surrounds them in a transformer."""
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import FLOAT16, FLOAT32, to_code
 from graphgen.patterns import pattern
 from graphgen.values import POSITIVE

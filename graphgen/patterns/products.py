@@ -1,6 +1,6 @@
 """Matrix products, with what can be folded into them or reordered around them."""
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import FLOATS, INT32, INT64, to_code
 from graphgen.patterns import pattern
 from graphgen.patterns.activations import activation

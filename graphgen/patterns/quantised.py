@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import (
     BOOL,
     FLOAT16,

@@ -1,6 +1,6 @@
 """Shapes computed in the graph."""
 
-from graphgen.composer import Composer, Tensor
+from graphgen.building.composer import Composer, Tensor
 from graphgen.dtypes import GENERATED, INT64, to_code
 from graphgen.patterns import NUMBERS, pattern
 

@@ -11,12 +11,11 @@ from backends.gpu import DeviceDown
 from backends.outcome import Status
 from backends.pool import Workers
 from backends.spec import Spec
+from graphgen.derived.invalid import break_one_constraint
 from graphgen.errors import BadInput
 from graphgen.files.models import flaw
 from graphgen.generate import generate
-from graphgen.invalid import break_one_constraint
 from oracles.verdict import Kind
-from tensorsmith.baseline import is_inherited
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.schema import Count
 from tensorsmith.campaign.snapshot import opened
@@ -26,10 +25,11 @@ from tensorsmith.feedback.input_search import search
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Candidate, Supply
 from tensorsmith.finding import Finding
-from tensorsmith.probing import Prober
 from tensorsmith.timing.hunt import first_look, races
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.baseline import is_inherited
+from tensorsmith.trials.probing import Prober
+from tensorsmith.trials.trial import Result, Trial
 
 LOWER_LEVEL_EVERY = 4
 EQUIVALENT_EVERY = 11  # one graph in so many is also tested in an equivalent form

@@ -20,8 +20,8 @@ from tensorsmith.campaign.store import Store
 from tensorsmith.campaign.stream import Stream, open_streams
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
 from tensorsmith.finding import Finding
-from tensorsmith.probing import save_support
 from tensorsmith.triage.signature import id_by_message
+from tensorsmith.trials.probing import save_support
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 15.0  # past the end of a run, for the last reductions
@@ -173,9 +173,11 @@ class Coordinator:
                 self._break_down(work, stream, done.breakdown)
         elif isinstance(task.work, Finding):
             self.rechecks.settle(task.work, done)
-        elif done is None:
-            store.discard(task.work)
         else:
+            del self._attempts[task.work]
+            if done is None:
+                store.discard(task.work)
+                return
             if origin := store.settle(task.work, done.finding, done.files):
                 stream.guide.pay(origin, FINDING_WORTH, 0)
             store.seen_in(stream.target.build, [done.finding.id])

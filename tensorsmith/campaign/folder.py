@@ -55,6 +55,10 @@ class Status:
         return sum(finding.is_open for _, finding in self.discoveries)
 
     @property
+    def has_found(self) -> bool:
+        return bool(self.findings or self.untriaged)
+
+    @property
     def rewrites(self) -> dict[str, int]:
         return dict(self.totals(Count.REWRITE).most_common())
 

@@ -9,8 +9,8 @@ from backends.spec import Spec
 from graphgen.files.writing import pack, unpack
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 from tensorsmith.finding import frozen
-from tensorsmith.timing.race import Race
-from tensorsmith.trial import Result
+from tensorsmith.trials.race import Race
+from tensorsmith.trials.trial import Result
 
 
 class Hit(NamedTuple):

@@ -9,15 +9,15 @@ from typing import Any
 from backends.pool import Workers
 from graphgen.case import Case
 from oracles.verdict import Kind
-from tensorsmith.baseline import is_inherited, is_reworded
 from tensorsmith.campaign.batch import BatchRun
 from tensorsmith.campaign.hits import Hit
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.usage import Usage, metered
 from tensorsmith.finding import Finding, Mark, State, Triaged
-from tensorsmith.replay import Question
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.signature import symptom
+from tensorsmith.trials.baseline import is_inherited, is_reworded
+from tensorsmith.trials.replay import Question
+from tensorsmith.trials.symptom import symptom
 
 TRIAGE_COMPILES = 600
 

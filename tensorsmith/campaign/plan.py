@@ -1,6 +1,5 @@
 """What the user asked of a campaign, and the messages between its coordinator and its jobs."""
 
-import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,12 +11,12 @@ from backends.spec import Spec
 from graphgen.options import GraphOptions
 from graphgen.support import Features
 from oracles.timing import Bar
-from tensorsmith.campaign.schema import Count, Key
+from tensorsmith.campaign.schema import Count, Key, new_run
 from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Harvest, Origin, Strategy
 from tensorsmith.finding import Finding
-from tensorsmith.probing import Lesson
-from tensorsmith.trial import Result
+from tensorsmith.trials.probing import Lesson
+from tensorsmith.trials.trial import Result
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Plan:
     timing: Bar | None = None
     baselines: dict[Spec, Spec] = field(default_factory=dict)  # by the SPEC that they stand behind
     focus: Focus | None = None
-    run: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
+    run: str = field(default_factory=new_run)
 
 
 @dataclass(frozen=True)

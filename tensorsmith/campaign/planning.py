@@ -9,7 +9,6 @@ from typing import Any
 from backends.spec import parse_spec
 from graphgen.errors import BadInput
 from graphgen.options import parse_names
-from tensorsmith.baseline import pair_up
 from tensorsmith.campaign.capacity import default_jobs
 from tensorsmith.campaign.folder import Campaign, is_campaign
 from tensorsmith.campaign.plan import Plan
@@ -19,6 +18,7 @@ from tensorsmith.feedback.guide import Seeds
 from tensorsmith.feedback.messages import Strategy
 from tensorsmith.feedback.seeds import read_seeds, require_present
 from tensorsmith.triage.known import read_known
+from tensorsmith.trials.baseline import pair_up
 
 FROM_SEEDS = (Strategy.SEED, Strategy.SURROUNDED)
 FROM_AN_EXAMPLE = (*FROM_SEEDS, Strategy.MUTANT, Strategy.SEARCH)

@@ -11,7 +11,7 @@ from oracles.verdict import Kind
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.feedback.focus import aimed_at, passes_of
 from tensorsmith.triage.signature import digest
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:

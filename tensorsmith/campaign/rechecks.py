@@ -10,7 +10,7 @@ from graphgen.errors import BadInput
 from tensorsmith.campaign.plan import Target
 from tensorsmith.campaign.store import Store
 from tensorsmith.finding import Finding, State
-from tensorsmith.replay import Question
+from tensorsmith.trials.replay import Question
 
 
 class Replay(NamedTuple):
@@ -25,7 +25,7 @@ class Rechecks:
     def __init__(self, targets: Sequence[Target], store: Store) -> None:
         self._targets, self._store = targets, store
         self._waiting: list[Finding] = []
-        self.replayed, self.fixed = 0, list[Finding]()
+        self.fixed: list[Finding] = []
         compilers = dict.fromkeys(target.spec.compiler for target in targets)
         for compiler in compilers:
             if store.signature(compiler) != self._signature(compiler):
@@ -51,7 +51,6 @@ class Rechecks:
     def settle(self, finding: Finding, state: State | None) -> None:
         if state is not None:
             self._store.restate(finding, state)
-            self.replayed += 1
         if state is State.FIXED and finding.state != State.FIXED:
             self.fixed.append(finding)
         self._unsettled[finding.compiler] -= 1

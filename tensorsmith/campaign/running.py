@@ -17,9 +17,9 @@ from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.preflight import introduced
 from tensorsmith.campaign.schema import Count
 from tensorsmith.campaign.store import FAULT_LOG, Store
-from tensorsmith.display import counted
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding
+from tensorsmith.wording import counted
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,6 @@ class Ending:
     problem: str  # why the run must not pass for a clean one
     was_stopped: bool
     focus: Counter[str]  # tests, and those that fired
-
-    @property
-    def has_found(self) -> bool:
-        return bool(self.status.findings or self.status.untriaged)
 
 
 def run_campaign(
@@ -79,7 +75,8 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
         warnings.append(
             f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"
         )
-    problem = _problem(coordinator, status)
+    focus = coordinator.store.focus_counts()
+    problem = _problem(coordinator, status, focus["fired"])
     warnings += [
         stream.why_fruitless()
         for stream in coordinator.streams
@@ -87,20 +84,12 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
         if stream.why_fruitless() not in problem
     ]
     fixed = coordinator.rechecks.fixed
-    return Ending(
-        status,
-        targets,
-        fixed,
-        warnings,
-        problem,
-        coordinator.is_stopping,
-        coordinator.store.focus_counts(),
-    )
+    return Ending(status, targets, fixed, warnings, problem, coordinator.is_stopping, focus)
 
 
-def _problem(coordinator: Coordinator, status: Status) -> str:
+def _problem(coordinator: Coordinator, status: Status, fired: int) -> str:
     plan, streams = coordinator.plan, coordinator.streams
-    is_clean = not (status.findings or status.untriaged)
+    is_clean = not status.has_found
     was_complete = plan.tests is not None and status.tests >= plan.tests
     tested_before = was_complete and status.tests > status.verdicts[Kind.UNSUPPORTED]
     if is_clean and not tested_before and all(stream.is_fruitless for stream in streams):
@@ -109,13 +98,11 @@ def _problem(coordinator: Coordinator, status: Status) -> str:
         return f"this run was cut short. {down[0].why_fruitless()}"
     if is_clean and plan.timing and not status.totals(Count.TIMED).total():
         return "no graph ran long enough to be timed; lower --floor, or fuzz for longer"
-    if plan.focus and any(stream.target.focus for stream in streams):
-        fired = coordinator.store.focus_counts()["fired"]
-        if not fired:
-            builds = (stream.target.build for stream in streams)
-            names = [*status.rewrites, *(name for build in builds for name in build.passes)]
-            is_new = not plan.focus.example and plan.focus.name not in names
-            hint = suggestion(plan.focus.name, dict.fromkeys(names)) if is_new else ""
-            hint = hint or "Give --focus a small model that does, or fuzz for longer."
-            return f"no test fired {plan.focus.name}. {hint}"
+    if plan.focus and not fired and any(stream.target.focus for stream in streams):
+        builds = (stream.target.build for stream in streams)
+        names = [*status.rewrites, *(name for build in builds for name in build.passes)]
+        is_new = not plan.focus.example and plan.focus.name not in names
+        hint = suggestion(plan.focus.name, dict.fromkeys(names)) if is_new else ""
+        hint = hint or "Give --focus a small model that does, or fuzz for longer."
+        return f"no test fired {plan.focus.name}. {hint}"
     return ""

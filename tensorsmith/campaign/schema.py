@@ -1,5 +1,6 @@
 """A campaign's database. Counts are kept for each run, so that merging two is a union."""
 
+import uuid
 from enum import StrEnum
 
 FORMAT = 1
@@ -46,3 +47,8 @@ class Count(StrEnum):
 
 
 Key = tuple[Count, str, str]
+
+
+def new_run() -> str:
+    """An id that no run on another machine has."""
+    return uuid.uuid4().hex[:16]

@@ -29,7 +29,7 @@ _ADD = """INSERT INTO counts VALUES (?, ?, ?, ?, ?)
 
 class Store(Writer):
     def __init__(self, folder: Path, plan: Plan) -> None:
-        super().__init__(folder)
+        super().__init__(folder, plan.run)
         self.memory = Memory(self.db)
         self.plan, self._started, self._cpu_s = plan, time.monotonic(), time.process_time()
         self._pending: dict[Key, float] = defaultdict(int)  # goes with the next transaction

@@ -13,7 +13,7 @@ from tensorsmith.campaign.steering import Steering
 from tensorsmith.campaign.store import Store
 from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.finding import Finding
-from tensorsmith.probing import load_support, teach
+from tensorsmith.trials.probing import load_support, teach
 
 BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
 RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest

@@ -4,7 +4,6 @@ import fcntl
 import shutil
 import sqlite3
 import time
-import uuid
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
@@ -29,7 +28,7 @@ def require_usable(folder: Path) -> None:
 
 
 class Writer(Campaign):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, run: str) -> None:
         require_usable(folder)
         with plain_failures(folder):
             folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +41,7 @@ class Writer(Campaign):
                 self._unlock()
                 raise
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.run = uuid.uuid4().hex[:16]
+        self.run = run
         for half_written in folder.glob("findings/.*"):
             shutil.rmtree(half_written, ignore_errors=True)
 

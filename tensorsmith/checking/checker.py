@@ -8,12 +8,12 @@ from backends.pool import Workers
 from backends.spec import Spec
 from graphgen.case import Case
 from oracles.verdict import Kind
-from tensorsmith import opinions
 from tensorsmith.finding import Mark
-from tensorsmith.replay import SOME_FLAW
-from tensorsmith.standard import Standard
-from tensorsmith.triage.signature import symptom
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials import opinions
+from tensorsmith.trials.replay import SOME_FLAW
+from tensorsmith.trials.standard import Standard
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Result, Trial
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from backends.outcome import Outcome, Status
 from backends.spec import Spec
 from graphgen.case import Case
 from graphgen.dtypes import Array, is_float, to_code, widen
+from graphgen.program import names_read
 from oracles.compare import Bounds, alike, judge_output
 from oracles.standard import bounds_around
 from oracles.verdict import Kind
-from tensorsmith.standard import Standard
-from tensorsmith.triage.size import all_nodes
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.standard import Standard
+from tensorsmith.trials.trial import Result, Trial
 
 AT_A_TIME = 3
 MOST_COMPILES = 40
@@ -164,9 +164,7 @@ def _flow(case: Case) -> nx.DiGraph:
     """The tensors that nodes compute, each with edges from those that it is computed from."""
     flow = nx.DiGraph()
     for node in (node for node in case.model.graph.node if node.op_type != "Constant"):
-        bodies = (attribute.g for attribute in node.attribute if attribute.HasField("g"))
-        inner = (name for body in bodies for each in all_nodes(body) for name in each.input)
-        sources = [name for name in (*node.input, *inner) if name in flow]
+        sources = [name for name in names_read(node) if name in flow]
         for name in filter(None, node.output):
             flow.add_node(name)
             flow.add_edges_from((source, name) for source in sources)

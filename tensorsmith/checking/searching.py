@@ -9,7 +9,7 @@ from backends.outcome import Status
 from graphgen.case import Case
 from graphgen.mutation.inputs import within_range
 from oracles.verdict import Kind
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.trial import Result, Trial
 
 RESTART_SHARE = 0.3  # of the rounds, which start from the user's inputs and not the best so far
 

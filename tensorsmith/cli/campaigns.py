@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from tensorsmith import flags
-from tensorsmith.flags import LARGEST_SEED, duration
+from tensorsmith.cli import flags
+from tensorsmith.cli.flags import LARGEST_SEED, duration
 
 Ids = list[str] | None
 

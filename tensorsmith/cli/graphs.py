@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from tensorsmith import flags
-from tensorsmith.flags import LARGEST_SEED
+from tensorsmith.cli import flags
+from tensorsmith.cli.flags import LARGEST_SEED
 
 
 def doctor(

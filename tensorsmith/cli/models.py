@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tensorsmith import flags
-from tensorsmith.flags import duration
+from tensorsmith.cli import flags
+from tensorsmith.cli.flags import duration
 
 
 def check(
@@ -48,7 +48,7 @@ def check(
     """
     from backends.pool import Workers
     from tensorsmith.commands.check import Check
-    from tensorsmith.standard import Standard
+    from tensorsmith.trials.standard import Standard
 
     workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
     asked = (equivalents, invalid, locate, search, out, json)
@@ -88,7 +88,7 @@ def reduce(
     """
     from backends.pool import Workers
     from tensorsmith.commands.reduce import run
-    from tensorsmith.standard import Standard
+    from tensorsmith.trials.standard import Standard
 
     workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
     return run(

@@ -19,6 +19,7 @@ from oracles.verdict import Kind
 from tensorsmith import display
 from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.timing.bench import Bench, Row, geometric_means
+from tensorsmith.wording import counted
 
 PLOT_FORMATS = ("svg", "png", "pdf")
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run such a cell
@@ -62,13 +63,13 @@ def run(
             if len(cases) > 1:
                 display.say(f"timing {name} ({number} of {len(cases)})", stderr=True)
             rows += bench.rows(name, read())
-    means, counted = geometric_means(rows)
+    means, common = geometric_means(rows)
     lines = [_fields(row, means.get(row.position)) for row in rows]
     if as_json:
         for line in lines:
             display.emit(line)
     else:
-        _show(rows, means, counted)
+        _show(rows, means, common)
     if table:
         write_output(table, _as_csv(lines))
     if plot:
@@ -112,7 +113,7 @@ def _as_csv(lines: Sequence[dict[str, Any]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _show(rows: Sequence[Row], means: dict[int, float], counted: int) -> None:
+def _show(rows: Sequence[Row], means: dict[int, float], common: int) -> None:
     def spread(interval: Interval | None, word: Callable[[float], str]) -> list[str]:
         if interval is None or interval.low == interval.high:
             return [word(interval.middle) if interval else "", ""]
@@ -137,7 +138,7 @@ def _show(rows: Sequence[Row], means: dict[int, float], counted: int) -> None:
             display.say(f"{row.verdict}: {row.case} on {row.backend}: {row.title[:200]}")
     labels = {row.position: row.backend for row in rows}
     if len(means) > 1:
-        display.say(f"\ngeometric mean of the ratios, over {display.counted(counted, 'case')}:")
+        display.say(f"\ngeometric mean of the ratios, over {counted(common, 'case')}:")
         for position in sorted(labels, key=lambda at: means.get(at, float("inf"))):
             mean = f"{means[position]:.2f}" if position in means else "no rank"
             display.say(f"  {mean:>8}  {labels[position]}")

@@ -11,7 +11,7 @@ from backends.pool import Workers
 from backends.spec import checked, parse_spec
 from graphgen.errors import BadInput
 from graphgen.files.disk import write_folder
-from graphgen.files.reading import case_paths, has_inputs, read_broken_case, read_case
+from graphgen.files.reading import case_paths, read_broken_case
 from graphgen.files.signature import parse_shapes
 from graphgen.files.writing import case_files
 from oracles.verdict import Kind
@@ -21,11 +21,12 @@ from tensorsmith.checking.checker import Checked, Checker
 from tensorsmith.checking.locating import Location, locate
 from tensorsmith.checking.searching import search
 from tensorsmith.finding import Finding
-from tensorsmith.replay import Question, finding_in
-from tensorsmith.standard import Standard
 from tensorsmith.triage.signature import digest
-from tensorsmith.trial import Trial
-from tensorsmith.wording import evidence_fields, symptom_in_words
+from tensorsmith.trials.replay import Question, finding_in
+from tensorsmith.trials.standard import Standard, case_and_standard
+from tensorsmith.trials.symptom import evidence_fields, symptom_in_words
+from tensorsmith.trials.trial import Trial
+from tensorsmith.wording import counted
 
 INDENT = " " * 12
 
@@ -65,7 +66,7 @@ class Check:
                     unreadable += 1
         if len(self.cases) > 1 and self.verdicts:
             tally = ", ".join(f"{count:,} {kind}" for kind, count in self.verdicts.most_common())
-            display.say(f"{display.counted(self.verdicts.total(), 'test')}: {tally}", stderr=True)
+            display.say(f"{counted(self.verdicts.total(), 'test')}: {tally}", stderr=True)
         if unreadable:
             return 2
         if not self.verdicts:
@@ -104,14 +105,10 @@ class Check:
             self._report(path, trial, test, id=finding.id)
 
     def _check(self, path: Path) -> None:
-        standard = self.standard
         if self.invalid:
-            case = read_broken_case(path)
+            case, standard = read_broken_case(path), None
         else:
-            case = read_case(path, self.inputs, parse_shapes(self.shapes))
-        if standard:
-            has_own = bool(self.inputs) or (has_inputs(path) and not self.shapes)
-            case, standard = standard.bound_to(case, has_own)
+            case, standard = case_and_standard(path, self.inputs, self.shapes, self.standard)
         trial = self.checker.trial(case, self.invalid, standard)
         for test in self.checker.tests(trial):
             if self.search_s and test.result.verdict.kind is Kind.OK:
@@ -145,7 +142,7 @@ class Check:
             return
         self._show(path, test)
         if "searched" in more:
-            tried = f"{display.counted(more['searched'], 'other input set')} tried"
+            tried = f"{counted(more['searched'], 'other input set')} tried"
             display.say(INDENT + tried + f"; this one is in {more['found']}" * bool(more["found"]))
         if place:
             _show_location(place)
@@ -200,7 +197,7 @@ def _show_location(place: Location) -> None:
     node = f"{first.op} {first.node}".strip()
     display.say(f"{INDENT}first wrong tensor: {first.tensor}, from {node} (node {first.position})")
     if place.unseen:
-        display.say(f"{INDENT}{display.counted(place.unseen, 'tensor')} ahead of it went unseen")
+        display.say(f"{INDENT}{counted(place.unseen, 'tensor')} ahead of it went unseen")
     rows = [
         [
             f"{INDENT}{r.position}",

@@ -10,7 +10,7 @@ from backends.worker.user_driver import installed_backends
 from graphgen.errors import BadInput
 from tensorsmith import display, machine
 from tensorsmith.campaign.preflight import prove
-from tensorsmith.probing import cache_folder
+from tensorsmith.trials.probing import cache_folder
 
 
 def run(backends: Sequence[str], timeout: float | None, memory: int | None, as_json: bool) -> int:

@@ -9,6 +9,7 @@ from tensorsmith import display
 from tensorsmith.campaign.folder import Campaign
 from tensorsmith.finding import State
 from tensorsmith.triage.known import add_known
+from tensorsmith.wording import counted
 
 
 def run(
@@ -31,7 +32,7 @@ def run(
                 display.say(f"{finding.id} is now {state}: {finding.title}")
         if known_file:
             unfixed = (f for f in campaign.read_findings() if f.state != State.FIXED)
-            added = display.counted(add_known(known_file, unfixed), "finding")
+            added = counted(add_known(known_file, unfixed), "finding")
             display.say(f"added {added} to {known_file}", stderr=as_json)
         if show is not None:
             _show(campaign, show, as_json)

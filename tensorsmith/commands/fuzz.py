@@ -14,8 +14,8 @@ from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.running import Ending, run_campaign
 from tensorsmith.campaign.schema import Count
 from tensorsmith.dashboard import Dashboard, verdict_table
-from tensorsmith.display import counted
 from tensorsmith.feedback.guide import Seeds
+from tensorsmith.wording import counted
 
 
 def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_json: bool) -> int:
@@ -35,7 +35,7 @@ def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_j
         display.warn(warning)
     if ending.problem:
         raise BadInput(ending.problem)
-    return int(ending.has_found)
+    return int(ending.status.has_found)
 
 
 def _announce(plan: Plan, crew: Crew, targets: Sequence[Target]) -> None:

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
+from graphgen.derived.invalid import break_one_constraint
 from graphgen.errors import BadInput
 from graphgen.files.disk import Files, write_folder
 from graphgen.files.writing import case_files
 from graphgen.generate import generate
-from graphgen.invalid import break_one_constraint
 from graphgen.options import GraphOptions
 from oracles.oracle import Oracle
 from tensorsmith import display
+from tensorsmith.wording import counted
 
 DIGITS = 6
 BREAKING_ATTEMPTS = 50
@@ -24,7 +25,7 @@ def run(
         write_folder(folder, (_broken if invalid else _valid)(seed, index, options))
         if as_json:
             display.emit({"case": str(folder.resolve()), "index": index})
-    display.say(f"wrote {display.counted(count, 'case')} to {out}", stderr=as_json)
+    display.say(f"wrote {counted(count, 'case')} to {out}", stderr=as_json)
     return 0
 
 

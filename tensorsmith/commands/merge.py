@@ -8,6 +8,7 @@ from graphgen.errors import BadInput
 from tensorsmith import display
 from tensorsmith.campaign.folder import Campaign
 from tensorsmith.campaign.merging import Merger
+from tensorsmith.campaign.schema import new_run
 
 
 def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:
@@ -18,7 +19,7 @@ def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:
         raise BadInput(f"give a campaign other than {out} to merge into it")
     with ExitStack() as stack:
         sources = [stack.enter_context(Campaign(folder)) for folder in others]
-        merger = stack.enter_context(Merger(out))
+        merger = stack.enter_context(Merger(out, new_run()))
         for source in sources:
             merger.absorb(source)
         status, news = merger.status(), len(merger.news())

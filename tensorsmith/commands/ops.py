@@ -15,7 +15,8 @@ from graphgen.registry import generated_operators
 from graphgen.schemas import NEWEST_OPSET, schema_of
 from graphgen.support import Support, node_features
 from tensorsmith import display
-from tensorsmith.probing import Prober, load_support, save_support
+from tensorsmith.trials.probing import Prober, load_support, save_support
+from tensorsmith.wording import counted
 
 ATTEMPTS = 2  # a refusal may be for a node's attributes, and not for its dtype
 PARTNER_DTYPES = ("float32", "uint8")  # for the other operands, where one dtype will not do
@@ -46,7 +47,7 @@ def run(
     counts = [
         sum(any(answers.values()) for answers in column.values()) for column in columns.values()
     ]
-    rows.append([display.counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
+    rows.append([counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
     display.console().print(display.table(["operator", *columns], rows))
     display.say("\nall: every dtype that we generate for it, as the first operand")
     return 0

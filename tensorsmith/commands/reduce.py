@@ -7,13 +7,11 @@ from pathlib import Path
 from backends.pool import Workers
 from backends.spec import Spec, parse_spec
 from graphgen.errors import BadInput
-from graphgen.files.reading import has_inputs, read_case
-from graphgen.files.signature import parse_shapes
 from tensorsmith import display
-from tensorsmith.replay import Question, finding_in
-from tensorsmith.standard import Standard
 from tensorsmith.triage.reduction import Reduction, require_replaceable
 from tensorsmith.triage.user_test import UserTest
+from tensorsmith.trials.replay import Question, finding_in
+from tensorsmith.trials.standard import Standard, case_and_standard
 
 
 def run(
@@ -37,9 +35,7 @@ def run(
         _asked(path, parse_spec(backend)) if backend else UserTest(command or "", workers.timeout)
     )
     require_replaceable(out, path)
-    case = read_case(path, inputs, parse_shapes(shapes))
-    if standard:
-        case, standard = standard.bound_to(case, bool(inputs) or (has_inputs(path) and not shapes))
+    case, standard = case_and_standard(path, inputs, shapes, standard)
     out.resolve().parent.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
     say = partial(display.say, stderr=True)
     with workers:

@@ -19,8 +19,9 @@ from tensorsmith.regress.junit import junit
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.runner import Change, Run, Tester
 from tensorsmith.regress.suite import Suite
-from tensorsmith.replay import Question, finding_in
-from tensorsmith.trial import Trial
+from tensorsmith.trials.replay import Question, finding_in
+from tensorsmith.trials.trial import Trial
+from tensorsmith.wording import counted
 
 WORDS = {
     Change.PASSING: "still passing",
@@ -65,7 +66,7 @@ def add(
                 display.emit({"case": suite.name_of(added), **fields, "title": record.symptom})
             elif len(additions) <= 100:
                 display.say(f"{record.verdict:<11} {record.backend!s:<20}  {added}")
-    display.say(f"recorded {display.counted(len(additions), 'case')} in {folder}", stderr=as_json)
+    display.say(f"recorded {counted(len(additions), 'case')} in {folder}", stderr=as_json)
     return 0
 
 
@@ -120,10 +121,10 @@ def run(folder: Path, tester: Tester, report: Path | None, as_json: bool) -> int
     tally = ", ".join(
         f"{changes[change]:,} {WORDS[change]}" for change in Change if changes[change]
     )
-    display.say(f"{display.counted(len(runs), 'test')}: {tally}", stderr=as_json)
+    display.say(f"{counted(len(runs), 'test')}: {tally}", stderr=as_json)
     if stale := sum(bool(each.stale) for each in runs):
         display.warn(
-            f"{display.counted(stale, 'stored time')} from other hardware or versions went "
+            f"{counted(stale, 'stored time')} from other hardware or versions went "
             "unchecked; give --baseline, or `regress accept` to measure anew"
         )
     if changes[Change.NEW]:
@@ -148,9 +149,7 @@ def accept(folder: Path, tester: Tester, as_json: bool) -> int:
         is_changed = is_new or is_retimed or each.now.verdict is not each.before.verdict
         changed += is_changed
         _show(suite, each, as_json, is_changed)
-    display.say(
-        f"accepted {display.counted(len(runs), 'test')}; {changed:,} changed", stderr=as_json
-    )
+    display.say(f"accepted {counted(len(runs), 'test')}; {changed:,} changed", stderr=as_json)
     return 0
 
 

@@ -10,6 +10,7 @@ from tensorsmith import display
 from tensorsmith.campaign.folder import Campaign, Reach, Status
 from tensorsmith.campaign.schema import Count
 from tensorsmith.dashboard import overview
+from tensorsmith.wording import clock
 
 GROWTH_ROWS = 6
 
@@ -63,7 +64,7 @@ def _show_reach(reach: Reach) -> None:
     growth = reach.growth[::-1][:: max(1, math.ceil(len(reach.growth) / GROWTH_ROWS))][::-1]
     _show_table(
         ["after", "tests", "features", "passes"],
-        [(display.clock(g["seconds"]), g["tests"], g["features"], g["passes"]) for g in growth],
+        [(clock(g["seconds"]), g["tests"], g["features"], g["passes"]) for g in growth],
     )
     _show_table(
         ["strategy", "graphs", "seconds", "new features", "findings"],

@@ -8,13 +8,13 @@ from backends.build import Build
 from backends.pool import Workers
 from backends.spec import Spec
 from backends.trivial import TRIVIAL_NODES, trivial_case
+from graphgen.derived.seeds import is_small, pieces_of
 from graphgen.errors import BadInput
 from graphgen.files.models import SUFFIXES
 from graphgen.files.reading import read_case
-from graphgen.seeds import is_small, pieces_of
 from tensorsmith.feedback.messages import Entry
 from tensorsmith.triage.signature import family
-from tensorsmith.trial import Result
+from tensorsmith.trials.trial import Result
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 from backends.outcome import Status
 from graphgen.case import Case, Tensors
 from graphgen.dtypes import Array
-from graphgen.evaluate import Reference, Undefined, Unevaluable, Unrunnable
 from graphgen.mutation.inputs import free_inputs, perturbed
+from graphgen.reference.evaluate import Reference, Undefined, Unevaluable, Unrunnable
 from oracles.verdict import Kind
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.trial import Result, Trial
 
 BROOD = 4  # input sets in one round
 MOST_ROUNDS = 12

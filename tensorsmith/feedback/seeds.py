@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from graphgen.derived.seeds import is_small, pieces_of
 from graphgen.errors import BadInput
 from graphgen.files.reading import cases_under, read_case
-from graphgen.seeds import is_small, pieces_of
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.feedback.messages import Entry
 

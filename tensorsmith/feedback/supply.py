@@ -11,13 +11,13 @@ import numpy as np
 
 from backends.build import Build
 from graphgen.aimed import Aimer
+from graphgen.building.site import Reject
+from graphgen.building.sketch import Sketch
 from graphgen.case import Case
 from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.generate import build, finish
 from graphgen.options import GraphOptions
 from graphgen.program import opsets_of
-from graphgen.site import Reject
-from graphgen.sketch import Sketch
 from graphgen.support import Support
 from graphgen.traits import traits_of
 from tensorsmith.feedback.coverage import Coverage, Slots, slots_of, worth

@@ -10,7 +10,7 @@ from oracles.timing import Bar, in_words
 from oracles.verdict import Kind
 from tensorsmith import machine
 from tensorsmith.regress.record import Record
-from tensorsmith.timing.race import Runner, Untimed, confirmed, measure
+from tensorsmith.trials.race import Runner, Untimed, confirmed, measure
 
 MARGIN = 1.5  # a yardstick shares less of a model's luck than a baseline does
 RECORDING_S = 0.3

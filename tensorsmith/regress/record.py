@@ -9,12 +9,12 @@ from typing import Any
 
 from backends.spec import Spec, read_spec
 from backends.worker.driver import suggestion
+from graphgen.derived.rewrites import REWRITE_NAMES
 from graphgen.errors import BadInput
-from graphgen.rewrites import REWRITE_NAMES
 from oracles.timing import Bar
 from oracles.verdict import Kind
-from tensorsmith.replay import Question
-from tensorsmith.timing.race import Race
+from tensorsmith.trials.race import Race
+from tensorsmith.trials.replay import Question
 
 NUMBERS = ("threshold", "floor_ms", "latency_ms", "max_ms", "yardstick_ms")
 CHOICES: dict[str, Sequence[str]] = {"verdict": list(Kind), "equivalent": REWRITE_NAMES}

@@ -11,13 +11,13 @@ from backends.spec import Spec, checked
 from backends.turns import CORES
 from graphgen.errors import BadInput
 from oracles.verdict import Kind
-from tensorsmith.baseline import like
 from tensorsmith.regress.latency import against_the_limit, staleness, with_its_latency
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.suite import Entry
-from tensorsmith.timing.race import Race, Runner
-from tensorsmith.trial import Result, Trial
-from tensorsmith.wording import symptom_in_words
+from tensorsmith.trials.baseline import like
+from tensorsmith.trials.race import Race, Runner
+from tensorsmith.trials.symptom import symptom_in_words
+from tensorsmith.trials.trial import Result, Trial
 
 WORTH_TIMING_S = 1e-3
 LONGEST_SYMPTOM = 200

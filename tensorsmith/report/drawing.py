@@ -8,7 +8,7 @@ from statistics import fmean
 import networkx as nx
 import onnx
 
-from tensorsmith.triage.size import all_nodes
+from graphgen.program import names_read
 
 MOST_NODES = 60
 LONGEST_LINE = 34
@@ -112,13 +112,11 @@ def _flow(graph: onnx.GraphProto, wrong_output: str) -> tuple[nx.DiGraph, list[B
     for tensor in graph.initializer:
         add("constant", _constant(tensor), [], [tensor.name])
     for node in graph.node:
-        bodies = [attribute.g for attribute in node.attribute if attribute.HasField("g")]
-        captured = [name for body in bodies for inner in all_nodes(body) for name in inner.input]
         if node.op_type == "Constant" and node.attribute and node.attribute[0].HasField("t"):
             add("constant", _constant(node.attribute[0].t), [], list(node.output))
         else:
             lines = [node.op_type, *map(_attribute, node.attribute)]
-            add("operator", lines, [*node.input, *captured], list(node.output))
+            add("operator", lines, names_read(node), list(node.output))
     for value in graph.output:
         kind = "wrong" if value.name == wrong_output else "output"
         add(kind, [value.name, _type(value)], [value.name], [])

@@ -22,7 +22,7 @@ from tensorsmith.campaign.schema import Count
 from tensorsmith.finding import Finding
 from tensorsmith.report.drawing import LINE, Drawing, draw
 from tensorsmith.report.plots import over_time
-from tensorsmith.wording import builds_in_words
+from tensorsmith.wording import builds_in_words, clock
 
 LARGEST_MODEL, LONGEST_REPRO = 16 << 20, 1 << 18  # bytes
 MOST_POINTS = 400
@@ -48,7 +48,7 @@ def page(campaign: Campaign) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        clock=display.clock, duration=in_words, builds=builds_in_words, grouped="{:,.0f}".format
+        clock=clock, duration=in_words, builds=builds_in_words, grouped="{:,.0f}".format
     )
     return environment.get_template("report.html.jinja").render(
         name=campaign.folder.name,

@@ -16,8 +16,8 @@ from graphgen.case import Case
 from graphgen.errors import BadInput
 from oracles.timing import Bar, Interval
 from oracles.verdict import Kind, Verdict
-from tensorsmith.timing.race import Runner, Untimed, confirmed, latency
-from tensorsmith.trial import Trial
+from tensorsmith.trials.race import Runner, Untimed, confirmed, latency
+from tensorsmith.trials.trial import Trial
 
 LEAST_S = 0.3  # of sampling, for an interval worth printing
 COMPILES, CHEAP_COMPILE_S = 3, 0.2

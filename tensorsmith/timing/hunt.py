@@ -9,10 +9,10 @@ from random import Random
 from backends.outcome import Status
 from backends.spec import Spec
 from graphgen.case import Case
-from graphgen.rewrites import NO_EASIER, equivalent
+from graphgen.derived.rewrites import NO_EASIER, equivalent
 from oracles.timing import Bar
-from tensorsmith.timing.race import Race, Runner, Untimed
-from tensorsmith.trial import REWRITE_SEED, Result, Trial
+from tensorsmith.trials.race import Race, Runner, Untimed
+from tensorsmith.trials.trial import REWRITE_SEED, Result, Trial
 
 CAMPAIGN_BAR = Bar(1.5, 100e-6)
 COMPILE_BAR = Bar(100, 1.0)

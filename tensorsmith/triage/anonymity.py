@@ -12,7 +12,7 @@ from graphgen.case import Case
 from graphgen.dtypes import Array, is_float
 from graphgen.errors import BadInput
 from graphgen.files.models import flaw
-from tensorsmith.triage.size import all_nodes
+from graphgen.program import all_nodes
 
 DRAWS = 12
 MOST_SETTINGS = 8  # integers in a constant that counts as a shape, axes or pads

@@ -12,7 +12,7 @@ from oracles.verdict import Kind
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.settings import listed_passes
 from tensorsmith.triage.signature import operators
-from tensorsmith.trial import Result
+from tensorsmith.trials.trial import Result
 
 # What to call the part of a compiler that fails, by its stage or by the level that adds it.
 PARTS = {

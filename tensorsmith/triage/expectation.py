@@ -8,7 +8,7 @@ import numpy as np
 from backends.outcome import Outcome
 from oracles.compare import Bounds
 from oracles.verdict import Kind
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.trial import Result, Trial
 
 
 class Expectation(NamedTuple):

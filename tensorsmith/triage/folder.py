@@ -15,7 +15,7 @@ from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
 from tensorsmith.triage.expectation import expectations
 from tensorsmith.triage.rendering import comment, render
 from tensorsmith.triage.repro import repro_files
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.trial import Result, Trial
 from tensorsmith.wording import builds_in_words
 
 LOG_LINES = 30

@@ -13,7 +13,7 @@ from tensorsmith.triage.recording import Recording
 from tensorsmith.triage.same_bug import SameBug
 from tensorsmith.triage.signature import operators
 from tensorsmith.triage.surgery import Draft, Impossible
-from tensorsmith.trial import Result
+from tensorsmith.trials.trial import Result
 
 # Operators that can take one another's place. The first that has a bug gives it its id.
 FAMILIES = (

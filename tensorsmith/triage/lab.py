@@ -6,14 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from backends.draws import undrawn
 from backends.outcome import Status
 from backends.pool import Workers
 from backends.spec import Spec
 from graphgen.case import Case, Tensors
-from tensorsmith.opinions import WITNESS
-from tensorsmith.standard import Standard
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.opinions import WITNESS
+from tensorsmith.trials.standard import Standard
+from tensorsmith.trials.trial import Result, Trial
 
 
 @dataclass
@@ -64,13 +63,9 @@ class Lab:
 
     def record(self, case: Case, spec: Spec) -> Sequence[Tensors]:
         """The outputs of a case that the reference cannot evaluate, from an unoptimised run."""
-        plain = (
-            undrawn(s).at(self.workers.describe(s).control_level)
-            for s in [spec, *self.peers, WITNESS]
-        )
-        for other in filter(
-            None, chain([self.standard.reference if self.standard else None], plain)
-        ):
+        reference = self.standard.reference if self.standard else None
+        controls = map(self.workers.control, dict.fromkeys([spec, *self.peers, WITNESS]))
+        for other in filter(None, chain([reference], controls)):
             outcome = self.workers.run(case, other)
             names = case.output_names
             if outcome.status is Status.RAN and all(len(o) == len(names) for o in outcome.outputs):

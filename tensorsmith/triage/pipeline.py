@@ -8,8 +8,6 @@ from functools import partial
 from backends.outcome import Status
 from graphgen.case import Case
 from oracles.verdict import Kind
-from tensorsmith import opinions
-from tensorsmith.baseline import is_reworded
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.triage.blame import Culprit, blame, suspect_operator
 from tensorsmith.triage.folder import finding_files
@@ -25,9 +23,12 @@ from tensorsmith.triage.settings import (
     thrifty,
     with_fewer_keys,
 )
-from tensorsmith.triage.signature import ids_of_kin, operators, symptom, unreduced_id
-from tensorsmith.trial import Result
-from tensorsmith.wording import evidence_fields, graph_in_words, symptom_in_words
+from tensorsmith.triage.signature import ids_of_kin, operators, unreduced_id
+from tensorsmith.trials import opinions
+from tensorsmith.trials.baseline import is_reworded
+from tensorsmith.trials.symptom import evidence_fields, symptom, symptom_in_words
+from tensorsmith.trials.trial import Result
+from tensorsmith.wording import graph_in_words
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")

@@ -6,7 +6,7 @@ from functools import cached_property
 import onnx
 
 from graphgen.case import Case, Tensors
-from graphgen.evaluate import Unevaluable, Unrunnable, trace
+from graphgen.reference.evaluate import Unevaluable, Unrunnable, trace
 
 # Runs a case that the reference cannot, and gives its outputs by name for each input set.
 Recorder = Callable[[Case], Sequence[Tensors]]

@@ -7,16 +7,16 @@ from functools import partial
 
 from backends.spec import Spec
 from graphgen.case import Case
+from graphgen.derived.shrink import smaller_shapes
 from graphgen.files.models import flaw
 from graphgen.files.writing import pack
-from graphgen.shrink import smaller_shapes
-from tensorsmith.opinions import WITNESS
 from tensorsmith.triage import body_edits, edits, tensor_edits
 from tensorsmith.triage.edits import Edit, Pass
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
 from tensorsmith.triage.size import size_of
 from tensorsmith.triage.surgery import Draft, Impossible
+from tensorsmith.trials.opinions import WITNESS
 
 STRUCTURE: tuple[Pass, ...] = (
     edits.one_input_set,

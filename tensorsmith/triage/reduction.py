@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from backends.draws import undrawn
 from backends.outcome import Outcome, Status
 from backends.pool import Workers
 from backends.spec import Spec
@@ -14,16 +13,17 @@ from graphgen.errors import BadInput
 from graphgen.files.disk import Files, write_files
 from oracles.verdict import Kind
 from tensorsmith.finding import DESCRIPTION, Finding, Triaged
-from tensorsmith.opinions import WITNESS
-from tensorsmith.replay import Question
-from tensorsmith.standard import Standard
 from tensorsmith.triage import progress
 from tensorsmith.triage.anonymity import DRAWS, anonymised
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, publish
 from tensorsmith.triage.same_bug import SameBug
 from tensorsmith.triage.user_test import UserTest, command_finding, reduce_with
-from tensorsmith.trial import Result, Trial
+from tensorsmith.trials.opinions import WITNESS
+from tensorsmith.trials.replay import Question
+from tensorsmith.trials.standard import Standard
+from tensorsmith.trials.trial import Result, Trial
+from tensorsmith.wording import counted
 
 DEFAULT_SECONDS = 600.0
 EARLIER = ("test_data_set_*", "original", "equivalent", "arrays.npz")
@@ -68,12 +68,12 @@ class Reduction:
         return judge.command if isinstance(judge, UserTest) else str(getattr(judge, "spec", judge))
 
     def _note(self, case: Case, budget: Budget) -> None:
-        self.say(f"{case.node_count:,} nodes after {budget.spent:,} tests")
+        self.say(f"{counted(case.node_count, 'node')} after {counted(budget.spent, 'test')}")
         if not self.anonymise:  # nothing private may ever lie in that folder
             self._progress.save(case)
 
     def _resumes(self, earlier: Case) -> Case:
-        self.say(f"going on from the {earlier.node_count:,} nodes of an earlier run")
+        self.say(f"going on from the {counted(earlier.node_count, 'node')} of an earlier run")
         return earlier
 
     def _by_command(self, test: UserTest, earlier: Case | None) -> tuple[Triaged, Case]:
@@ -132,7 +132,7 @@ class Reduction:
         ours = Outcome(Status.RAN, trial.oracle.expected)
         if not standard.reference and ours.outputs and trial.judge(ours, WITNESS).kind is Kind.OK:
             return bare if standard.tolerance else None
-        control = undrawn(failure.spec).at(self.workers.describe(failure.spec).control_level)
+        control = self.workers.control(failure.spec)
         for spec in [standard.reference] if standard.reference else [control, WITNESS]:
             if trial.test(spec).verdict.kind is Kind.OK:
                 return replace(bare, reference=spec)

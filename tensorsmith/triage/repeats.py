@@ -15,7 +15,7 @@ from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.recording import Recording
 from tensorsmith.triage.signature import family, id_by_message, ids_of_kin, particular
 from tensorsmith.triage.surgery import Draft, Impossible
-from tensorsmith.trial import Result
+from tensorsmith.trials.trial import Result
 
 Pattern = tuple[tuple[str, tuple[int, ...]], ...]
 MOST_MATCHES = 3

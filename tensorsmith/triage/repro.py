@@ -25,7 +25,7 @@ from tensorsmith.triage.excerpts import excerpt
 from tensorsmith.triage.expectation import Expectation
 from tensorsmith.triage.literals import Arrays, model_text
 from tensorsmith.triage.rendering import render
-from tensorsmith.trial import Result
+from tensorsmith.trials.trial import Result
 
 START_UP_S = {"tvm": 30, "torch": 120}  # a script pays for this, where a worker is warm
 TVM_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}

@@ -4,12 +4,12 @@ from backends.outcome import Status
 from backends.spec import Spec
 from graphgen.case import Case
 from oracles.verdict import Aspect
-from tensorsmith.baseline import is_inherited
-from tensorsmith.opinions import WITNESS
 from tensorsmith.triage.blame import find_cure
 from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.signature import symptom
-from tensorsmith.trial import Result
+from tensorsmith.trials.baseline import is_inherited
+from tensorsmith.trials.opinions import WITNESS
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Result
 
 
 class SameBug:

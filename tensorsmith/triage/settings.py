@@ -5,8 +5,8 @@ from backends.outcome import Status
 from backends.spec import Spec
 from backends.worker.tvm_passes import step_name
 from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.signature import symptom
-from tensorsmith.trial import Result
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Result
 
 # What makes a compile cheaper, and seldom hides a bug.
 THRIFT = {"tvm": ("llvm", "0")}

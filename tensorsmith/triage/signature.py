@@ -8,71 +8,11 @@ from backends.outcome import Status
 from graphgen.case import Case
 from oracles.verdict import Aspect
 from tensorsmith.finding import ID_LENGTH
-from tensorsmith.triage.size import STAND_INS, all_nodes
-from tensorsmith.trial import Result
-from tensorsmith.wording import gist
+from tensorsmith.triage.size import STAND_INS
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Result
 
-TOP_FRAMES = 2
-_LONGEST = 240
 _SECOND_RUN = re.compile(r"(?<=Fusion)L\d$|_CPUExecutionProvider$")
-_BLANK = "#"
-_QUOTED = re.compile(
-    r"""(?<=['"(\[])[^'"()\[\]\s]+(?=['")\]])|(?<=[:=] )[^\s,]+|[\w./:-]*[\d_./][\w./:-]*"""
-)
-# In order. What is left is the wording that the compiler's authors chose.
-_NOISE = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"(?:/[\w.+-]+)*/([\w+-]+\.(?:cc|cpp|cu|h|hpp|py))(?::\d+)?", r"\1"),  # a source's path
-        (r"(?:/[\w.+-]+){2,}", _BLANK),
-        (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
-        (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
-        (r"Name:'[^']*'", "Name:#"),
-        (r"In Node, \(.*?\) -> \(.*?,\) ,", "In a node,"),  # with its tensors' names and types
-        (r"\bnode \([^\s()]*\)", "node #"),
-        (r"'[^' ]+'(?= has been used as output)|(?<=but got )`.*", _BLANK),
-        (
-            r"(?:Could not find an implementation|Failed to find kernel) (for \w+).*",
-            r"no kernel \1",
-        ),
-        (r"(Check failed: \(.*?\) is false).*", r"\1"),  # what follows describes one graph
-        (r"\b(?:gamma|beta)\b", _BLANK),
-        (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
-        (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
-        (r"\b(?:nan|inf)\b", _BLANK),
-        (r"\([^\s()]*[#/][^\s()]*\)", _BLANK),  # a name that the compiler made from ours
-        (r"[\[({][\s#,?x-]*[\])}]", _BLANK),
-        (r"#(?:[\s,]*#)+", _BLANK),
-        (r"\s+", " "),
-    )
-]
-# A printed expression differs from graph to graph, so a message ends where one starts.
-_EXPRESSION = re.compile(r"\b[RT]\.\w+\(.*|\bR\.Tensor.*", re.DOTALL)
-
-
-def normalised(message: str, case: Case) -> str:
-    """The message without the names, sizes, dtypes and addresses of one graph."""
-    names = {
-        name
-        for node in all_nodes(case.model.graph)
-        for name in (*node.input, *node.output, node.name)
-    }
-    text = _EXPRESSION.sub("", gist(message))
-    text = _QUOTED.sub(lambda word: _BLANK if word[0] in names else word[0], text)
-    for pattern, replacement in _NOISE:
-        text = pattern.sub(replacement, text)
-    return text.strip()[:_LONGEST]
-
-
-def symptom(result: Result) -> tuple[str, ...]:
-    """What every smaller case must still show."""
-    outcome = result.outcome
-    said: tuple[str, ...] = ()
-    if outcome.status in (Status.ERROR, Status.CRASH):
-        said = (normalised(outcome.message, result.case), *outcome.frames[:TOP_FRAMES])
-    elif result.race:
-        said = (Aspect.RUN_TIME if result.race.rival else Aspect.COMPILE_TIME,)
-    return (result.verdict.kind, outcome.status, result.rewrite, *said)
 
 
 def particular(ops: Sequence[str]) -> list[str]:

@@ -1,13 +1,13 @@
 """The one ordering that says which of two cases is smaller."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 
 from graphgen.case import Case
+from graphgen.program import all_nodes
 
 # What stands in for a node when a bug needs some producer or consumer, and no particular one.
 STAND_INS = ("Identity", "Neg")
@@ -32,14 +32,6 @@ class Size(NamedTuple):
     unusual_dtypes: int
     fractions: int
     large_values: int
-
-
-def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
-    for node in graph.node:
-        yield node
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                yield from all_nodes(attribute.g)
 
 
 def size_of(case: Case) -> Size:

@@ -6,9 +6,9 @@ import numpy as np
 import onnx_ir as ir
 
 from graphgen.case import Case
-from graphgen.evaluate import evaluate
+from graphgen.program import all_nodes
+from graphgen.reference.evaluate import evaluate
 from tensorsmith.triage.recording import Recording
-from tensorsmith.triage.size import all_nodes
 
 
 class Impossible(Exception):

@@ -16,7 +16,7 @@ from backends.outcome import Status
 from backends.spec import parse_spec
 from graphgen.errors import BadInput
 from oracles.verdict import Kind
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 GPU_PYTHON = os.environ.get("GPU_PYTHON")
 LEVELS = [

@@ -16,7 +16,7 @@ from backends.worker import ort_values, tvm_passes
 from backends.worker.wire import Tensor
 from graphgen.errors import BadInput
 from oracles.verdict import Kind
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 needs_tvm = pytest.mark.skipif(not find_spec("tvm"), reason="tvm is not installed")
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")

@@ -8,10 +8,12 @@ import onnx
 import pytest
 
 from graphgen.aimed import Aimer
-from graphgen.builder import TIMED_ELEMENT_BUDGET, Stuck
+from graphgen.building.builder import TIMED_ELEMENT_BUDGET, Stuck
+from graphgen.building.composer import Composer
+from graphgen.building.site import Reject
+from graphgen.building.sketch import Sketch
 from graphgen.case import Case
-from graphgen.composer import Composer
-from graphgen.evaluate import evaluate
+from graphgen.derived.seeds import PIECE_NODES, pieces_of
 from graphgen.files.models import flaw
 from graphgen.generate import generate
 from graphgen.mutation.inputs import free_inputs
@@ -20,9 +22,7 @@ from graphgen.mutation.mutate import MUTATIONS
 from graphgen.options import GraphOptions
 from graphgen.patterns import patterns
 from graphgen.program import read_model
-from graphgen.seeds import PIECE_NODES, pieces_of
-from graphgen.site import Reject
-from graphgen.sketch import Sketch
+from graphgen.reference.evaluate import evaluate
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21]> g '
 

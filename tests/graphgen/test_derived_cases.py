@@ -9,14 +9,14 @@ from onnx import checker, parser, shape_inference
 from backends.outcome import Outcome, Status
 from graphgen.case import Case
 from graphgen.cut import isolate
+from graphgen.derived.invalid import break_one_constraint
+from graphgen.derived.rewrites import equivalents
+from graphgen.derived.shrink import smaller_shapes
 from graphgen.errors import BadInput
-from graphgen.evaluate import Unrunnable, evaluate, trace
 from graphgen.feeds import make_inputs
 from graphgen.generate import generate
-from graphgen.invalid import break_one_constraint
 from graphgen.options import GraphOptions
-from graphgen.rewrites import equivalents
-from graphgen.shrink import smaller_shapes
+from graphgen.reference.evaluate import Unrunnable, evaluate, trace
 from oracles.oracle import Oracle
 
 CASES = [generate(5, index, GraphOptions(nodes=6)) for index in range(60)]

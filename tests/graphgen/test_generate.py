@@ -11,10 +11,10 @@ from onnx import checker
 from benchmarks.generation import shape_faults
 from graphgen.dtypes import GENERATED, widen
 from graphgen.errors import BadInput
-from graphgen.evaluate import evaluate
 from graphgen.generate import build, generate, grow, parse_options
 from graphgen.options import GraphOptions
 from graphgen.program import read_model
+from graphgen.reference.evaluate import evaluate
 
 
 @pytest.fixture(scope="module")

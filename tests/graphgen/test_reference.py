@@ -7,8 +7,8 @@ from onnx import TensorProto, numpy_helper, parser
 from onnx.backend.test.case.node import collect_testcases
 
 from graphgen.dtypes import is_float, roundoff, widen
-from graphgen.evaluate import Unevaluable, Unrunnable, evaluate
 from graphgen.program import read_model
+from graphgen.reference.evaluate import Unevaluable, Unrunnable, evaluate
 from graphgen.registry import generated_operators
 
 

@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 from onnx import checker, defs
 
 from benchmarks.generation import shape_faults
-from graphgen.builder import Builder
+from graphgen.building.builder import Builder
+from graphgen.building.operands import fit
+from graphgen.building.site import Operand, Reject
+from graphgen.building.solved import SolvedSite
 from graphgen.dtypes import FLOAT32
 from graphgen.generate import OLDEST_OPSET, finish, generate
-from graphgen.operands import fit
 from graphgen.options import GraphOptions
 from graphgen.program import read_model
+from graphgen.reference.walker import STRUCTURAL
 from graphgen.registry import generated_operators, operators
 from graphgen.schemas import NEWEST_OPSET, schema_of
-from graphgen.site import Operand, Reject
-from graphgen.sizes import Term
-from graphgen.solved import SolvedSite
-from graphgen.walker import STRUCTURAL
+from graphgen.shapes.sizes import Term
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

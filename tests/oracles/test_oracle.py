@@ -7,9 +7,9 @@ from onnx import checker, parser
 from backends.outcome import Outcome, Status
 from benchmarks.rounding import CORRECT, Spoilt, run
 from graphgen.case import Case
+from graphgen.derived.rewrites import equivalents
 from graphgen.generate import generate
 from graphgen.options import GraphOptions
-from graphgen.rewrites import equivalents
 from oracles.invalid import judge_invalid
 from oracles.metamorphic import disagreement
 from oracles.oracle import Oracle

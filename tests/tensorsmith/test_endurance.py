@@ -65,7 +65,7 @@ def test_a_failure_on_a_full_scratch_disk_is_no_finding(
 def test_a_campaign_can_be_read_but_not_joined_while_it_runs(fuzz, tensorsmith, tmp_path):
     (finding,) = fuzz(10).lines
     campaign = tmp_path / "campaign"
-    with Writer(campaign):
+    with Writer(campaign, "another run"):
         assert fuzz(20).is_refusal("is running in")
         assert tensorsmith("status", campaign, "--json").lines[0]["running"]
         assert tensorsmith("findings", campaign, "--json").lines == [finding]

@@ -10,7 +10,7 @@ from backends.spec import parse_spec
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.input_search import search
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from graphgen.generate import generate, parse_options
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, triage
 from tensorsmith.triage.reducer import Reducer
-from tensorsmith.trial import Trial
+from tensorsmith.trials.trial import Trial
 
 X = np.float32([[1.5, -2, 3], [4, 5, -6]])
 HAS_SIGMOID = (

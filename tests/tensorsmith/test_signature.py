@@ -2,7 +2,7 @@
 
 import pytest
 
-from tensorsmith.triage.signature import normalised
+from tensorsmith.trials.symptom import normalised
 
 GRAPH = "g (float x) => (float y) { t6 = Neg(x)\n y = Neg(t6) }"
 TYPE_ERROR = (

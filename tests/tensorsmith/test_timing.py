@@ -13,14 +13,14 @@ from graphgen.files.disk import write_files
 from graphgen.workloads import WORKLOADS, workload
 from oracles.timing import Bar
 from oracles.verdict import Kind
-from tensorsmith.timing import race
 from tensorsmith.timing.hunt import COMPILE_BAR, races
-from tensorsmith.timing.race import Race, Runner
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import Diagnosis, publish
 from tensorsmith.triage.settings import lowest_failing
-from tensorsmith.trial import Trial
+from tensorsmith.trials import race
+from tensorsmith.trials.race import Race, Runner
+from tensorsmith.trials.trial import Trial
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
 ONES = np.ones(3, np.float32)

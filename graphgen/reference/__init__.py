@@ -1,0 +1,1 @@
+"""The one evaluator, which the builder and the oracle share."""

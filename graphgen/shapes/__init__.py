@@ -1,0 +1,1 @@
+"""Sizes that may be unknown, and z3, which finds them."""
