@@ -2,27 +2,25 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 import onnxruntime
 
 from graphgen.case import Case
 
 
-def bare_seconds(cases: Iterable[Case]) -> list[float]:
-    """CPU time to compile each case at `all` and run its inputs, until any failure."""
-    options, times = onnxruntime.SessionOptions(), []
+def bare_seconds(cases: Iterable[Case]) -> float:
+    """CPU time to compile each case at `all` and run its inputs, as far as it gets."""
+    options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    for case in cases:
-        model, started = case.serialized, time.process_time()
-        try:
+    models = [(case.serialized, case.input_sets) for case in cases]
+    started = time.process_time()
+    for model, input_sets in models:
+        with suppress(Exception):
             session = onnxruntime.InferenceSession(
                 model, options, ["CPUExecutionProvider"], enable_fallback=False
             )
-            for inputs in case.input_sets:
+            for inputs in input_sets:
                 session.run(None, dict(inputs))
-            del session
-        except Exception:
-            pass
-        times.append(time.process_time() - started)
-    return times
+    return time.process_time() - started

@@ -1,60 +1,105 @@
-"""Do memory, disk and the test rate stay flat over a long campaign?
+"""Campaigns that last: flat memory, sudden deaths, and a million tests."""
 
-python benchmarks/endurance.py DIR --backend onnxruntime --time 30m --jobs 1
-
-DIR is the new campaign, and the rest goes to `fuzz`. Memory is the proportional set size of all
-its processes. The rate is for each CPU second, so that other load on the machine does not bend it.
-"""
-
-import contextlib
 import json
+import math
+import os
+import shutil
+import sqlite3
 import statistics
-import subprocess
-import sys
 import time
+import uuid
+from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import psutil
 
-TENSORSMITH = [sys.executable, "-m", "tensorsmith"]
-WINDOW_S, SAMPLE_S = 300, 5
+from benchmarks.command import metered, run, started, status, tree_bytes, usual_campaign
+from benchmarks.figure import Figure, Figures, Setting
+from graphgen.files.reading import read_case
+from tensorsmith.campaign.folder import Campaign, is_campaign
+
+RUNS_IN = {"runs": "id", "counts": "run", "growth": "run", "findings": "run"}
 
 
-def tree_bytes(root):
-    total = 0
-    with contextlib.suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                total += process.memory_full_info().pss
-    return total
+def memory(setting: Setting) -> Figures:
+    """Twenty minutes on ONNX Runtime with one job. Memory is the proportional set size of all its
+    processes, as the median of a minute."""
+    seconds, folder = setting.scaled(1200), setting.new_folder("memory")
+    flags = ("--jobs=1", f"--seed={setting.seed + 1}", f"--time={seconds}", f"--out={folder}")
+    sizes = []
+    with started("fuzz", "--backend=onnxruntime", *flags) as campaign:
+        for _ in range(200):
+            time.sleep(seconds / 200)
+            sizes.append(tree_bytes(campaign) >> 20)
+    early, late = (statistics.median(sizes[end - 10 : end]) for end in (50, 200))
+    yield Figure("memory in the last minute", f"{late:.0f} MiB", f"in the fifth: {early:.0f} MiB")
 
 
-def progress(folder):
-    status = json.loads(subprocess.check_output([*TENSORSMITH, "status", folder, "--json"]))
-    return status["tests"], sum(value for key, value in status.items() if key.endswith("_cpu_s"))
+def kills(setting: Setting) -> Figures:
+    """A campaign with two jobs gets `kill -9` at a random moment, and is resumed. It survives if
+    its database is sound, no finding, count or corpus entry is lost, and no process is left."""
+    rng, tag, folder = Random(0), uuid.uuid4().hex, setting.new_folder("kills")
+    flags = ("--backend=onnxruntime", "--jobs=2", "--seed=1", "--time=1h", f"--out={folder}")
+    count, survived, before = setting.scaled(20), 0, _state(folder)
+    for _ in range(count):
+        with started("fuzz", *flags, env=os.environ | {"KILLS_TAG": tag}) as campaign:
+            time.sleep(rng.uniform(1, 12))
+            has_resumed, seen = campaign.poll() is None, _state(folder)
+            campaign.kill()
+        is_gone, after = _all_end(tag), _state(folder)
+        is_kept = all(a <= b <= c for a, b, c in zip(before, seen, after, strict=True))  # type: ignore[operator]
+        survived, before = survived + (has_resumed and is_gone and is_kept), after
+    yield Figure("kills survived", f"{survived} of {count}")
 
 
-def main():
-    folder, *flags = sys.argv[1:]
-    command = [*TENSORSMITH, "fuzz", *flags, "--out", folder]
-    campaign = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    started, before, minutes = time.monotonic(), (0, 0), 0
-    print("minute   memory in its last minute   disk   tests a CPU second")
-    while campaign.poll() is None:
-        sizes, minutes = [], minutes + WINDOW_S // 60
-        while campaign.poll() is None and time.monotonic() - started < 60 * minutes:
-            sizes.append(tree_bytes(campaign))
-            time.sleep(SAMPLE_S)
-        if len(sizes) * SAMPLE_S < WINDOW_S / 2:
-            break
-        now = progress(folder)
-        memory = statistics.median(sizes[-60 // SAMPLE_S :]) / 2**20
-        disk = sum(path.stat().st_size for path in Path(folder).rglob("*")) / 2**20
-        rate = (now[0] - before[0]) / (now[1] - before[1])
-        print(f"{minutes:6}   {memory:21.0f} MiB   {disk:4.0f}   {rate:18.1f}", flush=True)
-        before = now
-    campaign.wait()
+def _all_end(tag: str) -> bool:
+    tagged = [
+        process
+        for process in psutil.process_iter(["environ"])
+        if (process.info["environ"] or {}).get("KILLS_TAG") == tag
+    ]
+    return not psutil.wait_procs(tagged, timeout=5)[1]
 
 
-if __name__ == "__main__":
-    main()
+def _state(folder: Path) -> tuple[set[str], int, int]:
+    """Its findings, tests and corpus. Raises if anything in it is broken."""
+    if not is_campaign(folder):
+        return set(), 0, 0
+    with Campaign(folder) as campaign:
+        assert campaign.db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+        for path in map(campaign.path_of, findings := campaign.read_findings()):
+            read_case(path)
+            assert all((path / name).stat().st_size for name in ("repro.py", "issue.md"))
+            json.loads((path / "finding.json").read_text())
+        return {f.id for f in findings}, campaign.status().tests, campaign.reach().corpus
+
+
+def large_campaign(setting: Setting) -> Figures:
+    """Copies of a real campaign, each as other runs with other findings, are merged until they
+    hold a million tests."""
+    real, scratch = usual_campaign(setting), setting.new_folder("large")
+    count = math.ceil(setting.scaled(10**6) / status(real)["tests"])
+    copies = [_disguised(real, scratch / f"-{number}") for number in range(count)]
+    (merged,) = run("merge", *copies, "--out", scratch / "all")
+    for command in (["status"], ["report", f"--out={scratch}/report.html"]):
+        with metered() as small:
+            run(*command, real)
+        with metered() as large:
+            run(*command, scratch / "all")
+        what = f"`{command[0]}` on {merged['tests']:,} tests and {merged['findings']:,} findings"
+        yield Figure(what, f"{large.wall_s:.1f} s", f"on one copy: {small.wall_s:.1f} s")
+
+
+def _disguised(campaign: Path, copy: Path) -> Path:
+    shutil.copytree(campaign, copy)
+    mark = {"mark": copy.name}
+    with closing(sqlite3.connect(copy / "campaign.sqlite")) as db, db:
+        for table, column in RUNS_IN.items():
+            db.execute(f"UPDATE {table} SET {column} = {column} || :mark", mark)
+        db.execute("UPDATE counts SET name = name || :mark WHERE kind = 'hit'", mark)
+        renamed = "id = id || :mark, details = json_set(details, '$.id', id || :mark)"
+        db.execute(f"UPDATE findings SET {renamed}", mark)
+    for path in list(copy.glob("findings/*")):
+        path.rename(path.with_name(path.name + copy.name))
+    return copy

@@ -1,21 +1,17 @@
-"""The synthesizer's figures: validity, diversity, speed, and what z3 adds.
+"""The synthesizer: validity, diversity, speed, and what z3 adds."""
 
-python -m benchmarks.generation [validity|diversity|speed|solver]... [--graphs N]
-"""
-
-import argparse
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import onnx
-import onnxruntime
 
+from benchmarks.bare import bare_seconds
+from benchmarks.figure import Figure, Figures, Setting
 from graphgen.building.site import MAX_RANK
 from graphgen.case import Case
-from graphgen.dtypes import BFLOAT16, widen
+from graphgen.dtypes import widen
 from graphgen.generate import build, finish, generate
 from graphgen.options import GraphOptions
 from graphgen.reference.evaluate import trace
@@ -55,8 +51,9 @@ def shape_faults(case: Case) -> Iterator[str]:
                 yield f"{info.name} has shape {value.shape}, not {sizes}"
 
 
-def validity(graphs: int) -> None:
-    invalid = 0
+def validity(setting: Setting) -> Figures:
+    """Graphs of 1 to 50 nodes must pass ONNX's full checker, with the shapes that it infers."""
+    graphs, invalid = setting.scaled(5000), 0
     for index in range(graphs):
         case = generate(0, index, GraphOptions(nodes=1 + index % 50))
         try:
@@ -64,14 +61,14 @@ def validity(graphs: int) -> None:
             fault = next(shape_faults(case), None)
         except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
             fault = str(error)
-        if fault:
-            invalid += 1
-            print(f"  graph {index}: {fault[:300]}", flush=True)
-    print(f"validity: {graphs - invalid} of {graphs} graphs of 1 to 50 nodes are valid")
+        invalid += bool(fault)
+    yield Figure("valid graphs", f"{graphs - invalid:,} of {graphs:,}")
 
 
-def diversity(graphs: int) -> None:
-    operators, typed, edges = set(), set(), set()
+def diversity(setting: Setting) -> Figures:
+    """What 300 ten-node graphs hold. NNSmith's counts are those of its commit bc0af42, and are not
+    measured again."""
+    graphs, operators, typed, edges = 300, set(), set(), set[tuple[str, str]]()
     finite = single_valued = 0
     for index in range(graphs):
         case = generate(0, index, TEN_NODES)
@@ -87,58 +84,27 @@ def diversity(graphs: int) -> None:
         outputs = [widen(values[name]) for name in case.output_names]
         finite += all(np.isfinite(y).all() for y in outputs)
         single_valued += all(len(np.unique(y)) <= 1 for y in outputs)
-    print(
-        f"diversity of {graphs} ten-node graphs: {len(operators)} operators, "
-        f"{len(typed)} (operator, result dtype) pairs, {len(edges)} producer-consumer pairs, "
-        f"{finite / graphs:.1%} finite, {single_valued / graphs:.1%} only single-valued"
-    )
+    yield Figure("operators", str(len(operators)), "NNSmith: 58")
+    yield Figure("(operator, dtype) pairs", str(len(typed)), "NNSmith: 255")
+    yield Figure("producer-consumer pairs", f"{len(edges):,}", "NNSmith: 1,225")
+    yield Figure("graphs whose outputs are all finite", str(finite), "NNSmith: 295")
+    yield Figure("graphs whose outputs each hold one value", str(single_valued), "NNSmith: 72")
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def _bare_onnxruntime(case: Case) -> float | None:
-    """Its time to compile and run the case; None if it will not, or if numpy cannot feed it."""
-    if any(x.dtype == BFLOAT16 for x in case.input_sets[0].values()):
-        return None
-    options, data = onnxruntime.SessionOptions(), case.serialized
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-
-    def compile_and_run() -> None:
-        session = onnxruntime.InferenceSession(
-            data, options, ["CPUExecutionProvider"], enable_fallback=0
-        )
-        for inputs in case.input_sets:
-            session.run(None, dict(inputs))
-
-    with suppress(Exception):
-        return _cpu_seconds(compile_and_run)
-    return None
-
-
-def speed(graphs: int) -> None:
-    """The three are timed in turns of 20 graphs, so that a busy machine slows them alike."""
-    for index in range(50):  # imports and caches
-        _bare_onnxruntime(generate(1, index, TEN_NODES))
-    small, large, bare = [], [], []
-    for turn in range(graphs // 20):
-        start = time.process_time()
+def generation(setting: Setting) -> Figures:
+    """CPU time to make a graph with its values, in turns of 20 graphs with the baselines."""
+    bare_seconds(generate(1, index, TEN_NODES) for index in range(50))  # imports and caches
+    turns, ten_s, hundred_s, bare_s = setting.scaled(100), 0.0, 0.0, 0.0
+    for turn in range(turns):
+        started = time.process_time()
         cases = [generate(0, 20 * turn + k, TEN_NODES) for k in range(20)]
-        small.append((time.process_time() - start) / 20)
-        bare += filter(None, map(_bare_onnxruntime, cases))
-        start = time.process_time()
+        between = time.process_time()
         generate(0, turn, GraphOptions(nodes=100))
-        large.append(time.process_time() - start)
-    ten, hundred, runtime = (float(np.mean(times)) for times in (small, large, bare))
-    print(
-        f"speed: a ten-node graph takes {ten * 1e3:.2f} ms ({1 / ten:.0f} a CPU-second), "
-        f"{ten / runtime:.2f} times the {runtime * 1e3:.2f} ms of bare ONNX Runtime at `all` "
-        f"(on the {len(bare)} that it runs); "
-        f"a 100-node graph takes {hundred / ten:.1f} times as long"
-    )
+        ten_s, hundred_s = ten_s + between - started, hundred_s + time.process_time() - between
+        bare_s += bare_seconds(cases)
+    ten, bare = (f"{1000 * seconds / turns / 20:.1f} ms" for seconds in (ten_s, bare_s))
+    yield Figure("ten nodes", ten, f"bare ONNX Runtime compiles and runs them in {bare}")
+    yield Figure("a hundred nodes", f"{1000 * hundred_s / turns:.0f} ms", f"ten: {ten}")
 
 
 def _fitted_operands(case: Case) -> set[tuple[str, str, int]]:
@@ -162,43 +128,26 @@ _DICTATING = {"Conv", "ConvTranspose", "Gemm", "RNN", "GRU", "LSTM", "Attention"
 _DICTATING |= {"BatchNormalization", "InstanceNormalization", "ScatterElements", "ScatterND"}
 
 
-def solver(graphs: int) -> None:
-    for options in (TEN_NODES, replace(TEN_NODES, solver=False)):
-        shaped = fitted = symbolic = resized = 0
-        kinds: set[tuple[str, str, int]] = set()
-        for index in range(graphs):
-            builder = build(0, index, options)
-            case = finish(builder)
-            edges = _fitted_operands(case)
-            shaped, fitted, kinds = (
-                shaped + (builder.draft.solved > 0),
-                fitted + len(edges),
-                kinds | edges,
-            )
-            symbolic += bool(builder.symbols.free)
-            resized += (
-                len({tuple(x.shape for x in inputs.values()) for inputs in case.input_sets}) > 1
-            )
-        print(
-            f"{'with z3' if options.solver else 'draws alone'}: z3 shaped {shaped / graphs:.1%} of "
-            f"{graphs} graphs; {fitted} weights, states or updates come from a node that changes "
-            f"a shape, in {len(kinds)} kinds; {resized} of {symbolic} symbolic graphs have "
-            "inputs of several sizes"
-        )
+def solver(setting: Setting) -> Figures:
+    """The same seeds for ten-node graphs, with z3 and by draws alone."""
+    graphs = setting.scaled(3000)
+    ours, drawn = (_solved(graphs, replace(TEN_NODES, solver=on)) for on in (True, False))
+    for what, result in ours.items():
+        yield Figure(what, result, f"draws alone: {drawn[what]}")
 
 
-FIGURES = {validity: 20_000, diversity: 300, speed: 2_000, solver: 3_000}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figures", nargs="*")
-    parser.add_argument("--graphs", type=int)
-    arguments = parser.parse_args()
-    for figure, graphs in FIGURES.items():
-        if figure.__name__ in arguments.figures or not arguments.figures:
-            figure(arguments.graphs or graphs)
-
-
-if __name__ == "__main__":
-    main()
+def _solved(graphs: int, options: GraphOptions) -> dict[str, str]:
+    shaped = symbolic = resized = 0
+    edges: list[tuple[str, str, int]] = []
+    for index in range(graphs):
+        case = finish(builder := build(0, index, options))
+        edges += _fitted_operands(case)
+        shaped += builder.draft.solved > 0
+        symbolic += bool(builder.symbols.free)
+        resized += len({tuple(x.shape for x in inputs.values()) for inputs in case.input_sets}) > 1
+    return {
+        f"graphs that z3 shaped, of {graphs:,}": f"{shaped / graphs:.0%}",
+        "weights, states or updates from a node that changes a shape": str(len(edges)),
+        "kinds of those": str(len(set(edges))),
+        "symbolic graphs with inputs of several sizes": f"{resized / max(symbolic, 1):.0%}",
+    }

@@ -1,15 +1,14 @@
-"""The oracle's false alarms and misses, beside those of `allclose`.
+"""The oracle's false alarms and misses, beside those of `allclose`."""
 
-python -m benchmarks.oracle [alarms|planted]... [--graphs N] [--seed S]
-"""
-
-import argparse
 from collections import Counter
 from random import Random
 
 import numpy as np
 
 from backends.outcome import Outcome, Status
+from benchmarks.command import run as run_command
+from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.known import known_bugs
 from benchmarks.rounding import CORRECT, Spoilt, run
 from graphgen.case import Case
 from graphgen.dtypes import FLOAT32, widen
@@ -24,37 +23,39 @@ from oracles.verdict import Kind
 def matches(case: Case, outcome: Outcome, tolerance: float) -> bool:
     """`allclose` on every output, with ten times the tolerance for the 16-bit floats."""
     return outcome.status is Status.RAN and all(
-        y.shape == e.shape
-        and np.allclose(widen(y), widen(e), *[tolerance * (10 if e.itemsize == 2 else 1)] * 2)
+        y.shape == e.shape and np.allclose(widen(y), widen(e), limit, limit)
         for outputs, expected in zip(outcome.outputs, case.reference or (), strict=True)
         for y, e in zip(outputs, expected, strict=True)
+        for limit in [tolerance * (10 if e.itemsize == 2 else 1)]
     )
 
 
-def alarms(graphs: int, seed: int) -> None:
+def precision(setting: Setting) -> Figures:
+    """Alarms on ten-node graphs of mixed dtypes, from three back ends that are correct and round
+    differently. They share no code with the envelope. `allclose` gets 1e-3, or 1e-2 in 16 bits."""
+    graphs = setting.scaled(10_000)
     counts: dict[str, Counter[str]] = {name: Counter() for name in CORRECT}
     for index in range(graphs):
-        case = generate(seed, index, GraphOptions())
+        case = generate(0, index, GraphOptions())
         oracle = Oracle(case)
         for name, backend in CORRECT.items():
             outcome = run(backend(index), case)
             verdict = oracle.judge(outcome)
             counts[name].update([verdict.kind, *["allclose"] * (not matches(case, outcome, 1e-3))])
-            if verdict.kind.is_finding:
-                counts[name]["envelope"] += 1
-                print(f"  graph {index}, {name}: {verdict.title}", flush=True)
+            counts[name]["envelope"] += verdict.kind.is_finding
     for name, count in counts.items():
-        print(
-            f"{name}, {graphs} graphs: {count['envelope']} alarms by the envelope "
-            f"({count[Kind.UNDECIDED]} undecided, {count[Kind.SPECIAL]} special), "
-            f"{count['allclose']} by allclose at 1e-3"
+        result = f"{count['envelope']} alarms, {count[Kind.UNDECIDED]} undecided"
+        yield Figure(
+            f"{name}, {graphs:,} graphs", result, f"`allclose`: {count['allclose']} alarms"
         )
 
 
-def planted(graphs: int, seed: int) -> None:
+def recall(setting: Setting) -> Figures:
+    """One node of each float32 graph gets a relative error of 1e-4."""
+    graphs = setting.scaled(2000)
     counts: dict[str, Counter[str]] = {"at all": Counter(), "by more than 4 ulp": Counter()}
     for index in range(graphs):
-        case = generate(seed, index, GraphOptions(dtypes=("float32",)))
+        case = generate(0, index, GraphOptions(dtypes=("float32",)))
         values = trace(case.model, case.input_sets[0])
         names = [node.output[0] for node in case.model.graph.node if node.op_type != "Constant"]
         names = [name for name in names if name and values[name].dtype == FLOAT32]
@@ -75,26 +76,21 @@ def planted(graphs: int, seed: int) -> None:
         ):
             counts["by more than 4 ulp"].update(caught)
     for how, count in counts.items():
-        print(
-            f"an error of 1e-4 in one float32 node changed an output {how} in {count['graphs']} "
-            f"of {graphs} graphs: the envelope caught {count['envelope'] / count['graphs']:.1%}, "
-            f"allclose at 1e-3 {count['allclose'] / count['graphs']:.1%}"
+        ours, its = (
+            f"{count[by] / max(count['graphs'], 1):.1%}" for by in ("envelope", "allclose")
         )
+        what = f"caught, of {count['graphs']:,} that change an output {how}"
+        yield Figure(what, ours, f"`allclose`: {its}")
 
 
-FIGURES = {alarms: 20_000, planted: 2_000}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figures", nargs="*")
-    parser.add_argument("--graphs", type=int)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    for figure, graphs in FIGURES.items():
-        if figure.__name__ in arguments.figures or not arguments.figures:
-            figure(arguments.graphs or graphs, arguments.seed)
-
-
-if __name__ == "__main__":
-    main()
+def detection(setting: Setting) -> Figures:
+    """`check` on the bugs in `tests/cases` that the specification settles, given their level and
+    passes."""
+    for compiler in ("onnxruntime", "tvm", "torch"):
+        bugs = [bug for bug in known_bugs(compiler) if bug.is_sure]
+        bugs, found = bugs[: setting.scaled(len(bugs))], 0
+        for spec in {bug.spec for bug in bugs}:
+            folders = (bug.folder for bug in bugs if bug.spec == spec)
+            tests = run_command("check", *folders, "--backend", spec)
+            found += sum(Kind(test["verdict"]).is_finding for test in tests)
+        yield Figure(f"known bugs of {compiler} that are findings", f"{found} of {len(bugs)}")

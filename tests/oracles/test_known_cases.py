@@ -1,16 +1,17 @@
 """The oracle on the real compilers."""
 
-import json
 from pathlib import Path
 
 import pytest
 
 from backends.pool import Workers
 from backends.spec import parse_spec
+from benchmarks.known import known_bugs
 from graphgen.files.reading import read_case
 from oracles.oracle import Oracle
 
 CASES = Path(__file__).parents[1] / "cases"
+BUGS = [bug for name in ("onnxruntime", "tvm") for bug in known_bugs(name) if bug.is_sure]
 
 
 @pytest.fixture(scope="module")
@@ -26,10 +27,10 @@ def test_a_trap_is_no_finding_at_any_level(workers, folder):
         assert oracle.judge(workers.run(case, spec)).kind in ("ok", "undecided", "special")
 
 
-@pytest.mark.parametrize("folder", sorted(CASES.glob("bugs/*/*")), ids=lambda path: path.name)
-def test_a_known_bug_is_found_at_its_level_and_not_below(workers, folder):
-    known = json.loads((folder / "case.json").read_text())
-    oracle, compiler = Oracle(case := read_case(folder)), parse_spec(known["backend"])
-    assert oracle.judge(workers.run(case, compiler.at(known["level"]))).kind == known["kind"]
-    if "passes_at" in known:
-        assert oracle.judge(workers.run(case, compiler.at(known["passes_at"]))).kind == "ok"
+@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.folder.name)
+def test_a_known_bug_is_found_at_its_level_and_not_below(workers, bug):
+    oracle = Oracle(case := read_case(bug.folder))
+    assert oracle.judge(workers.run(case, bug.spec)).kind == bug.label["kind"]
+    if "passes_at" in bug.label:
+        plain = bug.spec.at(bug.label["passes_at"]).with_key("passes", None)
+        assert oracle.judge(workers.run(case, plain)).kind == "ok"

@@ -1,0 +1,57 @@
+"""Prints tensorsmith's figures as Markdown, each with its method and beside its baseline."""
+
+import argparse
+import inspect
+import os
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from benchmarks import aiming, endurance, findings, generation, oracle, speed
+from benchmarks.figure import Setting
+from benchmarks.large_model import large_model
+from benchmarks.reduction import reduction
+from benchmarks.scaling import scaling
+from benchmarks.timing import timing
+from tensorsmith import machine
+
+BENCHMARKS = {
+    benchmark.__name__.replace("_", "-"): benchmark
+    for benchmark in (
+        *(generation.validity, generation.diversity, generation.generation, generation.solver),
+        *(aiming.passes, oracle.precision, oracle.recall, oracle.detection, timing),
+        *(reduction, findings.merging, findings.repros, large_model),
+        *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite, scaling),
+        *(endurance.memory, endurance.kills, endurance.large_campaign),
+    )
+}
+LIBRARIES = ("onnx", "onnxruntime", "apache-tvm", "torch", "z3-solver")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(BENCHMARKS)}")
+    parser.add_argument("--scale", type=float, default=1.0, help="on counts and lengths of time")
+    parser.add_argument("--seed", type=int, default=1, help="of the campaigns")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the campaigns there")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
+        parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES)
+    print(f"{os.cpu_count()} cores of {machine.processor()}; {versions}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(arguments.keep or scratch).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.names or BENCHMARKS:
+            show(name, Setting(folder, arguments.scale, arguments.seed))
+
+
+def show(name: str, setting: Setting) -> None:
+    print(f"\n## {name}\n\n{inspect.getdoc(BENCHMARKS[name])}\n")
+    print("| what | result | baseline |\n| --- | --- | --- |", flush=True)
+    for figure in BENCHMARKS[name](setting):
+        print(f"| {' | '.join(figure)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

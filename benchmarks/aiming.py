@@ -1,0 +1,48 @@
+"""How much of an optimiser a campaign reaches, and what it finds there."""
+
+from backends.pool import Workers
+from benchmarks.command import USUAL_S, fuzz, status, usual_campaign
+from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.known import known_bugs
+from graphgen.files.reading import read_case
+from tensorsmith.campaign.folder import Campaign
+from tensorsmith.finding import Finding
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import triage
+from tensorsmith.triage.signature import particular
+from tensorsmith.trials.trial import Trial
+
+
+def passes(setting: Setting) -> Figures:
+    """Five minutes on ONNX Runtime with one job and no corpus; the baseline adds
+    `--strategies random --no-feedback`. A known bug is found again if a finding has its id, or its
+    culprit, verdict and operators, so one finding can stand for several."""
+    known, rows = _triaged("onnxruntime"), []
+    blind = fuzz(setting, "onnxruntime", USUAL_S, "--strategies=random", "--no-feedback")
+    for folder in (usual_campaign(setting), blind):
+        counts = status(folder)
+        with Campaign(folder) as campaign:
+            findings = [finding for finding in campaign.read_findings() if finding.is_open]
+        again = sum(any(_matches(finding, bug) for finding in findings) for bug in known)
+        rows.append((len(counts["rewrites"]), len(findings), again))
+        total = len(counts["rewrites"]) + len(counts["passes_not_reached"]["onnxruntime"])
+    names = (
+        f"transformers that changed a graph, of {total}",
+        "findings",
+        f"known bugs found again, of {len(known)}",
+    )
+    for name, aimed, random in zip(names, *rows, strict=True):
+        yield Figure(name, str(aimed), f"random graphs: {random}")
+
+
+def _triaged(compiler: str) -> list[Finding]:
+    with Workers() as workers:
+        bugs = (bug for bug in known_bugs(compiler) if bug.is_sure)
+        results = (Trial(read_case(bug.folder), workers).search(bug.spec) for bug in bugs)
+        return [triage(hit, Lab(workers, (), Budget(60)), ()).finding for hit in results]
+
+
+def _matches(found: Finding, known: Finding) -> bool:
+    ours, its = ({*particular([op for op, _ in f.pattern]), *f.kin} for f in (found, known))
+    is_alike = (found.culprit, found.verdict) == (known.culprit, known.verdict)
+    return found.id == known.id or (is_alike and its <= ours)

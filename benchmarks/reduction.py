@@ -1,0 +1,122 @@
+"""How well known bugs are reduced and blamed, once they are buried in generated nodes."""
+
+import statistics
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import onnx
+
+from backends.outcome import Outcome
+from backends.pool import Workers
+from backends.spec import Spec
+from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.known import Bug, known_bugs
+from graphgen.case import Case
+from graphgen.files.reading import read_case
+from graphgen.generate import OLDEST_OPSET, grow
+from graphgen.program import opsets_of
+from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import diagnose
+from tensorsmith.triage.signature import operators
+from tensorsmith.trials.symptom import symptom
+from tensorsmith.trials.trial import Result, Trial
+
+ADDED_NODES = MOST_GROWTHS = 40
+STEP = 4
+
+
+class CountingWorkers(Workers):
+    def __init__(self) -> None:
+        super().__init__()
+        self.compiles = Counter[str]()  # by compiler
+
+    def run(self, case: Case, spec: Spec, fresh: bool = False) -> Outcome:
+        self.compiles[spec.compiler] += 1
+        return super().run(case, spec, fresh)
+
+
+@dataclass
+class Row:
+    is_small: bool
+    is_blamed: bool | None  # None: its culprit is not a pass
+    seconds: float
+    compiles: int
+    nodes: tuple[int, int]  # before and after
+
+
+def extended(case: Case, nodes: int, spec: Spec, seeds: Iterator[int], workers: Workers) -> Case:
+    """Grown a little at a time, by nodes that pass the compiler's cheap screening."""
+    wanted, before = case.node_count + nodes, workers.screen(case, spec).status
+    for seed in islice(seeds, 5 * nodes):
+        if case.node_count == wanted:
+            break
+        grown = grow(case, min(STEP, wanted - case.node_count), seed)
+        case = grown if workers.screen(grown, spec).status is before else case
+    return case
+
+
+def bury(result: Result, nodes: int, healthy: Spec | None, workers: Workers) -> Result:
+    """Any growth that brings in another failure is taken back."""
+    wanted, step, seeds = result.case.node_count + nodes, nodes, count()
+    for _ in range(MOST_GROWTHS):
+        if not (missing := wanted - result.case.node_count):
+            break
+        case = extended(result.case, min(step, missing), result.spec, seeds, workers)
+        trial = Trial(case, workers)
+        grown = trial.test(result.spec)
+        if symptom(grown) == symptom(result) and not (healthy and trial.test(healthy).is_hit):
+            result = grown
+        else:
+            step = max(STEP, step // 2)
+    return result
+
+
+def hide(result: Result, names: Collection[str], workers: Workers) -> Result:
+    """Let the bug show only through the nodes that were added, if it still does."""
+    model = onnx.ModelProto.FromString(result.case.serialized)
+    read = {name for node in model.graph.node for name in node.input}
+    for value in [v for v in model.graph.output if v.name in names and v.name in read]:
+        model.graph.output.remove(value)
+    hidden = Trial(Case(model, result.case.input_sets), workers).test(result.spec)
+    return hidden if symptom(hidden) == symptom(result) else result
+
+
+def measure(bug: Bug, workers: CountingWorkers) -> Row | None:
+    """None if it is no finding, or its opset is too old for nodes to be added."""
+    spec, label = bug.spec, bug.label
+    own = Trial(read_case(bug.folder), workers).test(spec)
+    if not own.verdict.kind.is_finding or opsets_of(own.case.model)[""] < OLDEST_OPSET:
+        return None
+    healthy = spec.at(label["passes_at"]) if "passes_at" in label else None
+    buried = hide(bury(own, ADDED_NODES, healthy, workers), own.case.output_names, workers)
+    workers.compiles, started = Counter(), time.monotonic()
+    found = diagnose(buried, Lab(workers, (), Budget(600)))
+    passes = {*workers.describe(spec).passes, *(spec.get("passes") or "").split("+")}
+    return Row(
+        found.result.case.node_count <= own.case.node_count + 1
+        and not set(operators(found.result.case)).isdisjoint(operators(own.case)),
+        found.culprit.name == label["culprit"] if label["culprit"] in passes else None,
+        time.monotonic() - started,
+        workers.compiles[spec.compiler],
+        (buried.case.node_count, found.result.case.node_count),
+    )
+
+
+def reduction(setting: Setting) -> Figures:
+    """Each bug in `tests/cases` gets 40 more nodes, beside and behind it. It counts as reduced if
+    it comes back to within one node of its own size, with one of its own operators."""
+    for compiler in ("onnxruntime", "tvm"):
+        bugs = known_bugs(compiler)
+        with CountingWorkers() as workers:
+            measured = filter(None, (measure(bug, workers) for bug in bugs))
+            rows = list(islice(measured, setting.scaled(len(bugs))))
+        blamed = [row.is_blamed for row in rows if row.is_blamed is not None]
+        costs = [(*row.nodes, row.seconds, row.compiles) for row in rows]
+        before, after, seconds, compiles = map(statistics.median, zip(*costs, strict=True))
+        yield Figure(f"{compiler}: reduced", f"{sum(row.is_small for row in rows)} of {len(rows)}")
+        yield Figure("median nodes", f"{after:g}", f"buried: {before:g}")
+        yield Figure("median cost", f"{seconds:.1f} s, {compiles:g} compiles")
+        yield Figure("culprits that are a pass, named rightly", f"{sum(blamed)} of {len(blamed)}")

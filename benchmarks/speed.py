@@ -1,0 +1,77 @@
+"""What tensorsmith costs, beside the compilers that it tests."""
+
+import statistics
+import subprocess
+import sys
+
+from benchmarks.bare import bare_seconds
+from benchmarks.command import TENSORSMITH, fuzz, metered, run, status
+from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.recorder import recorded
+from graphgen.files.reading import read_case
+
+FASTEST = ("--backend=onnxruntime:all", "--no-reduce", "--nodes=10", "--jobs=1")
+
+
+def throughput(setting: Setting) -> Figures:
+    """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
+    probed. The cost is the CPU time of all its processes, start-up included. The graphs that it
+    tested are then compiled and run by ONNX Runtime alone, one after another."""
+    run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
+    folder, tests = setting.new_folder("throughput"), setting.scaled(6000)
+    recorder = (sys.executable, "-m", "benchmarks.recorder", str(folder / "cases"))
+    flags = (f"--tests={tests}", f"--seed={setting.seed}", f"--out={folder}/campaign")
+    with metered() as cost:
+        run("fuzz", *FASTEST, *flags, program=recorder)
+    bare_s = bare_seconds(recorded(folder / "cases"))
+    yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
+    yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
+
+
+def start_up(setting: Setting) -> Figures:
+    """The median wall time of five whole commands, in turns with bare interpreters."""
+    one_test = (*TENSORSMITH, "fuzz", "--backend=onnxruntime", "--tests=1", "--seed=0", "--out")
+    rounds = []
+    for _ in range(setting.scaled(5)):
+        commands = [
+            (*TENSORSMITH, "--help"),
+            (sys.executable, "-c", "pass"),
+            (*one_test, str(setting.new_folder("start"))),
+            (sys.executable, "-c", "import onnx, onnxruntime"),
+        ]
+        rounds.append([_wall_s(command) for command in commands])
+    helps, python, fuzzes, imports = (
+        f"{statistics.median(times):.2f} s" for times in zip(*rounds, strict=True)
+    )
+    yield Figure("`--help`", helps, f"`python -c pass`: {python}")
+    yield Figure("`fuzz --tests 1` on ONNX Runtime", fuzzes, f"importing it and onnx: {imports}")
+
+
+def _wall_s(command: tuple[str, ...]) -> float:
+    with metered() as cost:
+        subprocess.run(command, check=True, capture_output=True)
+    return cost.wall_s
+
+
+def slow_compilers(setting: Setting) -> Figures:
+    """A campaign of five minutes with one job. The whole is the CPU time of all its processes."""
+    for backend in ("tvm", "torch"):
+        with metered() as cost:
+            campaign = fuzz(setting, backend, 300)
+        counts = status(campaign)
+        yield Figure(
+            f"CPU time inside {backend}, over {counts['tests']:,} tests",
+            f"{counts['compiler_cpu_s'] / cost.cpu_s:.0%}",
+            f"in generating, judging and reducing: {counts['own_cpu_s'] / cost.cpu_s:.0%}",
+        )
+
+
+def suite(setting: Setting) -> Figures:
+    """`regress run` on three-node cases at `onnxruntime:all`, in CPU time."""
+    folder, count = setting.new_folder("suite"), setting.scaled(1000)
+    run("generate", f"-n{count}", "--nodes=3", "--dtypes=float32", "--out", folder / "cases")
+    run("regress", "add", folder / "suite", folder / "cases", "--backend=onnxruntime:all")
+    with metered() as cost:
+        run("regress", "run", folder / "suite")
+    bare_s = bare_seconds(map(read_case, (folder / "cases").iterdir()))
+    yield Figure(f"{count:,} cases", f"{cost.cpu_s:.1f} s", f"bare: {bare_s:.1f} s")
