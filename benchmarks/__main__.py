@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
 from benchmarks.figure import Setting
-from benchmarks.large_model import large_model
+from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
 from benchmarks.scaling import scaling
 from benchmarks.timing import timing
@@ -19,8 +19,9 @@ BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         *(generation.validity, generation.diversity, generation.generation, generation.solver),
-        *(aiming.passes, oracle.precision, oracle.recall, oracle.detection, timing),
-        *(reduction, findings.merging, findings.repros, large_model),
+        *(aiming.passes, aiming.focus, aiming.slowdowns),
+        *(oracle.precision, oracle.recall, oracle.detection, timing),
+        *(reduction, findings.merging, findings.repros, large_model, real_model),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite, scaling),
         *(endurance.memory, endurance.kills, endurance.large_campaign),
     )
@@ -34,6 +35,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0, help="on counts and lengths of time")
     parser.add_argument("--seed", type=int, default=1, help="of the campaigns")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the campaigns there")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="for real-model")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -43,7 +45,7 @@ def main() -> None:
         folder = Path(arguments.keep or scratch).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
-            show(name, Setting(folder, arguments.scale, arguments.seed))
+            show(name, Setting(folder, arguments.scale, arguments.seed, arguments.model))
 
 
 def show(name: str, setting: Setting) -> None:

@@ -1,7 +1,9 @@
 """How much of an optimiser a campaign reaches, and what it finds there."""
 
+from pathlib import Path
+
 from backends.pool import Workers
-from benchmarks.command import USUAL_S, fuzz, status, usual_campaign
+from benchmarks.command import USUAL_S, fuzz, run, status, usual_campaign
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import known_bugs
 from graphgen.files.reading import read_case
@@ -9,7 +11,7 @@ from tensorsmith.campaign.folder import Campaign
 from tensorsmith.finding import Finding
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import triage
-from tensorsmith.triage.signature import particular
+from tensorsmith.triage.signature import family, particular
 from tensorsmith.trials.trial import Trial
 
 
@@ -24,12 +26,14 @@ def passes(setting: Setting) -> Figures:
         with Campaign(folder) as campaign:
             findings = [finding for finding in campaign.read_findings() if finding.is_open]
         again = sum(any(_matches(finding, bug) for finding in findings) for bug in known)
-        rows.append((len(counts["rewrites"]), len(findings), again))
+        refused = f"{counts['verdicts'].get('unsupported', 0)} of {counts['tests']:,}"
+        rows.append((len(counts["rewrites"]), len(findings), again, refused))
         total = len(counts["rewrites"]) + len(counts["passes_not_reached"]["onnxruntime"])
     names = (
         f"transformers that changed a graph, of {total}",
         "findings",
         f"known bugs found again, of {len(known)}",
+        "`unsupported` tests",
     )
     for name, aimed, random in zip(names, *rows, strict=True):
         yield Figure(name, str(aimed), f"random graphs: {random}")
@@ -46,3 +50,20 @@ def _matches(found: Finding, known: Finding) -> bool:
     ours, its = ({*particular([op for op, _ in f.pattern]), *f.kin} for f in (found, known))
     is_alike = (found.culprit, found.verdict) == (known.culprit, known.verdict)
     return found.id == known.id or (is_alike and its <= ours)
+
+
+def focus(setting: Setting) -> Figures:
+    """45 s of `--focus examples/gelu.onnxtxt` on ONNX Runtime."""
+    example = Path(__file__).parents[1] / "examples" / "gelu.onnxtxt"
+    (counts,) = status(fuzz(setting, "onnxruntime", 45, f"--focus={example}"))["focus"].values()
+    usual = status(usual_campaign(setting))
+    fired = sum(count for name, count in usual["rewrites"].items() if family(name) == "GeluFusion")
+    share, baseline = counts["fired"] / counts["tests"], fired / usual["tests"]
+    yield Figure("tests that fire its fusion", f"{share:.0%}", f"with no focus: {baseline:.1%}")
+
+
+def slowdowns(setting: Setting) -> Figures:
+    """Five minutes of `--timing` on ONNX Runtime."""
+    findings = run("findings", fuzz(setting, "onnxruntime", USUAL_S, "--timing"))
+    slow = [finding["culprit"] for finding in findings if finding["verdict"] == "slow"]
+    yield Figure("`slow` findings", f"{len(slow)}, with {len(set(slow))} culprits")

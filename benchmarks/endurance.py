@@ -27,12 +27,14 @@ def memory(setting: Setting) -> Figures:
     processes, as the median of a minute."""
     seconds, folder = setting.scaled(1200), setting.new_folder("memory")
     flags = ("--jobs=1", f"--seed={setting.seed + 1}", f"--time={seconds}", f"--out={folder}")
-    sizes = []
+    sizes, start = [], time.monotonic()
     with started("fuzz", "--backend=onnxruntime", *flags) as campaign:
-        for _ in range(200):
+        while campaign.poll() is None and (at := (time.monotonic() - start) / seconds) < 1:
+            sizes.append((at, tree_bytes(campaign) >> 20))
             time.sleep(seconds / 200)
-            sizes.append(tree_bytes(campaign) >> 20)
-    early, late = (statistics.median(sizes[end - 10 : end]) for end in (50, 200))
+    early, late = (
+        statistics.median(size for at, size in sizes if end - 0.05 <= at < end) for end in (0.25, 1)
+    )
     yield Figure("memory in the last minute", f"{late:.0f} MiB", f"in the fifth: {early:.0f} MiB")
 
 

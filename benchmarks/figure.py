@@ -23,6 +23,7 @@ class Setting:
     folder: Path  # for campaigns
     scale: float  # on every count and length of time
     seed: int  # of campaigns
+    model: Path | None = None  # a real one
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))

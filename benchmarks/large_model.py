@@ -1,4 +1,4 @@
-"""Locating and reducing one fault in a model of 400 MB."""
+"""Finding one fault in a whole model."""
 
 import json
 import os
@@ -13,7 +13,7 @@ import onnx
 import psutil
 from onnx import helper
 
-from benchmarks.command import started
+from benchmarks.command import run, started
 from benchmarks.figure import FAULTY, Figure, Figures, Setting
 
 WIDTH = 1024
@@ -64,3 +64,18 @@ def large_model(setting: Setting) -> Figures:
     )
     line, cost = _measured(folder, "reduce", "model.onnx", "--out=bug")
     yield Figure("`reduce`", f"{line['title']}; {cost}", "planted: MatMul → Sigmoid")
+
+
+def real_model(setting: Setting) -> Figures:
+    """The model that `--model` names, which must have a Gelu written with Erf. The faults are
+    planted in ONNX Runtime."""
+    if (model := setting.model) is None:
+        yield Figure("not run", "give --model")
+        return
+    verdicts = [test["verdict"] for test in run("check", model, "--backend=onnxruntime")]
+    (spoilt,) = run("check", model, f"--backend={FAULTY}/spoilt_layer.py")
+    right = f"the real compiler: ok at {verdicts.count('ok')} of {len(verdicts)} levels"
+    yield Figure("`check`, with one layer's weights 1% too large", spoilt["verdict"], right)
+    out = setting.new_folder("real")
+    (bug,) = run("reduce", model, f"--backend={FAULTY}/spoilt_gelu.py", f"--out={out}")
+    yield Figure("`reduce`", f"{bug['title']}; {bug['tests']} tests", "planted: Erf → Add")

@@ -1,0 +1,106 @@
+"""Every `tensorsmith` command in the pages is parsed, and run if one machine with no GPU can."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+import typer
+
+from tensorsmith.__main__ import run
+from tensorsmith.campaign.folder import Campaign
+from tensorsmith.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ONLY_PARSED = ("cuda.md", "docker.md")
+# Both ONNX Runtime and TVM get this one wrong.
+MODEL = """<ir_version: 10, opset_import: ["" : 21]> g (float[1, 1, 6] x) => (float[1, 1, 6] y) {
+  y = AveragePool<kernel_shape = [2], dilations = [3], auto_pad = "SAME_UPPER">(x) }"""
+# What is added to a command that has these words, so that it ends in seconds.
+SHORTCUTS = {
+    r"^fuzz": "--tests=3 --jobs=1 --seed=1",
+    r"^fuzz(?!.*--(focus|timing|ops|baseline|backend examples))": "--corpus=model.onnx",
+    r"^fuzz.*--focus Gelu": "--corpus=examples/gelu.onnxtxt",
+    r"^fuzz.*--timing": "--floor=1us --ops=Add --dtypes=float32",
+    r"^fuzz.*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
+    r"^doctor$": "--backend=onnxruntime",
+    r"^bench --backend": "--workloads=elementwise",
+}
+
+
+def commands_in(page):
+    blocks = re.findall(r"```(?:sh|yaml)\n(.*?)```", page.read_text(), re.DOTALL)
+    text = re.sub(r"\\\n|\n +(?=--)", " ", "\n".join(blocks))
+    found = re.findall(r"(?:^|[ :])tensorsmith +([a-z].*)", text, re.MULTILINE)
+    return [shlex.split(command, comments=True) for command in found]
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    """What the pages take for granted: a model, other builds, and earlier campaigns."""
+    folder = tmp_path_factory.mktemp("docs")
+    (folder / "my/models").mkdir(parents=True)
+    for name in ("model.onnx", "my/models/pool.onnx"):
+        onnx.save(onnx.parser.parse_model(MODEL), folder / name)
+    np.savez(folder / "in.npz", x=np.arange(6, dtype=np.float32).reshape(1, 1, 6))
+    for name in ("examples", "regressions"):
+        (folder / name).symlink_to(ROOT / name)
+    for name in ("old", "other", "yesterday", "release"):
+        (folder / name).symlink_to(sys.prefix)
+    (folder / "tvm").mkdir()
+    (folder / "tvm/.venv").symlink_to(sys.prefix)
+    (folder / "still-crashes.sh").write_text('#!/bin/sh\ngrep -q AveragePool "$1/model.onnx"')
+    (folder / "still-crashes.sh").chmod(0o755)
+    flags = ["--backend=onnxruntime", "--tests=2", "--jobs=1", f"--corpus={folder}/model.onnx"]
+    for name in ("campaign", "nightly", "shard-1", "shard-2"):
+        assert run(["fuzz", *flags, f"--out={folder}/out/{name}"]) == 1
+    suite = [f"{folder}/tests/suite", f"{folder}/out/campaign"]
+    assert run(["regress", "add", *suite]) == 0
+    return folder
+
+
+@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
+def test_the_commands_of_a_page_work_in_their_order(page, workspace, monkeypatch, capfd):
+    monkeypatch.chdir(workspace)
+    monkeypatch.setenv("HOME", str(workspace))
+    with Campaign(workspace / "out/campaign") as campaign:
+        some_id = campaign.read_findings()[0].id
+    for words in commands_in(page):
+        parse(words)
+        if page.name not in ONLY_PARSED:
+            line = " ".join(words)
+            more = " ".join(flags for key, flags in SHORTCUTS.items() if re.search(key, line))
+            words = [some_id if word == "7f3a" else word for word in [*words, *more.split()]]
+            words += ["--tests=6"] * ("out/nightly" in line and words[0] == "fuzz")
+            assert run(words) in (0, 1), f"{line}\n{capfd.readouterr().err}"
+    with Campaign(workspace / "out/campaign") as campaign:
+        campaign.mark(campaign.find(some_id), "open")
+
+
+def parse(words):
+    command, words = typer.main.get_command(app), list(words)
+    while words and words[0] in getattr(command, "commands", ()):
+        command = command.commands[words.pop(0)]
+    command.make_context("tensorsmith", words)
+
+
+def test_a_flag_that_does_not_exist_would_be_noticed():
+    with pytest.raises(typer.TyperException):
+        parse(["regress", "run", "suite", "--junk"])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE) if anchor else [""]
+        assert anchor in (re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"](docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
