@@ -84,8 +84,14 @@ class Oracle:
         """Their quick bounds, in one walk over the graph."""
         self._ranges(input_set, FEW_SAMPLES, precision, names)
 
-    def would_allow(self, outcome: Outcome, precision: str) -> bool:
-        """By the narrower envelope, which is enough for a hint."""
+    def would_allow(self, outcome: Outcome, evidence: Evidence, precision: str) -> bool:
+        """By the narrower envelope, which is enough for a hint.
+
+        A precision that only leaves the wrong element unjudged explains nothing.
+        """
+        bounds = self.bounds_of(evidence.output, evidence.input_set, precision, quick=True)
+        if bounds is None or bounds.undefined[evidence.element]:
+            return False
         for index, outputs in enumerate(outcome.outputs):
             ranges = self._ranges(index, FEW_SAMPLES, precision, self.graph.outputs)
             with np.errstate(all="ignore"):

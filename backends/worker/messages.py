@@ -35,7 +35,8 @@ TVM_REFUSAL = _any_of(
     r"requires (a )?(statically|known)",
     r"for Relax frontend",
     r"cannot be proven",
-    r"only applies to float|to have float dtype",
+    r"only applies to float|to have (float|integer) dtype",
+    r"to have known shape|Expect value to be constant int|is '[a-z]\w*', but size of",  # symbols
     r"Missing outputs during conversion",  # an optional output that the importer lacks
     r"Cannot broadcast symbolic dimension",
 )

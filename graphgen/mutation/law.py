@@ -5,6 +5,7 @@ wrong length. A compiler may fail on those, so most operators must also satisfy 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from random import Random
 
 import onnx
@@ -13,8 +14,10 @@ from onnx import helper, numpy_helper, shape_inference
 from graphgen.accuracy import Reach
 from graphgen.building.builder import Builder
 from graphgen.building.replayed import ReplayedSite
-from graphgen.cut import Step
+from graphgen.case import Case
+from graphgen.cut import Step, recorded
 from graphgen.dtypes import Array, to_code
+from graphgen.errors import Unevaluable, Unrunnable
 from graphgen.options import GraphOptions
 from graphgen.program import Node
 from graphgen.reference.kernels import steering_slots
@@ -41,6 +44,7 @@ _ELEMENTWISE_WITH_TERMS = {
     "DequantizeLinear",
 }
 REPLAYS = 12  # of twenty nodes that some replay matches, nineteen need no more
+_PATIENT_REPLAYS = 60
 _REPLAYS_A_SOLVE = 6
 
 
@@ -119,3 +123,16 @@ def rule_admits(
         if (solves := solves + 1) == tries // _REPLAYS_A_SOLVE:
             break
     return False
+
+
+def lawful_operators(case: Case) -> set[str]:
+    """Those of the graph's operators whose nodes all satisfy a rule that the checker lacks."""
+    verdicts: dict[str, bool] = {}
+    with suppress(Unevaluable, Unrunnable):
+        for step in filter(None, recorded(case)):
+            op = step.node.op
+            if has_rule(op) and not is_self_checking(op) and verdicts.get(op, True):
+                verdicts[op] = rule_admits(
+                    step.node, step.values, Random(0), tries=_PATIENT_REPLAYS
+                )
+    return {op for op, is_lawful in verdicts.items() if is_lawful}

@@ -99,7 +99,7 @@ class Suite:
         """Comments, and whatever does not change, stay as they were written."""
         path = child(entry.folder, EXPECTED)
         assert path is not None
-        document = tomlkit.parse(_text(path))
+        document = tomlkit.parse(before := _parsed(path)[0])
         tables: Any = next(value for key, value in document.items() if key.lower() == "test")
         olds = {record.identity: at for at, record in enumerate(entry.records)}
         for record in records:
@@ -116,7 +116,7 @@ class Suite:
                 del table[written[key]]
             for key in (key for key in new if new[key] != old.get(key)):
                 table[written.get(key, key)] = new[key]
-        if (text := tomlkit.dumps(document)) != _text(path):
+        if (text := tomlkit.dumps(document)) != before:
             ending = "\r\n" if b"\r" in path.read_bytes() else "\n"
             write_output(path, text.replace("\n", ending).encode(errors="replace"))
 
@@ -141,19 +141,18 @@ def _holds(folder: Path, files: dict[str, bytes]) -> bool:
     return all(is_same(folder / name, data) for name, data in files.items())
 
 
-def _text(path: Path) -> str:
+def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
     """A word processor's quotes are taken for plain ones, if the file makes no sense otherwise."""
     text = read_text(path, LONGEST_FILE)
     try:
-        tomllib.loads(text)
+        return text, tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
-        return text.translate(_QUOTES)
-    return text
+        return (plain := text.translate(_QUOTES)), tomllib.loads(plain)
 
 
 def _keys(path: Path, known: list[str]) -> dict[str, Any]:
     try:
-        return known_keys(tomllib.loads(_text(path)), known)
+        return known_keys(_parsed(path)[1], known)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {one_line(error)}") from None
     except BadInput as error:

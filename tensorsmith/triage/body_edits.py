@@ -8,8 +8,9 @@ import onnx_ir as ir
 from onnx_ir.passes import common
 
 from graphgen.case import Case
+from graphgen.program import names_read
 from tensorsmith.triage.edits import Edit, nodes_of
-from tensorsmith.triage.surgery import Draft, Impossible, tensor_value
+from tensorsmith.triage.surgery import Draft, Impossible, operands, tensor_value
 
 
 def inlined_functions(case: Case) -> Iterator[Edit]:
@@ -29,6 +30,30 @@ def branches_for_ifs(case: Case) -> Iterator[Edit]:
     for position, node in enumerate(nodes_of(case)):
         if node.op_type == "If":
             yield from (partial(hoist, position=position, name=a.name) for a in node.attribute)
+
+
+def bare_branches(case: Case) -> Iterator[Edit]:
+    """An If that ends the graph may matter only for what it captures, and then returns that."""
+
+    def empty(draft: Draft, name: str) -> None:
+        node = draft.nodes[-1]
+        captured = next((value for value in operands(node) if value.name == name), None)
+        if captured is None or captured.graph is not draft.graph:
+            raise Impossible
+        kind = ir.TensorType(ir.DataType.from_numpy(draft.recorded(captured)[0].dtype))
+        for branch in ("then_branch", "else_branch"):
+            copy = ir.Node(
+                "", "Identity", [captured], outputs=[ir.Value(name=f"{name}_{branch}", type=kind)]
+            )
+            body = ir.Graph([], copy.outputs, nodes=[copy], name=branch)
+            node.attributes[branch] = ir.AttrGraph(branch, body)
+        others = [value for value in draft.graph.outputs if value.producer() is not node]
+        draft.keep_outputs([*others, node.outputs[0]])
+        node.resize_outputs(1)
+        draft.results_change()
+
+    for last in (node for node in nodes_of(case)[-1:] if node.op_type == "If"):
+        yield from (partial(empty, name=name) for name in dict.fromkeys(names_read(last)[1:]))
 
 
 def first_rounds_for_loops(case: Case) -> Iterator[Edit]:

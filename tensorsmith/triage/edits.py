@@ -102,7 +102,8 @@ def _swap(draft: Draft, node: ir.Node, op: str, operand: ir.Value | None) -> Non
     others = node.outputs[1:]
     if any(value.uses() for value in others):
         raise Impossible
-    draft.keep_outputs([value for value in draft.graph.outputs if value not in others])
+    outputs = (node.outputs[0] if value in others else value for value in draft.graph.outputs)
+    draft.keep_outputs(list(dict.fromkeys(outputs)))
     stand_in = ir.Node("", op, [operand])
     ir.convenience.replace_nodes_and_values(
         draft.graph, node, [node], [stand_in], node.outputs[:1], stand_in.outputs

@@ -14,7 +14,7 @@ from tensorsmith.triage.folder import finding_files
 from tensorsmith.triage.kin import kin_of
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.reducer import Reducer
-from tensorsmith.triage.repeats import misshapen_part, pattern_of, recognise
+from tensorsmith.triage.repeats import cause_upstream, pattern_of, recognise
 from tensorsmith.triage.same_bug import SameBug
 from tensorsmith.triage.settings import (
     cheapest,
@@ -52,9 +52,7 @@ def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = Tru
     elif reduce and (same := recognise(result, known, lab)):
         return Triaged(same)
     elif reduce:
-        diagnosis = diagnose(result, lab, by_id)
-        while diagnosis.id not in by_id and (cause := misshapen_part(diagnosis.result, lab)):
-            diagnosis = diagnose(cause, lab, by_id)
+        diagnosis = diagnose(result, lab, by_id, seeks_the_cause=True)
     else:
         diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, lab), lab))
     if diagnosis.id in by_id:
@@ -62,8 +60,10 @@ def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = Tru
     return publish(diagnosis, hit.case, lab)
 
 
-def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagnosis:
-    """Reduce and blame."""
+def diagnose(
+    result: Result, lab: Lab, known_ids: Collection[str] = (), seeks_the_cause: bool = False
+) -> Diagnosis:
+    """Reduce and blame. With `seeks_the_cause`, an error gives way to a failure upstream of it."""
     result = cheapest(result, lab)
     if result.flaw:  # every edit would have to keep the graph invalid in just that way
         return _unreduced(with_fewer_keys(result, lab))
@@ -84,6 +84,8 @@ def diagnose(result: Result, lab: Lab, known_ids: Collection[str] = ()) -> Diagn
     (id_,) = ids_of(())
     if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
         return Diagnosis(id_, smallest, culprit)
+    if seeks_the_cause and (cause := cause_upstream(smallest, lab)):
+        return diagnose(cause, lab, known_ids, seeks_the_cause)
     same_bug.pin(thrifty(smallest, lab), culprit.cure)
     reducer.polish()
     ids = ids_of(kin := kin_of(same_bug.best, same_bug, bool(culprit.cure), lab))

@@ -22,6 +22,7 @@ STRUCTURE: tuple[Pass, ...] = (
     edits.one_input_set,
     body_edits.inlined_functions,
     body_edits.branches_for_ifs,
+    body_edits.bare_branches,
     body_edits.first_rounds_for_loops,
     edits.fewer_outputs,
     edits.constants_for_nodes,

@@ -53,8 +53,8 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
     return None
 
 
-def misshapen_part(result: Result, lab: Lab) -> Result | None:
-    """An error may only be a consumer's complaint about its operand's wrong shape or dtype."""
+def cause_upstream(result: Result, lab: Lab) -> Result | None:
+    """An error may only be the last node's complaint about what the others gave it."""
     if result.outcome.status is not Status.ERROR or result.case.node_count > MOST_NODES:
         return None
     producers = _without(Recording(result.case), [result.case.node_count - 1])
@@ -62,7 +62,9 @@ def misshapen_part(result: Result, lab: Lab) -> Result | None:
         return None
     upstream = lab.repeat(result, producers)
     evidence = upstream.verdict.evidence
-    return upstream if evidence and evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE) else None
+    # No value is known while a model compiles.
+    is_unseen = evidence and evidence.aspect is Aspect.VALUE and result.outcome.stage != "run"
+    return upstream if upstream.verdict.kind.is_finding and not is_unseen else None
 
 
 def _may_explain(finding: Finding, result: Result) -> bool:

@@ -3,6 +3,7 @@
 from backends.outcome import Status
 from backends.spec import Spec
 from graphgen.case import Case
+from graphgen.mutation.law import lawful_operators
 from oracles.verdict import Aspect
 from tensorsmith.triage.blame import find_cure
 from tensorsmith.triage.lab import Lab
@@ -18,6 +19,7 @@ class SameBug:
     def __init__(self, result: Result, lab: Lab) -> None:
         self.best, self._lab = result, lab
         self._first, self._has_a_witness = result, False
+        self._lawful: set[str] = set()
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
         # If it arises before any code is generated, no candidate need be built.
@@ -42,15 +44,18 @@ class SameBug:
             return None
         if self._has_a_witness and self._witness(case) is Status.ERROR:
             return None
+        if self._lawful and not self._lawful <= lawful_operators(case):
+            return None
         return result
 
     def pin(self, result: Result, cure: tuple[str, ...]) -> None:
         """Hold to this level and culprit from now on, while attributes and tensors change.
 
         That can break a rule which neither the checker nor the reference enforces, so a graph that
-        ONNX Runtime ran must not become one that it rejects.
+        ONNX Runtime ran must not become one that it rejects. If it never ran, our rules must vouch.
         """
         self._has_a_witness = self._witness(result.case) is Status.RAN
+        self._lawful = set() if self._has_a_witness else lawful_operators(result.case)
         self.best = result
         if self._healthy:
             self._healthy = result.spec.without_passes(cure) if cure else None
@@ -63,7 +68,9 @@ class SameBug:
 
     def _witness(self, case: Case) -> Status | None:
         is_itself = self.best.spec == WITNESS
-        return None if is_itself else self._lab.workers.run(case, WITNESS).status
+        return (
+            self.best.outcome.status if is_itself else self._lab.workers.run(case, WITNESS).status
+        )
 
     def _healthy_spec(self) -> Spec | None:
         spec = self.best.spec

@@ -12,6 +12,8 @@ from tensorsmith.triage.size import STAND_INS
 from tensorsmith.trials.symptom import symptom
 from tensorsmith.trials.trial import Result
 
+# A pass takes several forms of one pattern: with a bias or without, in one dtype or two.
+TRIMMINGS = {"Cast", "Add", "Sub", "Mul", "Div"}
 _SECOND_RUN = re.compile(r"(?<=Fusion)L\d$|_CPUExecutionProvider$")
 
 
@@ -38,9 +40,13 @@ def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[
     if result.outcome.status is Status.ERROR:
         # With no frames, the message may be that of a check which any pass can fail.
         return _id(result) if result.outcome.frames else _id(result, *map(family, cure))
-    if cure and result.outcome.misconduct:  # whichever operator then overwrites the tensor
+    evidence = result.verdict.evidence
+    # Only a later call is wrong if an earlier one overwrote a constant. Any operator may do that.
+    if cure and evidence and (evidence.aspect is Aspect.CONDUCT or evidence.input_set):
         return _id(result, family(culprit), Aspect.CONDUCT)
-    return _id(result, family(culprit), *sorted(set(particular(ops))))
+    ops = particular(ops)
+    core = set(ops) - TRIMMINGS if cure and len(ops) > 2 else None
+    return _id(result, family(culprit), *sorted(core or set(ops)))
 
 
 def ids_of_kin(

@@ -39,20 +39,18 @@ def gather(trial: Trial, result: Result) -> Opinions:
 
 def with_precision_hint(trial: Trial, result: Result) -> Result:
     """Hardware that computes in fewer bits is no bug, but it must be declared."""
-    verdict, spec = result.verdict, result.spec
-    is_value = verdict.evidence and verdict.evidence.aspect is Aspect.VALUE
+    verdict, evidence, outcome = result.verdict, result.verdict.evidence, result.outcome
+    if not (verdict.kind is Kind.WRONG and evidence and evidence.aspect is Aspect.VALUE):
+        return result
     is_ours = not (result.rewrite or trial.standard) and trial.oracle.has_reference
-    if not (verdict.kind is Kind.WRONG and is_value and is_ours) or spec.precision:
+    if not is_ours or result.spec.precision or not outcome.outputs:  # a stored hit has none
         return result
-    if not result.outcome.outputs:  # a stored hit that did not recur
+    fitting = [n for n in CHOICES["precision"] if trial.oracle.would_allow(outcome, evidence, n)]
+    if not fitting:
         return result
-    fitting = [n for n in CHOICES["precision"] if trial.oracle.would_allow(result.outcome, n)]
-    hint = f"precision={' or '.join(', '.join(fitting).rsplit(', ', 1))} would explain it" * bool(
-        fitting
-    )
-    return replace(
-        result, verdict=replace(verdict, note="; ".join(filter(None, [verdict.note, hint])))
-    )
+    hint = f"precision={' or '.join(', '.join(fitting).rsplit(', ', 1))} would explain it"
+    note = "; ".join(filter(None, [verdict.note, hint]))
+    return replace(result, verdict=replace(verdict, note=note))
 
 
 def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:

@@ -26,6 +26,8 @@ _NOISE = [
         (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
         (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
         (r"Name:'[^']*'", "Name:#"),
+        (r"^\[ONNXRuntimeError\].*? (\w+\.(?:cc|h))(?::\d+)? ", r"\1 "),  # kernels share code
+        (r"^(\w+\.(?:cc|h) \w+)\(\w+\) was false.*", r"\1"),  # one check, of any operand
         (r"In Node, \(.*?\) -> \(.*?,\) ,", "In a node,"),  # with its tensors' names and types
         (r"\bnode \([^\s()]*\)", "node #"),
         (r"'[^' ]+'(?= has been used as output)|(?<=but got )`.*", _BLANK),

@@ -57,6 +57,9 @@ TVM_REFUSALS = [
         "TypeError: Prelu requires the input tensor to have float dtype. However, the given "
         "input dtype is T.int64"
     ),
+    "TypeError: one_hot op requires the input indices to have integer dtype. However, the given",
+    "InternalError: Check failed: Reshape expects the input tensor to have known shape when there",
+    "ValueError: Size mismatch: the input shape at dim 0 is 'num_nonzero', but size of scale param",
     "AssertionError: Missing outputs during conversion. Expected 2 but Got 1 in MaxPool.",
 ]
 TVM_ERRORS = [

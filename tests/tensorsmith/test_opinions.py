@@ -18,7 +18,7 @@ def test_compilers_that_agree_against_the_reference_make_it_suspect(workers, mak
     wrong = parse_spec(faulty("wrong"))
 
     class AllWrong:
-        describe = workers.describe
+        describe, control = workers.describe, workers.control
 
         def run(self, case, spec, fresh=False):
             return workers.run(case, wrong)
@@ -36,3 +36,11 @@ def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make
 
     result = Trial(case, Mistranslating()).test(parse_spec("torch:inductor"))
     assert result.translation_suspect and result.is_hit and not result.verdict.kind.is_finding
+
+
+def test_a_precision_that_only_masks_the_element_explains_nothing(workers, make_case, faulty):
+    graph = "g (float[1] x) => (float[1] y) { n = Neg(x)\n y = Tan(n) }"
+    trial = Trial(make_case(graph, x=np.float32([1.5705])), workers)  # in 16 bits, on the pole
+    result = trial.test(parse_spec(faulty("wrong")))
+    assert result.verdict.kind == "wrong"
+    assert "precision" not in opinions.with_precision_hint(trial, result).verdict.note

@@ -9,6 +9,8 @@ import pytest
 from backends.spec import parse_spec
 from graphgen.files.models import flaw
 from graphgen.generate import generate, parse_options
+from graphgen.program import all_nodes, names_read
+from graphgen.reference.evaluate import trace
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, triage
 from tensorsmith.triage.reducer import Reducer
@@ -220,3 +222,30 @@ def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, mak
         hit = Trial(make_case(graph, a=X[0], b=X[1]), workers).test(spec)
         ids.add(triage(hit, Lab(workers, (), Budget()), ()).finding.id)
     assert len(ids) == 2
+
+
+def test_an_error_behind_a_wrong_shape_is_reported_as_that(workers, make_case):
+    graph = """g (float[1, 1, 6] x, float[1, 6] u) => (float[1, 1, 6] y) <int64[1] at = {0}> {
+      p = MaxPool<kernel_shape = [2], dilations = [3], auto_pad = "SAME_UPPER">(x)
+      y = ScatterND(p, at, u) }"""
+    case = make_case(graph, x=X.reshape(1, 1, 6), u=X.reshape(1, 6))
+    hit = Trial(case, workers).test(parse_spec("onnxruntime:disable"))
+    finding = triage(hit, Lab(workers, (), Budget()), ()).finding
+    assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
+    smallest = diagnose(hit, Lab(workers, (), Budget())).result.case
+    data, updates = (trace(smallest.model, smallest.input_sets[0])[name] for name in "pu")
+    assert updates.shape == data.shape[1:]
+
+
+def test_an_if_that_only_captures_is_emptied(workers, make_case):
+    branch = "{0} () => (float[2, 3] {0}y) {{ {0}t = Abs(a)\n {0}y = Mul({0}t, {0}t) }}"
+    graph = f"""g (float[2, 3] x, bool c) => (float[2, 3] y) {{ a = Sigmoid(x)
+      y = If(c) <then_branch = {branch.format("yes")}, else_branch = {branch.format("no")}> }}"""
+
+    def captures_a_sigmoid(case):
+        nodes = {node.op_type: node for node in case.model.graph.node}
+        return {"If", "Sigmoid"} <= set(nodes) and "a" in names_read(nodes["If"])
+
+    smallest = reduced(make_case(graph, x=X, c=np.array(True)), captures_a_sigmoid, workers)
+    ops = [node.op_type for node in all_nodes(smallest.model.graph)]
+    assert ops == ["Sigmoid", "If", "Identity", "Identity"]

@@ -13,6 +13,10 @@ DATATYPES = (
     "TypeError: Binary operators must have the same datatype for both operands. However, {} uses "
     "datatype T.float32 on the LHS"
 )
+FAILED_CHECK = (
+    "[ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running {} node. Name:'' "
+    "Status Message: qlinear_lookup_table.cc:{} IsScalarOr1ElementVector(tensor_{}) was false. "
+)
 COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
 
 
@@ -25,6 +29,7 @@ COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
         ("FAIL : Node ({}) Op (QuantizeLinear) [TypeInferenceError]", ["t7_q"], ["gemm_arg_q"]),
         ("however '{}' has been used as output names", ["Cast_t23"], ["_inlfunc_BiasT"]),
         ("Check failed: (slot->value_computed) is false: PrimExpr {}", ["x * y"], ["num_nonzero"]),
+        (FAILED_CHECK, ["QLinearSigmoid", 48, "x_scale"], ["QLinearWhere", 52, "y_scale"]),
         ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
     ],
 )
