@@ -111,7 +111,7 @@ class Workers:
     def renew(self, spec: Spec) -> None:
         """For timing. A fork has its original's layout in memory, so it is only second best."""
         client, _ = self._resolve(spec)
-        client.close() if DRIVERS.get(spec.name, Driver).STARTS_QUICKLY else client.refresh()
+        client.close() if _driver(spec).STARTS_QUICKLY else client.refresh()
 
     def release(self, spec: Spec) -> None:
         """Ends its worker, and so frees whatever device that had opened."""
@@ -187,12 +187,13 @@ class Workers:
         header = {"do": action, "settings": settings, "inputs": names, "outputs": case.output_names}
         arrays = [constants, *([inputs[name] for name in names] for inputs in case.input_sets)]
         groups = [[Tensor.of(array) for array in group] for group in arrays]
-        client.warm_up(settings)
+        if not _driver(spec).STARTS_QUICKLY:
+            client.warm_up(settings)
         return self._ask(spec, Message(header | details, groups, source or case.serialized))
 
     def _ask(self, spec: Spec, request: Message) -> Outcome:
         client, _ = self._resolve(spec)
-        timeout = self.timeout or DRIVERS.get(spec.name, Driver).TIMEOUT_S
+        timeout = self.timeout or _driver(spec).TIMEOUT_S
         slowest = self._slowest_s.get(client, 0.0)
         if self._is_hurried:
             timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
@@ -220,6 +221,10 @@ class Workers:
             self._checked.clear()
         self._checked[spec] = client, settings
         return client, settings
+
+
+def _driver(spec: Spec) -> type[Driver]:
+    return DRIVERS.get(spec.name, Driver)
 
 
 def settings_of(spec: Spec) -> Settings:

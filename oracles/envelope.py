@@ -116,7 +116,7 @@ class _Lockstep(Walker[Enclosure]):
             sampler.disturb(operands, wide, results)
         for y in results:
             y.dequantised = descent(call, descents) if is_float(y.reference.dtype) else None
-            if has_open_result(call, y.dequantised):
+            if has_open_result(call, descents, y.dequantised):
                 y.undefined = np.ones(y.reference.shape, bool)
         return results
 

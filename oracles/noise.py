@@ -24,6 +24,7 @@ from graphgen.dtypes import (
 
 # Samples err by twice the stated bounds, so that they cross any kink that a compiler may reach.
 AMPLIFICATION = 2
+LEAST_EXPONENT = -744.0  # whose exponential is not zero in float64
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,10 @@ class Survey(Arithmetic):
         overflows = finite & ((size if peak is None else np.fmax(size, peak())) > precision.largest)
         self.overflowed |= bool(overflows.any())
         return np.where(overflows, np.nan, value) if self.poison else value
+
+    def exp(self, x: Array) -> Array:
+        """A fast one clamps its argument, and so gives a subnormal where float64 has only zero."""
+        return super().exp(np.where(np.isfinite(x), np.maximum(x, LEAST_EXPONENT), x))
 
 
 class Noise(Arithmetic):

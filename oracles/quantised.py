@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphgen.accuracy import Call
+from graphgen.dtypes import INT32
 from graphgen.program import Graph
 
 _LAYERS = ("Conv", "ConvTranspose", "Gemm")
@@ -20,6 +21,7 @@ class Dequantised:
 
     step: float = 0.0  # of its grid, if it still lies on one
     is_mixed: bool = False  # it has been through a layer with float weights
+    is_brimful: bool = False  # it holds an int32 so large that a sum with it may overflow
 
     def slack(self, quantise: Call) -> float:
         """In steps of the QuantizeLinear that reads it.
@@ -37,7 +39,9 @@ class Dequantised:
 def descent(call: Call, operands: list[Dequantised | None]) -> Dequantised | None:
     """Of a node's float results."""
     if "Dequantize" in call.node.op:
-        return Dequantised(float(np.abs(call.operands[1]).max(initial=0)))
+        is_brimful = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
+        step = float(np.abs(call.operands[1]).max(initial=0))
+        return Dequantised(step, is_brimful=bool(is_brimful))
     if not any(operands):
         return None
     has_float_weights = call.node.op in _LAYERS and operands[0] and not all(operands[1:])
@@ -59,5 +63,10 @@ def note_quantised_layers(graph: Graph) -> None:
             maker.cache["is_quantised"] = True
 
 
-def has_open_result(call: Call, result: Dequantised | None) -> bool:
+def has_open_result(
+    call: Call, operands: list[Dequantised | None], result: Dequantised | None
+) -> bool:
+    """An integer kernel quantises float weights as it likes, and adds its bias in 32 bits."""
+    if call.node.op in _LAYERS and all(operands) and any(x and x.is_brimful for x in operands):
+        return True
     return bool(result and result.is_mixed and call.node.cache.get("is_quantised"))

@@ -60,7 +60,7 @@ class Driver:
     TIMEOUT_S: ClassVar[float] = 30.0
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
-    STARTS_QUICKLY: ClassVar[bool] = False
+    STARTS_QUICKLY: ClassVar[bool] = False  # and so has nothing to warm up
 
     def describe(self) -> dict[str, Any]:
         """Fields of `backends.build.Build`."""

@@ -34,6 +34,8 @@ def on_the_host(ort: Any, session: Any, names: Sequence[str]) -> Executable:
             values = {name: to_ort_value(ort, tensor) for name, tensor in feeds.items()}
             return [from_ort_value(value) for value in session.run_with_ort_values(None, values)]
         arrays = session.run(None, {name: tensor.data for name, tensor in feeds.items()})
+        if any(array is None for array in arrays):
+            raise RuntimeError("InferenceSession.run gave None for an output")
         return [Tensor.of(array) for array in arrays]
 
     return run

@@ -15,7 +15,12 @@ from graphgen.shapes.sizes import Shape, product
 from graphgen.values import ANY, Domain, Made, between, exactly
 
 
-@operator("Gather", lambda x, indices, axis: x.take(indices, axis), MOVED, weight=2.5)
+def gather(x: Array, indices: Array, axis: int) -> Array:
+    positions = np.arange(x.shape[axis])[indices]  # `take` checks no bounds if x is empty
+    return np.asarray(x.take(positions, axis))
+
+
+@operator("Gather", gather, MOVED, weight=2.5)
 def _gather(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)

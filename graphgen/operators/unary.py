@@ -27,6 +27,7 @@ def _has_no_opposite(call: Call) -> Array | bool:
 _NEGATING = EXACT.but(undefined=_has_no_opposite)
 _STAIRCASE = EXACT.but(staircase=True)
 _RELATIVE = approximated()
+_EXPONENTIAL = _RELATIVE.but(disturb=lambda fp, y, call, run: fp.exp(call.operands[0]))
 # Textbook formulas such as log(x + sqrt(x*x + 1)) are only absolutely accurate near zero.
 _ABSOLUTE = approximated(lambda x, y: 1)
 _GROWING = approximated(lambda x, y: np.abs(x * y) / 4 + 1)
@@ -50,7 +51,7 @@ define("IsNaN", unary(), np.isnan, EXACT)
 define("IsInf", unary(detect_negative=(0, 1), detect_positive=(0, 1)), is_inf, EXACT)
 define("Reciprocal", unary(NONZERO), np.reciprocal, DIVIDED.but(steps=jumps(np.sign)))
 define("Sqrt", unary(NONNEGATIVE), np.sqrt, DIVIDED.but(steps=jumps(lambda x: x < 0)), weight=2)
-define("Exp", unary(MODERATE), np.exp, approximated(lambda x, y: np.abs(x) * y / 4))
+define("Exp", unary(MODERATE), np.exp, _EXPONENTIAL)
 define("Expm1", unary(MODERATE), np.expm1, _GROWING)
 define("Log", unary(POSITIVE), np.log, _ABSOLUTE.but(steps=jumps(np.sign)), weight=2)
 define(

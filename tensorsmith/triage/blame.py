@@ -12,6 +12,7 @@ from oracles.verdict import Kind
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.settings import listed_passes
 from tensorsmith.triage.signature import operators
+from tensorsmith.trials.symptom import symptom
 from tensorsmith.trials.trial import Result
 
 # What to call the part of a compiler that fails, by its stage or by the level that adds it.
@@ -45,6 +46,8 @@ def blame(result: Result, lab: Lab) -> Culprit:
         return Culprit("+".join(cure), cure)
     if listed := listed_passes(result.spec):  # without it, the graph fails in another way
         return Culprit(listed[-1])
+    if changer := _pass_that_changes_it(result, lab):
+        return Culprit(changer)
     parts = PARTS.get(result.spec.name, {})
     needed = drawable_keys(result.spec)
     part = next((name for key, name in PARTS_BY_KEY.items() if key in needed), None)
@@ -90,6 +93,17 @@ def find_cure(result: Result, lab: Lab, only_fired: bool = False) -> tuple[str, 
         if cures(needed - {name}):
             needed.remove(name)
     return tuple(sorted(needed))
+
+
+def _pass_that_changes_it(result: Result, lab: Lab) -> str | None:
+    """One without which the graph fails in another way, because a second bug lies beneath."""
+    switches = switches_of(result.spec, lab.workers.describe(result.spec))
+    for name in reversed(result.outcome.rewrites) if not result.race else ():
+        if name in switches and not lab.budget.is_spent:
+            without = lab.repeat(result, spec=result.spec.without_passes([name]))
+            if symptom(without) != symptom(result):
+                return name
+    return None
 
 
 def suspect_operator(result: Result) -> str:

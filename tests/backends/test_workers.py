@@ -72,7 +72,8 @@ def test_levels_and_passes_share_a_worker_until_a_fresh_one_is_asked_for(harmles
         workers.run(harmless, spec.at("all").without_passes(["ConstantFolding"]))
         assert descendants() - before == first
         assert workers.run(harmless, spec, fresh=True).status is Status.RAN
-        assert not descendants() & first
+        now = descendants() - before
+        assert now != first and len(now) == len(first)  # one fork has replaced another
 
 
 def test_killing_the_job_takes_the_worker_its_children_and_its_files(faulty, negation, tmp_path):

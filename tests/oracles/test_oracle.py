@@ -53,6 +53,10 @@ def test_shape_dtype_and_number_must_match(outputs, aspect):
 
 # The graph, its inputs, an answer that may be right, and one that cannot be.
 OPEN_RESULTS = {
+    "an exponential that underflows even in float64": (
+        "(double[2] x) => (double[2] y) { y = Softmax(x) }",
+        {"x": np.float64([-2000, 0])}, np.float64([9e-310, 1]), np.float64([1e-300, 1]),
+    ),
     "a float out of an integer's range": (
         "(float[2] x) => (int32[2] y) { t = Cast<to = 6>(x) y = Neg(t) }",
         {"x": f32([1e20, 2])}, i32([5, -2]), i32([5, 2]),
@@ -304,3 +308,11 @@ def test_float_weights_may_be_quantised_only_between_the_two_nodes(last, kind):
         x=np.uint8([[2]]),
     )
     assert oracle.judge(ran(f32([[0.375]]), oracle.expected[0][1], f32([[1]]))).kind == kind
+
+
+@pytest.mark.parametrize(("bias", "kind"), [(2**31 - 1, "undecided"), (2**20, "wrong")])
+def test_an_integer_kernel_may_overflow_on_a_bias_at_the_brim(bias, kind):
+    text = """(uint8[1, 1] a, int32[1] b) => (float[1, 1] y) <float s = {1}> {
+      x = DequantizeLinear(a, s) c = DequantizeLinear(b, s) y = Gemm(x, x, c) }"""
+    oracle = oracle_of(text, a=np.uint8([[2]]), b=i32([bias]))
+    assert oracle.judge(ran(f32([[-(2**31)]]))).kind == kind

@@ -11,6 +11,7 @@ from graphgen.files.models import flaw
 from graphgen.generate import generate, parse_options
 from graphgen.program import all_nodes, names_read
 from graphgen.reference.evaluate import trace
+from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, triage
 from tensorsmith.triage.reducer import Reducer
@@ -249,3 +250,16 @@ def test_an_if_that_only_captures_is_emptied(workers, make_case):
     smallest = reduced(make_case(graph, x=X, c=np.array(True)), captures_a_sigmoid, workers)
     ops = [node.op_type for node in all_nodes(smallest.model.graph)]
     assert ops == ["Sigmoid", "If", "Identity", "Identity"]
+
+
+def test_a_pass_is_blamed_though_another_failure_lies_beneath_it(workers, make_case, tmp_path):
+    (tmp_path / "layered.py").write_text(
+        "PASSES = ('fold',)\n"
+        "class prepare:\n"
+        "    rewrites = PASSES\n"
+        "    def __init__(self, model, disable=()): assert not disable\n"
+        "    def run(self, inputs): return inputs\n"
+    )
+    case = make_case("g (float[2, 3] x) => (float[2, 3] y) { y = Neg(x) }", x=X)
+    hit = Trial(case, workers).test(parse_spec(str(tmp_path / "layered.py")))
+    assert diagnose(hit, Lab(workers, (), Budget())).culprit == Culprit("fold")
