@@ -168,6 +168,7 @@ def test_a_rule_is_replayed_with_every_attribute_that_the_node_has(length, is_la
 
 def test_an_index_must_be_in_range_even_if_nothing_is_gathered():
     g = Composer(Aimer(Random(0), GraphOptions()).builder(21))
-    assert g.Gather(x := g.input(0, 2), g.index([-2, 1]), axis=1).shape == [0, 2]
+    x = g.input(0, 2)
+    assert g.Gather(x, g.index([-2, 1]), axis=1).shape == [0, 2]
     with pytest.raises(Reject):
         g.Gather(x, g.index([2]), axis=1)
