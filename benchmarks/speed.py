@@ -54,16 +54,18 @@ def _wall_s(command: tuple[str, ...]) -> float:
 
 
 def slow_compilers(setting: Setting) -> Figures:
-    """A campaign of five minutes with one job. The whole is the CPU time of all its processes."""
-    for backend in ("tvm", "torch"):
+    """Ten minutes on TVM and five on inductor, with one job. The whole is the CPU time of all the
+    campaign's processes."""
+    for backend, seconds in (("tvm", 600), ("torch", 300)):
         with metered() as cost:
-            campaign = fuzz(setting, backend, 300)
+            campaign = fuzz(setting, backend, seconds)
         counts = status(campaign)
         yield Figure(
             f"CPU time inside {backend}, over {counts['tests']:,} tests",
             f"{counts['compiler_cpu_s'] / cost.cpu_s:.0%}",
             f"in generating, judging and reducing: {counts['own_cpu_s'] / cost.cpu_s:.0%}",
         )
+        yield Figure("`unsupported` among them", str(counts["verdicts"].get("unsupported", 0)))
 
 
 def suite(setting: Setting) -> Figures:

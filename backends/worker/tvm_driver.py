@@ -132,7 +132,10 @@ class TvmDriver(Driver):
 
         with self.context(trial.settings, []):
             trial.enter("import")
-            module = self.from_onnx(self.onnx.load_model_from_string(trial.program))
+            model = self.onnx.load_model_from_string(trial.program)
+            if tvm_passes.FOR_INFERENCE in enabled_passes(trial.settings) and _trains(model.graph):
+                raise Refusal(f"{tvm_passes.FOR_INFERENCE} is not meant for a graph that trains")
+            module = self.from_onnx(model)
             trial.enter("compile")
             with target or contextlib.nullcontext():
                 if target:
@@ -208,6 +211,11 @@ class TvmDriver(Driver):
 
     def explain(self, error: BaseException) -> str:
         return brief_tvm(super().explain(error))
+
+
+def _trains(graph: Any) -> bool:
+    attributes = (attribute for node in graph.node for attribute in node.attribute)
+    return any((a.name == "training_mode" and a.i) or _trains(a.g) for a in attributes)
 
 
 def _require_nvcc(what: str) -> None:

@@ -16,6 +16,7 @@ IN_ANY_ORDER = (
 )
 # Other passes take its calls for pure and may move them, so it can only come last.
 IN_PLACE = "DataflowUseInplaceCalls"
+FOR_INFERENCE = "DecomposeOpsForInference"  # it drops training mode, on purpose
 FUSION = ("LegalizeOps", "AnnotateTIROpPattern", "FuseOps", "FuseTIR")
 AFTER_LEGALISING = ("DeadCodeElimination", "EliminateCommonSubexpr", "FoldConstant")
 USUAL_ARGUMENTS = {"ConvertLayout": ({"relax.nn.conv2d": ["NHWC", "OHWI"]},)}
