@@ -115,7 +115,8 @@ class _Lockstep(Walker[Enclosure]):
         else:
             sampler.disturb(operands, wide, results)
         for y in results:
-            y.dequantised = descent(call, descents) if is_float(y.reference.dtype) else None
+            if is_float(y.reference.dtype):
+                y.dequantised = descent(call, descents, entry.accuracy.exact)
             if has_open_result(call, descents, y.dequantised):
                 y.undefined = np.ones(y.reference.shape, bool)
         return results

@@ -36,16 +36,19 @@ class Dequantised:
         return float(1 + np.rint(self.step / finest / 2))
 
 
-def descent(call: Call, operands: list[Dequantised | None]) -> Dequantised | None:
-    """Of a node's float results."""
+def descent(call: Call, operands: list[Dequantised | None], is_exact: bool) -> Dequantised | None:
+    """Of a node's float results. One that only moves or selects elements keeps their grid."""
     if "Dequantize" in call.node.op:
         is_brimful = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
         step = float(np.abs(call.operands[1]).max(initial=0))
         return Dequantised(step, is_brimful=bool(is_brimful))
     if not any(operands):
         return None
+    step = max(x.step for x in operands if x) if is_exact else 0.0
     has_float_weights = call.node.op in _LAYERS and operands[0] and not all(operands[1:])
-    return Dequantised(is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x))
+    return Dequantised(
+        step, is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x)
+    )
 
 
 def note_quantised_layers(graph: Graph) -> None:

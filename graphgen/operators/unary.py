@@ -31,7 +31,10 @@ _EXPONENTIAL = _RELATIVE.but(disturb=lambda fp, y, call, run: fp.exp(call.operan
 # Textbook formulas such as log(x + sqrt(x*x + 1)) are only absolutely accurate near zero.
 _ABSOLUTE = approximated(lambda x, y: 1)
 _GROWING = approximated(lambda x, y: np.abs(x * y) / 4 + 1)
-_PERIODIC = approximated(lambda x, y: 1 + np.abs(x) / 4)
+# Over more than a radian or so, samples can miss a whole crest.
+_PERIODIC = approximated(lambda x, y: 1 + np.abs(x) / 4).but(
+    steps=lambda low, high: high.operands[0] - low.operands[0] > 2
+)
 # 1 - x*x cancels as x nears 1, where the slope grows without bound.
 _STEEP_AT_ONE = approximated(
     lambda x, y: 1 + np.where(np.abs(x) == 1, 0, np.abs(1 - x * x) ** -0.5)

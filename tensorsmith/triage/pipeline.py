@@ -84,7 +84,7 @@ def diagnose(
     (id_,) = ids_of(())
     if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
         return Diagnosis(id_, smallest, culprit)
-    if seeks_the_cause and (cause := cause_upstream(smallest, lab)):
+    if seeks_the_cause and (cause := cause_upstream(smallest, culprit.cure, lab)):
         return diagnose(cause, lab, known_ids, seeks_the_cause)
     same_bug.pin(thrifty(smallest, lab), culprit.cure)
     reducer.polish()

@@ -1,6 +1,6 @@
 """Recognising a known bug in a new graph, for a compile or two instead of a reduction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import networkx as nx
@@ -53,7 +53,7 @@ def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | N
     return None
 
 
-def cause_upstream(result: Result, lab: Lab) -> Result | None:
+def cause_upstream(result: Result, cure: Sequence[str], lab: Lab) -> Result | None:
     """An error may only be the last node's complaint about what the others gave it."""
     if result.outcome.status is not Status.ERROR or result.case.node_count > MOST_NODES:
         return None
@@ -62,9 +62,14 @@ def cause_upstream(result: Result, lab: Lab) -> Result | None:
         return None
     upstream = lab.repeat(result, producers)
     evidence = upstream.verdict.evidence
-    # No value is known while a model compiles.
-    is_unseen = evidence and evidence.aspect is Aspect.VALUE and result.outcome.stage != "run"
-    return upstream if upstream.verdict.kind.is_finding and not is_unseen else None
+    if evidence and evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE):
+        return upstream
+    if not upstream.verdict.kind.is_finding or (evidence and result.outcome.stage != "run"):
+        return None  # no value is known while a model compiles
+    # Without its last node, a pattern may fall to another pass, with a bug of its own.
+    newly_fired = set(upstream.outcome.rewrites).difference(result.outcome.rewrites, cure)
+    switches = switches_of(result.spec, lab.workers.describe(result.spec))
+    return upstream if newly_fired.isdisjoint(switches) else None
 
 
 def _may_explain(finding: Finding, result: Result) -> bool:

@@ -102,6 +102,10 @@ class Draft:
         else:
             self.input_sets[0][leaf.name or ""] = array
         declared = list(leaf.shape or ())
+        if declared != list(array.shape):  # the checker would not see that a body's are now wrong
+            for body in self.graph.subgraphs():
+                for value in (*body.inputs, *body.outputs):
+                    value.shape = None
         if len(declared) != array.ndim:
             declared = list(array.shape)
         leaf.dtype = ir.DataType.from_numpy(array.dtype)

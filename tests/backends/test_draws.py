@@ -106,9 +106,9 @@ def test_a_draw_goes_on_without_a_pass_that_raised(workers, make_case):
     ("mode", "results", "status"), [(0, "y", "ran"), (1, "y, m, v", "refused")]
 )
 def test_a_pass_for_inference_gets_no_graph_that_trains(workers, make_case, mode, results, status):
-    graph = f"""g (float[2, 1] x, float[1] c) => (float[2, 1] y) {{
+    graph = f"""(float[2, 1] x, float[1] c) => (float[2, 1] y) {{
       {results} = BatchNormalization<training_mode = {mode}>(x, c, c, c, c) }}"""
-    case = make_case(graph, x=np.float32([[1], [2]]), c=np.float32([1]))
+    case = make_case(graph, [[[1], [2]], [1]])
     spec = parse_spec("tvm:o0,passes=DecomposeOpsForInference")
     assert workers.run(case, spec).status == status
 

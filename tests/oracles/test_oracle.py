@@ -316,3 +316,17 @@ def test_an_integer_kernel_may_overflow_on_a_bias_at_the_brim(bias, kind):
       x = DequantizeLinear(a, s) c = DequantizeLinear(b, s) y = Gemm(x, x, c) }"""
     oracle = oracle_of(text, a=np.uint8([[2]]), b=i32([bias]))
     assert oracle.judge(ran(f32([[-(2**31)]]))).kind == kind
+
+
+@pytest.mark.parametrize(("x", "kind"), [(9001, "undecided"), (9, "wrong")])
+def test_a_sine_is_not_judged_if_its_argument_may_be_radians_off(x, kind):
+    text = "(float16[1] x) => (float16[1] y) { a = Add(x, x) y = Sin(a) }"
+    assert oracle_of(text, x=np.float16([x])).judge(ran(np.float16([0.3]))).kind == kind
+
+
+@pytest.mark.parametrize(("between", "kind"), [("Transpose", "ok"), ("Softsign", "wrong")])
+def test_two_grids_may_become_one_across_a_node_that_only_moves(between, kind):
+    text = f"""(uint8[1] q) => (uint8[1] y) <float coarse = {{0.5}}, float fine = {{0.1}}> {{
+      x = DequantizeLinear(q, coarse) t = {between}(x) y = QuantizeLinear(t, fine) }}"""
+    oracle = oracle_of(text, q=np.uint8([2]))
+    assert oracle.judge(ran(oracle.expected[0][0] + np.uint8(3))).kind == kind

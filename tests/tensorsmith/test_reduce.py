@@ -263,3 +263,12 @@ def test_a_pass_is_blamed_though_another_failure_lies_beneath_it(workers, make_c
     case = make_case("g (float[2, 3] x) => (float[2, 3] y) { y = Neg(x) }", x=X)
     hit = Trial(case, workers).test(parse_spec(str(tmp_path / "layered.py")))
     assert diagnose(hit, Lab(workers, (), Budget())).culprit == Culprit("fold")
+
+
+def test_a_body_does_not_keep_sizes_that_its_operands_have_lost(workers, make_case):
+    graph = """g (float[2, 3] x) => (float[2, 3] y) <int64 n = {2}, bool c = {1}> {
+      y = Loop(n, c, x) <body = b (int64 i, bool go, float[2, 3] s) => (bool on, float[2, 3] t) {
+        on = Identity(go)  t = Neg(s) }> }"""
+    smallest = reduced(make_case(graph, x=X), has("Loop"), workers)
+    state = smallest.model.graph.node[0].attribute[0].g.input[2].type.tensor_type.shape.dim
+    assert smallest.input_sets[0]["x"].shape != X.shape and not state
