@@ -10,9 +10,11 @@ import onnx
 import pytest
 import typer
 
+from benchmarks.findings import shows_its_bug
 from tensorsmith.__main__ import run
 from tensorsmith.campaign.folder import Campaign
 from tensorsmith.cli import app
+from tensorsmith.regress.suite import Suite
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -104,3 +106,18 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert all(f"](docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
+
+
+def test_the_page_of_bugs_lists_the_suite_with_its_verdicts():
+    rows = re.findall(
+        r"\| (\w+) \| .*\(\.\./(regressions/.*)/repro.py\)", (ROOT / "docs/bugs.md").read_text()
+    )
+    listed = {ROOT / path: "ok" if "/fixed/" in path else verdict for verdict, path in rows}
+    entries = Suite(ROOT / "regressions").entries()
+    assert listed == {entry.folder: entry.records[0].verdict for entry in entries}
+
+
+@pytest.mark.parametrize(("group", "shown"), [("onnxruntime", True), ("fixed", False)])
+def test_a_listed_repro_stands_alone(group, shown):
+    scripts = sorted(ROOT.glob(f"regressions/{group}/*/repro.py"))[::5]
+    assert {shows_its_bug(script) for script in scripts} == {shown}

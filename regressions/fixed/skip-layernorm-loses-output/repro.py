@@ -1,0 +1,89 @@
+# SkipLayerNormFusion: Add → LayerNormalization on float32
+# RuntimeError: InferenceSession.run gave None for an output
+"""Exits 1 while the bug is there, and 0 once it is fixed."""
+
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+MODEL = onnx.parser.parse_model("""
+<
+   ir_version: 8,
+   opset_import: ["" : 18],
+   producer_name: "tensorsmith"
+>
+main (float[1,1,1] x13, float[1,1,1] t12) => (float[1,1,1] t35) 
+   <float[1] c31 =  {1}>
+{
+   t14 = Add (t12, x13)
+   t34, t35 = LayerNormalization (t14, c31)
+}
+""")
+# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
+CALLS = [
+    (
+        {
+            "x13": np.array([1.0], "float32").reshape(1, 1, 1),
+            "t12": np.array([1.0], "float32").reshape(1, 1, 1),
+        },
+        [
+            (
+                "t35",
+                np.array([2.0], "float32").reshape(1, 1, 1),
+                np.array([1.9999966706987342], "float64").reshape(1, 1, 1),
+                np.array([2.000003329301266], "float64").reshape(1, 1, 1),
+            ),
+        ],
+    ),
+]
+
+
+def session_options(level):
+    options = ort.SessionOptions()
+    options.graph_optimization_level = level
+    options.intra_op_num_threads = 1
+    return options
+
+
+def compile_model():
+    providers = [("CPUExecutionProvider", {})]
+    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
+    session = ort.InferenceSession(
+        MODEL.SerializeToString(),
+        options,
+        providers=providers,
+        # The bug is gone with: disabled_optimizers=['SkipLayerNormFusion'],
+    )
+    return lambda inputs: session.run(None, inputs)
+
+
+def is_right(name, actual, expected, low, high):
+    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
+    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
+    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
+        return False
+    right = (actual == expected) | ((actual != actual) & (expected != expected))
+    if low is not None:
+        wide = actual.astype(np.float64)
+        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
+    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
+        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
+    return bool(right.all())
+
+
+def test():
+    run = compile_model()
+    right = True
+    for inputs, outputs in CALLS:
+        given = {name: array.copy() for name, array in inputs.items()}
+        results = run(given)
+        right &= len(results) == len(outputs)
+        for result, (name, *wanted) in zip(results, outputs):
+            right &= is_right(name, np.asarray(result), *wanted)
+    return right
+
+
+if __name__ == "__main__":
+    sys.exit(0 if test() else 1)
