@@ -105,6 +105,8 @@ class Supply:
             sketch = rng.choice(sketches)
         else:
             raise Reject
+        if self.exact_nodes and len(sketch.draft.nodes) > self.options.nodes + 1:
+            raise Reject  # no mutation is likely to bring it down to size
         if strategy == Strategy.SURROUNDED:
             sketch = aimer.surrounded(sketch)
         elif strategy != Strategy.PATTERN:

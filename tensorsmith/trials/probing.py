@@ -33,8 +33,12 @@ class Prober:
         self.lessons: list[Lesson] = []
 
     def admits(self, case: Case) -> bool:
-        """Ask about each node of a kind never seen, and say whether all were accepted."""
+        """Whether every node of a kind never seen is accepted."""
         doubtful = [node for node in _nodes(case) if not self.support.knows(node[1])]
+        if doubtful and self.workers.screen(case, self.spec).status is Status.COMPILED:
+            for _, features in doubtful:  # as a rule, so one question does for all of them
+                self._learn_from_screening(features, accepted=True)
+            return True
         answers = [self._screen(case, index, features) for index, features in doubtful]
         return all(answers)
 
@@ -65,12 +69,15 @@ class Prober:
     def _screen(self, case: Case, index: int, features: Features) -> bool:
         node = isolate(case, index)
         accepted = self.workers.screen(node, self.spec).status is not Status.REFUSED
-        # Only a whole test can clear a suspicion, which may be of a refusal that comes later.
-        if not (accepted and features <= self.support.accepted):
-            self._learn(features, accepted)
+        self._learn_from_screening(features, accepted)
         if not accepted:
             self._ask_the_baseline(node)
         return accepted
+
+    def _learn_from_screening(self, features: Features, accepted: bool) -> None:
+        """Only a whole test can clear a suspicion, which may be of a refusal that comes later."""
+        if not (accepted and features <= self.support.accepted):
+            self._learn(features, accepted)
 
     def _ask_the_baseline(self, node: Case) -> None:
         if self.baseline:
