@@ -107,13 +107,14 @@ def _pass_that_changes_it(result: Result, lab: Lab) -> str | None:
 
 
 def suspect_operator(result: Result) -> str:
-    """The one that the message names, or else the one nearest to the wrong output."""
+    """The last that the message names, or else the one nearest to the wrong output."""
     ops = operators(result.case)
     evidence = result.verdict.evidence
     if result.outcome.status is not Status.RAN:
-        words = re.findall(r"[A-Za-z]+", result.outcome.message)
-        if named := next((word for word in words if word in ops), None):
-            return named
+        message = result.outcome.message
+        words = {*re.findall(r"[A-Z]\w*", message), *re.findall(r"\.([a-z]+)", message)}
+        if named := [op for op in ops if op in words or op.lower() in words]:
+            return named[-1]
     for node in result.case.model.graph.node:
         if evidence and evidence.output in node.output and node.op_type in ops:
             return node.op_type

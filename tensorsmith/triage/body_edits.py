@@ -35,25 +35,26 @@ def branches_for_ifs(case: Case) -> Iterator[Edit]:
 def bare_branches(case: Case) -> Iterator[Edit]:
     """An If that ends the graph may matter only for what it captures, and then returns that."""
 
-    def empty(draft: Draft, name: str) -> None:
+    def empty(draft: Draft, name: str, count: int) -> None:
         node = draft.nodes[-1]
         captured = next((value for value in operands(node) if value.name == name), None)
         if captured is None or captured.graph is not draft.graph:
             raise Impossible
         kind = ir.TensorType(ir.DataType.from_numpy(draft.recorded(captured)[0].dtype))
         for branch in ("then_branch", "else_branch"):
-            copy = ir.Node(
-                "", "Identity", [captured], outputs=[ir.Value(name=f"{name}_{branch}", type=kind)]
-            )
-            body = ir.Graph([], copy.outputs, nodes=[copy], name=branch)
+            results = [ir.Value(name=f"{name}_{branch}{k}", type=kind) for k in range(count)]
+            copies = [ir.Node("", "Identity", [captured], outputs=[y]) for y in results]
+            body = ir.Graph([], results, nodes=copies, name=branch)
             node.attributes[branch] = ir.AttrGraph(branch, body)
         others = [value for value in draft.graph.outputs if value.producer() is not node]
-        draft.keep_outputs([*others, node.outputs[0]])
-        node.resize_outputs(1)
+        draft.keep_outputs([*others, node.outputs[count - 1]])
+        node.resize_outputs(count)
         draft.results_change()
 
     for last in (node for node in nodes_of(case)[-1:] if node.op_type == "If"):
-        yield from (partial(empty, name=name) for name in dict.fromkeys(names_read(last)[1:]))
+        for count in (1, 2)[: len(last.output)]:  # several results make a tuple
+            for name in dict.fromkeys(names_read(last)[1:]):
+                yield partial(empty, name=name, count=count)
 
 
 def first_rounds_for_loops(case: Case) -> Iterator[Edit]:

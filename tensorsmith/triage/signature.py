@@ -46,7 +46,9 @@ def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[
         return _id(result, family(culprit), Aspect.CONDUCT)
     ops = particular(ops)
     core = set(ops) - TRIMMINGS if cure and len(ops) > 2 else None
-    return _id(result, family(culprit), *sorted(core or set(ops)))
+    # A wrong shape also shows as wrong values, but a kernel's wrong dtype is a bug of its own.
+    is_dtype = not cure and evidence is not None and evidence.aspect is Aspect.DTYPE
+    return _id(result, family(culprit), *sorted(core or set(ops)), *[Aspect.DTYPE] * is_dtype)
 
 
 def ids_of_kin(

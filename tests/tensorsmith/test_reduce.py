@@ -272,3 +272,19 @@ def test_a_body_does_not_keep_sizes_that_its_operands_have_lost(workers, make_ca
     smallest = reduced(make_case(graph, x=X), has("Loop"), workers)
     state = smallest.model.graph.node[0].attribute[0].g.input[2].type.tensor_type.shape.dim
     assert smallest.input_sets[0]["x"].shape != X.shape and not state
+
+
+def test_an_operator_s_wrong_dtype_is_another_bug_than_its_wrong_value(
+    workers, make_case, tmp_path
+):
+    (tmp_path / "two.py").write_text(
+        "class prepare:\n"
+        "    def __init__(self, model): pass\n"
+        "    def run(self, inputs): return [inputs[0].astype('float32')]\n"
+    )
+    ids = set()
+    for name, x in [("float", X), ("float16", X.astype(np.float16))]:
+        case = make_case(f"g ({name}[2, 3] x) => ({name}[2, 3] y) {{ y = Neg(x) }}", x=x)
+        hit = Trial(case, workers).test(parse_spec(str(tmp_path / "two.py")))
+        ids.add(diagnose(hit, Lab(workers, (), Budget())).id)
+    assert len(ids) == 2
