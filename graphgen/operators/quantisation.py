@@ -155,7 +155,7 @@ def _near_a_step(low: Call, high: Call) -> Masks:
     unsure = ~(np.abs(offset % 1 - 0.5) > slack)
     return (
         unsure | ~(np.abs(x / scale % 1 - 0.5) > slack),
-        ~(x.any() | (lows == highs).all()),
+        ((lows <= 0) & (highs >= 0)).all() & (lows != highs).any(),  # all zeros get a scale of 1
         unsure,
     )
 

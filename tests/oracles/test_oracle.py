@@ -330,3 +330,9 @@ def test_two_grids_may_become_one_across_a_node_that_only_moves(between, kind):
       x = DequantizeLinear(q, coarse) t = {between}(x) y = QuantizeLinear(t, fine) }}"""
     oracle = oracle_of(text, q=np.uint8([2]))
     assert oracle.judge(ran(oracle.expected[0][0] + np.uint8(3))).kind == kind
+
+
+@pytest.mark.parametrize(("x", "kind"), [(-6, "undecided"), (-1, "wrong")])
+def test_a_dynamic_scale_jumps_if_its_operand_may_be_all_zeros(x, kind):
+    text = "(float[1] x) => (float s) { g = Gelu(x) y, s, z = DynamicQuantizeLinear(g) }"
+    assert oracle_of(text, x=f32([x])).judge(ran(f32(1))).kind == kind
