@@ -46,12 +46,25 @@ _NOISE = [
         (r"\s+", " "),
     )
 ]
+# One fault of a pass, in the words of whichever part of ONNX Runtime then trips over it.
+_SYNONYMS = {
+    "a node that is still needed was removed": re.compile(
+        r"is not a graph input, initializer, or output of a previous node"
+        r"|Failed to find node output or a constant initializer|Graph output \(.*\) does not exist"
+    ),
+    "a kernel for one scale was given several": re.compile(
+        r"IsScalarOr1ElementVector\(|(scale|zero.point)[\w ]* must be a scalar", re.IGNORECASE
+    ),
+}
 # A printed expression differs from graph to graph, so a message ends where one starts.
 _EXPRESSION = re.compile(r"\b[RT]\.\w+\(.*|\bR\.Tensor.*", re.DOTALL)
 
 
 def normalised(message: str, case: Case) -> str:
     """The message without the names, sizes, dtypes and addresses of one graph."""
+    for meaning, wordings in _SYNONYMS.items():
+        if wordings.search(gist(message)):
+            return meaning
     names = {
         name
         for node in all_nodes(case.model.graph)

@@ -15,8 +15,9 @@ DATATYPES = (
 )
 FAILED_CHECK = (
     "[ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running {} node. Name:'' "
-    "Status Message: qlinear_lookup_table.cc:{} IsScalarOr1ElementVector(tensor_{}) was false. "
+    "Status Message: qlinear_lookup_table.cc:{} IsValidQuantParam(tensor_{}) was false. "
 )
+UNFED = "Node input 't6' is not a graph input, initializer, or output of a previous node."
 COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
 
 
@@ -30,6 +31,8 @@ COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
         ("however '{}' has been used as output names", ["Cast_t23"], ["_inlfunc_BiasT"]),
         ("Check failed: (slot->value_computed) is false: PrimExpr {}", ["x * y"], ["num_nonzero"]),
         (FAILED_CHECK, ["QLinearSigmoid", 48, "x_scale"], ["QLinearWhere", 52, "y_scale"]),
+        ("{}", [UNFED], ["RuntimeError: Failed to find node output or a constant initializer"]),
+        ("{}", ["Scale and Zero-point must be a scalar"], ["scale of input a must be a scalar"]),
         ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
     ],
 )
