@@ -11,7 +11,7 @@ from backends.spec import Spec
 from oracles.verdict import Kind
 from tensorsmith.triage.lab import Lab
 from tensorsmith.triage.settings import listed_passes
-from tensorsmith.triage.signature import operators
+from tensorsmith.triage.signature import meddlers, operators
 from tensorsmith.trials.symptom import symptom
 from tensorsmith.trials.trial import Result
 
@@ -52,7 +52,7 @@ def blame(result: Result, lab: Lab) -> Culprit:
     needed = drawable_keys(result.spec)
     part = next((name for key, name in PARTS_BY_KEY.items() if key in needed), None)
     part = part or parts.get(result.spec.level or "") or parts.get(result.outcome.stage)
-    operator = suspect_operator(result)
+    operator = (meddlers(result) or [suspect_operator(result)])[-1]
     return Culprit(f"{part}: {operator}" if part else operator)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from backends.outcome import Status
 from graphgen.case import Case
+from graphgen.program import names_read
 from oracles.verdict import Aspect
 from tensorsmith.finding import ID_LENGTH
 from tensorsmith.triage.size import STAND_INS
@@ -14,6 +15,7 @@ from tensorsmith.trials.trial import Result
 
 # A pass takes several forms of one pattern: with a bias or without, in one dtype or two.
 TRIMMINGS = {"Cast", "Add", "Sub", "Mul", "Div"}
+FEW_NODES = 6
 _SECOND_RUN = re.compile(r"(?<=Fusion)L\d$|_CPUExecutionProvider$")
 
 
@@ -24,6 +26,23 @@ def particular(ops: Sequence[str]) -> list[str]:
 def operators(case: Case) -> list[str]:
     """Those that the bug is about, in the graph's order."""
     return particular([n.op_type for n in case.model.graph.node if n.op_type != "Constant"])
+
+
+def meddlers(result: Result) -> list[str]:
+    """Operators that the wrong output does not depend on. They spoil a tensor that they read."""
+    evidence = result.verdict.evidence
+    if evidence is None or evidence.output not in result.case.output_names or result.race:
+        return []
+    if result.case.node_count > FEW_NODES:  # in more, some may be there for no reason
+        return []
+    needed = {evidence.output}
+    ops: list[str] = []
+    for node in reversed(result.case.model.graph.node):
+        if needed.intersection(node.output):
+            needed.update(names_read(node))
+        elif node.op_type not in (*STAND_INS, "Constant"):
+            ops.insert(0, node.op_type)
+    return ops
 
 
 def id_by_message(result: Result) -> str | None:
@@ -44,7 +63,11 @@ def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[
     # Only a later call is wrong if an earlier one overwrote a constant. Any operator may do that.
     if cure and evidence and (evidence.aspect is Aspect.CONDUCT or evidence.input_set):
         return _id(result, family(culprit), Aspect.CONDUCT)
-    ops = particular(ops)
+    ops, aside = particular(ops), meddlers(result)
+    if aside and not cure:
+        ops = aside
+    elif aside == ops:  # the output is a stand-in's, so the pass changed what others read too
+        return _id(result, family(culprit), Aspect.CONDUCT)
     core = set(ops) - TRIMMINGS if cure and len(ops) > 2 else None
     # A wrong shape also shows as wrong values, but a kernel's wrong dtype is a bug of its own.
     is_dtype = not cure and evidence is not None and evidence.aspect is Aspect.DTYPE

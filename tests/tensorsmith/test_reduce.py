@@ -225,6 +225,18 @@ def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, mak
     assert len(ids) == 2
 
 
+def test_a_node_that_spoils_what_another_reads_is_the_culprit(workers, make_case):
+    spec, findings, one = parse_spec("onnxruntime:disable"), [], np.float16([1])
+    for reader in ("Softplus(v)", 'Einsum<equation = "i,i->i">(v, b)'):
+        graph = f"""g (float16[1] x, float16[1] m, float16[1] v) => (float16[1] y, float16[1] z)
+          <float16[1] b = {{15360}}> {{
+          z, mean, variance = BatchNormalization<training_mode = 1>(x, b, b, m, v)
+          y = {reader} }}"""
+        hit = Trial(make_case(graph, x=one, m=one, v=one), workers).test(spec)
+        findings.append(triage(hit, Lab(workers, (), Budget()), ()).finding)
+    assert {(f.id, f.culprit) for f in findings} == {(findings[0].id, "BatchNormalization")}
+
+
 def test_an_error_behind_a_wrong_shape_is_reported_as_that(workers, make_case):
     graph = """g (float[1, 1, 6] x, float[1, 6] u) => (float[1, 1, 6] y) <int64[1] at = {0}> {
       p = MaxPool<kernel_shape = [2], dilations = [3], auto_pad = "SAME_UPPER">(x)
