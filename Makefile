@@ -18,6 +18,7 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(PIP_INSTALL) $(shell grep '^torch==' constraints.txt)
 	$(PIP_INSTALL) --editable ".[tvm,torch,cluster,dev]"
+	$(BIN)/python -m compileall -q tensorsmith graphgen oracles backends
 	touch $@
 
 # Exit status 1 means that the campaign found bugs, which is what it is for.

@@ -2,11 +2,13 @@
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import select
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -41,12 +43,24 @@ class WorkerLost(Exception):
         self.status = status
 
 
+def _new_file(folder: Path, flags: int) -> int:
+    """In memory where that can be, since every test writes to it several times."""
+    if hasattr(os, "memfd_create"):
+        descriptor = os.memfd_create("tensorsmith")
+    else:
+        descriptor, _ = tempfile.mkstemp(dir=folder)
+    fcntl.fcntl(descriptor, fcntl.F_SETFL, flags)
+    return descriptor
+
+
 class WorkerProcess:
-    def __init__(self, launch: Launch, folder: Path, memory: int) -> None:
+    def __init__(
+        self, launch: Launch, folder: Path, memory: int, original: "WorkerProcess | None" = None
+    ) -> None:
         self.folder, self.memory = folder, memory
-        flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC
-        self._log = os.open(folder / "log", flags | os.O_APPEND)
-        self._stage = os.open(folder / "stage", flags)
+        self._log: int = os.dup(original._log) if original else _new_file(folder, os.O_APPEND)
+        self._stage: int = os.dup(original._stage) if original else _new_file(folder, 0)
+        os.ftruncate(self._stage, 0)
         self._socket, theirs = socket.socketpair()  # unlike a pipe, it can carry descriptors
         self._requests = self._socket.fileno()
         self._replies, their_replies = os.pipe()
@@ -80,7 +94,7 @@ class WorkerProcess:
 
     def fork(self) -> "WorkerProcess":
         """Once the worker has agreed to. It answers nothing more until the copy has ended."""
-        return WorkerProcess(partial(Copy, self._socket), self.folder, self.memory)
+        return WorkerProcess(partial(Copy, self._socket), self.folder, self.memory, self)
 
     def ask(self, request: Message, timeout: float) -> Message:
         """After any exception the process is out of step, and must be killed."""

@@ -45,7 +45,7 @@ class Support:
     def __init__(self) -> None:
         self.accepted: set[str] = set()
         self.blame: dict[str, float] = {}
-        self.pair_blame: dict[str, dict[Features, float]] = {}  # by operator
+        self.pair_blame: dict[str, dict[Features, float]] = {}  # by the pair's last feature
         self.cleared_pairs: set[Features] = set()
         self.known_bugs: Counter[Features] = Counter()  # belongs to one campaign, so never stored
         self._absent: dict[str, float] | None = None  # derived from the above, when next asked
@@ -76,10 +76,12 @@ class Support:
             share = 1 if feature in signatures else 0.3 if signatures else 1
             self.blame[feature] = self.blame.get(feature, 0) + share / len(signatures or suspects)
         if not suspects:
-            pairs = [frozenset(pair) for pair in combinations(sorted(features), 2)]
+            # A node with a body has the features of several operators, and too many pairs.
+            every_pair = combinations(sorted(features), 2)
+            pairs = [frozenset((a, b)) for a, b in every_pair if _operator(a) == _operator(b)]
             pairs = [pair for pair in pairs if pair not in self.cleared_pairs] or [features]
             for pair in pairs:
-                blamed = self.pair_blame.setdefault(_operator(min(pair)), {})
+                blamed = self.pair_blame.setdefault(max(pair), {})
                 blamed[pair] = blamed.get(pair, 0) + min(1, 3 / len(pairs))
 
     def discourage(self, features: Features) -> None:
@@ -128,8 +130,8 @@ class Support:
             feature: max(self.blame.get(feature, 0), other.blame.get(feature, 0))
             for feature in (self.blame.keys() | other.blame.keys()) - self.accepted
         }
-        for op, theirs in other.pair_blame.items():
-            ours = self.pair_blame.setdefault(op, {})
+        for last, theirs in other.pair_blame.items():
+            ours = self.pair_blame.setdefault(last, {})
             ours.update({pair: max(blame, ours.get(pair, 0)) for pair, blame in theirs.items()})
         for pair in self.cleared_pairs | other.cleared_pairs:
             self._clear(pair)
@@ -157,13 +159,16 @@ class Support:
             support.blame = {name: float(blame) for name, blame in stored["blame"].items()}
             support.cleared_pairs = set(map(frozenset, stored["cleared_pairs"]))
             for pair, blame in stored["pair_blame"]:
-                support.pair_blame.setdefault(_operator(min(pair)), {})[frozenset(pair)] = blame
+                support.pair_blame.setdefault(max(pair), {})[frozenset(pair)] = blame
         return support
 
     def _blamed_pairs(self, features: Features) -> dict[Features, float]:
-        pairs = self.pair_blame.get(_operator(min(features, default="")), {})
-        return {pair: pairs[pair] for pair in filter(features.issuperset, pairs)}
+        return {
+            pair: pairs[pair]
+            for pairs in filter(None, map(self.pair_blame.get, features))
+            for pair in filter(features.issuperset, pairs)
+        }
 
     def _clear(self, pair: Features) -> None:
         self.cleared_pairs.add(pair)
-        self.pair_blame.get(_operator(min(pair)), {}).pop(pair, None)
+        self.pair_blame.get(max(pair), {}).pop(pair, None)

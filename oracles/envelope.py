@@ -108,7 +108,7 @@ class _Lockstep(Walker[Enclosure]):
             self.may_fail |= results[0].masked
         descents = [x.dequantised if x else None for x in operands]
         precision = precision_of(call, entry.accuracy, self.declared)
-        sampler = Sampler(entry, call, precision, self.count, self._generator(node))
+        sampler = Sampler(entry, call, precision, self.count, self._seed(node))
         if entry.accuracy.staircase:
             slack = max((x.slack(call) for x in descents if x), default=0)
             sampler.either_way(low, high, results[0], slack)
@@ -121,10 +121,10 @@ class _Lockstep(Walker[Enclosure]):
                 y.undefined = np.ones(y.reference.shape, bool)
         return results
 
-    def _generator(self, node: Node) -> np.random.Generator:
+    def _seed(self, node: Node) -> int:
         """A node's noise is its own, so an output's envelope is the same in a pruned graph."""
         self.visits[name := "/".join(node.outputs)] += 1
-        return np.random.default_rng(crc32(name.encode()) + (self.visits[name] << 32))
+        return crc32(name.encode()) + (self.visits[name] << 32)
 
 
 def _with_jumps_masked(x: Enclosure, into_floats: bool) -> Enclosure:

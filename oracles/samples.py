@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -21,7 +22,11 @@ class Sampler:
     call: Call  # on the reference's operands
     precision: Precision
     count: int
-    rng: np.random.Generator
+    seed: int
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
     def disturb(self, operands: Operands, wide: Results, results: Sequence[Enclosure]) -> None:
         """Sample k of each result comes from sample k of each operand, with fresh error."""

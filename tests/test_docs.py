@@ -110,7 +110,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_page_of_bugs_lists_the_suite_with_its_verdicts():
     rows = re.findall(
-        r"\| (\w+) \| .*\(\.\./(regressions/.*)/repro.py\)", (ROOT / "docs/bugs.md").read_text()
+        r"\| (\w+) \| \[.*\(\.\./(regressions/.*)/repro.py\)", (ROOT / "docs/bugs.md").read_text()
     )
     listed = {ROOT / path: "ok" if "/fixed/" in path else verdict for verdict, path in rows}
     entries = Suite(ROOT / "regressions").entries()

@@ -94,7 +94,7 @@ class OrtDriver(Driver):
         """ONNX Runtime ignores an unknown optimiser's name in silence, and has no list of them."""
         path = Path(self.ort.capi.onnxruntime_pybind11_state.__file__)
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as code:
-            return code.find(name.encode() + b"\0") >= 0
+            return code.rfind(name.encode() + b"\0") >= 0  # strings come after the code
 
     def accepts(self, ir_version: int, opset: int) -> bool:
         try:

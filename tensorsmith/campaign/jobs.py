@@ -1,5 +1,6 @@
 """The local pool of job processes."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,8 @@ from graphgen.errors import BadInput
 from tensorsmith.campaign import job, preflight
 from tensorsmith.campaign.crew import Crew, Work
 from tensorsmith.campaign.plan import Plan, Target
+
+YOUNG_OBJECTS = 20_000  # more than a graph has, so that few outlive a collection
 
 
 class Jobs(Crew):
@@ -93,6 +96,8 @@ def _new_pool(count: int) -> ProcessPoolExecutor:
 def _become_job(coordinator: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: job.stopping.set())
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()  # the modules, which it would walk again and again
+    gc.set_threshold(YOUNG_OBJECTS)
     die_with(coordinator)
     if os.getppid() != coordinator:
         os._exit(1)

@@ -75,3 +75,14 @@ def test_a_compiler_with_few_operators_is_soon_given_graphs_that_it_accepts():
             (support.accept if answer else support.refuse)(features)
         accepted.append(all(answers))
     assert sum(accepted[-100:]) > 50
+
+
+def test_a_refused_body_blames_no_pair_of_two_operators():
+    support, loop, add = Support(), {"Loop@21:bool", "Loop empty"}, {"Add@14:int8", "Add empty"}
+    support.accept(frozenset(loop | add))
+    support.refuse(frozenset(loop | add))
+    assert not support.knows(frozenset(loop | add))
+    assert {frozenset(pair) for pair, _ in support.to_json()["pair_blame"]} == {
+        frozenset(loop),
+        frozenset(add),
+    }
