@@ -1,6 +1,7 @@
 """The traits of a node on which a compiler's support for it may depend."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from graphgen.dtypes import name_of
@@ -45,18 +46,24 @@ def _attribute(name: str, value: Any) -> str:
 
 
 def features_of(node: Node, operands: Sequence[Value | None]) -> frozenset[str]:
-    traits = [_attribute(name, value) for name, value in node.attributes.items()]
+    op, features = node.op, [signature_of(node, operands)]
+    for name, value in node.attributes.items():
+        features.append(f"{op} {_attribute(name, value)}")
     variadic = len(node.schema.inputs) - 1 if node.schema else 0
     for slot, x in enumerate(operands):
         if x is not None:
-            place = f"operand {min(slot, variadic)}"
-            traits.append(f"{place} {'constant' if x.literal else 'variable'}")
-            if slot < 3:
-                traits.append(f"{place} rank {len(x.shape)}")
+            features += _operand(op, slot, variadic, x.literal, len(x.shape))
             if not x.array.size:
-                traits.append("empty")
+                features.append(f"{op} empty")
             if not is_static(x.shape):
-                traits.append("symbolic")
+                features.append(f"{op} symbolic")
     if len(node.outputs) > 1:
-        traits.append(f"results {''.join('01'[bool(name)] for name in node.outputs)}")
-    return frozenset([signature_of(node, operands), *(f"{node.op} {trait}" for trait in traits)])
+        features.append(f"{op} results {''.join('01'[bool(name)] for name in node.outputs)}")
+    return frozenset(features)
+
+
+@lru_cache(maxsize=1 << 14)
+def _operand(op: str, slot: int, variadic: int, is_literal: bool, rank: int) -> tuple[str, ...]:
+    place = f"{op} operand {min(slot, variadic)}"
+    kind = f"{place} {'constant' if is_literal else 'variable'}"
+    return (kind, f"{place} rank {rank}") if slot < 3 else (kind,)

@@ -25,10 +25,10 @@ class Schema:
     has_body: bool  # ONNX defines it as a function of other operators
 
     def input_type(self, slot: int) -> str:
-        return self.input_types[min(slot, len(self.input_types) - 1)]
+        return self.input_types[slot if slot < len(self.input_types) else -1]
 
     def output_type(self, slot: int) -> str:
-        return self.output_types[min(slot, len(self.output_types) - 1)]
+        return self.output_types[slot if slot < len(self.output_types) else -1]
 
     def has(self, name: str) -> bool:
         return name in self.attributes or name in self.inputs

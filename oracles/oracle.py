@@ -30,7 +30,7 @@ from oracles.standard import Tolerance, bounds_around
 from oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
-FEW_SAMPLES, ALL_SAMPLES = 4, 24
+FEWEST_SAMPLES, FEW_SAMPLES, ALL_SAMPLES = 2, 4, 24
 
 FOLDED_INTO = ("Conv", "ConvTranspose", "MatMul", "Gemm")
 
@@ -167,7 +167,7 @@ class Oracle:
             with np.errstate(all="ignore"):
                 pairs = zip(self.graph.outputs, outputs, expected, strict=True)
                 doubted = {name: y for name, y, e in pairs if not close(y, e)}
-                ranges = self._ranges(index, FEW_SAMPLES, precision, list(doubted))
+                ranges = self._ranges(index, FEWEST_SAMPLES, precision, list(doubted))
                 each = (b.strain(y) for b, y in zip(ranges, doubted.values(), strict=True) if b)
                 strains.append(max(each, default=0.0))
         return strains
@@ -265,7 +265,7 @@ class Oracle:
             if not (isinstance(e, np.ndarray) and close(y, e))
         ]
         verdicts = {name: Verdict(Kind.OK) for name in actual if np.size(actual[name])}
-        for samples in (FEW_SAMPLES, ALL_SAMPLES):
+        for samples in (FEWEST_SAMPLES, ALL_SAMPLES):
             ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
             for name, bounds in zip(doubted, ranges, strict=True):
                 may_overflow = not _is_finite(actual[name]) and self._has_huge_weights(name)

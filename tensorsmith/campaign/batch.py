@@ -188,9 +188,9 @@ class BatchRun:
     def _test_an_equivalent(self, trial: Trial, index: int, origin: Origin) -> None:
         if chosen := trial.an_equivalent(index):
             variant, its_trial = chosen
-            if not self.target.build.can_screen or self.prober.admits(variant.case):
-                spec = self._levels(index)[0]
-                result = trial.test_equivalent(variant, its_trial, self._drawn(spec, index))
+            spec = self._levels(index)[0]
+            result = trial.test_equivalent(variant, its_trial, self._drawn(spec, index))
+            if result.outcome.status is not Status.REFUSED:  # the graph itself has been counted
                 self._count(result, spec, origin)
 
     def _search_inputs(self, trial: Trial, passed: Result, index: int) -> None:
