@@ -82,8 +82,8 @@ class Client:
             self._warm_modes.add(mode)
             self._idle_bytes = self._running().resident_bytes()
 
-    def test(self, request: Message, timeout: float) -> Outcome:
-        outcome = self._test(request, timeout)
+    def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
+        outcome = self._test(request, timeout, on_our_core)
         if outcome.status not in (Status.RAN, Status.COMPILED):
             scratch = tempfile.gettempdir()
             is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES
@@ -91,11 +91,11 @@ class Client:
                 raise DeviceDown(f"the disk that holds {scratch} is full; make room, or set TMPDIR")
         return outcome
 
-    def _test(self, request: Message, timeout: float) -> Outcome:
+    def _test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
         process = self._testing()
         started = time.monotonic()
         try:
-            reply = process.ask(request, timeout)
+            reply = process.ask(request, timeout, on_our_core)
         except WorkerLost as loss:
             log, stage = process.log_tail(), process.stage()
             self._kill()

@@ -1,6 +1,7 @@
 """Run cases on back ends, each in a long-lived worker process."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,7 @@ from graphgen.errors import BadInput
 
 DEFAULT_MEMORY = 4 << 30
 HURRIED_SHARE = 0.05  # of the time limit
+_MAY_START_THREADS = re.compile("threads|execution_mode|provider|device")
 MOST_CHECKED = 4096  # SPECs remembered; a campaign draws new ones without end
 
 
@@ -197,7 +199,9 @@ class Workers:
         slowest = self._slowest_s.get(client, 0.0)
         if self._is_hurried:
             timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
-        outcome = client.test(request, timeout)
+        outcome = client.test(
+            request, timeout, "slot" not in request.header and _needs_one_core(spec)
+        )
         self._slowest_s[client] = max(slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome
@@ -225,6 +229,12 @@ class Workers:
 
 def _driver(spec: Spec) -> type[Driver]:
     return DRIVERS.get(spec.name, Driver)
+
+
+def _needs_one_core(spec: Spec) -> bool:
+    """Whether its tests are brief, and start no threads."""
+    keys = (key for key, _ in spec.keys)
+    return spec.name == "onnxruntime" and not any(map(_MAY_START_THREADS.search, keys))
 
 
 def settings_of(spec: Spec) -> Settings:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+from backends.affinity import Affinity
 from backends.launch import Copy, Descriptors
 from backends.outcome import Status
 from backends.worker import wire
@@ -86,6 +87,7 @@ class WorkerProcess:
         self._writable.register(self._requests, select.POLLOUT)
         self._readable.register(self._replies, select.POLLIN)
         self._handle = psutil.Process(self._child.pid)
+        self._affinity = Affinity(self._child.pid)
         self._timeout = self._deadline = self._next_watch = self._next_census = 0.0
 
     @property
@@ -96,8 +98,15 @@ class WorkerProcess:
         """Once the worker has agreed to. It answers nothing more until the copy has ended."""
         return WorkerProcess(partial(Copy, self._socket), self.folder, self.memory, self)
 
-    def ask(self, request: Message, timeout: float) -> Message:
+    def ask(self, request: Message, timeout: float, on_our_core: bool = False) -> Message:
         """After any exception the process is out of step, and must be killed."""
+        if on_our_core:
+            with self._affinity.together():
+                return self._ask(request, timeout)
+        self._affinity.release()
+        return self._ask(request, timeout)
+
+    def _ask(self, request: Message, timeout: float) -> Message:
         os.ftruncate(self._log, 0)
         now = time.monotonic()
         self._timeout, self._deadline = timeout, now + timeout
@@ -130,6 +139,7 @@ class WorkerProcess:
 
     def _wait_for(self, pipe: "select.poll") -> None:
         while not pipe.poll(max(0.0, self._next_watch - time.monotonic()) * 1000):
+            self._affinity.release()  # in a long test, another core may be the idle one
             self._enforce_limits()
             self._next_watch = time.monotonic() + WATCH_INTERVAL_S
 

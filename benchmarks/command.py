@@ -20,14 +20,16 @@ TENSORSMITH = (sys.executable, "-m", "tensorsmith")
 USUAL_S = 300
 
 
-def started(*arguments: object, **keywords: Any) -> psutil.Popen:
+def started(
+    *arguments: object, program: tuple[str, ...] = TENSORSMITH, **keywords: Any
+) -> psutil.Popen:
     quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    return psutil.Popen([*TENSORSMITH, *map(str, arguments)], **quiet | keywords)
+    return psutil.Popen([*program, *map(str, arguments)], **quiet | keywords)
 
 
-def run(*arguments: object, program: tuple[str, ...] = TENSORSMITH) -> list[dict[str, Any]]:
+def run(*arguments: object) -> list[dict[str, Any]]:
     """Its lines of JSON."""
-    command = [*program, *map(str, arguments), "--json"]
+    command = [*TENSORSMITH, *map(str, arguments), "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         raise RuntimeError(f"{' '.join(command)} exits {done.returncode}: {done.stderr}")
@@ -70,6 +72,22 @@ def metered() -> Iterator[Cost]:
     yield cost
     cost.wall_s += time.monotonic()
     cost.cpu_s += cpu_s()
+
+
+@contextmanager
+def paused(root: psutil.Process) -> Iterator[None]:
+    """A process and all below it."""
+    stopped = []
+    with suppress(psutil.Error):
+        for process in [root, *root.children(recursive=True)]:
+            process.suspend()
+            stopped.append(process)
+    try:
+        yield
+    finally:
+        for process in stopped:
+            with suppress(psutil.Error):
+                process.resume()
 
 
 def tree_bytes(root: psutil.Process) -> int:

@@ -4,7 +4,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import onnx
 
@@ -15,21 +15,25 @@ from tensorsmith.campaign.batch import BatchRun
 from tensorsmith.trials.trial import Result
 
 
-def recorded(path: Path) -> Iterator[Case]:
-    with path.open("rb") as file:
-        while file.peek():
+def recorded(file: BinaryIO) -> Iterator[Case]:
+    """From where the file stands, to the last case that is written whole."""
+    while True:
+        start = file.tell()
+        try:
             model, input_sets = pickle.load(file)
-            yield Case(onnx.load_model_from_string(model), input_sets)
+        except (EOFError, pickle.UnpicklingError):
+            file.seek(start)
+            return
+        yield Case(onnx.load_model_from_string(model), input_sets)
 
 
 def record(path: Path) -> None:
     """Jobs are forked, and so inherit this. What would kill a bare replay is left out."""
-    count = BatchRun._count
+    count, file = BatchRun._count, path.open("ab", buffering=0)
 
     def recording(batch: BatchRun, result: Result, *others: Any) -> None:
         if result.outcome.status not in (Status.CRASH, Status.HANG):
-            with path.open("ab") as file:
-                pickle.dump((result.case.serialized, result.case.input_sets), file)
+            file.write(pickle.dumps((result.case.serialized, result.case.input_sets)))
         count(batch, result, *others)
 
     BatchRun._count = recording  # type: ignore[assignment, method-assign]

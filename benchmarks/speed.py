@@ -3,27 +3,36 @@
 import statistics
 import subprocess
 import sys
+import time
 
 from benchmarks.bare import bare_seconds
-from benchmarks.command import TENSORSMITH, fuzz, metered, run, status
+from benchmarks.command import TENSORSMITH, fuzz, metered, paused, run, started, status
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.recorder import recorded
 from graphgen.files.reading import read_case
 
 FASTEST = ("--backend=onnxruntime:all", "--no-reduce", "--nodes=10", "--jobs=1")
+TURN_S = 5
 
 
 def throughput(setting: Setting) -> Figures:
     """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
-    probed. The cost is the CPU time of all its processes, start-up included. The graphs that it
-    tested are then compiled and run by ONNX Runtime alone, one after another."""
+    probed. The cost is the CPU time of all its processes, start-up included. Every five seconds it
+    is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile."""
     run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
-    folder, tests = setting.new_folder("throughput"), setting.scaled(6000)
-    recorder = (sys.executable, "-m", "benchmarks.recorder", str(folder / "cases"))
+    folder, tests = setting.new_folder("throughput"), setting.scaled(15_000)
+    (cases := folder / "cases").touch()
+    recorder = (sys.executable, "-m", "benchmarks.recorder", str(cases))
     flags = (f"--tests={tests}", f"--seed={setting.seed}", f"--out={folder}/campaign")
-    with metered() as cost:
-        run("fuzz", *FASTEST, *flags, program=recorder)
-    bare_s = bare_seconds(recorded(folder / "cases"))
+    bare_s = 0.0
+    with metered() as cost, cases.open("rb") as file:
+        campaign = started("fuzz", *FASTEST, *flags, program=recorder)
+        while campaign.poll() is None:
+            time.sleep(TURN_S)
+            with paused(campaign):
+                bare_s += bare_seconds(recorded(file))
+        bare_s += bare_seconds(recorded(file))
+    assert status(folder / "campaign")["tests"] == tests
     yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
 

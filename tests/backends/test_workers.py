@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import textwrap
@@ -9,6 +10,7 @@ import pytest
 from backends.outcome import Status
 from backends.pool import Workers
 from backends.spec import parse_spec
+from backends.trivial import TRIVIAL_NODES, trivial_case
 from graphgen.errors import BadInput
 
 PATIENCE_S = 60
@@ -130,3 +132,18 @@ def test_a_missing_compiler_says_how_to_install_it(tmp_path):
             workers.describe(parse_spec(f"tvm,python={python}"))
         with pytest.raises(BadInput, match="cannot be run"):
             workers.describe(parse_spec(f"tvm,python={tmp_path / 'absent'}"))
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+def test_only_a_test_without_threads_is_kept_to_one_core():
+    allowed, before, case = os.sched_getaffinity(0), descendants(), trivial_case(TRIVIAL_NODES[0])
+
+    def fewest_cores_after(spec):
+        assert workers.run(case, parse_spec(spec)).status is Status.RAN
+        assert os.sched_getaffinity(0) == allowed
+        return min(len(process.cpu_affinity()) for process in descendants() - before)
+
+    with Workers() as workers:
+        # A test that is held up is let go, so it may take a few.
+        assert any(fewest_cores_after("onnxruntime:all") == 1 for _ in range(50))
+        assert fewest_cores_after("onnxruntime:all,option.intra_op_num_threads=2") == len(allowed)
