@@ -150,7 +150,8 @@ def _title(diagnosis: Diagnosis) -> str:
     case, culprit = diagnosis.result.case, diagnosis.culprit.name
     if diagnosis.result.flaw:
         return f"an invalid graph is not refused: {diagnosis.result.flaw}"
-    graph = graph_in_words(case, is_minimal=Mark.UNREDUCED not in diagnosis.marks)
+    hangs = diagnosis.result.outcome.status is Status.HANG  # only its nodes were reduced
+    graph = graph_in_words(case, is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
     if report := SANITIZER.search(diagnosis.result.outcome.message):
         return f"{report[0]}: {graph}"
     part, _, operator = culprit.rpartition(": ")
