@@ -72,9 +72,13 @@ class Workers:
         levels = self.describe(spec).usual_levels
         return [spec] if spec.level or not levels else [spec.at(level) for level in levels]
 
+    def lowest(self, spec: Spec) -> Spec:
+        """The same build and settings at the level that optimises least."""
+        return spec.at(self.describe(spec).control_level)
+
     def control(self, spec: Spec) -> Spec:
-        """The same build at the level that optimises least, with nothing drawn."""
-        return draws.undrawn(spec).at(self.describe(spec).control_level)
+        """The lowest level, with nothing drawn."""
+        return self.lowest(draws.undrawn(spec))
 
     def draw(self, spec: Spec, seed: int | str) -> Spec:
         """`spec`, with the settings that a campaign varies from test to test."""
@@ -134,7 +138,7 @@ class Workers:
 
     def screen(self, case: Case, spec: Spec) -> Outcome:
         """Learn as cheaply as can be whether the build would refuse the model."""
-        return self._test("screen", case, spec.at(self.describe(spec).control_level))
+        return self._test("screen", case, self.lowest(spec))
 
     def _test(self, action: str, case: Case, spec: Spec, **details: Any) -> Outcome:
         client, _ = self._resolve(spec)

@@ -76,7 +76,7 @@ class SameBug:
         spec = self.best.spec
         if cure := find_cure(self.best, self._lab, only_fired=True):
             return spec.without_passes(cure)
-        control = spec.at(self._lab.workers.describe(spec).control_level)
+        control = self._lab.workers.lowest(spec)
         if control != spec and not self._lab.repeat(self.best, spec=control).is_hit:
             return control
         return None

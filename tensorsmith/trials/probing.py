@@ -81,7 +81,7 @@ class Prober:
 
     def _ask_the_baseline(self, node: Case) -> None:
         if self.baseline:
-            lowest = self.baseline.at(self.workers.describe(self.baseline).control_level)
+            lowest = self.workers.lowest(self.baseline)
             answers = (ask(node, lowest).status for ask in (self.workers.screen, self.workers.run))
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
                 self.lost.append(graph_in_words(node))

@@ -109,7 +109,7 @@ class Trial:
         if verdict.kind is not Kind.OK:
             return Result(self.case, spec, outcome, verdict)
         if rival is None:
-            control = spec.at(self.workers.describe(spec).control_level)
+            control = self.workers.lowest(spec)
             verdict = judge_compile_time(ours, outcome, race.bar, lambda: self.outcome(control))
         elif other.judge(rival.hold(), rival.spec).kind is not Kind.OK:
             verdict = Verdict(Kind.UNDECIDED, f"{rival.spec} gives no right answer to time")
