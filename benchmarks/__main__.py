@@ -11,7 +11,7 @@ from benchmarks import aiming, endurance, findings, generation, oracle, speed
 from benchmarks.figure import Setting
 from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
-from benchmarks.scaling import scaling
+from benchmarks.scaling import coordinator, scaling
 from benchmarks.timing import timing
 from tensorsmith import machine
 
@@ -22,7 +22,8 @@ BENCHMARKS = {
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(oracle.precision, oracle.recall, oracle.detection, timing),
         *(reduction, findings.merging, findings.repros, large_model, real_model),
-        *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite, scaling),
+        *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),
+        *(scaling, coordinator),
         *(endurance.memory, endurance.kills, endurance.large_campaign),
     )
 }

@@ -6,15 +6,15 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import psutil
 
-from benchmarks.command import started, status, usual_campaign
+from benchmarks.command import USUAL_S, started, status, usual_campaign
 from benchmarks.figure import Figure, Figures, Setting
 
 LOCAL = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
@@ -30,37 +30,50 @@ class Run(NamedTuple):
 def scaling(setting: Setting) -> Figures:
     """Each run resumes a copy of one campaign on ONNX Runtime, so that none is mostly triage, and
     gets 60 core-seconds. The figures are the means of three turns, on two idle cores. The cluster
-    is a scheduler and two workers on 127.0.0.1. The cores that a coordinator can feed are its
-    jobs' CPU time over its own."""
-    turns = [_turn(setting) for _ in range(TURNS)]
-    one, two, whole, maimed = (Run(*np.mean(runs, axis=0)) for runs in zip(*turns, strict=True))
-    local = f"two jobs: {two.rate:.0f}"
-    yield Figure("tests a second, two jobs", f"{two.rate:.0f}", f"one job: {one.rate:.0f}")
-    yield Figure("a cluster of two", f"{whole.rate:.0f}", local)
-    yield Figure("the same, with a worker killed and restarted", f"{maimed.rate:.0f}", local)
+    is a scheduler and two workers on 127.0.0.1."""
+    one, two, whole, maimed = np.mean([_rates(setting) for _ in range(TURNS)], axis=0)
+    local = f"two jobs: {two:.0f}"
+    yield Figure("tests a second, two jobs", f"{two:.0f}", f"one job: {one:.0f}")
+    yield Figure("a cluster of two", f"{whole:.0f}", local)
+    yield Figure("the same, with a worker killed and restarted", f"{maimed:.0f}", local)
+
+
+def coordinator(setting: Setting) -> Figures:
+    """The cores that a coordinator can feed are its two jobs' CPU time over its own, in five more
+    minutes of a campaign on ONNX Runtime. Its own includes its clock, display and saving, which do
+    not grow with the cores."""
+    local = _resumed(setting, "--jobs=2", USUAL_S)
+    with _cluster(setting) as (flag, _):
+        remote = _resumed(setting, flag, USUAL_S)
     yield Figure(
         "cores that the coordinator can feed",
-        f"{two.cores:.0f}",
-        f"through Dask: {whole.cores:.0f}",
+        f"{local.cores:.0f}",
+        f"through Dask: {remote.cores:.0f}",
     )
 
 
-def _turn(setting: Setting) -> list[Run]:
+def _rates(setting: Setting) -> list[float]:
     """With one job, with two, on a cluster, and on one that loses a worker."""
-    local = [_resumed(setting, f"--jobs={jobs}", CORE_S // jobs) for jobs in (1, 2)]
-    file, seconds = setting.new_folder("dask") / "scheduler.json", CORE_S // 2
+    runs, seconds = [_resumed(setting, f"--jobs={n}", CORE_S // n) for n in (1, 2)], CORE_S // 2
+    with _cluster(setting) as (flag, nanny):
+
+        def kill_a_worker() -> None:
+            time.sleep(setting.scaled(seconds) / 3)
+            next(p for p in nanny.children() if "spawn_main" in " ".join(p.cmdline())).kill()
+
+        runs += [_resumed(setting, flag, seconds), _resumed(setting, flag, seconds, kill_a_worker)]
+    return [run.rate for run in runs]
+
+
+@contextmanager
+def _cluster(setting: Setting) -> Iterator[tuple[str, psutil.Process]]:
+    """Yields the flag that names it, and the nanny of one of its two workers."""
+    file = setting.new_folder("dask") / "scheduler.json"
     with ExitStack() as stack:
         _dask(stack, "scheduler", "--port=0", f"--scheduler-file={file}")
         nannies = [_dask(stack, "worker", f"--scheduler-file={file}", "--nthreads=1") for _ in "12"]
         time.sleep(START_S)
-        flag = f"--cluster={json.loads(file.read_text())['address']}"
-
-        def kill_a_worker() -> None:
-            time.sleep(setting.scaled(seconds) / 3)
-            next(p for p in nannies[0].children() if "spawn_main" in " ".join(p.cmdline())).kill()
-
-        whole = _resumed(setting, flag, seconds)
-        return [*local, whole, _resumed(setting, flag, seconds, kill_a_worker)]
+        yield f"--cluster={json.loads(file.read_text())['address']}", nannies[0]
 
 
 def _resumed(

@@ -69,8 +69,7 @@ class Merger(Writer):
             corpus = Corpus(coverage, entries, Random(0))
             newcomers = [e for e in others.values() if not coverage.counts[list(e.firsts)].all()]
             coverage.counts = np.maximum(coverage.counts, other.counts)
-            for entry in newcomers:
-                corpus.add(entry)
+            corpus.add(newcomers)
             ours.keep(topic, coverage, corpus.unsaved)
 
 

@@ -1,6 +1,6 @@
 """The graphs that reached something new on one back end."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from random import Random
 
 import numpy as np
@@ -17,32 +17,30 @@ class Corpus:
 
     def __init__(self, coverage: Coverage, entries: Mapping[int, Entry], rng: Random) -> None:
         self.coverage, self.rng = coverage, rng
-        self.entries, self._numbers = dict(entries), list(entries)
+        self.entries = dict(entries)
         self.unsaved: dict[int, Entry | None] = {}  # None: it was dropped
         self._firsts: dict[int, np.ndarray] = {}
         self._next = max(entries, default=0) + 1
 
-    def add(self, entry: Entry) -> None:
-        if len(self._numbers) >= MOST_ENTRIES:
-            (worst,) = self._winners(1, np.argmin)
-            self._numbers.remove(worst)
-            del self.entries[worst]
-            self._firsts.pop(worst)
-            self.unsaved[worst] = None
-        self.entries[self._next] = self.unsaved[self._next] = entry
-        self._numbers.append(self._next)
-        self._next += 1
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.entries[self._next] = self.unsaved[self._next] = entry
+            self._next += 1
+        while (excess := len(self.entries) - MOST_ENTRIES) > 0:
+            for worst in self._winners(excess, np.argmin):
+                del self.entries[worst], self._firsts[worst]
+                self.unsaved[worst] = None
 
     def sample(self, count: int) -> tuple[Entry, ...]:
-        chosen = set(self._winners(count, np.argmax)) if self.entries else set()
+        chosen = self._winners(count, np.argmax) if self.entries else set()
         return tuple(self.entries[number] for number in sorted(chosen))
 
-    def _winners(self, count: int, best: Callable[..., np.ndarray]) -> list[int]:
+    def _winners(self, count: int, best: Callable[..., np.ndarray]) -> set[int]:
         """Of so many contests of promise. They are weighed together, to spare the coordinator."""
-        rivals = self.rng.choices(self._numbers, k=count * _RIVALS)
+        rivals = self.rng.choices(list(self.entries), k=count * _RIVALS)
         for number in set(rivals).difference(self._firsts):
             self._firsts[number] = np.array(self.entries[number].firsts, np.int32)
         rarities = self.coverage.rarities([self._firsts[number] for number in rivals])
         promise = rarities / [2 + self.entries[number].nodes for number in rivals]
         places = best(promise.reshape(count, _RIVALS), axis=1)
-        return [rivals[contest * _RIVALS + place] for contest, place in enumerate(places)]
+        return {rivals[contest * _RIVALS + place] for contest, place in enumerate(places)}

@@ -102,8 +102,8 @@ class Guide:
         self.untested += advice.untested[harvest.seeds_tested :]
         if harvest.reached is not None:
             self.coverage.add(*harvest.reached)
-        for entry in harvest.kept if self.adapts else ():
-            self.corpus.add(entry)
+        if self.adapts:
+            self.corpus.add(harvest.kept)
         for cost in harvest.test_s:
             self.test_s = 0.9 * self.test_s + 0.1 * cost if self.test_s else cost
         self._by_strategy.age(seconds)

@@ -8,8 +8,10 @@ import pytest
 
 from backends.spec import parse_spec
 from tensorsmith.feedback.bandit import Bandit
+from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
 from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.input_search import search
+from tensorsmith.feedback.messages import Entry
 from tensorsmith.trials.trial import Trial
 
 
@@ -99,3 +101,13 @@ def test_input_search_finds_a_fault_that_ordinary_inputs_miss(workers, make_case
     assert failures and all(
         abs(f.case.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures
     )
+
+
+def test_a_full_corpus_drops_graphs_whose_features_have_become_common():
+    coverage = Coverage()
+    coverage.add(np.array([1]), 200)
+    worn, rare = Entry(b"", b"", firsts=(1,)), Entry(b"", b"", firsts=(2,))
+    corpus = Corpus(coverage, dict.fromkeys(range(MOST_ENTRIES), worn), Random(0))
+    corpus.add([rare] * 100)
+    assert len(corpus.entries) == MOST_ENTRIES and list(corpus.entries.values()).count(rare) == 100
+    assert list(corpus.unsaved.values()).count(None) == 100
