@@ -25,6 +25,7 @@ _NOISE = [
         (r"(?:/[\w.+-]+){2,}", _BLANK),
         (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
         (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
+        (r"(?<=\bbuffer )\w+(?= is used)|<root>\S*", _BLANK),  # a place in one kernel's TIR
         (r"Name:'[^']*'", "Name:#"),
         (r"^\[ONNXRuntimeError\].*? (\w+\.(?:cc|h))(?::\d+)? ", r"\1 "),  # kernels share code
         (r"^(\w+\.(?:cc|h) \w+)\(\w+\) was false.*", r"\1"),  # one check, of any operand

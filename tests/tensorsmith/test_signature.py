@@ -33,6 +33,7 @@ COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
         (FAILED_CHECK, ["QLinearSigmoid", 48, "x_scale"], ["QLinearWhere", 52, "y_scale"]),
         ("{}", [UNFED], ["RuntimeError: Failed to find node output or a constant initializer"]),
         ("{}", ["Scale and Zero-point must be a scalar"], ["scale of input a must be a scalar"]),
+        ("buffer {} is used at <root>.{}", ["T_concat", "body.block"], ["compute", "body.seq[1]"]),
         ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
     ],
 )
