@@ -24,7 +24,7 @@ BROKEN_SCRIPT = ("ImportError", "ModuleNotFoundError", "SyntaxError", "FileNotFo
 def merging(setting: Setting) -> Figures:
     """A campaign on a back end with ten planted faults: wrong results, errors, a crash and a
     hang."""
-    flags = (f"--tests={setting.scaled(450)}", "--seed=0", "--timeout=2s", "--jobs=1")
+    flags = (f"--tests={setting.scaled(900)}", "--seed=0", "--timeout=2s", "--jobs=1")
     backend, out = FAULTY / "ten_faults.py", setting.new_folder("merging")
     findings = run("fuzz", "--backend", backend, *flags, "--out", out)
     hits = sum(finding["count"] for finding in findings)

@@ -245,11 +245,14 @@ class Oracle:
         )
         return against_peer(self.graph, outcome.outputs, peer.outputs, coarsest, reason)
 
-    def _has_huge_weights(self, output: str) -> bool:
-        """Folding a scale into them may overflow, and then give NaN beside a zero."""
+    def _has_huge_factors(self, output: str, input_set: int) -> bool:
+        """Moving a scale past them may overflow a term, and then give either infinity or NaN."""
         graph = self.graph.pruned([output])
-        weights = (n for node in graph.nodes if node.op in FOLDED_INTO for n in node.inputs)
-        return any(near_the_top(graph.constants[n]).any() for n in weights if n in graph.constants)
+        names = {n for node in graph.nodes if node.op in FOLDED_INTO for n in node.inputs if n}
+        given = {**graph.constants, **self.case.input_sets[input_set]}
+        computed = self._ranges(input_set, FEWEST_SAMPLES, None, sorted(names - given.keys()))
+        factors = [given[n] for n in names & given.keys()] + [b.expected for b in computed if b]
+        return any(near_the_top(factor).any() for factor in factors)
 
     def _judge_run(
         self, input_set: int, outputs: Sequence[Array], precision: str | None
@@ -268,7 +271,8 @@ class Oracle:
         for samples in (FEWEST_SAMPLES, ALL_SAMPLES):
             ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
             for name, bounds in zip(doubted, ranges, strict=True):
-                may_overflow = not _is_finite(actual[name]) and self._has_huge_weights(name)
+                is_finite = _is_finite(actual[name])
+                may_overflow = not is_finite and self._has_huge_factors(name, input_set)
                 verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
             doubted = [name for name in doubted if verdicts[name].evidence]
         return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])

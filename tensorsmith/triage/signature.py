@@ -59,15 +59,17 @@ def reduced_id(result: Result, culprit: str, cure: Sequence[str], ops: Sequence[
     if result.outcome.status is Status.ERROR:
         # With no frames, the message may be that of a check which any pass can fail.
         return _id(result) if result.outcome.frames else _id(result, *map(family, cure))
+    if result.outcome.status is Status.CRASH and cure:
+        # Whether bad memory ends in a signal depends on nodes that have no part in the bug.
+        return _id(result, *map(family, cure))
     evidence = result.verdict.evidence
     # Only a later call is wrong if an earlier one overwrote a constant. Any operator may do that.
     if cure and evidence and (evidence.aspect is Aspect.CONDUCT or evidence.input_set):
         return _id(result, family(culprit), Aspect.CONDUCT)
     ops, aside = particular(ops), meddlers(result)
-    if aside and not cure:
-        ops = aside
-    elif aside == ops:  # the output is a stand-in's, so the pass changed what others read too
+    if aside and cure:  # the pass changed for all its readers what was meant for one
         return _id(result, family(culprit), Aspect.CONDUCT)
+    ops = aside or ops
     core = set(ops) - TRIMMINGS if cure and len(ops) > 2 else None
     # A wrong shape also shows as wrong values, but a kernel's wrong dtype is a bug of its own.
     is_dtype = not cure and evidence is not None and evidence.aspect is Aspect.DTYPE

@@ -297,6 +297,18 @@ def test_a_nan_from_huge_weights_may_be_a_scale_that_was_folded(weight, kind):
     assert [oracle.judge(ran(f32([[y]]))).kind for y in (nan, 5)] == [kind, "wrong"]
 
 
+@pytest.mark.parametrize("factor", ["x", "minus"])
+@pytest.mark.parametrize(("size", "kind"), [(1.7e38, "special"), (1.7e8, "wrong")])
+def test_huge_terms_that_cancel_may_overflow_before_their_scale(factor, size, kind):
+    oracle = oracle_of(
+        f"""(float[1,2] w, float[2,1] x) => (float[1,1] y) <float s = {{-4}}> {{
+        minus = Neg(x) scaled = Div(w, s) y = MatMul(scaled, {factor}) }}""",
+        w=f32([[3, 3]]),
+        x=f32([[-size], [size]]),
+    )
+    assert {oracle.judge(ran(f32([[y]]))).kind for y in (nan, inf, -inf)} == {kind}
+
+
 @pytest.mark.parametrize(
     ("last", "kind"), [("QuantizeLinear(y, s)", "ok"), ("Cast<to = 2>(x)", "wrong")]
 )

@@ -2,7 +2,12 @@
 
 import pytest
 
+from backends.outcome import Outcome, Status
+from backends.spec import parse_spec
+from oracles.verdict import Aspect, Evidence, Kind, Verdict
+from tensorsmith.triage.signature import operators, reduced_id
 from tensorsmith.trials.symptom import normalised
+from tensorsmith.trials.trial import Result
 
 GRAPH = "g (float x) => (float y) { t6 = Neg(x)\n y = Neg(t6) }"
 TYPE_ERROR = (
@@ -52,3 +57,30 @@ def test_one_bug_has_one_message_on_any_graph(make_case, template, first, second
 def test_other_words_are_another_bug(make_case, template, first, second):
     case = make_case(GRAPH)
     assert normalised(template.format(first), case) != normalised(template.format(second), case)
+
+
+CRASH = Outcome(Status.CRASH, message="killed by SIGSEGV"), Verdict(Kind.CRASH)
+WRONG = Outcome(Status.RAN), Verdict(Kind.WRONG, "", Evidence(Aspect.VALUE, "y"))
+
+
+@pytest.fixture
+def id_of(make_case):
+    def id_of(nodes, failure, blamed):
+        case = make_case(f"g (float x) => (float y, float z) {{ {nodes} }}")
+        result = Result(case, parse_spec("onnxruntime:all"), *failure)
+        return reduced_id(result, blamed, [blamed], operators(case))
+
+    return id_of
+
+
+def test_a_crash_of_one_pass_is_one_bug_whatever_else_the_graph_holds(id_of):
+    first, second = "y = Abs(x) z = Exp(y)", "y = Abs(x) z = Sin(x)"
+    assert id_of(first, CRASH, "Fuse") == id_of(second, CRASH, "Fuse")
+    assert id_of(first, CRASH, "Fuse") != id_of(first, CRASH, "Fold")
+
+
+def test_a_pass_that_spoils_an_output_for_another_reader_has_one_bug(id_of):
+    beside = [f"y = {one}(x) z = {other}(x)" for one, other in (("Abs", "Exp"), ("Sin", "Cos"))]
+    ahead = [f"z = {one}(x) y = {other}(z)" for one, other in (("Abs", "Exp"), ("Sin", "Cos"))]
+    assert len({id_of(nodes, WRONG, "Fuse") for nodes in beside}) == 1
+    assert len({id_of(nodes, WRONG, "Fuse") for nodes in ahead}) == 2
