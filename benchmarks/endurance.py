@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import psutil
 
 from benchmarks.command import metered, run, started, status, tree_bytes, usual_campaign
@@ -23,19 +24,24 @@ RUNS_IN = {"runs": "id", "counts": "run", "growth": "run", "findings": "run"}
 
 
 def memory(setting: Setting) -> Figures:
-    """Twenty minutes on ONNX Runtime with one job. Memory is the proportional set size of all its
-    processes, as the median of a minute."""
-    seconds, folder = setting.scaled(1200), setting.new_folder("memory")
+    """Thirty minutes on ONNX Runtime with one job. Memory is the proportional set size of all its
+    processes, as the median of a minute. The first five minutes, rich in triage, are left out."""
+    minute_s, folder = setting.scaled(60), setting.new_folder("memory")
+    seconds = 30 * minute_s
     flags = ("--jobs=1", f"--seed={setting.seed + 1}", f"--time={seconds}", f"--out={folder}")
     sizes, start = [], time.monotonic()
     with started("fuzz", "--backend=onnxruntime", *flags) as campaign:
-        while campaign.poll() is None and (at := (time.monotonic() - start) / seconds) < 1:
+        while campaign.poll() is None and (at := (time.monotonic() - start) / minute_s) < 30:
             sizes.append((at, tree_bytes(campaign) >> 20))
-            time.sleep(seconds / 200)
+            time.sleep(minute_s / 10)
     early, late = (
-        statistics.median(size for at, size in sizes if end - 0.05 <= at < end) for end in (0.25, 1)
+        statistics.median(size for at, size in sizes if end - 1 <= at < end) for end in (5, 30)
     )
     yield Figure("memory in the last minute", f"{late:.0f} MiB", f"in the fifth: {early:.0f} MiB")
+    growth = status(folder)["coverage"]
+    minutes, tests = [p["seconds"] / minute_s for p in growth], [p["tests"] for p in growth]
+    first, _, last = np.diff(np.interp([5, 15, 20, 30], minutes, tests)) / (10 * minute_s)
+    yield Figure("tests a second, minutes 20 to 30", f"{last:.0f}", f"5 to 15: {first:.0f}")
 
 
 def kills(setting: Setting) -> Figures:

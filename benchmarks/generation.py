@@ -53,7 +53,7 @@ def shape_faults(case: Case) -> Iterator[str]:
 
 def validity(setting: Setting) -> Figures:
     """Graphs of 1 to 50 nodes must pass ONNX's full checker, with the shapes that it infers."""
-    graphs, invalid = setting.scaled(5000), 0
+    graphs, invalid = setting.scaled(20_000), 0
     for index in range(graphs):
         case = generate(0, index, GraphOptions(nodes=1 + index % 50))
         try:
