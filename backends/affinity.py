@@ -1,7 +1,8 @@
 """A job and its worker take turns, so one core does for both.
 
 Left to the scheduler each wakes on an idle core, whose caches are cold. That shows in tests of a
-millisecond, above all in a virtual machine on a busy host.
+millisecond, above all in a virtual machine on a busy host. There the cores also differ in speed,
+so the two sides of a timing share one.
 """
 
 import ctypes

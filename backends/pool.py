@@ -27,7 +27,7 @@ from graphgen.errors import BadInput
 
 DEFAULT_MEMORY = 4 << 30
 HURRIED_SHARE = 0.05  # of the time limit
-_MAY_START_THREADS = re.compile("threads|execution_mode|provider|device")
+_MAY_START_THREADS = re.compile("threads|execution_mode|provider|device", re.IGNORECASE)
 MOST_CHECKED = 4096  # SPECs remembered; a campaign draws new ones without end
 
 
@@ -128,9 +128,12 @@ class Workers:
         return self._test("hold", case, spec, slot=slot)
 
     def sample(self, spec: Spec, slot: int) -> Outcome:
-        """Its `run_s` is the time of one call of the model that is held, taken in the worker."""
+        """Its `run_s` is the time of one call of the model that is held, taken in the worker.
+
+        Two workers that each kept to a core of their own would compare the cores.
+        """
         with self._turn(spec):
-            return self._ask(spec, Message({"do": "sample", "slot": slot}))
+            return self._ask(spec, Message({"do": "sample", "slot": slot}), _is_serial(spec))
 
     def rerun(self, case: Case, spec: Spec) -> Outcome:
         """Other inputs for the model that has just run on `spec`, without compiling it again."""
@@ -195,17 +198,17 @@ class Workers:
         groups = [[Tensor.of(array) for array in group] for group in arrays]
         if not _driver(spec).STARTS_QUICKLY:
             client.warm_up(settings)
-        return self._ask(spec, Message(header | details, groups, source or case.serialized))
+        request = Message(header | details, groups, source or case.serialized)
+        is_brief = spec.name == "onnxruntime" and action != "hold"
+        return self._ask(spec, request, is_brief and _is_serial(spec))
 
-    def _ask(self, spec: Spec, request: Message) -> Outcome:
+    def _ask(self, spec: Spec, request: Message, on_our_core: bool) -> Outcome:
         client, _ = self._resolve(spec)
         timeout = self.timeout or _driver(spec).TIMEOUT_S
         slowest = self._slowest_s.get(client, 0.0)
         if self._is_hurried:
             timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
-        outcome = client.test(
-            request, timeout, "slot" not in request.header and _needs_one_core(spec)
-        )
+        outcome = client.test(request, timeout, on_our_core)
         self._slowest_s[client] = max(slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome
@@ -235,10 +238,8 @@ def _driver(spec: Spec) -> type[Driver]:
     return DRIVERS.get(spec.name, Driver)
 
 
-def _needs_one_core(spec: Spec) -> bool:
-    """Whether its tests are brief, and start no threads."""
-    keys = (key for key, _ in spec.keys)
-    return spec.name == "onnxruntime" and not any(map(_MAY_START_THREADS.search, keys))
+def _is_serial(spec: Spec) -> bool:
+    return not any(_MAY_START_THREADS.search(key) for key, _ in spec.keys)
 
 
 def settings_of(spec: Spec) -> Settings:

@@ -147,3 +147,19 @@ def test_only_a_test_without_threads_is_kept_to_one_core():
         # A test that is held up is let go, so it may take a few.
         assert any(fewest_cores_after("onnxruntime:all") == 1 for _ in range(50))
         assert fewest_cores_after("onnxruntime:all,option.intra_op_num_threads=2") == len(allowed)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+@pytest.mark.parametrize(
+    ("text", "is_pinned"), [("tvm:zero", True), ("tvm:zero,env.TVM_NUM_THREADS=2", False)]
+)
+def test_only_a_sample_without_threads_is_taken_on_our_core(text, is_pinned):
+    before, spec = descendants(), parse_spec(text)
+
+    def fewest_cores_after_a_sample():
+        assert workers.sample(spec, 0).status is Status.RAN
+        return min(len(process.cpu_affinity()) for process in descendants() - before)
+
+    with Workers() as workers:
+        workers.hold(trivial_case(TRIVIAL_NODES[0]), spec, 0)
+        assert any(fewest_cores_after_a_sample() == 1 for _ in range(20)) == is_pinned
