@@ -107,11 +107,12 @@ def bias_of(sample: int) -> Bias:
 class Survey(Arithmetic):
     """Runs a kernel undisturbed, and notes how far each of its inexact steps may be off.
 
-    With `poison`, a step gives NaN wherever the dtype overflows on the way to it.
+    With `poison`, a step gives NaN wherever the dtype overflows on the way to it. With
+    `is_vast`, float64 itself may overflow, and so a step that is infinite counts as well.
     """
 
-    def __init__(self, precision: Precision, poison: bool = False) -> None:
-        self.precision, self.poison = precision, poison
+    def __init__(self, precision: Precision, poison: bool = False, is_vast: bool = False) -> None:
+        self.precision, self.poison, self.is_vast = precision, poison, is_vast
         self.amplitudes: list[Array] = []
         self.overflowed = False
         if precision.roundoff > SINGLE.roundoff:  # narrow formats borrow float32's functions
@@ -128,7 +129,8 @@ class Survey(Arithmetic):
         # Where an infinity spoils the bound, only a zero, such as exp(-inf), is still sure.
         amplitude = np.where(np.isnan(amplitude), np.where(size == 0, 0, np.inf), amplitude)
         self.amplitudes.append(np.where(finite, amplitude + flushable * precision.smallest, 0))
-        overflows = finite & ((size if peak is None else np.fmax(size, peak())) > precision.largest)
+        highest = size if peak is None else np.fmax(size, peak())
+        overflows = (finite | self.is_vast) & (highest > precision.largest)
         self.overflowed |= bool(overflows.any())
         return np.where(overflows, np.nan, value) if self.poison else value
 

@@ -13,7 +13,7 @@ from graphgen.dtypes import FLOAT64, Array, is_float, limits, widen
 from graphgen.reference.kernels import compute, steering_slots
 from graphgen.registry import Operator
 from oracles.enclosure import Enclosure, Operands, union
-from oracles.noise import Bias, Noise, Precision, Survey, bias_of, float_attributes
+from oracles.noise import SINGLE, Bias, Noise, Precision, Survey, bias_of, float_attributes
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Sampler:
         certain = all(x.certain for x in operands if x) and (
             accuracy.exact or self._stays_whole(wide)
         )
-        sources, survey = self._sources(operands), Survey(self.precision)
+        sources, survey = self._sources(operands), self._survey()
         # A whole sum of many terms keeps its error, for when a later scale is folded into them.
         if not accuracy.exact and not (certain and accuracy.reach is Reach.ELEMENTWISE):
             compute(entry, call, survey)
@@ -48,7 +48,7 @@ class Sampler:
             pairs = zip(sources, call.operands, strict=True)
             disturbed = call.on([own[k] if own else x for own, x in pairs])
             runs.append(compute(entry, disturbed, Noise(survey.amplitudes, bias_of(k), self.rng)))
-        probed = compute(entry, call, Survey(self.precision, True)) if survey.overflowed else None
+        probed = compute(entry, call, self._survey(poison=True)) if survey.overflowed else None
         for k in floats:
             y = results[k]
             y.special = union(y.special, None if probed is None else np.isnan(probed[k]))
@@ -82,6 +82,12 @@ class Sampler:
             coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]
             result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
             result.certain, result.stepped = False, True
+
+    def _survey(self, poison: bool = False) -> Survey:
+        pairs = zip(self.call.operands, self.call.dtypes, strict=False)
+        sizes = (np.abs(x) for x, dtype in pairs if x is not None and dtype == FLOAT64)
+        is_vast = any(np.any((size > SINGLE.largest) & (size < np.inf)) for size in sizes)
+        return Survey(self.precision, poison, is_vast)
 
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
         accuracy, steering = self.entry.accuracy, steering_slots(self.entry, self.call.node)

@@ -156,6 +156,14 @@ def test_an_overflow_inside_a_node_is_special():
     assert oracle.judge(ran(f32([inf]))).kind == "special"
 
 
+def test_an_overflow_that_the_float64_reference_suffers_too_is_special():
+    text = "(double[2,1] x) => (double[2,1] y) { y = LpNormalization(x) }"
+    oracle = oracle_of(text, x=np.float64([[-9e307], [1e6]]))
+    answers = [[[nan], [1]], [[-1], [1]], [[0], [nan]]]
+    kinds = [oracle.judge(ran(np.float64(y))).kind for y in answers]
+    assert kinds == ["special", "special", "wrong"]
+
+
 def test_a_softmax_behind_a_mask_of_the_lowest_float_is_still_judged():
     oracle = oracle_of(
         """(float[3] x, float[3] keep) => (float[3] y)
