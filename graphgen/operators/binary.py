@@ -69,7 +69,9 @@ define(
 )
 
 
-def modulo(a: Array, b: Array, fmod: int, fp: Arithmetic) -> Array:
+def modulo(a: Array, b: Array, fmod: int, call: Call, fp: Arithmetic) -> Array:
+    if not fmod and is_float(call.dtypes[0]) and call.node.opset < 28:  # the checker lets it pass
+        raise ValueError("floats need fmod=1 before opset 28")
     y = np.fmod(a, b) if fmod else np.mod(a, b)
     # The specification's formula is a - trunc(a / b) * b.
     return fp.summed(y, lambda: 2 * np.abs(a) + np.abs(y), 2) if y.dtype == FLOAT64 else y

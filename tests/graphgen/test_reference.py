@@ -120,3 +120,10 @@ def test_an_output_shape_that_no_padding_gives_cannot_be_run():
     graph = model(f"(float[1,1,1] x) => (float[1,1,9] y) {{ {node} }}")
     with pytest.raises(Unrunnable, match="no padding"):
         evaluate(graph, {"x": np.ones((1, 1, 1), np.float32)})
+
+
+def test_a_floored_modulo_of_floats_cannot_be_run_before_opset_28():
+    graph = model("(float[1] x) => (float[1] y) { y = Mod(x, x) }")
+    graph.opset_import[0].version = 18
+    with pytest.raises(Unrunnable, match="fmod=1"):
+        evaluate(graph, {"x": np.ones(1, np.float32)})

@@ -4,12 +4,12 @@
 
 import sys
 
+import ml_dtypes  # noqa: F401  (comes with onnx, and teaches numpy more dtypes)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
-import ml_dtypes  # noqa: F401  (comes with onnx, and teaches numpy more dtypes)
 
 MODEL = onnx.parser.parse_model("""
 <
