@@ -34,12 +34,12 @@ main (float[1] x0, bool rewritten_condition) => (float[1] t7)
 CALLS = [
     (
         {
-            'x0': np.array([1.0], "float32"),
-            'rewritten_condition': np.array(True, "bool"),
+            "x0": np.array([1.0], "float32"),
+            "rewritten_condition": np.array(True, "bool"),
         },
         [
             (
-                't7',
+                "t7",
                 np.array([0.8427008], "float32"),
                 np.array([0.8426965390028309], "float64"),
                 np.array([0.8427050198732067], "float64"),
@@ -57,7 +57,7 @@ def session_options(level):
 
 
 def compile_model():
-    providers = [('CPUExecutionProvider', {})]
+    providers = [("CPUExecutionProvider", {})]
     options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
     session = ort.InferenceSession(
         MODEL.SerializeToString(),

@@ -26,10 +26,10 @@ main (float[1] t1_in) => (float[0] t5)
 CALLS = [
     (
         {
-            't1_in': np.array([-3.0], "float32"),
+            "t1_in": np.array([-3.0], "float32"),
         },
         [
-            ('t5', np.array([], "float32"), None, None),
+            ("t5", np.array([], "float32"), None, None),
         ],
     ),
 ]
@@ -43,7 +43,7 @@ def session_options(level):
 
 
 def compile_model():
-    providers = [('CPUExecutionProvider', {})]
+    providers = [("CPUExecutionProvider", {})]
     options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
     session = ort.InferenceSession(
         MODEL.SerializeToString(),

@@ -28,11 +28,11 @@ main (float x0) => (float[1] t9)
 CALLS = [
     (
         {
-            'x0': np.array(1.0, "float32"),
+            "x0": np.array(1.0, "float32"),
         },
         [
             (
-                't9',
+                "t9",
                 np.array([0.8413447], "float32"),
                 np.array([0.8413411592323357], "float64"),
                 np.array([0.8413482690971321], "float64"),
@@ -50,7 +50,7 @@ def session_options(level):
 
 
 def compile_model():
-    providers = [('CPUExecutionProvider', {})]
+    providers = [("CPUExecutionProvider", {})]
     options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
     session = ort.InferenceSession(
         MODEL.SerializeToString(),

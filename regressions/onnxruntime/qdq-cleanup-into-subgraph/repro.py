@@ -34,12 +34,12 @@ main (bool rewritten_condition, uint16[1] t3) => (uint16[1] t12)
 CALLS = [
     (
         {
-            'rewritten_condition': np.array(False, "bool"),
-            't3': np.array([1], "uint16"),
+            "rewritten_condition": np.array(False, "bool"),
+            "t3": np.array([1], "uint16"),
         },
         [
             (
-                't12',
+                "t12",
                 np.array([1], "uint16"),
                 np.array([0.0], "float64"),
                 np.array([2.0], "float64"),
@@ -57,7 +57,7 @@ def session_options(level):
 
 
 def compile_model():
-    providers = [('CPUExecutionProvider', {})]
+    providers = [("CPUExecutionProvider", {})]
     options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
     session = ort.InferenceSession(
         MODEL.SerializeToString(),

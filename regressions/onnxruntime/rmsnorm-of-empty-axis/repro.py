@@ -29,10 +29,10 @@ main (float[0] x0) => (float[0] t9)
 CALLS = [
     (
         {
-            'x0': np.array([], "float32"),
+            "x0": np.array([], "float32"),
         },
         [
-            ('t9', np.array([], "float32"), None, None),
+            ("t9", np.array([], "float32"), None, None),
         ],
     ),
 ]
@@ -46,7 +46,7 @@ def session_options(level):
 
 
 def compile_model():
-    providers = [('CPUExecutionProvider', {})]
+    providers = [("CPUExecutionProvider", {})]
     options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
     session = ort.InferenceSession(
         MODEL.SerializeToString(),

@@ -26,13 +26,13 @@ main (float16[1] x12, float16[1] x13, float16[1,1] t11) => (float16[1,1] t16)
 CALLS = [
     (
         {
-            'x12': np.array([1.0], "float16"),
-            'x13': np.array([1.0], "float16"),
-            't11': np.array([1.0], "float16").reshape(1, 1),
+            "x12": np.array([1.0], "float16"),
+            "x13": np.array([1.0], "float16"),
+            "t11": np.array([1.0], "float16").reshape(1, 1),
         },
         [
             (
-                't16',
+                "t16",
                 np.array([1.0], "float16").reshape(1, 1),
                 np.array([0.9812609218649211], "float64").reshape(1, 1),
                 np.array([1.018739078135079], "float64").reshape(1, 1),
@@ -43,7 +43,7 @@ CALLS = [
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({'kind': 'llvm'})
+    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
     with tvm.transform.PassContext():
         module = from_onnx(MODEL)
         executable = tvm.compile(module, target)

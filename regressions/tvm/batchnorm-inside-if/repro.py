@@ -34,12 +34,12 @@ main (float[1] x4, bool rewritten_condition) => (int32[1,1] t10)
 CALLS = [
     (
         {
-            'x4': np.array([1.0], "float32"),
-            'rewritten_condition': np.array(True, "bool"),
+            "x4": np.array([1.0], "float32"),
+            "rewritten_condition": np.array(True, "bool"),
         },
         [
             (
-                't10',
+                "t10",
                 np.array([-2], "int32").reshape(1, 1),
                 np.array([-np.inf], "float64").reshape(1, 1),
                 np.array([np.inf], "float64").reshape(1, 1),
@@ -50,7 +50,7 @@ CALLS = [
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({'kind': 'llvm'})
+    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
     with tvm.transform.PassContext():
         module = from_onnx(MODEL)
         executable = tvm.compile(module, target)

@@ -26,11 +26,11 @@ main (float[1,1,1,1] t7) => (float[1,1,1,1] t9)
 CALLS = [
     (
         {
-            't7': np.array([1.0], "float32").reshape(1, 1, 1, 1),
+            "t7": np.array([1.0], "float32").reshape(1, 1, 1, 1),
         },
         [
             (
-                't9',
+                "t9",
                 np.array([1.0], "float32").reshape(1, 1, 1, 1),
                 np.array([0.999992847442627], "float64").reshape(1, 1, 1, 1),
                 np.array([1.000007152557373], "float64").reshape(1, 1, 1, 1),
@@ -41,7 +41,7 @@ CALLS = [
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({'kind': 'llvm'})
+    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
     with tvm.transform.PassContext():
         module = from_onnx(MODEL)
         executable = tvm.compile(module, target)

@@ -26,17 +26,17 @@ main (int32[1,1,1] t12) => (int32[4,1,1,1] t17)
 CALLS = [
     (
         {
-            't12': np.array([-9], "int32").reshape(1, 1, 1),
+            "t12": np.array([-9], "int32").reshape(1, 1, 1),
         },
         [
-            ('t17', np.array([5, 5, 5, 5], "int32").reshape(4, 1, 1, 1), None, None),
+            ("t17", np.array([5, 5, 5, 5], "int32").reshape(4, 1, 1, 1), None, None),
         ],
     ),
 ]
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({'kind': 'llvm'})
+    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
     with tvm.transform.PassContext():
         module = from_onnx(MODEL)
         executable = tvm.compile(module, target)

@@ -27,11 +27,11 @@ main (bfloat16[1] t5) => (bfloat16[1] t7)
 CALLS = [
     (
         {
-            't5': np.array([1.0], "bfloat16"),
+            "t5": np.array([1.0], "bfloat16"),
         },
         [
             (
-                't7',
+                "t7",
                 np.array([1.0], "bfloat16"),
                 np.array([0.875], "float64"),
                 np.array([1.125], "float64"),
@@ -42,7 +42,7 @@ CALLS = [
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({'kind': 'llvm'})
+    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
     with tvm.transform.PassContext():
         module = from_onnx(MODEL)
         executable = tvm.compile(module, target)
