@@ -19,7 +19,8 @@ from tensorsmith.campaign.crew import JobLost
 from tensorsmith.campaign.folder import Campaign, is_campaign
 from tensorsmith.campaign.plan import Plan
 
-SMALL = ("--ops=Neg,Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=1", "--json")
+# Neg alone: beside an empty Neg, the planted fault would show in another operator, and apart.
+SMALL = ("--ops=Neg", "--dtypes=float32", "--nodes=2", "--seed=1", "--json")
 LOCAL = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 
 
