@@ -37,7 +37,8 @@ class Sampler:
         certain = all(x.certain for x in operands if x) and (
             accuracy.exact or self._stays_whole(wide)
         )
-        sources, survey = self._sources(operands), self._survey()
+        is_vast = not accuracy.exact and _has_vast_operand(call)
+        sources, survey = self._sources(operands), Survey(self.precision, is_vast=is_vast)
         # A whole sum of many terms keeps its error, for when a later scale is folded into them.
         if not accuracy.exact and not (certain and accuracy.reach is Reach.ELEMENTWISE):
             compute(entry, call, survey)
@@ -48,7 +49,9 @@ class Sampler:
             pairs = zip(sources, call.operands, strict=True)
             disturbed = call.on([own[k] if own else x for own, x in pairs])
             runs.append(compute(entry, disturbed, Noise(survey.amplitudes, bias_of(k), self.rng)))
-        probed = compute(entry, call, self._survey(poison=True)) if survey.overflowed else None
+        probed = None
+        if survey.overflowed:
+            probed = compute(entry, call, Survey(self.precision, poison=True, is_vast=is_vast))
         for k in floats:
             y = results[k]
             y.special = union(y.special, None if probed is None else np.isnan(probed[k]))
@@ -83,12 +86,6 @@ class Sampler:
             result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
             result.certain, result.stepped = False, True
 
-    def _survey(self, poison: bool = False) -> Survey:
-        pairs = zip(self.call.operands, self.call.dtypes, strict=False)
-        sizes = (np.abs(x) for x, dtype in pairs if x is not None and dtype == FLOAT64)
-        is_vast = any(np.any((size > SINGLE.largest) & (size < np.inf)) for size in sizes)
-        return Survey(self.precision, poison, is_vast)
-
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
         accuracy, steering = self.entry.accuracy, steering_slots(self.entry, self.call.node)
         selects = accuracy.exact and accuracy.steps is not None  # by the true value, if it is known
@@ -106,6 +103,12 @@ class Sampler:
         if not all(_is_whole(x, limit) for x in sorted(numbers, key=np.size)):
             return False
         return np.array_equal(compute(self.entry, call, WholeNumbers(limit))[0], wide[0])
+
+
+def _has_vast_operand(call: Call) -> bool:
+    pairs = zip(call.operands, call.dtypes, strict=False)
+    sizes = (np.abs(x) for x, dtype in pairs if x is not None and dtype == FLOAT64)
+    return any(np.any((size > SINGLE.largest) & (size < np.inf)) for size in sizes)
 
 
 def _is_whole(x: Array, limit: float) -> bool:

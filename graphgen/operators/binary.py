@@ -7,7 +7,7 @@ import numpy as np
 from graphgen.accuracy import DIVIDED, EXACT, ROUNDED, SUMMED, Call, Masks, Reach, jumps
 from graphgen.arithmetic import Arithmetic
 from graphgen.building.site import Site
-from graphgen.dtypes import BOOL, FLOAT64, Array, is_float, limits, roundoff
+from graphgen.dtypes import BOOL, FLOAT64, Array, DType, is_float, limits, roundoff
 from graphgen.operators._rules import binary
 from graphgen.registry import define, operator
 from graphgen.shapes.sizes import Shape
@@ -69,8 +69,12 @@ define(
 )
 
 
+def _needs_fmod(dtype: DType, opset: int) -> bool:
+    return is_float(dtype) and opset < 28
+
+
 def modulo(a: Array, b: Array, fmod: int, call: Call, fp: Arithmetic) -> Array:
-    if not fmod and is_float(call.dtypes[0]) and call.node.opset < 28:  # the checker lets it pass
+    if not fmod and _needs_fmod(call.dtypes[0], call.node.opset):  # the checker lets it pass
         raise ValueError("floats need fmod=1 before opset 28")
     y = np.fmod(a, b) if fmod else np.mod(a, b)
     # The specification's formula is a - trunc(a / b) * b.
@@ -98,7 +102,7 @@ _MODULO = _ADDING.but(
 @operator("Mod", modulo, _MODULO)
 def _mod(site: Site) -> Shape:
     shape: Shape = binary(NONZERO)(site)
-    if is_float(site.types["T"]) and site.opset < 28:
+    if _needs_fmod(site.types["T"], site.opset):
         site.attribute("fmod", 1)
     else:
         site.flag("fmod")

@@ -134,14 +134,21 @@ def test_a_missing_compiler_says_how_to_install_it(tmp_path):
             workers.describe(parse_spec(f"tvm,python={tmp_path / 'absent'}"))
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+on_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+
+
+def fewest_cores(processes):
+    return min(len(process.cpu_affinity()) for process in processes)
+
+
+@on_two_cores
 def test_only_a_test_without_threads_is_kept_to_one_core():
     allowed, before, case = os.sched_getaffinity(0), descendants(), trivial_case(TRIVIAL_NODES[0])
 
     def fewest_cores_after(spec):
         assert workers.run(case, parse_spec(spec)).status is Status.RAN
         assert os.sched_getaffinity(0) == allowed
-        return min(len(process.cpu_affinity()) for process in descendants() - before)
+        return fewest_cores(descendants() - before)
 
     with Workers() as workers:
         # A test that is held up is let go, so it may take a few.
@@ -149,7 +156,7 @@ def test_only_a_test_without_threads_is_kept_to_one_core():
         assert fewest_cores_after("onnxruntime:all,option.intra_op_num_threads=2") == len(allowed)
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+@on_two_cores
 @pytest.mark.parametrize(
     ("text", "is_pinned"), [("tvm:zero", True), ("tvm:zero,env.TVM_NUM_THREADS=2", False)]
 )
@@ -158,7 +165,7 @@ def test_only_a_sample_without_threads_is_taken_on_our_core(text, is_pinned):
 
     def fewest_cores_after_a_sample():
         assert workers.sample(spec, 0).status is Status.RAN
-        return min(len(process.cpu_affinity()) for process in descendants() - before)
+        return fewest_cores(descendants() - before)
 
     with Workers() as workers:
         workers.hold(trivial_case(TRIVIAL_NODES[0]), spec, 0)
