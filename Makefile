@@ -11,7 +11,13 @@ GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CUR
 
 .PHONY: browser install fuzz regress test test-gpu lint
 
-install: $(VENV)/installed
+# mypy, import-linter and editors do not read pyproject.toml's package-dir, and do follow links.
+LINKS := $(addprefix tensorsmith/,graphgen backends oracles)
+
+install: $(VENV)/installed $(LINKS)
+
+$(LINKS):
+	ln -s ../$(@F) $@
 
 # torch goes first and by its exact version: a range would fetch a CUDA build of several GB.
 $(VENV)/installed: pyproject.toml constraints.txt

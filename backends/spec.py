@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from backends.torch_source import TRAITS
-from backends.worker.driver import suggestion
-from backends.worker.registry import DRIVERS
-from backends.worker.user_driver import installed_backends
-from graphgen.errors import BadInput
+from tensorsmith.backends.plugin.driver import installed_backends
+from tensorsmith.backends.torch.translation import TRAITS
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.graphgen.errors import BadInput
 
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 BUILD_KEYS = ("python", "name")

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from backends.pool import Workers
 from benchmarks.command import USUAL_S, fuzz, run, status, usual_campaign
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import known_bugs
-from graphgen.files.reading import read_case
-from tensorsmith.campaign.folder import Campaign
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.triage.dedup.signature import family, particular
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import triage
-from tensorsmith.triage.signature import family, particular
-from tensorsmith.trials.trial import Trial
 
 
 def passes(setting: Setting) -> Figures:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import onnxruntime
 
-from graphgen.case import Case
+from tensorsmith.graphgen.onnx.case import Case
 
 
 def bare_seconds(cases: Iterable[Case]) -> float:

@@ -17,8 +17,8 @@ import psutil
 
 from benchmarks.command import metered, run, started, status, tree_bytes, usual_campaign
 from benchmarks.figure import Figure, Figures, Setting
-from graphgen.files.reading import read_case
-from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.graphgen.onnx.files.reading import read_case
 
 RUNS_IN = {"runs": "id", "counts": "run", "growth": "run", "findings": "run"}
 

@@ -14,7 +14,7 @@ from benchmarks.figure import FAULTY, Figure, Figures, Setting
 WITHOUT_US = """
 import runpy, sys
 sys.path.append({libraries!r})
-sys.modules.update(dict.fromkeys(["tensorsmith", "graphgen", "backends", "oracles"]))
+sys.modules.update(tensorsmith=None)
 sys.argv = sys.argv[1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from backends.spec import Spec, parse_spec
+from tensorsmith.backends.spec import Spec, parse_spec
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "bugs"
 

@@ -5,19 +5,19 @@ from random import Random
 
 import numpy as np
 
-from backends.outcome import Outcome, Status
 from benchmarks.command import run as run_command
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import known_bugs
 from benchmarks.rounding import CORRECT, Spoilt, run
-from graphgen.case import Case
-from graphgen.dtypes import FLOAT32, widen
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
-from graphgen.reference.evaluate import trace
-from oracles.compare import close
-from oracles.oracle import Oracle
-from oracles.verdict import Kind
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32, widen
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.onnx.reference.evaluate import trace
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.oracles.numeric.compare import close
+from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.oracles.verdict import Kind
 
 
 def matches(case: Case, outcome: Outcome, tolerance: float) -> bool:

@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 
 import onnx
 
-from backends.outcome import Status
-from graphgen.case import Case
 from tensorsmith.__main__ import main
-from tensorsmith.campaign.batch import BatchRun
-from tensorsmith.trials.trial import Result
+from tensorsmith.backends.outcome import Status
+from tensorsmith.campaign.job.batch import BatchRun
+from tensorsmith.execute.trial import Result
+from tensorsmith.graphgen.onnx.case import Case
 
 
 def recorded(file: BinaryIO) -> Iterator[Case]:

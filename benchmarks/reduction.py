@@ -9,20 +9,20 @@ from itertools import count, islice
 
 import onnx
 
-from backends.outcome import Outcome
-from backends.pool import Workers
-from backends.spec import Spec
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import Bug, known_bugs
-from graphgen.case import Case
-from graphgen.files.reading import read_case
-from graphgen.generate import OLDEST_OPSET, grow
-from graphgen.program import opsets_of
+from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, grow
+from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.triage.dedup.signature import operators
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose
-from tensorsmith.triage.signature import operators
-from tensorsmith.trials.symptom import symptom
-from tensorsmith.trials.trial import Result, Trial
 
 ADDED_NODES = MOST_GROWTHS = 40
 STEP = 4

@@ -9,7 +9,7 @@ from benchmarks.bare import bare_seconds
 from benchmarks.command import TENSORSMITH, fuzz, metered, paused, run, started, status
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.recorder import recorded
-from graphgen.files.reading import read_case
+from tensorsmith.graphgen.onnx.files.reading import read_case
 
 FASTEST = ("--backend=onnxruntime:all", "--no-reduce", "--nodes=10", "--jobs=1")
 TURN_S = 5

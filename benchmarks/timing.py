@@ -4,13 +4,13 @@ import subprocess
 import sys
 from collections import Counter
 
-from backends.pool import Workers
-from backends.spec import parse_spec
 from benchmarks.figure import FAULTY, Figure, Figures, Setting
-from graphgen.workloads import WORKLOADS, workload
-from oracles.timing import Bar
-from oracles.verdict import Kind
-from tensorsmith.trials.race import Runner, confirmed
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute.timing import Runner, confirmed
+from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
+from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.verdict import Kind
 
 SLOWED = FAULTY / "slowed.py"
 HOG = "import numpy\nx = numpy.ones(1 << 22)\nwhile True: numpy.tanh(x)"

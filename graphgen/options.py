@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput
 
 _MOST_LISTED = 12
 

@@ -6,23 +6,9 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from graphgen.case import Case
-from graphgen.cut import recorded
-from graphgen.features import features_of
-
 Features = frozenset[str]
 
 FORMAT_VERSION = 1
-
-
-def node_features(case: Case) -> list[Features]:
-    """For each of the graph's own nodes; none for a Constant."""
-    if case.features is not None:
-        return list(case.features)
-    return [
-        features_of(step.node, step.operands) if step and step.node.schema else frozenset()
-        for step in recorded(case)
-    ]
 
 
 @cache

@@ -1,7 +1,7 @@
 """The verdict on a graph that was made invalid on purpose."""
 
-from backends.outcome import Outcome, Status
-from oracles.verdict import Kind, Verdict
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.oracles.verdict import Kind, Verdict
 
 
 def judge_invalid(outcome: Outcome) -> Verdict:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from backends.outcome import Outcome, Status
-from graphgen.derived.rewrites import Variant
-from oracles.oracle import Oracle
-from oracles.verdict import Kind, Verdict
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.onnx.derived.rewrites import Variant
+from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.oracles.verdict import Kind, Verdict
 
 
 def disagreement(

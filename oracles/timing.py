@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oracles.verdict import Aspect, Evidence, Kind, Verdict
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 RISK = 0.01  # that the true median lies outside an interval
 LOOKS = (8, 16, 32, 64, 128, 256)  # pairs; each look is a chance to err, so they are few

@@ -23,8 +23,8 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     import typer
 
-    from graphgen.errors import BadInput
     from tensorsmith.cli import app
+    from tensorsmith.graphgen.errors import BadInput
 
     try:
         return app(arguments, prog_name="tensorsmith", standalone_mode=False) or 0
@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _forget_the_working_folder() -> None:
-    """A compiler's checkout has its own `backends` or `onnx`, which must not shadow ours."""
+    """A compiler's checkout has its own `onnx` or `torch`, which must not shadow the real one."""
     here = Path.cwd()
     if here != Path(__file__).resolve().parents[1]:
         sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here]

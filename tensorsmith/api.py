@@ -10,20 +10,20 @@ from typing import Any, Self
 import numpy as np
 import onnx
 
-from backends.pool import Workers
-from backends.spec import parse_spec
-from graphgen import generate as generation
-from graphgen.case import Case
-from graphgen.errors import BadInput
-from graphgen.files.reading import case_of, read_case
-from oracles.verdict import Kind
 from tensorsmith import finding
-from tensorsmith.campaign.folder import Campaign
-from tensorsmith.campaign.jobs import Jobs
-from tensorsmith.campaign.planning import make_plan
-from tensorsmith.campaign.running import run_campaign
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.campaign.executors.local import Jobs
+from tensorsmith.campaign.flags import make_plan
+from tensorsmith.campaign.run import run_campaign
+from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.checking.checker import Checker
-from tensorsmith.triage.reduction import Reduction, require_replaceable
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx import generate as generation
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.reading import case_of, read_case
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
 
 PathLike = str | os.PathLike[str]
 CaseLike = Case | onnx.ModelProto | PathLike

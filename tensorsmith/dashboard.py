@@ -9,9 +9,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from oracles.verdict import Kind
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, Status
+from tensorsmith.campaign.store.reader import Campaign, Status
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.wording import clock
 
 REDRAW_S = 1.0

@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from oracles.verdict import Kind
-from tensorsmith.campaign.folder import Campaign, Status
+from tensorsmith.campaign.store.reader import Campaign, Status
 from tensorsmith.finding import Finding, State
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.wording import builds_in_words, clock, counted
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from backends.build import Build
-from graphgen.files.disk import Files
-from oracles.verdict import Kind
+from tensorsmith.backends.build import Build
+from tensorsmith.graphgen.disk import Files
+from tensorsmith.oracles.verdict import Kind
 
 DESCRIPTION, FORMAT = "finding.json", 1
 ID_LENGTH = 10  # hex digits

@@ -7,8 +7,9 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from backends.build import Build
-from backends.worker.fingerprint import fingerprint
+from tensorsmith import backends, graphgen, oracles
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.worker.fingerprint import fingerprint
 
 LIBRARIES = ("tensorsmith", "onnx", "numpy", "z3-solver")
 VECTOR_UNITS = ("avx2", "avx512f", "amx_tile", "asimd", "sve")
@@ -25,9 +26,9 @@ def versions() -> dict[str, str]:
 
 @cache
 def own_fingerprint() -> str:
-    root = Path(__file__).parents[1]
-    packages = ("graphgen", "backends", "oracles", "tensorsmith")
-    return fingerprint(*(file for name in packages for file in (root / name).rglob("*.py")))
+    """Of our source, whose packages are separate folders in a checkout."""
+    folders = [Path(__file__).parent, *(Path(p.__path__[0]) for p in (graphgen, backends, oracles))]
+    return fingerprint(*(file for folder in folders for file in folder.rglob("*.py")))
 
 
 def platform_name() -> str:

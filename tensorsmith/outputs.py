@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput
 
 
 def require_writable(path: Path) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import onnx
 
-from graphgen.case import Case
-from graphgen.dtypes import from_code
-from graphgen.program import opsets_of
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.dtypes import from_code
+from tensorsmith.graphgen.onnx.graph import opsets_of
 
 _MOST_OPERATORS, _MOST_DETAILED = 6, 3
 

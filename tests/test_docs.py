@@ -12,7 +12,7 @@ import typer
 
 from benchmarks.findings import shows_its_bug
 from tensorsmith.__main__ import run
-from tensorsmith.campaign.folder import Campaign
+from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.cli import app
 from tensorsmith.regress.suite import Suite
 

@@ -6,12 +6,14 @@ the user gave is never drawn.
 
 from random import Random
 
-from backends.build import Build
-from backends.draws import for_onnxruntime, for_torch, for_tvm
-from backends.outcome import Outcome
-from backends.spec import Spec
-from backends.worker.tvm_passes import FUSION
-from graphgen.case import Case
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.onnxruntime import compiler as for_onnxruntime
+from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch import compiler as for_torch
+from tensorsmith.backends.tvm import compiler as for_tvm
+from tensorsmith.backends.tvm.passes import FUSION
+from tensorsmith.graphgen.onnx.case import Case
 
 DRAWS = {"onnxruntime": for_onnxruntime, "tvm": for_tvm, "torch": for_torch}
 LISTS = ("passes", "schedule", "spelling")  # keys whose items can be dropped one by one

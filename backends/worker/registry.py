@@ -1,9 +1,9 @@
 """The compilers that come with a driver."""
 
+from ..onnxruntime.driver import OrtDriver
+from ..torch.driver import TorchDriver
+from ..tvm.driver import TvmDriver
 from .driver import Driver
-from .ort_driver import OrtDriver
-from .torch_driver import TorchDriver
-from .tvm_driver import TvmDriver
 
 DRIVERS: dict[str, type[Driver]] = {
     "onnxruntime": OrtDriver,

@@ -9,17 +9,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..plugin.driver import UserDriver
 from . import clock, forking, memory, wire
 from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
 from .registry import DRIVERS
-from .user_driver import UserDriver
 from .wire import Message, Tensor
 
 STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
 KEPT_PROGRAM = 1 << 22  # bytes; a larger one is kept only once it has been rerun
-OWN_FOLDER = Path(__file__).parent
+OWN_FOLDER = Path(__file__).resolve().parents[1]
 GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 
@@ -204,7 +204,7 @@ def frames_of(error: BaseException) -> list[str]:
         path = Path(frame.f_code.co_filename)
         # TVM adds native frames, each named by its whole C++ signature.
         function = frame.f_code.co_name.partition("(")[0].rpartition(" ")[2]
-        if path.parent != OWN_FOLDER and not GLUE.search(f"{path.name}:{function}"):
+        if not path.is_relative_to(OWN_FOLDER) and not GLUE.search(f"{path.name}:{function}"):
             frames.append(f"{path.name}:{function}")
     return frames[::-1][:MAX_FRAMES]
 

@@ -11,11 +11,11 @@ from pathlib import Path
 PACKAGE = "tensorsmith_worker"
 
 
-def load_folder_as_package() -> None:
-    """Under a name of its own, so that it neither hides a user's module nor is hidden by one."""
+def load_backends() -> None:
+    """Import `backends` under a name that neither hides a user's module nor is hidden by one."""
     folder = Path(__file__).resolve().parent
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != folder]
-    spec = importlib.util.spec_from_file_location(PACKAGE, folder / "__init__.py")
+    spec = importlib.util.spec_from_file_location(PACKAGE, folder.parent / "__init__.py")
     assert spec is not None
     sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
 
@@ -23,13 +23,13 @@ def load_folder_as_package() -> None:
 def main() -> None:
     parent, *descriptors = map(int, sys.argv[1:])
     del sys.argv[1:]
-    load_folder_as_package()
-    importlib.import_module(f"{PACKAGE}.forking").die_with(parent)
+    load_backends()
+    importlib.import_module(f"{PACKAGE}.worker.forking").die_with(parent)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(all_threads=False)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    importlib.import_module(f"{PACKAGE}.server").serve(*descriptors)
+    importlib.import_module(f"{PACKAGE}.worker.server").serve(*descriptors)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import time
 
 import scipy.special  # noqa: F401  (or its import would count against a test's time limit)
 
-from graphgen.reference.evaluate import evaluate
-from graphgen.registry import operators
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
+from tensorsmith.graphgen.onnx.registry import operators
 
 operators()  # likewise
 

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from backends.build import Build
-from backends.gpu import gpu_name
-from backends.spec import Spec
-from graphgen.options import GraphOptions
-from graphgen.support import Features
-from oracles.timing import Bar
-from tensorsmith.campaign.schema import Count, Key, new_run
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.runner.gpu import gpu_name
+from tensorsmith.backends.spec import Spec
+from tensorsmith.campaign.store.schema import Count, Key, new_run
+from tensorsmith.execute.probing import Lesson
+from tensorsmith.execute.trial import Result
 from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Harvest, Origin, Strategy
 from tensorsmith.finding import Finding
-from tensorsmith.trials.probing import Lesson
-from tensorsmith.trials.trial import Result
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Features
+from tensorsmith.oracles.timing import Bar
 
 
 @dataclass(frozen=True)

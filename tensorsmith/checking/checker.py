@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from backends.pool import Workers
-from backends.spec import Spec
-from graphgen.case import Case
-from oracles.verdict import Kind
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute import opinions
+from tensorsmith.execute.replay import SOME_FLAW
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.trial import Result, Trial
 from tensorsmith.finding import Mark
-from tensorsmith.trials import opinions
-from tensorsmith.trials.replay import SOME_FLAW
-from tensorsmith.trials.standard import Standard
-from tensorsmith.trials.symptom import symptom
-from tensorsmith.trials.trial import Result, Trial
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.oracles.verdict import Kind
 
 
 @dataclass(frozen=True)

@@ -84,11 +84,11 @@ def fuzz(
       tensorsmith fuzz --backend onnxruntime --focus GeluFusion --time 2m --out out/gelu
       tensorsmith fuzz --backend tvm --baseline tvm,python=old/bin/python --time 1h --out out/night
     """
-    from graphgen.generate import parse_options
     from tensorsmith import display
-    from tensorsmith.campaign.cluster import Tls
-    from tensorsmith.campaign.planning import make_plan
+    from tensorsmith.campaign.executors.cluster import Tls
+    from tensorsmith.campaign.flags import make_plan
     from tensorsmith.commands.fuzz import run
+    from tensorsmith.graphgen.onnx.generate import parse_options
     from tensorsmith.timing.hunt import CAMPAIGN_BAR
 
     if not timing and (threshold or floor):

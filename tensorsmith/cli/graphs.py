@@ -41,8 +41,8 @@ def ops(
       tensorsmith ops
       tensorsmith ops --backend tvm --ops Conv,Resize
     """
-    from graphgen.generate import parse_options
     from tensorsmith.commands.ops import run
+    from tensorsmith.graphgen.onnx.generate import parse_options
 
     return run(backend or [], parse_options(1, ops, dtypes, opset), timeout, memory, json)
 
@@ -66,8 +66,8 @@ def generate(
       tensorsmith generate -n 100 --out out/cases
       tensorsmith generate -n 20 --ops Conv,Relu --dtypes float16 --out out/conv
     """
-    from graphgen.generate import parse_options
     from tensorsmith.commands.generate import run
+    from tensorsmith.graphgen.onnx.generate import parse_options
 
     options = parse_options(nodes, ops, dtypes, opset, special, undefined)
     return run(count, seed, options, invalid, out, json)

@@ -46,9 +46,9 @@ def check(
       tensorsmith check model.onnx --inputs in.npz --expected out.npz --atol 1e-4 --backend tvm
       tensorsmith check out/campaign
     """
-    from backends.pool import Workers
+    from tensorsmith.backends.runner.workers import Workers
     from tensorsmith.commands.check import Check
-    from tensorsmith.trials.standard import Standard
+    from tensorsmith.execute.standard import Standard
 
     workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
     asked = (equivalents, invalid, locate, search, out, json)
@@ -86,9 +86,9 @@ def reduce(
       tensorsmith reduce model.onnx --backend onnxruntime --out out/bug
       tensorsmith reduce model.onnx --test ./still-crashes.sh --out out/bug
     """
-    from backends.pool import Workers
+    from tensorsmith.backends.runner.workers import Workers
     from tensorsmith.commands.reduce import run
-    from tensorsmith.trials.standard import Standard
+    from tensorsmith.execute.standard import Standard
 
     workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
     return run(
@@ -121,8 +121,8 @@ def bench(
       tensorsmith bench model.onnx --backend onnxruntime:extended --backend onnxruntime:all
       tensorsmith bench --backend onnxruntime:all --backend torch --csv times.csv --plot times.svg
     """
-    from oracles.timing import Bar
     from tensorsmith.commands.bench import cases_of, run
+    from tensorsmith.oracles.timing import Bar
     from tensorsmith.timing.bench import Bench
 
     chosen = cases_of(cases or (), workloads, inputs, shape or ())

@@ -55,8 +55,8 @@ def add(
       tensorsmith regress add suite out/campaign
       tensorsmith regress add suite model.onnx --backend onnxruntime:all
     """
-    from graphgen.files.signature import parse_shapes
     from tensorsmith.commands import regress
+    from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 
     tester = _tester(backend, baseline, threshold, timeout, memory)
     return regress.add(suite, cases, tester, inputs, parse_shapes(shape or ()), timing, json)
@@ -109,8 +109,8 @@ def _tester(
     timeout: float | None,
     memory: int | None,
 ) -> "Tester":
-    from backends.pool import Workers
-    from backends.spec import parse_spec
+    from tensorsmith.backends.runner.workers import Workers
+    from tensorsmith.backends.spec import parse_spec
     from tensorsmith.regress.runner import Tester
 
     builds = list(dict.fromkeys(map(parse_spec, backends or ())))

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from backends.spec import parse_spec
-from backends.worker.driver import suggestion
-from graphgen.case import Case
-from graphgen.errors import BadInput
-from graphgen.files.reading import case_paths, read_case
-from graphgen.files.signature import parse_shapes
-from graphgen.workloads import WORKLOADS, workload
-from oracles.timing import Interval, in_words
-from oracles.verdict import Kind
 from tensorsmith import display
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
+from tensorsmith.graphgen.onnx.files.signature import parse_shapes
+from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
+from tensorsmith.oracles.timing import Interval, in_words
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.timing.bench import Bench, Row, geometric_means
 from tensorsmith.wording import counted

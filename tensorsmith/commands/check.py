@@ -6,26 +6,26 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from backends.gpu import DeviceDown
-from backends.pool import Workers
-from backends.spec import checked, parse_spec
-from graphgen.errors import BadInput
-from graphgen.files.disk import write_folder
-from graphgen.files.reading import case_paths, read_broken_case
-from graphgen.files.signature import parse_shapes
-from graphgen.files.writing import case_files
-from oracles.verdict import Kind
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.backends.runner.gpu import DeviceDown
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import checked, parse_spec
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.checking.checker import Checked, Checker
-from tensorsmith.checking.locating import Location, locate
-from tensorsmith.checking.searching import search
+from tensorsmith.execute.replay import Question, finding_in
+from tensorsmith.execute.standard import Standard, case_and_standard
+from tensorsmith.execute.symptom import evidence_fields, symptom_in_words
+from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
-from tensorsmith.triage.signature import digest
-from tensorsmith.trials.replay import Question, finding_in
-from tensorsmith.trials.standard import Standard, case_and_standard
-from tensorsmith.trials.symptom import evidence_fields, symptom_in_words
-from tensorsmith.trials.trial import Trial
+from tensorsmith.formats.onnx.locating import Location, locate
+from tensorsmith.formats.onnx.searching import search
+from tensorsmith.graphgen.disk import write_folder
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.files.reading import case_paths, read_broken_case
+from tensorsmith.graphgen.onnx.files.signature import parse_shapes
+from tensorsmith.graphgen.onnx.files.writing import case_files
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup.signature import digest
 from tensorsmith.wording import counted
 
 INDENT = " " * 12

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from backends.pool import Workers
-from backends.spec import Spec, parse_spec
-from backends.worker.registry import DRIVERS
-from backends.worker.user_driver import installed_backends
-from graphgen.errors import BadInput
 from tensorsmith import display, machine
-from tensorsmith.campaign.preflight import prove
-from tensorsmith.trials.probing import cache_folder
+from tensorsmith.backends.plugin.driver import installed_backends
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec, parse_spec
+from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.campaign.job.preflight import prove
+from tensorsmith.execute.probing import cache_folder
+from tensorsmith.graphgen.errors import BadInput
 
 
 def run(backends: Sequence[str], timeout: float | None, memory: int | None, as_json: bool) -> int:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graphgen.files.disk import read_text
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign
+from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.finding import State
-from tensorsmith.triage.known import add_known
+from tensorsmith.graphgen.disk import read_text
+from tensorsmith.triage.dedup.known import add_known
 from tensorsmith.wording import counted
 
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from graphgen.errors import BadInput
 from tensorsmith import display
-from tensorsmith.campaign.cluster import Cluster, Tls
-from tensorsmith.campaign.crew import Crew
-from tensorsmith.campaign.folder import Campaign
-from tensorsmith.campaign.jobs import Jobs
+from tensorsmith.campaign.executors.cluster import Cluster, Tls
+from tensorsmith.campaign.executors.executor import Crew
+from tensorsmith.campaign.executors.local import Jobs
 from tensorsmith.campaign.plan import Plan, Target
-from tensorsmith.campaign.running import Ending, run_campaign
-from tensorsmith.campaign.schema import Count
+from tensorsmith.campaign.run import Ending, run_campaign
+from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.campaign.store.schema import Count
 from tensorsmith.dashboard import Dashboard, verdict_table
 from tensorsmith.feedback.guide import Seeds
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.wording import counted
 
 

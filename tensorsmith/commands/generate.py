@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from graphgen.derived.invalid import break_one_constraint
-from graphgen.errors import BadInput
-from graphgen.files.disk import Files, write_folder
-from graphgen.files.writing import case_files
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
-from oracles.oracle import Oracle
 from tensorsmith import display
+from tensorsmith.graphgen.disk import Files, write_folder
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
+from tensorsmith.graphgen.onnx.files.writing import case_files
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.wording import counted
 
 DIGITS = 6

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from graphgen.errors import BadInput
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign
-from tensorsmith.campaign.merging import Merger
-from tensorsmith.campaign.schema import new_run
+from tensorsmith.campaign.store.merger import Merger
+from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.campaign.store.schema import new_run
+from tensorsmith.graphgen.errors import BadInput
 
 
 def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:

@@ -3,19 +3,20 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from backends.pool import Workers
-from backends.spec import Spec, parse_spec
-from backends.worker.registry import DRIVERS
-from graphgen.case import Case
-from graphgen.dtypes import GENERATED, DType
-from graphgen.errors import BadInput
-from graphgen.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
-from graphgen.options import GraphOptions
-from graphgen.registry import generated_operators
-from graphgen.schemas import NEWEST_OPSET, schema_of
-from graphgen.support import Support, node_features
 from tensorsmith import display
-from tensorsmith.trials.probing import Prober, load_support, save_support
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec, parse_spec
+from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.execute.probing import Prober, load_support, save_support
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import node_features
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, DType
+from tensorsmith.graphgen.onnx.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
+from tensorsmith.graphgen.onnx.registry import generated_operators
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
 from tensorsmith.wording import counted
 
 ATTEMPTS = 2  # a refusal may be for a node's attributes, and not for its dtype

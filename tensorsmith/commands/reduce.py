@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from backends.pool import Workers
-from backends.spec import Spec, parse_spec
-from graphgen.errors import BadInput
 from tensorsmith import display
-from tensorsmith.triage.reduction import Reduction, require_replaceable
-from tensorsmith.triage.user_test import UserTest
-from tensorsmith.trials.replay import Question, finding_in
-from tensorsmith.trials.standard import Standard, case_and_standard
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec, parse_spec
+from tensorsmith.execute.replay import Question, finding_in
+from tensorsmith.execute.standard import Standard, case_and_standard
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
+from tensorsmith.triage.standalone.user_test import UserTest
 
 
 def run(

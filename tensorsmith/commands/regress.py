@@ -5,22 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from backends.draws import is_random
-from backends.spec import checked
-from graphgen.errors import BadInput
-from graphgen.files.reading import case_paths, read_case
-from graphgen.files.signature import Shapes
-from oracles.verdict import Kind
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.backends.draws import is_random
+from tensorsmith.backends.spec import checked
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.execute.replay import Question, finding_in
+from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
+from tensorsmith.graphgen.onnx.files.signature import Shapes
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.regress.junit import junit
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.runner import Change, Run, Tester
 from tensorsmith.regress.suite import Suite
-from tensorsmith.trials.replay import Question, finding_in
-from tensorsmith.trials.trial import Trial
 from tensorsmith.wording import counted
 
 WORDS = {

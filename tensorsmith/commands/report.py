@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from graphgen.errors import BadInput
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign
-from tensorsmith.campaign.schema import DATABASE
+from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.campaign.store.schema import DATABASE
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.report.page import page
 

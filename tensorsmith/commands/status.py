@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, Reach, Status
-from tensorsmith.campaign.schema import Count
+from tensorsmith.campaign.store.reader import Campaign, Reach, Status
+from tensorsmith.campaign.store.schema import Count
 from tensorsmith.dashboard import overview
 from tensorsmith.wording import clock
 

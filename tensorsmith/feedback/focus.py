@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from backends.build import Build
-from backends.pool import Workers
-from backends.spec import Spec
-from backends.trivial import TRIVIAL_NODES, trivial_case
-from graphgen.derived.seeds import is_small, pieces_of
-from graphgen.errors import BadInput
-from graphgen.files.models import SUFFIXES
-from graphgen.files.reading import read_case
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.trial import Result
 from tensorsmith.feedback.messages import Entry
-from tensorsmith.triage.signature import family
-from tensorsmith.trials.trial import Result
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.derived.seeds import is_small, pieces_of
+from tensorsmith.graphgen.onnx.files.models import SUFFIXES
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
+from tensorsmith.triage.dedup.signature import family
 
 
 @dataclass(frozen=True)

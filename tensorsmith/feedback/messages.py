@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphgen.case import Case
-from graphgen.files.writing import pack, unpack
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.writing import pack, unpack
 
 
 class Strategy(StrEnum):

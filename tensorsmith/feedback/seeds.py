@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from graphgen.derived.seeds import is_small, pieces_of
-from graphgen.errors import BadInput
-from graphgen.files.reading import cases_under, read_case
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.feedback.messages import Entry
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.derived.seeds import is_small, pieces_of
+from tensorsmith.graphgen.onnx.files.reading import cases_under, read_case
 
 
 def require_present(paths: Sequence[Path]) -> None:

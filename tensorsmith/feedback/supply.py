@@ -9,19 +9,19 @@ from random import Random
 
 import numpy as np
 
-from backends.build import Build
-from graphgen.aimed import Aimer
-from graphgen.building.site import Reject
-from graphgen.building.sketch import Sketch
-from graphgen.case import Case
-from graphgen.errors import Unevaluable, Unrunnable
-from graphgen.generate import build, finish
-from graphgen.options import GraphOptions
-from graphgen.program import opsets_of
-from graphgen.support import Support
-from graphgen.traits import traits_of
+from tensorsmith.backends.build import Build
 from tensorsmith.feedback.coverage import Coverage, Slots, slots_of, worth
 from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.aimed import Aimer
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.generate import build, finish
+from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.traits import traits_of
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
 
 SMALL_NODES = (1, 1, 2, 2, 3)
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000

@@ -4,13 +4,13 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from backends.pool import Workers
-from backends.turns import CORES
-from oracles.timing import Bar, in_words
-from oracles.verdict import Kind
 from tensorsmith import machine
+from tensorsmith.backends.runner.locks import CORES
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.execute.timing import Runner, Untimed, confirmed, measure
+from tensorsmith.oracles.timing import Bar, in_words
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.regress.record import Record
-from tensorsmith.trials.race import Runner, Untimed, confirmed, measure
 
 MARGIN = 1.5  # a yardstick shares less of a model's luck than a baseline does
 RECORDING_S = 0.3

@@ -7,14 +7,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from backends.spec import Spec, read_spec
-from backends.worker.driver import suggestion
-from graphgen.derived.rewrites import REWRITE_NAMES
-from graphgen.errors import BadInput
-from oracles.timing import Bar
-from oracles.verdict import Kind
-from tensorsmith.trials.race import Race
-from tensorsmith.trials.replay import Question
+from tensorsmith.backends.spec import Spec, read_spec
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.execute.replay import Question
+from tensorsmith.execute.timing import Race
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.derived.rewrites import REWRITE_NAMES
+from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.verdict import Kind
 
 NUMBERS = ("threshold", "floor_ms", "latency_ms", "max_ms", "yardstick_ms")
 CHOICES: dict[str, Sequence[str]] = {"verdict": list(Kind), "equivalent": REWRITE_NAMES}

@@ -6,18 +6,18 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from backends.pool import Workers
-from backends.spec import Spec, checked
-from backends.turns import CORES
-from graphgen.errors import BadInput
-from oracles.verdict import Kind
+from tensorsmith.backends.runner.locks import CORES
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec, checked
+from tensorsmith.execute.baseline import like
+from tensorsmith.execute.symptom import symptom_in_words
+from tensorsmith.execute.timing import Race, Runner
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.regress.latency import against_the_limit, staleness, with_its_latency
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.suite import Entry
-from tensorsmith.trials.baseline import like
-from tensorsmith.trials.race import Race, Runner
-from tensorsmith.trials.symptom import symptom_in_words
-from tensorsmith.trials.trial import Result, Trial
 
 WORTH_TIMING_S = 1e-3
 LONGEST_SYMPTOM = 200

@@ -9,11 +9,11 @@ from typing import Any
 
 import tomlkit
 
-from graphgen.case import Case
-from graphgen.errors import BadInput
-from graphgen.files.disk import child, one_line, read_text, write_folder
-from graphgen.files.reading import is_case
-from graphgen.files.text import text_files
+from tensorsmith.graphgen.disk import child, one_line, read_text, write_folder
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.reading import is_case
+from tensorsmith.graphgen.onnx.files.text import text_files
 from tensorsmith.outputs import write_output
 from tensorsmith.regress.record import Record, known_keys
 

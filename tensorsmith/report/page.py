@@ -12,15 +12,15 @@ import onnx
 from google.protobuf.message import DecodeError
 from markupsafe import Markup
 
-from graphgen.errors import BadInput
-from graphgen.files.disk import read_bytes, read_text
-from oracles.timing import in_words
-from oracles.verdict import Kind
 from tensorsmith import display
-from tensorsmith.campaign.folder import Campaign, Reach, Status
-from tensorsmith.campaign.schema import Count
+from tensorsmith.campaign.store.reader import Campaign, Reach, Status
+from tensorsmith.campaign.store.schema import Count
 from tensorsmith.finding import Finding
-from tensorsmith.report.drawing import LINE, Drawing, draw
+from tensorsmith.formats.onnx.drawing import LINE, Drawing, draw
+from tensorsmith.graphgen.disk import read_bytes, read_text
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.timing import in_words
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
 from tensorsmith.wording import builds_in_words, clock
 

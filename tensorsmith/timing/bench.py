@@ -6,18 +6,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from backends.client import THREAD_COUNTS
-from backends.draws import is_random
-from backends.outcome import Outcome, Status
-from backends.pool import Workers
-from backends.spec import Spec
-from backends.turns import CORES
-from graphgen.case import Case
-from graphgen.errors import BadInput
-from oracles.timing import Bar, Interval
-from oracles.verdict import Kind, Verdict
-from tensorsmith.trials.race import Runner, Untimed, confirmed, latency
-from tensorsmith.trials.trial import Trial
+from tensorsmith.backends.draws import is_random
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.client import THREAD_COUNTS
+from tensorsmith.backends.runner.locks import CORES
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.timing import Runner, Untimed, confirmed, latency
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.oracles.timing import Bar, Interval
+from tensorsmith.oracles.verdict import Kind, Verdict
 
 LEAST_S = 0.3  # of sampling, for an interval worth printing
 COMPILES, CHEAP_COMPILE_S = 3, 0.2

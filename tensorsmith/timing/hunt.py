@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
-from backends.outcome import Status
-from backends.spec import Spec
-from graphgen.case import Case
-from graphgen.derived.rewrites import NO_EASIER, equivalent
-from oracles.timing import Bar
-from tensorsmith.trials.race import Race, Runner, Untimed
-from tensorsmith.trials.trial import REWRITE_SEED, Result, Trial
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.timing import Race, Runner, Untimed
+from tensorsmith.execute.trial import REWRITE_SEED, Result, Trial
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.derived.rewrites import NO_EASIER, equivalent
+from tensorsmith.oracles.timing import Bar
 
 CAMPAIGN_BAR = Bar(1.5, 100e-6)
 COMPILE_BAR = Bar(100, 1.0)

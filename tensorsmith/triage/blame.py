@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from backends.build import Build
-from backends.draws import drawable_keys
-from backends.outcome import Status
-from backends.spec import Spec
-from oracles.verdict import Kind
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.draws import drawable_keys
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.trial import Result
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup.signature import meddlers, operators
 from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.settings import listed_passes
-from tensorsmith.triage.signature import meddlers, operators
-from tensorsmith.trials.symptom import symptom
-from tensorsmith.trials.trial import Result
+from tensorsmith.triage.reduce.settings import listed_passes
 
 # What to call the part of a compiler that fails, by its stage or by the level that adds it.
 PARTS = {

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from backends.outcome import Status
-from backends.pool import Workers
-from backends.spec import Spec
-from graphgen.case import Case, Tensors
-from tensorsmith.trials.opinions import WITNESS
-from tensorsmith.trials.standard import Standard
-from tensorsmith.trials.trial import Result, Trial
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.opinions import WITNESS
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.graphgen.onnx.case import Case, Tensors
 
 
 @dataclass

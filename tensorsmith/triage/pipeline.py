@@ -5,29 +5,29 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-from backends.outcome import Status
-from graphgen.case import Case
-from oracles.verdict import Kind
+from tensorsmith.backends.outcome import Status
+from tensorsmith.execute import opinions
+from tensorsmith.execute.baseline import is_reworded
+from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
+from tensorsmith.execute.trial import Result
 from tensorsmith.finding import Finding, Mark, State, Triaged
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.blame import Culprit, blame, suspect_operator
-from tensorsmith.triage.folder import finding_files
-from tensorsmith.triage.kin import kin_of
+from tensorsmith.triage.dedup.duplicates import cause_upstream, pattern_of, recognise
+from tensorsmith.triage.dedup.families import kin_of
+from tensorsmith.triage.dedup.signature import ids_of_kin, operators, unreduced_id
 from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.reducer import Reducer
-from tensorsmith.triage.repeats import cause_upstream, pattern_of, recognise
-from tensorsmith.triage.same_bug import SameBug
-from tensorsmith.triage.settings import (
+from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.same_bug import SameBug
+from tensorsmith.triage.reduce.settings import (
     cheapest,
     lowest_failing,
     same_with,
     thrifty,
     with_fewer_keys,
 )
-from tensorsmith.triage.signature import ids_of_kin, operators, unreduced_id
-from tensorsmith.trials import opinions
-from tensorsmith.trials.baseline import is_reworded
-from tensorsmith.trials.symptom import evidence_fields, symptom, symptom_in_words
-from tensorsmith.trials.trial import Result
+from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.wording import graph_in_words
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then

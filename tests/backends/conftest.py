@@ -5,9 +5,9 @@ import numpy as np
 import onnx
 import pytest
 
-from backends.pool import Workers
-from backends.spec import parse_spec
-from graphgen.case import Case
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.onnx.case import Case
 
 FAULTY = Path(__file__).parent.parent / "faulty"
 

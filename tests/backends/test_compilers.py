@@ -5,9 +5,9 @@ import importlib.util
 import numpy as np
 import pytest
 
-from backends.outcome import Status
-from backends.spec import parse_spec
-from graphgen.errors import BadInput
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.errors import BadInput
 
 EVERY_LEVEL = [
     *(f"onnxruntime:{level}" for level in ("disable", "basic", "extended", "layout", "all")),

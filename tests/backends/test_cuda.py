@@ -12,11 +12,11 @@ import sys
 import numpy as np
 import pytest
 
-from backends.outcome import Status
-from backends.spec import parse_spec
-from graphgen.errors import BadInput
-from oracles.verdict import Kind
-from tensorsmith.trials.trial import Trial
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.verdict import Kind
 
 GPU_PYTHON = os.environ.get("GPU_PYTHON")
 LEVELS = [

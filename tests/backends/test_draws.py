@@ -7,16 +7,18 @@ import numpy as np
 import psutil
 import pytest
 
-from backends import draws
-from backends.draws import for_torch, is_lawful
-from backends.outcome import Status
-from backends.spec import parse_spec
-from backends.torch_source import TRAITS, translate
-from backends.worker import ort_values, tvm_passes
-from backends.worker.wire import Tensor
-from graphgen.errors import BadInput
-from oracles.verdict import Kind
-from tensorsmith.trials.trial import Trial
+from tensorsmith.backends import draws
+from tensorsmith.backends.draws import is_lawful
+from tensorsmith.backends.onnxruntime import values as ort_values
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.torch import compiler as for_torch
+from tensorsmith.backends.torch.translation import TRAITS, translate
+from tensorsmith.backends.tvm import passes as tvm_passes
+from tensorsmith.backends.worker.wire import Tensor
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.verdict import Kind
 
 needs_tvm = pytest.mark.skipif(not find_spec("tvm"), reason="tvm is not installed")
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
@@ -162,7 +164,7 @@ def test_the_spellings_that_check_tries_hold_every_trait_and_compile(workers, la
 def test_gradients_are_compared_with_eager_s(workers, layer, make_case):
     import torch
 
-    from backends.worker.torch_gradients import gradient_mismatch
+    from tensorsmith.backends.torch.gradients import gradient_mismatch
 
     spec = parse_spec("torch:aot_eager,grad=true")
     passing(layer, spec, workers)

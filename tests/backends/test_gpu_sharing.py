@@ -5,11 +5,11 @@ import tempfile
 
 import pytest
 
-from backends.gpu import DeviceDown, Gpu, gpu_name
-from backends.outcome import Status
-from backends.pool import Workers
-from backends.spec import parse_spec
-from graphgen.errors import BadInput
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.gpu import DeviceDown, Gpu, gpu_name
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.errors import BadInput
 
 
 @pytest.fixture

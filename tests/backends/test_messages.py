@@ -2,7 +2,13 @@
 
 import pytest
 
-from backends.worker.messages import ORT_REFUSAL, TVM_REFUSAL, brief_ort, brief_torch, brief_tvm
+from tensorsmith.backends.worker.messages import (
+    ORT_REFUSAL,
+    TVM_REFUSAL,
+    brief_ort,
+    brief_torch,
+    brief_tvm,
+)
 
 ORT_REFUSALS = [
     (

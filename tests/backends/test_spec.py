@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from backends.spec import parse_spec
-from graphgen.errors import BadInput
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.errors import BadInput
 
 
 @pytest.mark.parametrize(

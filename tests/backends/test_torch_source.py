@@ -7,11 +7,11 @@ import onnx
 import pytest
 from onnx.backend.test.case.node import collect_testcases
 
-from backends.outcome import Status
-from backends.spec import parse_spec
-from backends.torch_source import Untranslatable, translate
-from backends.torch_source.rules import RULES
-from graphgen.case import Case
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.torch.translation import Untranslatable, translate
+from tensorsmith.backends.torch.translation.rules import RULES
+from tensorsmith.graphgen.onnx.case import Case
 
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 

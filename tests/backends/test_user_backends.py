@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from backends.outcome import Status
-from backends.pool import Workers
-from backends.spec import parse_spec
-from graphgen.errors import BadInput
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.errors import BadInput
 
 DOCUMENT = Path(__file__).parents[2] / "docs" / "adding-a-compiler.md"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "tiny_compiler.py"

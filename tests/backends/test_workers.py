@@ -7,11 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from backends.outcome import Status
-from backends.pool import Workers
-from backends.spec import parse_spec
-from backends.trivial import TRIVIAL_NODES, trivial_case
-from graphgen.errors import BadInput
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
 
 PATIENCE_S = 60
 

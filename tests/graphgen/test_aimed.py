@@ -7,22 +7,22 @@ import numpy as np
 import onnx
 import pytest
 
-from graphgen.aimed import Aimer
-from graphgen.building.builder import TIMED_ELEMENT_BUDGET, Stuck
-from graphgen.building.composer import Composer
-from graphgen.building.site import Reject
-from graphgen.building.sketch import Sketch
-from graphgen.case import Case
-from graphgen.derived.seeds import PIECE_NODES, pieces_of
-from graphgen.files.models import flaw
-from graphgen.generate import generate
-from graphgen.mutation.inputs import free_inputs
-from graphgen.mutation.law import rule_admits
-from graphgen.mutation.mutate import MUTATIONS
-from graphgen.options import GraphOptions
-from graphgen.patterns import patterns
-from graphgen.program import read_model
-from graphgen.reference.evaluate import evaluate
+from tensorsmith.graphgen.onnx.aimed import Aimer
+from tensorsmith.graphgen.onnx.building.builder import TIMED_ELEMENT_BUDGET, Stuck
+from tensorsmith.graphgen.onnx.building.composer import Composer
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.derived.seeds import PIECE_NODES, pieces_of
+from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs
+from tensorsmith.graphgen.onnx.mutation.law import rule_admits
+from tensorsmith.graphgen.onnx.mutation.mutate import MUTATIONS
+from tensorsmith.graphgen.onnx.patterns import patterns
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
+from tensorsmith.graphgen.options import GraphOptions
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21]> g '
 

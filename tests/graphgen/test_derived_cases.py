@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from onnx import checker, parser, shape_inference
 
-from backends.outcome import Outcome, Status
-from graphgen.case import Case
-from graphgen.cut import isolate
-from graphgen.derived.invalid import break_one_constraint
-from graphgen.derived.rewrites import equivalents
-from graphgen.derived.shrink import smaller_shapes
-from graphgen.errors import BadInput
-from graphgen.feeds import make_inputs
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
-from graphgen.reference.evaluate import Unrunnable, evaluate, trace
-from oracles.oracle import Oracle
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import isolate
+from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
+from tensorsmith.graphgen.onnx.derived.rewrites import equivalents
+from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
+from tensorsmith.graphgen.onnx.feeds import make_inputs
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.onnx.reference.evaluate import Unrunnable, evaluate, trace
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.oracles.numeric.oracle import Oracle
 
 CASES = [generate(5, index, GraphOptions(nodes=6)) for index in range(60)]
 

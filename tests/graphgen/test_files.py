@@ -6,14 +6,14 @@ import numpy as np
 import onnx
 import pytest
 
-from graphgen.case import Case
-from graphgen.errors import BadInput
-from graphgen.files import limits
-from graphgen.files.disk import write_folder
-from graphgen.files.reading import case_paths, read_case
-from graphgen.files.signature import parse_shapes
-from graphgen.files.tensors import read_tensors
-from graphgen.files.writing import case_files, pack, unpack
+from tensorsmith.graphgen import limits
+from tensorsmith.graphgen.disk import write_folder
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
+from tensorsmith.graphgen.onnx.files.signature import parse_shapes
+from tensorsmith.graphgen.onnx.files.tensors import read_tensors
+from tensorsmith.graphgen.onnx.files.writing import case_files, pack, unpack
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21]>\n'
 MODEL = HEADER + "g (float[N] x, float[N] y) => (float[N] z)\n{\n  z = Add(x, y)\n}\n"

@@ -9,12 +9,12 @@ import pytest
 from onnx import checker
 
 from benchmarks.generation import shape_faults
-from graphgen.dtypes import GENERATED, widen
-from graphgen.errors import BadInput
-from graphgen.generate import build, generate, grow, parse_options
-from graphgen.options import GraphOptions
-from graphgen.program import read_model
-from graphgen.reference.evaluate import evaluate
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, widen
+from tensorsmith.graphgen.onnx.generate import build, generate, grow, parse_options
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
+from tensorsmith.graphgen.options import GraphOptions
 
 
 @pytest.fixture(scope="module")

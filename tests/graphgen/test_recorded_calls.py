@@ -7,13 +7,13 @@ import numpy as np
 from onnx import TensorProto, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
 
-from graphgen.building.sketch import Sketch
-from graphgen.dtypes import GENERATED
-from graphgen.errors import Unevaluable
-from graphgen.generate import OLDEST_OPSET
-from graphgen.mutation.law import has_rule, rule_admits
-from graphgen.program import read_model
-from graphgen.reference.evaluate import Reference
+from tensorsmith.graphgen.errors import Unevaluable
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.dtypes import GENERATED
+from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.mutation.law import has_rule, rule_admits
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 
 # Each of these has a recorded call that its rule does not admit. None may join them unexplained.
 EXCUSES = {

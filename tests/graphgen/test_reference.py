@@ -6,10 +6,10 @@ import pytest
 from onnx import TensorProto, numpy_helper, parser
 from onnx.backend.test.case.node import collect_testcases
 
-from graphgen.dtypes import is_float, roundoff, widen
-from graphgen.program import read_model
-from graphgen.reference.evaluate import Unevaluable, Unrunnable, evaluate
-from graphgen.registry import generated_operators
+from tensorsmith.graphgen.onnx.dtypes import is_float, roundoff, widen
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate
+from tensorsmith.graphgen.onnx.registry import generated_operators
 
 
 def as_array(value):

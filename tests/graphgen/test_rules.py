@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 from onnx import checker, defs
 
 from benchmarks.generation import shape_faults
-from graphgen.building.builder import Builder
-from graphgen.building.operands import fit
-from graphgen.building.site import Operand, Reject
-from graphgen.building.solved import SolvedSite
-from graphgen.dtypes import FLOAT32
-from graphgen.generate import OLDEST_OPSET, finish, generate
-from graphgen.options import GraphOptions
-from graphgen.program import read_model
-from graphgen.reference.walker import STRUCTURAL
-from graphgen.registry import generated_operators, operators
-from graphgen.schemas import NEWEST_OPSET, schema_of
-from graphgen.shapes.sizes import Term
+from tensorsmith.graphgen.onnx.building.builder import Builder
+from tensorsmith.graphgen.onnx.building.operands import fit
+from tensorsmith.graphgen.onnx.building.site import Operand, Reject
+from tensorsmith.graphgen.onnx.building.solved import SolvedSite
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32
+from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.reference.walker import STRUCTURAL
+from tensorsmith.graphgen.onnx.registry import generated_operators, operators
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
+from tensorsmith.graphgen.onnx.shapes.sizes import Term
+from tensorsmith.graphgen.options import GraphOptions
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -1,6 +1,6 @@
 import pytest
 
-from graphgen.shapes import solver
+from tensorsmith.graphgen.onnx.shapes import solver
 
 # A window of k moves n times over 7 elements, and its weights have w of them.
 WINDOW = [("=", "n", ("+", ("-", 7, "k"), 1)), ("=", "w", "k"), ("<=", 1, "n", 7)]

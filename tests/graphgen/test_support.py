@@ -2,10 +2,11 @@ import json
 import re
 from random import Random
 
-from graphgen.case import Case
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
-from graphgen.support import Support, node_features
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import node_features
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
 
 OPTIONS = GraphOptions(nodes=5, ops=("Relu", "Neg", "Pad", "Softmax"), opset=21)
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from backends.pool import Workers
-from backends.spec import parse_spec
 from benchmarks.known import known_bugs
-from graphgen.files.reading import read_case
-from oracles.oracle import Oracle
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.oracles.numeric.oracle import Oracle
 
 CASES = Path(__file__).parents[1] / "cases"
 BUGS = [bug for name in ("onnxruntime", "tvm") for bug in known_bugs(name) if bug.is_sure]

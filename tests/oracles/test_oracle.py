@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from onnx import checker, parser
 
-from backends.outcome import Outcome, Status
 from benchmarks.rounding import CORRECT, Spoilt, run
-from graphgen.case import Case
-from graphgen.derived.rewrites import equivalents
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
-from oracles.invalid import judge_invalid
-from oracles.metamorphic import disagreement
-from oracles.oracle import Oracle
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.derived.rewrites import equivalents
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.oracles.invalid import judge_invalid
+from tensorsmith.oracles.metamorphic import disagreement
+from tensorsmith.oracles.numeric.oracle import Oracle
 
 f32, i32, nan, inf = np.float32, np.int32, np.nan, np.inf
 

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from scipy import stats
 
-from oracles.timing import RISK, Bar, compare, judge_compile, median_interval
-from oracles.verdict import Kind
+from tensorsmith.oracles.timing import RISK, Bar, compare, judge_compile, median_interval
+from tensorsmith.oracles.verdict import Kind
 
 
 def sides(ratio, seed, base_s=1e-3):

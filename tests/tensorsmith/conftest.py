@@ -8,9 +8,9 @@ from pathlib import Path
 import onnx
 import pytest
 
-from backends.pool import Workers
-from graphgen.case import Case
 from tensorsmith.__main__ import run as run_command
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.graphgen.onnx.case import Case
 
 FAULTY = Path(__file__).parents[1] / "faulty"
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "com.microsoft" : 1]>\n'

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tensorsmith as api
-from graphgen.files.reading import read_case
+from tensorsmith.graphgen.onnx.files.reading import read_case
 
 
 def test_generate_gives_what_the_command_writes(tensorsmith, tmp_path):

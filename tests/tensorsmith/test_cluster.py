@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 import trustme
 
-from backends.spec import parse_spec
-from graphgen.options import GraphOptions
-from tensorsmith.campaign import cluster
-from tensorsmith.campaign.crew import JobLost
-from tensorsmith.campaign.folder import Campaign, is_campaign
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.campaign.executors import cluster
+from tensorsmith.campaign.executors.executor import JobLost
 from tensorsmith.campaign.plan import Plan
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.graphgen.options import GraphOptions
 
 # Neg alone: beside an empty Neg, the planted fault would show in another operator, and apart.
 SMALL = ("--ops=Neg", "--dtypes=float32", "--nodes=2", "--seed=1", "--json")

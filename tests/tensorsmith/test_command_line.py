@@ -107,8 +107,10 @@ def test_ops_tells_accepted_dtypes_from_refused_ones(tensorsmith):
 def test_the_wheel_holds_every_source_file_and_template(python, tmp_path):
     packages = ("graphgen", "backends", "oracles", "tensorsmith")
     for name in packages:
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    sources = {str(p.relative_to(tmp_path)) for p in tmp_path.rglob("*") if p.is_file()}
+        ignore = shutil.ignore_patterns("__pycache__", *packages)
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=ignore)
+    files = (str(p.relative_to(tmp_path)) for p in tmp_path.rglob("*") if p.is_file())
+    sources = {"tensorsmith/" + name.removeprefix("tensorsmith/") for name in files}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, tmp_path)
     done = python("-m", "build", "--wheel", "--no-isolation", cwd=tmp_path)

@@ -12,14 +12,14 @@ from collections import namedtuple
 
 import pytest
 
-from backends import client
-from backends.pool import Workers
-from backends.spec import parse_spec
-from backends.trivial import trivial_case
-from graphgen.files import disk
+from tensorsmith.backends.runner import client
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import parse_spec
 from tensorsmith.campaign.capacity import default_jobs
-from tensorsmith.campaign.store import Store
-from tensorsmith.campaign.writer import Writer
+from tensorsmith.campaign.store.recorder import Store
+from tensorsmith.campaign.store.writer import Writer
+from tensorsmith.graphgen import disk
+from tensorsmith.graphgen.onnx.trivial import trivial_case
 
 SMALL = ("--ops=Neg,Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=1", "--jobs=1")
 

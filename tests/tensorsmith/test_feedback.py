@@ -6,13 +6,13 @@ from random import Random
 import numpy as np
 import pytest
 
-from backends.spec import parse_spec
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
 from tensorsmith.feedback.coverage import Coverage, slots_of
-from tensorsmith.feedback.input_search import search
 from tensorsmith.feedback.messages import Entry
-from tensorsmith.trials.trial import Trial
+from tensorsmith.formats.onnx.input_search import search
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from graphgen.errors import BadInput
-from tensorsmith.triage.known import read_known
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.triage.dedup.known import read_known
 
 
 def test_a_file_edited_by_hand_on_windows_is_read(tmp_path):

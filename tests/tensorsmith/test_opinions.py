@@ -1,8 +1,8 @@
 import numpy as np
 
-from backends.spec import parse_spec
-from tensorsmith.trials import opinions
-from tensorsmith.trials.trial import Trial
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute import opinions
+from tensorsmith.execute.trial import Trial
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
 X = np.float32([1, 2, 3])

@@ -6,16 +6,16 @@ import numpy as np
 import onnx
 import pytest
 
-from backends.spec import parse_spec
-from graphgen.files.models import flaw
-from graphgen.generate import generate, parse_options
-from graphgen.program import all_nodes, names_read
-from graphgen.reference.evaluate import trace
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.generate import generate, parse_options
+from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, triage
-from tensorsmith.triage.reducer import Reducer
-from tensorsmith.trials.trial import Trial
+from tensorsmith.triage.reduce.reducer import Reducer
 
 X = np.float32([[1.5, -2, 3], [4, 5, -6]])
 HAS_SIGMOID = (

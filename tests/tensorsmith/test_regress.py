@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from graphgen.files.disk import write_files
-from graphgen.files.reading import read_case
-from graphgen.files.text import text_files
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
+from tensorsmith.graphgen.disk import write_files
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.graphgen.onnx.files.text import text_files
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
 
 ROOT = Path(__file__).parents[2]
 

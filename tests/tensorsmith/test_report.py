@@ -8,10 +8,10 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-from graphgen.generate import generate
-from graphgen.options import GraphOptions
 from tensorsmith.__main__ import run
-from tensorsmith.report.drawing import draw
+from tensorsmith.formats.onnx.drawing import draw
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
 
 HOSTILE = "</script><img src=x onerror=document.title='run'>"
 BROWSER, DRIVER = map(shutil.which, ("chromium", "chromedriver"))

@@ -2,12 +2,12 @@
 
 import pytest
 
-from backends.outcome import Outcome, Status
-from backends.spec import parse_spec
-from oracles.verdict import Aspect, Evidence, Kind, Verdict
-from tensorsmith.triage.signature import operators, reduced_id
-from tensorsmith.trials.symptom import normalised
-from tensorsmith.trials.trial import Result
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute.symptom import normalised
+from tensorsmith.execute.trial import Result
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
+from tensorsmith.triage.dedup.signature import operators, reduced_id
 
 GRAPH = "g (float x) => (float y) { t6 = Neg(x)\n y = Neg(t6) }"
 TYPE_ERROR = (

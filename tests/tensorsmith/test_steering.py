@@ -1,6 +1,7 @@
-from graphgen.generate import generate, parse_options
-from graphgen.support import Support, node_features
-from tensorsmith.campaign.steering import Steering
+from tensorsmith.campaign.coordinator.steering import Steering
+from tensorsmith.graphgen.onnx.cut import node_features
+from tensorsmith.graphgen.onnx.generate import generate, parse_options
+from tensorsmith.graphgen.support import Support
 
 
 def test_a_shallow_bug_is_steered_around_and_the_other_operators_go_on():

@@ -8,19 +8,19 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from backends.spec import parse_spec
-from graphgen.files.disk import write_files
-from graphgen.workloads import WORKLOADS, workload
-from oracles.timing import Bar
-from oracles.verdict import Kind
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.execute import timing as race
+from tensorsmith.execute.timing import Race, Runner
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.disk import write_files
+from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
+from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.verdict import Kind
 from tensorsmith.timing.hunt import COMPILE_BAR, races
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import Diagnosis, publish
-from tensorsmith.triage.settings import lowest_failing
-from tensorsmith.trials import race
-from tensorsmith.trials.race import Race, Runner
-from tensorsmith.trials.trial import Trial
+from tensorsmith.triage.reduce.settings import lowest_failing
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
 ONES = np.ones(3, np.float32)

@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 import pytest
 
-from backends.spec import parse_spec
-from graphgen.files.reading import read_case
-from tensorsmith.triage.reducer import Reducer
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.graphgen.onnx.files.reading import read_case
+from tensorsmith.triage.reduce.reducer import Reducer
 
 X = np.linspace(-1, 1, 8, dtype=np.float32)
 INPUTS = {"x": {"dtype": "float32", "shape": [8], "data": X.tolist()}}

@@ -1,0 +1,26 @@
+"""The worker's own functions, copied into a repro so that it does just what the test did."""
+
+import ast
+from typing import NamedTuple
+
+from tensorsmith.backends.runner.launch import START_SCRIPT
+
+
+class Excerpt(NamedTuple):
+    imports: str
+    functions: str
+
+
+def excerpt(module: str, *names: str) -> Excerpt:
+    """Those functions, or else all. The module is only read, since it imports a compiler."""
+    source = (START_SCRIPT.parents[1] / f"{module.replace('_', '/')}.py").read_text(
+        encoding="utf-8"
+    )
+    imports, functions = [], []
+    for node in ast.parse(source).body:
+        text = ast.get_source_segment(source, node) or ""
+        if isinstance(node, ast.Import | ast.ImportFrom) and text != "import tvm":
+            imports.append(text)
+        elif isinstance(node, ast.FunctionDef) and node.name in (names or [node.name]):
+            functions.append(text)
+    return Excerpt("\n".join(imports), "\n\n\n".join(functions))

@@ -1,0 +1,222 @@
+"""ONNX Runtime."""
+
+import dataclasses
+import mmap
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..worker.driver import Driver, Executable, Settings, Trial, Unusable, require_known
+from ..worker.fingerprint import fingerprint
+from ..worker.messages import ORT_REFUSAL, brief_ort
+from ..worker.wire import Tensor
+from .probe import identity_model, log_size, take_transformer_log
+from .values import from_ort_value, on_a_device, on_the_host, to_ort_value
+
+OPTIMISATION_LEVELS = {
+    "disable": "ORT_DISABLE_ALL",
+    "basic": "ORT_ENABLE_BASIC",
+    "extended": "ORT_ENABLE_EXTENDED",
+    "layout": "ORT_ENABLE_LAYOUT",
+    "all": "ORT_ENABLE_ALL",
+}
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+FALLBACK = "fallback to CPU EP has been explicitly disabled"
+
+# The log names only the transformer that holds these.
+RULES = {
+    "Level1_RuleBasedTransformer": (
+        *("EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "EliminateDropout"),
+        *("ExpandElimination", "CastElimination", "CastChainElimination", "NoopElimination"),
+        *("PreShapeNodeElimination", "DivMulFusion", "FuseReluClip", "GemmSumFusion"),
+        *("GemmTransposeFusion", "NotWhereFusion", "ConvAddFusion", "ConvMulFusion"),
+        *("ConvBNFusion", "Pad_Fusion", "MatMul_BatchNormalization_Fusion", "LabelEncoderFusion"),
+    ),
+    "Level2_RuleBasedTransformer": ("ClipQuantRewrite", "ReluQuantRewrite", "GemmTransposeFusion"),
+}
+
+
+class OrtDriver(Driver):
+    LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
+    KEYS = ("provider", "reload")
+    INSTALL = "Run: pip install onnxruntime"
+    FORKS = STARTS_QUICKLY = True
+
+    def __init__(self) -> None:
+        import onnxruntime
+
+        self.ort = onnxruntime
+        known = onnxruntime.GraphOptimizationLevel
+        self.levels = [level for level, name in OPTIMISATION_LEVELS.items() if hasattr(known, name)]
+        self.gpu: int | None = None
+
+    def use_gpu(self, number: int) -> str:
+        if CUDA not in self.ort.get_available_providers():
+            raise Unusable(f"device=cuda needs {CUDA}, which comes with onnxruntime-gpu")
+        if hasattr(self.ort, "preload_dlls"):
+            self.ort.preload_dlls()  # CUDA and cuDNN, where pip installed them
+        self.gpu = number
+        try:
+            self.session(identity_model(7, 13), Settings("disable"))
+        except Exception as error:
+            raise Unusable(f"CUDA device {number} cannot be used: {self.explain(error)}") from error
+        return f"cuda:{number}"
+
+    def describe(self) -> dict[str, Any]:
+        folder = Path(self.ort.__file__).parent
+        return {
+            "version": self.ort.__version__,
+            "path": str(folder),
+            "fingerprint": fingerprint(folder),
+            "levels": self.levels,
+            "usual_levels": self.levels,
+            "max_opset": next(v for v in range(40, 0, -1) if self.accepts(7, v)),
+            "max_ir_version": next(v for v in range(20, 0, -1) if self.accepts(v, 13)),
+            "passes": self.passes,
+            "rules": self.rules,
+        }
+
+    @cached_property
+    def passes(self) -> list[str]:
+        start = log_size()
+        self.session(identity_model(7, 13), Settings("all"))
+        transformers = [name for name, _ in take_transformer_log(start)]
+        rules = [rule for held in self.rules.values() for rule in held]
+        return list(dict.fromkeys(transformers + rules))
+
+    @cached_property
+    def rules(self) -> dict[str, list[str]]:
+        return {name: list(filter(self.is_in_binary, held)) for name, held in RULES.items()}
+
+    def is_in_binary(self, name: str) -> bool:
+        """ONNX Runtime ignores an unknown optimiser's name in silence, and has no list of them."""
+        path = Path(self.ort.capi.onnxruntime_pybind11_state.__file__)
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as code:
+            return code.rfind(name.encode() + b"\0") >= 0  # strings come after the code
+
+    def accepts(self, ir_version: int, opset: int) -> bool:
+        try:
+            self.session(identity_model(ir_version, opset), Settings("disable"))
+        except Exception:
+            return False
+        return True
+
+    def check(self, settings: Settings) -> None:
+        available = self.ort.get_available_providers()
+        require_known("provider", [settings.keys.get("provider", CPU)], available)
+        for name in settings.disabled:
+            if name not in self.passes and not self.is_in_binary(name):
+                require_known("pass", [name], self.passes)
+        if settings.keys or settings.options:
+            self.session(identity_model(7, 13), dataclasses.replace(settings, level="disable"))
+
+    def session(self, model: bytes, settings: Settings) -> Any:
+        """With `reload=`, the optimised model is saved, and is then run as it was saved."""
+        options, form = self.options(settings), settings.keys.get("reload", "no")
+        if form == "no":
+            return self.start(model, options, settings)
+        saved = Path(tempfile.gettempdir(), f"optimised.{form}")
+        options.optimized_model_filepath = str(saved)
+        try:
+            self.start(model, options, settings)
+            as_saved = dataclasses.replace(settings, level="disable")
+            return self.start(str(saved), self.options(as_saved), as_saved)
+        finally:
+            saved.unlink(missing_ok=True)
+
+    def options(self, settings: Settings) -> Any:
+        options = self.ort.SessionOptions()
+        level = OPTIMISATION_LEVELS[settings.level or "all"]
+        options.graph_optimization_level = getattr(self.ort.GraphOptimizationLevel, level)
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3 if settings.level == "disable" else 1
+        entries = {"session.intra_op.allow_spinning": "0"}  # idle threads would hold other cores
+        # By default a MatMul with quantised weights also rounds its other operand to 8 bits.
+        entries["session.qdq_matmulnbits_accuracy_level"] = "1"
+        if self.gpu is not None:
+            entries["session.disable_cpu_ep_fallback"] = "1"
+        for name, text in {**entries, **settings.options}.items():
+            _set_option(options, name, text)
+        return options
+
+    def start(self, model: bytes | str, options: Any, settings: Settings) -> Any:
+        wanted = providers(settings.keys.get("provider"), self.gpu, settings.tf32)
+        session = self.ort.InferenceSession(
+            model,
+            options,
+            providers=wanted,
+            disabled_optimizers=set(settings.disabled),
+            enable_fallback=False,
+        )
+        session.disable_fallback()  # older versions ignore the argument
+        if wanted[0][0] not in session.get_providers():
+            raise Unusable(f"{wanted[0][0]} did not start, and ONNX Runtime fell back to the CPU")
+        return session
+
+    def compile(self, trial: Trial) -> Executable:
+        start = log_size()
+        try:
+            session = self.session(trial.program, trial.settings)
+        finally:
+            changed = [name for name, modified in take_transformer_log(start) if modified]
+            trial.rewrites[:] = dict.fromkeys(changed)
+        if self.gpu is None:
+            return on_the_host(self.ort, session, trial.input_names)
+        return on_a_device(session, trial.input_names, "cuda", self.gpu)
+
+    def screen(self, trial: Trial) -> None:
+        trial.settings = dataclasses.replace(trial.settings, level="disable")
+        self.compile(trial)
+
+    def to_native(self, tensor: Tensor) -> Any:
+        copy = tensor.copy()
+        return copy if self.gpu is None else to_ort_value(self.ort, copy, "cuda", self.gpu)
+
+    def from_native(self, value: Any) -> Tensor:
+        return value.copy() if self.gpu is None else from_ort_value(value)
+
+    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        if FALLBACK in str(error):  # some node would not run on the GPU
+            return True
+        if not ORT_REFUSAL.search(self.explain(error)):
+            return False
+        # If the model runs as it was written, the optimiser made the node that is refused.
+        return trial.settings.level == "disable" or not self.runs_unoptimised(trial)
+
+    def runs_unoptimised(self, trial: Trial) -> bool:
+        settings = dataclasses.replace(trial.settings, level="disable")
+        try:
+            run = self.compile(dataclasses.replace(trial, settings=settings, rewrites=[]))
+            for inputs in trial.input_sets:
+                run([self.to_native(tensor) for tensor in inputs])
+        except Exception:
+            return False
+        return True
+
+    def explain(self, error: BaseException) -> str:
+        text = str(error).strip()
+        return brief_ort(text if text.startswith("[ONNXRuntimeError]") else super().explain(error))
+
+
+def providers(named: str | None, gpu: int | None, tf32: bool) -> list[tuple[str, dict[str, int]]]:
+    if gpu is None:
+        return [(named or CPU, {})]
+    cuda = (CUDA, {"device_id": gpu, "use_tf32": int(tf32)})
+    return [cuda] if named in (None, CUDA) else [(str(named), {"device_id": gpu}), cuda]
+
+
+def _set_option(options: Any, name: str, text: str) -> None:
+    """A dotted name is a configuration entry; any other is a field of SessionOptions."""
+    if "." in name:
+        options.add_session_config_entry(name, text)
+        return
+    fields = [key for key, value in vars(type(options)).items() if isinstance(value, property)]
+    require_known("option", [name], fields)
+    kind = type(getattr(options, name))
+    if kind is bool:
+        require_known(f"value of {name}", [text.lower()], ["true", "false", "1", "0"])
+        setattr(options, name, text.lower() in ("true", "1"))
+    else:
+        setattr(options, name, kind(text) if kind in (int, str) else getattr(kind, text))

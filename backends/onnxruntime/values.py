@@ -1,0 +1,87 @@
+"""Getting tensors into and out of an ONNX Runtime session, on the CPU or on a device."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..worker.driver import Executable, Refusal
+from ..worker.wire import STRING, Tensor
+
+# ONNX's codes for the element types that cannot pass through `InferenceSession.run`.
+BIT_TYPES = {
+    "bfloat16": 16,
+    "float8_e4m3fn": 17,
+    "float8_e4m3fnuz": 18,
+    "float8_e5m2": 19,
+    "float8_e5m2fnuz": 20,
+    "float8_e8m0fnu": 24,
+}
+BIT_TYPE_NAMES = {code: name for name, code in BIT_TYPES.items()}
+BIT_OUTPUT = re.compile(r"bfloat16|float8")
+PACKED_OUTPUT = re.compile(r"int[24]\)|float[46]e")
+
+
+def on_the_host(ort: Any, session: Any, names: Sequence[str]) -> Executable:
+    """Takes and gives `Tensor`s."""
+    gives_bits = any(_bit_outputs(session).values())
+
+    def run(inputs: list[Tensor]) -> Sequence[Tensor]:
+        feeds = dict(zip(names, inputs, strict=True))
+        if gives_bits or any(tensor.is_bits for tensor in inputs):
+            values = {name: to_ort_value(ort, tensor) for name, tensor in feeds.items()}
+            return [from_ort_value(value) for value in session.run_with_ort_values(None, values)]
+        arrays = session.run(None, {name: tensor.data for name, tensor in feeds.items()})
+        if any(array is None for array in arrays):
+            raise RuntimeError("InferenceSession.run gave None for an output")
+        return [Tensor.of(array) for array in arrays]
+
+    return run
+
+
+def on_a_device(session: Any, names: Sequence[str], kind: str, number: int) -> Executable:
+    """Takes and gives `OrtValue`s. Only the host's memory can be read as bits."""
+    bit_outputs = _bit_outputs(session)
+
+    def run(inputs: list[Any]) -> Sequence[Any]:
+        binding = session.io_binding()  # a new one, or the next call would reuse these outputs
+        for name, value in zip(names, inputs, strict=True):
+            binding.bind_ortvalue_input(name, value)
+        for name, is_bits in bit_outputs.items():
+            binding.bind_output(name, *(("cpu", 0) if is_bits else (kind, number)))
+        binding.synchronize_inputs()
+        session.run_with_iobinding(binding)
+        binding.synchronize_outputs()
+        outputs = dict(zip(bit_outputs, binding.get_outputs(), strict=True))
+        return [outputs[output.name] for output in session.get_outputs()]
+
+    return run
+
+
+def to_ort_value(ort: Any, tensor: Tensor, kind: str = "cpu", number: int = 0) -> Any:
+    """Bits stay on the host, and are copied to the device when they are bound."""
+    if not tensor.is_bits and tensor.dtype != STRING:
+        return ort.OrtValue.ortvalue_from_numpy(tensor.data, kind, number)
+    wrap = getattr(ort.OrtValue, "ortvalue_from_numpy_with_onnx_type", None)
+    if wrap is None or tensor.dtype not in BIT_TYPES:
+        raise Refusal(f"ONNX Runtime's Python API cannot take {tensor.dtype}")
+    return wrap(tensor.data, BIT_TYPES[tensor.dtype])
+
+
+def from_ort_value(value: Any) -> Tensor:
+    dtype = BIT_TYPE_NAMES.get(value.element_type())
+    if dtype is None:
+        return Tensor.of(value.numpy().copy())
+    bits = np.empty(value.shape(), np.uint16 if dtype == "bfloat16" else np.uint8)
+    if bits.size:
+        ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
+    return Tensor(dtype, bits)
+
+
+def _bit_outputs(session: Any) -> dict[str, bool]:
+    types = {output.name: output.type for output in session.get_outputs()}
+    if any(map(PACKED_OUTPUT.search, types.values())):
+        raise Refusal("ONNX Runtime's Python API cannot return elements smaller than a byte")
+    return {name: bool(BIT_OUTPUT.search(kind)) for name, kind in types.items()}

@@ -1,0 +1,167 @@
+"""A user's file, module or entry point with ONNX's Backend API: `prepare(model).run(inputs)`."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from unittest import SkipTest
+
+import numpy as np
+
+from ..worker.driver import Driver, Executable, Settings, Trial, Unusable, require_known
+from ..worker.fingerprint import fingerprint
+from ..worker.wire import Tensor
+
+ENTRY_POINTS = "tensorsmith.backends"
+
+
+def installed_backends() -> dict[str, metadata.EntryPoint]:
+    return {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
+
+
+class UserDriver(Driver):
+    def __init__(self, name: str) -> None:
+        import onnx
+
+        self.parse = onnx.load_model_from_string
+        try:
+            self.entry = installed_backends().get(name)
+            self.module = _load(self.entry.module if self.entry else name)
+            named = self.entry and self.entry.attr and self.entry.load()
+            self.backend = _as_backend(named) if named else _find_backend(self.module)
+        except (Exception, SystemExit) as error:
+            raise Unusable(f"it does not load: {type(error).__name__}: {error}") from error
+        if self.backend is None:
+            raise Unusable(
+                "it has no prepare(model). Define that function, or one class that has it; "
+                "what it returns needs run(list_of_inputs)."
+            )
+
+    def declared(self, name: str, default: Any = None) -> Any:
+        return getattr(self.backend, name, getattr(self.module, name, default))
+
+    def names(self, declaration: str) -> list[str]:
+        value = self.declared(declaration, ())
+        return [value] if isinstance(value, str) else [str(name) for name in value]
+
+    def describe(self) -> dict[str, Any]:
+        path = Path(self.module.__file__ or "")
+        package = sys.modules.get(self.module.__name__.partition(".")[0])
+        folders = list(getattr(package, "__path__", ()))
+        levels = self.names("LEVELS")
+        require_known("level in USUAL_LEVELS", self.names("USUAL_LEVELS"), levels)
+        version = self.declared("VERSION") or getattr(package, "__version__", "unknown")
+        files = [path.parent / name for name in self.names("FILES")]
+        if missing := [str(file) for file in files if not file.exists()]:
+            raise Unusable(f"its FILES names {missing[0]}, which does not exist")
+        numbers = {
+            name: self.declared(name) for name in ("MAX_OPSET", "MAX_IR_VERSION", "MAX_WORKERS")
+        }
+        for name, number in numbers.items():
+            if number is not None and not (isinstance(number, int) and number > 0):
+                raise Unusable(f"its {name} must be a whole number above 0, not {number!r}")
+        return {
+            **{name.lower(): number for name, number in numbers.items()},
+            "version": str(version),
+            "path": str(path),
+            "fingerprint": fingerprint(Path(folders[0]) if folders else path, *files),
+            "levels": levels,
+            "usual_levels": self.names("USUAL_LEVELS") or levels,
+            "passes": self.names("PASSES"),
+            "can_screen": False,
+            "entry_point": self.entry.value if self.entry else "",
+        }
+
+    def use_gpu(self, number: int) -> str:
+        """Only the back end knows whether it would quietly use the CPU."""
+        supports = self.declared("supports_device")
+        if getattr(supports, "__module__", "") == "onnx.backend.base" or not callable(supports):
+            raise Unusable("device=cuda needs it to define supports_device(device)")
+        if not supports(f"CUDA:{number}"):
+            raise Unusable(f"its supports_device() declines CUDA:{number}")
+        return f"cuda:{number}"
+
+    def check(self, settings: Settings) -> None:
+        require_known("key", settings.keys, self.names("KEYS"))
+        require_known("pass", settings.disabled, self.names("PASSES"))
+        try:
+            inspect.signature(self.backend.prepare).bind(None, **prepare_arguments(settings))
+        except TypeError as error:
+            raise Unusable(f"its prepare() cannot be called: {error}") from error
+        except ValueError:
+            pass  # native code may have no signature
+
+    def compile(self, trial: Trial) -> Executable:
+        model, trial.program = self.parse(trial.program), b""  # one copy of it is enough
+        prepared = self.backend.prepare(model, **prepare_arguments(trial.settings))
+        trial.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
+
+        def run(inputs: list[Any]) -> Sequence[Any]:
+            result = prepared.run(inputs)
+            if isinstance(result, Mapping):
+                return [result[name] for name in trial.output_names]
+            return [result] if isinstance(result, np.ndarray | np.generic) else result
+
+        return run
+
+    def to_native(self, tensor: Tensor) -> Any:
+        return tensor.array().copy()
+
+    def from_native(self, value: Any) -> Tensor:
+        return Tensor.of(np.asarray(value).copy())
+
+    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        # Back ends written for ONNX's own test suite decline a model by skipping it.
+        return isinstance(error, NotImplementedError | SkipTest)
+
+
+def prepare_arguments(settings: Settings) -> dict[str, Any]:
+    """Only what the SPEC names, so that a plain `prepare(model)` is enough."""
+    common = {
+        "level": settings.level,
+        "disable": tuple(settings.disabled),
+        "options": dict(settings.options),
+        "device": settings.gpu is not None and f"CUDA:{settings.gpu}",
+    }
+    return {**{name: value for name, value in common.items() if value}, **settings.keys}
+
+
+def _load(name: str) -> ModuleType:
+    if not name.endswith(".py"):
+        sys.path.append(str(Path.cwd()))
+        return importlib.import_module(name)
+    path = Path(name).resolve()
+    # Last, and under another name: a file called tvm.py must still be able to import tvm.
+    sys.path.append(str(path.parent))
+    spec = importlib.util.spec_from_file_location("user_backend", path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _find_backend(module: ModuleType) -> Any:
+    if callable(getattr(module, "prepare", None)):
+        return module
+    members = vars(module)
+    own = [m for m in members.values() if getattr(m, "__module__", None) == module.__name__]
+    imported = [members.get("backend"), members.get("Backend")]
+    # Later definitions first: an instance follows its class, and a class its base.
+    candidates = [members.get("backend"), *reversed(own), *imported]
+    return next((found for found in map(_as_backend, candidates) if found is not None), None)
+
+
+def _as_backend(candidate: Any) -> Any:
+    if not callable(getattr(candidate, "prepare", None)):
+        return None
+    if not inspect.isclass(candidate):
+        return candidate
+    if candidate.__module__ == "onnx.backend.base":
+        return None
+    needs_self = inspect.isfunction(inspect.getattr_static(candidate, "prepare"))
+    return candidate() if needs_self else candidate

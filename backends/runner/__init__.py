@@ -1,0 +1,1 @@
+"""The job's side of the workers: starting them, limiting them, and running tests in them."""

@@ -1,0 +1,215 @@
+"""The job's side of one worker, which is started again whenever it is lost.
+
+A built-in compiler is loaded and warmed up once. Tests then run in a fork of that
+process, and a new fork takes milliseconds.
+"""
+
+import errno
+import os
+import shutil
+import sys
+import tempfile
+import time
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.crash_log import crash_frames, last_words
+from tensorsmith.backends.runner.gpu import DeviceDown
+from tensorsmith.backends.runner.launch import interpreter
+from tensorsmith.backends.runner.process import (
+    LOG_TAIL,
+    WATCH_INTERVAL_S,
+    WorkerLost,
+    WorkerProcess,
+)
+from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.wire import Message
+from tensorsmith.graphgen.errors import BadInput
+
+START_UP_TIMEOUT_S = 600.0
+LEAST_FREE_BYTES = 4 << 20
+LEAK_BYTES = 64 << 20  # a worker is replaced when it has grown by this much, and by half
+LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
+THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "TVM_NUM_THREADS",
+    "TORCHINDUCTOR_COMPILE_THREADS",
+)
+
+
+class Client:
+    def __init__(self, spec: Spec, memory: int) -> None:
+        self.spec = spec
+        self.memory = memory
+        self._folder: Path | None = None  # outlives a process, so that a restart finds warm caches
+        self._process: WorkerProcess | None = None
+        self._original: WorkerProcess | None = None  # while `_process` is its fork
+        self._is_testing = False  # whether `_process` is the one that tests run in
+        self._warm_modes: set[tuple[str | None, ...]] = set()
+        self._idle_bytes = 0
+        self._next_weighing = self._born = self._start_s = 0.0
+
+    @cached_property
+    def build(self) -> Build:
+        return Build.from_reply(self.spec.compiler, self.set_up({"do": "describe"}))
+
+    def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
+        """A request that involves no model, so that its failure is never a finding."""
+        process = self._running()
+        try:
+            reply = process.ask(Message(header), START_UP_TIMEOUT_S).header
+        except WorkerLost as loss:
+            log = process.log_tail()
+            self._kill()
+            words = last_words(log) or log.strip().rpartition("\n")[2]
+            reply = {"unusable": f"its worker did not start: {loss}. {words}"}
+        except BaseException:
+            self._kill()
+            raise
+        if "unusable" in reply:
+            problem = " ".join(reply["unusable"].split())
+            name = self.spec.name
+            raise BadInput(problem if problem.startswith(f"{name} ") else f"{name}: {problem}")
+        return reply
+
+    def warm_up(self, settings: dict[str, Any]) -> None:
+        self._running()
+        mode = (settings["level"], settings["keys"].get("arch"))
+        if mode not in self._warm_modes:
+            if self._original:
+                self.refresh()  # so that every later fork is warm too
+            self.set_up({"do": "warm_up", "settings": settings})
+            self._warm_modes.add(mode)
+            self._idle_bytes = self._running().resident_bytes()
+
+    def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
+        outcome = self._test(request, timeout, on_our_core)
+        if outcome.status not in (Status.RAN, Status.COMPILED):
+            scratch = tempfile.gettempdir()
+            is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES
+            if is_full or os.strerror(errno.ENOSPC) in outcome.message:
+                raise DeviceDown(f"the disk that holds {scratch} is full; make room, or set TMPDIR")
+        return outcome
+
+    def _test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
+        process = self._testing()
+        started = time.monotonic()
+        try:
+            reply = process.ask(request, timeout, on_our_core)
+        except WorkerLost as loss:
+            log, stage = process.log_tail(), process.stage()
+            self._kill()
+            return Outcome(
+                loss.status,
+                message=": ".join(filter(None, [str(loss), last_words(log)])),
+                detail=log,
+                frames=crash_frames(log),
+                stage=stage,
+                cpu_s=time.monotonic() - started,  # it can no longer be asked
+            )
+        except BaseException:
+            self._kill()
+            raise
+        fields = reply.header
+        fields["status"] = Status(fields["status"])
+        fields["frames"] = tuple(fields.get("frames", ()))
+        fields["message"] = fields.get("message", "").replace(f"{self._folder}/", "")
+        fields["rewrites"] = tuple(fields["rewrites"])
+        if fields["status"] is Status.ERROR:
+            fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
+        outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
+        if "slot" not in request.header:  # a model that is held must outlive this reply
+            self._retire_if_bloated(process)
+        return Outcome(outputs=outputs, **fields)
+
+    def _retire_if_bloated(self, process: WorkerProcess) -> None:
+        """Or else what earlier tests leaked would push an innocent one past the limit."""
+        if time.monotonic() >= self._next_weighing:
+            self._next_weighing = time.monotonic() + WATCH_INTERVAL_S
+            size, idle = process.resident_bytes(), self._idle_bytes
+            if size > (idle + self.memory) / 2 or (
+                self._is_old and size > idle + max(LEAK_BYTES, idle / 2)
+            ):
+                self.refresh()
+
+    @property
+    def _is_old(self) -> bool:
+        """Enough so that starting another costs little of its time."""
+        return time.monotonic() - self._born > max(LEAST_LIFE_S, 50 * self._start_s)
+
+    def _testing(self) -> WorkerProcess:
+        process = self._running()
+        if self._is_testing:
+            return process
+        if self.set_up({"do": "fork"})["forks"]:
+            try:
+                self._original, self._process, self._start_s = process, process.fork(), 0.0
+            except BaseException:
+                self._kill()
+                raise
+        self._is_testing, self._born = True, time.monotonic()
+        return self._process or process
+
+    def _running(self) -> WorkerProcess:
+        while self._process is not None and not self._process.is_alive:
+            self._kill()
+        if self._process is not None:
+            return self._process
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="tensorsmith-"))
+        python = str(Path(self.spec.get("python") or sys.executable).expanduser())
+        env = {
+            **os.environ,
+            **dict.fromkeys(THREAD_COUNTS, "1"),
+            "ORT_DISABLE_TELEMETRY": "1",  # or it reports on each model to Microsoft
+            "TMPDIR": str(self._folder),
+            "TORCHINDUCTOR_CACHE_DIR": str(self._folder / "inductor"),
+            **self.spec.environment,
+        }
+        try:
+            launch = partial(interpreter, python, env)
+            process = self._process = WorkerProcess(launch, self._folder, self.memory)
+        except OSError as error:
+            raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
+        self._warm_modes.clear()
+        started = time.monotonic()
+        try:
+            self.set_up({"do": "load", "name": self.spec.name, "gpu": self.spec.gpu})
+        except BadInput:
+            self._kill()
+            raise
+        self._idle_bytes, self._start_s = process.resident_bytes(), time.monotonic() - started
+        return process
+
+    def _release(self) -> WorkerProcess | None:
+        process, self._process, self._original = self._process, self._original, None
+        self._is_testing = False
+        return process
+
+    def _kill(self) -> None:
+        if process := self._release():
+            process.kill()
+
+    def _stop(self) -> None:
+        if process := self._release():
+            process.stop()
+
+    def refresh(self) -> None:
+        """The next test gets a process in which no test has run."""
+        if self._is_testing:
+            self._stop()
+
+    def close(self) -> None:
+        try:
+            try:
+                self._stop()
+            finally:
+                self._stop()  # the original, if that was its fork
+        finally:
+            if self._folder is not None:
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder = None

@@ -1,0 +1,74 @@
+"""Sharing a GPU between processes, and telling its troubles from a compiler's."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.locks import Turns
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.errors import BadInput
+
+OUT_OF_MEMORY = re.compile(
+    r"out of memory|OUT_OF_MEMORY|OutOfMemoryError|cudaErrorMemoryAllocation|_ALLOC_FAILED"
+    r"|ALLOCATION_FAILED|Failed to allocate memory|Available memory of \d+ is smaller"
+)
+# After many of these, every later call in the process fails too.
+DEVICE_FAULT = re.compile(
+    r"CUDA(:| ?error| failure| driver)|CUDA_ERROR|cudaError|CU(BLAS|DNN|FFT|SOLVER|SPARSE)[_ ]"
+    r"|\[CUDA\]|AcceleratorError|device-side assert|illegal (memory|instruction|address)"
+    r"|misaligned address|launch failure|did not start",
+    re.IGNORECASE,
+)
+
+
+class DeviceDown(BadInput):
+    """The GPU or the disk is failing, so no failure can be held against a compiler."""
+
+
+class Gpu(Turns):
+    """One device, as all of this user's processes on the machine share it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"gpu-{name}")
+        self.name = name
+
+    def test(
+        self, run: Callable[[], Outcome], restart: Callable[[], None], trouble: Callable[[], str]
+    ) -> Outcome:
+        """`trouble` runs trivial graphs, and says why they fail if they do."""
+        with self.shared():
+            outcome = run()
+        if not _may_be_the_device(outcome):
+            return outcome
+        with self.alone():
+            restart()
+            if outcome.status is Status.HANG or _is_out_of_memory(outcome):
+                outcome = run()
+                if not _may_be_the_device(outcome):
+                    return outcome
+                restart()
+            if reason := trouble():
+                raise DeviceDown(f"GPU {self.name} no longer runs a trivial graph: {reason}")
+        return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
+
+
+def gpu_name(spec: Spec) -> str | None:
+    """The same for every SPEC that reaches one device, whatever CUDA_VISIBLE_DEVICES hides."""
+    if spec.gpu is None:
+        return None
+    visible = spec.get("env.CUDA_VISIBLE_DEVICES") or os.environ.get("CUDA_VISIBLE_DEVICES", "")
+    names = re.findall(r"[\w-]+", visible)
+    return names[spec.gpu] if spec.gpu < len(names) else str(spec.gpu)
+
+
+def _is_out_of_memory(outcome: Outcome) -> bool:
+    return outcome.status is not Status.RAN and bool(OUT_OF_MEMORY.search(outcome.message))
+
+
+def _may_be_the_device(outcome: Outcome) -> bool:
+    if outcome.status in (Status.CRASH, Status.HANG) or _is_out_of_memory(outcome):
+        return True
+    is_error = outcome.status is Status.ERROR
+    return is_error and (outcome.stage == "run" or bool(DEVICE_FAULT.search(outcome.message)))

@@ -1,0 +1,181 @@
+"""torch.compile, on Python source that the job wrote."""
+
+import linecache
+import operator
+import os
+import shutil
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..worker.driver import Driver, Executable, Refusal, Settings, Trial, Unusable, require_known
+from ..worker.fingerprint import fingerprint
+from ..worker.messages import brief_torch
+from ..worker.wire import Tensor
+from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
+from .watch import Watch
+
+PROGRAM_FILE = "<program>"
+RECOMPILE_LIMIT = 32
+REFUSAL_TYPES = {"Unsupported", "UserError", "NotImplementedError", "FailOnRecompileLimitHit"}
+Function = Callable[..., Any]
+
+
+class TorchDriver(Driver):
+    LEVELS = ("eager", "aot_eager", "inductor", "max-autotune")
+    USUAL_LEVELS = ("inductor",)
+    KEYS = ("dynamic", "spelling", "grad")
+    TIMEOUT_S = 300.0
+    INSTALL = 'From the checkout: pip install ".[torch]"'
+    FORKS = True
+
+    def __init__(self) -> None:
+        import torch
+
+        warnings.simplefilter("ignore")
+        torch.set_grad_enabled(False)
+        self.torch = torch
+        self.device = torch.device("cpu")
+        self.lay_out: Function | None = None  # the current program's, for its inputs
+        self.cache = Path(os.environ["TMPDIR"], "inductor")
+        self.lasting_files: set[Path] = set()
+
+    def use_gpu(self, number: int) -> str:
+        cuda = self.torch.cuda
+        if not self.torch.backends.cuda.is_built():
+            raise Unusable(f"device=cuda needs a CUDA build, and this is {self.torch.__version__}")
+        if not cuda.is_available() or number >= cuda.device_count():
+            raise Unusable(f"it finds no CUDA device {number}")
+        self.device = self.torch.device("cuda", number)
+        cuda.set_device(self.device)
+        self.torch.set_default_device(self.device)  # for the tensors that a program makes
+        return f"cuda:{number} ({cuda.get_device_name(number)})"
+
+    def describe(self) -> dict[str, Any]:
+        folder = Path(self.torch.__file__).parent
+        return {
+            "version": str(self.torch.__version__),
+            "path": str(folder),
+            "fingerprint": fingerprint(folder),
+            "levels": self.LEVELS,
+            "usual_levels": self.USUAL_LEVELS,
+            "passes": list(SUBSYSTEMS),
+            "watched": [],  # its patterns are registered only as they are first needed
+        }
+
+    def check(self, settings: Settings) -> None:
+        require_known("pass", settings.disabled, list(SUBSYSTEMS))
+        if options := inductor_options(settings):
+            import torch._inductor
+
+            require_known("option", options, torch._inductor.list_options())
+            torch.compile(abs, options=options)  # checks their types
+
+    @cached_property
+    def watch(self) -> Watch:
+        return Watch()
+
+    def warm_up(self, settings: Settings) -> None:
+        level = settings.level
+        if level == "eager":
+            return
+        import torch._dynamo
+        import torch._inductor.config
+
+        torch._dynamo.config.suppress_errors = False
+        torch._dynamo.config.recompile_limit = RECOMPILE_LIMIT
+        torch._dynamo.config.fail_on_recompile_limit_hit = True
+        torch._inductor.config.fx_graph_cache = False
+        torch._functorch.config.enable_autograd_cache = False
+        self.empty_cache()
+        try:
+            self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])
+        except Exception as error:
+            # Such as a missing C++ compiler, which would otherwise make every test a finding.
+            raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
+        self.lasting_files = set(self.cache.rglob("*"))
+
+    def compile(self, trial: Trial) -> Executable:
+        eager = forward = self.load(trial)
+        examples = [[self.to_native(tensor) for tensor in given] for given in trial.input_sets]
+        is_eager = trial.settings.level == "eager"
+        if not is_eager:
+            self.empty_cache()
+            try:
+                forward = self.compiled(eager, trial.settings, examples)
+            finally:
+                trial.rewrites += self.watch.rewrites(self.torch._dynamo.utils.counters["inductor"])
+        if trial.settings.keys.get("grad") == "true":
+            from .gradients import gradient_mismatch, gradients
+
+            if not all(gradients(eager, inputs) for inputs in examples):
+                raise Refusal("no output has a gradient")
+            dtypes = [tensor.dtype for tensor in trial.input_sets[0]]
+            roundoff = coarsest_roundoff(trial.settings, trial.program.decode(), dtypes)
+            for inputs in [] if is_eager else examples:
+                trial.complaint = trial.complaint or gradient_mismatch(
+                    forward, eager, inputs, roundoff
+                )
+        return lambda inputs: forward(*inputs)
+
+    def load(self, trial: Trial) -> Function:
+        if self.device.type == "cuda":
+            for path, allowed in cuda_flags(trial.settings.tf32).items():
+                owner, _, name = path.rpartition(".")
+                setattr(operator.attrgetter(owner)(self.torch.backends), name, allowed)
+        source, self.lay_out = trial.program.decode(), None
+        linecache.cache[PROGRAM_FILE] = (len(source), None, source.splitlines(True), PROGRAM_FILE)
+        program: dict[str, Any] = {"__name__": "program"}
+        program["constants"] = [self.to_native(tensor) for tensor in trial.constants]
+        exec(compile(source, PROGRAM_FILE, "exec"), program)
+        self.lay_out = program.get("lay_out")
+        return program["forward"]
+
+    def compiled(self, eager: Function, settings: Settings, examples: list[list[Any]]) -> Function:
+        dynamo = self.torch._dynamo
+        dynamo.reset()
+        dynamo.utils.counters.clear()
+        self.watch.clear()
+        function = self.torch.compile(eager, **compile_arguments(settings))
+        for inputs in examples:  # the first call with each shape is the one that compiles
+            function(*inputs)
+        graphs = dynamo.utils.counters["aot_autograd"]
+        was_skipped = not dynamo.eval_frame._debug_get_cache_entry_list(eager)
+        if was_skipped or not graphs["ok"] or graphs["not_ok"]:
+            raise Refusal("dynamo ran the program without compiling it")
+        return function
+
+    def empty_cache(self) -> None:
+        """Folders at the top stay: inductor makes some of them only once."""
+        for path in set(self.cache.rglob("*")) - self.lasting_files:
+            if path.is_file():
+                path.unlink()
+            elif path.parent != self.cache:
+                shutil.rmtree(path, ignore_errors=True)
+
+    def synchronise(self) -> None:
+        if self.device.type == "cuda":
+            self.torch.cuda.synchronize(self.device)
+
+    def to_native(self, tensor: Tensor) -> Any:
+        native = self.torch.from_numpy(tensor.data)
+        native = native.view(getattr(self.torch, tensor.dtype)) if tensor.is_bits else native
+        native = native.to(self.device, copy=True)
+        return self.lay_out(native) if self.lay_out else native
+
+    def from_native(self, value: Any) -> Tensor:
+        dtype = str(value.dtype).removeprefix("torch.")
+        if dtype.startswith(("bfloat", "float8")):
+            value = value.view(self.torch.uint16 if dtype == "bfloat16" else self.torch.uint8)
+        return Tensor(dtype, np.array(value.numpy(force=True), order="C"))
+
+    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        cause = getattr(error, "inner_exception", error)
+        return any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__)
+
+    def explain(self, error: BaseException) -> str:
+        return brief_torch(super().explain(error))

@@ -1,0 +1,55 @@
+"""How a case reaches torch: as source, and only once eager execution has accepted that source.
+
+The source is ours. So a failure to write it or to run it eagerly is a refusal, never a finding.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import onnx
+
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.translation import Untranslatable, translate
+from tensorsmith.graphgen.onnx.case import Case
+
+# Runs a program with its constants on the case's inputs.
+Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]
+
+
+def run_on_torch(case: Case, spec: Spec, submit: Submit) -> Outcome:
+    try:
+        program = translate(case.model, spec.listed("spelling"))
+    except Untranslatable as error:
+        return Outcome(Status.REFUSED, message=str(error), stage="import")
+    except Exception as error:
+        message = f"the translation to torch failed: {type(error).__name__}: {error}"
+        return Outcome(Status.REFUSED, message=message, stage="import")
+    source = program.source.encode()
+    eager = submit(spec.at("eager"), source, program.constants)
+    if eager.status is not Status.RAN:
+        return replace(eager, status=Status.REFUSED, message=f"in eager mode: {eager.message}")
+    if mismatch := _mismatch(case, eager):
+        return Outcome(Status.REFUSED, message=f"in eager mode: {mismatch}", cpu_s=eager.cpu_s)
+    if spec.level == "eager":
+        return eager
+    outcome = submit(spec, source, program.constants)
+    return replace(outcome, cpu_s=outcome.cpu_s + eager.cpu_s)
+
+
+def _mismatch(case: Case, outcome: Outcome) -> str:
+    """How the outputs differ from what the model declares, if they do."""
+    for outputs in outcome.outputs:
+        for declared, array in zip(case.model.graph.output, outputs, strict=True):
+            kind = declared.type.tensor_type
+            if array.dtype != onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type):
+                return f"{declared.name} is of {array.dtype}, against the model's declaration"
+            dims = kind.shape.dim
+            fits = len(dims) == array.ndim and all(
+                not dim.HasField("dim_value") or dim.dim_value in (size, -1)
+                for dim, size in zip(dims, array.shape, strict=True)
+            )
+            if kind.HasField("shape") and not fits:
+                return f"{declared.name} has shape {array.shape}, against the model's declaration"
+    return ""

@@ -1,0 +1,47 @@
+"""The function `forward`, as the traits see it."""
+
+import ast
+from collections.abc import Iterator, Mapping
+
+from tensorsmith.backends.torch.translation.values import Value
+
+# torch lacks many kernels for the others.
+COMMON_DTYPES = {
+    *("bool", "uint8", "int8", "int16", "int32", "int64"),
+    *("float16", "bfloat16", "float32", "float64"),
+}
+
+
+class Forward:
+    def __init__(self, source: str, values: Mapping[str, Value]) -> None:
+        function = ast.parse(source).body[0]
+        assert isinstance(function, ast.FunctionDef)
+        self.function, self.values = function, values
+
+    @property
+    def inputs(self) -> list[str]:
+        return [argument.arg for argument in self.function.args.args]
+
+    def definitions(self) -> Iterator[tuple[Value, ast.Assign]]:
+        """Each top-level statement that gives one tensor of a common dtype."""
+        for statement in self.function.body:
+            if isinstance(statement, ast.Assign) and (value := self.tensor(statement.targets[0])):
+                yield value, statement
+
+    def computations(self) -> Iterator[tuple[Value, ast.Assign]]:
+        return (pair for pair in self.definitions() if pair[0].array is None)
+
+    def tensor(self, code: ast.expr) -> Value | None:
+        value = self.values.get(code.id) if isinstance(code, ast.Name) else None
+        return value if value and value.known_dtype in COMMON_DTYPES else None
+
+    def replace(self, replacements: Mapping[ast.stmt, str]) -> None:
+        self.function.body = [
+            new
+            for old in self.function.body
+            for new in (ast.parse(replacements[old]).body if old in replacements else [old])
+        ]
+
+
+def expression(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body

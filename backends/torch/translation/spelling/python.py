@@ -1,0 +1,63 @@
+"""Python around the operations, which dynamo must see through."""
+
+import ast
+
+from tensorsmith.backends.torch.translation.spelling.forward import Forward
+
+STATEMENTS_A_LOOP = 3
+
+
+def closures(forward: Forward) -> None:
+    """Each result is computed by an inner function, which captures the operands."""
+    replacements: dict[ast.stmt, str] = {}
+    for value, statement in forward.computations():
+        name, code = value.name, ast.unparse(statement.value)
+        replacements[statement] = f"def make_{name}(): return {code}\n{name} = make_{name}()"
+    forward.replace(replacements)
+
+
+def containers(forward: Forward) -> None:
+    replacements: dict[ast.stmt, str] = {}
+    for value, statement in forward.computations():
+        name, code = value.name, ast.unparse(statement.value)
+        replacements[statement] = (
+            f"box = {{'kept': [None], 'other': ()}}\n"
+            f"box['kept'].append(({code}, 0))\n"
+            f"{name} = [pair for pair in box.pop('kept') if pair is not None][-1][0]"
+        )
+    forward.replace(replacements)
+
+
+def branches(forward: Forward) -> None:
+    """On a size, so that dynamo must guard it. Both ways compute the same."""
+    size = f"{forward.inputs[0]}.numel()" if forward.inputs else "torch.ones(3).numel()"
+    forward.replace(
+        {
+            statement: f"if {size} % 2: {ast.unparse(statement)}\nelse: {ast.unparse(statement)}"
+            for statement in [statement for _, statement in forward.computations()][::2]
+        }
+    )
+
+
+def loops(forward: Forward) -> None:
+    """Each round of a loop runs one of a few statements."""
+    *statements, ending = forward.function.body
+    forward.function.body = []
+    for start in range(0, len(statements), STATEMENTS_A_LOOP):
+        rounds = statements[start : start + STATEMENTS_A_LOOP]
+        loop = ast.parse(f"for stage in range({len(rounds)}): pass").body[0]
+        assert isinstance(loop, ast.For)
+        loop.body = [
+            ast.If(ast.parse(f"stage == {number}", mode="eval").body, [statement], [])
+            for number, statement in enumerate(rounds)
+        ]
+        forward.function.body.append(loop)
+    forward.function.body.append(ending)
+
+
+def graph_break(forward: Forward) -> None:
+    """Just one, since each piece is a compile of its own."""
+    body = forward.function.body
+    constants = {statement for value, statement in forward.definitions() if value.array is not None}
+    places = [at for at, statement in enumerate(body) if statement not in constants]
+    body.insert(places[len(places) // 2], ast.parse("torch._dynamo.graph_break()").body[0])

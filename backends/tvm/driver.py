@@ -1,0 +1,223 @@
+"""Apache TVM, through Relax's ONNX importer."""
+
+import contextlib
+import dataclasses
+import re
+import shutil
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..worker.driver import (
+    Driver,
+    Executable,
+    Refusal,
+    Settings,
+    Trial,
+    Unusable,
+    option_value,
+    require_known,
+)
+from ..worker.fingerprint import fingerprint
+from ..worker.messages import TVM_REFUSAL, brief_tvm
+from ..worker.wire import STRING, Tensor
+from . import passes as tvm_passes
+from .passes import DEFAULT_ARCH, IN_ZERO, enabled_passes, enabled_steps, step_name
+
+WITHOUT_A_GPU = ("gpu-schedule", "cuda-codegen")
+TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float[2] x) => (float[2] y) { y = Neg(x) }'
+
+
+class TvmDriver(Driver):
+    LEVELS = ("default", "zero", "o0", "random", *WITHOUT_A_GPU)
+    USUAL_LEVELS = ("default", "zero", "random")
+    KEYS = ("passes", "schedule", "llvm", "asserts", "arch")
+    TIMEOUT_S = 90.0
+    INSTALL = 'From the checkout: pip install ".[tvm]"'
+    FORKS = True
+
+    def __init__(self) -> None:
+        # TVM imports torch if it can, which triples the time that it takes to start.
+        sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+        import tvm
+        from tvm import relax
+        from tvm.relax.frontend.onnx import from_onnx
+
+        import onnx  # isort: skip  (after tvm, whose absence is the one to report)
+
+        warnings.simplefilter("ignore")
+        self.tvm, self.relax, self.from_onnx, self.onnx = tvm, relax, from_onnx, onnx
+        self.device = tvm.cpu()
+        self.known_passes = [name for name in dir(relax.transform) if name[0].isupper()]
+
+    def use_gpu(self, number: int) -> str:
+        self.device = self.tvm.cuda(number)
+        if not self.tvm.runtime.enabled("cuda"):
+            raise Unusable(
+                "device=cuda needs a build with CUDA and NVIDIA's driver; one is missing"
+            )
+        if not self.device.exist:
+            raise Unusable(f"it finds no CUDA device {number}")
+        _require_nvcc("device=cuda")
+        return f"cuda:{number} ({self.device.device_name})"
+
+    def describe(self) -> dict[str, Any]:
+        folder = Path(self.tvm.__file__).parent
+        return {
+            "version": self.tvm.__version__,
+            "path": str(folder),
+            "fingerprint": fingerprint(folder),
+            "levels": self.LEVELS,
+            "usual_levels": self.USUAL_LEVELS,
+            "side_levels": ["o0", "random", *WITHOUT_A_GPU],
+            "passes": IN_ZERO,
+            "extra_passes": self.known_passes,
+            "watched": [name for name in tvm_passes.IN_ANY_ORDER if name in self.known_passes],
+        }
+
+    def check(self, settings: Settings) -> None:
+        extra = settings.listed("passes")
+        require_known("pass", extra, self.known_passes)
+        optional = [*IN_ZERO, *tvm_passes.IN_ANY_ORDER, tvm_passes.IN_PLACE, *extra]
+        require_known("pass", settings.disabled, [*optional, *map(step_name, tvm_passes.STEPS)])
+        if settings.options:
+            known = list(self.tvm.transform.PassContext.list_configs())
+            require_known("option", settings.options, known)
+            self.context(settings, [])
+        for name in extra:
+            try:
+                self.make_pass(name)
+            except TypeError as error:
+                raise Unusable(f"{name} needs an argument, and has no usual one") from error
+        is_for_cuda = settings.level in WITHOUT_A_GPU
+        if enabled_steps(settings) and (is_for_cuda or settings.gpu is not None):
+            raise Unusable("schedule= is for the CPU; for CUDA, TVM schedules the kernels itself")
+        if is_for_cuda and settings.gpu is not None:
+            raise Unusable(f"{settings.level} uses no GPU, so it does not take device=cuda")
+        if not re.fullmatch(r"sm_\d{2,3}[af]?", settings.keys.get("arch", DEFAULT_ARCH)):
+            raise Unusable(f"arch must be a CUDA architecture, such as {DEFAULT_ARCH}")
+        if settings.level == "cuda-codegen":
+            _require_nvcc("cuda-codegen")
+
+    def warm_up(self, settings: Settings) -> None:
+        program = self.onnx.parser.parse_model(TRIVIAL).SerializeToString()
+        keys = {"arch": settings.keys.get("arch", DEFAULT_ARCH)}
+        plain = dataclasses.replace(settings, keys=keys)
+        try:
+            self.compile(Trial(plain, program, (), ["x"], ["y"], (), lambda _: None))
+        except Exception as error:
+            # Such as a broken nvcc, which would otherwise make every test a finding.
+            raise Unusable(f"{settings.level} cannot compile -x: {self.explain(error)}") from error
+
+    def make_pass(self, name: str) -> Any:
+        return getattr(self.relax.transform, name)(*tvm_passes.USUAL_ARGUMENTS.get(name, ()))
+
+    def context(self, settings: Settings, instruments: list[Any]) -> Any:
+        config = {name: option_value(text) for name, text in settings.options.items()}
+        if settings.keys.get("asserts") == "on-failure":
+            config["tirx.disable_assert"] = True
+        return self.tvm.transform.PassContext(
+            disabled_pass=[name for name in settings.disabled if name in IN_ZERO],
+            config=config,
+            instruments=instruments,
+        )
+
+    def import_and_rewrite(self, trial: Trial, target: Any = None) -> Any:
+        """Up to the end of `passes=`. `target` is a CUDA one, which legalising must know of."""
+        from .watch import is_changed
+
+        with self.context(trial.settings, []):
+            trial.enter("import")
+            model = self.onnx.load_model_from_string(trial.program)
+            if tvm_passes.FOR_INFERENCE in enabled_passes(trial.settings) and _trains(model.graph):
+                raise Refusal(f"{tvm_passes.FOR_INFERENCE} is not meant for a graph that trains")
+            module = self.from_onnx(model)
+            trial.enter("compile")
+            with target or contextlib.nullcontext():
+                if target:
+                    module = self.relax.backend.DispatchSortScan()(module)
+                for name in enabled_passes(trial.settings):
+                    trial.rewrites.append(name)  # first, so that a pass which fails is listed too
+                    trial.running_pass = name
+                    before, module = module.clone(), self.make_pass(name)(module)
+                    if not is_changed(before, module):
+                        trial.rewrites.pop()
+        trial.running_pass = ""
+        return module
+
+    def compile(self, trial: Trial) -> Executable | None:
+        from . import gpu as tvm_gpu
+        from .watch import Watch
+
+        settings, cuda = trial.settings, None
+        arch = settings.keys.get("arch", DEFAULT_ARCH)
+        if settings.gpu is not None:
+            cuda = tvm_gpu.cuda_target(None, settings.gpu)
+        elif settings.level == "cuda-codegen":
+            cuda = tvm_gpu.cuda_target(arch)
+        module = self.import_and_rewrite(trial, cuda)
+        with self.context(settings, [Watch(trial.rewrites)]), cuda or contextlib.nullcontext():
+            if settings.level == "zero":
+                module = self.relax.get_pipeline("zero")(module)
+            elif settings.level == "gpu-schedule":
+                module = tvm_gpu.gpu_schedules_for_the_cpu(module, tvm_gpu.cuda_target(arch))
+            target = cuda or self.tvm.target.Target(tvm_passes.llvm_target(settings))
+            executable = self.tvm.compile(self.scheduled(module, trial), target)
+        if settings.level == "cuda-codegen":
+            tvm_gpu.compile_with_nvcc(executable, cuda)
+            return None
+        main = self.relax.VirtualMachine(executable, self.device)["main"]
+
+        def run(inputs: list[Any]) -> Sequence[Any]:
+            result = main(*inputs)
+            return [result] if len(trial.output_names) == 1 else list(result)
+
+        return run
+
+    def scheduled(self, module: Any, trial: Trial) -> Any:
+        from .schedule import apply_schedule
+
+        if not (steps := enabled_steps(trial.settings)):
+            return module
+        applied: list[str] = []
+        module = apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
+        trial.rewrites += map(step_name, applied)
+        return module
+
+    def screen(self, trial: Trial) -> None:
+        self.relax.transform.LegalizeOps()(self.import_and_rewrite(trial))
+
+    def synchronise(self) -> None:
+        self.device.sync()
+
+    def to_native(self, tensor: Tensor) -> Any:
+        if tensor.dtype == STRING or re.search(r"int[24]$|float[46]_", tensor.dtype):
+            raise Refusal(f"TVM cannot be given a tensor of {tensor.dtype}")
+        return self.tvm.runtime.tensor(tensor.array(), self.device)
+
+    def from_native(self, value: Any) -> Tensor:
+        if hasattr(value, "numpy"):
+            return Tensor.of(value.numpy())
+        # Shapes and sizes come back as Python integers; an empty shape is of integers too.
+        array = np.array(value)
+        return Tensor.of(array if array.size else array.astype(np.int64))
+
+    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+        return bool(TVM_REFUSAL.search(self.explain(error)))
+
+    def explain(self, error: BaseException) -> str:
+        return brief_tvm(super().explain(error))
+
+
+def _trains(graph: Any) -> bool:
+    attributes = (attribute for node in graph.node for attribute in node.attribute)
+    return any((a.name == "training_mode" and a.i) or _trains(a.g) for a in attributes)
+
+
+def _require_nvcc(what: str) -> None:
+    if not shutil.which("nvcc"):
+        raise Unusable(f"{what} needs nvcc, which is not on the PATH")

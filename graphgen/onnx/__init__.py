@@ -1,0 +1,1 @@
+"""ONNX graphs: making, reading, changing and evaluating them."""

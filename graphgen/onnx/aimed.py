@@ -1,0 +1,177 @@
+"""Graphs aimed at an optimiser: patterns in random surroundings, and mutants of any graph."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
+from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.generate import opsets_for
+from tensorsmith.graphgen.onnx.mutation.enlarging import enlarged
+from tensorsmith.graphgen.onnx.mutation.graphs import at_the_builders_opset, with_sizes
+from tensorsmith.graphgen.onnx.mutation.mutate import mutated
+from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
+from tensorsmith.graphgen.onnx.patterns import Pattern, patterns
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
+
+_ATTEMPTS = 6
+_SYMBOLIC_SHARE = 0.1
+
+
+class Aimer:
+    """Each method raises Reject if a few attempts give no valid graph."""
+
+    def __init__(
+        self,
+        rng: Random,
+        options: GraphOptions,
+        support: Support | None = None,
+        max_opset: int | None = None,
+    ) -> None:
+        self.rng, self.options, self.support = rng, options, support
+        self.opsets = opsets_for(options, max_opset)
+
+    def builder(self, opset: int | None = None) -> Builder:
+        if opset is None:  # fusions are written for the opsets of their day, and trail the newest
+            opset = min(self.rng.choices(self.opsets, k=self.rng.choice((1, 2))))
+        return Builder(self.rng, opset, self.options, self.support)
+
+    def draw_pattern(self, factors: Mapping[str, float]) -> Pattern:
+        entries = list(patterns().values())
+        return self.rng.choices(entries, [p.weight * factors.get(p.name, 1) for p in entries])[0]
+
+    def compose(self, main: Pattern) -> Sketch:
+        """The pattern, now and then behind and before random nodes or another pattern."""
+        for _ in range(_ATTEMPTS):
+            g = Composer(self.builder())
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                self._lead_in(g, main)
+                result = main.attach(g)
+                self._go_on(g, result)
+                return Sketch.of(g)
+        raise Reject
+
+    def _lead_in(self, g: Composer, main: Pattern) -> None:
+        luck = self.rng.random()
+        with suppress(Reject):
+            if luck < 0.08:
+                self.draw_pattern({}).attach(g)
+            elif luck < 0.3:
+                g.follow(main.new_input(g))
+
+    def _go_on(self, g: Composer, result: Tensor) -> None:
+        luck = self.rng.random()
+        with suppress(Reject):  # half a pattern is a near miss like any other
+            if luck < 0.08:
+                self.draw_pattern({}).attach(g)
+            elif luck < 0.35:
+                g.follow(result)
+
+    def surrounded(self, sketch: Sketch) -> Sketch:
+        """The same nodes, behind and before others."""
+        sketch = sketch if sketch.opset in self.opsets else self.adopt(sketch)
+        for _ in range(_ATTEMPTS):
+            g = Rebuilder(self.builder(sketch.opset), sketch)
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                for x in (x for x in sketch.draft.used_inputs() if g.chance(0.6)):
+                    g.counterparts[x.name] = g.follow(Tensor(g, g.counterpart(x))).value
+                results = g.rebuild().outputs
+                if g.chance(0.25):
+                    self.draw_pattern({}).attach(g)
+                for y in (y for y in results if g.chance(0.6)):
+                    g.follow(Tensor(g, y))
+                g.require(len(g.builder.draft.nodes) > len(sketch.draft.nodes))
+                return Sketch.of(g)
+        raise Reject
+
+    def mutate(self, sketch: Sketch, donors: Sequence[Sketch] = ()) -> Sketch:
+        with np.errstate(all="ignore"):
+            if sketch.opset not in self.opsets:
+                sketch = self.adopt(sketch)
+            sketch = mutated(self.builder, sketch, self.rng, donors)
+            with suppress(Reject):
+                while self.rng.random() < 0.4:
+                    sketch = mutated(self.builder, sketch, self.rng, donors)
+        return sketch
+
+    def adopt(self, sketch: Sketch) -> Sketch:
+        """The same graph within the operators, dtypes and opsets that are allowed."""
+        opset = min(self.opsets, key=lambda allowed: abs(allowed - sketch.opset))
+        try:
+            with np.errstate(all="ignore"):
+                return Rebuilder(self.builder(opset), sketch).rebuild(at_the_builders_opset)
+        except Stuck:
+            raise Reject from None
+
+    def padded(self, sketch: Sketch, nodes: int) -> Sketch:
+        """With random nodes added, to exactly that many."""
+        if len(sketch.draft.nodes) > nodes:
+            raise Reject
+        g = Rebuilder(self.builder(sketch.opset), sketch)
+        try:
+            with np.errstate(all="ignore"):
+                shown = g.rebuild().outputs
+                while (missing := nodes - len(g.builder.draft.nodes)) > 0:
+                    g.follow(Tensor(g, g.choice(*g.builder.values)))
+        except Stuck:
+            raise Reject from None
+        g.require(missing == 0)
+        return Sketch.of(g, shown)
+
+    def enlarged(self, sketch: Sketch) -> Sketch:
+        options = replace(self.options, timed=True)
+        for _ in range(_ATTEMPTS):
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                return enlarged(
+                    lambda: Rebuilder(
+                        Builder(self.rng, sketch.opset, options, self.support), sketch
+                    )
+                )
+        raise Reject
+
+    def finish(self, sketch: Sketch) -> Case:
+        case = sketch.case()
+        if self.rng.random() < (0.7 if _wants_symbols(sketch) else _SYMBOLIC_SHARE):
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                case = self._with_symbols(sketch, case)
+        try:
+            onnx.checker.check_model(case.model, full_check=True)
+        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+            raise Reject from None
+        return replace(case, reference=None) if self.options.undefined else case
+
+    def _with_symbols(self, sketch: Sketch, case: Case) -> Case:
+        """Sizes of the inputs become symbolic, if the same nodes are lawful at other sizes."""
+        g, inputs = Rebuilder(self.builder(sketch.opset), sketch), sketch.draft.used_inputs()
+        shape = [size for size in g.choice(*inputs).array.shape if size > 1]
+        sizes = shape[:2] if _wants_symbols(sketch) or g.chance(0.2) else [g.choice(*shape)]
+        changes = {size: g.choice(size + 1, size - 1, 2 * size) for size in sizes}
+        g.mends = False
+        other = with_sizes(g, changes, only_inputs=True)
+        g.require(len(other.outputs) == len(sketch.outputs))
+        model = onnx.ModelProto()
+        model.CopyFrom(case.model)
+        for info in model.graph.input:
+            for dim in info.type.tensor_type.shape.dim:
+                if dim.dim_value in sizes:
+                    dim.dim_param = "NM"[sizes.index(dim.dim_value)]
+        for info, y in zip(model.graph.output, other.outputs, strict=True):
+            g.require(len(info.type.tensor_type.shape.dim) == y.array.ndim)
+            for dim, now in zip(info.type.tensor_type.shape.dim, y.array.shape, strict=True):
+                if dim.dim_value != now:
+                    dim.Clear()
+        feeds = {x.name: g.counterparts[x.name].array for x in inputs}
+        reference = (*(case.reference or ()), tuple(y.array for y in other.outputs))
+        return Case(model, (*case.input_sets, feeds), reference)
+
+
+def _wants_symbols(sketch: Sketch) -> bool:
+    return any(name in patterns() and patterns()[name].symbolic for name in sketch.story)

@@ -1,0 +1,301 @@
+"""Growing a graph node by node, with every value computed on the way."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import accumulate
+from math import prod
+from random import Random
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx import dtypes as types
+from tensorsmith.graphgen.onnx.building.drawn import DrawnSite
+from tensorsmith.graphgen.onnx.building.operands import realise
+from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Operand, Reject, Site
+from tensorsmith.graphgen.onnx.draft import Draft
+from tensorsmith.graphgen.onnx.dtypes import Array, DType
+from tensorsmith.graphgen.onnx.features import features_of
+from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Undefined, Unrunnable
+from tensorsmith.graphgen.onnx.registry import Operator, operators
+from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
+from tensorsmith.graphgen.onnx.shapes.sizes import Shape, is_static, same_shape
+from tensorsmith.graphgen.onnx.shapes.symbols import Symbols
+from tensorsmith.graphgen.onnx.values import Family, Made, Value
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
+
+ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
+_ATTEMPTS = 600
+_DTYPE_WEIGHTS = dict.fromkeys(types.GENERATED, 2) | {
+    types.FLOAT32: 14,
+    types.FLOAT16: 6,
+    types.FLOAT64: 5,
+    types.BFLOAT16: 3,
+    types.INT32: 4,
+    types.INT64: 4,
+}
+_FAMILIES = (*[Family.ORDINARY] * 7, Family.SMALL_INTEGERS, Family.SMALL_INTEGERS, Family.BOUNDARY)
+
+Menu = tuple[list[tuple[Operator, Schema]], list[float]]
+
+
+class Stuck(Exception):
+    """No operator that is allowed fits anywhere."""
+
+
+@cache
+def menu(opset: int, ops: tuple[str, ...]) -> Menu:
+    """The operators to draw from, with their cumulative weights."""
+    pairs = [
+        (entry, schema)
+        for entry in operators().values()
+        if entry.rule and (not ops or entry.name in ops)
+        if (schema := schema_of(entry.name, opset)) and any(schema.allowed.values())
+    ]
+    return pairs, list(accumulate(entry.weight for entry, _ in pairs))
+
+
+class Builder:
+    def __init__(
+        self, rng: Random, opset: int, options: GraphOptions, support: Support | None = None
+    ) -> None:
+        self.rng, self.opset, self.options, self.support = rng, opset, options, support
+        self._data_seed = rng.getrandbits(64)
+        self.dtypes = tuple(map(np.dtype, options.dtypes)) or types.GENERATED
+        self.large = rng.random() < 0.01 or options.timed
+        self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
+        self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget
+        self.family = Family.SPECIAL if options.special else rng.choice(_FAMILIES)
+        self.symbols = Symbols(rng, enabled=rng.random() < 0.12)
+        self.reference = Reference(
+            defined=not options.undefined, finite=not (options.special or options.undefined)
+        )
+        self.draft, self.depth, self.menu = Draft(), 0, menu(opset, options.ops)
+        self.values: list[Value] = []  # inputs and results, oldest first
+        self.literals: list[Value] = []
+        self.candidates: list[Value] = []  # for the next node's operands, likeliest first
+        self.remaining = 0
+        self.fits_owed = 0  # operands still to be computed by a node that z3 fits to them
+        self.input_share = 0.35  # of new operands; the others are constants
+        self._refusals = 0  # by `support`, since the last node
+        self._favourite = self.draw_dtype(self.dtypes, favour=False)
+        self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
+
+    @cached_property
+    def data(self) -> np.random.Generator:
+        """Seeding it is dear, and most mutations draw no values."""
+        return np.random.Generator(np.random.PCG64(self._data_seed))
+
+    # What sites ask
+
+    def draw_dtype(self, among: Sequence[DType], favour: bool = True) -> DType:
+        if len(among) < 2:
+            if not among:
+                raise Reject
+            return among[0]
+        if favour and self._favourite in among and self.rng.random() < 0.5:
+            return self._favourite
+        return self.rng.choices(among, [_DTYPE_WEIGHTS[dtype] for dtype in among])[0]
+
+    def may_start_branch(self) -> bool:
+        return not self.depth and (not self.candidates or self.rng.random() < 0.1)
+
+    def familiar_shape(self) -> Shape:
+        """Mostly the shape of a value, so that a tensor made in it can join the graph."""
+        return self.candidates[0].shape if self.candidates and self.rng.random() < 0.8 else ()
+
+    def draw_array(self, operand: Operand) -> Array:
+        sizes = self.symbols.sizes(operand.shape)
+        if prod(sizes) > self.budget:
+            raise Reject
+        if operand.integers is not None:
+            return np.array(operand.integers, operand.dtype).reshape(sizes)
+        family = self.family if not operand.setting else Family.ORDINARY
+        if not sizes and family is Family.ORDINARY and self.rng.random() < 0.5:
+            family = Family.SMALL_INTEGERS  # optimisers look for 0, 1 and 2
+        return operand.domain.draw(self.data, family, sizes, operand.dtype)
+
+    def new_input(self, operand: Operand) -> Value:
+        shape = self.symbols.named(operand.shape)
+        keeps_value = operand.setting or (isinstance(operand.domain, Made) and is_static(shape))
+        domain = None if keeps_value else operand.domain
+        return self.draft.root.add_input(self.draw_array(operand), shape, domain)
+
+    # Growing
+
+    def grow(self, count: int) -> None:
+        self.remaining = count
+        while self.remaining:
+            self.fits_owed += self.options.solver and self.rng.random() < 0.024
+            if not self._repeat_a_node() and not self.add_node(_ATTEMPTS) and self.remaining:
+                raise Stuck
+
+    def draw_operator(self) -> tuple[Operator, Schema]:
+        pairs, weights = self.menu
+        if not pairs:
+            raise Stuck
+        for _ in range(_ATTEMPTS):
+            entry, schema = self.rng.choices(pairs, cum_weights=weights)[0]
+            if self.support is None or self.rng.random() < self.support.chance_of(entry.name):
+                return entry, schema
+        raise Stuck
+
+    def add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
+        """Its results, or none if no attempt gave a valid node."""
+        for attempt in range(attempts):
+            if attempt % 8 == 0:
+                self.rank_candidates(like)
+            entry, schema = self.draw_operator()
+            site = DrawnSite(self, schema)
+            try:
+                shapes = entry.shapes(site)
+                if like is not None and not _continues(site, shapes, like):
+                    raise Reject
+                return self.commit(site, shapes)
+            except Reject:
+                if not self.remaining:
+                    break
+        return []
+
+    def rank_candidates(self, first: Value | None) -> None:
+        values, random = self.values, self.rng.random
+        near = values[-10:]
+        if len(values) > 10:  # a few older ones, at a cost that does not grow with the graph
+            near = [*dict.fromkeys(self.rng.choices(values[:-10], k=4)), *near]
+        scores = [
+            random()
+            + self._appetite * (age / len(near) + (not value.uses))
+            - 4 * (not value.varied) * random()
+            - 4 * value.constant * random()
+            for age, value in enumerate(near)
+        ]
+        order = sorted(range(len(near)), key=scores.__getitem__, reverse=True)
+        self.candidates = [near[index] for index in order]
+        if first is not None:
+            self.candidates.insert(0, first)
+
+    def _repeat_a_node(self) -> bool:
+        if not self.draft.nodes or self.rng.random() > 0.02:
+            return False
+        twin, known = self.rng.choice(self.draft.nodes), self.draft.values
+        if twin.bodies:  # their inner names would clash
+            return False
+        shapes = [known[name].shape if name else None for name in twin.outputs]
+        operands = [known.get(name) for name in twin.inputs]
+        try:
+            self.place(twin.op, operands, twin.attributes, shapes, twin.result_dtypes or [])
+        except Reject:
+            return False
+        return True
+
+    def commit(self, site: Site, shapes: Sequence[Shape | None]) -> list[Value]:
+        """Adds the node that a rule has described, or raises Reject."""
+        for shape in filter(None, shapes):
+            if len(shape) > MAX_RANK or prod(self.symbols.sizes(shape)) > self.budget:
+                raise Reject
+        operands = realise(site)
+        dtypes = result_dtypes(site, len(shapes))
+        results = self.place(site.schema.name, operands, site.attributes, shapes, dtypes)
+        self.symbols.constraints.update(dict.fromkeys(site.constraints))
+        return results
+
+    def place(
+        self,
+        op: str,
+        operands: Sequence[Value | None],
+        attributes: dict[str, object],
+        shapes: Sequence[Shape | None],
+        dtypes: list[DType],
+        plumbing: bool = False,  # kept even if its result is dull
+    ) -> list[Value]:
+        if not self.remaining:  # the nodes that computed its operands were the last
+            raise Reject
+        draft = self.draft
+        outputs = ["" if shape is None else draft.name("t") for shape in shapes]
+        inputs = [x.name if x else "" for x in operands]
+        node = Node(op, self.opset, inputs, outputs, attributes, result_dtypes=dtypes)
+        features = self.supported_features(node, operands)
+        results = self._results(node, self.evaluate(node, operands), shapes)
+        if not plumbing and self._is_dull(results[0], self._read_by(node)):
+            raise Reject
+        self.keep(node, features, results)
+        return results
+
+    def supported_features(self, node: Node, operands: Sequence[Value | None]) -> frozenset[str]:
+        """Raises Reject, mostly, for a node that the back end is expected to refuse."""
+        features = frozenset[str]()
+        if self.support is not None:
+            inner = (each.features for body in node.bodies for each in body.nodes)
+            features = features_of(node, operands).union(*inner)
+            if not self.support.allows(features, self.rng):
+                self._refusals += 1
+                if self._refusals > 30 + 4 * len(self.menu[0]):
+                    raise Stuck
+                raise Reject
+        return features
+
+    def evaluate(self, node: Node, operands: Sequence[Value | None]) -> Sequence[Array]:
+        scope = {x.name: x.array for x in self._read_by(node)}
+        try:
+            return self.reference.step(node, [x and x.array for x in operands], scope)
+        except (Undefined, Unrunnable):
+            raise Reject from None
+
+    def keep(self, node: Node, features: frozenset[str], results: Sequence[Value]) -> None:
+        draft = self.draft
+        draft.nodes.append(node)
+        node.features = features
+        for value in self._read_by(node):
+            if not value.uses:
+                self._admit(value)
+            value.uses += 1
+        draft.values.update((value.name, value) for value in results)
+        self.values += results
+        self.remaining, self._refusals = self.remaining - 1, 0
+
+    def _read_by(self, node: Node) -> list[Value]:
+        return [self.draft.values[name] for name in node.reads()]
+
+    def _admit(self, value: Value) -> None:
+        """Lets later nodes use an input or a constant again."""
+        if value.literal:
+            if value.name in self.draft.constants:
+                self.literals = [*self.literals[-5:], value]
+        elif self.draft.root.domains.get(value.name) and value not in self.values[-10:]:
+            self.values.append(value)
+
+    def _results(
+        self, node: Node, arrays: Sequence[Array], shapes: Sequence[Shape | None]
+    ) -> list[Value]:
+        constant, results = all(value.constant for value in self._read_by(node)), []
+        for name, array, shape in zip(node.outputs, arrays, shapes, strict=True):
+            if shape is None:
+                continue
+            if self.symbols.observe(shape, array.shape) and not array.size:
+                raise Reject
+            if array.shape != self.symbols.sizes(shape):
+                raise AssertionError(f"the rule of {node} says {shape}, not {array.shape}")
+            results.append(Value(name, array, self.symbols.named(shape), constant))
+        return results
+
+    def _is_dull(self, result: Value, read: list[Value]) -> bool:
+        """Mostly true of a result that would hide what was computed before it."""
+        if result.constant and not self.values:
+            return self.rng.random() < 0.9
+        collapsed = not result.varied and any(x.varied for x in read)
+        return collapsed and self.rng.random() < (0.9 if result.array.size > 1 else 0.5)
+
+
+def result_dtypes(site: Site, count: int) -> list[DType]:
+    bound = site.schema.sole | site.types
+    return site.result_dtypes or [bound[site.schema.output_type(slot)] for slot in range(count)]
+
+
+def _continues(site: Site, shapes: Sequence[Shape | None], value: Value) -> bool:
+    return (
+        shapes[0] is not None
+        and same_shape(shapes[0], value.shape)
+        and result_dtypes(site, 1)[0] == value.dtype
+        and any(operand and operand.value is value for operand in site.operands)
+    )

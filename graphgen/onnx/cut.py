@@ -1,0 +1,101 @@
+"""Single nodes cut out of a case, with the values that they had in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import onnx
+from onnx import helper, numpy_helper, shape_inference
+
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.draft import declare
+from tensorsmith.graphgen.onnx.features import features_of
+from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_node
+from tensorsmith.graphgen.onnx.reference.evaluate import trace
+from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Term
+from tensorsmith.graphgen.onnx.values import Value
+from tensorsmith.graphgen.support import Features
+
+
+@dataclass(frozen=True)
+class Step:
+    node: Node
+    values: Mapping[str, Value]  # of the whole graph, for the first input set
+
+    @property
+    def operands(self) -> list[Value | None]:
+        return [self.values[name] if name else None for name in self.node.inputs]
+
+
+def recorded_values(case: Case) -> dict[str, Value]:
+    """Sizes that ONNX's shape inference does not know as numbers are symbolic."""
+    graph = shape_inference.infer_shapes(case.model, data_prop=True).graph
+    declared = {
+        info.name: info.type.tensor_type
+        for info in (*graph.value_info, *graph.output, *graph.input)
+    }
+    literals = {tensor.name for tensor in graph.initializer}
+    literals.update(node.output[0] for node in graph.node if node.op_type == "Constant")
+    values = {}
+    for name, array in trace(case.model, case.input_sets[0]).items():
+        if hasattr(array, "shape"):
+            shape: list[Dim] = list(array.shape)
+            for axis, dim in enumerate(
+                declared[name].shape.dim[: len(shape)] if name in declared else ()
+            ):
+                if dim.dim_param and not dim.dim_param.startswith("unk__") and shape[axis]:
+                    shape[axis] = Term(dim.dim_param)
+            values[name] = Value(name, array, tuple(shape), name in literals, name in literals)
+    return values
+
+
+@lru_cache(maxsize=2)  # a case is asked about each of its nodes in turn
+def recorded(case: Case) -> list[Step | None]:
+    """For each node of the graph; None for a Constant, or one that works on sequences."""
+    values, opsets = recorded_values(case), opsets_of(case.model)
+    steps: list[Step | None] = []
+    for proto in case.model.graph.node:
+        node = read_node(proto, opsets) if proto.op_type != "Constant" else None
+        if node is None or not all(
+            name in values for name in (*node.reads(), *node.outputs) if name
+        ):
+            steps.append(None)
+            continue
+        dtypes = [values[name].dtype for name in node.outputs if name]
+        node.result_dtypes = dtypes[:1] * (len(node.outputs) - len(dtypes)) + dtypes
+        steps.append(Step(node, values))
+    return steps
+
+
+def isolate(case: Case, index: int) -> Case:
+    """The node at `index` alone. Constants stay constants; its other operands become inputs."""
+    step = recorded(case)[index]
+    if step is None:
+        raise ValueError(f"node {index} cannot stand alone")
+    graph, inputs = onnx.GraphProto(name="main", node=[case.model.graph.node[index]]), {}
+    for name in dict.fromkeys(step.node.reads()):
+        value = step.values[name]
+        if value.literal:
+            graph.initializer.append(numpy_helper.from_array(value.array, name))
+        else:
+            declare(value, graph.input.add())
+            inputs[name] = value.array
+    for name in filter(None, step.node.outputs):
+        declare(step.values[name], graph.output.add())
+    model = helper.make_model(
+        graph,
+        opset_imports=case.model.opset_import,
+        functions=case.model.functions,
+        ir_version=max(case.model.ir_version, 4),
+    )
+    return Case(model, (inputs,))
+
+
+def node_features(case: Case) -> list[Features]:
+    """For each of the graph's own nodes; none for a Constant."""
+    if case.features is not None:
+        return list(case.features)
+    return [
+        features_of(step.node, step.operands) if step and step.node.schema else frozenset()
+        for step in recorded(case)
+    ]

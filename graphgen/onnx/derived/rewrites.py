@@ -1,0 +1,218 @@
+"""Other graphs that compute the same outputs, for the metamorphic oracle.
+
+They rest on ONNX's shape inference alone, so they also apply to models with unknown operators.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper, shape_inference
+
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.derived.identities import IDENTITIES, Spot
+from tensorsmith.graphgen.onnx.graph import opsets_of, read_node
+from tensorsmith.graphgen.onnx.reference.kernels import steering_slots
+from tensorsmith.graphgen.onnx.registry import operators
+
+_TRIES = 4  # places at which one kind of rewrite is attempted
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    case: Case  # its input sets correspond to the first ones of the original
+
+
+class _Copy:
+    """A case that may be edited."""
+
+    def __init__(self, case: Case, typed: onnx.GraphProto, rng: Random) -> None:
+        self.model, self.rng = onnx.ModelProto(), rng
+        self.model.CopyFrom(case.model)
+        self.model.ir_version = max(self.model.ir_version, 8)  # the first with functions
+        self.graph, self.input_names = self.model.graph, case.input_names
+        self.input_sets: Sequence[Tensors] = case.input_sets
+        self.opsets = opsets_of(case.model)
+        self.types = {info.name: info for info in (*typed.value_info, *typed.output, *typed.input)}
+        for tensor in self.graph.initializer:
+            self.types[tensor.name] = _declaration(tensor)
+        self.prefix = "rewritten_"
+        while any(name.startswith(self.prefix) for name in self.types):
+            self.prefix += "_"
+
+    def feed(self, info: onnx.ValueInfoProto, array: np.ndarray) -> None:
+        self.graph.input.append(info)
+        self.input_sets = [{**inputs, info.name: array} for inputs in self.input_sets]
+
+    def replace(self, start: int, end: int, nodes: Sequence[onnx.NodeProto]) -> None:
+        kept = [*self.graph.node[:start], *nodes, *self.graph.node[end:]]
+        replacement = onnx.GraphProto(node=kept)
+        del self.graph.node[:]
+        self.graph.node.extend(replacement.node)
+
+    def some_nodes(self) -> tuple[int, int, list[str], list[str]]:
+        """A run of nodes without bodies, the values that it reads, and those that it hands on."""
+        nodes = self.graph.node
+        start = end = self.rng.randrange(len(nodes))
+        longest = min(start + self.rng.randint(1, 4), len(nodes))
+        while end < longest and not any(a.HasField("g") for a in nodes[end].attribute):
+            end += 1
+        made = [name for node in nodes[start:end] for name in node.output if name]
+        read = [name for node in nodes[start:end] for name in node.input if name]
+        return start, end, [name for name in dict.fromkeys(read) if name not in made], made
+
+
+def _declaration(tensor: TensorProto) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+
+
+def _constant_as_input(copy: _Copy) -> bool:
+    """Not one that steers: compilers may rightly need a shape or an axis to be constant."""
+    steering = set(copy.types) - {name for node in copy.graph.node for name in node.input}
+    for node in copy.graph.node:
+        if entry := operators().get(node.op_type):
+            slots = steering_slots(entry, read_node(node, copy.opsets))
+            steering.update(node.input[slot] for slot in slots if slot < len(node.input))
+    steering.update(info.name for info in copy.graph.input)
+    choices = [k for k, tensor in enumerate(copy.graph.initializer) if tensor.name not in steering]
+    if choices:
+        tensor = copy.graph.initializer.pop(copy.rng.choice(choices))
+        copy.feed(_declaration(tensor), numpy_helper.to_array(tensor))
+    return bool(choices)
+
+
+def _input_as_constant(copy: _Copy) -> bool:
+    _static_shapes(copy)
+    choices = [k for k, info in enumerate(copy.graph.input) if info.name in copy.input_names]
+    if choices:
+        name, inputs = copy.graph.input.pop(copy.rng.choice(choices)).name, copy.input_sets[0]
+        copy.graph.initializer.append(numpy_helper.from_array(inputs[name], name))
+        copy.input_sets = [{key: value for key, value in inputs.items() if key != name}]
+    return bool(choices)
+
+
+def _forget_result_sizes(copy: _Copy) -> None:
+    del copy.graph.value_info[:]
+    inputs = {info.name: info for info in copy.graph.input}
+    for info in copy.graph.output:
+        for dim in info.type.tensor_type.shape.dim:
+            dim.Clear()
+        if info.name in inputs:
+            info.CopyFrom(inputs[info.name])
+
+
+def _input_dims(copy: _Copy) -> Iterator[tuple[onnx.TensorShapeProto.Dimension, int]]:
+    for info in copy.graph.input:
+        if info.name in copy.input_names:
+            sizes = copy.input_sets[0][info.name].shape
+            yield from zip(info.type.tensor_type.shape.dim, sizes, strict=False)
+
+
+def _static_shapes(copy: _Copy) -> bool:
+    symbolic = [(dim, size) for dim, size in _input_dims(copy) if not dim.HasField("dim_value")]
+    for dim, size in symbolic:
+        dim.dim_value = size
+    if symbolic:
+        _forget_result_sizes(copy)
+    copy.input_sets = copy.input_sets[:1]
+    return bool(symbolic)
+
+
+def _symbolic_shapes(copy: _Copy) -> bool:
+    sizes = sorted({dim.dim_value for dim, _ in _input_dims(copy) if dim.dim_value > 1})
+    if sizes:
+        chosen = copy.rng.choice(sizes)
+        for dim, _ in _input_dims(copy):
+            if dim.dim_value == chosen:
+                dim.dim_param = f"{copy.prefix}size"
+        _forget_result_sizes(copy)
+    return bool(sizes)
+
+
+def _in_a_function(copy: _Copy) -> bool:
+    start, end, read, made = copy.some_nodes()
+    domain, imports = f"{copy.prefix}domain", copy.model.opset_import
+    body = copy.graph.node[start:end]
+    copy.model.functions.append(helper.make_function(domain, "Wrapped", read, made, body, imports))
+    imports.add(domain=domain, version=1)
+    copy.replace(start, end, [helper.make_node("Wrapped", read, made, domain=domain)])
+    return bool(made)
+
+
+def _in_an_if(copy: _Copy) -> bool:
+    start, end, _, made = copy.some_nodes()
+    if not made or not all(name in copy.types for name in made):
+        return False
+    branches = {}
+    for side in ("then_branch", "else_branch"):
+        inner = {name: f"{copy.prefix}{side}_{name}" for name in made}
+        branch = onnx.GraphProto(name=side, node=copy.graph.node[start:end])
+        for node in branch.node:
+            node.name = ""
+            for names in (node.input, node.output):
+                names[:] = [inner.get(name, name) for name in names]
+        for name in made:
+            branch.output.append(helper.make_value_info(inner[name], copy.types[name].type))
+        branches[side] = branch
+    condition = helper.make_tensor_value_info(f"{copy.prefix}condition", TensorProto.BOOL, [])
+    copy.feed(condition, np.array(copy.rng.random() < 0.5))
+    copy.replace(start, end, [helper.make_node("If", [condition.name], made, **branches)])
+    return True
+
+
+def _by_identity(identity: Callable[[Spot], bool]) -> Callable[[_Copy], bool]:
+    def rewrite(copy: _Copy) -> bool:
+        for index in copy.rng.sample(range(len(copy.graph.node)), len(copy.graph.node)):
+            node = copy.graph.node[index]
+            if node.domain or not all(name in copy.types for name in node.input if name):
+                continue
+            spot = Spot(node, copy.types, copy.opsets[""], copy.prefix, copy.rng)
+            if identity(spot):
+                copy.replace(index, index + 1, spot.nodes)
+                return True
+        return False
+
+    return rewrite
+
+
+_REWRITES: dict[str, Callable[[_Copy], bool]] = {
+    "a constant as an input": _constant_as_input,
+    "an input as a constant": _input_as_constant,
+    "static shapes": _static_shapes,
+    "symbolic shapes": _symbolic_shapes,
+    "nodes inside a function": _in_a_function,
+    "nodes inside an If": _in_an_if,
+    **{name: _by_identity(identity) for name, identity in IDENTITIES.items()},
+}
+
+REWRITE_NAMES = list(_REWRITES)
+# These leave a compiler at least as much to do, so they have no right to be much faster.
+NO_EASIER = [name for name in _REWRITES if name not in ("an input as a constant", "static shapes")]
+
+
+@lru_cache(maxsize=1)
+def _typed(case: Case) -> onnx.GraphProto:
+    return shape_inference.infer_shapes(case.model).graph
+
+
+def equivalent(case: Case, name: str, seed: int) -> Variant | None:
+    """By one kind of rewrite, if it applies."""
+    rng = Random(f"rewrite/{seed}/{name}")
+    for _ in range(_TRIES if case.model.graph.node else 0):
+        copy = _Copy(case, _typed(case), rng)
+        if not _REWRITES[name](copy):
+            break
+        try:
+            onnx.checker.check_model(copy.model, full_check=True)
+        except (onnx.checker.ValidationError, shape_inference.InferenceError):
+            continue  # for instance, the new operator lacks the dtype at this opset
+        return Variant(name, Case(copy.model, tuple(copy.input_sets)))
+    return None
+
+
+def equivalents(case: Case, seed: int) -> Iterator[Variant]:
+    return filter(None, (equivalent(case, name, seed) for name in _REWRITES))

@@ -1,0 +1,93 @@
+"""Small cases out of a user's models, for mutations to start from."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+import onnx
+import onnx.version_converter
+
+from tensorsmith.graphgen.onnx.aimed import Aimer
+from tensorsmith.graphgen.onnx.building.builder import ELEMENT_BUDGET, Stuck
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
+from tensorsmith.graphgen.onnx.graph import Graph, opsets_of, read_model
+from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
+from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.options import GraphOptions
+
+SMALL_NODES, SMALL_BYTES = 40, 1 << 20  # a model within both is a seed as it stands
+PIECE_NODES = (2, 3, 4, 6, 9, 14)
+MOST_PIECES = 300  # of one model
+_KEPT_SIZE = 6  # larger sizes give way to those below
+_SMALLER_SIZES = (7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
+
+
+def is_small(case: Case) -> bool:
+    fed = sum(array.nbytes for inputs in case.input_sets for array in inputs.values())
+    return len(case.model.graph.node) <= 3 * SMALL_NODES and (
+        case.node_count <= SMALL_NODES and case.model.ByteSize() + fed <= SMALL_BYTES
+    )
+
+
+def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[Case]:
+    """Connected sub-graphs with their recorded values, no two with the same operators.
+
+    A small model is one piece. There are none if the reference cannot evaluate the model. Models
+    that share `seen` give each sequence of operators once between them.
+    """
+    try:
+        graph = read_model(_recent(case.model))
+        with np.errstate(all="ignore"):
+            arrays = Reference().trace(graph, case.input_sets[0])
+    except (Unevaluable, Unrunnable, RuntimeError, onnx.version_converter.ConvertError):
+        return
+    rng = Random(len(graph.nodes))
+    whole = [list(range(len(graph.nodes)))]
+    parts = _neighbourhoods(graph, rng, set() if seen is None else seen)
+    for positions in whole if len(graph.nodes) <= SMALL_NODES else parts:
+        sketch = Sketch.cut(graph, arrays, positions)
+        if sketch.draft.nodes:
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                yield _affordable(sketch, rng).case()
+
+
+def _recent(model: onnx.ModelProto) -> onnx.ModelProto:
+    if opsets_of(model).get("", OLDEST_OPSET) >= OLDEST_OPSET:
+        return model
+    return onnx.version_converter.convert_version(model, OLDEST_OPSET)
+
+
+def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> Iterator[list[int]]:
+    producers = {name: at for at, node in enumerate(graph.nodes) for name in node.outputs if name}
+    neighbours: list[list[int]] = [[] for _ in graph.nodes]
+    for at, node in enumerate(graph.nodes):
+        for producer in (producers[name] for name in node.inputs if name in producers):
+            neighbours[at].append(producer)
+            neighbours[producer].append(at)
+    most = len(seen) + min(MOST_PIECES, len(graph.nodes) // 2)
+    for _ in range(4 * (most - len(seen))):
+        chosen = [rng.randrange(len(graph.nodes))]
+        for _ in range(rng.choice(PIECE_NODES) - 1):
+            if border := [n for at in chosen for n in neighbours[at][:8] if n not in chosen]:
+                chosen.append(rng.choice(border))
+        operators = tuple(graph.nodes[at].op for at in sorted(chosen))
+        if operators not in seen and len(seen) < most:
+            seen.add(operators)
+            yield sorted(chosen)
+
+
+def _affordable(sketch: Sketch, rng: Random) -> Sketch:
+    """Real weights make tests slow, so their sizes are cut down, each to a size of its own."""
+    g = Rebuilder(Aimer(rng, GraphOptions()).builder(sketch.opset), sketch)
+    arrays = [value.array for value in sketch.draft.values.values()]
+    if all(array.size <= 4 * ELEMENT_BUDGET for array in arrays):
+        return g.rebuild()
+    large = sorted({size for array in arrays for size in array.shape if size > _KEPT_SIZE})
+    smaller = with_sizes(g, dict(zip(large, _SMALLER_SIZES, strict=False)))
+    g.require(all(x.array.size <= 4 * ELEMENT_BUDGET for x in smaller.draft.values.values()))
+    return smaller

@@ -1,0 +1,193 @@
+"""The same graph with smaller sizes. Its nodes' rules are solved again, so it stays valid."""
+
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from tensorsmith.graphgen.onnx.building.builder import Builder
+from tensorsmith.graphgen.onnx.building.replayed import ReplayedSite
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import Step, recorded
+from tensorsmith.graphgen.onnx.dtypes import Array
+from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.shapes.sizes import (
+    Expression,
+    Shape,
+    Term,
+    expression,
+    resolved,
+    value_of,
+)
+from tensorsmith.graphgen.onnx.shapes.solver import solve
+from tensorsmith.graphgen.onnx.values import ANY, Value
+from tensorsmith.graphgen.options import GraphOptions
+
+MAX_NODES = 30  # larger graphs first lose nodes, which is cheaper
+_REPLAYS = 400
+
+Solution = dict[str, int]
+
+
+class _Problem:
+    """An unknown for every size above 1, and what the nodes require of them."""
+
+    def __init__(self, case: Case, steps: list[Step]) -> None:
+        self.case, self.values = case, steps[0].values
+        self.builder = Builder(Random(0), opsets_of(case.model)[""], GraphOptions())
+        self.original: Solution = {}
+        self.constraints: list[Expression] = []
+        self.settings: Solution = {}  # the values that attributes and the like have now
+        self.own: list[str] = []
+        self.shapes = {name: self._unknowns(value) for name, value in self.values.items()}
+        self.sites = {step.node: self._replay(step) for step in steps}
+
+    def _unknowns(self, value: Value) -> Shape:
+        dims: list[Any] = list(value.array.shape)
+        for axis, size in enumerate(value.array.shape):
+            if size > 1:
+                self.original[name := f"s{len(self.original)}"] = size
+                self.constraints.append(("<=", 1, name, size))
+                dims[axis] = Term(name)
+        return dims
+
+    def _equate(self, a: Shape, b: Shape) -> list[Expression]:
+        return [("=", expression(x), expression(y)) for x, y in zip(a, b, strict=True)]
+
+    def _replay(self, step: Step) -> ReplayedSite | None:
+        node, entry = step.node, operators().get(step.node.op)
+        for _ in range(_REPLAYS if entry and entry.rule and entry.kernel else 0):
+            assert entry is not None
+            site = ReplayedSite(self.builder, entry, step, self.shapes, f"n{len(self.own)}u")
+            if (shapes := site.replay()) is None:
+                continue
+            results = [
+                (name, dims)
+                for name, dims in zip(node.outputs, shapes, strict=True)
+                if dims is not None
+            ]
+            if any(len(self.shapes[name]) != len(dims) for name, dims in results):
+                continue
+            for name, dims in results:
+                site.constraints += self._equate(self.shapes[name], dims)
+            if self._adopt(site):
+                return site
+        for name in filter(None, (*node.reads(), *node.outputs)):
+            self.constraints += self._equate(self.shapes[name], self.values[name].array.shape)
+        return None
+
+    def _adopt(self, site: ReplayedSite) -> bool:
+        """Keeps a replay if the node as it stands is one of its solutions."""
+        stated = [("=", term.expression, number) for term, number in site.as_before]
+        now = [("=", name, size) for name, size in self.original.items()]
+        if site.bins:
+            fits = solve([*self.original, *site.bins], [*site.constraints, *stated, *now], {})
+        else:
+            holds = all(value_of(c, self.original) for c in (*site.constraints, *stated))
+            fits = {} if holds else None
+        if fits is not None:
+            self.own += site.bins
+            self.constraints += site.constraints
+            self.settings |= {name: fits[name] for name in site.bins}
+        return fits is not None
+
+    def wishes(self) -> Iterator[Solution]:
+        """Boldest first: everything small, then one size at a time."""
+        for cap in (1, 2, 3):
+            yield {name: min(size, cap) for name, size in self.original.items()}
+        yield {name: (size + 1) // 2 for name, size in self.original.items()}
+        for size in sorted(set(self.original.values()), reverse=True):
+            for smaller in sorted({1, (size + 1) // 2}):
+                yield {name: smaller if now == size else now for name, now in self.original.items()}
+
+    def solutions(self) -> Iterator[Solution]:
+        seen = [self.original]
+        for wish in self.wishes():
+            # Wishes are given up from the last, so settings yield before sizes do.
+            bins = {name: (size, size) for name, size in (wish | self.settings).items()}
+            solution = solve([*self.original, *self.own], self.constraints, bins)
+            if solution and (sizes := {name: solution[name] for name in self.original}) not in seen:
+                seen.append(sizes)
+                yield solution
+
+    def rebuilt(self, solution: Solution) -> Case:
+        known = partial(resolved, binding=solution)
+        leaves: dict[str, Array] = {
+            name: np.array(value.array[tuple(map(slice, known(self.shapes[name])))])
+            for name, value in self.values.items()
+            if value.literal or name in self.case.input_names
+        }
+        nodes = []
+        for node, site in self.sites.items():
+            inputs, attributes = list(node.inputs), dict(node.attributes)
+            attributes |= {
+                name: known(value) for name, value in (site.attributes if site else {}).items()
+            }
+            for slot, x in enumerate(site.operands if site else ()):
+                if x and x.integers is not None and not all(isinstance(n, int) for n in x.integers):
+                    inputs[slot] = f"{node.outputs[-1]}_{slot}"  # the old one may be shared
+                    leaves[inputs[slot]] = np.array(known(x.integers), x.dtype).reshape(x.shape)
+                elif x and x.domain is not ANY and inputs[slot] in leaves and x.value:
+                    rng, family = self.builder.data, self.builder.family
+                    leaves[inputs[slot]] = x.domain.draw(rng, family, known(x.shape), x.dtype)
+            nodes.append(Node(node.op, node.opset, inputs, node.outputs, attributes, node.domain))
+        return self._written(
+            nodes, leaves, {name: known(dims) for name, dims in self.shapes.items()}
+        )
+
+    def _written(
+        self, nodes: list[Node], leaves: dict[str, Array], shapes: dict[str, list[int]]
+    ) -> Case:
+        model, fed = onnx.ModelProto(), self.case.input_names
+        model.CopyFrom(self.case.model)
+        graph = model.graph
+        for field in ("node", "initializer", "value_info"):
+            graph.ClearField(field)
+        for node in nodes:
+            node.write(graph.node.add())
+        read = {name for node in nodes for name in node.reads()} | set(self.case.output_names)
+        graph.initializer.extend(
+            numpy_helper.from_array(x, name)
+            for name, x in leaves.items()
+            if name in read - set(fed)
+        )
+        for info in (*graph.input, *graph.output):
+            for dim, size in zip(info.type.tensor_type.shape.dim, shapes[info.name], strict=False):
+                if dim.HasField("dim_value"):
+                    dim.dim_value = size
+        return Case(model, ({name: leaves[name] for name in fed},))
+
+
+def _is_valid(case: Case) -> bool:
+    sizes: dict[str, int] = {}
+    for info in case.model.graph.input:
+        shape = case.input_sets[0][info.name].shape if info.name in case.input_names else ()
+        for dim, size in zip(info.type.tensor_type.shape.dim, shape, strict=False):
+            if dim.dim_param and sizes.setdefault(dim.dim_param, size) != size:
+                return False
+    try:
+        onnx.checker.check_model(case.model, full_check=True)
+        with np.errstate(all="ignore"):
+            Reference().run(read_model(case.model), case.input_sets[0])
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, Unrunnable):
+        return False
+    return True
+
+
+def smaller_shapes(case: Case) -> Iterator[Case]:
+    """Valid cases, for the first input set. A node that no rule describes keeps its sizes."""
+    if not 0 < case.node_count <= MAX_NODES or "" not in opsets_of(case.model):
+        return
+    try:
+        steps = [step for step in recorded(case) if step]
+    except (Unevaluable, Unrunnable):
+        return
+    if len(steps) == case.node_count:
+        problem = _Problem(case, steps)
+        yield from filter(_is_valid, map(problem.rebuilt, problem.solutions()))

@@ -1,0 +1,128 @@
+"""Inputs for a model that came without any."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import prod
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_float, is_integer
+from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.reference.evaluate import (
+    Reference,
+    Undefined,
+    Unevaluable,
+    Unrunnable,
+)
+from tensorsmith.graphgen.onnx.values import ANY, Domain, Family, between
+
+MAX_INPUT_ELEMENTS = 2**28
+_BATCH_SIZE, _OTHER_SIZE = 2, 8
+# For floats and for integers. Integers are often indices, so they narrow toward what any table has.
+_DOMAINS = (
+    (ANY, between(0, 99)),
+    (ANY, between(0, 9)),
+    (Domain(0.05, 0.95), between(1, 3)),
+    (ANY, between(0, 1)),
+    (Domain(1, 3), between(1, 1)),
+    (Domain(0.05, 0.95), between(0, 0)),
+)
+_SAFEST = 3
+
+
+def _shapes(
+    inputs: Sequence[onnx.ValueInfoProto], asked: Mapping[str, Sequence[int]], open_size: int | None
+) -> dict[str, list[int]]:
+    symbols: dict[str, int] = {}
+    for info in inputs:
+        if info.name in asked:
+            dims = zip(info.type.tensor_type.shape.dim, asked[info.name], strict=False)
+            symbols |= {dim.dim_param: size for dim, size in dims if dim.dim_param}
+    shapes = {}
+    for info in inputs:
+        if not info.type.HasField("tensor_type"):
+            raise BadInput(f"the input {info.name!r} is not a tensor, so it cannot be fed")
+        shape = []
+        for axis, dim in enumerate(info.type.tensor_type.shape.dim):
+            size = open_size or (_OTHER_SIZE if axis else _BATCH_SIZE)
+            if dim.HasField("dim_value") and dim.dim_value >= 0:
+                size = dim.dim_value
+            shape.append(symbols.setdefault(dim.dim_param, size) if dim.dim_param else size)
+        shapes[info.name] = list(asked.get(info.name, shape))
+        if prod(shapes[info.name]) > MAX_INPUT_ELEMENTS:
+            raise BadInput(f"the input {info.name!r} has over {MAX_INPUT_ELEMENTS:,} elements")
+    return shapes
+
+
+def _draw(
+    rng: np.random.Generator,
+    info: onnx.ValueInfoProto,
+    shape: list[int],
+    domains: tuple[Domain, Domain],
+) -> Array:
+    dtype = from_code(info.type.tensor_type.elem_type)
+    if not (is_float(dtype) or is_integer(dtype) or dtype.kind == "b"):
+        raise BadInput(f"cannot make up values for the input {info.name!r}; give --inputs")
+    array = domains[not is_float(dtype)].draw(rng, Family.ORDINARY, shape, dtype)
+    if "mask" in info.name.lower() and not is_float(dtype):
+        # By convention it holds 0 and 1, and a row that hides everything means nothing.
+        array = np.ones(shape, dtype)
+        if array.ndim > 1 and array.size > 1 and shape[-1] > 1:
+            array.flat[-1] = 0
+    return array
+
+
+def make_inputs(
+    model: onnx.ModelProto, shapes: Mapping[str, Sequence[int]], seed: int = 0
+) -> tuple[Tensors, ...]:
+    """The first of several kinds of input on which every result is finite and defined.
+
+    Failing that, the first on which the model runs at all.
+    """
+    names = Case(model, ()).input_names
+    inputs = [info for info in model.graph.input if info.name in names]
+    graph, rng = read_model(model), np.random.default_rng(abs(seed))
+    failures: list[Unrunnable] = []
+
+    def quality(feeds: Tensors) -> int:
+        """2 if every result is finite and defined, 1 if the model merely runs, else 0."""
+        for level, reference in ((2, Reference(defined=True, finite=True)), (1, Reference())):
+            try:
+                with np.errstate(all="ignore"):
+                    reference.run(graph, feeds)
+            except Undefined:
+                continue
+            except Unrunnable as error:
+                failures.append(error)
+                break
+            return level
+        return 0
+
+    for open_size in (None, 1, _OTHER_SIZE):
+        sizes = _shapes(inputs, shapes, open_size)
+        drawn = [{x.name: _draw(rng, x, sizes[x.name], kind) for x in inputs} for kind in _DOMAINS]
+        try:
+            if feeds := _best(drawn, quality):
+                return (feeds,)
+        except Unevaluable:  # nothing can vouch for them, so take the safest integers
+            return (drawn[_SAFEST],)
+        if not inputs:
+            return ({},)
+    raise BadInput(
+        f"found no inputs on which the model runs ({failures[0]}); give --inputs or --shape"
+    )
+
+
+def _best(drawn: list[dict[str, Array]], quality: Callable[[Tensors], int]) -> Tensors | None:
+    best, feeds = 0, None
+    for candidate in drawn:
+        if best < 2 and (level := quality(candidate)) > best:
+            best, feeds = level, candidate
+    if feeds is not None and feeds is not drawn[0]:
+        # One narrow input, such as a token's type, should not hold the others to its range.
+        for name, widest in list(drawn[0].items())[:8]:
+            if is_integer(widest.dtype) and quality(feeds | {name: widest}) == best:
+                feeds = feeds | {name: widest}
+    return feeds

@@ -1,0 +1,116 @@
+"""Reading a model, and refusing one that is not valid ONNX."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
+import onnx
+from google.protobuf.message import DecodeError
+from onnx import external_data_helper
+
+from tensorsmith.graphgen import limits
+from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
+from tensorsmith.graphgen.errors import BadInput
+
+SUFFIXES = (".onnx", ".onnxtxt")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|#.*')
+
+
+def read_model(path: Path) -> onnx.ModelProto:
+    """The model with its external weights, within the limits but not yet checked."""
+    model = _parse_text(path) if path.suffix.lower() == ".onnxtxt" else _parse_binary(path)
+    if not model.HasField("graph"):
+        raise BadInput(f"{path} holds no graph: it is truncated, or not an ONNX model")
+    graphs = list(_graphs(model.graph, 0))
+    if max(depth for _, depth in graphs) > limits.NESTING:
+        raise _too_deep(path)
+    nodes = sum(len(graph.node) for graph, _ in graphs)
+    if nodes > limits.NODES:
+        raise BadInput(f"{path} has {nodes:,} nodes; the limit is {limits.NODES:,}")
+    _load_external_weights(model, path, [t for graph, _ in graphs for t in graph.initializer])
+    return model
+
+
+def flaw(model: onnx.ModelProto) -> str | None:
+    """Why the model is not valid ONNX, if it is not."""
+    newest = onnx.defs.onnx_opset_version()
+    for opset in model.opset_import:
+        if opset.domain in ("", "ai.onnx") and opset.version > newest:
+            return f"its opset is {opset.version}, and onnx {onnx.__version__} ends at {newest}"
+    if not model.graph.output:
+        return "its graph has no output"
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except Exception as error:  # C++ exceptions arrive under many types
+        return one_line(error)
+    return None
+
+
+def require_valid(model: onnx.ModelProto, path: object) -> None:
+    if reason := flaw(model):
+        raise BadInput(f"{path} is not a valid ONNX model: {reason}")
+    for value in [*model.graph.input, *model.graph.output]:
+        kind = value.type.WhichOneof("value")
+        if kind != "tensor_type" or value.type.tensor_type.elem_type == onnx.TensorProto.STRING:
+            raise BadInput(
+                f"{path}: {value.name!r} is not a tensor of numbers; "
+                "strings, sequences, maps and optionals cannot be inputs or outputs"
+            )
+
+
+def _parse_binary(path: Path) -> onnx.ModelProto:
+    data = read_bytes(path, limits.MODEL_BYTES)
+    if not data:
+        raise BadInput(f"{path} is empty")
+    if data.startswith(b"version https://git-lfs"):
+        raise BadInput(f"{path} is a Git LFS pointer; fetch the model with: git lfs pull")
+    try:
+        return onnx.ModelProto.FromString(data)
+    except DecodeError:
+        raise BadInput(
+            f"{path} is truncated, nested too deeply, or not an ONNX model "
+            "(one in the text syntax must be named .onnxtxt)"
+        ) from None
+
+
+def _parse_text(path: Path) -> onnx.ModelProto:
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
+    if not text.strip():
+        raise BadInput(f"{path} is empty")
+    # The parser recurses, so it must not see what would overflow its stack.
+    brackets = re.findall(r"[(){}]", _STRING_OR_COMMENT.sub("", text))
+    if max(accumulate(1 if b in "({" else -1 for b in brackets), default=0) > 2 * limits.NESTING:
+        raise _too_deep(path)
+    try:
+        return onnx.parser.parse_model(text)
+    except Exception as error:  # C++ exceptions arrive under many types
+        raise BadInput(f"{path} is not in ONNX's text syntax: {one_line(error)}") from None
+
+
+def _too_deep(path: Path) -> BadInput:
+    return BadInput(f"{path} is nested too deeply; the limit is {limits.NESTING} sub-graphs")
+
+
+def _graphs(graph: onnx.GraphProto, depth: int) -> Iterator[tuple[onnx.GraphProto, int]]:
+    yield graph, depth
+    for node in graph.node:
+        for attribute in node.attribute:
+            for inner in [attribute.g] if attribute.HasField("g") else attribute.graphs:
+                yield from _graphs(inner, depth + 1)
+
+
+def _load_external_weights(
+    model: onnx.ModelProto, path: Path, weights: list[onnx.TensorProto]
+) -> None:
+    try:
+        names = {
+            external_data_helper.ExternalDataInfo(tensor).location
+            for tensor in weights
+            if external_data_helper.uses_external_data(tensor)
+        }
+        size = sum(file.stat().st_size for file in [path, *(path.parent / n for n in names)])
+        limits.require_size(f"{path}, with its weights,", size, limits.MODEL_BYTES)
+        external_data_helper.load_external_data_for_model(model, str(path.parent))
+    except (OSError, ValueError, onnx.checker.ValidationError) as error:
+        raise BadInput(f"cannot load the external weights of {path}: {one_line(error)}") from None

@@ -1,0 +1,162 @@
+"""Reading a CASE: a model file, a folder in ONNX's test layout, or a text folder."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.disk import child, one_line
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.feeds import make_inputs
+from tensorsmith.graphgen.onnx.files import signature
+from tensorsmith.graphgen.onnx.files.models import SUFFIXES, read_model, require_valid
+from tensorsmith.graphgen.onnx.files.signature import Shapes
+from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
+from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate
+
+
+def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:
+    """A valid model with inputs that it can run on; anything else is `BadInput`.
+
+    `inputs` or `shapes` replace a folder's own inputs. Stored outputs are never read.
+    """
+    model_path = _model_path(path)
+    model = read_model(model_path)
+    require_valid(model, model_path)
+    if inputs and shapes:
+        raise BadInput("--inputs already sets the shapes; leave --shape out")
+    if inputs:
+        given = {inputs: read_tensors(inputs)}
+    else:
+        given = _stored_inputs(path, model) if path.is_dir() and not shapes else {}
+    return _with_inputs(model, given, shapes or {}, path)
+
+
+def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Case:
+    """Likewise, from memory."""
+    require_valid(model, "the model")
+    given = {
+        f"input set {number}": {name: np.array(x, order="C") for name, x in inputs.items()}
+        for number, inputs in enumerate(input_sets or ())
+    }
+    return _with_inputs(model, given, {}, "the model")
+
+
+def _with_inputs(
+    model: onnx.ModelProto, given: Mapping[Any, Tensors], shapes: Shapes, path: object
+) -> Case:
+    for source, tensors in given.items():
+        signature.require_fitting_inputs(model, tensors, source)
+        if reason := _why_unrunnable(model, tensors):
+            raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
+    return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes, path))
+
+
+def read_broken_case(path: Path) -> Case:
+    """A folder whose model is invalid on purpose, as it stands."""
+    model = read_model(_model_path(path))
+    if not path.is_dir() or not (given := _stored_inputs(path, model)):
+        raise BadInput(f"{path}: an invalid model must come in a folder with its inputs")
+    return Case(model, tuple(given.values()))
+
+
+def is_case(folder: Path) -> bool:
+    return _model_in(folder) is not None
+
+
+def has_inputs(path: Path) -> bool:
+    """Or else they are made up."""
+    patterns = (r"test_data_set_(\d+)", r"inputs\.(?:json|npz)")
+    names = [entry.name.lower() for entry in path.iterdir()] if path.is_dir() else []
+    return any(re.fullmatch(pattern, name) for pattern in patterns for name in names)
+
+
+def case_paths(path: Path) -> list[Path]:
+    """The case itself, or each case in a folder of them, such as `generate` writes."""
+    if not path.is_dir() or _model_in(path):
+        return [path]
+    inside = [
+        entry
+        for entry in sorted(path.iterdir())
+        if not entry.name.startswith(".")
+        and (_model_in(entry) if entry.is_dir() else entry.suffix.lower() in SUFFIXES)
+    ]
+    return inside or [path]
+
+
+def cases_under(path: Path) -> Iterator[Path]:
+    """At any depth. Links to folders are not followed, so that none can lead in a circle."""
+    if not path.is_dir() or _model_in(path):
+        yield path
+        return
+    for entry in sorted(path.iterdir()):
+        if entry.is_dir() and not entry.name.startswith("."):
+            yield from cases_under(entry) if _model_in(entry) or not entry.is_symlink() else ()
+        elif entry.suffix.lower() in SUFFIXES:
+            yield entry
+
+
+def _model_in(folder: Path) -> Path | None:
+    return child(folder, "model.onnx") or child(folder, "model.onnxtxt")
+
+
+def _model_path(path: Path) -> Path:
+    if not path.exists():
+        raise BadInput(f"{path} does not exist")
+    if path.is_dir():
+        if model_path := _model_in(path):
+            return model_path
+        raise BadInput(f"{path} is not a case: it holds neither model.onnx nor model.onnxtxt")
+    if path.suffix.lower() not in SUFFIXES:
+        raise BadInput(f"{path} is not a case: give a .onnx or .onnxtxt file, or a case's folder")
+    return path
+
+
+def _stored_inputs(folder: Path, model: onnx.ModelProto) -> dict[Path, Tensors]:
+    if data_sets := _numbered(folder, r"test_data_set_(\d+)"):
+        names = Case(model, ()).input_names
+        return {data_set: _read_data_set(data_set, names) for data_set in data_sets}
+    file = child(folder, "inputs.json") or child(folder, "inputs.npz")
+    files = [file, *_numbered(folder, r"inputs_(\d+)\.json")] if file else []
+    return {file: read_tensors(file) for file in files}
+
+
+def _read_data_set(folder: Path, names: list[str]) -> Tensors:
+    stored = [read_tensor_proto(path) for path in _numbered(folder, r"input_(\d+)\.pb")]
+    if len(stored) != len(names):
+        raise BadInput(f"{folder} holds {len(stored)} inputs, but the model takes {len(names)}")
+    if {name for name, _ in stored} == set(names):
+        return dict(stored)
+    # The layout goes by position, and many exporters leave the names out.
+    return {name: array for name, (_, array) in zip(names, stored, strict=True)}
+
+
+def _numbered(folder: Path, pattern: str) -> list[Path]:
+    matches = {path: re.fullmatch(pattern, path.name.lower()) for path in folder.iterdir()}
+    return [path for _, path in sorted((int(m[1]), path) for path, m in matches.items() if m)]
+
+
+def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: object) -> tuple[Tensors, ...]:
+    signature.require_fitting_shapes(model, shapes, "--shape")
+    signature.require_affordable_inputs(model, shapes, path)
+    input_sets = make_inputs(model, shapes)
+    for tensors in input_sets:
+        if reason := _why_unrunnable(model, tensors):
+            raise BadInput(
+                f"{path} cannot run on generated inputs ({reason}); give --inputs or --shape"
+            )
+    return input_sets
+
+
+def _why_unrunnable(model: onnx.ModelProto, inputs: Tensors) -> str | None:
+    try:
+        evaluate(model, inputs)
+    except Unrunnable as error:
+        return one_line(error)
+    except Unevaluable:
+        pass  # a vendor's operator: only a compiler can tell
+    return None

@@ -1,0 +1,147 @@
+"""Reading named tensors from JSON, .npz and ONNX's .pb files."""
+
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
+
+from tensorsmith.graphgen import limits
+from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Tensors
+
+_FORM = '{"NAME": {"dtype": "float32", "shape": [2], "data": [1, 2]}}'
+_DTYPES = {
+    name: dtype
+    for code in onnx.helper.get_all_tensor_dtypes()
+    if (dtype := onnx.helper.tensor_dtype_to_np_dtype(code)).kind not in "Oc"
+    for name in (dtype.name, onnx.TensorProto.DataType.Name(code).lower())
+}
+
+
+def read_tensors(path: Path) -> Tensors:
+    match path.suffix.lower():
+        case ".json":
+            return _read_json(path)
+        case ".npz":
+            return _read_npz(path)
+    raise BadInput(f"{path}: tensors must be in a .npz or a .json file")
+
+
+def read_tensor_proto(path: Path) -> tuple[str, np.ndarray]:
+    """The tensor's name, which may be empty, and its value."""
+    try:
+        tensor = onnx.TensorProto.FromString(read_bytes(path, limits.INPUT_BYTES))
+        return tensor.name, onnx.numpy_helper.to_array(tensor, str(path.parent))
+    except (DecodeError, KeyError, OSError, TypeError, ValueError, onnx.checker.ValidationError):
+        raise BadInput(f"{path} is empty, truncated, or not an ONNX tensor") from None
+
+
+def _read_npz(path: Path) -> Tensors:
+    if not path.exists():
+        raise BadInput(f"{path} does not exist")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(entry.file_size for entry in archive.infolist())
+        limits.require_size(path, size, limits.INPUT_BYTES)
+        with np.load(path, allow_pickle=False) as arrays:
+            return {name: _native(np.asarray(arrays[name])) for name in arrays.files}
+    except (EOFError, MemoryError, OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise BadInput(f"{path} is not what numpy.savez writes: {one_line(error)}") from None
+
+
+def _native(array: np.ndarray) -> np.ndarray:
+    if array.dtype == np.dtype("V2"):  # numpy.savez keeps bfloat16's bits, but not its name
+        array = array.view(ml_dtypes.bfloat16)
+    return array.astype(array.dtype.newbyteorder("="), order="C", copy=False)
+
+
+def _read_json(path: Path) -> Tensors:
+    text = read_text(path)
+    if not text.strip():
+        raise BadInput(f"{path} is empty")
+    try:
+        document = json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid JSON: {one_line(error)}") from None
+    if not isinstance(document, dict):
+        raise BadInput(f"{path} must have the form {_FORM}")
+    tensors = {}
+    for name, entry in document.items():
+        try:
+            tensors[name] = _tensor(entry)
+        except (ValueError, OverflowError, RecursionError) as error:
+            raise BadInput(f"{path}: {name!r}: {one_line(error)}") from None
+    return tensors
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {key!r} is given twice")
+        fields[key] = value
+    return fields
+
+
+def _tensor(entry: object) -> np.ndarray:
+    fields = {k.strip().lower(): v for k, v in entry.items()} if isinstance(entry, dict) else {}
+    if missing := [key for key in ("dtype", "shape", "data") if key not in fields]:
+        raise ValueError(f"it has no {missing[0]!r}; the form is {_FORM}")
+    dtype = _DTYPES.get(str(fields["dtype"]).strip().lower())
+    if dtype is None:
+        raise ValueError(f"unknown dtype {fields['dtype']!r}; use a name such as float32 or int64")
+    shape = [_integer(size) for size in _flat(fields["shape"])]
+    if any(size < 0 for size in shape):
+        raise ValueError(f"its shape {shape} has a negative size")
+    data = _flat(fields["data"])
+    if len(data) != math.prod(shape):
+        raise ValueError(f"shape {shape} needs {math.prod(shape)} values, not {len(data)}")
+    return _array(data, dtype).reshape(shape)
+
+
+def _flat(data: object) -> list[object]:
+    return [leaf for item in data for leaf in _flat(item)] if isinstance(data, list) else [data]
+
+
+def _array(data: list[object], dtype: np.dtype) -> np.ndarray:
+    if "float" in dtype.name:
+        exact = np.array([_real(item) for item in data], np.float64)
+        with np.errstate(over="ignore"):
+            array = exact.astype(dtype)
+        overflowed = exact[np.isfinite(exact) & ~np.isfinite(array.astype(np.float64))]
+        if overflowed.size:
+            raise ValueError(f"{overflowed[0]} does not fit {dtype.name}")
+        return array
+    integers = [_integer(item) for item in data]
+    low, high = (
+        (0, 1) if dtype.kind == "b" else (ml_dtypes.iinfo(dtype).min, ml_dtypes.iinfo(dtype).max)
+    )
+    for integer in integers:
+        if not low <= integer <= high:
+            raise ValueError(f"{integer} does not fit {dtype.name}")
+    return np.array(integers, dtype)
+
+
+def _real(item: Any) -> float:
+    try:
+        return float(item)
+    except (TypeError, ValueError):
+        raise ValueError(f'{json.dumps(item)} is not a number, "nan", "inf" or "-inf"') from None
+
+
+def _integer(item: object) -> int:
+    if isinstance(item, int):
+        return int(item)
+    if isinstance(item, str) and item.strip().lstrip("+-").isdecimal():
+        return int(item)
+    if not _real(item).is_integer():
+        raise ValueError(f"{json.dumps(item)} is not an integer")
+    return int(_real(item))

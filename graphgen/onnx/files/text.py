@@ -1,0 +1,81 @@
+"""A case as text that people can read and git can compare, wherever text says just the same."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.dtypes import is_float
+from tensorsmith.graphgen.onnx.files.writing import case_files
+
+LONGEST_MODEL = 1 << 20  # bytes; past these, text helps nobody
+MOST_ELEMENTS = 1 << 16
+
+
+def text_files(case: Case) -> dict[str, bytes]:
+    """`model.onnxtxt` and `inputs.json`; either falls back to ONNX's test layout."""
+    files = case_files(case)
+    if text := len(files["model.onnx"]) <= LONGEST_MODEL and model_as_text(case.model):
+        del files["model.onnx"]
+        files["model.onnxtxt"] = f"{text}\n".encode()
+    arrays = [array for inputs in case.input_sets for array in inputs.values()]
+    if sum(array.size for array in arrays) <= MOST_ELEMENTS and all(
+        a.dtype.kind != "c" for a in arrays
+    ):
+        files = {name: data for name, data in files.items() if not name.startswith("test_data")}
+        for number, inputs in enumerate(case.input_sets):
+            files[f"inputs_{number}.json" if number else "inputs.json"] = _as_json(inputs).encode()
+    return files
+
+
+def _as_json(inputs: Tensors) -> str:
+    lines = [
+        f"  {json.dumps(name)}: "
+        + json.dumps(
+            {"dtype": x.dtype.name, "shape": x.shape, "data": list(map(_number, x.ravel()))}
+        )
+        for name, x in inputs.items()
+    ]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _number(element: np.generic) -> object:
+    if not is_float(element.dtype):
+        return element.item()
+    if not math.isfinite(value := float(element)):
+        return str(value)
+    short = float(str(element))  # numpy prints the fewest digits that give the same number again
+    return short if np.array(short).astype(element.dtype) == element else value
+
+
+def model_as_text(model: onnx.ModelProto) -> str | None:
+    """In ONNX's text syntax, if that says just what the model does."""
+    try:
+        text = onnx.printer.to_text(model).strip()
+        is_faithful = _canonical(onnx.parser.parse_model(text)) == _canonical(model)
+    except Exception:  # C++ exceptions arrive under many types
+        return None
+    return text if is_faithful and "\r" not in text and "\N{NO-BREAK SPACE}" not in text else None
+
+
+def _canonical(model: onnx.ModelProto) -> bytes:
+    """Without the choices of encoding that a parser is free to make."""
+    model = onnx.ModelProto.FromString(model.SerializeToString())
+    _normalise(model)
+    return model.SerializeToString()
+
+
+def _normalise(message: Any) -> None:
+    if isinstance(message, onnx.TensorProto):
+        array = onnx.numpy_helper.to_array(message)
+        message.CopyFrom(onnx.numpy_helper.from_array(array, message.name))
+        return
+    for field, value in message.ListFields():
+        if field.message_type:
+            for inner in value if field.is_repeated else [value]:
+                _normalise(inner)
+        elif value == "":
+            message.ClearField(field.name)

@@ -1,0 +1,193 @@
+"""Cases from seeds."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from random import Random
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck, menu
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.cut import recorded_values
+from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array
+from tensorsmith.graphgen.onnx.graph import Graph, opsets_of
+from tensorsmith.graphgen.onnx.reference.evaluate import Undefined, Unrunnable
+from tensorsmith.graphgen.onnx.registry import generated_operators
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
+from tensorsmith.graphgen.onnx.shapes.symbols import Binding
+from tensorsmith.graphgen.onnx.values import Made, Value
+from tensorsmith.graphgen.options import GraphOptions, parse_names
+from tensorsmith.graphgen.support import Support
+
+OLDEST_OPSET = 13
+DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
+MAX_NODES = 10_000
+Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
+_RESTARTS = 12
+_DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
+_DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
+
+
+def parse_options(
+    nodes: int,
+    ops: str | None,
+    dtypes: str | None,
+    opset: int | None,
+    special: bool = False,
+    undefined: bool = False,
+) -> GraphOptions:
+    if not 1 <= nodes <= MAX_NODES:
+        raise BadInput(f"--nodes is {nodes}; it must be from 1 to {MAX_NODES}")
+    if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
+        raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
+    names = parse_names(ops, {name.lower(): name for name in generated_operators()}, "operator")
+    kinds = parse_names(dtypes, {d.name: d.name for d in GENERATED} | _DTYPE_ALIASES, "dtype")
+    if opset is not None:
+        present = {entry.name for entry, _ in menu(opset, names)[0]}
+        if missing := [name for name in names if name not in present]:
+            raise BadInput(f"opset {opset} has no {', '.join(missing)}; ask for a newer --opset")
+    return GraphOptions(nodes, names, kinds, opset, special, undefined)
+
+
+@cache
+def opsets_for(options: GraphOptions, max_opset: int | None) -> Sequence[int]:
+    if options.opset is not None:
+        return [options.opset]
+    opsets = range(OLDEST_OPSET, min(max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET) + 1)
+    if not options.ops:
+        return [*opsets, *opsets[5:]]  # the older ones lack operators
+    if max_opset is None:
+        opsets = range(OLDEST_OPSET, NEWEST_OPSET + 1)
+    counts = {opset: len(menu(opset, options.ops)[0]) for opset in opsets}
+    fullest = [opset for opset in opsets if counts[opset] == max(counts.values())]
+    return [opset for opset in fullest if opset <= (max_opset or DEFAULT_MAX_OPSET)] or fullest
+
+
+def build(
+    seed: int,
+    index: int,
+    options: GraphOptions,
+    support: Support | None = None,
+    max_opset: int | None = None,
+) -> Builder:
+    rng, opsets = Random(f"{seed}/{index}"), opsets_for(options, max_opset)
+    for _ in range(_RESTARTS if opsets else 0):
+        builder = Builder(rng, rng.choice(opsets), options, support)
+        try:
+            with np.errstate(all="ignore"):
+                builder.grow(options.nodes)
+        except Stuck:
+            continue
+        return builder
+    asked = ", ".join(options.ops) or "any operator"
+    asked += f" on {', '.join(options.dtypes)}" if options.dtypes else ""
+    reason = "the back end accepts" if support else "ONNX allows"
+    raise BadInput(f"{reason} no graph of {asked}; widen --ops, --dtypes or --opset")
+
+
+def generate(
+    seed: int,
+    index: int,
+    options: GraphOptions,
+    support: Support | None = None,
+    max_opset: int | None = None,
+) -> Case:
+    """Without `support`, a pure function of its arguments."""
+    return finish(build(seed, index, options, support, max_opset))
+
+
+def finish(builder: Builder) -> Case:
+    draft, inputs = builder.draft, builder.draft.used_inputs()
+    outputs = _outputs(builder, inputs)
+    model, graph = draft.model(builder.opset, outputs)
+    runs: list[Run] = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
+    with np.errstate(all="ignore"):
+        runs += _further_runs(builder, graph, inputs)
+    input_sets, reference = zip(*runs, strict=True)
+    features = draft.features_in(model)
+    return Case(model, input_sets, None if builder.options.undefined else reference, features)
+
+
+def _outputs(builder: Builder, inputs: list[Value]) -> list[Value]:
+    """Every result that nothing reads, and now and then an intermediate or one of `inputs`."""
+    rng, draft, read = builder.rng, builder.draft, builder.draft.read()
+    outputs: list[Value] = []
+    hidden: list[Value] = []
+    for node in draft.nodes:
+        results = [draft.values[name] for name in node.outputs if name]
+        feeds_on = any(value.name in read for value in results)
+        for value in results:
+            shown = 0.04 if value.name in read else 0.6 if feeds_on else 1
+            (outputs if rng.random() < shown else hidden).append(value)
+    if not any(value.varied for value in outputs):
+        outputs += [value for value in hidden if value.varied][-1:]
+    if inputs and rng.random() < 0.02:
+        outputs.append(rng.choice(inputs))
+    return outputs
+
+
+def _bindings(builder: Builder) -> Iterable[Binding | None]:
+    """The sizes of the symbols in each further input set."""
+    symbols = builder.symbols
+    if symbols.depends_on_data:
+        return
+    if not symbols.free:
+        if builder.rng.random() < 0.1:
+            yield symbols.binding
+        return
+    if binding := symbols.draw_binding():
+        yield binding
+        yield symbols.draw_binding() if builder.rng.random() < 0.3 else None
+    elif builder.options.solver:
+        builder.draft.solves += 1
+        binding = symbols.solve_binding()
+        builder.draft.solved += binding is not None
+        yield binding
+
+
+def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
+    for binding in _bindings(builder):
+        if binding is None:
+            continue
+        feeds = {value.name: _redrawn(builder, value, binding) for value in inputs}
+        try:
+            yield feeds, tuple(builder.reference.run(graph, feeds))
+        except (Undefined, Unrunnable):
+            continue
+
+
+def _redrawn(builder: Builder, value: Value, binding: Binding) -> Array:
+    """Elements of the first set, reshuffled: its range is known to suit every consumer."""
+    domain, sizes = builder.draft.domains[value.name], builder.symbols.sizes(value.shape, binding)
+    if domain is None or not value.array.size:
+        return value.array if value.array.shape == sizes else np.resize(value.array, sizes)
+    if isinstance(domain, Made) or value.dtype == BOOL:
+        return domain.draw(builder.data, builder.family, sizes, value.dtype)
+    return np.asarray(value.array.reshape(-1)[builder.data.integers(0, value.array.size, sizes)])
+
+
+def grow(case: Case, nodes: int, seed: int) -> Case:
+    """The case buried in `nodes` more, which feed on its inputs and outputs. Those stay outputs."""
+    graph, opset = case.model.graph, opsets_of(case.model)[""]
+    if opset < OLDEST_OPSET:
+        raise BadInput(f"nodes can be generated from opset {OLDEST_OPSET} on, not at {opset}")
+    known = recorded_values(case)
+    builder = Builder(Random(f"grow/{seed}"), opset, GraphOptions(nodes))
+    builder.symbols.enabled = False
+    builder.draft.prefix = "grown_"
+    while any(name.startswith(builder.draft.prefix) for name in known):
+        builder.draft.prefix += "_"
+    for name in dict.fromkeys([*case.input_names, *case.output_names]):
+        array = known[name].array
+        builder.draft.values[name] = value = Value(name, array, array.shape, uses=1)
+        builder.values.append(value)
+    with np.errstate(all="ignore"):
+        builder.grow(nodes)
+    inputs = builder.draft.used_inputs()
+    model = onnx.ModelProto()
+    model.CopyFrom(case.model)
+    builder.draft.finish(inputs, _outputs(builder, []), model.graph)
+    model.graph.name = graph.name
+    return Case(model, ({**case.input_sets[0], **{x.name: x.array for x in inputs}},))

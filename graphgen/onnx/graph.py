@@ -1,0 +1,223 @@
+"""Graphs decoded for evaluation: attributes as Python values, constants as arrays."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import AttributeProto, helper, inliner, numpy_helper
+
+from tensorsmith.graphgen.onnx.dtypes import Array, DType
+from tensorsmith.graphgen.onnx.schemas import Schema, plain_value, schema_of
+
+HEAVY_ELEMENTS = 2**24  # in all of a graph's initializers; more than any generated graph has
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    op: str
+    opset: int
+    inputs: list[str]  # "" stands for an optional operand left out
+    outputs: list[str]
+    attributes: dict[str, Any]  # only those that the node states
+    domain: str = ""
+    result_dtypes: list[DType] | None = None  # known from the first evaluation on
+    cache: dict[str, Any] = field(default_factory=dict)  # what evaluating it again can reuse
+    features: frozenset[str] = frozenset()  # known once a back end's support has allowed it
+    schema: Schema | None = field(init=False, repr=False)
+    bodies: list["Graph"] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.schema = schema_of(self.op, self.opset, self.domain)
+        self.bodies = [value for value in self.attributes.values() if isinstance(value, Graph)]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name in self.attributes:
+            return self.attributes[name]
+        return self.schema.defaults.get(name, default) if self.schema else default
+
+    def reads(self) -> list[str]:
+        """Its operands, and the outer values that its bodies capture."""
+        names = list(filter(None, self.inputs))
+        for body in self.bodies:
+            names += body.captures
+        return names
+
+    def numbered(self) -> onnx.NodeProto:
+        """The node with operands named x0, x1 and so on, and results y0, y1, none left out."""
+        inputs = [f"x{slot}" if name else "" for slot, name in enumerate(self.inputs)]
+        outputs = [f"y{slot}" for slot in range(len(self.outputs))]
+        node = Node(self.op, self.opset, inputs, outputs, self.attributes, self.domain)
+        return node.write(onnx.NodeProto())
+
+    def write(self, proto: onnx.NodeProto) -> onnx.NodeProto:
+        proto.op_type = self.op
+        proto.input.extend(self.inputs)
+        proto.output.extend(self.outputs)
+        if self.domain:
+            proto.domain = self.domain
+        types = self.schema.attributes if self.schema else {}
+        for name, value in self.attributes.items():
+            _write_attribute(proto, name, value, types.get(name))
+        return proto
+
+
+class Weights(Mapping[str, Array]):
+    """A large model's constants. Each is decoded when it is used, to keep only one copy of all."""
+
+    def __init__(self, stored: Mapping[str, Array | onnx.TensorProto]) -> None:
+        self.stored = stored
+
+    def __getitem__(self, name: str) -> Array:
+        value = self.stored[name]
+        return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.stored)
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+
+@dataclass(eq=False)
+class Graph:
+    inputs: list[str]
+    outputs: list[str]
+    nodes: list[Node]
+    constants: Mapping[str, Array]
+    proto: onnx.GraphProto | None = None
+
+    @cached_property
+    def captures(self) -> list[str]:
+        own = {*self.inputs, *self.constants, *(n for node in self.nodes for n in node.outputs)}
+        read = [*(name for node in self.nodes for name in node.reads()), *self.outputs]
+        return [name for name in dict.fromkeys(read) if name not in own]
+
+    def pruned(self, outputs: Sequence[str]) -> "Graph":
+        """Only what these outputs depend on."""
+        needed, nodes = set(outputs), []
+        for node in reversed(self.nodes):
+            if needed.intersection(node.outputs):
+                nodes.append(node)
+                needed.update(node.reads())
+        stored = self.constants.stored if isinstance(self.constants, Weights) else self.constants
+        constants = type(self.constants)({n: stored[n] for n in stored if n in needed})  # type: ignore[call-arg]
+        inputs = [name for name in self.inputs if name in needed]
+        return Graph(inputs, list(outputs), nodes[::-1], constants)
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, those of nested bodies too."""
+        for node in self.nodes:
+            yield node
+            for body in node.bodies:
+                yield from body.walk()
+
+
+_FIELDS: dict[int | None, str] = {
+    AttributeProto.INT: "i",
+    AttributeProto.INTS: "ints",
+    AttributeProto.FLOAT: "f",
+    AttributeProto.FLOATS: "floats",
+}
+
+
+def _write_attribute(proto: onnx.NodeProto, name: str, value: Any, kind: Any) -> None:
+    if kind in _FIELDS:  # several times quicker than the helper
+        proto.attribute.add(name=name, type=kind, **{_FIELDS[kind]: value})
+        return
+    if isinstance(value, Graph):
+        value = value.proto
+    elif isinstance(value, np.ndarray):
+        value = numpy_helper.from_array(value)
+    proto.attribute.append(helper.make_attribute(name, value, attr_type=kind))
+
+
+def _densify(sparse: onnx.SparseTensorProto) -> Array:
+    values, indices = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
+    dense = np.zeros(tuple(sparse.dims), values.dtype)
+    if indices.ndim == 1:
+        dense.flat[indices] = values
+    else:
+        dense[tuple(indices.T)] = values
+    return dense
+
+
+def _read_attribute(attribute: AttributeProto, opsets: Mapping[str, int]) -> Any:
+    if attribute.type == AttributeProto.GRAPH:
+        return read_graph(attribute.g, opsets)
+    if attribute.type == AttributeProto.TENSOR:
+        return numpy_helper.to_array(attribute.t)
+    if attribute.type == AttributeProto.SPARSE_TENSOR:
+        return _densify(attribute.sparse_tensor)
+    return plain_value(attribute)
+
+
+def _standard(domain: str) -> str:
+    return "" if domain == "ai.onnx" else domain
+
+
+def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
+    domain = _standard(proto.domain)
+    return Node(
+        proto.op_type,
+        opsets.get(domain, 1),
+        list(proto.input),
+        list(proto.output),
+        {attribute.name: _read_attribute(attribute, opsets) for attribute in proto.attribute},
+        domain,
+    )
+
+
+def constant_value(node: Node) -> Array:
+    ((form, value),) = node.attributes.items()
+    dtype = {"float": np.float32, "int": np.int64, "string": object}.get(form[6:].rstrip("s"))
+    return np.asarray(value, dtype)
+
+
+def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
+    is_heavy = sum(prod(tensor.dims) for tensor in proto.initializer) > HEAVY_ELEMENTS
+    constants: dict[str, Any] = {
+        tensor.name: tensor if is_heavy else numpy_helper.to_array(tensor)
+        for tensor in proto.initializer
+    }
+    constants |= {sparse.values.name: _densify(sparse) for sparse in proto.sparse_initializer}
+    nodes = []
+    for node in (read_node(node, opsets) for node in proto.node):
+        if node.op == "Constant" and not node.domain:
+            constants[node.outputs[0]] = constant_value(node)
+        else:
+            nodes.append(node)
+    inputs, outputs = ([value.name for value in values] for values in (proto.input, proto.output))
+    return Graph(inputs, outputs, nodes, Weights(constants) if is_heavy else constants, proto)
+
+
+def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                yield from all_nodes(attribute.g)
+
+
+def names_read(node: onnx.NodeProto) -> list[str]:
+    """Its operands, and all that the nodes of its bodies read."""
+    bodies = (attribute.g for attribute in node.attribute if attribute.HasField("g"))
+    inner = (each for body in bodies for each in all_nodes(body))
+    return [name for each in (node, *inner) for name in each.input]
+
+
+def opsets_of(model: onnx.ModelProto) -> dict[str, int]:
+    return {_standard(entry.domain): entry.version for entry in model.opset_import}
+
+
+def read_model(model: onnx.ModelProto) -> Graph:
+    """The main graph, with the model's own functions inlined."""
+    if model.functions:
+        model = inliner.inline_local_functions(model)
+    return read_graph(model.graph, opsets_of(model))

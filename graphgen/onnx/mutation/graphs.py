@@ -1,0 +1,121 @@
+"""Mutations of a whole graph: its dtype, its opset, its sizes and its values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.building.drawn import draw_size
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, INT64, Array, is_float
+from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
+from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder, converted_to
+from tensorsmith.graphgen.onnx.values import ANY, Family, Value
+
+_SPELLS_SIZES = ("Reshape", "Expand", "ConstantOfShape")
+
+
+def settings_of(sketch: Sketch) -> set[str]:
+    """The operands that say where or how many."""
+    nodes = sketch.draft.nodes
+    return {node.inputs[k] for node in nodes for k in steering(node) if k < len(node.inputs)}
+
+
+def _data_leaves(sketch: Sketch) -> list[Value]:
+    draft, settings = sketch.draft, settings_of(sketch)
+    read = draft.read() - settings
+    leaves = [*draft.inputs, *(draft.values[name] for name in draft.constants)]
+    return [leaf for leaf in leaves if leaf.name in read and leaf.dtype in GENERATED]
+
+
+def other_dtype(g: Rebuilder) -> Sketch:
+    leaves = _data_leaves(g.parent)
+    old = g.choice(*leaves).dtype
+    floats = [dtype for dtype in g.builder.dtypes if is_float(dtype)]
+    new = g.builder.draw_dtype(floats if floats and g.chance(0.5) else g.builder.dtypes, False)
+    g.require(BOOL not in (old, new) and new != old)
+    g.edit_leaf = lambda x: (
+        converted_to(x.array, new) if x.dtype == old and x in leaves else x.array
+    )
+    return g.rebuild()
+
+
+def with_sizes(g: Rebuilder, sizes: dict[int, int], only_inputs: bool = False) -> Sketch:
+    """Every size in `sizes` changes wherever it stands, so that what was equal stays equal."""
+    settings, nodes = settings_of(g.parent), g.parent.draft.nodes
+    spelled = {node.inputs[-1] for node in nodes if node.op in _SPELLS_SIZES}
+
+    def resized(leaf: Value) -> Array:
+        array = leaf.array
+        if only_inputs and (leaf.literal or leaf.name in spelled):
+            return array
+        if leaf.name in spelled:
+            numbers = [sizes.get(size, size) for size in array.ravel().tolist()]
+            return array if numbers == array.tolist() else np.array(numbers, INT64)
+        shape = [sizes.get(size, size) for size in array.shape]
+        if (leaf.name in settings and leaf.literal) or tuple(shape) == array.shape:
+            return array
+        g.require(prod(shape) <= max(g.builder.budget, array.size))
+        if all(new <= old for new, old in zip(shape, array.shape, strict=True)):
+            return np.array(array[tuple(map(slice, shape))])
+        return np.resize(array, shape)
+
+    g.edit_leaf = resized
+    return g.rebuild()
+
+
+def other_size(g: Rebuilder) -> Sketch:
+    sizes = [size for leaf in _data_leaves(g.parent) for size in leaf.array.shape]
+    old = g.choice(*sizes)
+    new = g.choice(1, 1, old + 1, draw_size(g.rng), g.choice(*sizes), g.choice(0, 8, 16))
+    g.require(new != old and old)
+    return with_sizes(g, {old: new})
+
+
+def other_input_shape(g: Rebuilder) -> Sketch:
+    """One input gains or loses an axis, or changes one size. Its consumers are mended."""
+    chosen = g.choice(*(leaf for leaf in _data_leaves(g.parent) if not leaf.literal))
+    shape = list(chosen.array.shape)
+    axis = g.rng.randint(0, max(len(shape) - 1, 0))
+    shape[axis : axis + 1] = g.choice(
+        [], [1], [1], [g.size()], [g.size(3), *shape[axis : axis + 1]]
+    )
+    g.require(chosen.array.size and np.prod(shape) <= g.builder.budget and len(shape) < 6)
+    g.edit_leaf = lambda leaf: np.resize(leaf.array, shape) if leaf is chosen else leaf.array
+    return g.rebuild()
+
+
+def other_values(g: Rebuilder) -> Sketch:
+    inputs = [leaf for leaf in _data_leaves(g.parent) if not leaf.literal]
+    g.require(inputs)
+    family = Family.SPECIAL if g.builder.options.special else Family.BOUNDARY
+
+    def redrawn(leaf: Value) -> Array:
+        if leaf not in inputs:
+            return leaf.array
+        return ANY.draw(g.builder.data, family, leaf.array.shape, leaf.dtype)
+
+    g.edit_leaf = redrawn
+    return g.rebuild()
+
+
+def at_the_builders_opset(g: Rebuilder, copy: Copy) -> Sequence[Value]:
+    """Axes move between attributes and operands. Where more may have changed, the rule decides."""
+    old, new = copy.original.schema, g.schema(copy.op)
+    if old is None or old.since == new.since:
+        return g.carry(copy)
+    given = [x for x in copy.operands if x]
+    if not is_self_checking(copy.op):
+        if any(isinstance(x, str) or name == "ceil_mode" for name, x in copy.attributes.items()):
+            return g.drawn(copy.op, given)
+        return g.carry(copy)
+    attributes, operands = dict(copy.attributes), list(copy.operands)
+    if "axes" in attributes and "axes" in new.inputs:
+        operands.append(g.index(attributes.pop("axes")).value)
+    elif "axes" in old.inputs and "axes" in new.attributes and len(given) > 1:
+        attributes["axes"] = given[1].array.tolist()
+        operands.pop()
+        g.require(attributes["axes"])
+    g.require(set(attributes) <= set(new.attributes))
+    return g.carry(replace(copy, operands=operands, attributes=attributes))

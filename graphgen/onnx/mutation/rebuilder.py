@@ -1,0 +1,217 @@
+"""Copying a sketch node by node, and mending each node that a change upstream has upset."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tensorsmith.graphgen.errors import Unevaluable
+from tensorsmith.graphgen.onnx.building.builder import Builder
+from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
+from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.mutation.law import (
+    has_rule,
+    inference_agrees,
+    is_self_checking,
+    rule_admits,
+)
+from tensorsmith.graphgen.onnx.mutation.refit import refitted
+from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
+from tensorsmith.graphgen.onnx.values import Value
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A node of the parent, as it is about to stand in the new graph."""
+
+    original: Node
+    before: list[Value | None]  # its operands in the parent
+    op: str
+    operands: list[Value | None]
+    attributes: dict[str, Any]
+
+    @property
+    def wanted(self) -> list[bool]:
+        return [bool(name) for name in self.original.outputs]
+
+    @property
+    def changed(self) -> list[int]:
+        """The slots that hold something else than they did."""
+        before = [*self.before, *[None] * len(self.operands)]
+        pairs = enumerate(zip(self.operands, before, strict=False))
+        return [slot for slot, (x, old) in pairs if x and not (old and old.array is x.array)]
+
+    def with_operand(self, slot: int, value: Value | None) -> "Copy":
+        return replace(self, operands=[*self.operands[:slot], value, *self.operands[slot + 1 :]])
+
+    def node(self, opset: int) -> Node:
+        inputs = [x.name if x else "" for x in self.operands]
+        return Node(self.op, opset, inputs, self.original.outputs, self.attributes)
+
+
+Action = Callable[["Rebuilder", Copy], Sequence[Value]]
+
+
+class Rebuilder(Composer):
+    def __init__(self, builder: Builder, parent: Sketch) -> None:
+        super().__init__(builder)
+        self.parent, self.story = parent, list(parent.story)
+        self.shown: list[Value] = []  # outputs besides the parent's
+        self.edit_leaf: Callable[[Value], Array] = lambda leaf: leaf.array
+        self.mends = True
+        self.counterparts: dict[str, Value] = {}  # by the parent's names
+
+    def rebuild(self, action: Action | None = None, at: Node | None = None) -> Sketch:
+        """`action` takes the place of copying the node `at`, or else of copying every node."""
+        self.copy_nodes(action, at)
+        outputs = (self.counterparts.get(y.name) for y in self.parent.outputs)
+        return Sketch.of(self, [*filter(None, outputs), *self.shown])
+
+    def copy_nodes(self, action: Action | None = None, at: Node | None = None) -> None:
+        for node in self.parent.draft.nodes:
+            before = [self.parent.draft.values[name] if name else None for name in node.inputs]
+            operands = [x and self.counterpart(x) for x in before]
+            copy = Copy(node, before, node.op, operands, node.attributes)
+            self.dtype = next((x.dtype for x in operands if x), self.dtype)
+            results = action(self, copy) if action and at in (None, node) else self.carry(copy)
+            self.counterparts.update(zip(filter(None, node.outputs), results, strict=False))
+
+    def counterpart(self, old: Value) -> Value:
+        if old.name not in self.counterparts:
+            self.require(old.literal or old in self.parent.draft.inputs)
+            as_node = self.parent.draft.constants.get(old.name, False)
+            self.counterparts[old.name] = self.leaf(self.edit_leaf(old), old.literal, as_node)
+        return self.counterparts[old.name]
+
+    def leaf(self, array: Array, literal: bool, as_node: bool = False) -> Value:
+        draft = self.builder.draft
+        if literal:
+            return draft.add_constant(array, as_node)
+        return draft.add_input(array, array.shape, None)
+
+    def is_leaf(self, value: Value) -> bool:
+        return value.literal or value in self.builder.draft.inputs
+
+    def carry(self, copy: Copy) -> list[Value]:
+        """The node as it is if that is lawful; or else with other dtypes, sizes or settings."""
+        with suppress(Reject):
+            return self.lawful(copy)
+        self.require(self.mends and copy.changed)
+        if (retyped := self._retyped(copy)) is not copy:
+            with suppress(Reject):
+                return self.lawful(copy := retyped)
+        with suppress(Reject):
+            return self._resized(copy)
+        operands = [copy.operands[copy.changed[0]], *copy.operands] if copy.changed else []
+        self.require(operands)
+        return self.drawn(copy.op, [x for x in operands if x], draws=4)
+
+    def lawful(self, copy: Copy) -> list[Value]:
+        old, operands, changed = copy.original, copy.operands, copy.changed
+        is_alike = (
+            (copy.op, len(operands)) == (old.op, len(copy.before))
+            and old.schema is not None
+            and old.schema.since == self.schema(old.op).since
+        )
+        if is_alike and not changed and copy.attributes is old.attributes and all(old.outputs):
+            return self._repeated(copy)
+        if not is_self_checking(copy.op) and has_rule(copy.op):
+            self.require(self._satisfies_its_rule(copy, is_alike))
+        return self.add(
+            copy.op,
+            operands,
+            copy.attributes,
+            copy.wanted,
+            lambda node, results: inference_agrees(node, operands, results),
+        )
+
+    def _repeated(self, copy: Copy) -> list[Value]:
+        """Most nodes of a mutant are as they were, and keep what was worked out about them."""
+        builder, old, operands = self.builder, copy.original, copy.operands
+        constant = all(x.constant for x in operands if x)
+        recorded = [self.parent.draft.values[name] for name in old.outputs]
+        results = [y.renamed(builder.draft.name("t"), constant) for y in recorded]
+        inputs, outputs = [x.name if x else "" for x in operands], [y.name for y in results]
+        dtypes = [y.dtype for y in results]
+        node = Node(old.op, self.opset, inputs, outputs, old.attributes, result_dtypes=dtypes)
+        self.require_allowed(dtypes)
+        pairs = zip(operands, copy.before, strict=True)
+        if all((x and x.literal) == (before and before.literal) for x, before in pairs):
+            features = old.features = old.features or builder.supported_features(node, operands)
+        else:
+            features = builder.supported_features(node, operands)
+        builder.keep(node, features, results)
+        return results
+
+    def _satisfies_its_rule(self, copy: Copy, is_alike: bool) -> bool:
+        pairs = [(x, old) for x, old in zip(copy.operands, copy.before, strict=False) if x and old]
+        new_sizes = not is_alike or any(x.array.shape != old.array.shape for x, old in pairs)
+        new_dtypes = [(x.dtype, old.dtype) for x, old in pairs if x.dtype != old.dtype]
+        if not all(is_float(new) and is_float(old) for new, old in new_dtypes):
+            return False  # what a rule draws for integers and for floats differs
+        # Where the first operand leaves its domain, the result is not finite, and that shows.
+        new_values = [] if new_dtypes else [slot for slot in copy.changed if slot]
+        if not (new_sizes or new_dtypes or new_values):
+            return True
+        values = self.builder.draft.values
+        return rule_admits(self._typed(copy), values, self.rng, new_values, new_sizes)
+
+    def _typed(self, copy: Copy) -> Node:
+        node = copy.node(self.opset)
+        try:
+            result_dtypes(node, [x.dtype if x else None for x in copy.operands])
+        except Unevaluable:
+            raise Reject from None
+        return node
+
+    def _retyped(self, copy: Copy) -> Copy:
+        """Operands that must share a dtype follow the one that changed, or it is cast back."""
+        schema, wanted = self.schema(copy.op), dict[str, DType]()
+        for slot in copy.changed:
+            x, old = copy.operands[slot], (copy.before[slot:] or [None])[0]
+            if x and old and x.dtype != old.dtype:
+                kind = schema.input_type(slot)
+                wanted.setdefault(kind, x.dtype if x.dtype in schema.allowed[kind] else old.dtype)
+        for slot, x in enumerate(copy.operands):
+            if x and (dtype := wanted.get(schema.input_type(slot), x.dtype)) != x.dtype:
+                self.require(dtype in GENERATED)
+                if self.is_leaf(x):
+                    converted = self.leaf(converted_to(x.array, dtype), x.literal)
+                else:
+                    converted = self.node("Cast", Tensor(self, x), to=to_code(dtype)).value
+                copy = copy.with_operand(slot, converted)
+        return copy
+
+    def _resized(self, copy: Copy) -> list[Value]:
+        """z3 finds sizes for the node's own constants and inputs, and settings, that fit again."""
+        self.require(self.builder.options.solver and has_rule(copy.op))
+        pairs = zip(copy.operands, copy.before, strict=False)
+        self.require(any(x and old and x.array.shape != old.array.shape for x, old in pairs))
+        free = [k for k, x in enumerate(copy.operands) if x and self.is_leaf(x)]
+        free = [slot for slot in free if slot not in copy.changed]
+        node, values = self._typed(copy), self.builder.draft.values
+        attributes, arrays = refitted(node, values, free, self.rng, self.builder.budget)
+        for slot, array in arrays.items():
+            old = copy.operands[slot]
+            copy = copy.with_operand(slot, self.leaf(array, old is None or old.literal))
+        operands = copy.operands
+        return self.add(
+            copy.op,
+            operands,
+            attributes,
+            copy.wanted,
+            lambda node, results: inference_agrees(node, operands, results),
+        )
+
+
+def converted_to(array: Array, dtype: DType) -> Array:
+    """The nearest values that the dtype has, keeping small ones apart from zero."""
+    if is_float(array.dtype) and not is_float(dtype):
+        wide = np.nan_to_num(array.astype(np.float64)).clip(-100, 100)
+        array = np.copysign(np.ceil(np.abs(wide)), wide)
+    return np.asarray(np.abs(array) if dtype.kind == "u" else array).astype(dtype)

@@ -1,0 +1,116 @@
+"""Conversions between dtypes."""
+
+from typing import Any
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.accuracy import EXACT, SUMMED, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
+from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.dtypes import (
+    BOOL,
+    FLOAT64,
+    GENERATED,
+    Array,
+    is_float,
+    is_integer,
+    limits,
+    to_code,
+    widen,
+)
+from tensorsmith.graphgen.onnx.registry import operator
+from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+
+
+def cast(
+    x: Array,
+    like: Array | None = None,
+    *,
+    call: Call,
+    fp: Arithmetic,
+    to: int = 0,
+    saturate: int = 1,
+    round_mode: str = "",
+) -> Array:
+    target = call.result_dtypes[0]
+    if x.dtype.kind in "OUSc" or not (target in GENERATED or is_integer(target)):
+        raise NotImplementedError  # strings, and the 8-bit and 4-bit floats with their saturation
+    if not is_float(target):
+        return widen(x.astype(target))
+    x = x.astype(FLOAT64)
+    return fp.disturb(x, lambda: np.where(x.astype(target) == x, 0, 2 * np.abs(x)))
+
+
+def _out_of_range(call: Call) -> Masks:
+    if not (is_float(call.dtypes[0]) and is_integer(call.result_dtypes[0])):
+        return None
+    lowest, highest = limits(call.result_dtypes[0])
+    x = call.operands[0]
+    # Whether -0.5 is in the range of an unsigned type depends on whether truncation comes first.
+    return ~((x >= lowest) & (x < float(highest + 1)))
+
+
+def _cast_steps(low: Call, high: Call) -> Masks:
+    target, a, b = low.result_dtypes[0], low.operands[0], high.operands[0]
+    if target == BOOL:
+        return np.sign(1.0 * a) != np.sign(1.0 * b)
+    if is_integer(target):
+        return (np.trunc(a) != np.trunc(b)) | (a < limits(target)[0]) & (a != b)
+    if target not in GENERATED and is_float(target):
+        return a.astype(target) != b.astype(target)
+    return None
+
+
+_CAST = SUMMED.but(
+    name="rounded",
+    reach=Reach.ELEMENTWISE,
+    undefined=_out_of_range,
+    steps=_cast_steps,
+    overflows=False,
+)
+
+
+@operator("Cast", cast, _CAST, weight=5)
+def _cast(site: Site) -> Shape:
+    x = site.operand(empty=True)
+    site.attribute("to", to_code(site.result_dtype()))
+    if site.maybe("saturate", 0.05):
+        site.attribute("saturate", 0)
+    return x.shape
+
+
+def _first_operand_only(call: Call, poisoned: Any) -> Masks:
+    return poisoned[0]
+
+
+@operator("CastLike", cast, _CAST.but(reach=_first_operand_only, steering=()))
+def _cast_like(site: Site) -> Shape:
+    x = site.operand(empty=True)
+    site.operand(shape=[None] * site.choice((0, 1, 2)), dtype=site.result_dtype())
+    return x.shape
+
+
+def bit_cast(x: Array, call: Call, to: int) -> Array:
+    return widen(x.astype(call.dtypes[0]).view(call.result_dtypes[0]))
+
+
+def _any_change(low: Call, high: Call) -> Masks:
+    return low.operands[0] != high.operands[0]
+
+
+def _no_single_pattern(call: Call) -> Masks:
+    """A computed zero may have either sign, and few bytes are valid booleans."""
+    x = call.operands[0]
+    if call.result_dtypes[0] == BOOL:
+        return (x != 0) & (x != 1)
+    return is_float(call.dtypes[0]) and x == 0
+
+
+@operator("BitCast", bit_cast, EXACT.but(steps=_any_change, undefined=_no_single_pattern), 1.5)
+def _bit_cast(site: Site) -> Shape:
+    x = site.operand(empty=True)
+    same_width = [d for d in GENERATED if d.itemsize == x.dtype.itemsize and d != BOOL]
+    # Most integers would turn into subnormal floats.
+    among = [d for d in same_width if d == x.dtype or not is_float(d)]
+    site.attribute("to", to_code(site.result_dtype(among)))
+    return x.shape

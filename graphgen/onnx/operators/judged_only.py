@@ -1,0 +1,47 @@
+"""Operators that are judged in users' models, on onnx.reference's kernels, and never generated.
+
+A standard operator that is in no family has a function body, and is evaluated through that.
+"""
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.dtypes import Array, widen
+from tensorsmith.graphgen.onnx.registry import define, reads
+
+
+def _any_change(low: Call, high: Call) -> Masks:
+    pairs = zip(low.operands, high.operands, strict=True)
+    return any(a is not None and not np.array_equal(a, b) for a, b in pairs)
+
+
+_NORMWISE = Accuracy("normwise", reach=Reach.EVERYWHERE, single=True, finite_only=True)
+_DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
+_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, steering=(0, 1, 2, 3, 4))
+
+for _name in ("DFT", "STFT", "DeformConv", "MelWeightMatrix"):
+    define(_name, None, None, _NORMWISE)
+for _name in ("RoiAlign", "MaxRoiPool", "Upsample"):
+    define(_name, None, None, _NORMWISE.but(steering=(1, 2)))
+for _name in ("MaxUnpool", "Pack", "Unpack", "TfIdfVectorizer", "StringConcat", "RegexFullMatch"):
+    define(_name, None, None, _DISCRETE)
+for _name in ("Unique", "NonMaxSuppression", "StringNormalizer", "StringSplit"):
+    define(_name, None, None, _DECIDING)
+define("DequantizePacked", None, None, _NORMWISE)
+# Decoders of one JPEG differ in their last bits.
+define("ImageDecoder", None, None, RANDOM)
+
+
+@reads("dtype", "high", "low", "mean", "sample_size", "scale", "seed", "shape")
+def _placeholder(x: Array | None = None, *, call: Call) -> Array:
+    """Stands for a random tensor, of which only the shape and the dtype are judged."""
+    shape = call.node.get("shape") if x is None else x.shape
+    if x is not None and call.node.op == "Multinomial":
+        shape = (len(x), call.node.get("sample_size"))
+    return widen(np.zeros(shape, call.result_dtypes[0]))
+
+
+for _name in ("RandomNormal", "RandomUniform", "RandomNormalLike", "RandomUniformLike"):
+    define(_name, None, _placeholder, RANDOM)
+for _name in ("Bernoulli", "Multinomial"):
+    define(_name, None, _placeholder, RANDOM)

@@ -1,0 +1,68 @@
+"""The reference: each node computed in float64, then rounded once to its own dtype."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.accuracy import Call, Results
+from tensorsmith.graphgen.onnx.case import Tensors
+from tensorsmith.graphgen.onnx.dtypes import Array, DType, narrow, widen
+from tensorsmith.graphgen.onnx.graph import Node, read_model
+from tensorsmith.graphgen.onnx.reference.kernels import compute, result_dtypes, undefined_elements
+from tensorsmith.graphgen.onnx.reference.walker import Walker
+from tensorsmith.graphgen.onnx.registry import Operator
+
+__all__ = ["Reference", "Undefined", "Unevaluable", "Unrunnable", "evaluate", "trace"]
+
+
+class Undefined(Exception):
+    """A result that a strict reference was asked to avoid."""
+
+
+def make_call(node: Node, operands: Sequence[Array | None]) -> Call:
+    dtypes = [None if x is None else x.dtype for x in operands]
+    wide = [None if x is None else widen(x) for x in operands]
+    return Call(node, wide, dtypes, result_dtypes(node, dtypes))
+
+
+class Reference(Walker[Array]):
+    """Call it with numpy's floating-point warnings off."""
+
+    def __init__(self, *, defined: bool = False, finite: bool = False) -> None:
+        self.defined, self.finite = defined, finite
+
+    def constant(self, array: Array) -> Array:
+        return array
+
+    def decide(self, tensor: Array) -> Array:
+        return tensor
+
+    def describe(self, tensor: Array) -> tuple[DType, tuple[int, ...]]:
+        return tensor.dtype, tensor.shape
+
+    def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Results:
+        call = make_call(node, operands)
+        wide = compute(entry, call)
+        if self.defined and any(m is not None for m in undefined_elements(entry, call, wide)):
+            raise Undefined(f"{node.op} has an undefined result")
+        results = tuple(map(narrow, wide, call.result_dtypes))
+        if self.finite and not all(
+            y.dtype.kind in "iubOU" or np.isfinite(y).all() for y in results
+        ):
+            raise Undefined(f"{node.op} has a result that is not finite")
+        return results
+
+
+def evaluate(model: onnx.ModelProto, inputs: Tensors) -> tuple[Array, ...]:
+    with np.errstate(all="ignore"):
+        return tuple(Reference().run(read_model(model), inputs))
+
+
+def trace(model: onnx.ModelProto, inputs: Tensors) -> dict[str, Array]:
+    """Every top-level value, by name."""
+    with np.errstate(all="ignore"):
+        values = Reference().trace(read_model(model), inputs)
+    return {name: value for name, value in values.items() if name}

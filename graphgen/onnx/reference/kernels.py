@@ -1,0 +1,167 @@
+"""Running one node: on our kernel where there is one, otherwise on onnx.reference's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, shape_inference
+
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.accuracy import Call, Masks, Reach, Results, normwise
+from tensorsmith.graphgen.onnx.arithmetic import PLAIN, Arithmetic, WholeNumbers
+from tensorsmith.graphgen.onnx.dtypes import (
+    FLOAT64,
+    GENERATED,
+    Array,
+    DType,
+    from_code,
+    is_float,
+    is_integer,
+    limits,
+    to_code,
+)
+from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.reference.borrowed import run_on_onnx_reference
+from tensorsmith.graphgen.onnx.registry import Operator
+
+
+def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
+    if node.result_dtypes is None:
+        schema = node.schema
+        assert schema is not None
+        bound = schema.sole | {
+            schema.input_type(slot): dtype for slot, dtype in enumerate(dtypes) if dtype is not None
+        }
+        parameters = [schema.output_type(slot) for slot in range(len(node.outputs))]
+        if all(parameter in bound for parameter in parameters):
+            node.result_dtypes = [bound[parameter] for parameter in parameters]
+        else:
+            node.result_dtypes = _inferred_dtypes(node, dtypes)
+    return node.result_dtypes
+
+
+def _inferred_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
+    proto = node.numbered()
+    types = {
+        f"x{slot}": helper.make_tensor_type_proto(to_code(dtype), None)
+        for slot, dtype in enumerate(dtypes)
+        if dtype is not None
+    }
+    schema = onnx.defs.get_schema(node.op, node.opset, node.domain)
+    try:
+        inferred = shape_inference.infer_node_outputs(schema, proto, types)
+        return [from_code(inferred[name].tensor_type.elem_type) for name in proto.output]
+    except (shape_inference.InferenceError, onnx.checker.ValidationError, KeyError) as error:
+        raise Unevaluable(f"the result type of {node.op} is unknown") from error
+
+
+def _keywords(entry: Operator, node: Node) -> dict[str, Any] | None:
+    """The attributes to pass, or None if the node states one that our kernel does not know."""
+    if entry.kernel is None or not entry.understood.issuperset(node.attributes):
+        return None
+    values = (node.schema.defaults if node.schema else {}) | node.attributes
+    return {name: value for name, value in values.items() if name in entry.keywords}
+
+
+def _run(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
+    node = call.node
+    if "keywords" not in node.cache:
+        node.cache["keywords"] = _keywords(entry, node)
+    keywords = node.cache["keywords"]
+    if keywords is None or entry.kernel is None:
+        return _run_borrowed(entry, call, fp)
+    if "fp" in entry.keywords:
+        keywords = keywords | {"fp": fp}
+    if "call" in entry.keywords:
+        keywords = keywords | {"call": call}
+    try:
+        results = entry.kernel(*call.operands, **keywords)
+    except NotImplementedError:
+        return _run_borrowed(entry, call, fp)
+    except MemoryError as error:
+        raise Unevaluable(f"{node.op} that gives {node.outputs[0]!r} is too large") from error
+    except (ValueError, IndexError, ZeroDivisionError) as error:
+        raise Unrunnable(f"{node.op} that gives {node.outputs[0]!r}: {error}") from error
+    if isinstance(results, tuple | list):
+        return tuple(map(np.asarray, results[: len(node.outputs)]))
+    return (np.asarray(results),)
+
+
+def _run_borrowed(entry: Operator, call: Call, fp: Arithmetic) -> Results:
+    """onnx.reference names no inexact steps, so an inexact operator gets the loosest bound."""
+    results, accuracy = run_on_onnx_reference(call), entry.accuracy
+    if accuracy.exact or accuracy.staircase or call.result_dtypes[0] not in GENERATED:
+        return results
+    return tuple(normwise(fp, y, call) if y.dtype == FLOAT64 else y for y in results)
+
+
+def compute(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
+    """The node's results, not yet rounded to their dtypes."""
+    results = _run(entry, call, fp)
+    disturb = entry.accuracy.disturb
+    if fp is PLAIN or disturb is None or results[0].dtype != FLOAT64:
+        return results
+    return np.asarray(disturb(fp, results[0], call, lambda other: _run(entry, other))), *results[1:]
+
+
+def steering_slots(entry: Operator, node: Node) -> tuple[int, ...]:
+    """The operands that say where or how many, rather than what."""
+    schema, accuracy = node.schema, entry.accuracy
+    if accuracy.steering is not None:
+        return accuracy.steering
+    if accuracy.reach is Reach.ELEMENTWISE or schema is None:
+        return ()
+    return tuple(
+        slot
+        for slot in range(1, len(node.inputs))
+        if not any(map(is_float, schema.allowed[schema.input_type(slot)]))
+    )
+
+
+def as_floats(entry: Operator, call: Call) -> list[Any]:
+    """The operands, with all but the steering ones as float64."""
+    steering = steering_slots(entry, call.node)
+    return [
+        x if x is None or slot in steering else x.astype(FLOAT64)
+        for slot, x in enumerate(call.operands)
+    ]
+
+
+def per_result(masks: Masks, results: Results) -> list[Array | None]:
+    """A hook's answer as one full mask for each result, or None where it marks nothing."""
+    each = masks[: len(results)] if isinstance(masks, tuple) else [masks] * len(results)
+    return [
+        np.broadcast_to(mask, y.shape) if mask is not None and y.size and np.any(mask) else None
+        for mask, y in zip(each, results, strict=True)
+    ]
+
+
+def undefined_elements(entry: Operator, call: Call, results: Results) -> list[Array | None]:
+    """For each result, where the specification does not say what it is."""
+    accuracy = entry.accuracy
+    masks: list[Array | None] = [None] * len(results)
+    if accuracy.undefined is not None:
+        masks = per_result(accuracy.undefined(call), results)
+    if is_integer(call.result_dtypes[0]):
+        (spoilt,) = per_result(_spoilt_integers(entry, call, results[0]), results[:1])
+        if spoilt is not None:
+            masks[0] = spoilt if masks[0] is None else masks[0] | spoilt
+    return masks
+
+
+def _spoilt_integers(entry: Operator, call: Call, result: Array) -> Array | None:
+    """ONNX says neither how integer arithmetic overflows, nor how it rounds a fraction."""
+    accuracy = entry.accuracy
+    lowest, highest = limits(call.result_dtypes[0])
+    spoilt = None
+    if result.dtype == FLOAT64:  # it was computed in floats
+        held = (result >= max(lowest, -(2**53))) & (result <= min(highest, 2**53 - 1))
+        spoilt = ~held | (result != np.trunc(result))
+    if not accuracy.overflows or entry.kernel is None:
+        return spoilt
+    fp = PLAIN if accuracy.reach is Reach.ELEMENTWISE else WholeNumbers(highest)
+    shadow = compute(entry, call.on(as_floats(entry, call)), fp)[0]
+    # A result that wrapped is off by the dtype's whole range, which float64 cannot miss.
+    wrapped = ~(np.abs(shadow - result.astype(call.result_dtypes[0])) < highest / 2)
+    return wrapped if spoilt is None else spoilt | wrapped

@@ -1,0 +1,86 @@
+"""What `onnx.defs` says of an operator at one opset, in a form that is quick to ask."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from onnx import AttributeProto, TensorProto, defs, helper
+
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, DType, from_code
+
+NEWEST_OPSET: int = defs.onnx_opset_version()
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    name: str
+    since: int
+    inputs: tuple[str, ...]
+    input_types: tuple[str, ...]  # type parameters such as "T"; a variadic last one repeats
+    output_types: tuple[str, ...]
+    allowed: dict[str, tuple[DType, ...]]  # by type parameter, of the dtypes that we generate
+    sole: dict[str, DType]  # the type parameters that allow one dtype and no other
+    attributes: dict[str, int]  # their AttributeProto types
+    defaults: dict[str, Any]
+    has_body: bool  # ONNX defines it as a function of other operators
+
+    def input_type(self, slot: int) -> str:
+        return self.input_types[slot if slot < len(self.input_types) else -1]
+
+    def output_type(self, slot: int) -> str:
+        return self.output_types[slot if slot < len(self.output_types) else -1]
+
+    def has(self, name: str) -> bool:
+        return name in self.attributes or name in self.inputs
+
+
+@cache
+def _dtype_of(type_text: str) -> DType | None:
+    if not type_text.startswith("tensor("):
+        return None
+    return from_code(TensorProto.DataType.Value(type_text[len("tensor(") : -1].upper()))
+
+
+def plain_value(attribute: AttributeProto) -> Any:
+    """An attribute's value, with text as `str`."""
+    value = helper.get_attribute_value(attribute)
+    if attribute.type == AttributeProto.STRING:
+        return value.decode(errors="replace")
+    if attribute.type == AttributeProto.STRINGS:
+        return [text.decode(errors="replace") for text in value]
+    return value
+
+
+@cache
+def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
+    try:
+        schema = defs.get_schema(op, opset, domain)
+    except defs.SchemaError:
+        return None
+    if schema.since_version < opset:
+        return schema_of(op, schema.since_version, domain)
+    types = {
+        parameter.type_str: [_dtype_of(text) for text in parameter.types]
+        for parameter in (*schema.inputs, *schema.outputs)
+    }
+    tensors = {name: {d for d in dtypes if d is not None} for name, dtypes in types.items()}
+    attributes = dict(sorted(schema.attributes.items()))
+    return Schema(
+        name=op,
+        since=schema.since_version,
+        inputs=tuple(parameter.name for parameter in schema.inputs),
+        input_types=tuple(parameter.type_str for parameter in schema.inputs),
+        output_types=tuple(parameter.type_str for parameter in schema.outputs),
+        allowed={
+            name: () if schema.deprecated else tuple(d for d in GENERATED if d in dtypes)
+            for name, dtypes in tensors.items()
+        },
+        sole={name: next(iter(dtypes)) for name, dtypes in tensors.items() if len(dtypes) == 1},
+        attributes={name: int(a.type) for name, a in attributes.items()},  # type: ignore[call-overload]
+        defaults={
+            name: plain_value(attribute.default_value)
+            for name, attribute in attributes.items()
+            if attribute.default_value.name
+        },
+        has_body=schema.has_function or schema.has_context_dependent_function,  # type: ignore[attr-defined]
+    )

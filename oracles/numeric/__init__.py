@@ -1,0 +1,1 @@
+"""The error envelope, and judging outputs by it."""

@@ -1,0 +1,168 @@
+"""The error envelope: a graph evaluated many times in step, each time with other errors.
+
+Walking all samples together gives every node its operands' envelopes. That is what shows a
+discontinuity, on which noise alone would never land.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.accuracy import Call, Reach
+from tensorsmith.graphgen.onnx.case import Tensors
+from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, narrow, widen
+from tensorsmith.graphgen.onnx.graph import Graph, Node
+from tensorsmith.graphgen.onnx.reference.evaluate import make_call
+from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
+from tensorsmith.graphgen.onnx.reference.walker import Walker
+from tensorsmith.graphgen.onnx.registry import Operator
+from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
+from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
+from tensorsmith.oracles.numeric.noise import Noise, Precision, Survey, bias_of, precision_of
+from tensorsmith.oracles.numeric.quantised import descent, has_open_result
+from tensorsmith.oracles.numeric.samples import Sampler
+
+
+class _Unknowable(Exception):
+    """A shape, a position or a branch depends on a value that may rightly differ."""
+
+
+UNKNOWABLE = object()  # stands for a tensor of which not even the shape is sure
+
+
+@dataclass(frozen=True)
+class Envelope:
+    outputs: list[Enclosure | None]  # None: nothing about it can be judged
+    may_fail: bool  # a correct compiler might stop with an error on these inputs
+
+
+def envelope(graph: Graph, inputs: Tensors, samples: int, declared: Precision | None) -> Envelope:
+    with np.errstate(all="ignore"):
+        walker = _Lockstep(samples, declared)
+        given = {name: walker.constant(inputs[name]) for name in graph.inputs if name in inputs}
+        outputs = walker.run(graph, given)
+    return Envelope([y if isinstance(y, Enclosure) else None for y in outputs], walker.may_fail)
+
+
+class _Lockstep(Walker[Enclosure]):
+    def __init__(self, samples: int, declared: Precision | None) -> None:
+        self.count, self.declared = samples, declared
+        self.visits: Counter[str] = Counter()
+        self.may_fail = False
+
+    def constant(self, array: Array) -> Enclosure:
+        """Exact, but for subnormals, which may be flushed, and for a declared precision."""
+        if not is_float(array.dtype):
+            return Enclosure(array)
+        size = np.abs(array.astype(np.float32) if array.itemsize < 4 else array)
+        special, precision = union(np.isnan(size)), Precision.of(array.dtype)
+        if self.declared and self.declared.roundoff > precision.roundoff:
+            rng, survey = np.random.default_rng(array.size), Survey(self.declared)
+            survey.rounded(wide := widen(array))
+            samples = [Noise(survey.amplitudes, bias_of(k), rng).rounded(wide) for k in range(4)]
+            special = union(special, (size > self.declared.largest) & (size < np.inf))
+        elif (subnormal := (size > 0) & (size < precision.smallest)).any():
+            samples = [widen(array), np.where(subnormal, 0.0, widen(array))]
+        else:
+            return Enclosure(array, special=special)
+        return Enclosure(array, (samples * self.count)[: self.count], False, special=special)
+
+    def describe(self, tensor: Any) -> tuple[DType, tuple[int, ...]]:
+        if tensor is UNKNOWABLE:
+            raise _Unknowable
+        return tensor.reference.dtype, tensor.reference.shape
+
+    def decide(self, tensor: Any) -> Array:
+        if tensor is UNKNOWABLE or tensor.masked or tensor.spread is not None:
+            raise _Unknowable
+        return np.asarray(tensor.reference)
+
+    def step(self, node: Node, operands: Sequence[Any], scope: Mapping[str, Any]) -> Sequence[Any]:
+        try:
+            if any(x is UNKNOWABLE for x in operands):
+                raise _Unknowable
+            return super().step(node, operands, scope)
+        except (_Unknowable, Unevaluable, Unrunnable):  # the last two: in a disturbed sample
+            self.may_fail = True
+            return [UNKNOWABLE] * len(node.outputs)
+
+    def apply(self, entry: Operator, node: Node, operands: Operands) -> list[Enclosure]:
+        call = make_call(node, [x.reference if x else None for x in operands])
+        if entry.accuracy.reach is Reach.NOWHERE:
+            operands = [None] * len(operands)
+        into_floats = is_float(call.result_dtypes[0])
+        operands = [x and _with_jumps_masked(x, into_floats) for x in operands]
+        low, high = _corners(call, operands)
+        _check_steering(entry, operands, low, high)
+        wide = compute(entry, call)
+        results = [Enclosure(y) for y in map(narrow, wide, call.result_dtypes)]
+        mark_undefined(entry, call, operands, wide, results)
+        mark_steps(entry, low, high, wide, results)
+        mark_special(entry, call, operands, wide, results)
+        if entry.accuracy.may_trap and not is_float(call.dtypes[0]):
+            self.may_fail |= results[0].masked
+        descents = [x.dequantised if x else None for x in operands]
+        precision = precision_of(call, entry.accuracy, self.declared)
+        sampler = Sampler(entry, call, precision, self.count, self._seed(node))
+        if entry.accuracy.staircase:
+            slack = max((x.slack(call) for x in descents if x), default=0)
+            sampler.either_way(low, high, results[0], slack)
+        else:
+            sampler.disturb(operands, wide, results)
+        for y in results:
+            if is_float(y.reference.dtype):
+                y.dequantised = descent(call, descents, entry.accuracy.exact)
+            if has_open_result(call, descents, y.dequantised):
+                y.undefined = np.ones(y.reference.shape, bool)
+        return results
+
+    def _seed(self, node: Node) -> int:
+        """A node's noise is its own, so an output's envelope is the same in a pruned graph."""
+        self.visits[name := "/".join(node.outputs)] += 1
+        return crc32(name.encode()) + (self.visits[name] << 32)
+
+
+def _with_jumps_masked(x: Enclosure, into_floats: bool) -> Enclosure:
+    """Samples describe small errors. A whole step is one only when it is a quantisation's."""
+    is_integer = not is_float(x.reference.dtype)
+    if x.certain or (into_floats if is_integer else not x.stepped):
+        return x
+    return Enclosure(x.reference, undefined=union(x.undefined, x.spread), special=x.special)
+
+
+class _LazyCorner(Sequence[Any]):
+    """The lowest or highest operands. Bounds are dear, and most nodes never ask."""
+
+    def __init__(self, call: Call, operands: Operands, side: int) -> None:
+        self.call, self.operands, self.side = call, operands, side
+
+    def __len__(self) -> int:
+        return len(self.operands)
+
+    def __getitem__(self, slot: Any) -> Any:
+        if isinstance(slot, slice):
+            return [self[k] for k in range(len(self))[slot]]
+        x = self.operands[slot]
+        return self.call.operands[slot] if x is None or x.certain else x.bounds[self.side]
+
+
+def _corners(call: Call, operands: Operands) -> tuple[Call, Call]:
+    if all(x.certain for x in operands if x):
+        return call, call
+    return call.on(_LazyCorner(call, operands, 0)), call.on(_LazyCorner(call, operands, 1))
+
+
+def _check_steering(entry: Operator, operands: Operands, low: Call, high: Call) -> None:
+    steps = entry.accuracy.steps
+    for slot in steering_slots(entry, low.node):
+        x = operands[slot] if slot < len(operands) else None
+        if x is None or not (x.masked or x.spread is not None):
+            continue
+        # An operator that steers by its only operand knows where a change in it matters.
+        if x.masked or steps is None or len(operands) > 1 or np.any(steps(low, high)):
+            raise _Unknowable

@@ -1,0 +1,293 @@
+"""From an outcome to a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, repeat
+
+import numpy as np
+
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32, Array, is_float, roundoff
+from tensorsmith.graphgen.onnx.graph import Graph, read_model
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.oracles.numeric.compare import (
+    PARTLY_JUDGED,
+    Bounds,
+    alike,
+    close,
+    judge_output,
+    near_the_top,
+    wrong_count,
+)
+from tensorsmith.oracles.numeric.enclosure import Enclosure
+from tensorsmith.oracles.numeric.envelope import Envelope, envelope
+from tensorsmith.oracles.numeric.noise import DECLARED
+from tensorsmith.oracles.numeric.peers import against_peer
+from tensorsmith.oracles.numeric.quantised import note_quantised_layers
+from tensorsmith.oracles.numeric.standard import Tolerance, bounds_around
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
+
+# A few samples give a narrower envelope, which is enough to pass most outcomes.
+FEWEST_SAMPLES, FEW_SAMPLES, ALL_SAMPLES = 2, 4, 24
+
+FOLDED_INTO = ("Conv", "ConvTranspose", "MatMul", "Gemm")
+
+_FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
+_SEVERITY = (Kind.UNDECIDED, Kind.OK, Kind.SPECIAL, Kind.WRONG)
+
+
+class Oracle:
+    """Judges the outcomes of one case. It computes only what a verdict needs, and keeps that."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self._known: dict[tuple[int, int, str | None], dict[str, Bounds | None]] = {}
+        self._why_no_reference, self._unrunnable = "", False
+
+    @cached_property
+    def graph(self) -> Graph:
+        note_quantised_layers(graph := read_model(self.case.model))
+        return graph
+
+    @cached_property
+    def expected(self) -> tuple[tuple[Array, ...], ...]:
+        """The reference's outputs for each input set; none if it cannot evaluate the model."""
+        if self.case.reference is not None:
+            return self.case.reference
+        try:
+            with np.errstate(all="ignore"):
+                return tuple(tuple(Reference().run(self.graph, x)) for x in self.case.input_sets)
+        except (Unevaluable, Unrunnable) as error:
+            self._why_no_reference, self._unrunnable = str(error), isinstance(error, Unrunnable)
+            return ()
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.expected)
+
+    def bounds(self, input_set: int, precision: str | None = None) -> list[Bounds]:
+        ranges = self._ranges(input_set, ALL_SAMPLES, precision, self.graph.outputs)
+        return [
+            bounds or Bounds.of(Enclosure(y, undefined=np.ones(np.shape(y), bool)))
+            for bounds, y in zip(ranges, self.expected[input_set], strict=True)
+        ]
+
+    def bounds_of(
+        self, name: str, input_set: int, precision: str | None, quick: bool = False
+    ) -> Bounds | None:
+        """Of any tensor. None if it follows a node that the reference cannot evaluate."""
+        return self._ranges(input_set, FEW_SAMPLES if quick else ALL_SAMPLES, precision, [name])[0]
+
+    def prepare(self, names: Sequence[str], input_set: int, precision: str | None) -> None:
+        """Their quick bounds, in one walk over the graph."""
+        self._ranges(input_set, FEW_SAMPLES, precision, names)
+
+    def would_allow(self, outcome: Outcome, evidence: Evidence, precision: str) -> bool:
+        """By the narrower envelope, which is enough for a hint.
+
+        A precision that only leaves the wrong element unjudged explains nothing.
+        """
+        bounds = self.bounds_of(evidence.output, evidence.input_set, precision, quick=True)
+        if bounds is None or bounds.undefined[evidence.element]:
+            return False
+        for index, outputs in enumerate(outcome.outputs):
+            ranges = self._ranges(index, FEW_SAMPLES, precision, self.graph.outputs)
+            with np.errstate(all="ignore"):
+                verdicts = map(judge_output, self.graph.outputs, outputs, ranges, repeat(index))
+                if any(verdict.kind is Kind.WRONG for verdict in verdicts):
+                    return False
+        return True
+
+    def bounds_by(
+        self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None
+    ) -> dict[str, Bounds]:
+        """Around the outputs that the user wants."""
+        has_envelope = tolerance is None and self.has_reference and wanted
+        names = list(wanted)
+        ranges = self._ranges(input_set, ALL_SAMPLES, precision, names) if has_envelope else None
+        with np.errstate(all="ignore"):
+            return {
+                name: bounds_around(wanted[name], tolerance, envelope)
+                for name, envelope in zip(names, ranges or [None] * len(names), strict=True)
+            }
+
+    def judge_by(
+        self,
+        outcome: Outcome,
+        wanted: Sequence[Tensors],
+        tolerance: Tolerance | None,
+        precision: str | None,
+    ) -> Verdict:
+        """Of an outcome that ran. `wanted` may leave outputs out."""
+        verdicts, names = [Verdict(Kind.UNDECIDED)], self.case.output_names
+        for index, (outputs, its) in enumerate(zip(outcome.outputs, wanted, strict=True)):
+            if verdict := wrong_count(outputs, names, index):
+                return verdict
+            actual = dict(zip(names, outputs, strict=True))
+            with np.errstate(all="ignore"):
+                doubted = {n: y for n, y in its.items() if tolerance or not close(actual[n], y)}
+                verdicts += [Verdict(Kind.OK)] * (len(doubted) < len(its))
+                for name, bounds in self.bounds_by(doubted, tolerance, index, precision).items():
+                    is_empty = not actual[name].size and alike(actual[name], bounds.expected)
+                    verdicts.append(
+                        Verdict(Kind.OK)
+                        if is_empty
+                        else judge_output(name, actual[name], bounds, index)
+                    )
+        return _worst(verdicts[1:] or verdicts)
+
+    def judge(
+        self, outcome: Outcome, precision: str | None = None, baseline: Outcome | None = None
+    ) -> Verdict:
+        """`precision` is one that the back end declares. `baseline` stands in for no reference."""
+        if outcome.status is Status.REFUSED:
+            return Verdict(Kind.UNSUPPORTED, _first_line(outcome.message))
+        if outcome.status is Status.COMPILED:
+            return Verdict(Kind.OK, note="compiled, and not run")
+        if outcome.status in _FAILURES:
+            return self._judge_failure(outcome)
+        if outcome.misconduct:
+            return Verdict(Kind.WRONG, outcome.misconduct, Evidence(Aspect.CONDUCT))
+        with np.errstate(all="ignore"):
+            if not self.has_reference:
+                return self._judge_by_peer(outcome, precision, baseline)
+            verdicts = [self._judge_run(k, y, precision) for k, y in enumerate(outcome.outputs)]
+        if not verdicts:
+            return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
+        return _worst(verdicts)
+
+    def strains(self, outcome: Outcome, precision: str | None = None) -> list[float]:
+        """For each input set: how far its worst element went toward the edge of its range."""
+        strains = []
+        for index, (outputs, expected) in enumerate(
+            zip(outcome.outputs, self.expected, strict=True)
+        ):
+            with np.errstate(all="ignore"):
+                pairs = zip(self.graph.outputs, outputs, expected, strict=True)
+                doubted = {name: y for name, y, e in pairs if not close(y, e)}
+                ranges = self._ranges(index, FEWEST_SAMPLES, precision, list(doubted))
+                each = (b.strain(y) for b, y in zip(ranges, doubted.values(), strict=True) if b)
+                strains.append(max(each, default=0.0))
+        return strains
+
+    def agree(self, first: Outcome, second: Outcome) -> bool:
+        """Whether two outcomes differ by no more than two correct ones could."""
+        if first.status is not Status.RAN or second.status is not Status.RAN:
+            return False
+        return self.difference(first, second, self).kind is not Kind.WRONG
+
+    def difference(self, first: Outcome, second: Outcome, of_second: "Oracle") -> Verdict:
+        """The second outcome judged by the first, allowing for the error that each may have."""
+        with np.errstate(all="ignore"):
+            if not (self.has_reference and of_second.has_reference):
+                return self._judge_by_peer(second, None, first)
+            for index, (ours, theirs) in enumerate(
+                zip(first.outputs, second.outputs, strict=False)
+            ):
+                if verdict := wrong_count(theirs, ours, index):
+                    return verdict
+                for slot, (name, y, other) in enumerate(
+                    zip(self.graph.outputs, theirs, ours, strict=False)
+                ):
+                    if not close(y, other):
+                        ranges = (oracle.bounds(index)[slot] for oracle in (self, of_second))
+                        verdict = judge_output(name, y, Bounds.around(other, *ranges), index)
+                        if verdict.kind is Kind.WRONG:
+                            return verdict
+        return Verdict(Kind.OK)
+
+    def _ranges(
+        self, input_set: int, samples: int, precision: str | None, names: Sequence[str]
+    ) -> list[Bounds | None]:
+        """For the outputs named; None where not even the shape is sure."""
+        known = self._known.setdefault((input_set, samples, precision), {})
+        if missing := [name for name in dict.fromkeys(names) if name not in known]:
+            found = self._envelope(self.graph.pruned(missing), input_set, samples, precision)
+            with np.errstate(all="ignore"):
+                for name, y in zip(missing, found.outputs, strict=True):
+                    known[name] = Bounds.of(y) if y else None
+        return [known[name] for name in names]
+
+    def _envelope(
+        self, graph: Graph, input_set: int, samples: int, precision: str | None
+    ) -> Envelope:
+        declared = DECLARED[precision] if precision else None
+        return envelope(graph, self.case.input_sets[input_set], samples, declared)
+
+    @cached_property
+    def _may_fail(self) -> bool:
+        sets = range(len(self.expected))
+        return any(self._envelope(self.graph, k, FEW_SAMPLES, None).may_fail for k in sets)
+
+    def _judge_failure(self, outcome: Outcome) -> Verdict:
+        title = _first_line(outcome.message)
+        if not self.has_reference and self._unrunnable:
+            note = f"the inputs do not suit the model: {self._why_no_reference}"
+            return Verdict(Kind.UNDECIDED, title, note=note)
+        # An error before the inputs are seen cannot be blamed on them.
+        if outcome.stage not in ("import", "compile") and self._may_fail:
+            note = "an undefined or unsure value decides a shape, an index or a divisor"
+            return Verdict(Kind.UNDECIDED, title, note=note)
+        return Verdict(_FAILURES[outcome.status], title)
+
+    def _judge_by_peer(
+        self, outcome: Outcome, precision: str | None, peer: Outcome | None
+    ) -> Verdict:
+        reason = self._why_no_reference or "the reference cannot evaluate the model"
+        if peer is None or peer.status is not Status.RAN:
+            return Verdict(Kind.UNDECIDED, f"nothing to compare with: {reason}")
+        arrays = chain(self.graph.constants.values(), self.case.input_sets[0].values())
+        roundoffs = [roundoff(x.dtype) for x in arrays if is_float(x.dtype)]
+        coarsest = max(
+            DECLARED[precision].roundoff if precision else roundoff(FLOAT32), *roundoffs, 0
+        )
+        return against_peer(self.graph, outcome.outputs, peer.outputs, coarsest, reason)
+
+    def _has_huge_factors(self, output: str, input_set: int) -> bool:
+        """Moving a scale past them may overflow a term, and then give either infinity or NaN."""
+        graph = self.graph.pruned([output])
+        names = {n for node in graph.nodes if node.op in FOLDED_INTO for n in node.inputs if n}
+        given = {**graph.constants, **self.case.input_sets[input_set]}
+        computed = self._ranges(input_set, FEWEST_SAMPLES, None, sorted(names - given.keys()))
+        factors = [given[n] for n in names & given.keys()] + [b.expected for b in computed if b]
+        return any(near_the_top(factor).any() for factor in factors)
+
+    def _judge_run(
+        self, input_set: int, outputs: Sequence[Array], precision: str | None
+    ) -> Verdict:
+        expected = self.expected[input_set]
+        if verdict := wrong_count(outputs, expected, input_set):
+            return verdict
+        names = self.case.output_names
+        actual = dict(zip(names, outputs, strict=True))
+        doubted = [
+            name
+            for name, y, e in zip(names, outputs, expected, strict=True)
+            if not (isinstance(e, np.ndarray) and close(y, e))
+        ]
+        verdicts = {name: Verdict(Kind.OK) for name in actual if np.size(actual[name])}
+        for samples in (FEWEST_SAMPLES, ALL_SAMPLES):
+            ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
+            for name, bounds in zip(doubted, ranges, strict=True):
+                is_finite = _is_finite(actual[name])
+                may_overflow = not is_finite and self._has_huge_factors(name, input_set)
+                verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
+            doubted = [name for name in doubted if verdicts[name].evidence]
+        return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])
+
+
+def _is_finite(array: Array) -> bool:
+    return not is_float(array.dtype) or bool(np.isfinite(array).all())
+
+
+def _worst(verdicts: Sequence[Verdict]) -> Verdict:
+    worst = max(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
+    if worst.kind is Kind.OK and any(v.note or v.kind is Kind.UNDECIDED for v in verdicts):
+        return replace(worst, note=PARTLY_JUDGED)
+    return worst
+
+
+def _first_line(message: str) -> str:
+    return next((line.strip() for line in message.splitlines() if line.strip()), "")

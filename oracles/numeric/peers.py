@@ -1,0 +1,66 @@
+"""Judging by another compiler's answer, for a model that the reference cannot evaluate.
+
+Nothing then says how much error an element may have, so only a gross difference counts.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff, widen
+from tensorsmith.graphgen.onnx.graph import Graph
+from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.oracles.numeric.compare import Bounds, close, wrong_count, wrong_type, wrong_value
+from tensorsmith.oracles.verdict import Kind, Verdict
+
+Outputs = Sequence[Sequence[Array]]
+
+NOTE = "compared with another level or back end, because {reason}"
+
+
+def _is_smooth(graph: Graph) -> bool:
+    """Whether a last-bit difference is sure to stay small, as far as the known operators go."""
+    for node in graph.walk():
+        entry = operators().get(node.op)
+        if "Random" in node.op or "Quant" in node.op:
+            return False
+        if entry and node.op not in ("Div", "Sqrt", "Pow", "Cast", "MaxPool"):
+            accuracy = entry.accuracy
+            if accuracy.steps or accuracy.staircase or accuracy.name == "random":
+                return False
+    return True
+
+
+def _bounds(other: Array, coarsest: float) -> Bounds:
+    value, nowhere = widen(other), np.zeros(other.shape, bool)
+    if not is_float(other.dtype):
+        return Bounds(other, value, value, nowhere, nowhere)
+    finite = np.isfinite(value)
+    # A third of the digits must agree, on the scale of the largest element or of 1.
+    radius = max(coarsest, roundoff(other.dtype)) ** (1 / 3) * np.abs(value[finite]).max(initial=1)
+    return Bounds(other, value - radius, value + radius, nowhere, np.asarray(~finite))
+
+
+def against_peer(
+    graph: Graph, actual: Outputs, peer: Outputs, coarsest: float, reason: str
+) -> Verdict:
+    """`coarsest` is the roundoff of the narrowest float in the model."""
+    note = NOTE.format(reason=reason)
+    for index, (ours, theirs) in enumerate(zip(actual, peer, strict=True)):
+        if verdict := wrong_count(ours, theirs, index):
+            return Verdict(verdict.kind, verdict.title, verdict.evidence, note)
+        for name, value, other in zip(graph.outputs, ours, theirs, strict=False):
+            if close(value, other):
+                continue
+            verdict = wrong_type(name, value, other, index)
+            if verdict is None:
+                bounds = _bounds(other, coarsest)
+                outside = bounds.outside(value) & bounds.judged
+                if not outside.any():
+                    continue
+                verdict = wrong_value(Kind.WRONG, name, value, bounds, outside, index)
+            if not _is_smooth(graph) or not is_float(other.dtype):
+                note += "; a rounding or a random draw could explain the difference"
+                return Verdict(Kind.UNDECIDED, verdict.title, verdict.evidence, note)
+            return Verdict(verdict.kind, verdict.title, verdict.evidence, note)
+    return Verdict(Kind.OK, note=note)

@@ -1,0 +1,138 @@
+"""The disturbed evaluations of one node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.accuracy import Call, Reach, Results
+from tensorsmith.graphgen.onnx.arithmetic import WholeNumbers
+from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, widen
+from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
+from tensorsmith.graphgen.onnx.registry import Operator
+from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
+from tensorsmith.oracles.numeric.noise import (
+    SINGLE,
+    Bias,
+    Noise,
+    Precision,
+    Survey,
+    bias_of,
+    float_attributes,
+)
+
+
+@dataclass
+class Sampler:
+    entry: Operator
+    call: Call  # on the reference's operands
+    precision: Precision
+    count: int
+    seed: int
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    def disturb(self, operands: Operands, wide: Results, results: Sequence[Enclosure]) -> None:
+        """Sample k of each result comes from sample k of each operand, with fresh error."""
+        entry, call, accuracy = self.entry, self.call, self.entry.accuracy
+        floats = [k for k, y in enumerate(results) if is_float(y.reference.dtype) and wide[k].size]
+        if not floats:
+            return
+        certain = all(x.certain for x in operands if x) and (
+            accuracy.exact or self._stays_whole(wide)
+        )
+        is_vast = not accuracy.exact and _has_vast_operand(call)
+        sources, survey = self._sources(operands), Survey(self.precision, is_vast=is_vast)
+        # A whole sum of many terms keeps its error, for when a later scale is folded into them.
+        if not accuracy.exact and not (certain and accuracy.reach is Reach.ELEMENTWISE):
+            compute(entry, call, survey)
+        if not survey.amplitudes and not any(sources):
+            return
+        runs = []
+        for k in range(self.count):
+            pairs = zip(sources, call.operands, strict=True)
+            disturbed = call.on([own[k] if own else x for own, x in pairs])
+            runs.append(compute(entry, disturbed, Noise(survey.amplitudes, bias_of(k), self.rng)))
+        probed = None
+        if survey.overflowed:
+            probed = compute(entry, call, Survey(self.precision, poison=True, is_vast=is_vast))
+        for k in floats:
+            y = results[k]
+            y.special = union(y.special, None if probed is None else np.isnan(probed[k]))
+            y.certain = certain
+            _adopt(
+                y,
+                [run[k] for run in runs],
+                limits(FLOAT64)[1] if accuracy.exact else self.precision.largest,
+            )
+
+    def either_way(self, low: Call, high: Call, result: Enclosure, slack: float) -> None:
+        """For a staircase: an element that can reach a step lands on either side of it.
+
+        A quantised one may be `slack` steps further off.
+        """
+        entry, dtype, survey = self.entry, result.reference.dtype, Survey(self.precision)
+        compute(entry, self.call, survey)
+        corners = [low]
+        if low is not high:
+            pairs = product((low, high), repeat=2)
+            corners = [low.on([first.operands[0], *rest.operands[1:]]) for first, rest in pairs]
+        ends = [widen(result.reference)] + [
+            compute(entry, corner, Noise(survey.amplitudes, bias, self.rng))[0]
+            for corner, bias in product(corners, (Bias.DOWN, Bias.UP))
+        ]
+        floor, ceiling = np.fmin.reduce(ends), np.fmax.reduce(ends)
+        if slack and not entry.accuracy.exact and not is_float(dtype):
+            floor, ceiling = (np.clip(x, *limits(dtype)) for x in (floor - slack, ceiling + slack))
+        if np.any(floor < ceiling):
+            floor, ceiling = (np.asarray(x).astype(ends[0].dtype) for x in (floor, ceiling))
+            coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]
+            result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
+            result.certain, result.stepped = False, True
+
+    def _sources(self, operands: Operands) -> list[list[Array] | None]:
+        accuracy, steering = self.entry.accuracy, steering_slots(self.entry, self.call.node)
+        selects = accuracy.exact and accuracy.steps is not None  # by the true value, if it is known
+        return [
+            None if x is None or slot in steering or (selects and x.certain) else x.samples
+            for slot, x in enumerate(operands)
+        ]
+
+    def _stays_whole(self, wide: Results) -> bool:
+        """Sums and products of whole numbers are exact while the significand holds every one."""
+        if not self.entry.accuracy.exact_on_whole_numbers:
+            return False
+        call, limit = self.call, 1 / self.precision.roundoff
+        numbers = [*(x for x in call.operands if x is not None), np.array(float_attributes(call))]
+        if not all(_is_whole(x, limit) for x in sorted(numbers, key=np.size)):
+            return False
+        return np.array_equal(compute(self.entry, call, WholeNumbers(limit))[0], wide[0])
+
+
+def _has_vast_operand(call: Call) -> bool:
+    pairs = zip(call.operands, call.dtypes, strict=False)
+    sizes = (np.abs(x) for x, dtype in pairs if x is not None and dtype == FLOAT64)
+    return any(np.any((size > SINGLE.largest) & (size < np.inf)) for size in sizes)
+
+
+def _is_whole(x: Array, limit: float) -> bool:
+    return x.dtype.kind in "fiub" and bool(np.all((np.rint(x) == x) & (np.abs(1.0 * x) <= limit)))
+
+
+def _adopt(result: Enclosure, samples: list[Array], largest: float) -> None:
+    """Keeps the samples, and masks the elements that some of them take out of the finite."""
+    centre = widen(result.reference)
+    if not np.abs(sum(samples, centre)).max() <= largest / 4:
+        finite = np.isfinite(centre)
+        overflowing = [finite & np.isfinite(s) & (np.abs(s) > largest) for s in samples]
+        result.special = union(result.special, *overflowing)
+        broken = union(*(np.where(finite, ~np.isfinite(s), s != centre) for s in samples))
+        if broken is not None and result.special is not None:
+            broken = broken & ~result.special
+        result.undefined = union(result.undefined, broken)
+        samples = [np.where(finite & np.isfinite(sample), sample, centre) for sample in samples]
+    result.samples = samples

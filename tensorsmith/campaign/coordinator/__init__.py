@@ -1,0 +1,1 @@
+"""The process that hands out a campaign's work."""

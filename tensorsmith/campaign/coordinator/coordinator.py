@@ -1,0 +1,212 @@
+"""Hands out batches, hits and replays to the crew, and alone writes the campaign."""
+
+import math
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from typing import Any
+
+from tensorsmith.backends.runner.gpu import DeviceDown
+from tensorsmith.campaign.coordinator.rechecks import Rechecks
+from tensorsmith.campaign.coordinator.stream import Stream, open_streams
+from tensorsmith.campaign.executors.executor import Crew, JobLost, Work
+from tensorsmith.campaign.job import tasks as job
+from tensorsmith.campaign.plan import Batch, Plan, Target
+from tensorsmith.campaign.store.recorder import Store
+from tensorsmith.execute.probing import save_support
+from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
+from tensorsmith.finding import Finding
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.triage.dedup.signature import id_by_message
+
+TRIAGE_S = 180.0  # for one hit
+GRACE_S = 15.0  # past the end of a run, for the last reductions
+PARTING_S = 3.0  # after a request to stop, for the batches that are running
+TICK_S = 0.5
+SAVE_EVERY_S = 30.0  # sooner at first, when coverage grows fastest
+SHARE_EVERY_S = 300.0
+MOST_ATTEMPTS = 3  # at a hit whose triage fails or kills its job; the last is unreduced
+
+
+@dataclass(frozen=True)
+class Task:
+    stream: Stream
+    work: Batch | int | Finding  # a hit goes by its number in the store; a finding is replayed
+    started: float = field(default_factory=time.monotonic)
+
+
+class Coordinator:
+    def __init__(
+        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, crew: Crew
+    ) -> None:
+        self.plan, self.store, self.crew = plan, store, crew
+        self.streams = open_streams(plan, targets, seeds, store)
+        self.rechecks = Rechecks(targets, store)
+        self.faults = 0
+        self.is_stopping = False  # a signal handler may set it
+        self._tasks: dict[Work, Task] = {}
+        self._attempts: Counter[int] = Counter()
+        self._end = time.monotonic() + (plan.seconds or math.inf)
+
+    def run(self) -> Generator[None, None, None]:
+        """Yields about twice a second, so that the caller can show progress."""
+        saved = shared = time.monotonic()
+        started = saved - sum(stream.earlier_s for stream in self.streams)
+        self.store.forget_the_start_up()
+        try:
+            while not self.is_stopping and self._hand_out():
+                if not self._tasks:
+                    time.sleep(TICK_S)
+                self._collect(wait(self._tasks, TICK_S, FIRST_COMPLETED).done)
+                if (now := time.monotonic()) - saved > min(SAVE_EVERY_S, 3 + (saved - started) / 2):
+                    self._save()
+                    saved = now
+                if now - shared > SHARE_EVERY_S:
+                    self._share()
+                    shared = now
+                yield
+            if self._tasks:
+                self.crew.hurry()
+                self._collect(wait(self._tasks, PARTING_S).done)
+        except BadInput:
+            self._save()
+            raise
+        self._save()
+        self._share()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
+    def _hand_out(self) -> bool:
+        """Each free job works for the back end that has had the least time. False at the end."""
+        self.crew.look_around()
+        for stream in self.streams:
+            if self.crew.is_deserted(stream.target):
+                stream.stop("no worker is left for it")
+        while any(
+            map(self._start, sorted(filter(self._has_room, self.streams), key=self._time_had))
+        ):
+            pass
+        return bool(self._tasks) or any(map(self._wants_a_batch, self.streams))
+
+    def _has_room(self, stream: Stream) -> bool:
+        return not stream.is_down and self.crew.has_room(stream.target)
+
+    def _time_had(self, stream: Stream) -> float:
+        running = (task for task in self._tasks.values() if task.stream is stream)
+        expected, now = max(stream.batch_s, stream.graph_s), time.monotonic()
+        return stream.spent_s + sum(max(expected, now - task.started) for task in running)
+
+    def _start(self, stream: Stream) -> bool:
+        return (
+            self._start_recheck(stream) or self._start_triage(stream) or self._start_batch(stream)
+        )
+
+    def _start_recheck(self, stream: Stream) -> bool:
+        if replay := self.rechecks.take(stream.target):
+            self._submit(Task(stream, replay.finding), job.recheck, *replay)
+        return replay is not None
+
+    def _start_triage(self, stream: Stream) -> bool:
+        taken = {task.work for task in self._tasks.values() if isinstance(task.work, int)}
+        taken |= {number for number, tries in self._attempts.items() if tries >= MOST_ATTEMPTS}
+        for hit in self.store.hits(stream.name, taken):
+            same = self.store.findings.get(id_by_message(hit.result) or "")
+            if same and hit.build == stream.target.signature:
+                self.store.settle(hit.number, same)
+                self.store.seen_in(stream.target.build, [same.id])
+                continue
+            self._attempts[hit.number] += 1
+            is_last = self._attempts[hit.number] == MOST_ATTEMPTS
+            seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
+            known = tuple(self.store.findings.values())
+            self._submit(
+                Task(stream, hit.number), job.run_triage, stream.target, hit, known, seconds
+            )
+            return True
+        return False
+
+    def _tests_left(self) -> float:
+        if self.plan.tests is None:
+            return math.inf
+        batches = (task.work for task in self._tasks.values() if isinstance(task.work, Batch))
+        return self.plan.tests - self.store.tests - sum(batch.most_tests for batch in batches)
+
+    def _wants_a_batch(self, stream: Stream) -> bool:
+        return not stream.dead_end and self.seconds_left > 0 and self._tests_left() > 0
+
+    def _start_batch(self, stream: Stream) -> bool:
+        if not self._wants_a_batch(stream):
+            return False
+        findings = self.store.findings.values()
+        batch = stream.next_batch(self.plan, self._tests_left(), self.seconds_left, findings)
+        self._submit(Task(stream, batch), job.run_batch, batch)
+        return True
+
+    def _submit(self, task: Task, function: Callable[..., object], *arguments: object) -> None:
+        self._tasks[self.crew.submit(task.stream.target, function, *arguments)] = task
+
+    def _collect(self, finished: set[Work]) -> None:
+        for work in finished:
+            task = self._tasks.pop(work)
+            task.stream.spent_s += (seconds := time.monotonic() - task.started)
+            if error := work.exception():
+                self._fail(work, task, error)
+                continue
+            done, usage = work.result()
+            self.store.charge(usage)
+            self._absorb(work, task, done, seconds)
+
+    def _absorb(self, work: Work, task: Task, done: Any, seconds: float) -> None:
+        stream, store = task.stream, self.store
+        if isinstance(task.work, Batch):
+            stream.absorb(task.work, done, seconds)
+            store.record(stream.target, stream.next_index, done)
+            store.seen_in(stream.target.build, [id_ for id_, _ in done.repeats])
+            self._log_faults(done.faults)
+            if done.breakdown:
+                self._break_down(work, stream, done.breakdown)
+        elif isinstance(task.work, Finding):
+            self.rechecks.settle(task.work, done)
+        else:
+            del self._attempts[task.work]
+            if done is None:
+                store.discard(task.work)
+                return
+            if origin := store.settle(task.work, done.finding, done.files):
+                stream.guide.pay(origin, FINDING_WORTH, 0)
+            store.seen_in(stream.target.build, [done.finding.id])
+
+    def _fail(self, work: Work, task: Task, error: BaseException) -> None:
+        stream = task.stream
+        if isinstance(task.work, Batch):
+            stream.lose(task.work, is_ours=not isinstance(error, JobLost))
+        if isinstance(error, DeviceDown):
+            self._break_down(work, stream, str(error))
+        elif isinstance(task.work, Finding) and isinstance(error, BadInput):
+            self.rechecks.settle(task.work, None)  # this build lacks a pass that it needs
+        elif isinstance(error, BrokenProcessPool):
+            self._log_faults([f"{stream.name}\na job was killed, perhaps for lack of memory"])
+        elif not isinstance(error, JobLost):
+            self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
+
+    def _break_down(self, work: Work, stream: Stream, reason: str) -> None:
+        if not self.crew.carries_on_without(work, stream.target, reason):
+            stream.stop(reason)
+
+    def _log_faults(self, faults: list[str]) -> None:
+        self.faults += len(faults)
+        self.store.log_faults(faults)
+
+    def _save(self) -> None:
+        self.store.remember({stream.topic: stream.guide for stream in self.streams})
+
+    def _share(self) -> None:
+        """With other campaigns, through the cache."""
+        for stream in self.streams:
+            save_support(stream.target.build, stream.target.spec, stream.support)

@@ -1,0 +1,43 @@
+"""Steering the generator away from nodes that keep hitting a known bug."""
+
+import math
+from collections import Counter
+
+from tensorsmith.finding import Finding
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import node_features
+from tensorsmith.graphgen.support import Features
+from tensorsmith.triage.dedup.signature import particular
+
+HITS_A_STEP = 3  # each time that a bug's hits grow by this factor, its nodes get rarer
+
+
+def guilty_node(case: Case, finding: Finding) -> Features:
+    """Its features, if the bug needs just one operator and this graph has just one of those."""
+    wanted = set(particular([op for op, _ in finding.pattern]))
+    matches = [at for at, node in enumerate(case.model.graph.node) if node.op_type in wanted]
+    return node_features(case)[matches[0]] if len(wanted) == len(matches) == 1 else frozenset()
+
+
+class Steering:
+    """Blames only the traits that a bug's hits share, so other uses of the operator go on."""
+
+    def __init__(self) -> None:
+        self._hits: Counter[str] = Counter()
+        self._shared: dict[str, Features] = {}
+        self._signatures: dict[str, set[str]] = {}  # the operator's versions and dtypes
+
+    def note(self, finding_id: str, features: Features) -> None:
+        if features:
+            self._hits[finding_id] += 1
+            self._shared[finding_id] = self._shared.get(finding_id, features) & features
+            self._signatures.setdefault(finding_id, set()).update(f for f in features if "@" in f)
+
+    def discouraged(self) -> tuple[Features, ...]:
+        """Each as many times as `Support.discourage` should hear of it."""
+        return tuple(
+            self._shared[id_] | {signature}
+            for id_, hits in self._hits.items()
+            for signature in sorted(self._signatures[id_])
+            for _ in range(int(math.log(hits, HITS_A_STEP)))
+        )

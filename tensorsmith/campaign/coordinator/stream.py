@@ -1,0 +1,131 @@
+"""One back end's share of a campaign: its graphs, what it supports, and the time it has had."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from tensorsmith.campaign.coordinator.steering import Steering
+from tensorsmith.campaign.job.snapshot import Snapshots
+from tensorsmith.campaign.plan import Batch, Plan, Report, Target
+from tensorsmith.campaign.store.feedback import Topic
+from tensorsmith.campaign.store.recorder import Store
+from tensorsmith.execute.probing import load_support, teach
+from tensorsmith.feedback.guide import Guide, Seeds
+from tensorsmith.finding import Finding
+from tensorsmith.graphgen.support import Support
+from tensorsmith.oracles.verdict import Kind
+
+BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
+RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
+FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
+STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
+
+
+@dataclass
+class Stream:
+    target: Target
+    support: Support
+    guide: Guide
+    next_index: int
+    topic: Topic
+    earlier_s: float  # its share of the runs before this one
+    search_credit_s: float = 0.0
+    spent_s: float = 0.0  # of a job's time in this run, triage included
+    graph_s: float = BATCH_S  # the recent cost of one graph
+    fruitless: int = 0  # graphs since the last that was tested
+    is_fruitless: bool = True  # in all of this run
+    stuck: int = 0
+    steering: Steering = field(default_factory=Steering)
+    refusal: str = ""
+    dead_end: str = ""
+    is_down: bool = False  # so that not even its hits can be triaged
+
+    def __post_init__(self) -> None:
+        self._snapshots = Snapshots(self.support)
+
+    @property
+    def name(self) -> str:
+        return str(self.target.spec)
+
+    @property
+    def batch_s(self) -> float:
+        ripeness = (self.earlier_s + self.spent_s) / RIPE_S
+        return min(BATCH_S + LONGEST_BATCH_S * ripeness, LONGEST_BATCH_S)
+
+    def next_batch(
+        self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
+    ) -> Batch:
+        graphs = max(1, round(self.batch_s / self.graph_s))
+        most_tests = graphs * 3  # two levels, and an equivalent graph
+        indices = range(self.next_index, self.next_index + graphs)
+        self.next_index = indices.stop
+        known = tuple(f for f in findings if f.compiler == self.target.spec.compiler)
+        return Batch(
+            plan,
+            self.target,
+            indices,
+            int(min(most_tests, tests_left)),
+            min(1.5 * self.batch_s, seconds_left),
+            self._snapshots.latest(),
+            self.steering.discouraged(),
+            known,
+            self.guide.advise(graphs),
+            self.guide.is_slow,
+            self.search_credit_s,
+        )
+
+    def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
+        if self.next_index == batch.indices.stop:
+            self.next_index = report.next_index  # so that with one job no graph is skipped
+        graphs = max(report.next_index - batch.indices.start, 1)
+        self.graph_s = max(seconds / graphs, self.graph_s / 4)
+        self.guide.absorb(batch.advice, report.harvest, seconds)
+        self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
+        for lesson in report.lessons:
+            teach(self.support, lesson)
+        for finding_id, features in report.repeats:
+            self.steering.note(finding_id, features)
+        tested = any(
+            batch.plan.invalid or verdict != Kind.UNSUPPORTED for _, verdict in report.verdicts
+        )
+        self.fruitless = 0 if tested else self.fruitless + graphs
+        self.is_fruitless &= not tested
+        self.refusal = report.refusal or self.refusal
+        self.stuck = 0 if tested else self.stuck + len(report.obstacles)
+        if self.stuck >= STUCK_GRAPHS:
+            self.dead_end = self.dead_end or report.obstacles[-1]
+        elif self.fruitless >= FRUITLESS_GRAPHS:
+            self.dead_end = f"none of {self.fruitless} graphs could be tested"
+
+    def stop(self, reason: str) -> None:
+        self.dead_end, self.is_down = f"stopped, because {reason}", True
+
+    def why_fruitless(self) -> str:
+        refusal = f" The last refusal: {self.refusal[:200]}" if self.refusal else ""
+        return f"{self.name}: {self.dead_end or 'no graph was tested'}.{refusal}"
+
+    def lose(self, batch: Batch, is_ours: bool) -> None:
+        """The job took its report with it. If that is our fault, it counts toward giving up."""
+        if is_ours:
+            self.absorb(batch, Report(batch.indices.stop), BATCH_S)
+        else:
+            self.guide.untested += batch.advice.untested
+
+
+def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store) -> list[Stream]:
+    """Each goes on from where the campaign left it."""
+    store.adopt_hits(targets)
+    aim = f" --focus {plan.focus.name}" if plan.focus else " --timing" * bool(plan.timing)
+    topics = [Topic(f"{t.spec}{aim}", f"{t.spec.compiler}{aim}") for t in targets]
+    streams, earlier_s = [], store.status().seconds / len(targets)
+    for target, topic in zip(targets, topics, strict=True):
+        index = store.next_index(str(target.spec))
+        store.memory.note_passes(target.build)
+        store.memory.inherit(topic, topics)
+        rng = Random(f"guide/{plan.seed}/{index}")
+        guide = Guide(plan.strategies, plan.feedback, seeds, *store.memory.recall(topic), rng)
+        guide.is_focused = plan.focus is not None
+        # A refusal that is remembered is never seen again, and so never put to the baseline.
+        support = Support() if target.baseline else load_support(target.build, target.spec)
+        streams.append(Stream(target, support, guide, index, topic, earlier_s))
+    return streams

@@ -1,0 +1,1 @@
+"""Where a campaign's jobs run: in local processes, or on a Dask cluster."""

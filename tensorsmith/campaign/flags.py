@@ -1,0 +1,73 @@
+"""From the user's flags to a plan, with the seeds that it starts from."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tensorsmith.backends.spec import parse_spec
+from tensorsmith.campaign.capacity import default_jobs
+from tensorsmith.campaign.plan import Plan
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.campaign.store.writer import require_usable
+from tensorsmith.execute.baseline import pair_up
+from tensorsmith.feedback.focus import read_focus
+from tensorsmith.feedback.guide import Seeds
+from tensorsmith.feedback.messages import Strategy
+from tensorsmith.feedback.seeds import read_seeds, require_present
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.options import parse_names
+from tensorsmith.triage.dedup.known import read_known
+
+FROM_SEEDS = (Strategy.SEED, Strategy.SURROUNDED)
+FROM_AN_EXAMPLE = (*FROM_SEEDS, Strategy.MUTANT, Strategy.SEARCH)
+TIMED_NODES = 3  # in a random graph: among many, one slow node would not stand out
+
+
+def make_plan(
+    backends: Sequence[str],
+    out: Path,
+    warn: Callable[[str], None],
+    seed: int | None = None,
+    jobs: int | None = None,
+    known: Path | None = None,
+    strategies: str | None = None,
+    baselines: Sequence[str] = (),
+    focus: str | None = None,
+    **fields: Any,
+) -> tuple[Plan, Seeds]:
+    """`fields` go into the plan as they are."""
+    specs = tuple(dict.fromkeys(map(parse_spec, backends)))
+    plan = Plan(specs, seed=0, **fields)
+    if plan.seconds is None and plan.tests is None:
+        raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
+    if plan.invalid and (plan.corpus or plan.timing or focus):
+        raise BadInput("--invalid cannot go with --corpus, --timing or --focus")
+    require_usable(out)
+    require_present(plan.corpus)
+    if seed is None and is_campaign(out):
+        with Campaign(out) as campaign:
+            seed = campaign.last_seed()
+    aim, pieces = read_focus(focus) if focus is not None else (None, [])
+    chosen = parse_names(strategies, {name: name for name in Strategy}, "strategy")
+    chosen = chosen or (FROM_AN_EXAMPLE if pieces else tuple(Strategy))
+    has_seeds = bool(plan.corpus or pieces)
+    if has_seeds and not {*chosen} & {*FROM_SEEDS}:
+        raise BadInput("--corpus, and --focus on a case, need the strategy seed")
+    if not has_seeds and {*chosen} <= {*FROM_SEEDS}:
+        raise BadInput(f"the strategy {chosen[0]} needs --corpus")
+    if plan.timing:
+        nodes = plan.graphs.nodes if plan.exact_nodes else TIMED_NODES
+        plan = replace(plan, graphs=replace(plan.graphs, timed=True, nodes=nodes))
+    plan = replace(
+        plan,
+        seed=secrets.randbelow(10**9) if seed is None else seed,
+        jobs=jobs or default_jobs(len(specs) + len(baselines)),
+        known=read_known(known) if known else None,
+        strategies=chosen,
+        baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
+        focus=aim,
+    )
+    seeds, example = read_seeds(plan.corpus, warn), aim.example if aim else None
+    return plan, Seeds([*filter(None, [example]), *seeds.whole], [*pieces, *seeds.pieces])

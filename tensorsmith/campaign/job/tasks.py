@@ -1,0 +1,92 @@
+"""What runs in a job, on this machine or a cluster's. Each task takes and returns plain values."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from multiprocessing.util import Finalize
+from typing import Any
+
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.campaign.job.batch import BatchRun
+from tensorsmith.campaign.job.usage import Usage, metered
+from tensorsmith.campaign.plan import Batch, Plan, Report, Target
+from tensorsmith.campaign.store.hits import Hit
+from tensorsmith.execute.baseline import is_inherited, is_reworded
+from tensorsmith.execute.replay import Question
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.finding import Finding, Mark, State, Triaged
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.lab import Budget, Lab
+
+TRIAGE_COMPILES = 600
+
+stopping = threading.Event()  # batches end early, so that workers can exit by themselves
+# By run and thread: on a cluster, each thread is a job. They stop with the process at the latest.
+_workers: dict[tuple[str, int], Workers] = {}
+
+
+def with_usage(plan: Plan, task: Callable[..., Any], *arguments: object) -> tuple[Any, Usage]:
+    key = plan.run, threading.get_ident()
+    if key not in _workers:
+        _end([other for other in list(_workers) if other[1] == key[1]])
+        _workers[key] = Workers(plan.timeout, plan.memory, gives_way=bool(plan.timing))
+        Finalize(None, _end, [[key]], exitpriority=0)
+    with metered(workers := _workers[key]) as usage:
+        return task(plan, workers, *arguments), usage
+
+
+def end_run(plan: Plan, _: Workers) -> None:
+    _end([key for key in list(_workers) if key[0] == plan.run])
+
+
+def _end(keys: Sequence[tuple[str, int]]) -> None:
+    for key in keys:
+        if workers := _workers.pop(key, None):
+            workers.close()
+
+
+def run_batch(_: Plan, workers: Workers, batch: Batch) -> Report:
+    return BatchRun(batch, workers).run(stopping)
+
+
+def run_triage(
+    plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
+) -> Triaged | None:
+    """None for a hit from an earlier build, which this one does not show."""
+    from tensorsmith.triage.pipeline import triage  # onnx-ir is half of a campaign's imports
+
+    lab = Lab(workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline)
+    result = hit.result
+    if hit.build != target.signature:
+        question = Question(result.spec, result.rewrite, result.race).on(target.spec)
+        if question.spec.level not in (None, *target.build.levels):
+            return None
+        result = lab.repeat(replace(result, race=question.race), spec=question.spec)
+        is_old = is_inherited(result, target.baseline, lab.trial(result.case, result.flaw))
+        if symptom(result) != symptom(hit.result) or is_old:
+            return None
+    return triage(result, lab, known, plan.reduce and seconds > 0)
+
+
+def recheck(
+    _: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, case: Case
+) -> State | None:
+    """The finding's state on these builds of its compiler; None if they cannot tell."""
+    stored, states = Question.of(finding), set[State | None]()
+    for target in targets:
+        question, trial = stored.on(target.spec), stored.trial(case, workers)
+        if question.spec.level not in (None, *target.build.levels):
+            states.add(None)
+            continue
+        with workers.hurried(finding.verdict == Kind.HANG):
+            result = question.put_to(trial)
+        if result.is_hit:
+            is_old = is_reworded(result, target.baseline, trial)
+            states.add(State.INHERITED if is_old else State.OPEN)
+        else:
+            is_clear = result.verdict.kind is Kind.OK
+            states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
+    return next(
+        state for state in (State.OPEN, None, State.INHERITED, State.FIXED) if state in states
+    )

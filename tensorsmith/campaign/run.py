@@ -1,0 +1,108 @@
+"""One run of a campaign, from its crew's start to what may be concluded from it."""
+
+import signal
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.campaign.coordinator.coordinator import Coordinator
+from tensorsmith.campaign.executors.executor import Crew
+from tensorsmith.campaign.job.preflight import introduced
+from tensorsmith.campaign.plan import Plan, Target
+from tensorsmith.campaign.store.reader import Status
+from tensorsmith.campaign.store.recorder import FAULT_LOG, Store
+from tensorsmith.campaign.store.schema import Count
+from tensorsmith.feedback.guide import Seeds
+from tensorsmith.finding import Finding
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.wording import counted
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    targets: Sequence[Target]
+    fixed: Sequence[Finding]  # by the build that this run was given
+    warnings: Sequence[str]
+    problem: str  # why the run must not pass for a clean one
+    was_stopped: bool
+    focus: Counter[str]  # tests, and those that fired
+
+
+def run_campaign(
+    plan: Plan,
+    seeds: Seeds,
+    out: Path,
+    crew: Crew,
+    on_start: Callable[[Sequence[Target]], None] = lambda _: None,
+    on_tick: Callable[[Store], None] = lambda _: None,
+) -> Ending:
+    with crew:
+        targets = introduced(crew.prepare())
+        on_start(targets)
+        with Store(out, plan) as store:
+            store.begin()
+            coordinator = Coordinator(plan, targets, seeds, store, crew)
+            with _stopped_by_signals(coordinator):
+                for _ in coordinator.run():
+                    on_tick(store)
+            return _ending(coordinator, targets)
+
+
+@contextmanager
+def _stopped_by_signals(coordinator: Coordinator) -> Iterator[None]:
+    """An exception from a handler could land between a finding's files and its row."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {
+        number: signal.signal(number, lambda *_: setattr(coordinator, "is_stopping", True))
+        for number in ((signal.SIGINT, signal.SIGTERM) if is_main else ())
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
+    status, warnings = coordinator.store.status(), []
+    if coordinator.faults:
+        log = coordinator.store.folder / FAULT_LOG
+        warnings.append(
+            f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"
+        )
+    focus = coordinator.store.focus_counts()
+    problem = _problem(coordinator, status, focus["fired"])
+    warnings += [
+        stream.why_fruitless()
+        for stream in coordinator.streams
+        if (stream.dead_end or (stream.is_fruitless and stream.spent_s))
+        if stream.why_fruitless() not in problem
+    ]
+    fixed = coordinator.rechecks.fixed
+    return Ending(status, targets, fixed, warnings, problem, coordinator.is_stopping, focus)
+
+
+def _problem(coordinator: Coordinator, status: Status, fired: int) -> str:
+    plan, streams = coordinator.plan, coordinator.streams
+    is_clean = not status.has_found
+    was_complete = plan.tests is not None and status.tests >= plan.tests
+    tested_before = was_complete and status.tests > status.verdicts[Kind.UNSUPPORTED]
+    if is_clean and not tested_before and all(stream.is_fruitless for stream in streams):
+        return f"nothing was tested. {' '.join(stream.why_fruitless() for stream in streams)}"
+    if is_clean and (down := [stream for stream in streams if stream.is_down]):
+        return f"this run was cut short. {down[0].why_fruitless()}"
+    if is_clean and plan.timing and not status.totals(Count.TIMED).total():
+        return "no graph ran long enough to be timed; lower --floor, or fuzz for longer"
+    if plan.focus and not fired and any(stream.target.focus for stream in streams):
+        builds = (stream.target.build for stream in streams)
+        names = [*status.rewrites, *(name for build in builds for name in build.passes)]
+        is_new = not plan.focus.example and plan.focus.name not in names
+        hint = suggestion(plan.focus.name, dict.fromkeys(names)) if is_new else ""
+        hint = hint or "Give --focus a small model that does, or fuzz for longer."
+        return f"no test fired {plan.focus.name}. {hint}"
+    return ""

@@ -1,0 +1,80 @@
+"""Joining campaigns. What two of them share, from a common ancestor, counts once."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from tensorsmith.campaign.store.feedback import Memory
+from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.campaign.store.schema import Count
+from tensorsmith.campaign.store.writer import Writer
+from tensorsmith.feedback.corpus import Corpus
+from tensorsmith.finding import Finding, State
+from tensorsmith.graphgen.disk import write_folder
+from tensorsmith.graphgen.errors import BadInput
+
+# Each table's columns, and what happens to a row that is there already.
+UNIONS = {
+    "runs": (4, "DO UPDATE SET seconds = max(seconds, excluded.seconds)"),
+    "counts": (5, "DO UPDATE SET value = max(value, excluded.value)"),
+    "streams": (3, "DO UPDATE SET next_index = max(next_index, excluded.next_index)"),
+    "growth": (5, "DO NOTHING"),
+    "passes": (2, "DO NOTHING"),
+    "builds": (3, "DO UPDATE SET signature = iif(signature = excluded.signature, signature, '')"),
+}
+
+
+class Merger(Writer):
+    """A merge is a run with no tests, so `findings --new` shows what it brought."""
+
+    def absorb(self, source: Campaign) -> None:
+        source.db.execute("BEGIN")  # one view of a campaign that is still running
+        with self.db:
+            before = {finding.id: finding for finding in self.read_findings()}
+            for table, (width, on_conflict) in UNIONS.items():
+                marks = ", ".join("?" * width)
+                self.db.executemany(
+                    f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}",
+                    source.db.execute(f"SELECT * FROM {table} ORDER BY rowid"),
+                )
+            hits = self._counts(Count.HIT)
+            for finding in source.read_findings():
+                if (ours := before.get(finding.id)) is None:
+                    self._copy(finding, source)
+                elif (
+                    ours.state == State.FIXED and finding.is_open and hits[ours.id][""] > ours.count
+                ):
+                    query = "UPDATE findings SET state = ?, news_of = ? WHERE id = ?"
+                    self.db.execute(query, (State.OPEN, self.run, ours.id))
+            self._copy_hits(source)
+            self._join_feedback(source)
+            self.db.execute("REPLACE INTO runs VALUES (?, NULL, 0, NULL)", (self.run,))
+
+    def _copy(self, finding: Finding, source: Campaign) -> None:
+        write_folder(self.path_of(finding), _files_in(source.path_of(finding)))
+        query = "SELECT id, state, details, run, seconds FROM findings WHERE id = ?"
+        row = source.db.execute(query, (finding.id,)).fetchone()
+        self.db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)", (*row, self.run))
+
+    def _copy_hits(self, source: Campaign) -> None:
+        for _, *row in source.db.execute("SELECT * FROM hits"):
+            if not self._one("SELECT 1 FROM hits WHERE test = ? AND model = ?", *row[-3:-1]):
+                self.db.execute("INSERT INTO hits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _join_feedback(self, source: Campaign) -> None:
+        ours, theirs = Memory(self.db), Memory(source.db)
+        for topic in theirs.topics():
+            (coverage, entries), (other, others) = ours.recall(topic), theirs.recall(topic)
+            corpus = Corpus(coverage, entries, Random(0))
+            newcomers = [e for e in others.values() if not coverage.counts[list(e.firsts)].all()]
+            coverage.counts = np.maximum(coverage.counts, other.counts)
+            corpus.add(newcomers)
+            ours.keep(topic, coverage, corpus.unsaved)
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is missing, so its campaign cannot be merged")
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

@@ -1,0 +1,61 @@
+"""`--baseline`: a build whose own bugs are old news."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.draws import drawable_keys
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.gpu import DeviceDown
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.graphgen.errors import BadInput
+
+
+def pair_up(specs: Sequence[Spec], baselines: Sequence[Spec]) -> dict[Spec, Spec]:
+    """Each back end with the baseline of its compiler. A lone baseline may have any name."""
+    if len(baselines) == 1 and len({spec.compiler for spec in specs}) == 1:
+        return dict.fromkeys(specs, baselines[0])
+    by_compiler = {baseline.compiler: baseline for baseline in baselines}
+    if len(by_compiler) < len(baselines):
+        raise BadInput("give one --baseline for each compiler")
+    if idle := by_compiler.keys() - {spec.compiler for spec in specs}:
+        raise BadInput(f"--baseline {by_compiler[min(idle)]} is a build of no --backend")
+    return {spec: by_compiler[spec.compiler] for spec in specs if spec.compiler in by_compiler}
+
+
+def like(spec: Spec, other: Spec, build: Build) -> list[Spec]:
+    """The same test on another build, where the guilty pass may run only at a higher level."""
+    for key in drawable_keys(spec) if other.name == spec.name else ():
+        other = other.with_default(key, spec.get(key))
+    levels = [n for n in dict.fromkeys([spec.level, build.highest_level]) if n in build.levels]
+    return [other] if other.level or not levels else [other.at(level) for level in levels]
+
+
+def replays(result: Result, other: Spec, trial: Trial) -> Iterator[Result]:
+    """There are none if that build lacks a pass or a setting that the test needs."""
+    race = result.race
+    if race and race.rival:
+        race = replace(race, rival=other.at(race.rival.level))
+    try:
+        for spec in like(result.spec, other, trial.workers.describe(other)):
+            with trial.workers.hurried(result.outcome.status is Status.HANG):
+                replay = trial.ask(spec, result.rewrite, race)
+            yield replay
+    except DeviceDown:
+        raise
+    except BadInput:
+        return
+
+
+def is_inherited(result: Result, baseline: Spec | None, trial: Trial) -> bool:
+    """The baseline fails in just the same way."""
+    found = replays(result, baseline, trial) if baseline else ()
+    return any(symptom(replay) == symptom(result) for replay in found)
+
+
+def is_reworded(smallest: Result, baseline: Spec | None, trial: Trial) -> bool:
+    """On a reduced case, one kind of failure is one bug, whatever the words."""
+    found = replays(smallest, baseline, trial) if baseline else ()
+    return any(replay.verdict.kind is smallest.verdict.kind for replay in found)

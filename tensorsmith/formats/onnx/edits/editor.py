@@ -1,0 +1,179 @@
+"""Edits that turn a case into a smaller one."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import onnx_ir as ir
+
+from tensorsmith.formats.onnx.edits.recording import Recording
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
+
+
+class Impossible(Exception):
+    """This edit gives no valid case."""
+
+
+def operands(node: ir.Node) -> Iterator[ir.Value]:
+    """What the node reads, with what its sub-graphs capture."""
+    yield from filter(None, node.inputs)
+    for attribute in node.attributes.values():
+        if attribute.type == ir.AttributeType.GRAPH:
+            for inner in attribute.as_graph():
+                yield from operands(inner)
+
+
+def tensor_value(name: str | None, array: np.ndarray) -> ir.Value:
+    dtype = ir.DataType.from_numpy(array.dtype)
+    return ir.Value(name=name, type=ir.TensorType(dtype), shape=ir.Shape(array.shape))
+
+
+class Draft:
+    """An editable copy of a recorded case. `finish` gives the result."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.model = ir.from_proto(recording.case.model)
+        self.graph = self.model.graph
+        self.nodes = [node for node in self.graph if node.op_type != "Constant"]
+        self.input_sets = [dict(inputs) for inputs in recording.case.input_sets]
+        self._results_changed = False
+
+    def remove(self, positions: Collection[int], as_constants: bool = False) -> None:
+        """A cut edge gets its recorded value, and a value left unread becomes an output."""
+        doomed = [self.nodes[position] for position in sorted(positions)]
+        gone = set(doomed)
+        kept = [node for node in self.nodes if node not in gone]
+        still_read = {value for node in kept for value in operands(node)}
+        self.keep_outputs([v for v in self.graph.outputs if v.producer() not in gone])
+        for node in doomed:
+            for value in node.outputs:
+                if value in still_read:
+                    value.replace_all_uses_with(self.source(value, as_constants))
+        orphans = {value for node in doomed for value in operands(node)} - still_read
+        for value in (value for node in kept for value in node.outputs):
+            if value in orphans:
+                self.expose(value)
+        self.graph.remove(doomed)
+
+    def source(self, value: ir.Value, as_constant: bool = False) -> ir.Value:
+        """A new input or constant that stands for a computed value."""
+        name, arrays = value.name or "", self.recorded(value)
+        source = tensor_value(name, arrays[0])
+        if as_constant or name in self.recording.constants:
+            if all(np.array_equal(arrays[0], other) for other in arrays[1:]):
+                self.set_constant(source, arrays[0])
+                self.graph.register_initializer(source)
+                return source
+            if as_constant:
+                raise Impossible
+        source.shape = ir.Shape(self.recording.dimensions(name))
+        self.graph.inputs.append(source)
+        for inputs, array in zip(self.input_sets, arrays, strict=True):
+            inputs[name] = array
+        return source
+
+    def expose(self, value: ir.Value) -> None:
+        if not value.is_graph_output():
+            value.dtype = ir.DataType.from_numpy(self.recorded(value)[0].dtype)
+            value.shape = ir.Shape(self.recording.dimensions(value.name or ""))
+            self.graph.outputs.append(value)
+
+    def keep_outputs(self, outputs: list[ir.Value]) -> None:
+        self.graph.outputs.clear()
+        self.graph.outputs.extend(outputs)
+
+    def leaves(self) -> dict[ir.Value, np.ndarray]:
+        """The initializers, and the inputs with their first values."""
+        fed = self.input_sets[0]
+        return {v: fed[v.name] for v in self.graph.inputs if v.name in fed} | {
+            v: v.const_value.numpy()
+            for v in self.graph.initializers.values()
+            if v.const_value is not None
+        }
+
+    def assign(self, leaf: ir.Value, array: np.ndarray) -> None:
+        """Give an input or an initializer another value, of any shape and dtype."""
+        if len(self.input_sets) > 1:
+            raise Impossible
+        if leaf.is_initializer():
+            self.set_constant(leaf, array)
+        else:
+            self.input_sets[0][leaf.name or ""] = array
+        declared = list(leaf.shape or ())
+        if declared != list(array.shape):  # the checker would not see that a body's are now wrong
+            for body in self.graph.subgraphs():
+                for value in (*body.inputs, *body.outputs):
+                    value.shape = None
+        if len(declared) != array.ndim:
+            declared = list(array.shape)
+        leaf.dtype = ir.DataType.from_numpy(array.dtype)
+        leaf.shape = ir.Shape(
+            size if isinstance(old, int) else old
+            for old, size in zip(declared, array.shape, strict=True)
+        )
+        self.results_change()
+
+    @staticmethod
+    def set_constant(value: ir.Value, array: np.ndarray) -> None:
+        value.const_value = ir.tensor(np.array(array, order="C"), name=value.name)
+
+    def results_change(self) -> None:
+        """The recorded values and declared types no longer hold: `finish` works them out."""
+        self._results_changed = True
+
+    def finish(self) -> Case:
+        if not self.graph.outputs:
+            raise Impossible
+        self._sweep()
+        if self._results_changed:
+            self._retype()
+        return self._case()
+
+    def recorded(self, value: ir.Value) -> list[np.ndarray]:
+        if not all(value.name in values for values in self.recording.values):
+            raise Impossible
+        return [values[value.name or ""] for values in self.recording.values]
+
+    def _sweep(self) -> None:
+        """Drop all that no output depends on."""
+        live = set(self.graph.outputs)
+        for node in reversed(list(self.graph)):
+            if live.isdisjoint(node.outputs):
+                self.graph.remove(node)
+            else:
+                live.update(operands(node))
+        for value in [value for value in self.graph.inputs if value not in live]:
+            self.graph.inputs.remove(value)
+        for name, value in list(self.graph.initializers.items()):
+            if value not in live:
+                del self.graph.initializers[name]
+        called = {node.op_identifier() for node in self.graph.all_nodes()}
+        if called.isdisjoint(self.model.functions):
+            self.model.functions.clear()
+
+    def _retype(self) -> None:
+        for node in self.graph:
+            for value in node.outputs:
+                if not value.is_graph_output():
+                    value.type = value.shape = None
+        case = self._case()
+        try:
+            results = [evaluate(case.model, inputs) for inputs in case.input_sets]
+        except Exception:  # an edit may break any rule, and only the reference can vouch for it
+            raise Impossible from None
+        static = all(v.shape is not None and v.shape.is_static() for v in self.graph.inputs)
+        for value, arrays in zip(self.graph.outputs, zip(*results, strict=True), strict=True):
+            if value.producer():
+                sizes = zip(*(array.shape for array in arrays), strict=False)
+                value.dtype = ir.DataType.from_numpy(arrays[0].dtype)
+                value.shape = ir.Shape(s[0] if static and len(set(s)) == 1 else None for s in sizes)
+
+    def _case(self) -> Case:
+        model = ir.to_proto(self.model)
+        bodies = [a.g for node in all_nodes(model.graph) for a in node.attribute if a.HasField("g")]
+        for graph in [model.graph, *bodies]:
+            del graph.value_info[:]
+        names = Case(model, ()).input_names
+        return Case(model, tuple({n: inputs[n] for n in names} for inputs in self.input_sets))

@@ -1,0 +1,80 @@
+"""The reducer's passes over inputs and constants: their sizes, ranks, dtypes and values."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import onnx
+
+from tensorsmith.formats.onnx.edits.editor import Draft
+from tensorsmith.formats.onnx.edits.nodes import Edit
+from tensorsmith.formats.onnx.edits.size import PLAIN_DTYPES
+from tensorsmith.graphgen.onnx.case import Case
+
+Change = Callable[[np.ndarray], np.ndarray]
+
+
+def _change(draft: Draft, change: Change, only: str | None = None) -> None:
+    for leaf, array in draft.leaves().items():
+        if only in (None, leaf.name):
+            draft.assign(leaf, np.asarray(change(array)))
+
+
+def _shapes(case: Case) -> list[tuple[int, ...]]:
+    fed = [array.shape for array in case.input_sets[0].values()]
+    return fed + [tuple(tensor.dims) for tensor in case.model.graph.initializer]
+
+
+def sliced_sizes(case: Case) -> Iterator[Edit]:
+    """Equal sizes shrink together, which keeps most graphs valid without knowing their rules."""
+
+    def sliced(array: np.ndarray, old: int, new: int) -> np.ndarray:
+        return array[tuple(slice(new if size == old else None) for size in array.shape)]
+
+    for old in sorted({size for shape in _shapes(case) for size in shape}, reverse=True):
+        for new in sorted({new for new in (1, 2, old // 2) if 0 < new < old}):
+            yield partial(_change, change=partial(sliced, old=old, new=new))
+
+
+def lower_ranks(case: Case) -> Iterator[Edit]:
+    def squeezed(array: np.ndarray, rank: int, axis: int) -> np.ndarray:
+        return array.squeeze(axis) if array.ndim == rank and array.shape[axis] == 1 else array
+
+    ones = {(len(s), axis) for s in _shapes(case) for axis, size in enumerate(s) if size == 1}
+    yield partial(_change, change=lambda array: array.ravel() if array.ndim > 1 else array)
+    for rank, axis in sorted(ones, reverse=True):
+        if rank > 1:
+            yield partial(_change, change=partial(squeezed, rank=rank, axis=axis))
+
+
+def plain_dtypes(case: Case) -> Iterator[Edit]:
+    def converted(array: np.ndarray, old: np.dtype) -> np.ndarray:
+        plain = np.float32 if "float" in old.name else np.int32
+        with np.errstate(all="ignore"):
+            return array.astype(plain) if array.dtype == old else array
+
+    dtypes = {array.dtype for array in case.input_sets[0].values()} | {
+        onnx.helper.tensor_dtype_to_np_dtype(t.data_type) for t in case.model.graph.initializer
+    }
+    for old in sorted(dtypes, key=str):
+        if old.name not in PLAIN_DTYPES and old.kind not in "OSUc":
+            yield partial(_change, change=partial(converted, old=old))
+
+
+def simple_values(case: Case) -> Iterator[Edit]:
+    """Never zeros: they would bring divisions by zero, whose result is undefined."""
+
+    def counting(array: np.ndarray) -> np.ndarray:
+        return (np.arange(array.size) % 9 + 1).reshape(array.shape).astype(array.dtype)
+
+    def rounded(array: np.ndarray) -> np.ndarray:
+        if "float" not in array.dtype.name:
+            return array
+        wide = array.astype(np.float64)
+        return np.copysign(np.ceil(np.abs(wide)), wide).astype(array.dtype)
+
+    floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16, onnx.TensorProto.DOUBLE)
+    weights = [t.name for t in case.model.graph.initializer if t.data_type in floats]
+    for name in [*case.input_names, *weights]:
+        for change in (counting, rounded):
+            yield partial(_change, change=change, only=name)

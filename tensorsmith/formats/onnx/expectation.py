@@ -1,0 +1,71 @@
+"""The right answers that go into a finding's folder, with the error that each may have."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tensorsmith.backends.outcome import Outcome
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.oracles.numeric.compare import Bounds
+from tensorsmith.oracles.verdict import Kind
+
+
+class Expectation(NamedTuple):
+    name: str
+    expected: np.ndarray
+    low: np.ndarray | None = None  # None: it must be exact
+    high: np.ndarray | None = None
+
+
+def expectations(trial: Trial, result: Result) -> list[list[Expectation]]:
+    """For each input set; none if nobody knows the answer."""
+    names = trial.case.output_names
+    if result.flaw:
+        return []
+    if result.rewrite and not result.race:
+        return _from_another_run(trial.test(result.spec).outcome, result)
+    if trial.standard:
+        tolerance, precision = trial.standard.tolerance, result.spec.precision
+        ranges = (
+            trial.oracle.bounds_by(wanted, tolerance, number, precision)
+            for number, wanted in enumerate(trial.wanted(result.spec))
+        )
+        return [[_from_bounds(name, its[name], False) for name in names] for its in ranges]
+    if trial.oracle.has_reference:
+        from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
+        return [
+            list(map(from_bounds, names, trial.oracle.bounds(number, result.spec.precision)))
+            for number in range(len(trial.case.input_sets))
+        ]
+    baseline = trial.baseline(result.spec)
+    return _from_another_run(baseline[1], result) if baseline else []
+
+
+def _from_bounds(name: str, bounds: Bounds, with_special: bool) -> Expectation:
+    judged = ~bounds.undefined if with_special else bounds.judged
+    low = np.where(judged, np.asarray(bounds.low, np.float64), -np.inf)
+    high = np.where(judged, np.asarray(bounds.high, np.float64), np.inf)
+    if not np.any(low < high):
+        return Expectation(name, bounds.expected)
+    # NaN admits nothing, which keeps an exact int64 from being compared as a float.
+    is_exact = (low == high) & (bounds.expected.dtype.kind in "iu")
+    return Expectation(name, bounds.expected, np.where(is_exact, np.nan, low), high)
+
+
+def _from_another_run(other: Outcome, result: Result) -> list[list[Expectation]]:
+    """There is no envelope, so only the element that was found wrong is held to a range."""
+    evidence = result.verdict.evidence
+    sets: list[list[Expectation]] = []
+    for number, outputs in enumerate(other.outputs):
+        sets.append([])
+        for name, array in zip(result.case.output_names, outputs, strict=False):
+            low, high = np.full(array.shape, -np.inf), np.full(array.shape, np.inf)
+            if (
+                evidence
+                and evidence.total
+                and (evidence.input_set, evidence.output) == (number, name)
+            ):
+                low[evidence.element], high[evidence.element] = evidence.low, evidence.high
+            sets[-1].append(Expectation(name, array, low, high))
+    return sets

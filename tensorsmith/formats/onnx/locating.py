@@ -1,0 +1,171 @@
+"""Where a wrong result starts: a bisection that makes a few inner tensors outputs at a time.
+
+Exposing every tensor would stop the fusions, and so hide most bugs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import networkx as nx
+import numpy as np
+import onnx
+
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.dtypes import Array, is_float, to_code, widen
+from tensorsmith.graphgen.onnx.graph import names_read
+from tensorsmith.oracles.numeric.compare import Bounds, alike, judge_output
+from tensorsmith.oracles.numeric.standard import bounds_around
+from tensorsmith.oracles.verdict import Kind
+
+AT_A_TIME = 3
+MOST_COMPILES = 40
+SURELY_OUTSIDE = 10  # times the narrower envelope
+
+
+@dataclass(frozen=True)
+class Reading:
+    tensor: str
+    node: str
+    op: str
+    position: int  # of the node in the model
+    verdict: str  # or "hidden": the failure goes away when this tensor is an output
+    error: float | None = None  # the largest, in absolute terms
+    strain: float | None = None  # the largest, as a share of what is allowed
+    title: str = ""
+
+
+@dataclass
+class Location:
+    first: Reading
+    readings: list[Reading] = field(default_factory=list)  # in the graph's order
+    compiles: int = 0
+    unseen: int = 0  # tensors ahead of `first` that may be wrong too
+
+
+def locate(trial: Trial, wrong: Result) -> Location | None:
+    evidence = wrong.verdict.evidence
+    return _Locator(trial, wrong).run(evidence.output) if evidence and evidence.output else None
+
+
+class _Locator:
+    def __init__(self, trial: Trial, wrong: Result) -> None:
+        assert wrong.verdict.evidence
+        self.trial, self.wrong, self.input_set = trial, wrong, wrong.verdict.evidence.input_set
+        self.nodes, self.outputs = trial.case.model.graph.node, trial.case.output_names
+        self.makers = {name: at for at, n in enumerate(self.nodes) for name in n.output if name}
+        self.flow, self.compiles = _flow(trial.case), 0
+
+    def run(self, output: str) -> Location | None:
+        if output not in self.flow:
+            return None
+        (first,) = self._readings([output], self.wrong.outcome)
+        readings, suspects, count = [first], nx.ancestors(self.flow, output), AT_A_TIME
+        while suspects and self.compiles < MOST_COMPILES:
+            ordered = sorted(suspects, key=lambda name: (self.makers[name], name))
+            steps = range(1, count + 1)
+            chosen = list(dict.fromkeys(ordered[len(ordered) * k // (count + 1)] for k in steps))
+            found = self._probe(chosen)
+            if found is None and len(chosen) > 1:
+                count = 1
+                continue
+            count = AT_A_TIME if found else 1
+            for reading in found or [self._reading(chosen[0], "hidden")]:
+                readings.append(reading)
+                if reading.verdict == Kind.WRONG and reading.tensor in suspects:
+                    first, suspects = reading, suspects & nx.ancestors(self.flow, reading.tensor)
+                elif reading.verdict == Kind.OK:
+                    suspects -= nx.ancestors(self.flow, reading.tensor)
+                suspects.discard(reading.tensor)
+        readings.sort(key=lambda reading: reading.position)
+        return Location(first, readings, self.compiles, len(suspects))
+
+    def _probe(self, names: Sequence[str]) -> list[Reading] | None:
+        """None if the failure is gone."""
+        self.trial.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
+        outcome, count = self._run(names, self.wrong.spec), len(self.outputs)
+        if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(self._with(names)):
+            return None
+        as_before = replace(outcome, outputs=tuple(outputs[:count] for outputs in outcome.outputs))
+        if self.trial.judge(as_before, self.wrong.spec).kind is not Kind.WRONG:
+            return None
+        return self._readings(names, outcome)
+
+    def _with(self, names: Sequence[str]) -> list[str]:
+        return [*self.outputs, *(name for name in names if name not in self.outputs)]
+
+    def _run(self, names: Sequence[str], spec: Spec) -> Outcome:
+        """The model gains the outputs only for this call: a copy could take gigabytes."""
+        case, count = self.trial.case, len(self.outputs)
+        added = [self._declaration(name) for name in self._with(names)[count:]]
+        self.compiles += 1
+        try:
+            case.model.graph.output.extend(added)
+            return self.trial.workers.run(Case(case.model, case.input_sets), spec)
+        finally:
+            del case.model.graph.output[count:]
+
+    def _declaration(self, name: str) -> onnx.ValueInfoProto:
+        if (bounds := self._envelope(name, quick=True)) is None:
+            return onnx.ValueInfoProto(name=name)
+        dtype, sizes = to_code(bounds.expected.dtype), [None] * bounds.expected.ndim
+        return onnx.helper.make_tensor_value_info(name, dtype, sizes)
+
+    def _stand_in(self) -> Spec | None:
+        """For the values that the reference cannot give."""
+        baseline = self.trial.baseline(self.wrong.spec)
+        return baseline[0] if baseline else None
+
+    def _envelope(self, name: str, quick: bool = False) -> Bounds | None:
+        return self.trial.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)
+
+    def _readings(self, names: Sequence[str], outcome: Outcome) -> list[Reading]:
+        standard, position = self.trial.standard or Standard(), self._with(names).index
+        tolerance, reference = standard.tolerance, standard.reference
+        is_known = all(self._envelope(name, quick=True) for name in names)
+        source = reference or (None if is_known else self._stand_in())
+        runs = self._run(names, source).outputs if source else ()
+        theirs = runs[self.input_set] if runs else ()
+        readings = []
+        for name in names:
+            actual = outcome.outputs[self.input_set][position(name)]
+            for quick in (True, False):  # most tensors pass within a narrower envelope
+                bounds = self._envelope(name, quick)
+                if theirs and (reference or not bounds):
+                    bounds = bounds_around(theirs[position(name)], tolerance, bounds)
+                elif bounds and tolerance:
+                    bounds = bounds_around(bounds.expected, tolerance, None)
+                reading = self._judged(name, actual, bounds)
+                if reading.verdict != Kind.WRONG or (reading.strain or 0) > SURELY_OUTSIDE:
+                    break
+            readings.append(reading)
+        return readings
+
+    def _judged(self, name: str, actual: Array, bounds: Bounds | None) -> Reading:
+        with np.errstate(all="ignore"):
+            verdict = judge_output(name, actual, bounds, self.input_set)
+            reading = replace(self._reading(name, verdict.kind), title=verdict.title)
+            if not (bounds and alike(actual, bounds.expected)):
+                return reading
+            errors = np.abs(widen(actual).astype(float) - widen(bounds.expected).astype(float))
+            error = float(np.max(errors, initial=0, where=bounds.judged & np.isfinite(errors)))
+            strain = bounds.strain(actual) if is_float(actual.dtype) else None
+        return replace(reading, error=error, strain=strain)
+
+    def _reading(self, name: str, verdict: str) -> Reading:
+        node = self.nodes[self.makers[name]]
+        return Reading(name, node.name, node.op_type, self.makers[name], verdict)
+
+
+def _flow(case: Case) -> nx.DiGraph:
+    """The tensors that nodes compute, each with edges from those that it is computed from."""
+    flow = nx.DiGraph()
+    for node in (node for node in case.model.graph.node if node.op_type != "Constant"):
+        sources = [name for name in names_read(node) if name in flow]
+        for name in filter(None, node.output):
+            flow.add_node(name)
+            flow.add_edges_from((source, name) for source in sources)
+    return flow

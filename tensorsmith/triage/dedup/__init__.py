@@ -1,0 +1,1 @@
+"""Telling one bug from another."""

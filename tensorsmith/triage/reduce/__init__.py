@@ -1,0 +1,1 @@
+"""Making a failing test smaller: its program, and its SPEC."""

@@ -1,0 +1,1 @@
+"""A finding's folder, with its script and its draft report."""

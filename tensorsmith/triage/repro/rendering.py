@@ -1,0 +1,41 @@
+"""The templates, with the filters that keep names and messages from becoming code or markup."""
+
+import re
+from functools import cache
+
+import jinja2
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.jinja").render(values).rstrip() + "\n"
+
+
+def comment(text: str) -> str:
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    # Python reads "coding: NAME" in a first comment as the file's encoding.
+    return re.sub(r"coding(?=[:=])", "coding ", line)[:200]
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    line = comment(text)
+    ticks, space = _ticks(line, 1), " " * ("`" in line)
+    return f"{ticks}{space}{line}{space}{ticks}"
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    return f"{_ticks(text, 3)}{language}\n{text.strip()}\n{_ticks(text, 3)}"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("tensorsmith.triage.repro"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters.update(py=repr, comment=comment, code=_code, fenced=_fenced)
+    return environment

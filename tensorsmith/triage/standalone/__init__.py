@@ -1,0 +1,1 @@
+"""Triage of one given case, outside a campaign."""
