@@ -1,0 +1,1 @@
+"""Torch programs: Python source that defines `forward` and `inputs()`."""

@@ -1,0 +1,58 @@
+"""A torch program: Python source that defines `forward` and `inputs()`."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar, Self
+
+from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE, archive, extract
+from tensorsmith.formats.torch.operations import operations_of
+from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.program import Operation, Program, Tensors
+
+MOST_OPERATORS = 6  # in a title
+
+
+@dataclass(frozen=True, eq=False)
+class TorchProgram(Program):
+    """The source is only ever parsed here. It is executed in a worker."""
+
+    format: ClassVar[str] = "torch"
+
+    source: str
+    # The files beside program.py, by relative path: modules that it imports, and data that it
+    # reads through `Path(__file__).with_name(...)`.
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
+    input_sets: tuple[Tensors, ...] = field(default=({},), init=False, repr=False)
+
+    @cached_property
+    def serialized(self) -> bytes:
+        return archive(self.files())
+
+    @cached_property
+    def operations(self) -> Sequence[Operation]:
+        return operations_of(ast.parse(self.source))
+
+    def in_words(self, is_minimal: bool = False) -> str:
+        operations = self.operations
+        if not operations:
+            return "forward"
+        if len(operations) > MOST_OPERATORS:
+            return f"{operations[0].op} … {operations[-1].op}"
+        text = operations[0].op
+        for before, operation in pairwise(operations):
+            text += (" → " if set(before.outputs) & set(operation.inputs) else ", ") + operation.op
+        return text
+
+    def files(self) -> Files:
+        return {**self.attachments, PROGRAM_FILE: self.source.encode()}
+
+    def pack(self) -> tuple[bytes, bytes]:
+        return self.serialized, b""
+
+    @classmethod
+    def unpack(cls, program: bytes, inputs: bytes) -> Self:
+        files = extract(program)
+        return cls(files.pop(PROGRAM_FILE).decode(), files)
