@@ -1,15 +1,21 @@
 """Files and folders, with failures that say what to do."""
 
-import codecs
+import math
 import os
 import shutil
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.errors import BadInput
 
 Files = Mapping[str, bytes]  # a folder's contents, by relative path
+# Statistics misread short files. On a sample of one character, the first that decodes is taken.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_decode = partial(from_bytes, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -23,13 +29,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
-    """The text as any common editor saves it, with plain line ends and spaces."""
-    data = read_bytes(path, limit)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    """The text as any common editor saves it, with plain line ends."""
+    text = str(_decode(read_bytes(path, limit), cp_isolation=_ENCODINGS).best())
     if "\0" in text:
         raise BadInput(f"{path} is not a text file; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")

@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 from tensorsmith.graphgen import limits
-from tensorsmith.graphgen.disk import write_folder
+from tensorsmith.graphgen.disk import read_text, write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
@@ -62,6 +62,30 @@ def test_files_from_any_editor_read_like_clean_ones(folder, saved):
         path.with_name(path.name.upper()).write_bytes(saved(path.read_text()))
         path.unlink()
     assert pack(read_case(folder)) == pack(clean)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("text", ["", "é", "€", "7f3a2c # Zoë\n", "# coding: latin-1 “é”"])
+def test_a_short_text_is_not_guessed_at(tmp_path, encoding, text):
+    mark = "\ufeff" if "16" in encoding else ""
+    (tmp_path / "file").write_bytes(f"{mark}{text}".encode(encoding))
+    assert read_text(tmp_path / "file") == text
+
+
+def test_a_comment_in_another_code_page_spoils_nothing_else(tmp_path):
+    (tmp_path / "file").write_bytes("7f3a2c # 、\r\n0b1c2d\r\x1a".encode("shift-jis"))
+    assert [line[:6] for line in read_text(tmp_path / "file").split("\n")] == [
+        "7f3a2c",
+        "0b1c2d",
+        "",
+    ]
+
+
+@pytest.mark.parametrize("data", [b"a\0b", "ab".encode("utf-16-le"), "ab".encode("utf-32")])
+def test_a_file_with_a_nul_is_no_text(tmp_path, data):
+    (tmp_path / "file").write_bytes(data)
+    with pytest.raises(BadInput, match="not a text file; save it as UTF-8"):
+        read_text(tmp_path / "file")
 
 
 def test_the_test_layout_keeps_every_input_set_in_order(folder, tmp_path):
