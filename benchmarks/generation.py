@@ -9,11 +9,11 @@ import onnx
 
 from benchmarks.bare import bare_seconds
 from benchmarks.figure import Figure, Figures, Setting
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import widen
 from tensorsmith.graphgen.onnx.generate import build, finish, generate
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
+from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.options import GraphOptions
 
 TEN_NODES = GraphOptions(nodes=10)

@@ -10,9 +10,9 @@ import onnx
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.generate import opsets_for
 from tensorsmith.graphgen.onnx.mutation.enlarging import enlarged
 from tensorsmith.graphgen.onnx.mutation.graphs import at_the_builders_opset, with_sizes

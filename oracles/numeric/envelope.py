@@ -5,7 +5,7 @@ discontinuity, on which noise alone would never land.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
@@ -15,12 +15,12 @@ import numpy as np
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Reach
 from tensorsmith.graphgen.onnx.case import Tensors
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Graph, Node
-from tensorsmith.graphgen.onnx.reference.evaluate import make_call
+from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
-from tensorsmith.graphgen.onnx.reference.walker import Walker
-from tensorsmith.graphgen.onnx.registry import Operator
+from tensorsmith.graphgen.onnx.walker import Scope
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
 from tensorsmith.oracles.numeric.noise import Noise, Precision, Survey, bias_of, precision_of
@@ -49,7 +49,7 @@ def envelope(graph: Graph, inputs: Tensors, samples: int, declared: Precision | 
     return Envelope([y if isinstance(y, Enclosure) else None for y in outputs], walker.may_fail)
 
 
-class _Lockstep(Walker[Enclosure]):
+class _Lockstep(Evaluator[Enclosure]):
     def __init__(self, samples: int, declared: Precision | None) -> None:
         self.count, self.declared = samples, declared
         self.visits: Counter[str] = Counter()
@@ -82,7 +82,7 @@ class _Lockstep(Walker[Enclosure]):
             raise _Unknowable
         return np.asarray(tensor.reference)
 
-    def step(self, node: Node, operands: Sequence[Any], scope: Mapping[str, Any]) -> Sequence[Any]:
+    def step(self, node: Node, operands: Sequence[Any], scope: Scope) -> Sequence[Any]:
         try:
             if any(x is UNKNOWABLE for x in operands):
                 raise _Unknowable

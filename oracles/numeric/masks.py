@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import Call, Results
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, is_float, widen
 from tensorsmith.graphgen.onnx.reference.kernels import per_result, undefined_elements
-from tensorsmith.graphgen.onnx.registry import Operator
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Mask, Operands, union
 from tensorsmith.oracles.numeric.reach import reached
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Reach, Results
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64
 from tensorsmith.graphgen.onnx.reference.kernels import as_floats, compute, per_result
-from tensorsmith.graphgen.onnx.registry import Operator
 from tensorsmith.oracles.numeric.enclosure import Mask
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import Call, Reach, Results
 from tensorsmith.graphgen.onnx.arithmetic import WholeNumbers
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
-from tensorsmith.graphgen.onnx.registry import Operator
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.noise import (
     SINGLE,

@@ -8,11 +8,11 @@ import onnx
 import pytest
 
 from tensorsmith.graphgen.onnx.aimed import Aimer
-from tensorsmith.graphgen.onnx.building.builder import TIMED_ELEMENT_BUDGET, Stuck
+from tensorsmith.graphgen.onnx.building.builder import Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.context import TIMED_ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.derived.seeds import PIECE_NODES, pieces_of
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate

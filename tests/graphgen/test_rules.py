@@ -12,13 +12,11 @@ from onnx import checker, defs
 
 from benchmarks.generation import shape_faults
 from tensorsmith.graphgen.onnx.building.builder import Builder
-from tensorsmith.graphgen.onnx.building.operands import fit
-from tensorsmith.graphgen.onnx.building.site import Operand, Reject
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
+from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.reference.walker import STRUCTURAL
 from tensorsmith.graphgen.onnx.registry import generated_operators, operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Term
@@ -95,7 +93,7 @@ def test_at_least_150_operators_are_generated():
 
 def test_every_standard_operator_has_an_error_class_or_a_body():
     names = {schema.name for schema in defs.get_all_schemas() if not schema.domain}
-    covered = operators().keys() | STRUCTURAL.keys() | {"Constant"}
+    covered = operators().keys() | {"Constant"}
     assert [op for op in names - covered if not schema_of(op, NEWEST_OPSET).has_body] == []
 
 
@@ -105,7 +103,7 @@ def test_z3_fits_nodes_of_many_kinds_and_sizes_to_a_given_shape():
         builder = Builder(Random(seed), 21, GraphOptions())
         builder.remaining = 1
         with np.errstate(all="ignore"):
-            value = fit(builder, Operand([2, 6, 5, 7], FLOAT32), [])
+            value = builder.fit(Operand([2, 6, 5, 7], FLOAT32), [])
         if value is not None:
             assert value.array.shape == (2, 6, 5, 7)
             (node,) = builder.draft.nodes

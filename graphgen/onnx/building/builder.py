@@ -1,18 +1,17 @@
 """Growing a graph node by node, with every value computed on the way."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate
 from math import prod
 from random import Random
+from typing import Any
 
-import numpy as np
-
-from tensorsmith.graphgen.onnx import dtypes as types
+from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.building.drawn import DrawnSite
 from tensorsmith.graphgen.onnx.building.operands import realise
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Operand, Reject, Site
-from tensorsmith.graphgen.onnx.draft import Draft
+from tensorsmith.graphgen.onnx.building.solved import SolvedSite
+from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.features import features_of
 from tensorsmith.graphgen.onnx.graph import Node
@@ -20,22 +19,12 @@ from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Undefined, U
 from tensorsmith.graphgen.onnx.registry import Operator, operators
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, is_static, same_shape
-from tensorsmith.graphgen.onnx.shapes.symbols import Symbols
-from tensorsmith.graphgen.onnx.values import Family, Made, Value
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
+from tensorsmith.graphgen.onnx.values import Value
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 
-ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
 _ATTEMPTS = 600
-_DTYPE_WEIGHTS = dict.fromkeys(types.GENERATED, 2) | {
-    types.FLOAT32: 14,
-    types.FLOAT16: 6,
-    types.FLOAT64: 5,
-    types.BFLOAT16: 3,
-    types.INT32: 4,
-    types.INT64: 4,
-}
-_FAMILIES = (*[Family.ORDINARY] * 7, Family.SMALL_INTEGERS, Family.SMALL_INTEGERS, Family.BOUNDARY)
 
 Menu = tuple[list[tuple[Operator, Schema]], list[float]]
 
@@ -56,73 +45,18 @@ def menu(opset: int, ops: tuple[str, ...]) -> Menu:
     return pairs, list(accumulate(entry.weight for entry, _ in pairs))
 
 
-class Builder:
+class Builder(Context):
+    """Adds nodes that the operators' rules describe, and evaluates each."""
+
     def __init__(
         self, rng: Random, opset: int, options: GraphOptions, support: Support | None = None
     ) -> None:
-        self.rng, self.opset, self.options, self.support = rng, opset, options, support
-        self._data_seed = rng.getrandbits(64)
-        self.dtypes = tuple(map(np.dtype, options.dtypes)) or types.GENERATED
-        self.large = rng.random() < 0.01 or options.timed
-        self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
-        self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget
-        self.family = Family.SPECIAL if options.special else rng.choice(_FAMILIES)
-        self.symbols = Symbols(rng, enabled=rng.random() < 0.12)
+        super().__init__(rng, opset, options)
+        self.support, self.menu = support, menu(opset, options.ops)
         self.reference = Reference(
             defined=not options.undefined, finite=not (options.special or options.undefined)
         )
-        self.draft, self.depth, self.menu = Draft(), 0, menu(opset, options.ops)
-        self.values: list[Value] = []  # inputs and results, oldest first
-        self.literals: list[Value] = []
-        self.candidates: list[Value] = []  # for the next node's operands, likeliest first
-        self.remaining = 0
-        self.fits_owed = 0  # operands still to be computed by a node that z3 fits to them
-        self.input_share = 0.35  # of new operands; the others are constants
         self._refusals = 0  # by `support`, since the last node
-        self._favourite = self.draw_dtype(self.dtypes, favour=False)
-        self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
-
-    @cached_property
-    def data(self) -> np.random.Generator:
-        """Seeding it is dear, and most mutations draw no values."""
-        return np.random.Generator(np.random.PCG64(self._data_seed))
-
-    # What sites ask
-
-    def draw_dtype(self, among: Sequence[DType], favour: bool = True) -> DType:
-        if len(among) < 2:
-            if not among:
-                raise Reject
-            return among[0]
-        if favour and self._favourite in among and self.rng.random() < 0.5:
-            return self._favourite
-        return self.rng.choices(among, [_DTYPE_WEIGHTS[dtype] for dtype in among])[0]
-
-    def may_start_branch(self) -> bool:
-        return not self.depth and (not self.candidates or self.rng.random() < 0.1)
-
-    def familiar_shape(self) -> Shape:
-        """Mostly the shape of a value, so that a tensor made in it can join the graph."""
-        return self.candidates[0].shape if self.candidates and self.rng.random() < 0.8 else ()
-
-    def draw_array(self, operand: Operand) -> Array:
-        sizes = self.symbols.sizes(operand.shape)
-        if prod(sizes) > self.budget:
-            raise Reject
-        if operand.integers is not None:
-            return np.array(operand.integers, operand.dtype).reshape(sizes)
-        family = self.family if not operand.setting else Family.ORDINARY
-        if not sizes and family is Family.ORDINARY and self.rng.random() < 0.5:
-            family = Family.SMALL_INTEGERS  # optimisers look for 0, 1 and 2
-        return operand.domain.draw(self.data, family, sizes, operand.dtype)
-
-    def new_input(self, operand: Operand) -> Value:
-        shape = self.symbols.named(operand.shape)
-        keeps_value = operand.setting or (isinstance(operand.domain, Made) and is_static(shape))
-        domain = None if keeps_value else operand.domain
-        return self.draft.root.add_input(self.draw_array(operand), shape, domain)
-
-    # Growing
 
     def grow(self, count: int) -> None:
         self.remaining = count
@@ -142,7 +76,6 @@ class Builder:
         raise Stuck
 
     def add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
-        """Its results, or none if no attempt gave a valid node."""
         for attempt in range(attempts):
             if attempt % 8 == 0:
                 self.rank_candidates(like)
@@ -158,23 +91,6 @@ class Builder:
                     break
         return []
 
-    def rank_candidates(self, first: Value | None) -> None:
-        values, random = self.values, self.rng.random
-        near = values[-10:]
-        if len(values) > 10:  # a few older ones, at a cost that does not grow with the graph
-            near = [*dict.fromkeys(self.rng.choices(values[:-10], k=4)), *near]
-        scores = [
-            random()
-            + self._appetite * (age / len(near) + (not value.uses))
-            - 4 * (not value.varied) * random()
-            - 4 * value.constant * random()
-            for age, value in enumerate(near)
-        ]
-        order = sorted(range(len(near)), key=scores.__getitem__, reverse=True)
-        self.candidates = [near[index] for index in order]
-        if first is not None:
-            self.candidates.insert(0, first)
-
     def _repeat_a_node(self) -> bool:
         if not self.draft.nodes or self.rng.random() > 0.02:
             return False
@@ -184,10 +100,37 @@ class Builder:
         shapes = [known[name].shape if name else None for name in twin.outputs]
         operands = [known.get(name) for name in twin.inputs]
         try:
-            self.place(twin.op, operands, twin.attributes, shapes, twin.result_dtypes or [])
+            self._place(twin.op, operands, twin.attributes, shapes, twin.result_dtypes or [])
         except Reject:
             return False
         return True
+
+    def fit(self, target: Operand, taken: list[Value | None]) -> Value | None:
+        """Joins another branch to the target, or else inserts a node backward, on new operands."""
+        sources = [
+            value
+            for value in self.candidates
+            if value.dtype == target.dtype and value not in taken and value.varied
+            if is_static(value.shape) and not same_shape(value.shape, target.shape)
+        ]
+        root = self.draft.root
+        last_solve = root.solves + 2
+        for attempt in range(120):
+            entry, schema = self.draw_operator()
+            if entry.accuracy.reach is Reach.ELEMENTWISE or entry.kernel is None:
+                continue
+            source = self.rng.choice(sources) if sources and attempt < 80 else None
+            try:
+                site = SolvedSite(self, schema, target, source)
+                value = self.commit(site, site.solve(entry.shapes(site)))[0]
+            except Reject:
+                if root.solves < last_solve:
+                    continue
+                break
+            self.fits_owed -= 1
+            root.solved += 1
+            return value
+        return None
 
     def commit(self, site: Site, shapes: Sequence[Shape | None]) -> list[Value]:
         """Adds the node that a rule has described, or raises Reject."""
@@ -196,18 +139,23 @@ class Builder:
                 raise Reject
         operands = realise(site)
         dtypes = result_dtypes(site, len(shapes))
-        results = self.place(site.schema.name, operands, site.attributes, shapes, dtypes)
+        results = self._place(site.schema.name, operands, site.attributes, shapes, dtypes)
         self.symbols.constraints.update(dict.fromkeys(site.constraints))
         return results
 
-    def place(
+    def add_helper(
+        self, op: str, operands: Sequence[Value], shape: Shape, dtype: DType, **attributes: Any
+    ) -> Value:
+        return self._place(op, operands, attributes, [shape], [dtype], may_be_dull=True)[0]
+
+    def _place(
         self,
         op: str,
         operands: Sequence[Value | None],
         attributes: dict[str, object],
         shapes: Sequence[Shape | None],
         dtypes: list[DType],
-        plumbing: bool = False,  # kept even if its result is dull
+        may_be_dull: bool = False,
     ) -> list[Value]:
         if not self.remaining:  # the nodes that computed its operands were the last
             raise Reject
@@ -217,7 +165,7 @@ class Builder:
         node = Node(op, self.opset, inputs, outputs, attributes, result_dtypes=dtypes)
         features = self.supported_features(node, operands)
         results = self._results(node, self.evaluate(node, operands), shapes)
-        if not plumbing and self._is_dull(results[0], self._read_by(node)):
+        if not may_be_dull and self._is_dull(results[0], self._read_by(node)):
             raise Reject
         self.keep(node, features, results)
         return results

@@ -15,13 +15,14 @@ import numpy as np
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.drawn import DrawnSite, draw_size
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Operand, Reject, Site
+from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOAT32, INT64, Array, DType, is_float, limits
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
 from tensorsmith.graphgen.onnx.registry import operators
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
 
 T = TypeVar("T")

@@ -5,8 +5,9 @@ from math import prod
 from random import Random
 from typing import Any
 
-from tensorsmith.graphgen.onnx.building.site import Operand, Reject, Site, Wanted
+from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Term, value_of
+from tensorsmith.graphgen.onnx.site import Site, Wanted
 from tensorsmith.graphgen.onnx.values import Value
 
 _SMALL = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6)
@@ -42,7 +43,7 @@ class DrawnSite(Site):
 
     def now(self, dim: Dim) -> Any:
         if isinstance(dim, Term):
-            return value_of(dim.expression, self.builder.symbols.binding)
+            return value_of(dim.expression, self.context.symbols.binding)
         return dim
 
     def require(self, condition: Any) -> None:
@@ -53,7 +54,7 @@ class DrawnSite(Site):
 
     def size(self, low: Dim = 1, high: Dim | None = None) -> Dim:
         if high is None:
-            size = max(draw_size(self.rng, self.builder.large), self.now(low))
+            size = max(draw_size(self.rng, self.context.large), self.now(low))
         else:
             size = self.choice(range(self.now(low), self.now(high) + 1))
             self.require(size <= high)
@@ -93,34 +94,34 @@ class DrawnSite(Site):
         return factors
 
     def _free_operand(self, wanted: Wanted) -> Operand:
-        builder = self.builder
-        for value in builder.candidates:
+        context = self.context
+        for value in context.candidates:
             if wanted.accepts(value):
                 return Operand(value.shape, value.dtype, value)
-        if not builder.may_start_branch():
+        if not context.may_start_branch():
             raise Reject
         shape = self._draw_shape(draw_rank(self.rng, wanted.ranks), wanted.empty)
         if wanted.suits and not wanted.suits(shape):
             raise Reject
-        return Operand(shape, builder.draw_dtype(wanted.dtypes), domain=wanted.domain)
+        return Operand(shape, context.draw_dtype(wanted.dtypes), domain=wanted.domain)
 
     def _draw_shape(self, rank: int, may_be_empty: bool) -> list[Dim]:
-        shape = [draw_size(self.rng, self.builder.large) for _ in range(rank)]
-        while prod(shape) > self.builder.budget // 8:  # leave room for operators that expand
+        shape = [draw_size(self.rng, self.context.large) for _ in range(rank)]
+        while prod(shape) > self.context.budget // 8:  # leave room for operators that expand
             axis = self.choice(range(rank))
             shape[axis] = min(shape[axis], self.choice(_SMALL))
         if rank and may_be_empty and self.chance(0.03):
             shape[self.choice(range(rank))] = 0
-        return self.builder.symbols.sprinkle(shape)
+        return self.context.symbols.sprinkle(shape)
 
     def _existing(self, wanted: Wanted) -> Value | None:
         if self.chance(0.3):
             return None
         used = [] if self.chance(0.15) else [x.value for x in self.operands if x]
-        for value in self.builder.candidates:
+        for value in self.context.candidates:
             if value not in used and wanted.accepts(value):
                 return value
-        for value in self.builder.literals:
+        for value in self.context.literals:
             if wanted.accepts(value) and self.chance(0.3):
                 return value
         return None

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.builder import Builder
-from tensorsmith.graphgen.onnx.building.site import ANY_RANK, Operand, Reject, Wanted, broadcast
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
+from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.cut import Step
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import DType
 from tensorsmith.graphgen.onnx.reference.kernels import steering_slots
-from tensorsmith.graphgen.onnx.registry import Operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, is_static, same
+from tensorsmith.graphgen.onnx.site import ANY_RANK, Wanted, broadcast
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, Value
 
 
@@ -21,14 +21,14 @@ class ReplayedSite(SolvedSite):
 
     def __init__(
         self,
-        builder: Builder,
+        context: Context,
         entry: Operator,
         step: Step,
         shapes: Mapping[str, Shape],
         prefix: str,
     ) -> None:
         assert step.node.schema is not None
-        super().__init__(builder, step.node.schema)
+        super().__init__(context, step.node.schema)
         self.entry, self.node, self.recorded = entry, step.node, step.operands
         self.shapes, self.prefix = shapes, prefix
         self.steering = steering_slots(entry, step.node)
@@ -41,11 +41,11 @@ class ReplayedSite(SolvedSite):
         """The shapes of the results, if this run of the rule made a node like the one given."""
         try:
             shapes = self.entry.shapes(self)
-            return shapes if self._matches(shapes) and not self.builder.symbols.binding else None
+            return shapes if self._matches(shapes) and not self.context.symbols.binding else None
         except (Reject, ValueError, LookupError, TypeError, ZeroDivisionError):
             return None  # all but the first: a node that the rule does not foresee
         finally:
-            self.builder.symbols.binding.clear()
+            self.context.symbols.binding.clear()
 
     def _matches(self, shapes: Sequence[Shape | None]) -> bool:
         """Whether the rule made all that the node has, once it has run."""
@@ -129,7 +129,7 @@ class ReplayedSite(SolvedSite):
         value = self._value(self._slot(name))
         if self._slot(name) in self.steering:  # the rule's own value went into the result's shape
             self.require(isinstance(domain, Made) and is_static(shape))
-            drawn = domain.draw(self.builder.data, self.builder.family, shape, value.dtype)
+            drawn = domain.draw(self.context.data, self.context.family, shape, value.dtype)
             self.require(np.array_equal(drawn, value.array))
         self.operand(name, shape=shape, dtype=dtype)
         self.domains[self._slot(name)] = domain

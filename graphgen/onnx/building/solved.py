@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tensorsmith.graphgen.onnx.building.drawn import draw_rank, draw_size
-from tensorsmith.graphgen.onnx.building.site import Operand, Reject, Site, Wanted
+from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.schemas import Schema
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, expression, product, value_of
 from tensorsmith.graphgen.onnx.shapes.solver import solve
+from tensorsmith.graphgen.onnx.site import Site, Wanted
 from tensorsmith.graphgen.onnx.values import Value
-
-if TYPE_CHECKING:
-    from tensorsmith.graphgen.onnx.building.builder import Builder
 
 LARGEST_SIZE = 1100
 
@@ -24,12 +22,12 @@ class SolvedSite(Site):
 
     def __init__(
         self,
-        builder: "Builder",
+        context: Context,
         schema: Schema,
         target: Operand | None = None,
         source: Value | None = None,
     ) -> None:
-        super().__init__(builder, schema)
+        super().__init__(context, schema)
         self.target, self.source = target, source
         self.bins: dict[str, tuple[int, int]] = {}
         if target is not None:
@@ -86,7 +84,7 @@ class SolvedSite(Site):
             self.require(wanted.accepts(source))
             return Operand(source.shape, source.dtype, source)
         shape = [self.size() for _ in range(draw_rank(self.rng, wanted.ranks))]
-        return Operand(shape, self.builder.draw_dtype(wanted.dtypes), domain=wanted.domain)
+        return Operand(shape, self.context.draw_dtype(wanted.dtypes), domain=wanted.domain)
 
     def _existing(self, wanted: Wanted) -> Value | None:
         return None
@@ -98,15 +96,15 @@ class SolvedSite(Site):
             if first is None or len(first) != self.target.rank:
                 raise Reject
             for dim, wanted in zip(first, self.target.shape, strict=True):
-                self.require(expression(dim) not in self.builder.symbols.binding)
+                self.require(expression(dim) not in self.context.symbols.binding)
                 self.require(dim == wanted)
         self.require(bool(self.bins))  # a node with nothing to solve could have been drawn
-        self.builder.draft.root.solves += 1
+        self.context.draft.root.solves += 1
         solution = solve(list(self.bins), self.constraints, self.bins)
         if solution is None:
             raise Reject
 
-        symbols = self.builder.symbols.binding
+        symbols = self.context.symbols.binding
 
         def known(item: Any) -> Any:
             if isinstance(item, Term):

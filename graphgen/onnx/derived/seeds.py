@@ -9,10 +9,10 @@ import onnx
 import onnx.version_converter
 
 from tensorsmith.graphgen.onnx.aimed import Aimer
-from tensorsmith.graphgen.onnx.building.builder import ELEMENT_BUDGET, Stuck
-from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.builder import Stuck
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.context import ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
 from tensorsmith.graphgen.onnx.graph import Graph, opsets_of, read_model
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes

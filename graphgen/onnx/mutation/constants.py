@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Tensor
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder
+from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.onnx.values import Value
 
 

@@ -7,8 +7,8 @@ from itertools import accumulate
 from random import Random
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation import constants, graphs, nodes
 from tensorsmith.graphgen.onnx.mutation.law import steering

@@ -9,11 +9,11 @@ from onnx import AttributeProto
 
 from tensorsmith.graphgen.onnx.building.builder import menu
 from tensorsmith.graphgen.onnx.building.composer import Tensor
-from tensorsmith.graphgen.onnx.building.site import Site
 from tensorsmith.graphgen.onnx.dtypes import to_code
 from tensorsmith.graphgen.onnx.mutation.constants import changed_integers
 from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import Value
 
 # What optimisers look through, or forget to.

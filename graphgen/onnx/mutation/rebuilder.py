@@ -10,8 +10,8 @@ import numpy as np
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation.law import (

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.solved import LARGEST_SIZE
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation.law import REPLAYS, replays, steering

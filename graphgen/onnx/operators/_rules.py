@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import Rule
 from tensorsmith.graphgen.onnx.dtypes import Array
-from tensorsmith.graphgen.onnx.registry import Rule
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain
 
 

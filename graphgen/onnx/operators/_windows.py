@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from tensorsmith.graphgen.onnx.building.site import Site
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, ceil_div, choose, maximum, minimum
+from tensorsmith.graphgen.onnx.site import Site
 
 IMAGES = (3, 4, 5)  # ranks: a batch, channels, and one to three spatial axes
 

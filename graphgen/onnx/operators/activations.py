@@ -15,12 +15,12 @@ from tensorsmith.graphgen.onnx.accuracy import (
     jumps,
 )
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import define, operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float
 from tensorsmith.graphgen.onnx.operators._rules import unary
 from tensorsmith.graphgen.onnx.operators.unary import erf
-from tensorsmith.graphgen.onnx.registry import define, operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import between, exactly
 
 _SLOPES = (0.1, 0.2, 0.5, 1.0, 1.5, 2.0, -0.5, 0.0)

@@ -6,11 +6,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array
 from tensorsmith.graphgen.onnx.operators.ranking import softmax_along
-from tensorsmith.graphgen.onnx.registry import operator, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import MODERATE, Domain, Made, between
 
 _NEW = Made(make=lambda rng, shape: rng.uniform(-3, 3, shape))
@@ -71,7 +71,9 @@ def attention(query: Array, k: Array, v: Array, *others: Any, call: Call, fp: Ar
     return _joined(y) if query.ndim == 3 else y, k, v, shown
 
 
-@operator("Attention", attention, COMPOSITE.but(single=True, steering=(6,), finite_only=False), 4)
+@operator(
+    "Attention", attention, COMPOSITE.but(single=True, steering=(6,), finite_only=False), weight=4
+)
 def _attention(site: Site) -> tuple[Shape | None, ...]:
     q = site.operand(rank=(3, 4), domain=MODERATE)
     if q.rank == 4:
@@ -93,7 +95,7 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
     keys = queries if site.chance(0.5) else site.size()
     value_size = size if site.chance(0.6) else site.size()
     # Unless it knows every size, ONNX's shape inference gets all but the plainest form wrong.
-    known = q.value is None or site.builder.draft.inference_knows(q.value, site.opset)
+    known = q.value is None or site.context.draft.inference_knows(q.value, site.opset)
     cached, shows_scores = known and site.chance(0.25), known and site.chance(0.15)
     domain = MODERATE
     if cached or shows_scores or q.rank == 3:

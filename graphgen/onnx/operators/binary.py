@@ -15,11 +15,11 @@ from tensorsmith.graphgen.onnx.accuracy import (
     jumps,
 )
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import define, operator
 from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOAT64, Array, DType, is_float, limits, roundoff
 from tensorsmith.graphgen.onnx.operators._rules import binary
-from tensorsmith.graphgen.onnx.registry import define, operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import (
     MODERATE,
     NONZERO,
@@ -82,7 +82,7 @@ define(
     binary(NONZERO),
     divide,
     DIVIDED.but(undefined=_traps, may_trap=True, overflows=False, steps=_POLE),
-    2,
+    weight=2,
 )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import EXACT, SUMMED, Call, Masks, Reach
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import (
     BOOL,
     FLOAT64,
@@ -18,8 +18,8 @@ from tensorsmith.graphgen.onnx.dtypes import (
     to_code,
     widen,
 )
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 
 
 def cast(
@@ -106,7 +106,9 @@ def _no_single_pattern(call: Call) -> Masks:
     return is_float(call.dtypes[0]) and x == 0
 
 
-@operator("BitCast", bit_cast, EXACT.but(steps=_any_change, undefined=_no_single_pattern), 1.5)
+@operator(
+    "BitCast", bit_cast, EXACT.but(steps=_any_change, undefined=_no_single_pattern), weight=1.5
+)
 def _bit_cast(site: Site) -> Shape:
     x = site.operand(empty=True)
     same_width = [d for d in GENERATED if d.itemsize == x.dtype.itemsize and d != BOOL]

@@ -1,47 +1,130 @@
-"""If, Loop and Scan, with generated bodies. graphgen.reference.control evaluates them."""
+"""If, Loop and Scan, with generated bodies."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
 
 import numpy as np
+import onnx
 
+from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.accuracy import MOVED
-from tensorsmith.graphgen.onnx.building.bodies import Body
-from tensorsmith.graphgen.onnx.building.site import Operand, Site, from_rank, replaced
-from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64
-from tensorsmith.graphgen.onnx.registry import operator
+from tensorsmith.graphgen.onnx.context import Operand
+from tensorsmith.graphgen.onnx.definition import operator
+from tensorsmith.graphgen.onnx.draft import Draft
+from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, Array, from_code
+from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import Value, exactly
+from tensorsmith.graphgen.onnx.walker import Scope, Walker
+
+MAX_DEPTH = 2
+MAX_ITERATIONS = 100_000
+
+
+class _Body:
+    """A nested graph, grown in a copy of the site's context. It may capture outer values."""
+
+    def __init__(self, site: Site) -> None:
+        outer = site.context
+        site.require(outer.depth < MAX_DEPTH and not (outer.depth and site.chance(0.5)))
+        self.context = inner = copy(outer)
+        inner.data = outer.data  # one stream of values for both
+        inner.draft, inner.depth, inner.fits_owed = Draft(outer.draft), outer.depth + 1, 0
+        inner.values, inner.literals = outer.candidates[:6][::-1], list(outer.literals)
+
+    def parameter(self, array: Array, shape: Shape, visible: bool = True) -> Value:
+        """An input, with its value in the first iteration."""
+        value = self.context.draft.add_input(array, shape, None)
+        if visible:
+            self.context.values.append(value)
+        return value
+
+    def copy_of(self, value: Value) -> Value:
+        self.context.remaining = 1
+        return self.context.add_helper("Identity", [value], value.shape, value.dtype)
+
+    def grow_like(self, value: Value) -> Value:
+        """A short chain of nodes from `value`, each with its shape and dtype."""
+        last = value
+        for _ in range(self.context.rng.choice((1, 1, 2, 3))):
+            self.context.remaining = 1
+            last = (self.context.add_node(12, like=last) or [last])[0]
+        return self.copy_of(value) if last is value else last
+
+    def finish(self, outputs: Sequence[Value]) -> Graph:
+        draft = self.context.draft
+        return draft.finish(draft.inputs, outputs, onnx.GraphProto())
+
+
+def _scanned(walker: Walker[Any], body: Graph, slot: int, rows: list[Any], axis: int) -> Any:
+    """What the body gave as its output `slot` in each iteration, as one tensor."""
+    if rows:
+        return walker.stack(rows, axis)
+    assert body.proto is not None
+    declared = body.proto.output[slot].type.tensor_type
+    if not declared.HasField("shape") or not all(dim.dim_value for dim in declared.shape.dim):
+        raise Unevaluable("a loop that never runs has a scan output of unknown shape")
+    shape = [dim.dim_value for dim in declared.shape.dim]
+    shape.insert(axis % (len(shape) + 1), 0)
+    return walker.constant(np.zeros(shape, from_code(declared.elem_type)))
 
 
 def _existing(site: Site, operand: Operand) -> Value:
     """A body is built on values, so its operands cannot wait until the rule has ended."""
     if operand.value is None:
         operand.shape = site.fixed_shape(operand.shape)
-        operand.value = site.builder.new_input(operand)
+        operand.value = site.context.new_input(operand)
     return operand.value
 
 
-@operator("If", None, MOVED)
+def run_if(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> list[Any]:
+    branch = "then_branch" if walker.decide(operands[0]).item() else "else_branch"
+    return walker.call(node.attributes[branch], [], scope)
+
+
+@operator("If", None, MOVED, walk=run_if)
 def _if(site: Site) -> tuple[Shape, ...]:
     site.operand(shape=[1] if site.chance(0.2) else [])
-    known = site.builder.candidates[:3] or [
+    known = site.context.candidates[:3] or [
         _existing(site, Operand([site.size()], site.result_dtype()))
     ]
     captured = [site.choice(known) for _ in range(site.choice((1, 1, 2)))]
     site.require(all(value.dtype in site.schema.allowed["V"] for value in captured))
     for branch in ("then_branch", "else_branch"):
-        body = Body(site)
+        body = _Body(site)
         site.attribute(branch, body.finish([body.grow_like(value) for value in captured]))
     site.result_dtypes = [value.dtype for value in captured]
     return tuple(value.shape for value in captured)
 
 
-@operator("Loop", None, MOVED)
+def run_loop(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> list[Any]:
+    count, condition, *state = [*operands, None, None][: max(len(operands), 2)]
+    body: Graph = node.attributes["body"]
+    limit = np.inf if count is None else walker.decide(count).item()
+    heeded = condition is not None  # a plain counted loop ignores its body's condition
+    if not heeded:
+        condition = walker.constant(np.array(True))
+    rows: list[list[Any]] = []
+    while len(rows) < limit and (not heeded or walker.decide(condition).item()):
+        if len(rows) == MAX_ITERATIONS:
+            raise Unevaluable(f"a Loop runs more than {MAX_ITERATIONS} times")
+        index = walker.constant(np.array(len(rows), np.int64))
+        rows.append(walker.call(body, [index, condition, *state], scope))
+        condition, *state = rows[-1][: 1 + len(state)]
+    slots = range(1 + len(state), len(body.outputs))
+    return [*state, *(_scanned(walker, body, k, [row[k] for row in rows], 0) for k in slots)]
+
+
+@operator("Loop", None, MOVED, walk=run_loop)
 def _loop(site: Site) -> tuple[Shape, ...]:
     trips = site.choice((1, 2, 2, 3, 4))
     site.setting("M", [], exactly(trips))
     if site.maybe("cond", 0.7):
         site.setting("cond", [], exactly(True))
     carried = _existing(site, site.operand("v_initial", rank=range(6)))
-    body = Body(site)
+    body = _Body(site)
     body.parameter(np.zeros((), INT64), ())
     going = body.parameter(np.ones((), BOOL), (), visible=False)
     state = body.grow_like(body.parameter(carried.array, carried.shape))
@@ -54,7 +137,32 @@ def _loop(site: Site) -> tuple[Shape, ...]:
     return tuple(shapes)
 
 
-@operator("Scan", None, MOVED)
+def run_scan(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> list[Any]:
+    if node.opset < 9:
+        raise Unevaluable("there is no reference for the batched Scan of opset 8")
+    body: Graph = node.attributes["body"]
+    carried = len(operands) - node.attributes["num_scan_inputs"]
+    state, inputs = list(operands[:carried]), operands[carried:]
+    axes = node.get("scan_input_axes") or [0] * len(inputs)
+    backward = node.get("scan_input_directions") or [0] * len(inputs)
+    rows = []
+    for step in range(walker.describe(inputs[0])[1][axes[0]]):
+        slices = [
+            walker.do("Gather", x, walker.constant(np.array(~step if back else step)), axis=axis)
+            for x, axis, back in zip(inputs, axes, backward, strict=True)
+        ]
+        rows.append(walker.call(body, [*state, *slices], scope))
+        state = rows[-1][:carried]
+    slots = range(carried, len(body.outputs))
+    axes = node.get("scan_output_axes") or [0] * len(slots)
+    backward = node.get("scan_output_directions") or [0] * len(slots)
+    return state + [
+        _scanned(walker, body, k, [row[k] for row in rows[:: -1 if back else 1]], axis)
+        for k, axis, back in zip(slots, axes, backward, strict=True)
+    ]
+
+
+@operator("Scan", None, MOVED, walk=run_scan)
 def _scan(site: Site) -> tuple[Shape, ...]:
     scanned = site.operand(rank=from_rank(1))
     axis = site.choice(range(scanned.rank))
@@ -63,7 +171,7 @@ def _scan(site: Site) -> tuple[Shape, ...]:
     site.require(steps <= 5)
     site.operand(shape=row)
     site.operands.reverse()  # the state comes first
-    body = Body(site)
+    body = _Body(site)
     state = body.parameter(first_row, row)
     body.parameter(first_row, row)
     state = body.grow_like(state)

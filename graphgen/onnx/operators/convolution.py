@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import Call, accumulating
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.operators._rules import along, listed
@@ -21,8 +21,8 @@ from tensorsmith.graphgen.onnx.operators._windows import (
     state_pads,
     windows,
 )
-from tensorsmith.graphgen.onnx.registry import operator, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, minimum
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain
 
 GEOMETRY = ("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")

@@ -7,11 +7,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, SUMMED, Call, Masks, jumps
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Site, from_rank, replaced
+from tensorsmith.graphgen.onnx.definition import define, operator
 from tensorsmith.graphgen.onnx.dtypes import INT32, INT64, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
-from tensorsmith.graphgen.onnx.registry import define, operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, product
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, between, exactly
 
 
@@ -144,7 +144,7 @@ def _overwrites(site: Site, dtype: Any) -> bool:
     """Draws the reduction, and says whether indices must therefore be distinct."""
     reductions = ["none", "add", "mul", *["max", "min"] * (site.opset >= 18)]
     reduction = site.option("reduction", *reductions) if dtype.kind != "b" else None
-    return reduction in (None, "none") and not site.builder.options.undefined
+    return reduction in (None, "none") and not site.context.options.undefined
 
 
 @operator("ScatterElements", scatter, _SCATTER)
@@ -228,7 +228,7 @@ def _compress(site: Site) -> Shape:
     axis = site.axis(x.rank) if site.chance(0.8) else None
     length = product(x.shape) if axis is None else x.shape[axis]
     site.operand(shape=[length if site.chance(0.8) else site.size(1, length)])
-    kept = site.builder.symbols.data_dependent()
+    kept = site.context.symbols.data_dependent()
     return [kept] if axis is None else replaced(x.shape, axis, kept)
 
 
@@ -238,4 +238,4 @@ def non_zero(x: Array) -> Array:
 
 @operator("NonZero", non_zero, MOVED.but(steering=(0,), steps=jumps(np.sign)), weight=0.6)
 def _non_zero(site: Site) -> Shape:
-    return [site.operand(rank=from_rank(1)).rank, site.builder.symbols.data_dependent()]
+    return [site.operand(rank=from_rank(1)).rank, site.context.symbols.data_dependent()]

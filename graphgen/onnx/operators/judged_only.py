@@ -6,8 +6,8 @@ A standard operator that is in no family has a function body, and is evaluated t
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.definition import define, reads
 from tensorsmith.graphgen.onnx.dtypes import Array, widen
-from tensorsmith.graphgen.onnx.registry import define, reads
 
 
 def _any_change(low: Call, high: Call) -> Masks:

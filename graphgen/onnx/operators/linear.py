@@ -6,10 +6,10 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, SUMMED, Call, accumulating
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Site, broadcast, from_rank
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, same
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, broadcast, from_rank
 from tensorsmith.graphgen.onnx.values import Domain
 
 

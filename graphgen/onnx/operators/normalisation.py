@@ -6,13 +6,13 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site, from_rank
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.operators._windows import IMAGES
 from tensorsmith.graphgen.onnx.operators.pooling import norm
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site, from_rank
 from tensorsmith.graphgen.onnx.values import POSITIVE
 
 _EPSILONS = (1e-3, 1e-2, 0.5, 1e-6)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import define, operator, reads
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, INT64, Array, limits
 from tensorsmith.graphgen.onnx.operators._windows import (
     IMAGES,
@@ -16,8 +16,8 @@ from tensorsmith.graphgen.onnx.operators._windows import (
     sliding_axes,
     windows,
 )
-from tensorsmith.graphgen.onnx.registry import define, operator, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 
 _GEOMETRY = ("auto_pad", "ceil_mode", "dilations", "kernel_shape", "pads", "strides")
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, ROUNDED, Accuracy, Call, Masks, Reach
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site, replaced
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import (
     FLOAT32,
     FLOAT64,
@@ -22,8 +22,8 @@ from tensorsmith.graphgen.onnx.dtypes import (
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.operators.convolution import GEOMETRY, conv_shapes, convolve
 from tensorsmith.graphgen.onnx.operators.linear import matmul_shapes
-from tensorsmith.graphgen.onnx.registry import operator, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, ceil_div
+from tensorsmith.graphgen.onnx.site import Site, replaced
 from tensorsmith.graphgen.onnx.values import Domain, Made, between, exactly
 
 _REQUANTISED = Accuracy("rounding step", staircase=True, steering=(), single=True, overflows=False)

@@ -6,11 +6,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site, from_rank, replaced
+from tensorsmith.graphgen.onnx.definition import define, operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, limits
 from tensorsmith.graphgen.onnx.operators.reductions import log_sum_exp, shifted_exp
-from tensorsmith.graphgen.onnx.registry import define, operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
 
 
 def _rows(x: Array, call: Call) -> tuple[Array, int]:
@@ -108,7 +108,7 @@ def _top_k(site: Site) -> tuple[Shape, Shape]:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
     site.flag("largest")
-    ordered = site.option("sorted", 0, 1, 1, 1) or site.builder.options.undefined
+    ordered = site.option("sorted", 0, 1, 1, 1) or site.context.options.undefined
     k = site.size(1, x.shape[axis] if ordered else 1)
     site.integers("K", [k])
     return replaced(x.shape, axis, k), replaced(x.shape, axis, k)

@@ -8,11 +8,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import PLAIN, Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import define, reads
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.operators.activations import sigmoid, softplus
-from tensorsmith.graphgen.onnx.registry import define, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import Domain, between
 
 # By name: the function of x, alpha and beta, and the defaults of the parameters that it takes.

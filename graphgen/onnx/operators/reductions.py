@@ -7,11 +7,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, SUMMED, Accuracy, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site, from_rank
+from tensorsmith.graphgen.onnx.definition import define, operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits
 from tensorsmith.graphgen.onnx.operators._rules import listed
-from tensorsmith.graphgen.onnx.registry import define, operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site, from_rank
 from tensorsmith.graphgen.onnx.values import ANY, MODERATE, POSITIVE, Domain
 
 Axes = tuple[int, ...]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Site, from_rank
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.operators._rules import along, listed
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, product, same
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank
 from tensorsmith.graphgen.onnx.values import between
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, INT64, Array, is_float
 from tensorsmith.graphgen.onnx.operators._rules import along, largest_finite, listed
-from tensorsmith.graphgen.onnx.registry import operator, reads
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import exactly
 
 _CROP = "tf_crop_and_resize"
@@ -166,7 +166,9 @@ def _draw_sizes(site: Site, lengths: Shape, policy: str) -> list[Dim]:
     return [asked, [(2 * size * other + length) // (2 * length) for other in lengths]]
 
 
-@operator("Resize", resize, COMPOSITE.but(undefined=_undefined, steering=(1, 2, 3), single=True), 3)
+@operator(
+    "Resize", resize, COMPOSITE.but(undefined=_undefined, steering=(1, 2, 3), single=True), weight=3
+)
 def _resize(site: Site) -> Shape:
     x = site.operand(rank=[4] if site.chance(0.5) else range(1, 6))
     mode = site.option("mode", "nearest", *("linear", "linear", "cubic") * is_float(x.dtype))

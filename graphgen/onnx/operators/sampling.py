@@ -6,12 +6,12 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import FLOATS, INT64, Array, roundoff
 from tensorsmith.graphgen.onnx.operators._rules import along, largest_finite
 from tensorsmith.graphgen.onnx.operators.resize import cubic_weight
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import Domain
 
 

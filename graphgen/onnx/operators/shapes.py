@@ -7,11 +7,11 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, SUMMED, Call, Reach
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.building.site import Site
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, INT64, Array, is_float, to_code, widen
 from tensorsmith.graphgen.onnx.operators._rules import listed
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import exactly
 
 _SHAPE_ONLY = MOVED.but(reach=Reach.NOWHERE)
@@ -53,7 +53,7 @@ def constant_of_shape(shape: Array, value: Array | None = None) -> Array:
 
 @operator("ConstantOfShape", constant_of_shape, MOVED.but(steering=(0,)))
 def _constant_of_shape(site: Site) -> Shape:
-    shape = site.builder.familiar_shape() or [site.size() for _ in range(site.choice((0, 1, 2, 3)))]
+    shape = site.context.familiar_shape() or [site.size() for _ in range(site.choice((0, 1, 2, 3)))]
     site.integers("input", shape)
     dtype = site.result_dtype()
     if dtype != np.float32 or site.chance(0.8):

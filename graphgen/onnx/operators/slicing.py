@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, Call
-from tensorsmith.graphgen.onnx.building.site import MAX_RANK, Site, from_rank, replaced
+from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import INT64, Array
 from tensorsmith.graphgen.onnx.operators._rules import listed
-from tensorsmith.graphgen.onnx.registry import operator
 from tensorsmith.graphgen.onnx.shapes.sizes import (
     Dim,
     Shape,
@@ -18,6 +17,7 @@ from tensorsmith.graphgen.onnx.shapes.sizes import (
     minimum,
     same,
 )
+from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import DIVIDED, EXACT, Call, approximated, jumps
+from tensorsmith.graphgen.onnx.definition import define
 from tensorsmith.graphgen.onnx.dtypes import Array, is_integer, limits
 from tensorsmith.graphgen.onnx.operators._rules import unary
-from tensorsmith.graphgen.onnx.registry import define
 from tensorsmith.graphgen.onnx.values import MODERATE, NONNEGATIVE, NONZERO, POSITIVE, Domain
 
 
@@ -41,7 +41,7 @@ _STEEP_AT_ONE = approximated(
 )
 _UNIT = Domain(-1, 1)
 
-define("Identity", unary(), lambda x: x, EXACT, weight=0.7)
+define("Identity", unary(), lambda x: x, EXACT, weight=0.7, walk=lambda walker, node, scope, x: [x])
 define("Abs", unary(), np.abs, _NEGATING)
 define("Neg", unary(), np.negative, _NEGATING)
 define("Not", unary(), np.logical_not, EXACT, weight=2)

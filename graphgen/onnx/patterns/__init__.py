@@ -12,8 +12,7 @@ from math import prod
 
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
 from tensorsmith.graphgen.onnx.building.drawn import draw_rank
-from tensorsmith.graphgen.onnx.building.operands import fit
-from tensorsmith.graphgen.onnx.building.site import Operand, Reject
+from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOATS, SIGNED, UNSIGNED, DType
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
@@ -65,7 +64,7 @@ class Pattern:
         present = [value.dtype for value in builder.candidates if value.dtype in self.dtypes]
         if present and builder.options.solver and g.chance(0.4):
             builder.remaining = 1
-            fitted = fit(builder, Operand(self._draw_shape(g), present[0]), [])
+            fitted = builder.fit(Operand(self._draw_shape(g), present[0]), [])
             builder.fits_owed = 0
             if fitted is not None and self.domain.admits(fitted):
                 return self.apply(g, Tensor(g, fitted))

@@ -2,7 +2,7 @@
 
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.patterns import pattern
 from tensorsmith.graphgen.onnx.reference.functions import expand
 from tensorsmith.graphgen.onnx.values import Value

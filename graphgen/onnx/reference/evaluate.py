@@ -1,5 +1,6 @@
 """The reference: each node computed in float64, then rounded once to its own dtype."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +10,13 @@ import onnx
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Results
 from tensorsmith.graphgen.onnx.case import Tensors
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Node, read_model
+from tensorsmith.graphgen.onnx.reference.functions import expand
 from tensorsmith.graphgen.onnx.reference.kernels import compute, result_dtypes, undefined_elements
-from tensorsmith.graphgen.onnx.reference.walker import Walker
-from tensorsmith.graphgen.onnx.registry import Operator
+from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.walker import Scope, T, Walker
 
 __all__ = ["Reference", "Undefined", "Unevaluable", "Unrunnable", "evaluate", "trace"]
 
@@ -28,7 +31,28 @@ def make_call(node: Node, operands: Sequence[Array | None]) -> Call:
     return Call(node, wide, dtypes, result_dtypes(node, dtypes))
 
 
-class Reference(Walker[Array]):
+class Evaluator(Walker[T]):
+    """A walker that looks each node up in the table of operators."""
+
+    @abstractmethod
+    def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Sequence[T]: ...
+
+    def step(self, node: Node, operands: Sequence[Any], scope: Scope) -> Sequence[Any]:
+        if node.schema is None:
+            raise Unevaluable(f"{node.domain or 'ai.onnx'}.{node.op} is not a standard operator")
+        entry = operators().get(node.op)
+        if entry and entry.walk:
+            return entry.walk(self, node, scope, *operands)
+        if entry:
+            return self.apply(entry, node, operands)
+        if not node.schema.has_body:
+            raise Unevaluable(f"there is no reference for {node.op}")
+        body = expand(node, [x if x is None else self.describe(x) for x in operands])
+        results = iter(self.call(body, [operand for operand in operands if operand is not None]))
+        return [next(results) if name else None for name in node.outputs]
+
+
+class Reference(Evaluator[Array]):
     """Call it with numpy's floating-point warnings off."""
 
     def __init__(self, *, defined: bool = False, finite: bool = False) -> None:

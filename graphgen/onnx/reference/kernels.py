@@ -10,6 +10,7 @@ from onnx import helper, shape_inference
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Masks, Reach, Results, normwise
 from tensorsmith.graphgen.onnx.arithmetic import PLAIN, Arithmetic, WholeNumbers
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import (
     FLOAT64,
     GENERATED,
@@ -23,7 +24,6 @@ from tensorsmith.graphgen.onnx.dtypes import (
 )
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.borrowed import run_on_onnx_reference
-from tensorsmith.graphgen.onnx.registry import Operator
 
 
 def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:

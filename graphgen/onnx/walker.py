@@ -5,16 +5,12 @@ from collections import ChainMap
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.graph import Graph, Node, Weights
-from tensorsmith.graphgen.onnx.reference import control, sequences
-from tensorsmith.graphgen.onnx.reference.functions import expand
-from tensorsmith.graphgen.onnx.registry import Operator, operators
 
 T = TypeVar("T")
-
-STRUCTURAL = control.OPERATORS | sequences.OPERATORS
+Scope = Mapping[str, Any]  # values by name
 
 
 class _OnDemand(dict[str, Any]):
@@ -32,7 +28,8 @@ class Walker(ABC, Generic[T]):
     def constant(self, array: Array) -> T: ...
 
     @abstractmethod
-    def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Sequence[T]: ...
+    def step(self, node: Node, operands: Sequence[Any], scope: Scope) -> Sequence[Any]:
+        """One node's results."""
 
     @abstractmethod
     def decide(self, tensor: T) -> Array:
@@ -41,9 +38,7 @@ class Walker(ABC, Generic[T]):
     @abstractmethod
     def describe(self, tensor: T) -> tuple[DType, tuple[int, ...]]: ...
 
-    def run(
-        self, graph: Graph, inputs: Mapping[str, Any], outer: Mapping[str, Any] | None = None
-    ) -> list[Any]:
+    def run(self, graph: Graph, inputs: Scope, outer: Scope | None = None) -> list[Any]:
         """The graph's outputs. Other values are dropped after their last use."""
         values = self._start(graph, inputs, outer)
         last_reader = {name: node for node in graph.nodes for name in node.reads()}
@@ -54,38 +49,27 @@ class Walker(ABC, Generic[T]):
                     values.pop(name, None)
         return [values[name] for name in graph.outputs]
 
-    def trace(self, graph: Graph, inputs: Mapping[str, Any]) -> Mapping[str, Any]:
+    def trace(self, graph: Graph, inputs: Scope) -> Scope:
         """Every top-level value."""
         values = self._start(graph, inputs, None)
         for node in graph.nodes:
             self._store(node, values)
         return values
 
-    def step(self, node: Node, operands: Sequence[Any], scope: Mapping[str, Any]) -> Sequence[Any]:
-        if node.schema is None:
-            raise Unevaluable(f"{node.domain or 'ai.onnx'}.{node.op} is not a standard operator")
-        if node.op in STRUCTURAL:
-            return STRUCTURAL[node.op](self, node, operands, scope)
-        if node.op == "Identity":
-            return operands
-        entry = operators().get(node.op)
-        if entry is not None:
-            return self.apply(entry, node, operands)
-        if not node.schema.has_body:
-            raise Unevaluable(f"there is no reference for {node.op}")
-        body = expand(node, [x if x is None else self.describe(x) for x in operands])
-        given = [operand for operand in operands if operand is not None]
-        results = iter(self.run(body, dict(zip(body.inputs, given, strict=True))))
-        return [next(results) if name else None for name in node.outputs]
+    def call(self, body: Graph, arguments: Sequence[Any], scope: Scope | None = None) -> list[Any]:
+        return self.run(body, dict(zip(body.inputs, arguments, strict=True)), scope)
 
     def do(self, op: str, *operands: T, **attributes: Any) -> T:
         """One operator that is not in the graph, in its form of opset 11: axes are attributes."""
         node = Node(op, 11, [f"x{slot}" for slot in range(len(operands))], [op], attributes)
         return self.step(node, operands, {})[0]
 
-    def _start(
-        self, graph: Graph, inputs: Mapping[str, Any], outer: Mapping[str, Any] | None
-    ) -> MutableMapping[str, Any]:
+    def stack(self, tensors: Sequence[T], axis: int) -> T:
+        return self.do(
+            "Concat", *(self.do("Unsqueeze", x, axes=[axis]) for x in tensors), axis=axis
+        )
+
+    def _start(self, graph: Graph, inputs: Scope, outer: Scope | None) -> MutableMapping[str, Any]:
         constants = graph.constants
         if isinstance(constants, Weights):
             values: dict[str, Any] = _OnDemand(lambda name: self.constant(constants[name]))
