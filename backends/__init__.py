@@ -1,1 +1,1 @@
-"""Each compiler's driver, and the worker processes that hold them."""
+"""Compilers, a folder each, and the worker processes that hold them."""

@@ -1,7 +1,7 @@
 """A build: one installed copy of a compiler, as its worker found it."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Build:
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
     watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
-    rules: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def control_level(self) -> str | None:
@@ -37,7 +37,7 @@ class Build:
     @property
     def reported_passes(self) -> list[str]:
         """Those that a test would name if they changed its graph. Rules go by their holders."""
-        rules = {rule for _, held in self.rules for rule in held}
+        rules = {rule for held in self.rules.values() for rule in held}
         listed = self.passes if self.watched is None else self.watched
         return [name for name in listed if name not in rules]
 
@@ -49,14 +49,3 @@ class Build:
     def levels_below(self, level: str | None) -> list[str]:
         lower = self.levels[: self.levels.index(level)] if level else ()
         return [name for name in lower if name not in self.side_levels]
-
-    def rules_in(self, name: str) -> tuple[str, ...]:
-        return dict(self.rules).get(name, ())
-
-    @classmethod
-    def from_reply(cls, name: str, reply: dict[str, Any]) -> "Build":
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in reply.items()
-        }
-        fields["rules"] = tuple((k, tuple(v)) for k, v in reply.get("rules", {}).items())
-        return cls(name, **fields)

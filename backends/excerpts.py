@@ -1,9 +1,8 @@
 """The worker's own functions, copied into a repro so that it does just what the test did."""
 
 import ast
+from pathlib import Path
 from typing import NamedTuple
-
-from tensorsmith.backends.runner.launch import START_SCRIPT
 
 
 class Excerpt(NamedTuple):
@@ -11,15 +10,13 @@ class Excerpt(NamedTuple):
     functions: str
 
 
-def excerpt(module: str, *names: str) -> Excerpt:
+def excerpt(file: str, *names: str) -> Excerpt:
     """Those functions, or else all. The module is only read, since it imports a compiler."""
-    source = (START_SCRIPT.parents[1] / f"{module.replace('_', '/')}.py").read_text(
-        encoding="utf-8"
-    )
+    source = (Path(__file__).parent / file).read_text("utf-8")
     imports, functions = [], []
     for node in ast.parse(source).body:
         text = ast.get_source_segment(source, node) or ""
-        if isinstance(node, ast.Import | ast.ImportFrom) and text != "import tvm":
+        if isinstance(node, ast.Import | ast.ImportFrom):
             imports.append(text)
         elif isinstance(node, ast.FunctionDef) and node.name in (names or [node.name]):
             functions.append(text)

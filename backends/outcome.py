@@ -1,7 +1,9 @@
-"""An outcome: what one back end did with a case."""
+"""An outcome: what one back end did with a program."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +28,9 @@ class Outcome:
     stage: str = ""  # where it stopped: "import", "compile" or "run"
     failed_pass: str = ""  # the one of `passes=` that raised the error, if any did
     # What the outputs do not show: an input modified, an output overwritten, a wrong gradient.
-    misconduct: str = ""
+    violation: str = ""
     rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
+    report: Mapping[str, Any] = field(default_factory=dict)  # what the program's format asked for
     compile_s: float = 0.0
     run_s: float = 0.0
     cpu_s: float = 0.0  # of the worker and its children

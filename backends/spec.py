@@ -1,30 +1,24 @@
 """A SPEC, `NAME[:LEVEL][,key=value...]`: a back end, and how to run it."""
 
-import importlib.util
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tensorsmith.backends.plugin.driver import installed_backends
-from tensorsmith.backends.torch.translation import TRAITS
-from tensorsmith.backends.worker.driver import suggestion
-from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.backends.worker.driver import Settings
 from tensorsmith.graphgen.errors import BadInput
 
+if TYPE_CHECKING:
+    from tensorsmith.backends.compiler import Compiler
+
+BUILT_IN = tuple(
+    sorted({path.parent.name for path in Path(__file__).parent.glob("*/compiler.py")} - {"plugin"})
+)
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 BUILD_KEYS = ("python", "name")
 KEY_PREFIXES = ("env.", "option.")
-CHOICES = {
-    "precision": ("float16", "bfloat16", "tf32"),
-    "asserts": ("always", "on-failure"),
-    "dynamic": ("true", "false"),
-    "grad": ("true", "false"),
-    "llvm": ("0", "1", "2", "3"),
-    "reload": ("onnx", "ort", "no"),
-}
-DEVICE = re.compile(r"cpu|cuda(?::([0-9]{1,3}))?")
-CUDA_PROVIDERS = ("CUDAExecutionProvider", "TensorrtExecutionProvider")
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class Spec:
 
     @property
     def is_builtin(self) -> bool:
-        return self.name in DRIVERS
+        return self.name in BUILT_IN
 
     @property
     def compiler(self) -> str:
@@ -55,8 +49,8 @@ class Spec:
     @property
     def gpu(self) -> int | None:
         """The number of its CUDA device."""
-        implied = self.name == "onnxruntime" and self.get("provider") in CUDA_PROVIDERS
-        kind, _, number = (self.get("device") or ("cuda" if implied else "cpu")).partition(":")
+        device = self.get("device") or compiler_of(self).default_device(self)
+        kind, _, number = device.partition(":")
         return int(number or 0) if kind == "cuda" else None
 
     @property
@@ -78,6 +72,12 @@ class Spec:
             if key not in COMMON_KEYS and not key.startswith(KEY_PREFIXES)
         }
 
+    @property
+    def settings(self) -> Settings:
+        """What its driver is told."""
+        options, tf32 = self.under("option."), self.precision == "tf32"
+        return Settings(self.level, self.disabled, options, self.own_keys, self.gpu, tf32)
+
     def get(self, key: str) -> str | None:
         return dict(self.keys).get(key)
 
@@ -94,10 +94,12 @@ class Spec:
 
     def with_key(self, key: str, value: str | None) -> "Spec":
         """None removes the key."""
-        others = [pair for pair in self.keys if pair[0] != key]
-        return replace(
-            self, keys=tuple(sorted(others if value is None else [*others, (key, value)]))
-        )
+        if value is None:
+            return self.without_keys([key])
+        return replace(self, keys=tuple(sorted({**dict(self.keys), key: value}.items())))
+
+    def without_keys(self, keys: Collection[str]) -> "Spec":
+        return replace(self, keys=tuple(pair for pair in self.keys if pair[0] not in keys))
 
     def with_list(self, key: str, items: Iterable[str]) -> "Spec":
         return self.with_key(key, "+".join(items) or None)
@@ -115,13 +117,18 @@ class Spec:
         return self.with_list("disable", sorted({*self.disabled, *names}))
 
 
-def parse_spec(text: str) -> Spec:
-    """What only the build can tell, such as a user's levels, is checked by `Workers.describe`."""
-    return checked(read_spec(text))
+def compiler_of(spec: Spec) -> "Compiler":
+    return _compiler_in(spec.name if spec.is_builtin else "plugin")
+
+
+@cache
+def _compiler_in(folder: str) -> "Compiler":
+    compiler: Compiler = import_module(f"{__package__}.{folder}.compiler").COMPILER
+    return compiler
 
 
 def read_spec(text: str) -> Spec:
-    """Only the syntax, for a stored SPEC whose back end may no longer be there."""
+    """Parse only the syntax, as for a stored SPEC whose back end may no longer be there."""
     head, *pairs = (part.strip() for part in text.split(","))
     name, level = head, None
     if ":" in head and not head.endswith(".py"):
@@ -137,59 +144,3 @@ def read_spec(text: str) -> Spec:
             raise BadInput(f"{key}= is given twice in {text!r}")
         keys[key] = value
     return Spec(name, level, tuple(sorted(keys.items())))
-
-
-def checked(spec: Spec) -> Spec:
-    if spec.is_builtin:
-        _check_builtin(spec)
-    else:
-        _check_exists(spec)
-    _check_choice(spec, "precision")
-    _check_device(spec)
-    return spec
-
-
-def _check_device(spec: Spec) -> None:
-    device = spec.get("device")
-    if device and not DEVICE.fullmatch(device):
-        raise BadInput(f"device cannot be {device!r}. Choose from cpu, cuda, cuda:1 ...")
-    provider = spec.get("provider") if spec.name == "onnxruntime" else None
-    if device and provider and (provider in CUDA_PROVIDERS) != (spec.gpu is not None):
-        raise BadInput(f"provider={provider} does not run on device={device}; give one of them")
-
-
-def _check_builtin(spec: Spec) -> None:
-    driver = DRIVERS[spec.name]
-    if spec.level not in (None, *driver.LEVELS):
-        hint = suggestion(spec.level or "", driver.LEVELS)
-        raise BadInput(f"{spec.name} has no level {spec.level!r}. {hint}")
-    for key in spec.own_keys:
-        if key not in driver.KEYS:
-            hint = suggestion(key, [*driver.KEYS, *COMMON_KEYS, "env.NAME", "option.NAME"])
-            raise BadInput(f"{spec.name} has no key {key!r}. {hint}")
-        _check_choice(spec, key)
-    for trait in spec.listed("spelling"):
-        if trait not in TRAITS:
-            raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, TRAITS)}")
-
-
-def _check_choice(spec: Spec, key: str) -> None:
-    value = spec.get(key)
-    if value is not None and key in CHOICES and value not in CHOICES[key]:
-        raise BadInput(f"{key} cannot be {value!r}. {suggestion(value, CHOICES[key])}")
-
-
-def _check_exists(spec: Spec) -> None:
-    if spec.name.endswith(".py"):
-        if not Path(spec.name).is_file():
-            raise BadInput(f"the back end {spec.name} does not exist")
-        return
-    installed, parts = installed_backends(), spec.name.split(".")
-    if spec.name in installed or spec.get("python") or spec.get("env.PYTHONPATH"):
-        return  # only the worker can look there
-    if all(part.isidentifier() for part in parts):
-        found_here = Path(parts[0]).is_dir() or Path(f"{parts[0]}.py").is_file()
-        if found_here or importlib.util.find_spec(parts[0]):
-            return
-    hint = suggestion(spec.name, [*DRIVERS, *installed])
-    raise BadInput(f"unknown back end {spec.name!r}. {hint} Your own is a .py file or a module.")

@@ -10,9 +10,10 @@ from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.triage.dedup.signature import family, particular
-from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
+from tensorsmith.triage.dedup.signature import particular
 from tensorsmith.triage.pipeline import triage
+from tensorsmith.triage.tester import Budget, Tester
 
 
 def passes(setting: Setting) -> Figures:
@@ -43,11 +44,14 @@ def _triaged(compiler: str) -> list[Finding]:
     with Workers() as workers:
         bugs = (bug for bug in known_bugs(compiler) if bug.is_sure)
         results = (Trial(read_case(bug.folder), workers).search(bug.spec) for bug in bugs)
-        return [triage(hit, Lab(workers, (), Budget(60)), ()).finding for hit in results]
+        return [triage(hit, Tester(workers, (), Budget(60)), ()).finding for hit in results]
 
 
 def _matches(found: Finding, known: Finding) -> bool:
-    ours, its = ({*particular([op for op, _ in f.pattern]), *f.kin} for f in (found, known))
+    model = trivial_case(TRIVIAL_NODES[0])
+    ours, its = (
+        {*particular([op for op, _ in f.pattern], model), *f.family} for f in (found, known)
+    )
     is_alike = (found.culprit, found.verdict) == (known.culprit, known.verdict)
     return found.id == known.id or (is_alike and its <= ours)
 
@@ -57,7 +61,7 @@ def focus(setting: Setting) -> Figures:
     example = Path(__file__).parents[1] / "examples" / "gelu.onnxtxt"
     (counts,) = status(fuzz(setting, "onnxruntime", 45, f"--focus={example}"))["focus"].values()
     usual = status(usual_campaign(setting))
-    fired = sum(count for name, count in usual["rewrites"].items() if family(name) == "GeluFusion")
+    fired = sum(count for name, count in usual["rewrites"].items() if name.startswith("GeluFusion"))
     share, baseline = counts["fired"] / counts["tests"], fired / usual["tests"]
     yield Figure("tests that fire its fusion", f"{share:.0%}", f"with no focus: {baseline:.1%}")
 

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tensorsmith.backends.spec import Spec, parse_spec
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.spec import Spec
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "bugs"
 

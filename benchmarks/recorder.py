@@ -10,8 +10,8 @@ import onnx
 
 from tensorsmith.__main__ import main
 from tensorsmith.backends.outcome import Status
-from tensorsmith.campaign.job.batch import BatchRun
-from tensorsmith.execute.trial import Result
+from tensorsmith.campaign.job.tally import Tally
+from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.onnx.case import Case
 
 
@@ -29,14 +29,14 @@ def recorded(file: BinaryIO) -> Iterator[Case]:
 
 def record(path: Path) -> None:
     """Jobs are forked, and so inherit this. What would kill a bare replay is left out."""
-    count, file = BatchRun._count, path.open("ab", buffering=0)
+    count, file = Tally.count, path.open("ab", buffering=0)
 
-    def recording(batch: BatchRun, result: Result, *others: Any) -> None:
+    def recording(tally: Tally, result: Result, *others: Any) -> None:
         if result.outcome.status not in (Status.CRASH, Status.HANG):
-            file.write(pickle.dumps((result.case.serialized, result.case.input_sets)))
-        count(batch, result, *others)
+            file.write(pickle.dumps((result.program.serialized, result.program.input_sets)))
+        count(tally, result, *others)
 
-    BatchRun._count = recording  # type: ignore[assignment, method-assign]
+    Tally.count = recording  # type: ignore[assignment, method-assign]
 
 
 if __name__ == "__main__":

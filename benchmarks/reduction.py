@@ -15,14 +15,16 @@ from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.symptom import symptom
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.reading import read_case
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, grow
 from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.dedup.signature import operators
-from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose
+from tensorsmith.triage.tester import Budget, Tester
 
 ADDED_NODES = MOST_GROWTHS = 40
 STEP = 4
@@ -33,9 +35,9 @@ class CountingWorkers(Workers):
         super().__init__()
         self.compiles = Counter[str]()  # by compiler
 
-    def run(self, case: Case, spec: Spec, fresh: bool = False) -> Outcome:
+    def run(self, program: Program, spec: Spec, fresh: bool = False) -> Outcome:
         self.compiles[spec.compiler] += 1
-        return super().run(case, spec, fresh)
+        return super().run(program, spec, fresh)
 
 
 @dataclass
@@ -60,11 +62,13 @@ def extended(case: Case, nodes: int, spec: Spec, seeds: Iterator[int], workers: 
 
 def bury(result: Result, nodes: int, healthy: Spec | None, workers: Workers) -> Result:
     """Any growth that brings in another failure is taken back."""
-    wanted, step, seeds = result.case.node_count + nodes, nodes, count()
+    wanted, step, seeds = result.program.node_count + nodes, nodes, count()
     for _ in range(MOST_GROWTHS):
-        if not (missing := wanted - result.case.node_count):
+        if not (missing := wanted - result.program.node_count):
             break
-        case = extended(result.case, min(step, missing), result.spec, seeds, workers)
+        case = extended(
+            Case.unpack(*result.program.pack()), min(step, missing), result.spec, seeds, workers
+        )
         trial = Trial(case, workers)
         grown = trial.test(result.spec)
         if symptom(grown) == symptom(result) and not (healthy and trial.test(healthy).is_hit):
@@ -76,32 +80,32 @@ def bury(result: Result, nodes: int, healthy: Spec | None, workers: Workers) -> 
 
 def hide(result: Result, names: Collection[str], workers: Workers) -> Result:
     """Let the bug show only through the nodes that were added, if it still does."""
-    model = onnx.ModelProto.FromString(result.case.serialized)
+    model = onnx.ModelProto.FromString(result.program.serialized)
     read = {name for node in model.graph.node for name in node.input}
     for value in [v for v in model.graph.output if v.name in names and v.name in read]:
         model.graph.output.remove(value)
-    hidden = Trial(Case(model, result.case.input_sets), workers).test(result.spec)
+    hidden = Trial(Case(model, result.program.input_sets), workers).test(result.spec)
     return hidden if symptom(hidden) == symptom(result) else result
 
 
 def measure(bug: Bug, workers: CountingWorkers) -> Row | None:
     """None if it is no finding, or its opset is too old for nodes to be added."""
     spec, label = bug.spec, bug.label
-    own = Trial(read_case(bug.folder), workers).test(spec)
-    if not own.verdict.kind.is_finding or opsets_of(own.case.model)[""] < OLDEST_OPSET:
+    own = Trial(case := read_case(bug.folder), workers).test(spec)
+    if not own.verdict.kind.is_finding or opsets_of(case.model)[""] < OLDEST_OPSET:
         return None
     healthy = spec.at(label["passes_at"]) if "passes_at" in label else None
-    buried = hide(bury(own, ADDED_NODES, healthy, workers), own.case.output_names, workers)
+    buried = hide(bury(own, ADDED_NODES, healthy, workers), case.output_names, workers)
     workers.compiles, started = Counter(), time.monotonic()
-    found = diagnose(buried, Lab(workers, (), Budget(600)))
+    found = diagnose(buried, Tester(workers, (), Budget(600)))
     passes = {*workers.describe(spec).passes, *(spec.get("passes") or "").split("+")}
     return Row(
-        found.result.case.node_count <= own.case.node_count + 1
-        and not set(operators(found.result.case)).isdisjoint(operators(own.case)),
+        found.result.program.node_count <= case.node_count + 1
+        and not set(operators(found.result.program)).isdisjoint(operators(case)),
         found.culprit.name == label["culprit"] if label["culprit"] in passes else None,
         time.monotonic() - started,
         workers.compiles[spec.compiler],
-        (buried.case.node_count, found.result.case.node_count),
+        (buried.program.node_count, found.result.program.node_count),
     )
 
 

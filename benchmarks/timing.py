@@ -5,8 +5,8 @@ import sys
 from collections import Counter
 
 from benchmarks.figure import FAULTY, Figure, Figures, Setting
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.execute.timing import Runner, confirmed
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
 from tensorsmith.oracles.timing import Bar

@@ -55,6 +55,11 @@ class Program(ABC):
         """Its own identifiers, which a compiler's message may quote."""
         return {name for each in self.operations for name in (*each.inputs, *each.outputs)}
 
+    @property
+    def why_unrunnable(self) -> str:
+        """Why no worker can be sent it, if none can."""
+        return ""
+
     @abstractmethod
     def in_words(self, is_minimal: bool = False) -> str:
         """A title, such as "Div → Mul on int32". A minimal program is given in more detail."""

@@ -38,13 +38,17 @@ class Interval(NamedTuple):
 class Timing:
     kind: Kind  # slow, ok or undecided
     seconds: Interval
-    rival_seconds: Interval
+    baseline_seconds: Interval
     ratio: Interval
 
-    def verdict(self, rival: str) -> Verdict:
-        ours, its, (low, ratio, high) = self.seconds.middle, self.rival_seconds.middle, self.ratio
+    def verdict(self, baseline: str) -> Verdict:
+        ours, its, (low, ratio, high) = (
+            self.seconds.middle,
+            self.baseline_seconds.middle,
+            self.ratio,
+        )
         title = (
-            f"runs in {in_words(ours)}, against {in_words(its)} {rival}: "
+            f"runs in {in_words(ours)}, against {in_words(its)} {baseline}: "
             f"{ratio:.2f} times as long ({low:.2f} to {high:.2f})"
         )
         evidence = Evidence(Aspect.RUN_TIME, actual=ours, expected=its, low=low, high=high)
@@ -67,16 +71,16 @@ def median_interval(values: Sequence[float]) -> Interval:
     return Interval(ordered[skipped], statistics.median(ordered), ordered[-1 - skipped])
 
 
-def compare(ours: Sample, rival: Sample, bar: Bar, least_s: float = 0.0) -> Timing:
+def compare(ours: Sample, baseline: Sample, bar: Bar, least_s: float = 0.0) -> Timing:
     """`least_s` goes on sampling after the decision, for a narrower interval."""
     for _ in range(WARM_UPS):
-        ours(), rival()
+        ours(), baseline()
     pairs: list[tuple[float, float]] = []
     started = time.monotonic()
     for look in LOOKS:
         while len(pairs) < look:  # each side goes first as often as the other
-            pairs.append((ours(), rival()))
-            pairs.append((rival(), ours())[::-1])
+            pairs.append((ours(), baseline()))
+            pairs.append((baseline(), ours())[::-1])
         timing, spent = _decide(pairs, bar), time.monotonic() - started
         if spent > PATIENCE_S or (timing.kind is not Kind.UNDECIDED and spent >= least_s):
             break

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Kind(StrEnum):
@@ -27,9 +28,16 @@ class Aspect(StrEnum):
     DTYPE = "dtype"
     SHAPE = "shape"
     VALUE = "value"
-    CONDUCT = "conduct"
+    ALIASING = "conduct"  # or a wrong gradient: what the outputs do not show
     RUN_TIME = "run time"
     COMPILE_TIME = "compile time"
+
+
+class Tolerance(NamedTuple):
+    """As in `numpy.allclose`."""
+
+    rtol: float
+    atol: float
 
 
 @dataclass(frozen=True)
@@ -43,10 +51,10 @@ class Evidence:
     output: str = ""
     input_set: int = 0
     element: tuple[int, ...] = ()
-    actual: float | None = None
-    expected: float | None = None
-    low: float | None = None
-    high: float | None = None
+    actual: float | int | None = None
+    expected: float | int | None = None
+    low: float | int | None = None
+    high: float | int | None = None
     outside: int = 0
     total: int = 0
 

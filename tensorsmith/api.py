@@ -11,22 +11,24 @@ import numpy as np
 import onnx
 
 from tensorsmith import finding
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
-from tensorsmith.campaign.executors.local import Jobs
+from tensorsmith.campaign.executors.local import LocalExecutor
 from tensorsmith.campaign.flags import make_plan
 from tensorsmith.campaign.run import run_campaign
 from tensorsmith.campaign.store.reader import Campaign
-from tensorsmith.checking.checker import Checker
+from tensorsmith.checker import Checker
+from tensorsmith.execute.cases import read_program
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx import generate as generation
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.reading import case_of, read_case
+from tensorsmith.graphgen.onnx.files.reading import case_of
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
 
 PathLike = str | os.PathLike[str]
-CaseLike = Case | onnx.ModelProto | PathLike
+CaseLike = Program | onnx.ModelProto | PathLike
 Inputs = Mapping[str, np.ndarray]
 Names = str | Iterable[str]
 
@@ -186,7 +188,7 @@ def fuzz(
         timeout=timeout,
         memory=memory,
     )
-    ending = run_campaign(plan, seeds, Path(out), Jobs(plan))
+    ending = run_campaign(plan, seeds, Path(out), LocalExecutor(plan))
     if ending.was_stopped:
         raise KeyboardInterrupt
     for warning in ending.warnings:
@@ -199,14 +201,15 @@ def fuzz(
     return Summary(status.tests, dict(status.verdicts), status.rewrites, found, status.untriaged)
 
 
-def _case(case: CaseLike, inputs: Inputs | None) -> Case:
+def _case(case: CaseLike, inputs: Inputs | None) -> Program:
     if isinstance(case, onnx.ModelProto):
         return case_of(case, None if inputs is None else [inputs])
-    if isinstance(case, Case):
-        return case_of(case.model, case.input_sets if inputs is None else [inputs])
-    return (
-        read_case(Path(case)) if inputs is None else case_of(read_case(Path(case)).model, [inputs])
-    )
+    program = case if isinstance(case, Program) else read_program(Path(case))
+    if isinstance(program, Case) and (inputs is not None or program is case):
+        return case_of(program.model, program.input_sets if inputs is None else [inputs])
+    if inputs is not None:
+        raise BadInput(f"a {program.format} program makes its own inputs; leave `inputs` out")
+    return program
 
 
 def _public(found: finding.Finding, path: Path) -> Finding:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tensorsmith import display
-from tensorsmith.campaign.store.reader import Campaign, Status
+from tensorsmith.campaign.store.reader import Campaign, Statistics
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.wording import clock
 
@@ -53,7 +53,7 @@ class Dashboard:
         display.say("; ".join([display.totals(status), *facts]), stderr=True)
 
 
-def overview(status: Status) -> RenderableType:
+def overview(status: Statistics) -> RenderableType:
     facts = Table.grid(padding=(0, 2))
     for name, value in _facts(status).items():
         if value:
@@ -67,7 +67,7 @@ def overview(status: Status) -> RenderableType:
     return Group(*parts)
 
 
-def verdict_table(status: Status) -> Table:
+def verdict_table(status: Statistics) -> Table:
     kinds = [kind for kind in Kind if status.verdicts[kind]]
     rows = [
         [
@@ -81,7 +81,7 @@ def verdict_table(status: Status) -> Table:
     return display.table(["back end", "tests", "a second", *kinds], rows, numeric=True)
 
 
-def _facts(status: Status) -> dict[str, str]:
+def _facts(status: Statistics) -> dict[str, str]:
     quiet, left = status.quiet_s, status.seconds_left
     return {
         "tests a second": _rate(status.tests, status.seconds),

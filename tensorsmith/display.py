@@ -5,14 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tensorsmith.campaign.store.reader import Campaign, Status
+from tensorsmith.campaign.store.reader import Campaign, Statistics
 from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.wording import builds_in_words, clock, counted
@@ -50,7 +49,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = 
     return grid
 
 
-def totals(status: Status) -> str:
+def totals(status: Statistics) -> str:
     text = f"{counted(status.tests, 'test')} in {clock(status.seconds)}"
     waiting = f", {counted(status.untriaged, 'hit')} awaiting triage" if status.untriaged else ""
     return f"{text}: {counted(status.findings, 'finding')}{waiting}"
@@ -77,8 +76,8 @@ def _joined(specs: list[str]) -> str:
 
 
 def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
-    internal = ("pattern", "cure")
-    fields = {name: value for name, value in asdict(finding).items() if name not in internal}
+    internal = ("pattern", "cure", "check")
+    fields = {name: value for name, value in finding.to_json().items() if name not in internal}
     return fields | {"path": str(path.resolve())}
 
 
@@ -88,8 +87,8 @@ def show_finding(finding: Finding, path: Path) -> None:
     facts = ", ".join([counted(finding.nodes, "node"), f"hit {times}", *finding.marks, *state])
     say(f"{finding.verdict:<8} {finding.backend}  {finding.title}  ({facts})")
     heard = (others_in_words(finding.others), builds_in_words(finding.builds))
-    kin = f"the same with each of {', '.join(finding.kin)}" * bool(finding.kin)
-    for line in (finding.symptom, kin, *heard, _short(path / "repro.py")):
+    family = f"the same with each of {', '.join(finding.family)}" * bool(finding.family)
+    for line in (finding.symptom, family, *heard, _short(path / "repro.py")):
         if line:
             say(_INDENT + line)
 

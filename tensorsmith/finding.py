@@ -1,12 +1,21 @@
 """A finding: one bug, with its smallest case, its culprit, and how often it was hit."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, TypeAdapter, with_config
 
 from tensorsmith.backends.build import Build
-from tensorsmith.graphgen.disk import Files
+from tensorsmith.backends.spec import Spec, read_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.serialisation import check_in, dump_check, released_keys
+from tensorsmith.execute.test import Check
+from tensorsmith.graphgen.disk import Files, one_line, read_text
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
 
 DESCRIPTION, FORMAT = "finding.json", 1
@@ -29,6 +38,7 @@ class Mark(StrEnum):
     INVALID_GRAPH = "invalid-graph"
 
 
+@with_config(ConfigDict(arbitrary_types_allowed=True))
 @dataclass(frozen=True)
 class Finding:
     id: str
@@ -44,12 +54,13 @@ class Finding:
     # With several builds of the compiler in use: whether each has it, or None if nobody can tell.
     builds: Mapping[str, bool | None] = field(default_factory=dict)
     marks: tuple[str, ...] = ()
-    # The reduced graph, by which a repeat is recognised: each operator, and those it reads.
+    # The reduced graph, by which a duplicate is recognised: each operator, and those it reads.
     pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()
-    kin: tuple[str, ...] = ()  # operators that show the same bug in one another's place
-    cure: tuple[str, ...] = ()  # the passes without which the bug is gone
-    equivalent: str = ""  # the rewrite of the case that disagrees with it, or outruns it
-    race: Mapping[str, Any] | None = None  # for a slowdown: its rival, threshold and floor
+    # The operators that show the same bug in one another's place.
+    family: Annotated[tuple[str, ...], Field(alias="kin")] = ()
+    # The passes whose removal fixes it.
+    fixed_by: Annotated[tuple[str, ...], Field(alias="cure")] = ()
+    check: Annotated[Check, Field(exclude=True)] = NUMERIC
     count: int = 1
     state: str = State.OPEN
 
@@ -63,25 +74,41 @@ class Finding:
         return self.state == State.OPEN and not self.is_apart
 
     @property
-    def needs_a_rival(self) -> bool:
-        """Its case alone does not show it."""
-        return bool(self.race or self.equivalent)
+    def spec(self) -> Spec:
+        return read_spec(self.backend)
 
     def builds_with(self, build: Build) -> dict[str, bool | None]:
         names = (build.version, build.long_name)
         return {name: name in names or has_it for name, has_it in self.builds.items()}
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Finding":
-        return cls(**{f.name: frozen(stored[f.name]) for f in fields(cls) if f.name in stored})
+    def to_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = _CODEC.dump_python(self, by_alias=True, warnings=False)
+        return fields | released_keys(self.check) | {"check": dump_check(self.check)}
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "Finding":
+        return _CODEC.validate_python({**stored, "check": check_in(stored)})
+
+
+_CODEC = TypeAdapter(Finding)
 
 
 @dataclass(frozen=True)
 class Triaged:
     finding: Finding
-    files: Files | None = None  # None for a repeat
+    files: Files | None = None  # None for a duplicate
 
 
-def frozen(value: Any) -> Any:
-    """What JSON gives as lists was stored as tuples."""
-    return tuple(map(frozen, value)) if isinstance(value, list) else value
+def finding_in(folder: Path) -> Finding | None:
+    """The finding whose folder this is, if it is one and names a back end."""
+    path = folder / DESCRIPTION
+    if not path.is_file():
+        return None
+    try:
+        fields = json.loads(read_text(path))
+        if fields["format"] > FORMAT:
+            raise BadInput(f"{path} has format {fields['format']}; this tensorsmith reads {FORMAT}")
+        finding = Finding.from_json(fields)
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise BadInput(f"{path} is not a finding's description: {one_line(error)}") from None
+    return None if finding.compiler == "command" else finding

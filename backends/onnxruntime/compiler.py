@@ -1,25 +1,95 @@
-"""How ONNX Runtime plans memory, splits work, and saves what it has optimised."""
+"""ONNX Runtime, as a job sees it."""
 
+import re
+from collections.abc import Sequence
+from pathlib import Path
 from random import Random
+from typing import Any
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import BLANK, Spell
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.onnxruntime.driver import CUDA, OPTIMISATION_LEVELS, OrtDriver, providers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.driver import option_value
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program
 
-# Each key's chance and values. The dear ones are rare.
-SETTINGS = {
+CUDA_PROVIDERS = (CUDA, "TensorrtExecutionProvider")
+# How it plans memory, splits work and saves a model: each key's chance and values.
+RANDOM_OPTIONS = {
     "option.enable_mem_pattern": (0.3, ("false",)),
     "option.enable_cpu_mem_arena": (0.2, ("false",)),
     "option.session.disable_prepacking": (0.3, ("1",)),
     "option.intra_op_num_threads": (0.1, ("2", "3", "4")),
     "reload": (0.1, ("onnx", "ort")),
 }
-KEYS = tuple(SETTINGS)
 
 
-def draw(spec: Spec, build: Build, random: Random) -> Spec:
-    if spec.gpu is not None or spec.get("provider"):
-        return spec  # these settings are the CPU's, and a provider's compiled nodes cannot be saved
-    for key, (chance, values) in SETTINGS.items():
-        if random.random() < chance:
-            spec = spec.with_default(key, random.choice(values))
-    return spec
+class OnnxRuntime(OnnxCompiler):
+    driver = OrtDriver
+    keys = {"provider": (), "reload": ("onnx", "ort", "no")}
+    is_quick = True
+    random_keys = tuple(RANDOM_OPTIONS)
+    components = {"reload": "saved model"}
+    message_noise = (
+        (r"Name:'[^']*'", "Name:#"),
+        (r"^\[ONNXRuntimeError\].*? (\w+\.(?:cc|h))(?::\d+)? ", r"\1 "),  # kernels share code
+        (r"^(\w+\.(?:cc|h) \w+)\(\w+\) was false.*", r"\1"),  # one check, of any operand
+        (r"In Node, \(.*?\) -> \(.*?,\) ,", "In a node,"),  # with its tensors' names and types
+        (r"'[^' ]+'(?= has been used as output)", BLANK),
+        (
+            r"(?:Could not find an implementation|Failed to find kernel) (for \w+).*",
+            r"no kernel \1",
+        ),
+    )
+    # One fault of a pass, in the words of whichever part then trips over it.
+    message_synonyms = {
+        "a node that is still needed was removed": (
+            r"is not a graph input, initializer, or output of a previous node"
+            r"|Failed to find node output or a constant initializer"
+            r"|Graph output \(.*\) does not exist"
+        ),
+        "a kernel for one scale was given several": (
+            r"(?i)IsScalarOr1ElementVector\(|(scale|zero.point)[\w ]* must be a scalar"
+        ),
+    }
+
+    def validate(self, spec: Spec) -> None:
+        super().validate(spec)
+        device, provider = spec.get("device"), spec.get("provider")
+        if device and provider and (provider in CUDA_PROVIDERS) != (spec.gpu is not None):
+            raise BadInput(f"provider={provider} does not run on device={device}; give one of them")
+
+    def default_device(self, spec: Spec) -> str:
+        return "cuda" if spec.get("provider") in CUDA_PROVIDERS else "cpu"
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        return {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
+
+    def with_threads(self, spec: Spec, threads: int) -> Spec:
+        return spec.with_default("option.intra_op_num_threads", str(threads))
+
+    def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
+        if spec.gpu is not None or spec.get("provider"):
+            return spec  # these are the CPU's, and a provider's compiled nodes cannot be saved
+        for key, (chance, values) in RANDOM_OPTIONS.items():
+            if random.random() < chance:
+                spec = spec.with_default(key, random.choice(values))
+        return spec
+
+    def pass_family(self, name: str) -> str:
+        return re.sub(r"(?<=Fusion)L\d$|_CPUExecutionProvider$", "", name)
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        return {
+            "ort_level": OPTIMISATION_LEVELS[spec.level or "all"],
+            "option_value": option_value,
+            "providers": providers(spec.get("provider"), spec.gpu, spec.settings.tf32),
+            "reload": spec.get("reload") != "no" and spec.get("reload"),
+        }
+
+
+COMPILER = OnnxRuntime()

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..worker.driver import Driver, Executable, Settings, Trial, Unusable, require_known
+from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
-from ..worker.messages import ORT_REFUSAL, brief_ort
 from ..worker.wire import Tensor
+from .messages import REFUSAL, brief
 from .probe import identity_model, log_size, take_transformer_log
 from .values import from_ort_value, on_a_device, on_the_host, to_ort_value
 
@@ -40,11 +40,10 @@ RULES = {
 
 class OrtDriver(Driver):
     LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
-    KEYS = ("provider", "reload")
     INSTALL = "Run: pip install onnxruntime"
-    FORKS = STARTS_QUICKLY = True
+    FORKS = True
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         import onnxruntime
 
         self.ort = onnxruntime
@@ -155,20 +154,20 @@ class OrtDriver(Driver):
             raise Unusable(f"{wanted[0][0]} did not start, and ONNX Runtime fell back to the CPU")
         return session
 
-    def compile(self, trial: Trial) -> Executable:
+    def compile(self, request: Request) -> Executable:
         start = log_size()
         try:
-            session = self.session(trial.program, trial.settings)
+            session = self.session(request.program, request.settings)
         finally:
             changed = [name for name, modified in take_transformer_log(start) if modified]
-            trial.rewrites[:] = dict.fromkeys(changed)
+            request.rewrites[:] = dict.fromkeys(changed)
         if self.gpu is None:
-            return on_the_host(self.ort, session, trial.input_names)
-        return on_a_device(session, trial.input_names, "cuda", self.gpu)
+            return on_the_host(self.ort, session, request.input_names)
+        return on_a_device(session, request.input_names, "cuda", self.gpu)
 
-    def screen(self, trial: Trial) -> None:
-        trial.settings = dataclasses.replace(trial.settings, level="disable")
-        self.compile(trial)
+    def screen(self, request: Request) -> None:
+        request.settings = dataclasses.replace(request.settings, level="disable")
+        self.compile(request)
 
     def to_native(self, tensor: Tensor) -> Any:
         copy = tensor.copy()
@@ -177,19 +176,19 @@ class OrtDriver(Driver):
     def from_native(self, value: Any) -> Tensor:
         return value.copy() if self.gpu is None else from_ort_value(value)
 
-    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+    def is_refusal(self, error: BaseException, request: Request) -> bool:
         if FALLBACK in str(error):  # some node would not run on the GPU
             return True
-        if not ORT_REFUSAL.search(self.explain(error)):
+        if not REFUSAL.search(self.explain(error)):
             return False
         # If the model runs as it was written, the optimiser made the node that is refused.
-        return trial.settings.level == "disable" or not self.runs_unoptimised(trial)
+        return request.settings.level == "disable" or not self.runs_unoptimised(request)
 
-    def runs_unoptimised(self, trial: Trial) -> bool:
-        settings = dataclasses.replace(trial.settings, level="disable")
+    def runs_unoptimised(self, request: Request) -> bool:
+        settings = dataclasses.replace(request.settings, level="disable")
         try:
-            run = self.compile(dataclasses.replace(trial, settings=settings, rewrites=[]))
-            for inputs in trial.input_sets:
+            run = self.compile(dataclasses.replace(request, settings=settings, rewrites=[]))
+            for inputs in request.input_sets:
                 run([self.to_native(tensor) for tensor in inputs])
         except Exception:
             return False
@@ -197,7 +196,7 @@ class OrtDriver(Driver):
 
     def explain(self, error: BaseException) -> str:
         text = str(error).strip()
-        return brief_ort(text if text.startswith("[ONNXRuntimeError]") else super().explain(error))
+        return brief(text if text.startswith("[ONNXRuntimeError]") else super().explain(error))
 
 
 def providers(named: str | None, gpu: int | None, tf32: bool) -> list[tuple[str, dict[str, int]]]:

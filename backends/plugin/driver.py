@@ -13,7 +13,7 @@ from unittest import SkipTest
 
 import numpy as np
 
-from ..worker.driver import Driver, Executable, Settings, Trial, Unusable, require_known
+from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 
@@ -24,7 +24,7 @@ def installed_backends() -> dict[str, metadata.EntryPoint]:
     return {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
 
 
-class UserDriver(Driver):
+class PluginDriver(Driver):
     def __init__(self, name: str) -> None:
         import onnx
 
@@ -96,15 +96,15 @@ class UserDriver(Driver):
         except ValueError:
             pass  # native code may have no signature
 
-    def compile(self, trial: Trial) -> Executable:
-        model, trial.program = self.parse(trial.program), b""  # one copy of it is enough
-        prepared = self.backend.prepare(model, **prepare_arguments(trial.settings))
-        trial.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
+    def compile(self, request: Request) -> Executable:
+        model, request.program = self.parse(request.program), b""  # one copy of it is enough
+        prepared = self.backend.prepare(model, **prepare_arguments(request.settings))
+        request.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
 
         def run(inputs: list[Any]) -> Sequence[Any]:
             result = prepared.run(inputs)
             if isinstance(result, Mapping):
-                return [result[name] for name in trial.output_names]
+                return [result[name] for name in request.output_names]
             return [result] if isinstance(result, np.ndarray | np.generic) else result
 
         return run
@@ -115,7 +115,7 @@ class UserDriver(Driver):
     def from_native(self, value: Any) -> Tensor:
         return Tensor.of(np.asarray(value).copy())
 
-    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+    def is_refusal(self, error: BaseException, request: Request) -> bool:
         # Back ends written for ONNX's own test suite decline a model by skipping it.
         return isinstance(error, NotImplementedError | SkipTest)
 

@@ -14,7 +14,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import THREAD_VARIABLES
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
@@ -25,38 +28,33 @@ from tensorsmith.backends.runner.process import (
     WorkerLost,
     WorkerProcess,
 )
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
 
+BUILD = TypeAdapter(Build)
 START_UP_TIMEOUT_S = 600.0
 LEAST_FREE_BYTES = 4 << 20
 LEAK_BYTES = 64 << 20  # a worker is replaced when it has grown by this much, and by half
 LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
-THREAD_COUNTS = (
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "TVM_NUM_THREADS",
-    "TORCHINDUCTOR_COMPILE_THREADS",
-)
 
 
 class Client:
     def __init__(self, spec: Spec, memory: int) -> None:
-        self.spec = spec
-        self.memory = memory
+        self.spec, self.compiler, self.memory = spec, compiler_of(spec), memory
         self._folder: Path | None = None  # outlives a process, so that a restart finds warm caches
         self._process: WorkerProcess | None = None
         self._original: WorkerProcess | None = None  # while `_process` is its fork
         self._is_testing = False  # whether `_process` is the one that tests run in
         self._warm_modes: set[tuple[str | None, ...]] = set()
         self._idle_bytes = 0
+        self.slowest_s = 0.0  # of the tests that ended
         self._next_weighing = self._born = self._start_s = 0.0
 
     @cached_property
     def build(self) -> Build:
-        return Build.from_reply(self.spec.compiler, self.set_up({"do": "describe"}))
+        reply = self.set_up({"do": "describe"})
+        return self.compiler.adjusted(BUILD.validate_python({"name": self.spec.compiler, **reply}))
 
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         """A request that involves no model, so that its failure is never a finding."""
@@ -79,7 +77,7 @@ class Client:
 
     def warm_up(self, settings: dict[str, Any]) -> None:
         self._running()
-        mode = (settings["level"], settings["keys"].get("arch"))
+        mode = (settings["level"], *map(settings["keys"].get, self.compiler.warm_up_keys))
         if mode not in self._warm_modes:
             if self._original:
                 self.refresh()  # so that every later fork is warm too
@@ -89,6 +87,7 @@ class Client:
 
     def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
         outcome = self._test(request, timeout, on_our_core)
+        self.slowest_s = max(self.slowest_s, outcome.compile_s + outcome.run_s)
         if outcome.status not in (Status.RAN, Status.COMPILED):
             scratch = tempfile.gettempdir()
             is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES
@@ -164,10 +163,9 @@ class Client:
         python = str(Path(self.spec.get("python") or sys.executable).expanduser())
         env = {
             **os.environ,
-            **dict.fromkeys(THREAD_COUNTS, "1"),
-            "ORT_DISABLE_TELEMETRY": "1",  # or it reports on each model to Microsoft
+            **dict.fromkeys([*THREAD_VARIABLES, *self.compiler.thread_variables], "1"),
             "TMPDIR": str(self._folder),
-            "TORCHINDUCTOR_CACHE_DIR": str(self._folder / "inductor"),
+            **self.compiler.environment(self._folder),
             **self.spec.environment,
         }
         try:
@@ -177,8 +175,10 @@ class Client:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
         self._warm_modes.clear()
         started = time.monotonic()
+        driver, spec = self.compiler.driver, self.spec
+        path = f"{driver.__module__.removeprefix('tensorsmith.backends.')}:{driver.__name__}"
         try:
-            self.set_up({"do": "load", "name": self.spec.name, "gpu": self.spec.gpu})
+            self.set_up({"do": "load", "driver": path, "name": spec.name, "gpu": spec.gpu})
         except BadInput:
             self._kill()
             raise

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.runner.locks import Turns
+from tensorsmith.backends.runner.locks import Lock
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.errors import BadInput
 
@@ -27,7 +27,7 @@ class DeviceDown(BadInput):
     """The GPU or the disk is failing, so no failure can be held against a compiler."""
 
 
-class Gpu(Turns):
+class Gpu(Lock):
     """One device, as all of this user's processes on the machine share it."""
 
     def __init__(self, name: str) -> None:
@@ -54,13 +54,13 @@ class Gpu(Turns):
         return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
 
 
-def gpu_name(spec: Spec) -> str | None:
-    """The same for every SPEC that reaches one device, whatever CUDA_VISIBLE_DEVICES hides."""
+def gpu_of(spec: Spec) -> Gpu | None:
+    """The SPEC's device, which has one name whatever CUDA_VISIBLE_DEVICES hides."""
     if spec.gpu is None:
         return None
     visible = spec.get("env.CUDA_VISIBLE_DEVICES") or os.environ.get("CUDA_VISIBLE_DEVICES", "")
     names = re.findall(r"[\w-]+", visible)
-    return names[spec.gpu] if spec.gpu < len(names) else str(spec.gpu)
+    return Gpu(names[spec.gpu] if spec.gpu < len(names) else str(spec.gpu))
 
 
 def _is_out_of_memory(outcome: Outcome) -> bool:

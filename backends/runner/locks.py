@@ -1,4 +1,4 @@
-"""Taking turns on a GPU or on the cores, among all of one user's processes on a machine."""
+"""A shared or exclusive lock on a GPU or on the cores, among one user's processes."""
 
 import fcntl
 import os
@@ -18,7 +18,7 @@ class _Held(threading.local):
 _held = _Held()  # a second lock on the same file would wait for the first
 
 
-class Turns:
+class Lock:
     def __init__(self, resource: str) -> None:
         self.resource = resource
 
@@ -54,4 +54,4 @@ class Turns:
         return os.fdopen(os.open(Path(tempfile.gettempdir(), name), flags, 0o600), "rb")
 
 
-CORES = Turns("cores")
+CORES = Lock("cores")

@@ -1,54 +1,96 @@
-"""How a graph is spelled for torch, and how inductor is set."""
+"""torch.compile, as a job sees it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from random import Random
+from typing import Any
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import Send, Spell
+from tensorsmith.backends.excerpts import excerpt
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch import options, settings
+from tensorsmith.backends.torch.driver import TorchDriver
+from tensorsmith.backends.torch.route import run_translated
+from tensorsmith.backends.torch.translation import NEWEST_OPSET, TRAITS, translate
+from tensorsmith.backends.worker.driver import Settings, suggestion
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
-
-KEYS = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
-# At most one trait of each group, with the chance of any. Views hide patterns, so they are rare.
-GROUPS = (
-    (0.6, ("literals", "literals", "tensors")),
-    (0.6, ("arange", "arange", "globals")),
-    (0.5, ("indexing",)),
-    (0.5, ("methods", "functions")),
-    (0.35, ("inplace",)),
-    (0.15, ("views",)),
-    (0.4, ("transposed", "sliced", "channels_last")),
-    (0.2, ("closures",)),
-    (0.2, ("containers",)),
-    (0.2, ("branches",)),
-    (0.3, ("loops", "breaks")),
-)
-# Between them they hold every trait.
-FIXED_SPELLINGS = (
-    "literals+arange+indexing+methods+inplace+transposed+containers+loops",
-    "tensors+functions+views+channels_last+closures",
-    "globals+sliced+branches+breaks",
-)
+from tensorsmith.graphgen.program import Program
 
 
-def draw(spec: Spec, build: Build, random: Random) -> Spec:
-    traits = [random.choice(group) for chance, group in GROUPS if random.random() < chance]
-    spec = spec.with_default("spelling", _usable(traits, spec))
-    if spec.level != "eager" and random.random() < 0.2:
-        spec = spec.with_default("dynamic", "true")
-    if spec.level in ("inductor", "max-autotune") and random.random() < 0.1:
-        spec = spec.with_default("option.cpp_wrapper", "true")
-    return spec
+class Torch(OnnxCompiler):
+    driver = TorchDriver
+    keys = {"dynamic": ("true", "false"), "spelling": (), "grad": ("true", "false")}
+    timeout_s, start_up_s = 300.0, 120.0
+    thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
+    translation_level = "eager"
+    random_keys = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
+    list_keys = ("spelling",)
+    support_keys = ("grad",)
+    components = {
+        "grad": "gradient",
+        "option.cpp_wrapper": "C++ wrapper",
+        "eager": "eager",
+        "aot_eager": "dynamo or AOT",
+        "inductor": "inductor",
+        "max-autotune": "autotuning",
+    }
+    message_noise = ((r"\b(aten|prims)\.[\w.]+", r"\1.#"),)  # one gap, for many operators
+
+    def validate(self, spec: Spec) -> None:
+        for trait in spec.listed("spelling"):
+            if trait not in TRAITS:
+                raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, TRAITS)}")
+        super().validate(spec)
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        return {"TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor")}
+
+    def adjusted(self, build: Build) -> Build:
+        return replace(build, max_opset=NEWEST_OPSET)
+
+    def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
+        if not isinstance(program, Case):
+            return send(action, spec)
+        if action != "screen":
+            return run_translated(program, spec, partial(send, action))
+        outcome = run_translated(program, spec, partial(send, "run"))
+        if outcome.status is Status.RAN:
+            return replace(outcome, status=Status.COMPILED, outputs=())
+        return outcome
+
+    def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
+        return options.randomised(spec, random) if isinstance(program, Case) else spec
+
+    def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
+        return options.attempts(spec, program) if isinstance(program, Case) else [spec]
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        values: dict[str, Any] = {
+            "arguments": settings.compile_arguments(spec.settings),
+            "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
+            "cuda_flags": settings.cuda_flags(spec.settings.tf32),
+        }
+        if not isinstance(program, Case):
+            return values
+        translation = translate(program.model, spec.listed("spelling"))
+        imports, _, functions = translation.source.partition("\n\n\n")
+        dtypes = [array.dtype.name for array in program.input_sets[0].values()]
+        compares = spec.get("grad") == "true" and spec.level != "eager"
+        return values | {
+            "torch_imports": imports[imports.index("import torch") :],
+            "torch_source": functions.strip(),
+            "torch_constants": list(map(spell, translation.constants)),
+            "gradients": excerpt("torch/gradients.py").functions if compares else "",
+            "roundoff": settings.coarsest_roundoff(spec.settings, translation.source, dtypes),
+        }
 
 
-def attempts(spec: Spec, case: Case) -> list[Spec]:
-    """The plainest comes first."""
-    dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
-    is_symbolic = spec.level != "eager" and not all(dim.HasField("dim_value") for dim in dims)
-    dynamic = [spec.with_default("dynamic", "true")] if is_symbolic else []
-    spellings = (_usable(spelling.split("+"), spec) for spelling in FIXED_SPELLINGS)
-    return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
-
-
-def _usable(traits: list[str], spec: Spec) -> str | None:
-    """Autograd refuses a tensor that was overwritten after it was saved."""
-    needs_history = spec.get("grad") == "true"
-    return "+".join(name for name in traits if not (needs_history and name == "inplace")) or None
+COMPILER = Torch()

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..worker.driver import Driver, Executable, Refusal, Settings, Trial, Unusable, require_known
+from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
-from ..worker.messages import brief_torch
 from ..worker.wire import Tensor
+from .messages import brief
 from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
 from .watch import Watch
 
@@ -28,12 +28,10 @@ Function = Callable[..., Any]
 class TorchDriver(Driver):
     LEVELS = ("eager", "aot_eager", "inductor", "max-autotune")
     USUAL_LEVELS = ("inductor",)
-    KEYS = ("dynamic", "spelling", "grad")
-    TIMEOUT_S = 300.0
     INSTALL = 'From the checkout: pip install ".[torch]"'
     FORKS = True
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         import torch
 
         warnings.simplefilter("ignore")
@@ -99,38 +97,38 @@ class TorchDriver(Driver):
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
         self.lasting_files = set(self.cache.rglob("*"))
 
-    def compile(self, trial: Trial) -> Executable:
-        eager = forward = self.load(trial)
-        examples = [[self.to_native(tensor) for tensor in given] for given in trial.input_sets]
-        is_eager = trial.settings.level == "eager"
+    def compile(self, request: Request) -> Executable:
+        eager = forward = self.load(request)
+        examples = [[self.to_native(tensor) for tensor in given] for given in request.input_sets]
+        is_eager = request.settings.level == "eager"
         if not is_eager:
             self.empty_cache()
             try:
-                forward = self.compiled(eager, trial.settings, examples)
+                forward = self.compiled(eager, request.settings, examples)
             finally:
-                trial.rewrites += self.watch.rewrites(self.torch._dynamo.utils.counters["inductor"])
-        if trial.settings.keys.get("grad") == "true":
+                request.rewrites += self.watch.rewrites()
+        if request.settings.keys.get("grad") == "true":
             from .gradients import gradient_mismatch, gradients
 
             if not all(gradients(eager, inputs) for inputs in examples):
                 raise Refusal("no output has a gradient")
-            dtypes = [tensor.dtype for tensor in trial.input_sets[0]]
-            roundoff = coarsest_roundoff(trial.settings, trial.program.decode(), dtypes)
+            dtypes = [tensor.dtype for tensor in request.input_sets[0]]
+            roundoff = coarsest_roundoff(request.settings, request.program.decode(), dtypes)
             for inputs in [] if is_eager else examples:
-                trial.complaint = trial.complaint or gradient_mismatch(
+                request.violation = request.violation or gradient_mismatch(
                     forward, eager, inputs, roundoff
                 )
         return lambda inputs: forward(*inputs)
 
-    def load(self, trial: Trial) -> Function:
+    def load(self, request: Request) -> Function:
         if self.device.type == "cuda":
-            for path, allowed in cuda_flags(trial.settings.tf32).items():
+            for path, allowed in cuda_flags(request.settings.tf32).items():
                 owner, _, name = path.rpartition(".")
                 setattr(operator.attrgetter(owner)(self.torch.backends), name, allowed)
-        source, self.lay_out = trial.program.decode(), None
+        source, self.lay_out = request.program.decode(), None
         linecache.cache[PROGRAM_FILE] = (len(source), None, source.splitlines(True), PROGRAM_FILE)
         program: dict[str, Any] = {"__name__": "program"}
-        program["constants"] = [self.to_native(tensor) for tensor in trial.constants]
+        program["constants"] = [self.to_native(tensor) for tensor in request.constants]
         exec(compile(source, PROGRAM_FILE, "exec"), program)
         self.lay_out = program.get("lay_out")
         return program["forward"]
@@ -173,9 +171,9 @@ class TorchDriver(Driver):
             value = value.view(self.torch.uint16 if dtype == "bfloat16" else self.torch.uint8)
         return Tensor(dtype, np.array(value.numpy(force=True), order="C"))
 
-    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+    def is_refusal(self, error: BaseException, request: Request) -> bool:
         cause = getattr(error, "inner_exception", error)
         return any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__)
 
     def explain(self, error: BaseException) -> str:
-        return brief_torch(super().explain(error))
+        return brief(super().explain(error))

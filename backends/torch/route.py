@@ -18,23 +18,23 @@ from tensorsmith.graphgen.onnx.case import Case
 Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]
 
 
-def run_on_torch(case: Case, spec: Spec, submit: Submit) -> Outcome:
+def run_translated(case: Case, spec: Spec, submit: Submit) -> Outcome:
     try:
-        program = translate(case.model, spec.listed("spelling"))
+        translation = translate(case.model, spec.listed("spelling"))
     except Untranslatable as error:
         return Outcome(Status.REFUSED, message=str(error), stage="import")
     except Exception as error:
         message = f"the translation to torch failed: {type(error).__name__}: {error}"
         return Outcome(Status.REFUSED, message=message, stage="import")
-    source = program.source.encode()
-    eager = submit(spec.at("eager"), source, program.constants)
+    source = translation.source.encode()
+    eager = submit(spec.at("eager"), source, translation.constants)
     if eager.status is not Status.RAN:
         return replace(eager, status=Status.REFUSED, message=f"in eager mode: {eager.message}")
     if mismatch := _mismatch(case, eager):
         return Outcome(Status.REFUSED, message=f"in eager mode: {mismatch}", cpu_s=eager.cpu_s)
     if spec.level == "eager":
         return eager
-    outcome = submit(spec, source, program.constants)
+    outcome = submit(spec, source, translation.constants)
     return replace(outcome, cpu_s=outcome.cpu_s + eager.cpu_s)
 
 

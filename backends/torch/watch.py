@@ -1,7 +1,7 @@
 """Which of inductor's rewrites change a graph."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 # These count the compiler's book-keeping, or repeat another counter.
@@ -28,9 +28,11 @@ class Watch:
 
         return recorded
 
-    def rewrites(self, counters: Mapping[str, int]) -> list[str]:
+    def rewrites(self) -> list[str]:
+        from torch._dynamo import utils
         from torch._inductor import metrics
 
+        counters = utils.counters["inductor"]
         counted = [name for name, n in counters.items() if n and not NOT_A_REWRITE.search(name)]
         vectorised = getattr(metrics, "generated_cpp_vec_kernel_count", 0)
         subsystems = ["pattern_matcher"] * bool(self.patterns)

@@ -1,56 +1,104 @@
-"""`tvm:random`: a valid sequence of Relax passes, and schedule steps for the kernels."""
+"""TVM, as a job sees it."""
 
+from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import BLANK, Spell
+from tensorsmith.backends.excerpts import excerpt
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.tvm.passes import AFTER_LEGALISING, FUSION, IN_ANY_ORDER, IN_PLACE, STEPS
+from tensorsmith.backends.tvm import passes
+from tensorsmith.backends.tvm.driver import TvmDriver
+from tensorsmith.backends.tvm.options import random_passes, random_steps
+from tensorsmith.backends.tvm.passes import FUSION
+from tensorsmith.backends.worker.driver import option_value
+from tensorsmith.graphgen.program import Program
 
-KEYS = ("schedule", "passes", "llvm", "asserts")
-# A pass costs a hundredth of a build, so most are in every draw. Those that take apart what
-# others look for are rarer.
-CHANCE = 0.85
-RARER = {"DecomposeOpsForInference": 0.4, "FoldConstant": 0.4, "ConvertLayout": 0.6}
-FACTORS = (2, 3, 4, 5, 8, 16)
+RANDOM_ATTEMPTS = 4
+GPU_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}
 
 
-def draw(spec: Spec, build: Build, random: Random) -> Spec:
-    """What is drawn says it all, so the test runs at the default level."""
-    if spec.level != "random":
+class Tvm(OnnxCompiler):
+    driver = TvmDriver
+    keys = {
+        **dict.fromkeys(("passes", "schedule", "arch"), ()),
+        "llvm": ("0", "1", "2", "3"),
+        "asserts": ("always", "on-failure"),
+    }
+    timeout_s, start_up_s = 90.0, 30.0
+    warm_up_keys = ("arch",)
+    thread_variables = ("TVM_NUM_THREADS",)
+    random_keys = ("schedule", "passes", "llvm", "asserts")
+    list_keys = ("passes", "schedule")
+    fast_option = ("llvm", "0")
+    components = {
+        "import": "importer",
+        "compile": "lowering",
+        "gpu-schedule": "GPU schedule",
+        "cuda-codegen": "CUDA build",
+    }
+    message_noise = (
+        (r"(?-i:\b[RT]\.\w+\(.*|\bR\.Tensor.*)", ""),  # a printed expression ends the message
+        (r"\b(tirx?)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
+        (r"(?<=\bbuffer )\w+(?= is used)|<root>\S*", BLANK),  # a place in one kernel's TIR
+        (r"(Check failed: \(.*?\) is false).*", r"\1"),  # what follows describes one graph
+    )
+
+    def is_random(self, spec: Spec) -> bool:
+        return spec.level == "random"
+
+    def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
+        """The options say it all, so the test runs at the default level."""
+        if not self.is_random(spec):
+            return spec
+        spec = spec.at("default").with_default("llvm", random.choice("0000000013"))
+        # A kernel's checks of its arguments are most of its code, and more than half of a build.
+        spec = spec.with_default("asserts", "on-failure")
+        # Nothing is known to be valid after passes that the user chose.
+        spec = spec.with_default("passes", "+".join(random_passes(build, random)))
+        if spec.gpu is None and random.random() < 0.6:
+            spec = spec.with_default("schedule", "+".join(random_steps(random)))
         return spec
-    drawn = spec.at("default").with_default("llvm", random.choice("0000000013"))
-    # A kernel's checks of its arguments are most of its code, and more than half of a build.
-    drawn = drawn.with_default("asserts", "on-failure")
-    # Nothing is known to be valid after passes that the user chose.
-    drawn = drawn.with_default("passes", "+".join(_passes(build, random)))
-    if spec.gpu is None and random.random() < 0.6:
-        drawn = drawn.with_default("schedule", "+".join(_steps(random)))
-    return drawn
+
+    def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
+        return [self.randomised(spec, build, Random(n), program) for n in range(RANDOM_ATTEMPTS)]
+
+    def second_try(self, spec: Spec, randomised: Spec, outcome: Outcome) -> Spec | None:
+        if not self.is_random(spec) or spec.get("passes") or outcome.failed_pass in ("", *FUSION):
+            return None
+        others = (name for name in randomised.listed("passes") if name != outcome.failed_pass)
+        return randomised.with_list("passes", others)
+
+    def with_run_time_checks(self, spec: Spec) -> Spec:
+        return spec.with_key("asserts", None) if spec.get("asserts") == "on-failure" else spec
+
+    def is_valid(self, spec: Spec) -> bool:
+        """TVM fuses only what has been legalised and annotated."""
+        listed = tuple(name for name in FUSION if name in spec.listed("passes"))
+        return listed == FUSION[: len(listed)]
+
+    def passes_in(self, key: str, items: Sequence[str]) -> list[str]:
+        return [i if key == "passes" else passes.step_name(i.partition(".")[0]) for i in items]
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        steps = passes.enabled_steps(settings := spec.settings)
+        helpers = excerpt("tvm/schedule.py") if steps else None
+        if spec.level in GPU_HELPERS or spec.gpu is not None:
+            helpers = excerpt("tvm/gpu.py", "cuda_target", GPU_HELPERS.get(spec.level or "", ""))
+        names = passes.enabled_passes(settings)
+        return {
+            "tvm_passes": [(name, passes.USUAL_ARGUMENTS.get(name, ())) for name in names],
+            "steps": steps,
+            "helpers": helpers,
+            "llvm_target": passes.llvm_target(settings),
+            "arch": settings.keys.get("arch", passes.DEFAULT_ARCH),
+            "options": {name: option_value(text) for name, text in settings.options.items()},
+        }
 
 
-def _passes(build: Build, random: Random) -> list[str]:
-    names = [name for name in IN_ANY_ORDER if random.random() < RARER.get(name, CHANCE)]
-    random.shuffle(names)
-    if random.random() < 0.5:
-        names.append(IN_PLACE)
-    else:
-        legalise, *fuse = FUSION
-        tidy = [random.sample(AFTER_LEGALISING, random.randint(0, 2)) for _ in range(2)]
-        names += [legalise, *tidy[0], *fuse, *tidy[1]]
-    return [name for name in names if name in build.extra_passes]
-
-
-def _steps(random: Random) -> list[str]:
-    """Blocks are merged, then loops are reshaped, and only then marked."""
-    kinds = [
-        *["inline"] * random.randint(0, 3),
-        *random.choices(["split", "split", "reorder", "fuse"], k=random.randint(1, 5)),
-        *random.choices(["vectorize", "vectorize", "unroll", "parallel"], k=random.randint(1, 4)),
-    ]
-    steps = []
-    for kind in kinds:
-        block = random.choice([0, 0, 0, 1, 1, 2, 3])
-        extra = random.choice(FACTORS) if kind == "split" else random.randrange(6)
-        numbers = [block, random.choice([0, 0, 1, 1, 2, 3, 4]), extra][: STEPS[kind]]
-        steps.append(".".join([kind, *map(str, numbers)]))
-    return steps
+COMPILER = Tvm()

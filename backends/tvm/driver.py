@@ -16,16 +16,16 @@ from ..worker.driver import (
     Driver,
     Executable,
     Refusal,
+    Request,
     Settings,
-    Trial,
     Unusable,
     option_value,
     require_known,
 )
 from ..worker.fingerprint import fingerprint
-from ..worker.messages import TVM_REFUSAL, brief_tvm
 from ..worker.wire import STRING, Tensor
-from . import passes as tvm_passes
+from . import passes
+from .messages import REFUSAL, brief
 from .passes import DEFAULT_ARCH, IN_ZERO, enabled_passes, enabled_steps, step_name
 
 WITHOUT_A_GPU = ("gpu-schedule", "cuda-codegen")
@@ -35,12 +35,10 @@ TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float[2] x) => (float[2] 
 class TvmDriver(Driver):
     LEVELS = ("default", "zero", "o0", "random", *WITHOUT_A_GPU)
     USUAL_LEVELS = ("default", "zero", "random")
-    KEYS = ("passes", "schedule", "llvm", "asserts", "arch")
-    TIMEOUT_S = 90.0
     INSTALL = 'From the checkout: pip install ".[tvm]"'
     FORKS = True
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         # TVM imports torch if it can, which triples the time that it takes to start.
         sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
         import tvm
@@ -76,14 +74,14 @@ class TvmDriver(Driver):
             "side_levels": ["o0", "random", *WITHOUT_A_GPU],
             "passes": IN_ZERO,
             "extra_passes": self.known_passes,
-            "watched": [name for name in tvm_passes.IN_ANY_ORDER if name in self.known_passes],
+            "watched": [name for name in passes.IN_ANY_ORDER if name in self.known_passes],
         }
 
     def check(self, settings: Settings) -> None:
         extra = settings.listed("passes")
         require_known("pass", extra, self.known_passes)
-        optional = [*IN_ZERO, *tvm_passes.IN_ANY_ORDER, tvm_passes.IN_PLACE, *extra]
-        require_known("pass", settings.disabled, [*optional, *map(step_name, tvm_passes.STEPS)])
+        optional = [*IN_ZERO, *passes.IN_ANY_ORDER, passes.IN_PLACE, *extra]
+        require_known("pass", settings.disabled, [*optional, *map(step_name, passes.STEPS)])
         if settings.options:
             known = list(self.tvm.transform.PassContext.list_configs())
             require_known("option", settings.options, known)
@@ -108,13 +106,13 @@ class TvmDriver(Driver):
         keys = {"arch": settings.keys.get("arch", DEFAULT_ARCH)}
         plain = dataclasses.replace(settings, keys=keys)
         try:
-            self.compile(Trial(plain, program, (), ["x"], ["y"], (), lambda _: None))
+            self.compile(Request(plain, program, (), ["x"], ["y"], (), lambda _: None))
         except Exception as error:
             # Such as a broken nvcc, which would otherwise make every test a finding.
             raise Unusable(f"{settings.level} cannot compile -x: {self.explain(error)}") from error
 
     def make_pass(self, name: str) -> Any:
-        return getattr(self.relax.transform, name)(*tvm_passes.USUAL_ARGUMENTS.get(name, ()))
+        return getattr(self.relax.transform, name)(*passes.USUAL_ARGUMENTS.get(name, ()))
 
     def context(self, settings: Settings, instruments: list[Any]) -> Any:
         config = {name: option_value(text) for name, text in settings.options.items()}
@@ -126,70 +124,70 @@ class TvmDriver(Driver):
             instruments=instruments,
         )
 
-    def import_and_rewrite(self, trial: Trial, target: Any = None) -> Any:
+    def import_and_rewrite(self, request: Request, target: Any = None) -> Any:
         """Up to the end of `passes=`. `target` is a CUDA one, which legalising must know of."""
         from .watch import is_changed
 
-        with self.context(trial.settings, []):
-            trial.enter("import")
-            model = self.onnx.load_model_from_string(trial.program)
-            if tvm_passes.FOR_INFERENCE in enabled_passes(trial.settings) and _trains(model.graph):
-                raise Refusal(f"{tvm_passes.FOR_INFERENCE} is not meant for a graph that trains")
+        with self.context(request.settings, []):
+            request.enter("import")
+            model = self.onnx.load_model_from_string(request.program)
+            if passes.FOR_INFERENCE in enabled_passes(request.settings) and _trains(model.graph):
+                raise Refusal(f"{passes.FOR_INFERENCE} is not meant for a graph that trains")
             module = self.from_onnx(model)
-            trial.enter("compile")
+            request.enter("compile")
             with target or contextlib.nullcontext():
                 if target:
                     module = self.relax.backend.DispatchSortScan()(module)
-                for name in enabled_passes(trial.settings):
-                    trial.rewrites.append(name)  # first, so that a pass which fails is listed too
-                    trial.running_pass = name
+                for name in enabled_passes(request.settings):
+                    request.rewrites.append(name)  # first, so that a pass which fails is listed too
+                    request.running_pass = name
                     before, module = module.clone(), self.make_pass(name)(module)
                     if not is_changed(before, module):
-                        trial.rewrites.pop()
-        trial.running_pass = ""
+                        request.rewrites.pop()
+        request.running_pass = ""
         return module
 
-    def compile(self, trial: Trial) -> Executable | None:
-        from . import gpu as tvm_gpu
+    def compile(self, request: Request) -> Executable | None:
+        from . import gpu
         from .watch import Watch
 
-        settings, cuda = trial.settings, None
+        settings, cuda = request.settings, None
         arch = settings.keys.get("arch", DEFAULT_ARCH)
         if settings.gpu is not None:
-            cuda = tvm_gpu.cuda_target(None, settings.gpu)
+            cuda = gpu.cuda_target(None, settings.gpu)
         elif settings.level == "cuda-codegen":
-            cuda = tvm_gpu.cuda_target(arch)
-        module = self.import_and_rewrite(trial, cuda)
-        with self.context(settings, [Watch(trial.rewrites)]), cuda or contextlib.nullcontext():
+            cuda = gpu.cuda_target(arch)
+        module = self.import_and_rewrite(request, cuda)
+        with self.context(settings, [Watch(request.rewrites)]), cuda or contextlib.nullcontext():
             if settings.level == "zero":
                 module = self.relax.get_pipeline("zero")(module)
             elif settings.level == "gpu-schedule":
-                module = tvm_gpu.gpu_schedules_for_the_cpu(module, tvm_gpu.cuda_target(arch))
-            target = cuda or self.tvm.target.Target(tvm_passes.llvm_target(settings))
-            executable = self.tvm.compile(self.scheduled(module, trial), target)
+                module = gpu.gpu_schedules_for_the_cpu(module, gpu.cuda_target(arch))
+            target = cuda or self.tvm.target.Target(passes.llvm_target(settings))
+            executable = self.tvm.compile(self.scheduled(module, request), target)
         if settings.level == "cuda-codegen":
-            tvm_gpu.compile_with_nvcc(executable, cuda)
+            gpu.compile_with_nvcc(executable, cuda)
             return None
         main = self.relax.VirtualMachine(executable, self.device)["main"]
 
         def run(inputs: list[Any]) -> Sequence[Any]:
             result = main(*inputs)
-            return [result] if len(trial.output_names) == 1 else list(result)
+            return [result] if len(request.output_names) == 1 else list(result)
 
         return run
 
-    def scheduled(self, module: Any, trial: Trial) -> Any:
+    def scheduled(self, module: Any, request: Request) -> Any:
         from .schedule import apply_schedule
 
-        if not (steps := enabled_steps(trial.settings)):
+        if not (steps := enabled_steps(request.settings)):
             return module
         applied: list[str] = []
         module = apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
-        trial.rewrites += map(step_name, applied)
+        request.rewrites += map(step_name, applied)
         return module
 
-    def screen(self, trial: Trial) -> None:
-        self.relax.transform.LegalizeOps()(self.import_and_rewrite(trial))
+    def screen(self, request: Request) -> None:
+        self.relax.transform.LegalizeOps()(self.import_and_rewrite(request))
 
     def synchronise(self) -> None:
         self.device.sync()
@@ -206,11 +204,11 @@ class TvmDriver(Driver):
         array = np.array(value)
         return Tensor.of(array if array.size else array.astype(np.int64))
 
-    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
-        return bool(TVM_REFUSAL.search(self.explain(error)))
+    def is_refusal(self, error: BaseException, request: Request) -> bool:
+        return bool(REFUSAL.search(self.explain(error)))
 
     def explain(self, error: BaseException) -> str:
-        return brief_tvm(super().explain(error))
+        return brief(super().explain(error))
 
 
 def _trains(graph: Any) -> bool:

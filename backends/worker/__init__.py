@@ -1,5 +1,5 @@
 """The code that runs beside a compiler, perhaps under the user's own interpreter.
 
-It imports nothing else of ours, and needs only Python 3.10, numpy and what the compiler needs.
+It and the drivers import nothing else of ours, and need only Python 3.10, numpy and the compiler.
 A driver imports its compiler when it is instantiated, so its declarations can be read without it.
 """

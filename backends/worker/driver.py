@@ -2,6 +2,8 @@
 
 import difflib
 import json
+import re
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -34,7 +36,7 @@ class Settings:
 
 
 @dataclass
-class Trial:
+class Request:
     """One test, as a driver sees it."""
 
     settings: Settings
@@ -44,9 +46,14 @@ class Trial:
     output_names: Sequence[str]
     input_sets: Sequence[Sequence[Tensor]]
     enter: Callable[[str], None]  # announces a stage, so that a crash can be placed
+    format: str = "onnx"
+    details: Mapping[str, Any] = field(default_factory=dict)  # of a query
+    # The driver fills in the rest.
+    report: dict[str, Any] = field(default_factory=dict)  # JSON, for the program's format to read
     rewrites: list[str] = field(default_factory=list)
     running_pass: str = ""  # of those that the SPEC lists
-    complaint: str = ""  # something wrong that the outputs will not show
+    violation: str = ""  # something wrong that the outputs will not show
+    run_s: float = 0.0
 
 
 # Takes and gives the compiler's own tensors.
@@ -54,13 +61,15 @@ Executable = Callable[[list[Any]], Sequence[Any]]
 
 
 class Driver:
+    """The half of a compiler that runs in the worker. It imports the compiler when it is made."""
+
     LEVELS: ClassVar[tuple[str, ...]] = ()  # low to high
     USUAL_LEVELS: ClassVar[tuple[str, ...]] = ()
-    KEYS: ClassVar[tuple[str, ...]] = ()
-    TIMEOUT_S: ClassVar[float] = 30.0
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
-    STARTS_QUICKLY: ClassVar[bool] = False  # and so has nothing to warm up
+
+    def __init__(self, name: str) -> None:
+        """`name` is the SPEC's."""
 
     def describe(self) -> dict[str, Any]:
         """Fields of `backends.build.Build`."""
@@ -79,13 +88,44 @@ class Driver:
     def synchronise(self) -> None:
         """Wait until the device has done all that it was given."""
 
-    def compile(self, trial: Trial) -> Executable | None:
+    def compile(self, request: Request) -> Executable | None:
         """None at a level that only compiles."""
         raise NotImplementedError
 
-    def screen(self, trial: Trial) -> None:
+    def screen(self, request: Request) -> None:
         """Raise what `compile` would refuse with, as cheaply as can be."""
-        self.compile(trial)
+        self.compile(request)
+
+    def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
+        """Answer something other than a test, with tensors and in `request.report`."""
+        raise Refusal(f"this back end cannot be asked for {question}")
+
+    def call(self, executable: Executable, request: Request) -> Sequence[Sequence[Tensor]]:
+        """Run every input set, watching the memory that the caller owns."""
+        given, results, outputs, violations = [], [], [], []
+        for inputs in request.input_sets:
+            arguments = [self.to_native(tensor) for tensor in inputs]
+            given.append(arguments)  # kept alive, since an output may be a view of an input
+            self.synchronise()
+            started = time.perf_counter()
+            results.append(list(executable(list(arguments))))
+            self.synchronise()
+            request.run_s += time.perf_counter() - started
+            outputs.append([self.from_native(value) for value in results[-1]])
+            for name, before, after in zip(request.input_names, inputs, arguments, strict=True):
+                if not before.same_as(self.from_native(after)):
+                    violations.append(f"input {name} was modified")
+        for copies, values in zip(outputs[:-1], results, strict=False):
+            for name, before, after in zip(request.output_names, copies, values, strict=False):
+                if not before.same_as(self.from_native(after)):
+                    violations.append(f"output {name} was overwritten by a later call")
+        request.violation = violations[0] if violations else request.violation
+        return outputs
+
+    def timeable(self, executable: Executable, request: Request) -> Callable[[], object]:
+        """One call on the first input set, which is converted once and for all."""
+        arguments = [self.to_native(tensor) for tensor in request.input_sets[0]]
+        return lambda: (executable(list(arguments)), self.synchronise())  # type: ignore[func-returns-value]
 
     def to_native(self, tensor: Tensor) -> Any:
         """The result shares no memory with `tensor`."""
@@ -95,7 +135,7 @@ class Driver:
         """The result shares no memory with `value`."""
         raise NotImplementedError
 
-    def is_refusal(self, error: BaseException, trial: Trial) -> bool:
+    def is_refusal(self, error: BaseException, request: Request) -> bool:
         return isinstance(error, NotImplementedError)
 
     def explain(self, error: BaseException) -> str:
@@ -126,3 +166,19 @@ def option_value(text: str) -> Any:
         return json.loads(text.lower() if text in ("True", "False") else text)
     except ValueError:
         return text
+
+
+def refusals(*patterns: str) -> re.Pattern[str]:
+    """Matches these messages, and the usual ways to say "not supported".
+
+    Only the words tell a deliberate refusal from an internal error. The exception's type does not.
+    """
+    usual = (
+        r"not (yet |currently |been )?(supported|implemented)(?! between instances)",
+        r"unsupported(?! operand type| format string)",  # these are Python's own TypeErrors
+        r"(?<!object )(does not|doesn't|do not|don't) (currently |yet )?support",
+        r"support(s|ed)? only",
+        r"only (currently )?supports?",
+        r"\bonly\b.* supported",
+    )
+    return re.compile("|".join([*usual, *patterns]), re.IGNORECASE)

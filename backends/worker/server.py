@@ -1,18 +1,17 @@
 """The worker's loop: one request, one reply."""
 
 import os
+import pkgutil
 import re
 import resource
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..plugin.driver import UserDriver
 from . import clock, forking, memory, wire
-from .driver import Driver, Executable, Refusal, Settings, Trial, Unusable
-from .registry import DRIVERS
+from .driver import Driver, Executable, Refusal, Request, Settings, Unusable
 from .wire import Message, Tensor
 
 STAGE_WIDTH = 8
@@ -64,7 +63,7 @@ class Server:
 
     def answer(self, request: Message) -> Message:
         header = request.header
-        if header["do"] in ("run", "rerun", "screen", "hold"):
+        if header["do"] in ("run", "rerun", "screen", "hold", "query"):
             return self.test(request)
         if header["do"] == "sample":
             return self.sample(header["slot"])
@@ -77,7 +76,7 @@ class Server:
 
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         if header["do"] == "load":
-            self.driver = load_driver(header["name"])
+            self.driver = load_driver(header["driver"], header["name"])
             self.gpu = None if header["gpu"] is None else self.driver.use_gpu(header["gpu"])
         elif header["do"] == "describe":
             return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
@@ -93,43 +92,39 @@ class Server:
         self.stage = stage
         os.pwrite(self.stage_fd, stage.ljust(STAGE_WIDTH).encode(), 0)
 
-    def test(self, request: Message) -> Message:
-        header, (constants, *input_sets) = request.header, request.groups
-        settings = Settings(**header["settings"])
-        names = header["inputs"], header["outputs"]
-        trial = Trial(settings, request.take_blob(), constants, *names, input_sets, self.enter)
-        reply: dict[str, Any] = {}
-        outputs: list[list[Tensor]] = []
+    def test(self, message: Message) -> Message:
+        header, (constants, *input_sets) = message.header, message.groups
+        action, names = header["do"], (header["inputs"], header["outputs"])
+        settings, program = Settings(**header["settings"]), message.take_blob()
+        request = Request(settings, program, constants, *names, input_sets, self.enter)
+        request.format, request.details = header["format"], header
+        del program  # so that the driver can free a large one
+        reply: dict[str, Any] = {"status": "ran"}
+        outputs: Sequence[Sequence[Tensor]] = []
         self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
-        if header["do"] == "hold":
+        if action == "hold":
             memory.forget_the_peak()
         cpu_before, started = cpu_seconds(), time.perf_counter()
         try:
             self.enter("compile")
-            executable = self.prepare(header["do"], trial)
-            status = "ran" if executable else "compiled"
-            reply.update(status=status, compile_s=time.perf_counter() - started)
-            if executable:
+            if action == "query":
+                outputs = self.driver.query(header["question"], request)
+            elif executable := self.prepare(action, request):
+                reply["compile_s"] = time.perf_counter() - started
                 self.enter("run")
-                outputs, reply["run_s"], reply["misconduct"] = self.call(executable, trial)
-                if header["do"] == "hold":
-                    self.held[header["slot"]] = self.timeable(executable, trial)
+                outputs = self.driver.call(executable, request)
+                reply.update(run_s=request.run_s, violation=request.violation)
+                if action == "hold":
+                    self.held[header["slot"]] = self.driver.timeable(executable, request)
                     reply["peak_bytes"] = memory.peak_bytes()
+            else:
+                reply["status"] = "compiled"
+            reply.setdefault("compile_s", time.perf_counter() - started)
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
-            reply.update(self.failure(error, trial), failed_pass=trial.running_pass)
-        reply.update(rewrites=list(dict.fromkeys(trial.rewrites)), cpu_s=cpu_seconds() - cpu_before)
-        return Message(reply, outputs)
-
-    def timeable(self, executable: Executable, trial: Trial) -> Callable[[], object]:
-        """On the first input set, which is converted once and for all."""
-        arguments = [self.driver.to_native(tensor) for tensor in trial.input_sets[0]]
-
-        def call() -> None:
-            executable(list(arguments))
-            self.driver.synchronise()
-
-        return call
+            reply.update(self.failure(error, request), failed_pass=request.running_pass)
+        reply.update(rewrites=list(dict.fromkeys(request.rewrites)), report=request.report)
+        return Message({**reply, "cpu_s": cpu_seconds() - cpu_before}, outputs)
 
     def sample(self, slot: int) -> Message:
         reply: dict[str, Any] = {"status": "error", "detail": "", "rewrites": []}
@@ -141,60 +136,37 @@ class Server:
             reply["message"] = self.driver.explain(error)[:MAX_MESSAGE]
         return Message({**reply, "cpu_s": cpu_seconds() - cpu_before})
 
-    def prepare(self, action: str, trial: Trial) -> Executable | None:
+    def prepare(self, action: str, request: Request) -> Executable | None:
         """A rerun takes what the latest run compiled, if that is the same."""
-        is_kept = action == "rerun" or len(trial.program) < KEPT_PROGRAM
-        key = (trial.settings, trial.program if is_kept else b"")
+        is_kept = action == "rerun" or len(request.program) < KEPT_PROGRAM
+        key = (request.settings, request.program if is_kept else b"")
         if action == "rerun" and self.latest and self.latest[0] == key:
             return self.latest[1]
         self.latest = None
-        executable = (self.driver.screen if action == "screen" else self.driver.compile)(trial)
+        executable = (self.driver.screen if action == "screen" else self.driver.compile)(request)
         if executable and is_kept:
             self.latest = key, executable
         return executable
 
-    def call(self, executable: Executable, trial: Trial) -> tuple[list[list[Tensor]], float, str]:
-        """Run every input set, watching the memory that the caller owns."""
-        read = self.driver.from_native
-        given, results, outputs, breaches = [], [], [], []
-        seconds = 0.0
-        for inputs in trial.input_sets:
-            arguments = [self.driver.to_native(tensor) for tensor in inputs]
-            given.append(arguments)  # kept alive, since an output may be a view of an input
-            self.driver.synchronise()
-            started = time.perf_counter()
-            results.append(list(executable(list(arguments))))
-            self.driver.synchronise()
-            seconds += time.perf_counter() - started
-            outputs.append([read(value) for value in results[-1]])
-            for name, before, after in zip(trial.input_names, inputs, arguments, strict=True):
-                if not before.same_as(read(after)):
-                    breaches.append(f"input {name} was modified")
-        for copies, values in zip(outputs[:-1], results, strict=False):
-            for name, before, after in zip(trial.output_names, copies, values, strict=False):
-                if not before.same_as(read(after)):
-                    breaches.append(f"output {name} was overwritten by a later call")
-        return outputs, seconds, breaches[0] if breaches else trial.complaint
-
-    def failure(self, error: Exception, trial: Trial) -> dict[str, Any]:
+    def failure(self, error: Exception, request: Request) -> dict[str, Any]:
         stage = self.stage
         if isinstance(error, Refusal):
             return {"status": "refused", "stage": stage, "message": str(error)[:MAX_MESSAGE]}
         report = {"stage": stage, "message": self.driver.explain(error)[:MAX_MESSAGE]}
-        if self.driver.is_refusal(error, trial):
+        if self.driver.is_refusal(error, request):
             return {**report, "status": "refused"}
         detail = "".join(traceback.format_exception(error))
         return {**report, "status": "error", "detail": detail, "frames": frames_of(error)}
 
 
-def load_driver(name: str) -> Driver:
-    if name not in DRIVERS:
-        return UserDriver(name)
+def load_driver(path: str, name: str) -> Driver:
+    """`path` is "module:class", as seen from the `backends` package."""
+    driver: type[Driver] = pkgutil.resolve_name(f"{__name__.partition('.')[0]}.{path}")
     try:
-        return DRIVERS[name]()
+        return driver(name)
     except ModuleNotFoundError as error:
         problem = f"{name} is not installed" if error.name == name else str(error)
-        raise Unusable(f"{problem}. {DRIVERS[name].INSTALL}") from error
+        raise Unusable(f"{problem}. {driver.INSTALL}") from error
 
 
 def frames_of(error: BaseException) -> list[str]:

@@ -1,25 +1,32 @@
 """A case: an ONNX model with one or more sets of inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import onnx
+from onnx.numpy_helper import from_array, to_array
 
-Tensors = Mapping[str, np.ndarray]
+from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.graphgen.onnx.title import graph_in_words
+from tensorsmith.graphgen.program import Operation, Program
+from tensorsmith.graphgen.program import Tensors as Tensors
+
 KEPT_BYTES = 1 << 22  # a larger model is serialised anew each time, to spare the memory
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """Neither the model nor the arrays are modified once the case exists."""
+class Case(Program):
+    """An ONNX program. Neither the model nor the arrays are modified once the case exists."""
 
+    format = "onnx"
     model: onnx.ModelProto
     input_sets: tuple[Tensors, ...]
     # The reference's outputs for each input set, in the graph's order, if they were computed
     # while the graph was built and every element of them is defined. Never read from a file.
     reference: tuple[tuple[np.ndarray, ...], ...] | None = None
-    # Likewise known from building: what `graphgen.support.node_features` would work out.
+    # Likewise known from building: what `cut.node_features` would work out.
     features: tuple[frozenset[str], ...] | None = None
 
     @property
@@ -31,7 +38,6 @@ class Case:
 
     @property
     def input_names(self) -> list[str]:
-        """The inputs that a caller must feed, in the graph's order."""
         graph = self.model.graph
         with_default = {tensor.name for tensor in graph.initializer}
         return [value.name for value in graph.input if value.name not in with_default]
@@ -42,5 +48,54 @@ class Case:
 
     @property
     def node_count(self) -> int:
-        """Top-level nodes other than Constant."""
         return sum(node.op_type != "Constant" for node in self.model.graph.node)
+
+    @property
+    def operations(self) -> list[Operation]:
+        return [
+            Operation(node.op_type, node.input, node.output, names_read(node)[len(node.input) :])
+            for node in self.model.graph.node
+            if node.op_type != "Constant"
+        ]
+
+    @property
+    def names(self) -> set[str]:
+        nodes = all_nodes(self.model.graph)
+        return {name for node in nodes for name in (*node.input, *node.output, node.name)}
+
+    @property
+    def why_unrunnable(self) -> str:
+        kinds = {value.type.WhichOneof("value") for value in self.model.graph.output}
+        # The reducer exposes edges whose type nobody knows.
+        return "only tensors can be outputs" if kinds - {"tensor_type", None} else ""
+
+    def in_words(self, is_minimal: bool = False) -> str:
+        is_empty = is_minimal and not all(x.size for x in self.input_sets[0].values())
+        return graph_in_words(self.model, is_minimal, is_empty)
+
+    def files(self, expected: Sequence[Sequence[np.ndarray]] = ()) -> dict[str, bytes]:
+        """In ONNX's test layout, with each input set's expected outputs where they are given."""
+        files = {"model.onnx": self.serialized}
+        inputs = [[its[name] for name in self.input_names] for its in self.input_sets]
+        for kind, names, sets in (
+            ("input", self.input_names, inputs),
+            ("output", self.output_names, expected),
+        ):
+            for number, arrays in enumerate(sets):
+                for at, (name, array) in enumerate(zip(names, arrays, strict=True)):
+                    tensor = from_array(np.asarray(array), name)
+                    files[f"test_data_set_{number}/{kind}_{at}.pb"] = tensor.SerializeToString()
+        return files
+
+    def pack(self) -> tuple[bytes, bytes]:
+        input_sets = onnx.SequenceProto()
+        for inputs in self.input_sets:
+            tensors = [from_array(np.asarray(array), name) for name, array in inputs.items()]
+            input_sets.sequence_values.add().tensor_values.extend(tensors)
+        return self.serialized, input_sets.SerializeToString()
+
+    @classmethod
+    def unpack(cls, program: bytes, inputs: bytes) -> Self:
+        sets = onnx.SequenceProto.FromString(inputs).sequence_values
+        input_sets = tuple({t.name: to_array(t) for t in each.tensor_values} for each in sets)
+        return cls(onnx.ModelProto.FromString(program), input_sets)

@@ -148,8 +148,8 @@ class Oracle:
             return Verdict(Kind.OK, note="compiled, and not run")
         if outcome.status in _FAILURES:
             return self._judge_failure(outcome)
-        if outcome.misconduct:
-            return Verdict(Kind.WRONG, outcome.misconduct, Evidence(Aspect.CONDUCT))
+        if outcome.violation:
+            return Verdict(Kind.WRONG, outcome.violation, Evidence(Aspect.ALIASING))
         with np.errstate(all="ignore"):
             if not self.has_reference:
                 return self._judge_by_peer(outcome, precision, baseline)

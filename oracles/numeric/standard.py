@@ -1,19 +1,12 @@
 """Judging by the user's own standard: their outputs, and their tolerance if they give one."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff, widen
 from tensorsmith.oracles.numeric.compare import Bounds, alike
-
-
-class Tolerance(NamedTuple):
-    """As in `numpy.allclose`."""
-
-    rtol: float
-    atol: float
+from tensorsmith.oracles.verdict import Tolerance as Tolerance
 
 
 def bounds_around(wanted: Array, tolerance: Tolerance | None, envelope: Bounds | None) -> Bounds:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.capacity import default_jobs
 from tensorsmith.campaign.plan import Plan
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
@@ -69,5 +70,6 @@ def make_plan(
         baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
         focus=aim,
     )
-    seeds, example = read_seeds(plan.corpus, warn), aim.example if aim else None
+    formats = {name for spec in specs for name in compiler_of(spec).formats}
+    seeds, example = read_seeds(plan.corpus, formats, warn), aim.example if aim else None
     return plan, Seeds([*filter(None, [example]), *seeds.whole], [*pieces, *seeds.pieces])

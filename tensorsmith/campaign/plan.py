@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from tensorsmith.backends.build import Build
-from tensorsmith.backends.runner.gpu import gpu_name
+from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.store.schema import Count, Key, new_run
-from tensorsmith.execute.probing import Lesson
-from tensorsmith.execute.trial import Result
+from tensorsmith.execute.probing import Probe
+from tensorsmith.execute.test import Result
 from tensorsmith.feedback.focus import Focus
-from tensorsmith.feedback.messages import Advice, Harvest, Origin, Strategy
+from tensorsmith.feedback.messages import Advice, Feedback, Origin, Strategy
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Features
@@ -58,7 +59,8 @@ class Target:
     @property
     def scarce(self) -> str | None:
         """What only a few jobs may use at once, if it needs any such thing."""
-        return self.spec.name if self.build.max_workers else gpu_name(self.spec)
+        gpu = gpu_of(self.spec)
+        return self.spec.name if self.build.max_workers else gpu.name if gpu else None
 
     def most_jobs(self, plan: Plan) -> int | None:
         """On one machine."""
@@ -81,6 +83,14 @@ class Batch:
     search_credit_s: float  # what input search may still spend
 
 
+class Hit(NamedTuple):
+    """A failed test that awaits triage."""
+
+    number: int
+    result: Result
+    build: str  # the signature of the one that it was seen on
+
+
 @dataclass
 class Report:
     """What came of a batch."""
@@ -88,19 +98,19 @@ class Report:
     next_index: int
     verdicts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by full SPEC and verdict
     counts: dict[Key, float] = field(default_factory=lambda: defaultdict(int))  # all others
-    repeats: list[tuple[str, Features]] = field(default_factory=list)  # id, and guilty node
+    duplicates: list[tuple[str, Features]] = field(default_factory=list)  # id, and guilty node
     hits: list[tuple[Result, Origin]] = field(default_factory=list)
-    lessons: list[Lesson] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # tracebacks of our own
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
     breakdown: str = ""  # why the back end can no longer be trusted
-    harvest: Harvest = field(default_factory=Harvest)
+    feedback: Feedback = field(default_factory=Feedback)
     search_credit_s: float = 0.0  # gained, or lost
 
     def all_counts(self) -> Iterator[tuple[Key, float]]:
         yield from self.counts.items()
         yield from (((Count.VERDICT, *key), count) for key, count in self.verdicts.items())
-        for origin, gain in self.harvest.yields.items():
+        for origin, gain in self.feedback.yields.items():
             for column in ("graphs", "seconds", "features"):
                 yield (Count.YIELD, origin.strategy, column), getattr(gain, column)

@@ -1,4 +1,4 @@
-"""One run of a campaign, from its crew's start to what may be concluded from it."""
+"""One run of a campaign, from its executor's start to what may be concluded from it."""
 
 import signal
 import threading
@@ -10,12 +10,12 @@ from pathlib import Path
 
 from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.campaign.coordinator.coordinator import Coordinator
-from tensorsmith.campaign.executors.executor import Crew
+from tensorsmith.campaign.executors.executor import Executor
 from tensorsmith.campaign.job.preflight import introduced
 from tensorsmith.campaign.plan import Plan, Target
-from tensorsmith.campaign.store.reader import Status
-from tensorsmith.campaign.store.recorder import FAULT_LOG, Store
+from tensorsmith.campaign.store.reader import Statistics
 from tensorsmith.campaign.store.schema import Count
+from tensorsmith.campaign.store.store import FAULT_LOG, Store
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.oracles.verdict import Kind
@@ -24,7 +24,7 @@ from tensorsmith.wording import counted
 
 @dataclass(frozen=True)
 class Ending:
-    status: Status
+    status: Statistics
     targets: Sequence[Target]
     fixed: Sequence[Finding]  # by the build that this run was given
     warnings: Sequence[str]
@@ -37,16 +37,16 @@ def run_campaign(
     plan: Plan,
     seeds: Seeds,
     out: Path,
-    crew: Crew,
+    executor: Executor,
     on_start: Callable[[Sequence[Target]], None] = lambda _: None,
     on_tick: Callable[[Store], None] = lambda _: None,
 ) -> Ending:
-    with crew:
-        targets = introduced(crew.prepare())
+    with executor:
+        targets = introduced(executor.prepare())
         on_start(targets)
         with Store(out, plan) as store:
             store.begin()
-            coordinator = Coordinator(plan, targets, seeds, store, crew)
+            coordinator = Coordinator(plan, targets, seeds, store, executor)
             with _stopped_by_signals(coordinator):
                 for _ in coordinator.run():
                     on_tick(store)
@@ -87,7 +87,7 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     return Ending(status, targets, fixed, warnings, problem, coordinator.is_stopping, focus)
 
 
-def _problem(coordinator: Coordinator, status: Status, fired: int) -> str:
+def _problem(coordinator: Coordinator, status: Statistics, fired: int) -> str:
     plan, streams = coordinator.plan, coordinator.streams
     is_clean = not status.has_found
     was_complete = plan.tests is not None and status.tests >= plan.tests

@@ -89,7 +89,7 @@ def fuzz(
     from tensorsmith.campaign.flags import make_plan
     from tensorsmith.commands.fuzz import run
     from tensorsmith.graphgen.onnx.generate import parse_options
-    from tensorsmith.timing.hunt import CAMPAIGN_BAR
+    from tensorsmith.timing.selection import CAMPAIGN_BAR
 
     if not timing and (threshold or floor):
         raise BadParameter("--threshold and --floor are for --timing.")

@@ -47,12 +47,12 @@ def check(
       tensorsmith check out/campaign
     """
     from tensorsmith.backends.runner.workers import Workers
-    from tensorsmith.commands.check import Check
+    from tensorsmith.commands.check import CheckCommand
     from tensorsmith.execute.standard import Standard
 
     workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
     asked = (equivalents, invalid, locate, search, out, json)
-    return Check(workers, inputs, shape or (), standard, *asked).run(cases, backend or ())
+    return CheckCommand(workers, inputs, shape or (), standard, *asked).run(cases, backend or ())
 
 
 def reduce(

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from tensorsmith.cli import flags
 
 if TYPE_CHECKING:
-    from tensorsmith.regress.runner import Tester
+    from tensorsmith.regress.runner import SuiteRunner
 
 app = Typer(rich_markup_mode=None)
 
@@ -58,8 +58,8 @@ def add(
     from tensorsmith.commands import regress
     from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 
-    tester = _tester(backend, baseline, threshold, timeout, memory)
-    return regress.add(suite, cases, tester, inputs, parse_shapes(shape or ()), timing, json)
+    runner = _runner(backend, baseline, threshold, timeout, memory)
+    return regress.add(suite, cases, runner, inputs, parse_shapes(shape or ()), timing, json)
 
 
 @app.command()
@@ -81,7 +81,7 @@ def run(
     """
     from tensorsmith.commands import regress
 
-    return regress.run(suite, _tester(backend, baseline, threshold, timeout, memory), junit, json)
+    return regress.run(suite, _runner(backend, baseline, threshold, timeout, memory), junit, json)
 
 
 @app.command()
@@ -99,20 +99,20 @@ def accept(
     """
     from tensorsmith.commands import regress
 
-    return regress.accept(suite, _tester(backend, None, None, timeout, memory), json)
+    return regress.accept(suite, _runner(backend, None, None, timeout, memory), json)
 
 
-def _tester(
+def _runner(
     backends: list[str] | None,
     baseline: str | None,
     threshold: float | None,
     timeout: float | None,
     memory: int | None,
-) -> "Tester":
+) -> "SuiteRunner":
+    from tensorsmith.backends.compiler import parse_spec
     from tensorsmith.backends.runner.workers import Workers
-    from tensorsmith.backends.spec import parse_spec
-    from tensorsmith.regress.runner import Tester
+    from tensorsmith.regress.runner import SuiteRunner
 
     builds = list(dict.fromkeys(map(parse_spec, backends or ())))
-    rival = parse_spec(baseline) if baseline else None
-    return Tester(Workers(timeout, memory), builds, rival, threshold)
+    other = parse_spec(baseline) if baseline else None
+    return SuiteRunner(Workers(timeout, memory), builds, other, threshold)

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith import display
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.execute.cases import case_paths, read_program
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.timing import Interval, in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.outputs import require_writable, write_output
@@ -27,7 +27,7 @@ FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run such
 
 def cases_of(
     paths: Sequence[Path], kinds: str | None, inputs: Path | None, shapes: Sequence[str]
-) -> dict[str, Callable[[], Case]]:
+) -> dict[str, Callable[[], Program]]:
     """The built-in workloads, if nothing is given."""
     sizes, names = parse_shapes(shapes), list(WORKLOADS) if not paths and kinds is None else []
     for kind in (kind.strip().lower() for kind in kinds.split(",")) if kinds is not None else ():
@@ -37,14 +37,14 @@ def cases_of(
         names += named
     given = [case for path in paths for case in case_paths(path)]
     for path in given:  # before any time is spent
-        read_case(path, inputs, sizes)
-    files = {str(path): partial(read_case, path, inputs, sizes) for path in given}
+        read_program(path, inputs, sizes)
+    files = {str(path): partial(read_program, path, inputs, sizes) for path in given}
     return {**files, **{name: partial(workload, name) for name in names}}
 
 
 def run(
     bench: Bench,
-    cases: dict[str, Callable[[], Case]],
+    cases: dict[str, Callable[[], Program]],
     backends: Sequence[str],
     table: Path | None,
     plot: Path | None,

@@ -7,23 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith import display
+from tensorsmith.backends.compiler import checked, parse_spec
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import checked, parse_spec
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
-from tensorsmith.checking.checker import Checked, Checker
-from tensorsmith.execute.replay import Question, finding_in
-from tensorsmith.execute.standard import Standard, case_and_standard
+from tensorsmith.checker import Checked, Checker
+from tensorsmith.commands.reading import program_and_standard
+from tensorsmith.execute.baseline import moved
+from tensorsmith.execute.cases import case_paths
+from tensorsmith.execute.checks.invalid import Invalid
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import evidence_fields, symptom_in_words
 from tensorsmith.execute.trial import Trial
-from tensorsmith.finding import Finding
+from tensorsmith.finding import Finding, finding_in
 from tensorsmith.formats.onnx.locating import Location, locate
 from tensorsmith.formats.onnx.searching import search
 from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.files.reading import case_paths, read_broken_case
+from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
-from tensorsmith.graphgen.onnx.files.writing import case_files
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.signature import digest
 from tensorsmith.wording import counted
@@ -32,7 +35,7 @@ INDENT = " " * 12
 
 
 @dataclass
-class Check:
+class CheckCommand:
     workers: Workers
     inputs: Path | None
     shapes: Sequence[str]
@@ -91,26 +94,28 @@ class Check:
                 raise BadInput(
                     f"Missing option '--backend': {case} is no finding, so it names none"
                 )
-            is_replayed = finding and finding.needs_a_rival and finding.compiler in compilers
+            is_replayed = finding and finding.check.is_comparative and finding.compiler in compilers
             yield case, finding if is_replayed or not compilers else None
 
     def _replay(self, path: Path, finding: Finding) -> None:
-        stored, specs = Question.of(finding), self.checker.specs
+        specs, stored = self.checker.specs, (finding.spec, finding.check)
         builds = [spec for spec in specs if spec.compiler == finding.compiler] or specs
-        case = stored.read(path)
-        for question in [stored.moved(build, self.workers) for build in builds] or [stored]:
-            checked(question.spec)
-            trial = self.checker.trial(case, stored.is_invalid, self.standard)
-            test = self.checker.examined(trial, question.spec, question.put_to(trial))
+        program = finding.check.read(path)
+        for spec, check in [moved(*stored, build, self.workers) for build in builds] or [stored]:
+            trial = self.checker.trial(program, self.standard)
+            test = self.checker.examined(trial, spec, trial.replay(checked(spec), check))
             self._report(path, trial, test, id=finding.id)
 
     def _check(self, path: Path) -> None:
+        check = Invalid() if self.invalid else NUMERIC
         if self.invalid:
-            case, standard = read_broken_case(path), None
+            program, standard = check.read(path), None
         else:
-            case, standard = case_and_standard(path, self.inputs, self.shapes, self.standard)
-        trial = self.checker.trial(case, self.invalid, standard)
-        for test in self.checker.tests(trial):
+            program, standard = program_and_standard(path, self.inputs, self.shapes, self.standard)
+        if (self.locates or self.search_s or self.equivalents) and not isinstance(program, Case):
+            raise BadInput(f"{path}: --locate, --search and --equivalents are for ONNX models")
+        trial = self.checker.trial(program, standard)
+        for test in self.checker.tests(trial, check):
             if self.search_s and test.result.verdict.kind is Kind.OK:
                 self._search(
                     path, trial, test, self.search_s / len(self.cases) / len(self.checker.levels)
@@ -128,13 +133,16 @@ class Check:
             trial, result = done.found
             passed = self.checker.examined(trial, passed.spec, result)
             saved = self.out / digest(str(path.resolve()), str(passed.spec))
-            write_folder(saved, case_files(result.case))
+            write_folder(saved, result.program.files())
         self._report(path, trial, passed, searched=done.tried, found=saved and str(saved.resolve()))
 
     def _report(self, path: Path, trial: Trial, test: Checked, **more: Any) -> None:
         result = test.result
         self.verdicts[result.verdict.kind] += 1
-        is_locatable = result.verdict.kind is Kind.WRONG and not (test.equivalent or result.rewrite)
+        is_plain = isinstance(result.program, Case) and not (
+            test.equivalent or result.check.equivalent
+        )
+        is_locatable = result.verdict.kind is Kind.WRONG and is_plain
         place = self._place(trial, test) if self.locates and is_locatable else None
         if self.as_json:
             located = {"located": place and _location_fields(place)} if self.locates else {}

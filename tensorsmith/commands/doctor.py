@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorsmith import display, machine
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.plugin.driver import installed_backends
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, parse_spec
-from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.campaign.job.preflight import prove
 from tensorsmith.execute.probing import cache_folder
 from tensorsmith.graphgen.errors import BadInput
@@ -15,7 +15,7 @@ from tensorsmith.graphgen.errors import BadInput
 
 def run(backends: Sequence[str], timeout: float | None, memory: int | None, as_json: bool) -> int:
     """A compiler that was not asked for may be missing, as long as one works."""
-    specs = [parse_spec(text) for text in backends or [*DRIVERS, *installed_backends()]]
+    specs = [parse_spec(text) for text in backends or [*BUILT_IN, *installed_backends()]]
     if not as_json:
         display.say(", ".join(f"{name} {version}" for name, version in machine.versions().items()))
         display.say(f"{machine.platform_name()}; {machine.processor()}")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tensorsmith import display
 from tensorsmith.campaign.executors.cluster import Cluster, Tls
-from tensorsmith.campaign.executors.executor import Crew
-from tensorsmith.campaign.executors.local import Jobs
+from tensorsmith.campaign.executors.executor import Executor
+from tensorsmith.campaign.executors.local import LocalExecutor
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.run import Ending, run_campaign
 from tensorsmith.campaign.store.reader import Campaign
@@ -23,10 +23,10 @@ def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_j
         raise BadInput("the TLS flags are for --cluster")
     if plan.corpus:
         display.say(f"fuzzing from {counted(len(seeds.whole), 'seed')}", stderr=True)
-    crew = Jobs(plan) if cluster is None else Cluster(plan, cluster, tls, display.warn)
+    executor = LocalExecutor(plan) if cluster is None else Cluster(plan, cluster, tls, display.warn)
     with Dashboard() as dashboard:
         ending = run_campaign(
-            plan, seeds, out, crew, partial(_announce, plan, crew), dashboard.update
+            plan, seeds, out, executor, partial(_announce, plan, executor), dashboard.update
         )
     with Campaign(out) as campaign:
         display.show_findings(campaign, as_json)
@@ -38,7 +38,7 @@ def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_j
     return int(ending.status.has_found)
 
 
-def _announce(plan: Plan, crew: Crew, targets: Sequence[Target]) -> None:
+def _announce(plan: Plan, executor: Executor, targets: Sequence[Target]) -> None:
     say = partial(display.say, stderr=True)
     for target in targets:
         name = f"{target.spec} {target.build.version}".removesuffix(" unknown")
@@ -47,7 +47,7 @@ def _announce(plan: Plan, crew: Crew, targets: Sequence[Target]) -> None:
         if plan.focus and plan.focus.example:
             passes = ", ".join(target.focus) or "no pass"
             say(f"fuzzing around {plan.focus.name}, which fires {passes}")
-    say(f"fuzzing with seed {plan.seed}, in {counted(crew.size, 'job')}")
+    say(f"fuzzing with seed {plan.seed}, in {counted(executor.size, 'job')}")
 
 
 def _summarise(plan: Plan, ending: Ending, as_json: bool) -> None:

@@ -6,7 +6,6 @@ from tensorsmith import display
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
-from tensorsmith.graphgen.onnx.files.writing import case_files
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.numeric.oracle import Oracle
@@ -31,14 +30,14 @@ def run(
 
 def _valid(seed: int, index: int, options: GraphOptions) -> Files:
     case = generate(seed, index, options)
-    return case_files(case, case.reference or Oracle(case).expected)
+    return case.files(case.reference or Oracle(case).expected)
 
 
 def _broken(seed: int, index: int, options: GraphOptions) -> Files:
     """Not every graph has a constraint to break, so each index has several graphs to try."""
     for attempt in range(index * BREAKING_ATTEMPTS, (index + 1) * BREAKING_ATTEMPTS):
         if broken := break_one_constraint(generate(seed, attempt, options), attempt):
-            return case_files(broken.case) | {"flaw.txt": f"{broken.description}\n".encode()}
+            return broken.case.files() | {"flaw.txt": f"{broken.description}\n".encode()}
     raise BadInput("these graphs have no constraint to break; allow more --ops")
 
 

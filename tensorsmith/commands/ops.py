@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from tensorsmith import display
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, parse_spec
-from tensorsmith.backends.worker.registry import DRIVERS
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.probing import Prober, load_support, save_support
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -55,7 +55,7 @@ def run(
 
 
 def _installed(workers: Workers) -> Iterator[Spec]:
-    for spec in map(parse_spec, DRIVERS):
+    for spec in map(parse_spec, BUILT_IN):
         try:
             workers.describe(spec)
         except BadInput as error:

@@ -5,10 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from tensorsmith import display
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, parse_spec
-from tensorsmith.execute.replay import Question, finding_in
-from tensorsmith.execute.standard import Standard, case_and_standard
+from tensorsmith.backends.spec import Spec
+from tensorsmith.commands.reading import program_and_standard
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.test import Check
+from tensorsmith.finding import finding_in
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
 from tensorsmith.triage.standalone.user_test import UserTest
@@ -31,16 +35,15 @@ def run(
         raise BadInput("give one of --backend SPEC and --test COMMAND")
     if command and standard:
         raise BadInput("--test is its own standard; leave --expected, --reference and the like out")
-    judge = (
-        _asked(path, parse_spec(backend)) if backend else UserTest(command or "", workers.timeout)
-    )
+    subject, check = _asked(path, parse_spec(backend)) if backend else (None, NUMERIC)
     require_replaceable(out, path)
-    case, standard = case_and_standard(path, inputs, shapes, standard)
+    case, standard = program_and_standard(path, inputs, shapes, standard)
     out.resolve().parent.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
     say = partial(display.say, stderr=True)
     with workers:
+        tested = subject or UserTest(command or "", workers.timeout)
         finding, tests = Reduction(
-            case, judge, out, workers, seconds, standard, anonymise, say
+            case, tested, out, workers, seconds, standard, anonymise, say, check
         ).run()
     if as_json:
         display.emit(
@@ -51,9 +54,9 @@ def run(
     return 1
 
 
-def _asked(path: Path, spec: Spec) -> Spec | Question:
+def _asked(path: Path, spec: Spec) -> tuple[Spec, Check]:
     """A slowdown or a disagreement shows only in the test that its finding describes."""
     finding = finding_in(path)
-    if finding and finding.compiler == spec.compiler and finding.needs_a_rival:
-        return Question.of(finding).on(spec)
-    return spec
+    if finding and finding.compiler == spec.compiler and finding.check.is_comparative:
+        return finding.spec.on(spec), finding.check.on(finding.spec, spec)
+    return spec, NUMERIC

@@ -6,20 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensorsmith import display
-from tensorsmith.backends.draws import is_random
-from tensorsmith.backends.spec import checked
+from tensorsmith.backends.compiler import checked
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
-from tensorsmith.execute.replay import Question, finding_in
+from tensorsmith.execute.baseline import moved
+from tensorsmith.execute.cases import case_paths, read_program
+from tensorsmith.execute.checks.performance import Performance
 from tensorsmith.execute.trial import Trial
-from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.finding import Finding, Mark, State, finding_in
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
 from tensorsmith.graphgen.onnx.files.signature import Shapes
+from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.regress.junit import junit
 from tensorsmith.regress.record import Record
-from tensorsmith.regress.runner import Change, Run, Tester
+from tensorsmith.regress.runner import Change, Run, SuiteRunner
 from tensorsmith.regress.suite import Suite
 from tensorsmith.wording import counted
 
@@ -35,7 +37,7 @@ WORDS = {
 def add(
     folder: Path,
     paths: Sequence[Path],
-    tester: Tester,
+    runner: SuiteRunner,
     inputs: Path | None,
     shapes: Shapes,
     timing: bool | None,
@@ -43,13 +45,12 @@ def add(
 ) -> int:
     """Nothing is written until every case has been read and run."""
     suite, additions = Suite(folder, may_be_new=True), []
-    with tester.workers:
+    with runner.workers:
         for path, finding in [source for given in paths for source in _sources(given)]:
-            records = list(_records(path, finding, tester))
-            question = records[0].question
-            case = question.read(path) if finding else read_case(path, inputs, shapes)
-            trial = Trial(case, tester.workers, tester.builds, question.flaw)
-            records = [tester.record(trial, record, timing) for record in records]
+            records = list(_records(path, finding, runner))
+            case = finding.check.read(path) if finding else read_program(path, inputs, shapes)
+            trial = Trial(case, runner.workers, runner.builds)
+            records = [runner.record(trial, record, timing) for record in records]
             name = (
                 f"{finding.compiler} {finding.culprit} {finding.id[:6]}" if finding else _name(path)
             )
@@ -72,7 +73,13 @@ def add(
 
 def _name(path: Path) -> str:
     path = path.resolve()
-    return path.name if path.is_dir() else path.parent.name if path.stem == "model" else path.stem
+    return (
+        path.name
+        if path.is_dir()
+        else path.parent.name
+        if path.stem in ("model", "program")
+        else path.stem
+    )
 
 
 def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
@@ -89,30 +96,33 @@ def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
         ]
 
 
-def _records(path: Path, finding: Finding | None, tester: Tester) -> Iterator[Record]:
+def _records(path: Path, finding: Finding | None, runner: SuiteRunner) -> Iterator[Record]:
     """A finding keeps the level and the settings that show it."""
-    workers, builds = tester.workers, tester.builds
+    workers, builds = runner.workers, runner.builds
     if finding and not builds:
-        checked((question := Question.of(finding)).spec)
-        yield Record.of(question)
+        yield Record(checked(finding.spec), finding.check)
     elif not builds:
         raise BadInput(f"{path} is no finding, so it needs --backend")
     for build in builds:
         if finding and finding.compiler == build.compiler:
-            yield Record.of(Question.of(finding).moved(build, workers))
+            yield Record(*moved(finding.spec, finding.check, build, workers))
             continue
         for spec in workers.expand(build):
-            rival = tester.baseline if not is_random(spec) else None
-            threshold = tester.threshold if rival else None
-            is_invalid = bool(finding and Question.of(finding).is_invalid)
-            yield Record(spec, invalid=is_invalid, baseline=rival, threshold=threshold)
+            if finding and not finding.check.needs_a_valid_program:
+                yield Record(spec, finding.check)
+            elif runner.baseline and not compiler_of(spec).is_random(spec):
+                yield Record(
+                    spec, Performance.of(runner.baseline, Bar().but(runner.threshold, None))
+                )
+            else:
+                yield Record(spec)
 
 
-def run(folder: Path, tester: Tester, report: Path | None, as_json: bool) -> int:
+def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -> int:
     suite, runs = Suite(folder), []
     if report:
         require_writable(report)
-    for each in _runs(suite, tester):
+    for each in _runs(suite, runner):
         runs.append(each)
         _show(suite, each, as_json, each.change is not Change.PASSING or bool(each.stale))
     if report:
@@ -134,9 +144,9 @@ def run(folder: Path, tester: Tester, report: Path | None, as_json: bool) -> int
     return 0
 
 
-def accept(folder: Path, tester: Tester, as_json: bool) -> int:
+def accept(folder: Path, runner: SuiteRunner, as_json: bool) -> int:
     suite = Suite(folder)
-    runs = list(_runs(suite, tester, retimes=True))
+    runs = list(_runs(suite, runner, retimes=True))
     by_folder: dict[Path, list[Run]] = {}
     for each in runs:
         by_folder.setdefault(each.entry.folder, []).append(each)
@@ -159,12 +169,12 @@ def _accepted(run: Run) -> Record:
     return replace(run.now, symptom=run.before.symptom) if is_same else run.now
 
 
-def _runs(suite: Suite, tester: Tester, retimes: bool = False) -> Iterator[Run]:
+def _runs(suite: Suite, runner: SuiteRunner, retimes: bool = False) -> Iterator[Run]:
     if not (entries := suite.entries()):
         raise BadInput(f"{suite.folder} is empty: it holds no case")
-    with tester.workers:
-        for entry, records in tester.plan(entries):
-            yield from tester.run(entry, records, retimes)
+    with runner.workers:
+        for entry, records in runner.plan(entries):
+            yield from runner.run(entry, records, retimes)
 
 
 def _show(suite: Suite, run: Run, as_json: bool, is_news: bool) -> None:

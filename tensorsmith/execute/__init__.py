@@ -1,1 +1,1 @@
-"""One case on one back end, and what other builds and compilers say of the result."""
+"""Taking one test to a verdict, and asking what other builds and compilers say of it."""

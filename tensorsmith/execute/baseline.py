@@ -1,15 +1,15 @@
 """`--baseline`: a build whose own bugs are old news."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from tensorsmith.backends.build import Build
-from tensorsmith.backends.draws import drawable_keys
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.symptom import symptom
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Check, Result
+from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 
 
@@ -27,21 +27,19 @@ def pair_up(specs: Sequence[Spec], baselines: Sequence[Spec]) -> dict[Spec, Spec
 
 def like(spec: Spec, other: Spec, build: Build) -> list[Spec]:
     """The same test on another build, where the guilty pass may run only at a higher level."""
-    for key in drawable_keys(spec) if other.name == spec.name else ():
+    for key in compiler_of(spec).given_random_keys(spec) if other.name == spec.name else ():
         other = other.with_default(key, spec.get(key))
     levels = [n for n in dict.fromkeys([spec.level, build.highest_level]) if n in build.levels]
     return [other] if other.level or not levels else [other.at(level) for level in levels]
 
 
 def replays(result: Result, other: Spec, trial: Trial) -> Iterator[Result]:
-    """There are none if that build lacks a pass or a setting that the test needs."""
-    race = result.race
-    if race and race.rival:
-        race = replace(race, rival=other.at(race.rival.level))
+    """The test on another build; not at all if that lacks a pass or a setting that it needs."""
+    check = result.check.on(result.spec, other)
     try:
         for spec in like(result.spec, other, trial.workers.describe(other)):
             with trial.workers.hurried(result.outcome.status is Status.HANG):
-                replay = trial.ask(spec, result.rewrite, race)
+                replay = trial.test(spec, check)
             yield replay
     except DeviceDown:
         raise
@@ -59,3 +57,13 @@ def is_reworded(smallest: Result, baseline: Spec | None, trial: Trial) -> bool:
     """On a reduced case, one kind of failure is one bug, whatever the words."""
     found = replays(smallest, baseline, trial) if baseline else ()
     return any(replay.verdict.kind is smallest.verdict.kind for replay in found)
+
+
+def moved(spec: Spec, check: Check, build: Spec, workers: Workers) -> tuple[Spec, Check]:
+    """A stored test on another build: at the level that it names, its own, or else the highest."""
+    described = workers.describe(build)
+    own = spec.level if spec.level in described.levels else None
+    level = build.level or own or described.highest_level
+    if build.name != spec.name and (build.is_builtin or spec.is_builtin):
+        return build.at(level), check.on_another_compiler()
+    return spec.on(build).at(level), check.on(spec, build)

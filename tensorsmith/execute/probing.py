@@ -7,67 +7,68 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+import platformdirs
+
 from tensorsmith.backends.build import Build
-from tensorsmith.backends.draws import undrawn
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.cut import isolate, node_features
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.format import format_of
+from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Features, Support
 from tensorsmith.outputs import write_output
-from tensorsmith.wording import graph_in_words
 
 CACHE_FORMAT = 1
-Lesson = tuple[Features, bool]  # a kind of node, and whether it was accepted
+Probe = tuple[Features, bool]  # a kind of node, and whether it was accepted
 
 
 class Prober:
-    """Teaches `support`, and keeps the lessons for whoever else needs them."""
+    """Finds out which nodes a build accepts, and keeps the answers for other jobs."""
 
     def __init__(
         self, workers: Workers, spec: Spec, support: Support, baseline: Spec | None = None
     ) -> None:
         self.workers, self.spec, self.support, self.baseline = workers, spec, support, baseline
         self.lost: list[str] = []  # nodes that are refused, and that the baseline accepts
-        self.lessons: list[Lesson] = []
+        self.probes: list[Probe] = []
 
-    def admits(self, case: Case) -> bool:
+    def admits(self, program: Program) -> bool:
         """Whether every node of a kind never seen is accepted."""
-        doubtful = [node for node in _nodes(case) if not self.support.knows(node[1])]
-        if doubtful and self.workers.screen(case, self.spec).status is Status.COMPILED:
+        doubtful = [node for node in _nodes(program) if not self.support.knows(node[1])]
+        if doubtful and self.workers.screen(program, self.spec).status is Status.COMPILED:
             for _, features in doubtful:  # as a rule, so one question does for all of them
                 self._learn_from_screening(features, accepted=True)
             return True
-        answers = [self._screen(case, index, features) for index, features in doubtful]
+        answers = [self._screen(program, index, features) for index, features in doubtful]
         return all(answers)
 
-    def learn_from_success(self, case: Case) -> None:
-        for _, features in _nodes(case):
+    def learn_from_success(self, program: Program) -> None:
+        for _, features in _nodes(program):
             if not self.support.knows(features):
                 self._learn(features, accepted=True)
 
-    def learn_from_refusal(self, case: Case) -> None:
+    def learn_from_refusal(self, program: Program) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
-        nodes = sorted(_nodes(case), key=lambda node: self.support.knows(node[1]))
-        if not self.admits(case) or not all(self._screen(case, *node) for node in nodes):
+        nodes = sorted(_nodes(program), key=lambda node: self.support.knows(node[1]))
+        if not self.admits(program) or not all(self._screen(program, *node) for node in nodes):
             return
         # Screening stops short of where this refusal came from.
-        spec = self._lowest_refusing(case)
+        spec = self._lowest_refusing(program)
         for index, features in nodes:
-            if self.workers.run(node := isolate(case, index), spec).status is Status.REFUSED:
+            node = format_of(program).isolate(program, index)
+            if self.workers.run(node, spec).status is Status.REFUSED:
                 self._learn(features, accepted=False)
                 self._ask_the_baseline(node)
                 return
 
-    def _lowest_refusing(self, case: Case) -> Spec:
+    def _lowest_refusing(self, program: Program) -> Spec:
         for level in self.workers.describe(self.spec).levels_below(self.spec.level):
-            if self.workers.run(case, self.spec.at(level)).status is Status.REFUSED:
+            if self.workers.run(program, self.spec.at(level)).status is Status.REFUSED:
                 return self.spec.at(level)
         return self.spec
 
-    def _screen(self, case: Case, index: int, features: Features) -> bool:
-        node = isolate(case, index)
+    def _screen(self, program: Program, index: int, features: Features) -> bool:
+        node = format_of(program).isolate(program, index)
         accepted = self.workers.screen(node, self.spec).status is not Status.REFUSED
         self._learn_from_screening(features, accepted)
         if not accepted:
@@ -79,31 +80,29 @@ class Prober:
         if not (accepted and features <= self.support.accepted):
             self._learn(features, accepted)
 
-    def _ask_the_baseline(self, node: Case) -> None:
+    def _ask_the_baseline(self, node: Program) -> None:
         if self.baseline:
             lowest = self.workers.lowest(self.baseline)
             answers = (ask(node, lowest).status for ask in (self.workers.screen, self.workers.run))
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
-                self.lost.append(graph_in_words(node))
+                self.lost.append(node.in_words())
 
     def _learn(self, features: Features, accepted: bool) -> None:
-        self.lessons.append((features, accepted))
-        teach(self.support, (features, accepted))
+        self.probes.append((features, accepted))
+        learn(self.support, (features, accepted))
 
 
-def teach(support: Support, lesson: Lesson) -> None:
-    features, accepted = lesson
+def learn(support: Support, probe: Probe) -> None:
+    features, accepted = probe
     (support.accept if accepted else support.refuse)(features)
 
 
-def _nodes(case: Case) -> Iterator[tuple[int, Features]]:
-    return ((index, features) for index, features in enumerate(node_features(case)) if features)
+def _nodes(program: Program) -> Iterator[tuple[int, Features]]:
+    return ((place, its) for place, (_, its) in format_of(program).features(program).items())
 
 
 def cache_folder() -> Path:
-    if chosen := os.environ.get("TENSORSMITH_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tensorsmith")  # noqa: PTH111
+    return Path(os.environ.get("TENSORSMITH_CACHE") or platformdirs.user_cache_dir("tensorsmith"))
 
 
 def load_support(build: Build, spec: Spec) -> Support:
@@ -123,7 +122,8 @@ def save_support(build: Build, spec: Spec, support: Support) -> None:
 
 def _cache_file(build: Build, spec: Spec) -> Path:
     """A provider or an option may change what is supported; a level or a pass does not."""
-    keys = [pair for pair in undrawn(spec).keys if pair[0] not in ("disable", "precision")]
-    keys += [("grad", "true")] if spec.get("grad") == "true" else []
+    compiler = compiler_of(spec)
+    ignored = {*compiler.random_keys, "disable", "precision"} - {*compiler.support_keys}
+    keys = list(spec.without_keys(ignored).keys)
     digest = hashlib.sha256(repr((build.fingerprint, keys)).encode()).hexdigest()[:20]
     return cache_folder() / f"support-{CACHE_FORMAT}" / f"{digest}.json"

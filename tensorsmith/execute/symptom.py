@@ -5,88 +5,56 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+from tensorsmith.backends.compiler import BLANK, Compiler
 from tensorsmith.backends.outcome import Status
-from tensorsmith.execute.trial import Result
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.test import Result
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect, Kind
 
 TOP_FRAMES = 2
 _LONGEST, _LONGEST_SYMPTOM = 240, 400
-_BLANK = "#"
 _QUOTED = re.compile(
     r"""(?<=['"(\[])[^'"()\[\]\s]+(?=['")\]])|(?<=[:=] )[^\s,]+|[\w./:-]*[\d_./][\w./:-]*"""
 )
-# In order. What is left is the wording that the compiler's authors chose.
-_NOISE = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"(?:/[\w.+-]+)*/([\w+-]+\.(?:cc|cpp|cu|h|hpp|py))(?::\d+)?", r"\1"),  # a source's path
-        (r"(?:/[\w.+-]+){2,}", _BLANK),
-        (r"\b(tirx?|aten|prims)\.[\w.]+", r"\1.#"),  # one gap in a table, for many operators
-        (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", _BLANK),  # one letter for each axis
-        (r"(?<=\bbuffer )\w+(?= is used)|<root>\S*", _BLANK),  # a place in one kernel's TIR
-        (r"Name:'[^']*'", "Name:#"),
-        (r"^\[ONNXRuntimeError\].*? (\w+\.(?:cc|h))(?::\d+)? ", r"\1 "),  # kernels share code
-        (r"^(\w+\.(?:cc|h) \w+)\(\w+\) was false.*", r"\1"),  # one check, of any operand
-        (r"In Node, \(.*?\) -> \(.*?,\) ,", "In a node,"),  # with its tensors' names and types
-        (r"\bnode \([^\s()]*\)", "node #"),
-        (r"'[^' ]+'(?= has been used as output)|(?<=but got )`.*", _BLANK),
-        (
-            r"(?:Could not find an implementation|Failed to find kernel) (for \w+).*",
-            r"no kernel \1",
-        ),
-        (r"(Check failed: \(.*?\) is false).*", r"\1"),  # what follows describes one graph
-        (r"\b(?:gamma|beta)\b", _BLANK),
-        (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", _BLANK),
-        (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", _BLANK),
-        (r"\b(?:nan|inf)\b", _BLANK),
-        (r"\([^\s()]*[#/][^\s()]*\)", _BLANK),  # a name that the compiler made from ours
-        (r"[\[({][\s#,?x-]*[\])}]", _BLANK),
-        (r"#(?:[\s,]*#)+", _BLANK),
-        (r"\s+", " "),
-    )
-]
-# One fault of a pass, in the words of whichever part of ONNX Runtime then trips over it.
-_SYNONYMS = {
-    "a node that is still needed was removed": re.compile(
-        r"is not a graph input, initializer, or output of a previous node"
-        r"|Failed to find node output or a constant initializer|Graph output \(.*\) does not exist"
-    ),
-    "a kernel for one scale was given several": re.compile(
-        r"IsScalarOr1ElementVector\(|(scale|zero.point)[\w ]* must be a scalar", re.IGNORECASE
-    ),
-}
-# A printed expression differs from graph to graph, so a message ends where one starts.
-_EXPRESSION = re.compile(r"\b[RT]\.\w+\(.*|\bR\.Tensor.*", re.DOTALL)
+# In order, with each compiler's own between the two. What is left is its authors' wording.
+_PATHS = (
+    (r"(?:/[\w.+-]+)*/([\w+-]+\.(?:cc|cpp|cu|h|hpp|py))(?::\d+)?", r"\1"),
+    (r"(?:/[\w.+-]+){2,}", BLANK),
+)
+_NOISE = (
+    (r"(?-i:layout ?[A-Z]+\b|find [A-Z] in)", BLANK),  # one letter for each axis
+    (r"\bnode \([^\s()]*\)", "node #"),
+    (r"(?<=but got )`.*|\b(?:gamma|beta)\b", BLANK),
+    (r"\b(?:b?float|double|u?int|bool|long|half)\d*(?:_t|x\d+)?\b", BLANK),
+    (r"-?[\w.]*\d[\w.]*(?:e[+-]\d+)?", BLANK),
+    (r"\b(?:nan|inf)\b", BLANK),
+    (r"\([^\s()]*[#/][^\s()]*\)", BLANK),  # a name that the compiler made from ours
+    (r"[\[({][\s#,?x-]*[\])}]", BLANK),
+    (r"#(?:[\s,]*#)+", BLANK),
+    (r"\s+", " "),
+)
 
 
-def normalised(message: str, case: Case) -> str:
-    """The message without the names, sizes, dtypes and addresses of one graph."""
-    for meaning, wordings in _SYNONYMS.items():
-        if wordings.search(gist(message)):
+def normalised(message: str, program: Program, compiler: Compiler) -> str:
+    """The message without the names, sizes, dtypes and addresses of one program."""
+    for meaning, wordings in compiler.message_synonyms.items():
+        if re.search(wordings, gist(message)):
             return meaning
-    names = {
-        name
-        for node in all_nodes(case.model.graph)
-        for name in (*node.input, *node.output, node.name)
-    }
-    text = _EXPRESSION.sub("", gist(message))
-    text = _QUOTED.sub(lambda word: _BLANK if word[0] in names else word[0], text)
-    for pattern, replacement in _NOISE:
-        text = pattern.sub(replacement, text)
+    names = program.names
+    text = _QUOTED.sub(lambda word: BLANK if word[0] in names else word[0], gist(message))
+    for pattern, replacement in (*_PATHS, *compiler.message_noise, *_NOISE):
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
     return text.strip()[:_LONGEST]
 
 
 def symptom(result: Result) -> tuple[str, ...]:
-    """What every smaller case must still show."""
-    outcome = result.outcome
-    said: tuple[str, ...] = ()
+    """What every smaller program must still show."""
+    outcome, said = result.outcome, result.check.symptom()
     if outcome.status in (Status.ERROR, Status.CRASH):
-        said = (normalised(outcome.message, result.case), *outcome.frames[:TOP_FRAMES])
-    elif result.race:
-        said = (Aspect.RUN_TIME if result.race.rival else Aspect.COMPILE_TIME,)
-    return (result.verdict.kind, outcome.status, result.rewrite, *said)
+        message = normalised(outcome.message, result.program, compiler_of(result.spec))
+        said = (message, *outcome.frames[:TOP_FRAMES])
+    return (result.verdict.kind, outcome.status, result.check.equivalent, *said)
 
 
 def gist(message: str) -> str:
@@ -104,9 +72,8 @@ def symptom_in_words(result: Result) -> str:
             digits = 9 if f"{evidence.low:.8g}" != f"{evidence.high:.8g}" else 17
             parts.append(f"allowed {evidence.low:.{digits}g} to {evidence.high:.{digits}g}")
         parts.append(f"{evidence.outside} of {evidence.total} elements outside")
-    if result.race and result.rewrite:
-        parts.append(f"that graph has {result.rewrite}")
-    if evidence and len(result.case.input_sets) > 1 and not result.race:
+    parts.append(result.check.remark())
+    if evidence and len(result.program.input_sets) > 1 and not result.check.is_timed:
         parts.append(f"input set {evidence.input_set}")
     return "; ".join(filter(None, [*parts, verdict.note]))
 

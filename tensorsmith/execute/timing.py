@@ -1,41 +1,18 @@
-"""A race: a test that is judged by how long it takes beside a rival."""
+"""Timing programs in their workers."""
 
 import math
-from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.gpu import Gpu, gpu_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, read_spec
+from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.clock import YARDSTICK_SLOT
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
-from tensorsmith.oracles.timing import Bar, Interval, Sample, Timing, compare, judge_compile
-from tensorsmith.oracles.verdict import Kind, Verdict
-
-USUAL_NODES = 10  # up to this many, a graph may take as long to compile as any other
-
-
-@dataclass(frozen=True)
-class Race:
-    """A rival with no level runs at the test's own. With no rival, the compile is timed."""
-
-    rival: Spec | None
-    bar: Bar
-
-    def rival_of(self, spec: Spec) -> Spec:
-        assert self.rival is not None
-        return self.rival.at(self.rival.level or spec.level)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"rival": self.rival and str(self.rival), **self.bar._asdict()}
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> "Race":
-        rival = read_spec(fields["rival"]) if fields["rival"] else None
-        return cls(rival, Bar(fields["threshold"], fields["floor_s"]))
+from tensorsmith.graphgen.program import Program
+from tensorsmith.oracles.timing import Bar, Interval, Sample, Timing, compare
+from tensorsmith.oracles.verdict import Kind
 
 
 class Untimed(Exception):
@@ -46,12 +23,12 @@ class Runner(NamedTuple):
     """One side of a measurement."""
 
     workers: Workers
-    case: Case
+    program: Program
     spec: Spec
     slot: int = 0  # the two sides may share a worker
 
     def hold(self) -> Outcome:
-        return self.workers.hold(self.case, self.spec, self.slot)
+        return self.workers.hold(self.program, self.spec, self.slot)
 
     def keep(self) -> None:
         """Hold it, unless its worker still does."""
@@ -72,15 +49,14 @@ class Runner(NamedTuple):
         self.workers.renew(self.spec)
 
 
-def measure(ours: Runner, rival: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
-    """Of runners that hold their models."""
-    if not isinstance(rival, Runner):
-        with ours.workers.alone(ours.spec):
-            return compare(ours.sample, rival, bar, least_s)
-    with ExitStack() as turns:
-        for runner in sorted([ours, rival], key=lambda runner: runner.spec.gpu or 0):
-            turns.enter_context(runner.workers.alone(runner.spec))
-        return compare(ours.sample, rival.sample, bar, least_s)
+def measure(ours: Runner, baseline: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
+    """Compare runners that hold their models, while no other process of ours uses their GPUs."""
+    runners = [ours, baseline] if isinstance(baseline, Runner) else [ours]
+    with ExitStack() as locks:
+        for name in sorted({gpu.name for each in runners if (gpu := gpu_of(each.spec))}):
+            locks.enter_context(Gpu(name).alone())
+        sample = baseline.sample if isinstance(baseline, Runner) else baseline
+        return compare(ours.sample, sample, bar, least_s)
 
 
 def latency(runner: Runner, least_s: float) -> Interval:
@@ -88,27 +64,14 @@ def latency(runner: Runner, least_s: float) -> Interval:
     return measure(runner, lambda: math.inf, Bar(), least_s).seconds
 
 
-def confirmed(ours: Runner, rival: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
+def confirmed(ours: Runner, baseline: Runner | Sample, bar: Bar, least_s: float = 0.0) -> Timing:
     """A slowdown stands only if fresh workers show it too: a process can be slow by its layout."""
-    first = measure(ours, rival, bar, least_s)
+    first = measure(ours, baseline, bar, least_s)
     if first.kind is not Kind.SLOW:
         return first
-    runners = [rival, ours] if isinstance(rival, Runner) else [ours]
+    runners = [baseline, ours] if isinstance(baseline, Runner) else [ours]
     for step in (Runner.renew, Runner.hold):
         for runner in runners:
             step(runner)
-    second = measure(ours, rival, bar, least_s)
+    second = measure(ours, baseline, bar, least_s)
     return second if second.kind is Kind.SLOW else replace(second, kind=Kind.UNDECIDED)
-
-
-def judge_compile_time(
-    runner: Runner, outcome: Outcome, bar: Bar, plain: Callable[[], Outcome]
-) -> Verdict:
-    """`plain` runs it unoptimised: folding constants may rightly take as long as that."""
-    seconds = min(outcome.compile_s, outcome.cpu_s)  # not the time that others had the core
-    if seconds <= bar.floor_s:
-        return Verdict(Kind.OK)
-    trivial = (runner.workers.run(trivial_case(node), runner.spec) for node in TRIVIAL_NODES[:2])
-    size = max(1, runner.case.node_count / USUAL_NODES)
-    usual_s = size * max(each.compile_s for each in trivial) + plain().run_s
-    return judge_compile(seconds, usual_s, bar)

@@ -6,15 +6,12 @@ from pathlib import Path
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.trial import Result
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.cases import read_program, suffixes
+from tensorsmith.execute.format import format_of
+from tensorsmith.execute.test import Result
 from tensorsmith.feedback.messages import Entry
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.derived.seeds import is_small, pieces_of
-from tensorsmith.graphgen.onnx.files.models import SUFFIXES
-from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
-from tensorsmith.triage.dedup.signature import family
 
 
 @dataclass(frozen=True)
@@ -28,20 +25,20 @@ def read_focus(text: str) -> tuple[Focus, list[Entry]]:
     path = Path(text)
     if not text.strip():
         raise BadInput("--focus needs the name of a pass, or a case")
-    if not (path.exists() or "/" in text or path.suffix.lower() in SUFFIXES):
+    if not (path.exists() or "/" in text or path.suffix.lower() in suffixes()):
         return Focus(text.strip()), []
-    case = read_case(path)
-    if not is_small(case):
+    program = read_program(path)
+    if not format_of(program).is_small(program):
         raise BadInput(f"--focus takes a small example; give a model like {path} to --corpus")
-    if not (pieces := [Entry.of(piece) for piece in pieces_of(case)]):
+    if not (pieces := [Entry.of(piece) for piece in format_of(program).pieces(program)]):
         raise BadInput(f"{path} cannot be mutated: it needs a standard operator that has no body")
-    return Focus(path.resolve().name, Entry.of(case)), pieces
+    return Focus(path.resolve().name, Entry.of(program)), pieces
 
 
 def aimed_at(focus: Focus, spec: Spec, build: Build) -> Spec:
     """A pass that no pipeline runs is added to the SPEC."""
     optional = set(build.extra_passes) - set(build.passes)
-    named = [name for name in optional if _is_named(name, focus.name)]
+    named = [name for name in optional if _is_named(name, [focus.name], spec)]
     return spec.with_default("passes", named[0]) if named and not focus.example else spec
 
 
@@ -49,23 +46,25 @@ def passes_of(focus: Focus, spec: Spec, workers: Workers) -> tuple[str, ...]:
     """Of an example's passes, not those that change every graph."""
     if focus.example is None:
         return (focus.name,)
-    usual = workers.run(trivial_case(TRIVIAL_NODES[0]), spec).rewrites
-    return tuple(n for n in workers.run(focus.example.case(), spec).rewrites if n not in usual)
+    trivial, *_ = compiler_of(spec).trivial_programs().values()
+    usual = workers.run(trivial, spec).rewrites
+    return tuple(n for n in workers.run(focus.example.program(), spec).rewrites if n not in usual)
 
 
 def fires(names: Sequence[str], result: Result, workers: Workers) -> bool:
     fired = [*result.outcome.rewrites, result.outcome.failed_pass]
-    if any(_is_named(name, wanted) for name in fired for wanted in names):
+    if any(_is_named(name, names, result.spec) for name in fired):
         return True
     # Only its holder is reported, so a rule is asked alone.
-    for holder, rules in workers.describe(result.spec).rules:
-        others = [rule for rule in rules if not any(_is_named(rule, wanted) for wanted in names)]
+    for holder, rules in workers.describe(result.spec).rules.items():
+        others = [rule for rule in rules if not _is_named(rule, names, result.spec)]
         if holder in fired and len(others) < len(rules):
-            alone = workers.run(result.case, result.spec.without_passes(others))
+            alone = workers.run(result.program, result.spec.without_passes(others))
             if holder in alone.rewrites:
                 return True
     return False
 
 
-def _is_named(name: str, wanted: str) -> bool:
-    return wanted.lower() in (name.lower(), family(name).lower())
+def _is_named(name: str, wanted: Sequence[str], spec: Spec) -> bool:
+    spellings = (name.lower(), compiler_of(spec).pass_family(name).lower())
+    return any(each.lower() in spellings for each in wanted)

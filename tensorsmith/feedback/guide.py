@@ -8,7 +8,7 @@ from random import Random
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.feedback.coverage import Coverage
-from tensorsmith.feedback.messages import Advice, Entry, Harvest, Origin, Strategy, Yield
+from tensorsmith.feedback.messages import Advice, Entry, Feedback, Origin, Strategy, Yield
 
 SHARES = {
     Strategy.RANDOM: 0.14,
@@ -35,6 +35,11 @@ GRAPHS_A_PARENT = 12
 class Seeds:
     whole: Sequence[Entry] = ()  # each is tested once, as it is
     pieces: Sequence[Entry] = ()  # to be mutated
+
+    def in_formats(self, formats: Sequence[str]) -> "Seeds":
+        return Seeds(
+            *([e for e in its if e.format in formats] for its in (self.whole, self.pieces))
+        )
 
 
 class Guide:
@@ -98,17 +103,17 @@ class Guide:
             name: 1 + FIRING_FACTOR * its.fired / its.graphs for name, its in firing.items()
         }
 
-    def absorb(self, advice: Advice, harvest: Harvest, seconds: float) -> None:
-        self.untested += advice.untested[harvest.seeds_tested :]
-        if harvest.reached is not None:
-            self.coverage.add(*harvest.reached)
+    def absorb(self, advice: Advice, feedback: Feedback, seconds: float) -> None:
+        self.untested += advice.untested[feedback.seeds_tested :]
+        if feedback.reached is not None:
+            self.coverage.add(*feedback.reached)
         if self.adapts:
-            self.corpus.add(harvest.kept)
-        for cost in harvest.test_s:
+            self.corpus.add(feedback.kept)
+        for cost in feedback.test_s:
             self.test_s = 0.9 * self.test_s + 0.1 * cost if self.test_s else cost
         self._by_strategy.age(seconds)
         self._by_pattern.age(seconds)
-        for origin, gain in harvest.yields.items():
+        for origin, gain in feedback.yields.items():
             self.pay(origin, gain.worth, gain.seconds)
             self._firing[origin.pattern].graphs += gain.graphs
             self._firing[origin.pattern].fired += gain.fired

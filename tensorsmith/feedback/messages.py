@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.writing import pack, unpack
+from tensorsmith.execute.format import format_named
+from tensorsmith.graphgen.program import Program
 
 
 class Strategy(StrEnum):
@@ -35,13 +35,16 @@ class Entry(NamedTuple):
     story: tuple[str, ...] = ()
     firsts: tuple[int, ...] = ()  # the features that it was the first to reach
     nodes: int = 1
+    format: str = "onnx"  # format 1 of a campaign knew no other
 
     @classmethod
-    def of(cls, case: Case, story: tuple[str, ...] = (), firsts: tuple[int, ...] = ()) -> "Entry":
-        return cls(*pack(case), story, firsts, case.node_count)
+    def of(
+        cls, program: Program, story: tuple[str, ...] = (), firsts: tuple[int, ...] = ()
+    ) -> "Entry":
+        return cls(*program.pack(), story, firsts, program.node_count, program.format)
 
-    def case(self) -> Case:
-        return unpack(self.model, self.input_sets)
+    def program(self) -> Program:
+        return format_named(self.format).program.unpack(self.model, self.input_sets)
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Yield:
 
 
 @dataclass
-class Harvest:
+class Feedback:
     yields: dict[Origin, Yield] = field(default_factory=lambda: defaultdict(Yield))
     kept: list[Entry] = field(default_factory=list)
     reached: tuple[np.ndarray, np.ndarray] | None = None  # see `Coverage.since`

@@ -1,13 +1,13 @@
 """Reading `--corpus`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from tensorsmith.execute.cases import cases_under, read_program
+from tensorsmith.execute.format import format_of
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.feedback.messages import Entry
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.derived.seeds import is_small, pieces_of
-from tensorsmith.graphgen.onnx.files.reading import cases_under, read_case
 
 
 def require_present(paths: Sequence[Path]) -> None:
@@ -16,23 +16,25 @@ def require_present(paths: Sequence[Path]) -> None:
             raise BadInput(f"--corpus {path} does not exist")
 
 
-def read_seeds(paths: Sequence[Path], warn: Callable[[str], None]) -> Seeds:
+def read_seeds(
+    paths: Sequence[Path], formats: Collection[str], warn: Callable[[str], None]
+) -> Seeds:
     whole, pieces, seen = [], [], set[tuple[str, ...]]()
-    for path in _cases(paths):
+    for path in dict.fromkeys(case for given in paths for case in cases_under(given)):
         try:
-            case = read_case(path)
+            program = read_program(path)
         except (BadInput, OSError) as error:
             warn(f"skipped: {error}")
             continue
-        its_pieces = [Entry.of(piece) for piece in pieces_of(case, seen)]
+        if program.format not in formats:
+            warn(f"skipped: no --backend takes {program.format} programs, such as {path}")
+            continue
+        format = format_of(program)
+        its_pieces = [Entry.of(piece) for piece in format.pieces(program, seen)]
         pieces += its_pieces
-        whole += [Entry.of(case)] if is_small(case) else its_pieces
-        if not (is_small(case) or its_pieces or next(pieces_of(case), None)):
+        whole += [Entry.of(program)] if format.is_small(program) else its_pieces
+        if not (format.is_small(program) or its_pieces or next(format.pieces(program), None)):
             warn(f"skipped: {path} is large, and the reference cannot evaluate it to cut it up")
     if paths and not whole:
         raise BadInput(f"--corpus {' '.join(map(str, paths))} holds no model that can be used")
     return Seeds(whole, pieces)
-
-
-def _cases(paths: Sequence[Path]) -> Iterator[Path]:
-    return iter(dict.fromkeys(case for path in paths for case in cases_under(path)))

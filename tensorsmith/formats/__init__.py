@@ -1,1 +1,1 @@
-"""Program formats."""
+"""Program formats, a folder each. `tensorsmith.execute.format` finds their parts by name."""

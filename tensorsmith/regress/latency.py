@@ -30,7 +30,7 @@ def with_its_latency(runner: Runner, record: Record, margin: float | None) -> Re
             record,
             latency_ms=_short(ms),
             max_ms=_short(limit),
-            yardstick_ms=_short(1000 * timing.rival_seconds.middle),
+            yardstick_ms=_short(1000 * timing.baseline_seconds.middle),
             hardware=machine.hardware(runner.workers.describe(runner.spec)),
         )
     return record
@@ -51,7 +51,7 @@ def against_the_limit(runner: Runner, record: Record) -> Record:
         runner.hold()
         timing = confirmed(runner, limit_s, Bar(1.0, record.bar.floor_s))
         if timing.kind is Kind.SLOW:
-            took, limit = in_words(timing.seconds.middle), in_words(timing.rival_seconds.middle)
+            took, limit = in_words(timing.seconds.middle), in_words(timing.baseline_seconds.middle)
             return replace(
                 record, verdict=Kind.SLOW, symptom=f"runs in {took}; the limit is {limit}"
             )

@@ -1,56 +1,44 @@
 """One test of a suite, as a `[[test]]` table in its case's `expected.toml`."""
 
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from tensorsmith.backends.spec import Spec, read_spec
 from tensorsmith.backends.worker.driver import suggestion
-from tensorsmith.execute.replay import Question
-from tensorsmith.execute.timing import Race
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.checks.performance import SpecAsText
+from tensorsmith.execute.format import FORMATS, format_named
+from tensorsmith.execute.serialisation import CHECK_KEYS, dump_check, load_check
+from tensorsmith.execute.test import Check
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.derived.rewrites import REWRITE_NAMES
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 
-NUMBERS = ("threshold", "floor_ms", "latency_ms", "max_ms", "yardstick_ms")
-CHOICES: dict[str, Sequence[str]] = {"verdict": list(Kind), "equivalent": REWRITE_NAMES}
+Time = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 
 
+@with_config(ConfigDict(arbitrary_types_allowed=True))
 @dataclass(frozen=True)
 class Record:
-    backend: Spec
+    """The table has the keys of its check, and these."""
+
+    backend: SpecAsText
+    check: Annotated[Check, Field(exclude=True)] = NUMERIC
     verdict: Kind = Kind.OK
     symptom: str = ""
     version: str = ""
-    equivalent: str = ""
-    invalid: bool = False
-    # Timed beside this, in the same run.
-    baseline: Spec | None = None
-    compile_time: bool = False
-    threshold: float | None = None
-    floor_ms: float | None = None
-    # Or else against a time that was stored.
-    latency_ms: float | None = None
-    max_ms: float | None = None
-    yardstick_ms: float | None = None
+    threshold: Annotated[Time, Field(ge=1)] | None = None
+    floor_ms: Time | None = None
+    # A time that was stored, for a test that has no baseline.
+    latency_ms: Time | None = None
+    max_ms: Time | None = None
+    yardstick_ms: Time | None = None
     hardware: str = ""
-
-    @classmethod
-    def of(cls, question: Question) -> "Record":
-        race = question.race
-        return cls(
-            question.spec,
-            equivalent=question.rewrite,
-            invalid=question.is_invalid,
-            baseline=race.rival if race else None,
-            compile_time=bool(race and not race.rival),
-            threshold=race.bar.threshold if race else None,
-            floor_ms=round(1000 * race.bar.floor_s, 6) if race else None,
-        )
 
     @property
     def bar(self) -> Bar:
@@ -58,32 +46,43 @@ class Record:
         return Bar(self.threshold or Bar().threshold, floor_s)
 
     @property
-    def question(self) -> Question:
-        race = Race(self.baseline, self.bar) if self.baseline or self.compile_time else None
-        return Question(self.backend, self.equivalent, race, self.invalid)
-
-    @property
     def identity(self) -> tuple[object, ...]:
         """A case has one record for each of these; another build's replaces it."""
-        spec = self.backend
-        return spec.compiler, spec.on(Spec("")), self.equivalent, self.compile_time
+        spec, times_the_compile = self.backend, dump_check(self.check).get("compile_time")
+        return spec.compiler, spec.on(Spec("")), self.check.equivalent, times_the_compile
+
+    def on(self, build: Spec) -> "Record":
+        return replace(
+            self, backend=self.backend.on(build), check=self.check.on(self.backend, build)
+        )
 
     def to_table(self, suite: Path) -> dict[str, Any]:
-        table = {}
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if isinstance(value, Spec):
-                value = str(_with_paths(value, lambda path: _from(suite, path)))
-            if value != field.default or field.name == "verdict":
-                table[field.name] = str(value) if isinstance(value, Kind) else value
-        return table
+        own = _CODEC.dump_python(self, exclude_defaults=True)
+        table = {"backend": "", "verdict": ""} | own | dump_check(self.check)
+        table = {key: value for key, value in table.items() if key in KEYS}
+        return _with_paths(table, lambda path: os.path.relpath(path, suite)) | {
+            "verdict": str(self.verdict)
+        }
 
-    @classmethod
-    def from_table(cls, table: Mapping[str, Any], suite: Path) -> "Record":
-        values = known_keys(table, [field.name for field in fields(cls)])
+    @staticmethod
+    def from_table(table: Mapping[str, Any], suite: Path) -> "Record":
+        values = known_keys(table, KEYS)
         if "backend" not in values:
             raise BadInput("it has no backend")
-        return cls(**{key: _value(key, value, suite) for key, value in values.items()})
+        equivalents = [name for each in FORMATS for name in format_named(each).equivalent_names]
+        for key, choices in (("verdict", list(Kind)), ("equivalent", equivalents)):
+            values |= {key: _choice(key, values[key], choices)} if key in values else {}
+        values = _with_paths(values, lambda path: os.path.relpath(suite / path))
+        try:
+            return replace(_CODEC.validate_python(values), check=load_check(values))
+        except ValidationError as error:
+            first = error.errors()[0]
+            should = first["msg"].replace("Input should", "must").replace("a valid ", "a ")
+            raise BadInput(f"{first['loc'][0]} {should}, not {first['input']!r}") from None
+
+
+_CODEC = TypeAdapter(Record)
+KEYS = sorted({*(field.name for field in fields(Record)), *CHECK_KEYS} - {"check", "flaw"})
 
 
 def known_keys(table: Mapping[str, Any], known: list[str]) -> dict[str, Any]:
@@ -98,45 +97,21 @@ def known_keys(table: Mapping[str, Any], known: list[str]) -> dict[str, Any]:
     return values
 
 
-def _value(key: str, value: object, suite: Path) -> Any:
-    if key in NUMBERS:
-        least = 1 if key == "threshold" else 0
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, int | float)
-            or not least <= value < math.inf
-        ):
-            raise BadInput(f"{key} must be a number from {least} up, not {value!r}")
-        return float(value)
-    if key in ("invalid", "compile_time"):
-        if not isinstance(value, bool):
-            raise BadInput(f"{key} must be true or false, not {value!r}")
-        return value
-    if not isinstance(value, str):
-        raise BadInput(f"{key} must be text in quotes, not {value!r}")
-    if key in ("backend", "baseline"):
-        return _with_paths(read_spec(value), lambda path: _to(suite, path))
-    choices = CHOICES.get(key)
-    if choices is None:
-        return value
-    if not (same := [choice for choice in choices if choice.lower() == value.strip().lower()]):
-        raise BadInput(f"{key} cannot be {value!r}. {suggestion(value, choices)}")
+def _choice(key: str, value: object, choices: Sequence[str]) -> str:
+    if not (same := [choice for choice in choices if choice.lower() == str(value).strip().lower()]):
+        raise BadInput(f"{key} cannot be {value!r}. {suggestion(str(value), choices)}")
     return same[0]
 
 
-def _with_paths(spec: Spec, change: Callable[[str], str]) -> Spec:
+def _with_paths(table: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
     """A relative path is stored as seen from the suite, so that it can be run from anywhere."""
-    python = (spec.get("python") or "").replace("\\", "/")
-    if "/" in python and not python.startswith(("/", "~")):
-        spec = spec.with_key("python", change(python))
-    name = spec.name.replace("\\", "/")
-    is_relative = name.endswith(".py") and not name.startswith("/")
-    return Spec(change(name), spec.level, spec.keys) if is_relative else spec
-
-
-def _from(suite: Path, path: str) -> str:
-    return os.path.relpath(path, suite)
-
-
-def _to(suite: Path, path: str) -> str:
-    return os.path.relpath(suite / path)
+    for key in table.keys() & {"backend", "baseline"}:
+        if not isinstance(table[key], str):
+            raise BadInput(f"{key} must be text in quotes, not {table[key]!r}")
+        spec = read_spec(table[key])
+        python, name = ((text or "").replace("\\", "/") for text in (spec.get("python"), spec.name))
+        if "/" in python and not python.startswith(("/", "~")):
+            spec = spec.with_key("python", change(python))
+        is_relative = name.endswith(".py") and not name.startswith("/")
+        table[key] = str(replace(spec, name=change(name)) if is_relative else spec)
+    return table

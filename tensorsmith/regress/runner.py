@@ -2,22 +2,25 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from tensorsmith.backends.compiler import checked
 from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, checked
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.baseline import like
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.checks.performance import Performance
 from tensorsmith.execute.symptom import symptom_in_words
-from tensorsmith.execute.timing import Race, Runner
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.timing import Runner
+from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.regress.latency import against_the_limit, staleness, with_its_latency
 from tensorsmith.regress.record import Record
-from tensorsmith.regress.suite import Entry
+from tensorsmith.regress.suite import SuiteCase
 
 WORTH_TIMING_S = 1e-3
 LONGEST_SYMPTOM = 200
@@ -36,7 +39,7 @@ class Change(StrEnum):
 class Run:
     """One test of one case."""
 
-    entry: Entry
+    entry: SuiteCase
     before: Record
     now: Record
     seconds: float
@@ -64,7 +67,7 @@ class Run:
         return ": ".join(filter(None, parts))
 
 
-class Tester:
+class SuiteRunner:
     """`builds` take the place of those that were recorded. `baseline` is timed alongside."""
 
     def __init__(
@@ -74,14 +77,10 @@ class Tester:
         baseline: Spec | None = None,
         threshold: float | None = None,
     ) -> None:
-        self.workers, self.builds, self.baseline, self.threshold = (
-            workers,
-            builds,
-            baseline,
-            threshold,
-        )
+        self.workers, self.builds = workers, builds
+        self.baseline, self.threshold = baseline, threshold
 
-    def plan(self, entries: Sequence[Entry]) -> list[tuple[Entry, list[Record]]]:
+    def plan(self, entries: Sequence[SuiteCase]) -> list[tuple[SuiteCase, list[Record]]]:
         """What to run, with the verdicts expected. Raises BadInput if a back end is missing."""
         compilers = {record.backend.compiler for entry in entries for record in entry.records}
         planned = []
@@ -89,7 +88,12 @@ class Tester:
             moved = (r for build in self.builds for r in self._moved(entry, build, compilers))
             if records := list(moved) if self.builds else list(entry.records):
                 planned.append((entry, records))
-        specs = {s for _, records in planned for r in records for s in (r.backend, r.baseline)}
+        specs = {
+            s
+            for _, records in planned
+            for r in records
+            for s in (r.backend, *r.check.other_specs())
+        }
         for spec in sorted(filter(None, {*specs, self.baseline}), key=str):
             try:
                 self.workers.describe(checked(spec))
@@ -98,70 +102,77 @@ class Tester:
                 raise BadInput(f"{str(error).rstrip('.')}.{hint}") from None
         return planned
 
-    def _moved(self, entry: Entry, build: Spec, compilers: set[str]) -> Iterator[Record]:
+    def _moved(self, entry: SuiteCase, build: Spec, compilers: set[str]) -> Iterator[Record]:
         own = [record for record in entry.records if record.backend.compiler == build.compiler]
         if build.compiler in compilers and not own:
             return
         levels = self.workers.describe(build).levels
         wanted = [build.level] if build.level else [*levels, None]
         if fitting := [record for record in own if record.backend.level in wanted]:
-            for record in fitting:
-                question = record.question.on(build)
-                rival = question.race.rival if question.race else None
-                yield replace(record, backend=question.spec, baseline=rival)
+            yield from (record.on(build) for record in fitting)
             return
         # Nothing was recorded for it, so it stands in for what was.
         last = (own or entry.records)[-1]
         is_alike = bool(own) or not (build.is_builtin or last.backend.is_builtin)
-        verdict = last.verdict if is_alike and not last.question.race else Kind.OK
+        verdict = last.verdict if is_alike and not last.check.is_timed else Kind.OK
         for spec in self.workers.expand(build):
-            is_timed = is_alike and spec.level == last.backend.level and not last.question.race
-            stored = last if is_timed else Record(spec, invalid=last.invalid)
+            is_timed = is_alike and spec.level == last.backend.level and not last.check.is_timed
+            stored = (
+                last
+                if is_timed
+                else Record(spec, NUMERIC if last.check.is_comparative else last.check)
+            )
             yield replace(stored, backend=spec, verdict=verdict)
 
-    def run(self, entry: Entry, records: Sequence[Record], retimes: bool = False) -> Iterator[Run]:
+    def run(
+        self, entry: SuiteCase, records: Sequence[Record], retimes: bool = False
+    ) -> Iterator[Run]:
         """With `retimes`, a stored time is measured anew and not judged."""
-        question = records[0].question
-        trial = question.trial(question.read(entry.folder), self.workers)
+        trial = Trial(records[0].check.read(entry.folder), self.workers)
         for record in records:
             started = time.monotonic()
             result = self._test(trial, record)
             now, stale = self._observed(record, result), ""
-            if result.verdict.kind is Kind.OK and result.outcome.outputs and not result.race:
+            if (
+                result.verdict.kind is Kind.OK
+                and result.outcome.outputs
+                and not result.check.is_timed
+            ):
                 if self.baseline:
                     now = self._beside_the_baseline(trial, now, result)
                 elif record.max_ms is not None and retimes:
                     now = with_its_latency(
-                        Runner(self.workers, trial.case, result.spec), now, self.threshold
+                        Runner(self.workers, trial.program, result.spec), now, self.threshold
                     )
                 elif record.max_ms is not None and not (stale := staleness(record, self.workers)):
-                    now = against_the_limit(Runner(self.workers, trial.case, result.spec), now)
+                    now = against_the_limit(Runner(self.workers, trial.program, result.spec), now)
             yield Run(entry, record, now, time.monotonic() - started, stale)
 
     def record(self, trial: Trial, record: Record, timing: bool | None) -> Record:
         """What a new test does today. By default, only a call that is long enough is timed."""
         result = self._test(trial, record)
         now = self._observed(record, result)
-        if result.verdict.kind is not Kind.OK or not result.outcome.outputs or result.race:
+        if (
+            result.verdict.kind is not Kind.OK
+            or not result.outcome.outputs
+            or result.check.is_timed
+        ):
             return now
         if timing is False or not (timing or result.outcome.run_s >= WORTH_TIMING_S):
             return now
-        timed = with_its_latency(Runner(self.workers, trial.case, result.spec), now, self.threshold)
+        timed = with_its_latency(
+            Runner(self.workers, trial.program, result.spec), now, self.threshold
+        )
         return timed if timing or (timed.latency_ms or 0) >= 1000 * WORTH_TIMING_S else now
 
     def _test(self, trial: Trial, record: Record) -> Result:
-        question = record.question
-        if question.race or question.rewrite:
-            with CORES.alone() if question.race else nullcontext():
-                return question.put_to(trial)
-        if record.verdict is not Kind.HANG:
-            return trial.search(record.backend)
-        with self.workers.hurried():  # a hang that is known is not waited out
-            return trial.search(record.backend)
+        is_known_to_hang = record.verdict is Kind.HANG  # which is not waited out
+        with CORES.alone() if record.check.is_timed else self.workers.hurried(is_known_to_hang):
+            return trial.search(record.backend, record.check)
 
     def _observed(self, record: Record, result: Result) -> Record:
         kind = result.verdict.kind
-        if result.race and kind is Kind.UNDECIDED and result.verdict.evidence:
+        if result.check.is_timed and kind is Kind.UNDECIDED and result.verdict.evidence:
             kind = Kind.SLOW if record.verdict is Kind.SLOW else Kind.OK  # too close to call
         return replace(
             record,
@@ -173,10 +184,10 @@ class Tester:
     def _beside_the_baseline(self, trial: Trial, now: Record, passed: Result) -> Record:
         assert self.baseline is not None
         bar = now.bar._replace(threshold=self.threshold or now.bar.threshold)
-        rival = like(passed.spec, self.baseline, self.workers.describe(self.baseline))[0]
+        baseline = like(passed.spec, self.baseline, self.workers.describe(self.baseline))[0]
         if passed.outcome.run_s <= bar.floor_s:
             return now
         with CORES.alone():
-            result = trial.ask_twice(passed.spec, race=Race(rival, bar))
+            result = trial.replay(passed.spec, Performance.of(baseline, bar))
         is_slow = result.verdict.kind is Kind.SLOW
         return replace(now, verdict=Kind.SLOW, symptom=result.verdict.title) if is_slow else now

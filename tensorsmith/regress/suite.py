@@ -9,11 +9,11 @@ from typing import Any
 
 import tomlkit
 
-from tensorsmith.graphgen.disk import child, one_line, read_text, write_folder
+from tensorsmith.execute.cases import is_case
+from tensorsmith.execute.format import format_of
+from tensorsmith.graphgen.disk import Files, child, one_line, read_text, write_folder
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.reading import is_case
-from tensorsmith.graphgen.onnx.files.text import text_files
+from tensorsmith.graphgen.program import Program
 from tensorsmith.outputs import write_output
 from tensorsmith.regress.record import Record, known_keys
 
@@ -32,7 +32,7 @@ _QUOTES = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Entry:
+class SuiteCase:
     folder: Path
     title: str
     records: Sequence[Record]
@@ -55,14 +55,14 @@ class Suite:
         elif folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
             raise BadInput(f"{folder} holds other files; give a suite, or a new folder")
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SuiteCase]:
         """Cases may be sorted into folders, at any depth."""
         return [self.entry(folder) for folder in _case_folders(self.folder)]
 
     def name_of(self, folder: Path) -> str:
         return folder.relative_to(self.folder).as_posix()
 
-    def entry(self, folder: Path) -> Entry:
+    def entry(self, folder: Path) -> SuiteCase:
         if not (path := child(folder, EXPECTED)):
             raise BadInput(f"{folder} has no {EXPECTED}; `tensorsmith regress add` writes one")
         keys, records = _keys(path, ["title", "test"]), []
@@ -74,13 +74,13 @@ class Suite:
                 records.append(Record.from_table(table, self.folder))
             except BadInput as error:
                 raise BadInput(f"{path}, test {number}: {error}") from None
-        return Entry(folder, str(keys.get("title", "")), records)
+        return SuiteCase(folder, str(keys.get("title", "")), records)
 
-    def add(self, name: str, title: str, case: Case, records: Sequence[Record]) -> Path:
+    def add(self, name: str, title: str, program: Program, records: Sequence[Record]) -> Path:
         """The same case under that name gains the records; another one is never overwritten."""
         if not (self.folder.is_dir() and child(self.folder, MANIFEST)):
             write_output(self.folder / MANIFEST, _HEADER.encode())
-        files = text_files(case)
+        files = format_of(program).text_files(program)
         stem = (
             re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:LONGEST_NAME].strip("-") or "case"
         )
@@ -95,7 +95,7 @@ class Suite:
             write_folder(folder, {**files, EXPECTED: text.encode(errors="replace")})
         return folder
 
-    def update(self, entry: Entry, records: Sequence[Record]) -> None:
+    def update(self, entry: SuiteCase, records: Sequence[Record]) -> None:
         """Comments, and whatever does not change, stay as they were written."""
         path = child(entry.folder, EXPECTED)
         assert path is not None
@@ -132,7 +132,7 @@ def _case_folders(folder: Path) -> list[Path]:
     return found
 
 
-def _holds(folder: Path, files: dict[str, bytes]) -> bool:
+def _holds(folder: Path, files: Files) -> bool:
     def is_same(path: Path, data: bytes) -> bool:
         return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == data.replace(
             b"\r\n", b"\n"

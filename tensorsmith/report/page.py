@@ -8,30 +8,28 @@ from dataclasses import dataclass
 from importlib import resources
 
 import jinja2
-import onnx
-from google.protobuf.message import DecodeError
 from markupsafe import Markup
 
 from tensorsmith import display
-from tensorsmith.campaign.store.reader import Campaign, Reach, Status
+from tensorsmith.campaign.store.reader import Campaign, Reach, Statistics
 from tensorsmith.campaign.store.schema import Count
+from tensorsmith.execute.cases import format_at
 from tensorsmith.finding import Finding
-from tensorsmith.formats.onnx.drawing import LINE, Drawing, draw
-from tensorsmith.graphgen.disk import read_bytes, read_text
+from tensorsmith.graphgen.disk import read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.timing import in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
 from tensorsmith.wording import builds_in_words, clock
 
-LARGEST_MODEL, LONGEST_REPRO = 16 << 20, 1 << 18  # bytes
+LONGEST_REPRO = 1 << 18  # bytes
 MOST_POINTS = 400
 
 
 @dataclass(frozen=True)
 class Card:
     finding: Finding
-    drawing: Drawing | None
+    drawing: object
     repro: str
     is_new: bool
 
@@ -60,7 +58,6 @@ def page(campaign: Campaign) -> str:
         lost=status.counts[Count.LOST],
         cards=[_card(campaign, finding, finding.id in news) for finding in findings],
         plots=_plots(status, reach),
-        line=LINE,
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -73,15 +70,14 @@ def _asset(name: str) -> str:
 
 def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
     folder, drawing, repro = campaign.path_of(finding), None, ""
-    with suppress(BadInput, DecodeError):
-        model = onnx.ModelProto.FromString(read_bytes(folder / "model.onnx", LARGEST_MODEL))
-        drawing = draw(model, finding.evidence.get("output", ""))
+    with suppress(BadInput):
+        drawing = format_at(folder).drawing(folder, finding.evidence.get("output", ""))
     with suppress(BadInput):
         repro = read_text(folder / "repro.py", LONGEST_REPRO)
     return Card(finding, drawing, repro, is_new)
 
 
-def _plots(status: Status, reach: Reach) -> dict[str, Markup]:
+def _plots(status: Statistics, reach: Reach) -> dict[str, Markup]:
     growth = reach.growth[::-1][:: 1 + len(reach.growth) // MOST_POINTS][::-1]
     found = [(at, count) for count, (at, _) in enumerate(status.discoveries, 1)]
     series: dict[str, Sequence[tuple[float, float]]] = {

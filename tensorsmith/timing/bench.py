@@ -4,18 +4,17 @@ import statistics
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import NamedTuple, Self
 
-from tensorsmith.backends.draws import is_random
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.runner.client import THREAD_COUNTS
 from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.timing import Runner, Untimed, confirmed, latency
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.timing import Bar, Interval
 from tensorsmith.oracles.verdict import Kind, Verdict
 
@@ -57,9 +56,10 @@ class Bench:
         self._stack.close()
 
     def add(self, given: Spec) -> None:
-        if is_random(given):
+        compiler = compiler_of(given)
+        if compiler.is_random(given):
             raise BadInput(f"{given} is no one way to compile; name a level, or give passes=")
-        spec = _with_threads(given, self._threads)
+        spec = compiler.with_threads(given, self._threads) if self._threads > 1 else given
         for side in self.sides:  # a board cannot be shared out
             if side.spec.name == spec.name and side.workers.describe(side.spec).max_workers:
                 workers = side.workers
@@ -67,16 +67,18 @@ class Bench:
         else:
             workers = self._new_workers()
         is_scarce = workers.describe(spec).max_workers
-        for number, level in enumerate(s for s in workers.expand(spec) if not is_random(s)):
+        for number, level in enumerate(filterfalse(compiler.is_random, workers.expand(spec))):
             own = workers if is_scarce or not number else self._new_workers()
             self.sides.append(Side(str(given.at(level.level)), level, own))
 
     def _new_workers(self) -> Workers:
         return self._stack.enter_context(Workers(*self._limits))
 
-    def rows(self, name: str, case: Case) -> Iterator[Row]:
-        trial = Trial(case, self.sides[0].workers, [side.spec for side in self.sides])
-        runners = [Runner(side.workers, case, side.spec, at) for at, side in enumerate(self.sides)]
+    def rows(self, name: str, program: Program) -> Iterator[Row]:
+        trial = Trial(program, self.sides[0].workers, [side.spec for side in self.sides])
+        runners = [
+            Runner(side.workers, program, side.spec, at) for at, side in enumerate(self.sides)
+        ]
         for runner in runners:
             runner.renew()
         compiled = [_compiled(runner) for runner in runners]
@@ -143,17 +145,7 @@ def _compiled(runner: Runner) -> Outcome:
 
 
 def _judged(trial: Trial, runner: Runner, outcome: Outcome) -> Verdict:
-    verdict = trial.judge(outcome, runner.spec)
+    verdict = trial.judge.verdict(outcome, runner.spec)
     if verdict.kind is Kind.UNDECIDED and outcome.status is Status.RAN and not verdict.evidence:
         return Verdict(Kind.OK)  # it ran, and nothing says that it is wrong
     return verdict
-
-
-def _with_threads(spec: Spec, threads: int) -> Spec:
-    if threads == 1:
-        return spec
-    if spec.name == "onnxruntime":
-        return spec.with_default("option.intra_op_num_threads", str(threads))
-    for name in THREAD_COUNTS:
-        spec = spec.with_default(f"env.{name}", str(threads))
-    return spec

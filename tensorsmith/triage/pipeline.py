@@ -9,26 +9,25 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import is_reworded
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
-from tensorsmith.execute.trial import Result
+from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark, State, Triaged
-from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.blame import Culprit, blame, suspect_operator
-from tensorsmith.triage.dedup.duplicates import cause_upstream, pattern_of, recognise
-from tensorsmith.triage.dedup.families import kin_of
-from tensorsmith.triage.dedup.signature import ids_of_kin, operators, unreduced_id
-from tensorsmith.triage.lab import Budget, Lab
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.blame import Culprit, blame, cause_upstream, suspect_operator
+from tensorsmith.triage.dedup.duplicates import duplicate_of, pattern_of
+from tensorsmith.triage.dedup.families import family_of
+from tensorsmith.triage.dedup.signature import ids_in_family, operators, unreduced_id
+from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
 from tensorsmith.triage.reduce.settings import (
     cheapest,
     lowest_failing,
     same_with,
-    thrifty,
+    with_fast_option,
     with_fewer_keys,
 )
 from tensorsmith.triage.repro.folder import finding_files
-from tensorsmith.wording import graph_in_words
+from tensorsmith.triage.tester import Budget, Tester
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
@@ -40,103 +39,110 @@ class Diagnosis:
     result: Result  # of the smallest case, at its lowest failing level
     culprit: Culprit
     marks: tuple[Mark, ...] = ()
-    kin: tuple[str, ...] = ()
+    family: tuple[str, ...] = ()
 
 
-def triage(hit: Result, lab: Lab, known: Collection[Finding], reduce: bool = True) -> Triaged:
-    """For a campaign, where most hits are repeats and must cost little."""
+def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool = True) -> Triaged:
+    """For a campaign, where most hits are duplicates and must cost little."""
     by_id = {finding.id: finding for finding in known}
-    result = lab.repeat(hit)
+    result = tester.repeat(hit)
     if symptom(result) != symptom(hit):
         diagnosis = _unreduced(hit)
-    elif reduce and (same := recognise(result, known, lab)):
+    elif reduce and (same := duplicate_of(result, known, tester)):
         return Triaged(same)
     elif reduce:
-        diagnosis = diagnose(result, lab, by_id, seeks_the_cause=True)
+        diagnosis = diagnose(result, tester, by_id, seeks_the_cause=True)
     else:
-        diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, lab), lab))
+        diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, tester), tester))
     if diagnosis.id in by_id:
         return Triaged(by_id[diagnosis.id])
-    return publish(diagnosis, hit.case, lab)
+    return publish(diagnosis, hit.program, tester)
 
 
 def diagnose(
-    result: Result, lab: Lab, known_ids: Collection[str] = (), seeks_the_cause: bool = False
+    result: Result, tester: Tester, known_ids: Collection[str] = (), seeks_the_cause: bool = False
 ) -> Diagnosis:
     """Reduce and blame. With `seeks_the_cause`, an error gives way to a failure upstream of it."""
-    result = cheapest(result, lab)
-    if result.flaw:  # every edit would have to keep the graph invalid in just that way
-        return _unreduced(with_fewer_keys(result, lab))
-    same_bug = SameBug(result, lab)
-    reducer = Reducer(result.case, same_bug, lab, result.spec)
+    result = cheapest(result, tester)
+    if not result.check.needs_a_valid_program:  # every edit would have to keep it just so
+        return _unreduced(with_fewer_keys(result, tester))
+    same_bug = SameBug(result, tester)
+    reducer = reducer_for(result.program, same_bug, tester, result.spec)
     evidence = result.verdict.evidence
     reducer.shrink_nodes(evidence.output if evidence else "")
-    blame_lab = Lab(lab.workers, lab.peers, Budget(BLAME_SECONDS), standard=lab.standard)
+    blame_tester = Tester(
+        tester.workers, tester.peers, Budget(BLAME_SECONDS), standard=tester.standard
+    )
     try:
-        smallest = with_fewer_keys(lowest_failing(same_bug.best, blame_lab), blame_lab)
-        culprit = blame(smallest, blame_lab)
+        smallest = with_fewer_keys(lowest_failing(same_bug.best, blame_tester), blame_tester)
+        culprit = blame(smallest, blame_tester)
     except KeyboardInterrupt:
         return _unreduced(same_bug.best)
-    lab.budget.spent += blame_lab.budget.spent
+    tester.budget.spent += blame_tester.budget.spent
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
-    ids_of = partial(ids_of_kin, smallest, culprit.name, culprit.cure, operators(smallest.case))
+    ids_of = partial(
+        ids_in_family, smallest, culprit.name, culprit.fixed_by, operators(smallest.program)
+    )
     (id_,) = ids_of(())
     if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
         return Diagnosis(id_, smallest, culprit)
-    if seeks_the_cause and (cause := cause_upstream(smallest, culprit.cure, lab)):
-        return diagnose(cause, lab, known_ids, seeks_the_cause)
-    same_bug.pin(thrifty(smallest, lab), culprit.cure)
+    if seeks_the_cause and (cause := cause_upstream(smallest, culprit.fixed_by, tester)):
+        return diagnose(cause, tester, known_ids, seeks_the_cause)
+    same_bug.pin(with_fast_option(smallest, tester), culprit.fixed_by)
     reducer.polish()
-    ids = ids_of(kin := kin_of(same_bug.best, same_bug, bool(culprit.cure), lab))
-    smallest = same_with(smallest.spec, same_bug.best, lab) or same_bug.best
-    return Diagnosis(next((i for i in ids if i in known_ids), ids[0]), smallest, culprit, kin=kin)
+    ids = ids_of(family := family_of(same_bug.best, same_bug, bool(culprit.fixed_by), tester))
+    smallest = same_with(smallest.spec, same_bug.best, tester) or same_bug.best
+    return Diagnosis(
+        next((i for i in ids if i in known_ids), ids[0]), smallest, culprit, family=family
+    )
 
 
-def publish(diagnosis: Diagnosis, original: Case, lab: Lab, in_a_hurry: bool = False) -> Triaged:
+def publish(
+    diagnosis: Diagnosis, original: Program, tester: Tester, in_a_hurry: bool = False
+) -> Triaged:
     """Confirm in a fresh worker, hear the other back ends, and write it all down."""
     result, marks = diagnosis.result, list(diagnosis.marks)
-    hangs = result.outcome.status is Status.HANG
-    again = result if in_a_hurry else lab.repeat(result, fresh=True)
+    hangs, is_timed = result.outcome.status is Status.HANG, result.check.is_timed
+    again = result if in_a_hurry else tester.repeat(result, fresh=True)
     if symptom(again) == symptom(result):
-        result = again if hangs or result.race else result
-    elif (hangs or result.race) and result.case is not original:  # the smaller case is too quick
-        return publish(_unreduced(replace(result, case=original)), original, lab)
+        result = again if hangs or is_timed else result
+    elif (hangs or is_timed) and result.program is not original:  # the smaller case is too quick
+        return publish(_unreduced(replace(result, program=original)), original, tester)
     else:
         marks.append(Mark.FLAKY)
-        if result.race:  # a slowdown that does not recur is none
+        if is_timed:  # a slowdown that does not recur is none
             result = replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED))
-    trial = lab.trial(result.case, result.flaw)
-    with lab.workers.hurried(hangs):
+    trial = tester.trial(result.program)
+    with tester.workers.hurried(hangs):
         heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
         builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
         # A failure that does not recur cannot clear the baseline.
-        is_old = Mark.FLAKY in marks or is_reworded(result, lab.baseline, trial)
+        is_old = Mark.FLAKY in marks or is_reworded(result, tester.baseline, trial)
     result = opinions.with_precision_hint(trial, result)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
-        Mark.INVALID_GRAPH: bool(result.flaw),
+        Mark.INVALID_GRAPH: not result.check.needs_a_valid_program,
     }
     finding = Finding(
         id=diagnosis.id,
         compiler=result.spec.compiler,
         backend=str(result.spec),
         verdict=result.verdict.kind,
-        title=_title(diagnosis),
+        title=result.check.title(_title(diagnosis)),
         culprit=diagnosis.culprit.name,
-        nodes=result.case.node_count,
+        nodes=result.program.node_count,
         symptom=symptom_in_words(result),
         evidence=evidence_fields(result),
         others=heard.others,
         builds=builds,
         marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
-        pattern=pattern_of(result.case),
-        kin=diagnosis.kin,
-        cure=diagnosis.culprit.cure,
-        equivalent=result.rewrite,
-        race=result.race.to_json() if result.race else None,
-        state=State.INHERITED if lab.baseline and is_old else State.OPEN,
+        pattern=pattern_of(result.program),
+        family=diagnosis.family,
+        fixed_by=diagnosis.culprit.fixed_by,
+        check=result.check,
+        state=State.INHERITED if tester.baseline and is_old else State.OPEN,
     )
     return Triaged(finding, finding_files(finding, result, trial, original))
 
@@ -147,13 +153,11 @@ def _unreduced(result: Result) -> Diagnosis:
 
 
 def _title(diagnosis: Diagnosis) -> str:
-    case, culprit = diagnosis.result.case, diagnosis.culprit.name
-    if diagnosis.result.flaw:
-        return f"an invalid graph is not refused: {diagnosis.result.flaw}"
+    program, culprit = diagnosis.result.program, diagnosis.culprit.name
     hangs = diagnosis.result.outcome.status is Status.HANG  # only its nodes were reduced
-    graph = graph_in_words(case, is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
+    graph = program.in_words(is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
     if report := SANITIZER.search(diagnosis.result.outcome.message):
         return f"{report[0]}: {graph}"
     part, _, operator = culprit.rpartition(": ")
-    prefix = part if operator in operators(case) and case.node_count <= 4 else culprit
+    prefix = part if operator in operators(program) and program.node_count <= 4 else culprit
     return f"{prefix}: {graph}" if prefix else graph

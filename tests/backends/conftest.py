@@ -5,8 +5,8 @@ import numpy as np
 import onnx
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.onnx.case import Case
 
 FAULTY = Path(__file__).parent.parent / "faulty"

@@ -5,8 +5,8 @@ import importlib.util
 import numpy as np
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.errors import BadInput
 
 EVERY_LEVEL = [
@@ -30,7 +30,7 @@ def installed(text):
 def test_one_compiled_model_runs_inputs_of_several_shapes(text, workers, make_case):
     graph = "(float[N] x) => (float[N] y, bool[N] z) { y = Add(x, x) z = Less(x, y) }"
     outcome = workers.run(make_case(graph, [[1, -2]], [[0, 3, 4]]), installed(text))
-    assert (outcome.status, outcome.misconduct) == (Status.RAN, "")
+    assert (outcome.status, outcome.violation) == (Status.RAN, "")
     assert [[output.tolist() for output in outputs] for outputs in outcome.outputs] == [
         [[2, -4], [True, False]],
         [[0, 6, 8], [False, True, True]],
@@ -99,7 +99,7 @@ def test_onnxruntime_reports_the_passes_that_changed_the_graph(workers, make_cas
 
 def test_an_optimiser_error_goes_away_with_its_rule(workers, make_case):
     case, spec = make_case(RELU_CLIP, [[0.5, 2]]), parse_spec("onnxruntime:basic")
-    assert "FuseReluClip" in workers.describe(spec).rules_in("Level1_RuleBasedTransformer")
+    assert "FuseReluClip" in workers.describe(spec).rules["Level1_RuleBasedTransformer"]
     assert workers.run(case, spec).status is Status.ERROR
     assert workers.run(case, spec.without_passes(["FuseReluClip"])).status is Status.RAN
 

@@ -12,8 +12,8 @@ import sys
 import numpy as np
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind

@@ -5,10 +5,10 @@ import tempfile
 
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.runner.gpu import DeviceDown, Gpu, gpu_name
+from tensorsmith.backends.runner.gpu import DeviceDown, Gpu, gpu_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.errors import BadInput
 
 
@@ -77,6 +77,7 @@ def test_tests_share_a_device_until_one_needs_it_alone(tmp_path, monkeypatch):
 
 def test_one_device_has_one_name(monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    texts = ("torch,device=cuda:3", "tvm,device=cuda,env.CUDA_VISIBLE_DEVICES=3", "torch")
-    assert [gpu_name(parse_spec(text)) for text in texts] == ["3", "3", None]
-    assert gpu_name(parse_spec("onnxruntime,provider=CUDAExecutionProvider")) == "0"
+    texts = ("torch,device=cuda:3", "tvm,device=cuda,env.CUDA_VISIBLE_DEVICES=3")
+    assert [gpu_of(parse_spec(text)).name for text in texts] == ["3", "3"]
+    assert gpu_of(parse_spec("torch")) is None
+    assert gpu_of(parse_spec("onnxruntime,provider=CUDAExecutionProvider")).name == "0"

@@ -2,13 +2,9 @@
 
 import pytest
 
-from tensorsmith.backends.worker.messages import (
-    ORT_REFUSAL,
-    TVM_REFUSAL,
-    brief_ort,
-    brief_torch,
-    brief_tvm,
-)
+from tensorsmith.backends.onnxruntime import messages as ort
+from tensorsmith.backends.torch import messages as torch
+from tensorsmith.backends.tvm import messages as tvm
 
 ORT_REFUSALS = [
     (
@@ -86,7 +82,7 @@ PYTHON_ERRORS = [
 
 @pytest.mark.parametrize(
     ("refusal", "refusals", "errors"),
-    [(ORT_REFUSAL, ORT_REFUSALS, ORT_ERRORS), (TVM_REFUSAL, TVM_REFUSALS, TVM_ERRORS)],
+    [(ort.REFUSAL, ORT_REFUSALS, ORT_ERRORS), (tvm.REFUSAL, TVM_REFUSALS, TVM_ERRORS)],
     ids=["onnxruntime", "tvm"],
 )
 def test_refusals_are_told_from_internal_errors(refusal, refusals, errors):
@@ -95,18 +91,18 @@ def test_refusals_are_told_from_internal_errors(refusal, refusals, errors):
 
 
 def test_a_message_loses_what_hides_its_point():
-    assert brief_ort(
+    assert ort.brief(
         "Exception during initialization: "
         "/onnxruntime_src/onnxruntime/core/optimizer/relu_clip_fusion.cc:83 virtual "
         "onnxruntime::common::Status onnxruntime::FuseReluClip::Apply(onnxruntime::Graph&, "
         "onnxruntime::Node&, onnxruntime::RewriteRule::RewriteRuleEffect&, const "
         "onnxruntime::logging::Logger&) const Unexpected data type for Clip 'min' input of 11"
     ).endswith(": relu_clip_fusion.cc:83 Unexpected data type for Clip 'min' input of 11")
-    assert brief_tvm(
+    assert tvm.brief(
         'unknown intrinsic ir.Op(span=None, ty=ir.Type(span=None), name="tirx.asinh", '
         'description="", arguments=(), attrs_type_key="", num_inputs=1, support_level=10)'
     ).endswith("intrinsic tirx.asinh")
-    assert brief_torch(
+    assert torch.brief(
         "InductorError: CppCompileError: C++ compile error\n\nCommand:\ng++ main.cpp\n\nOutput:\n"
         "main.cpp:31:20: error: no match for 'operator|'\nmain.cpp:32:1: error: another"
     ).startswith("InductorError: CppCompileError: C++ compile error: no match for 'operator|'\n")

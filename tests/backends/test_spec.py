@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.graphgen.errors import BadInput
 
 
@@ -64,7 +64,8 @@ def test_a_bad_spec_says_what_to_do(text, hint):
 
 def test_the_job_imports_no_compiler():
     script = (
-        "import sys, backends.pool, backends.spec; backends.spec.parse_spec('torch');"
+        "import sys, tensorsmith.backends.runner.workers\n"
+        "tensorsmith.backends.compiler.parse_spec('torch')\n"
         "assert not {'torch', 'tvm', 'onnxruntime'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,8 +7,8 @@ import onnx
 import pytest
 from onnx.backend.test.case.node import collect_testcases
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.backends.torch.translation import Untranslatable, translate
 from tensorsmith.backends.torch.translation.rules import RULES
 from tensorsmith.graphgen.onnx.case import Case

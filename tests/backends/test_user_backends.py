@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.errors import BadInput
 
 DOCUMENT = Path(__file__).parents[2] / "docs" / "adding-a-compiler.md"
@@ -43,7 +43,7 @@ def test_every_form_of_the_backend_api_loads(source, write, negation):
     with Workers() as workers:
         outcome = workers.run(negation, parse_spec(write(ECHO, source)))
     assert outcome.outputs[1][0].tolist() == [3, 4]
-    assert not outcome.misconduct  # an output may alias the input of its own call
+    assert not outcome.violation  # an output may alias the input of its own call
 
 
 def test_the_documented_example_works(make_case):

@@ -7,9 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
 
@@ -53,16 +53,16 @@ def test_errors_and_crashes_name_their_innermost_frames(workers, faulty, negatio
 
 
 @pytest.mark.parametrize(
-    ("name", "misconduct"),
+    ("name", "violation"),
     [
         ("correct", ""),
         ("modifies_inputs", "input x was modified"),
         ("reuses_output", "output y was overwritten by a later call"),
     ],
 )
-def test_the_calling_convention_is_watched(name, misconduct, workers, faulty, negation):
+def test_the_calling_convention_is_watched(name, violation, workers, faulty, negation):
     outcome = workers.run(negation, faulty(name))
-    assert outcome.misconduct == misconduct
+    assert outcome.violation == violation
     assert [outputs[0].tolist() for outputs in outcome.outputs] == [[-1, 2], [-3, -4]]
 
 
@@ -81,9 +81,9 @@ def test_levels_and_passes_share_a_worker_until_a_fresh_one_is_asked_for(harmles
 def test_killing_the_job_takes_the_worker_its_children_and_its_files(faulty, negation, tmp_path):
     script = f"""
         import numpy, onnx
-        from backends.pool import Workers
-        from backends.spec import parse_spec
-        from graphgen.case import Case
+        from tensorsmith.backends.runner.workers import Workers
+        from tensorsmith.backends.compiler import parse_spec
+        from tensorsmith.graphgen.onnx.case import Case
         model = onnx.load_model_from_string({negation.serialized!r})
         case = Case(model, ({{"x": numpy.float32([1, 2])}},))
         Workers().run(case, parse_spec({str(faulty("hang"))!r}))

@@ -6,14 +6,14 @@ import numpy as np
 import onnx
 import pytest
 
+from tensorsmith.execute.cases import case_paths
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import read_text, write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.reading import case_paths, read_case
+from tensorsmith.graphgen.onnx.files.reading import read_case
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_tensors
-from tensorsmith.graphgen.onnx.files.writing import case_files, pack, unpack
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21]>\n'
 MODEL = HEADER + "g (float[N] x, float[N] y) => (float[N] z)\n{\n  z = Add(x, y)\n}\n"
@@ -61,7 +61,7 @@ def test_files_from_any_editor_read_like_clean_ones(folder, saved):
     for path in list(folder.iterdir()):
         path.with_name(path.name.upper()).write_bytes(saved(path.read_text()))
         path.unlink()
-    assert pack(read_case(folder)) == pack(clean)
+    assert read_case(folder).pack() == clean.pack()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
@@ -91,8 +91,8 @@ def test_a_file_with_a_nul_is_no_text(tmp_path, data):
 def test_the_test_layout_keeps_every_input_set_in_order(folder, tmp_path):
     sets = tuple({"x": np.float32([n]), "y": np.float32([-n])} for n in range(12))
     case = Case(read_case(folder).model, sets)
-    write_folder(tmp_path / "layout", case_files(case, [[np.float32([0])]] * 12))
-    assert pack(read_case(tmp_path / "layout")) == pack(case) == pack(unpack(*pack(case)))
+    write_folder(tmp_path / "layout", case.files([[np.float32([0])]] * 12))
+    assert read_case(tmp_path / "layout").pack() == case.pack() == Case.unpack(*case.pack()).pack()
     assert (tmp_path / "layout/test_data_set_11/output_0.pb").exists()
 
 
@@ -133,7 +133,7 @@ def test_external_weights_load_and_a_missing_file_is_named(tmp_path):
 
 def test_a_folder_of_cases_lists_them(folder, tmp_path):
     for name in ("1", "0"):
-        write_folder(tmp_path / "many" / name, case_files(read_case(folder)))
+        write_folder(tmp_path / "many" / name, read_case(folder).files())
     assert [path.name for path in case_paths(tmp_path / "many")] == ["0", "1"]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.known import known_bugs
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.graphgen.onnx.files.reading import read_case
 from tensorsmith.oracles.numeric.oracle import Oracle
 

@@ -6,12 +6,11 @@ from onnx import checker, parser
 
 from benchmarks.rounding import CORRECT, Spoilt, run
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.execute.checks.invalid import judge_invalid
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.derived.rewrites import equivalents
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
-from tensorsmith.oracles.invalid import judge_invalid
-from tensorsmith.oracles.metamorphic import disagreement
 from tensorsmith.oracles.numeric.oracle import Oracle
 
 f32, i32, nan, inf = np.float32, np.int32, np.nan, np.inf
@@ -211,9 +210,9 @@ def test_equivalent_graphs_must_agree_even_without_a_reference():
     oracle = oracle_of(
         "(float[2] x) => (float[2] y) { t = Relu(x) y = acme.Magic(t) }", x=f32([1, 2])
     )
-    variant = next(equivalents(oracle.case, 0))
-    assert disagreement(oracle, ran(f32([1, 2])), variant, ran(f32([1, 2]))).kind == "ok"
-    assert disagreement(oracle, ran(f32([1, 2])), variant, ran(f32([1, 3]))).kind == "wrong"
+    other = Oracle(next(equivalents(oracle.case, 0)).case)
+    assert oracle.difference(ran(f32([1, 2])), ran(f32([1, 2])), other).kind == "ok"
+    assert oracle.difference(ran(f32([1, 2])), ran(f32([1, 3])), other).kind == "wrong"
 
 
 @pytest.mark.parametrize(

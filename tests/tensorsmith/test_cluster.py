@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.campaign.executors import cluster
 from tensorsmith.campaign.executors.executor import JobLost
 from tensorsmith.campaign.plan import Plan
@@ -142,14 +142,14 @@ def test_a_worker_that_dies_holding_its_answer_blocks_no_other(dask, tmp_path, m
     dask.scheduler()
     dask.worker("first")
     plan = Plan((parse_spec("onnxruntime:all"),), GraphOptions(), seed=0)
-    with cluster.Cluster(plan, dask.address, cluster.Tls(), lambda _: None) as crew:
-        (target,) = crew.prepare()
-        lost = crew.submit(target, tasks.last_words)
+    with cluster.Cluster(plan, dask.address, cluster.Tls(), lambda _: None) as executor:
+        (target,) = executor.prepare()
+        lost = executor.submit(target, tasks.last_words)
         dask.worker("second")
         deadline = time.monotonic() + 90
-        while not (lost.done() and crew.has_room(target)):
+        while not (lost.done() and executor.has_room(target)):
             assert time.monotonic() < deadline
-            crew.look_around()
+            executor.look_around()
             time.sleep(0.05)
         assert isinstance(lost.exception(), JobLost)
-        assert crew.submit(target, tasks.greeting).result(60)[0] == "hello"
+        assert executor.submit(target, tasks.greeting).result(60)[0] == "hello"

@@ -12,11 +12,11 @@ from collections import namedtuple
 
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner import client
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import parse_spec
 from tensorsmith.campaign.capacity import default_jobs
-from tensorsmith.campaign.store.recorder import Store
+from tensorsmith.campaign.store.store import Store
 from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.graphgen import disk
 from tensorsmith.graphgen.onnx.trivial import trivial_case

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
@@ -99,7 +99,7 @@ def test_input_search_finds_a_fault_that_ordinary_inputs_miss(workers, make_case
     assert passed.verdict.kind == "ok"
     failures = [found for seed in range(5) if (found := search(trial, passed, 60, Random(seed)))]
     assert failures and all(
-        abs(f.case.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures
+        abs(f.program.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures
     )
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute import opinions
 from tensorsmith.execute.trial import Trial
 
@@ -32,7 +32,9 @@ def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make
 
     class Mistranslating:
         def run(self, _, spec, fresh=False):
-            return workers.run(make_case(NEGATION.replace("Neg", "Abs"), x=X), opinions.WITNESS)
+            return workers.run(
+                make_case(NEGATION.replace("Neg", "Abs"), x=X), parse_spec("onnxruntime:disable")
+            )
 
     result = Trial(case, Mistranslating()).test(parse_spec("torch:inductor"))
     assert result.translation_suspect and result.is_hit and not result.verdict.kind.is_finding

@@ -6,16 +6,16 @@ import numpy as np
 import onnx
 import pytest
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.triage.blame import Culprit
-from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import diagnose, triage
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.reducer import reducer_for
+from tensorsmith.triage.tester import Budget, Tester
 
 X = np.float32([[1.5, -2, 3], [4, 5, -6]])
 HAS_SIGMOID = (
@@ -28,7 +28,7 @@ def ops_of(model):
 
 
 def reduced(case, is_interesting, workers, budget=None):
-    reducer = Reducer(case, is_interesting, Lab(workers, (), budget or Budget()))
+    reducer = reducer_for(case, is_interesting, Tester(workers, (), budget or Budget()))
     reducer.shrink_nodes()
     reducer.polish()
     return reducer.best
@@ -160,9 +160,9 @@ def test_ctrl_c_keeps_the_best_so_far(workers):
 
 def test_the_budget_bounds_the_compiles(workers, faulty):
     case = generate(0, 0, parse_options(30, "Neg,Add", "float32", None))
-    lab = Lab(workers, (), Budget(compiles=3))
-    found = diagnose(Trial(case, workers).test(parse_spec(faulty("raises"))), lab)
-    assert lab.budget.spent == 3 and "unreduced" in found.marks
+    tester = Tester(workers, (), Budget(compiles=3))
+    found = diagnose(Trial(case, workers).test(parse_spec(faulty("raises"))), tester)
+    assert tester.budget.spent == 3 and "unreduced" in found.marks
 
 
 def test_reduction_keeps_the_same_bug(workers, make_case):
@@ -172,8 +172,8 @@ def test_reduction_keeps_the_same_bug(workers, make_case):
     case = make_case(graph, x=np.int64([2, 3]), y=np.int64([6, 6]), big=np.int64([2**53 + 1, 0]))
     trial = Trial(case, workers)
     assert trial.test(parse_spec("onnxruntime:disable")).verdict.evidence.output == "total"
-    found = diagnose(trial.test(parse_spec("onnxruntime:all")), Lab(workers, (), Budget()))
-    assert (found.culprit.name, found.result.case.node_count) == ("DivMulFusion", 2)
+    found = diagnose(trial.test(parse_spec("onnxruntime:all")), Tester(workers, (), Budget()))
+    assert (found.culprit.name, found.result.program.node_count) == ("DivMulFusion", 2)
 
 
 def test_an_error_that_follows_from_a_wrong_shape_is_traced_to_it(workers, make_case):
@@ -182,7 +182,7 @@ def test_an_error_that_follows_from_a_wrong_shape_is_traced_to_it(workers, make_
       y = Add(p, w) }"""
     row = np.arange(7, dtype=np.float32).reshape(1, 1, 7)
     hit = Trial(make_case(graph, x=row, w=row), workers).test(parse_spec("onnxruntime:disable"))
-    finding = triage(hit, Lab(workers, (), Budget()), []).finding
+    finding = triage(hit, Tester(workers, (), Budget()), []).finding
     assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
 
 
@@ -192,12 +192,14 @@ def test_a_repeat_is_recognised_before_it_is_reduced(workers, make_case):
         case = make_case(graph, x=np.int32([2, 3]), y=np.int32([60, 90]))
         return Trial(case, workers).test(parse_spec(f"onnxruntime:{level}"))
 
-    first = triage(hit("r = Div(one, x)\n z = Mul(r, y)", "basic"), Lab(workers, (), Budget()), [])
+    first = triage(
+        hit("r = Div(one, x)\n z = Mul(r, y)", "basic"), Tester(workers, (), Budget()), []
+    )
     again = hit("a = Abs(x)\n q = Div(one, a)\n m = Mul(q, y)\n z = Sub(m, x)", "all")
-    lab = Lab(workers, (), Budget())
-    repeat = triage(again, lab, [first.finding])
-    assert repeat.finding is first.finding and lab.budget.spent <= 3
-    assert triage(again, lab, []).finding.id == first.finding.id
+    tester = Tester(workers, (), Budget())
+    repeat = triage(again, tester, [first.finding])
+    assert repeat.finding is first.finding and tester.budget.spent <= 3
+    assert triage(again, tester, []).finding.id == first.finding.id
 
 
 def same_pool(make_case, op):
@@ -209,11 +211,11 @@ def same_pool(make_case, op):
 def test_one_bug_in_three_operators_is_one_finding(workers, make_case):
     spec, pools = parse_spec("onnxruntime:disable"), ("AveragePool", "LpPool", "MaxPool")
     hits = [Trial(same_pool(make_case, op), workers).test(spec) for op in pools]
-    findings = [triage(hit, Lab(workers, (), Budget()), ()).finding for hit in hits]
-    assert len({finding.id for finding in findings}) == 1 and findings[0].kin == pools
+    findings = [triage(hit, Tester(workers, (), Budget()), ()).finding for hit in hits]
+    assert len({finding.id for finding in findings}) == 1 and findings[0].family == pools
     assert findings[2].title == "MaxPool(dilations, auto_pad=SAME_UPPER) on float32"
-    repeat = triage(hits[1], lab := Lab(workers, (), Budget()), findings[2:])
-    assert repeat.files is None and lab.budget.spent == 2
+    repeat = triage(hits[1], tester := Tester(workers, (), Budget()), findings[2:])
+    assert repeat.files is None and tester.budget.spent == 2
 
 
 def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, make_case, faulty):
@@ -221,7 +223,7 @@ def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, mak
     for op in ("Max", "Min"):
         graph = f"g (float[3] a, float[3] b) => (float[3] y) {{ y = {op}(a, b) }}"
         hit = Trial(make_case(graph, a=X[0], b=X[1]), workers).test(spec)
-        ids.add(triage(hit, Lab(workers, (), Budget()), ()).finding.id)
+        ids.add(triage(hit, Tester(workers, (), Budget()), ()).finding.id)
     assert len(ids) == 2
 
 
@@ -233,7 +235,7 @@ def test_a_node_that_spoils_what_another_reads_is_the_culprit(workers, make_case
           z, mean, variance = BatchNormalization<training_mode = 1>(x, b, b, m, v)
           y = {reader} }}"""
         hit = Trial(make_case(graph, x=one, m=one, v=one), workers).test(spec)
-        findings.append(triage(hit, Lab(workers, (), Budget()), ()).finding)
+        findings.append(triage(hit, Tester(workers, (), Budget()), ()).finding)
     assert {(f.id, f.culprit) for f in findings} == {(findings[0].id, "BatchNormalization")}
 
 
@@ -243,9 +245,9 @@ def test_an_error_behind_a_wrong_shape_is_reported_as_that(workers, make_case):
       y = ScatterND(p, at, u) }"""
     case = make_case(graph, x=X.reshape(1, 1, 6), u=X.reshape(1, 6))
     hit = Trial(case, workers).test(parse_spec("onnxruntime:disable"))
-    finding = triage(hit, Lab(workers, (), Budget()), ()).finding
+    finding = triage(hit, Tester(workers, (), Budget()), ()).finding
     assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
-    smallest = diagnose(hit, Lab(workers, (), Budget())).result.case
+    smallest = diagnose(hit, Tester(workers, (), Budget())).result.program
     data, updates = (trace(smallest.model, smallest.input_sets[0])[name] for name in "pu")
     assert updates.shape == data.shape[1:]
 
@@ -274,7 +276,7 @@ def test_a_pass_is_blamed_though_another_failure_lies_beneath_it(workers, make_c
     )
     case = make_case("g (float[2, 3] x) => (float[2, 3] y) { y = Neg(x) }", x=X)
     hit = Trial(case, workers).test(parse_spec(str(tmp_path / "layered.py")))
-    assert diagnose(hit, Lab(workers, (), Budget())).culprit == Culprit("fold")
+    assert diagnose(hit, Tester(workers, (), Budget())).culprit == Culprit("fold")
 
 
 def test_a_body_does_not_keep_sizes_that_its_operands_have_lost(workers, make_case):
@@ -298,5 +300,5 @@ def test_an_operator_s_wrong_dtype_is_another_bug_than_its_wrong_value(
     for name, x in [("float", X), ("float16", X.astype(np.float16))]:
         case = make_case(f"g ({name}[2, 3] x) => ({name}[2, 3] y) {{ y = Neg(x) }}", x=x)
         hit = Trial(case, workers).test(parse_spec(str(tmp_path / "two.py")))
-        ids.add(diagnose(hit, Lab(workers, (), Budget())).id)
+        ids.add(diagnose(hit, Tester(workers, (), Budget())).id)
     assert len(ids) == 2

@@ -2,10 +2,12 @@
 
 import pytest
 
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import normalised
-from tensorsmith.execute.trial import Result
+from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 from tensorsmith.triage.dedup.signature import operators, reduced_id
 
@@ -23,28 +25,56 @@ FAILED_CHECK = (
     "Status Message: qlinear_lookup_table.cc:{} IsValidQuantParam(tensor_{}) was false. "
 )
 UNFED = "Node input 't6' is not a graph input, initializer, or output of a previous node."
+ORT = "onnxruntime"
 COMPILER_FAILED = "BackendCompilerFailed: backend='inductor' raised:\n{}"
 
 
 @pytest.mark.parametrize(
-    ("template", "first", "second"),
+    ("compiler", "template", "first", "second"),
     [
-        (TYPE_ERROR, ["float", "InsertedPrecisionFreeCast_t6"], ["double", "y"]),
-        (DATATYPES, ['R.subtract(R.const(1.0, "float32"), lv)'], ["R.multiply(lv3, x)"]),
-        ("InternalError: unknown intrinsic tirx.{}", ["acos"], ["cosh"]),
-        ("FAIL : Node ({}) Op (QuantizeLinear) [TypeInferenceError]", ["t7_q"], ["gemm_arg_q"]),
-        ("however '{}' has been used as output names", ["Cast_t23"], ["_inlfunc_BiasT"]),
-        ("Check failed: (slot->value_computed) is false: PrimExpr {}", ["x * y"], ["num_nonzero"]),
-        (FAILED_CHECK, ["QLinearSigmoid", 48, "x_scale"], ["QLinearWhere", 52, "y_scale"]),
-        ("{}", [UNFED], ["RuntimeError: Failed to find node output or a constant initializer"]),
-        ("{}", ["Scale and Zero-point must be a scalar"], ["scale of input a must be a scalar"]),
-        ("buffer {} is used at <root>.{}", ["T_concat", "body.block"], ["compute", "body.seq[1]"]),
-        ("cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
+        (ORT, TYPE_ERROR, ["float", "InsertedPrecisionFreeCast_t6"], ["double", "y"]),
+        ("tvm", DATATYPES, ['R.subtract(R.const(1.0, "float32"), lv)'], ["R.multiply(lv3, x)"]),
+        ("tvm", "InternalError: unknown intrinsic tirx.{}", ["acos"], ["cosh"]),
+        (
+            ORT,
+            "FAIL : Node ({}) Op (QuantizeLinear) [TypeInferenceError]",
+            ["t7_q"],
+            ["gemm_arg_q"],
+        ),
+        (ORT, "however '{}' has been used as output names", ["Cast_t23"], ["_inlfunc_BiasT"]),
+        (
+            "tvm",
+            "Check failed: (slot->value_computed) is false: PrimExpr {}",
+            ["x * y"],
+            ["num_nonzero"],
+        ),
+        (ORT, FAILED_CHECK, ["QLinearSigmoid", 48, "x_scale"], ["QLinearWhere", 52, "y_scale"]),
+        (
+            ORT,
+            "{}",
+            [UNFED],
+            ["RuntimeError: Failed to find node output or a constant initializer"],
+        ),
+        (
+            ORT,
+            "{}",
+            ["Scale and Zero-point must be a scalar"],
+            ["scale of input a must be a scalar"],
+        ),
+        (
+            "tvm",
+            "buffer {} is used at <root>.{}",
+            ["T_concat", "body.block"],
+            ["compute", "body.seq[1]"],
+        ),
+        (ORT, "cannot reshape {} at {}", ["{2,3}", "0x7f31"], ["{}", "0x55aa"]),
     ],
 )
-def test_one_bug_has_one_message_on_any_graph(make_case, template, first, second):
+def test_one_bug_has_one_message_on_any_graph(make_case, compiler, template, first, second):
     case = make_case(GRAPH)
-    assert normalised(template.format(*first), case) == normalised(template.format(*second), case)
+    for name in (compiler, "yours.py"):  # which may wrap it
+        texts = (template.format(*first), template.format(*second))
+        assert len({normalised(text, case, compiler_of(Spec(name))) for text in texts}) == 1
 
 
 @pytest.mark.parametrize(
@@ -56,7 +86,8 @@ def test_one_bug_has_one_message_on_any_graph(make_case, template, first, second
 )
 def test_other_words_are_another_bug(make_case, template, first, second):
     case = make_case(GRAPH)
-    assert normalised(template.format(first), case) != normalised(template.format(second), case)
+    texts = (template.format(first), template.format(second))
+    assert len({normalised(text, case, compiler_of(Spec("torch"))) for text in texts}) == 2
 
 
 CRASH = Outcome(Status.CRASH, message="killed by SIGSEGV"), Verdict(Kind.CRASH)
@@ -67,7 +98,7 @@ WRONG = Outcome(Status.RAN), Verdict(Kind.WRONG, "", Evidence(Aspect.VALUE, "y")
 def id_of(make_case):
     def id_of(nodes, failure, blamed):
         case = make_case(f"g (float x) => (float y, float z) {{ {nodes} }}")
-        result = Result(case, parse_spec("onnxruntime:all"), *failure)
+        result = Result(case, parse_spec("onnxruntime:all"), NUMERIC, *failure)
         return reduced_id(result, blamed, [blamed], operators(case))
 
     return id_of

@@ -8,19 +8,20 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from tensorsmith.backends.spec import parse_spec
-from tensorsmith.execute import timing as race
-from tensorsmith.execute.timing import Race, Runner
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.execute import timing
+from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.timing import Runner
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.timing.hunt import COMPILE_BAR, races
+from tensorsmith.timing.selection import COMPILE_BAR, performance_checks
 from tensorsmith.triage.blame import Culprit
-from tensorsmith.triage.lab import Budget, Lab
 from tensorsmith.triage.pipeline import Diagnosis, publish
 from tensorsmith.triage.reduce.settings import lowest_failing
+from tensorsmith.triage.tester import Budget, Tester
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
 ONES = np.ones(3, np.float32)
@@ -59,8 +60,8 @@ def test_every_workload_runs(workers, name):
 @pytest.mark.parametrize("backend", ["tvm:zero", "torch:aot_eager"])
 def test_the_slow_compilers_hold_two_models_at_once(workers, make_case, backend):
     spec, case = parse_spec(backend), make_case(NEGATION, x=ONES)
-    rival = spec.at(workers.describe(spec).control_level)
-    result = Trial(case, workers).ask(spec, race=Race(rival, Bar(1.1, 1.0)))
+    baseline = spec.at(workers.describe(spec).control_level)
+    result = Trial(case, workers).test(spec, Performance.of(baseline, Bar(1.1, 1.0)))
     assert result.verdict.kind is Kind.OK and result.verdict.evidence.actual > 0
 
 
@@ -68,11 +69,14 @@ def test_a_slowdown_that_fresh_workers_lack_is_undecided(workers, make_case, mon
     spec, renewed = parse_spec("onnxruntime:all"), []
     monkeypatch.setattr(Runner, "renew", lambda runner: renewed.append(runner.slot))
     monkeypatch.setattr(Runner, "sample", lambda r: 1 if r.slot or renewed else 2)
-    ours, rival = (Runner(workers, make_case(NEGATION, x=ONES), spec, slot) for slot in (0, 1))
-    assert race.confirmed(ours, rival, Bar()).kind is Kind.UNDECIDED and sorted(renewed) == [0, 1]
+    ours, baseline = (Runner(workers, make_case(NEGATION, x=ONES), spec, slot) for slot in (0, 1))
+    assert timing.confirmed(ours, baseline, Bar()).kind is Kind.UNDECIDED and sorted(renewed) == [
+        0,
+        1,
+    ]
     renewed.clear()
     assert (
-        Trial(ours.case, workers).ask_twice(spec, race=Race(spec, Bar())).verdict.kind
+        Trial(ours.program, workers).replay(spec, Performance.of(spec, Bar())).verdict.kind
         is Kind.UNDECIDED
     )
 
@@ -94,7 +98,7 @@ def test_a_campaign_that_timed_nothing_is_not_clean(tensorsmith, tmp_path):
     assert done.status == 2 and "long enough to be timed" in done.err
 
 
-def test_a_build_is_raced_against_its_baseline(tensorsmith, faulty, python, tmp_path):
+def test_a_build_is_timed_against_its_baseline(tensorsmith, faulty, python, tmp_path):
     new, old = (f"{faulty('slow')}:optimised,env.DAWDLE={habit}" for habit in ("1", ""))
     flags = ["--timing", "--floor=1500us", "--ops=Neg", "--dtypes=float32", "--nodes=1"]
     flags += ["--tests=3", "--seed=1", "--jobs=1", "--json", "--out", tmp_path / "c"]
@@ -107,38 +111,43 @@ def test_a_level_is_never_blamed_for_being_slower_than_a_higher_one(
 ):
     seconds = {"disable": 9, "basic": 1, "extended": 1, "layout": 3, "all": 3}
     monkeypatch.setattr(Runner, "sample", lambda runner: seconds[runner.spec.level])
-    spec, lab = parse_spec("onnxruntime:all"), Lab(workers, (), Budget())
-    slow = lab.trial(make_case(NEGATION, x=ONES)).ask(spec, race=Race(spec.at("basic"), Bar()))
-    assert lowest_failing(slow, lab).spec.level == "layout"
+    spec, tester = parse_spec("onnxruntime:all"), Tester(workers, (), Budget())
+    slow = tester.trial(make_case(NEGATION, x=ONES)).test(
+        spec, Performance.of(spec.at("basic"), Bar())
+    )
+    assert lowest_failing(slow, tester).spec.level == "layout"
 
 
-def test_another_compiler_is_no_rival(workers, make_case, faulty):
+def test_another_compiler_is_no_baseline(workers, make_case, faulty):
     spec = parse_spec(f"{faulty('slow')}:plain")
     trial = Trial(make_case(NEGATION, x=ONES), workers, [parse_spec("onnxruntime"), spec])
-    offered = races(trial, trial.test(spec), 1.0, Bar(), None, Random(0))
-    assert all(each.rival.name == spec.name for each, _ in offered)
+    offered = performance_checks(trial, trial.test(spec), 1.0, Bar(), None, Random(0))
+    assert all(each.baseline.name == spec.name for each in offered)
 
 
 @pytest.mark.parametrize(
-    ("race_of", "rewrite", "habit"),
+    ("check_of", "habit"),
     [
-        (lambda spec: Race(None, COMPILE_BAR), "", "compiling"),
-        (lambda spec: Race(spec.with_key("env.DAWDLE", "").at(None), Bar(1.5, 1e-3)), "", "1"),
-        (lambda spec: Race(spec.at(None), Bar(3, 1e-3)), "nodes inside a function", "1"),
+        (lambda spec: Performance.of(None, COMPILE_BAR), "compiling"),
+        (
+            lambda spec: Performance.of(spec.with_key("env.DAWDLE", "").at(None), Bar(1.5, 1e-3)),
+            "1",
+        ),
+        (lambda spec: Performance.of(spec.at(None), Bar(3, 1e-3), "nodes inside a function"), "1"),
     ],
 )
-def test_each_kind_of_race_has_a_repro(
-    workers, make_case, faulty, python, tmp_path, race_of, rewrite, habit
+def test_each_kind_of_performance_check_has_a_repro(
+    workers, make_case, faulty, python, tmp_path, check_of, habit
 ):
     spec, case = (
         parse_spec(f"{faulty('slow')}:optimised,env.DAWDLE={habit}"),
         make_case(NEGATION, x=ONES),
     )
-    result = Trial(case, workers).ask(spec, rewrite, race_of(spec))
+    result = Trial(case, workers).test(spec, check_of(spec))
     assert result.verdict.kind is Kind.SLOW
     diagnosis = Diagnosis("0" * 10, result, Culprit("dawdle"))
     write_files(
-        tmp_path, publish(diagnosis, case, Lab(workers, (), Budget()), in_a_hurry=True).files
+        tmp_path, publish(diagnosis, case, Tester(workers, (), Budget()), in_a_hurry=True).files
     )
     done = python(tmp_path / "repro.py")
     assert done.status == 1 and "the limit is" in done.out

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tensorsmith.backends.spec import parse_spec
+from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.graphgen.onnx.files.reading import read_case
 from tensorsmith.triage.reduce.reducer import Reducer
 

@@ -1,7 +1,7 @@
 """Reading a CASE: a model file, a folder in ONNX's test layout, or a text folder."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.files import signature
-from tensorsmith.graphgen.onnx.files.models import SUFFIXES, read_model, require_valid
+from tensorsmith.graphgen.onnx.files.models import read_model, require_valid
 from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
 from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate
@@ -64,10 +64,6 @@ def read_broken_case(path: Path) -> Case:
     return Case(model, tuple(given.values()))
 
 
-def is_case(folder: Path) -> bool:
-    return _model_in(folder) is not None
-
-
 def has_inputs(path: Path) -> bool:
     """Or else they are made up."""
     patterns = (r"test_data_set_(\d+)", r"inputs\.(?:json|npz)")
@@ -75,45 +71,10 @@ def has_inputs(path: Path) -> bool:
     return any(re.fullmatch(pattern, name) for pattern in patterns for name in names)
 
 
-def case_paths(path: Path) -> list[Path]:
-    """The case itself, or each case in a folder of them, such as `generate` writes."""
-    if not path.is_dir() or _model_in(path):
-        return [path]
-    inside = [
-        entry
-        for entry in sorted(path.iterdir())
-        if not entry.name.startswith(".")
-        and (_model_in(entry) if entry.is_dir() else entry.suffix.lower() in SUFFIXES)
-    ]
-    return inside or [path]
-
-
-def cases_under(path: Path) -> Iterator[Path]:
-    """At any depth. Links to folders are not followed, so that none can lead in a circle."""
-    if not path.is_dir() or _model_in(path):
-        yield path
-        return
-    for entry in sorted(path.iterdir()):
-        if entry.is_dir() and not entry.name.startswith("."):
-            yield from cases_under(entry) if _model_in(entry) or not entry.is_symlink() else ()
-        elif entry.suffix.lower() in SUFFIXES:
-            yield entry
-
-
-def _model_in(folder: Path) -> Path | None:
-    return child(folder, "model.onnx") or child(folder, "model.onnxtxt")
-
-
 def _model_path(path: Path) -> Path:
-    if not path.exists():
-        raise BadInput(f"{path} does not exist")
-    if path.is_dir():
-        if model_path := _model_in(path):
-            return model_path
-        raise BadInput(f"{path} is not a case: it holds neither model.onnx nor model.onnxtxt")
-    if path.suffix.lower() not in SUFFIXES:
-        raise BadInput(f"{path} is not a case: give a .onnx or .onnxtxt file, or a case's folder")
-    return path
+    if not path.is_dir():
+        return path
+    return child(path, "model.onnx") or child(path, "model.onnxtxt") or path / "model.onnx"
 
 
 def _stored_inputs(folder: Path, model: onnx.ModelProto) -> dict[Path, Tensors]:

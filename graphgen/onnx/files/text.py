@@ -9,7 +9,6 @@ import onnx
 
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import is_float
-from tensorsmith.graphgen.onnx.files.writing import case_files
 
 LONGEST_MODEL = 1 << 20  # bytes; past these, text helps nobody
 MOST_ELEMENTS = 1 << 16
@@ -17,7 +16,7 @@ MOST_ELEMENTS = 1 << 16
 
 def text_files(case: Case) -> dict[str, bytes]:
     """`model.onnxtxt` and `inputs.json`; either falls back to ONNX's test layout."""
-    files = case_files(case)
+    files = case.files()
     if text := len(files["model.onnx"]) <= LONGEST_MODEL and model_as_text(case.model):
         del files["model.onnx"]
         files["model.onnxtxt"] = f"{text}\n".encode()

@@ -1,4 +1,4 @@
-"""Hands out batches, hits and replays to the crew, and alone writes the campaign."""
+"""Hands out batches, hits and replays to the executor, and alone writes the campaign."""
 
 import math
 import time
@@ -13,15 +13,15 @@ from typing import Any
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.campaign.coordinator.rechecks import Rechecks
 from tensorsmith.campaign.coordinator.stream import Stream, open_streams
-from tensorsmith.campaign.executors.executor import Crew, JobLost, Work
-from tensorsmith.campaign.job import tasks as job
+from tensorsmith.campaign.executors.executor import Executor, JobLost, Work
+from tensorsmith.campaign.job import tasks
 from tensorsmith.campaign.plan import Batch, Plan, Target
-from tensorsmith.campaign.store.recorder import Store
+from tensorsmith.campaign.store.store import Store
 from tensorsmith.execute.probing import save_support
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.triage.dedup.signature import id_by_message
+from tensorsmith.triage.dedup.duplicates import duplicate_of
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 15.0  # past the end of a run, for the last reductions
@@ -41,9 +41,9 @@ class Task:
 
 class Coordinator:
     def __init__(
-        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, crew: Crew
+        self, plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Store, executor: Executor
     ) -> None:
-        self.plan, self.store, self.crew = plan, store, crew
+        self.plan, self.store, self.executor = plan, store, executor
         self.streams = open_streams(plan, targets, seeds, store)
         self.rechecks = Rechecks(targets, store)
         self.faults = 0
@@ -70,7 +70,7 @@ class Coordinator:
                     shared = now
                 yield
             if self._tasks:
-                self.crew.hurry()
+                self.executor.hurry()
                 self._collect(wait(self._tasks, PARTING_S).done)
         except BadInput:
             self._save()
@@ -84,9 +84,9 @@ class Coordinator:
 
     def _hand_out(self) -> bool:
         """Each free job works for the back end that has had the least time. False at the end."""
-        self.crew.look_around()
+        self.executor.look_around()
         for stream in self.streams:
-            if self.crew.is_deserted(stream.target):
+            if self.executor.is_deserted(stream.target):
                 stream.stop("no worker is left for it")
         while any(
             map(self._start, sorted(filter(self._has_room, self.streams), key=self._time_had))
@@ -95,7 +95,7 @@ class Coordinator:
         return bool(self._tasks) or any(map(self._wants_a_batch, self.streams))
 
     def _has_room(self, stream: Stream) -> bool:
-        return not stream.is_down and self.crew.has_room(stream.target)
+        return not stream.is_down and self.executor.has_room(stream.target)
 
     def _time_had(self, stream: Stream) -> float:
         running = (task for task in self._tasks.values() if task.stream is stream)
@@ -109,14 +109,14 @@ class Coordinator:
 
     def _start_recheck(self, stream: Stream) -> bool:
         if replay := self.rechecks.take(stream.target):
-            self._submit(Task(stream, replay.finding), job.recheck, *replay)
+            self._submit(Task(stream, replay.finding), tasks.recheck, *replay)
         return replay is not None
 
     def _start_triage(self, stream: Stream) -> bool:
         taken = {task.work for task in self._tasks.values() if isinstance(task.work, int)}
         taken |= {number for number, tries in self._attempts.items() if tries >= MOST_ATTEMPTS}
         for hit in self.store.hits(stream.name, taken):
-            same = self.store.findings.get(id_by_message(hit.result) or "")
+            same = duplicate_of(hit.result, self.store.findings.values(), None)
             if same and hit.build == stream.target.signature:
                 self.store.settle(hit.number, same)
                 self.store.seen_in(stream.target.build, [same.id])
@@ -126,7 +126,7 @@ class Coordinator:
             seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
             known = tuple(self.store.findings.values())
             self._submit(
-                Task(stream, hit.number), job.run_triage, stream.target, hit, known, seconds
+                Task(stream, hit.number), tasks.run_triage, stream.target, hit, known, seconds
             )
             return True
         return False
@@ -145,11 +145,11 @@ class Coordinator:
             return False
         findings = self.store.findings.values()
         batch = stream.next_batch(self.plan, self._tests_left(), self.seconds_left, findings)
-        self._submit(Task(stream, batch), job.run_batch, batch)
+        self._submit(Task(stream, batch), tasks.run_batch, batch)
         return True
 
     def _submit(self, task: Task, function: Callable[..., object], *arguments: object) -> None:
-        self._tasks[self.crew.submit(task.stream.target, function, *arguments)] = task
+        self._tasks[self.executor.submit(task.stream.target, function, *arguments)] = task
 
     def _collect(self, finished: set[Work]) -> None:
         for work in finished:
@@ -167,7 +167,7 @@ class Coordinator:
         if isinstance(task.work, Batch):
             stream.absorb(task.work, done, seconds)
             store.record(stream.target, stream.next_index, done)
-            store.seen_in(stream.target.build, [id_ for id_, _ in done.repeats])
+            store.seen_in(stream.target.build, [id_ for id_, _ in done.duplicates])
             self._log_faults(done.faults)
             if done.breakdown:
                 self._break_down(work, stream, done.breakdown)
@@ -196,7 +196,7 @@ class Coordinator:
             self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
 
     def _break_down(self, work: Work, stream: Stream, reason: str) -> None:
-        if not self.crew.carries_on_without(work, stream.target, reason):
+        if not self.executor.carries_on_without(work, stream.target, reason):
             stream.stop(reason)
 
     def _log_faults(self, faults: list[str]) -> None:

@@ -6,17 +6,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tensorsmith.campaign.plan import Target
-from tensorsmith.campaign.store.recorder import Store
-from tensorsmith.execute.replay import Question
+from tensorsmith.campaign.store.store import Store
 from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.program import Program
 
 
 class Replay(NamedTuple):
     targets: list[Target]
     finding: Finding
-    case: Case
+    program: Program
 
 
 class Rechecks:
@@ -43,8 +42,8 @@ class Rechecks:
             self._waiting.remove(finding)
             builds = [t for t in self._builds(finding.compiler) if t.spec in target.peers]
             with suppress(BadInput):  # its folder is gone
-                case = Question.of(finding).read(self._store.path_of(finding))
-                return Replay(builds, finding, case)
+                program = finding.check.read(self._store.path_of(finding))
+                return Replay(builds, finding, program)
             self.settle(finding, None)
         return None
 

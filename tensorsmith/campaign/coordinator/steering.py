@@ -3,20 +3,9 @@
 import math
 from collections import Counter
 
-from tensorsmith.finding import Finding
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.cut import node_features
 from tensorsmith.graphgen.support import Features
-from tensorsmith.triage.dedup.signature import particular
 
 HITS_A_STEP = 3  # each time that a bug's hits grow by this factor, its nodes get rarer
-
-
-def guilty_node(case: Case, finding: Finding) -> Features:
-    """Its features, if the bug needs just one operator and this graph has just one of those."""
-    wanted = set(particular([op for op, _ in finding.pattern]))
-    matches = [at for at, node in enumerate(case.model.graph.node) if node.op_type in wanted]
-    return node_features(case)[matches[0]] if len(wanted) == len(matches) == 1 else frozenset()
 
 
 class Steering:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.coordinator.steering import Steering
 from tensorsmith.campaign.job.snapshot import Snapshots
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import Topic
-from tensorsmith.campaign.store.recorder import Store
-from tensorsmith.execute.probing import load_support, teach
+from tensorsmith.campaign.store.store import Store
+from tensorsmith.execute.probing import learn, load_support
 from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.support import Support
@@ -79,11 +80,11 @@ class Stream:
             self.next_index = report.next_index  # so that with one job no graph is skipped
         graphs = max(report.next_index - batch.indices.start, 1)
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
-        self.guide.absorb(batch.advice, report.harvest, seconds)
+        self.guide.absorb(batch.advice, report.feedback, seconds)
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
-        for lesson in report.lessons:
-            teach(self.support, lesson)
-        for finding_id, features in report.repeats:
+        for probe in report.probes:
+            learn(self.support, probe)
+        for finding_id, features in report.duplicates:
             self.steering.note(finding_id, features)
         tested = any(
             batch.plan.invalid or verdict != Kind.UNSUPPORTED for _, verdict in report.verdicts
@@ -120,10 +121,11 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
     streams, earlier_s = [], store.status().seconds / len(targets)
     for target, topic in zip(targets, topics, strict=True):
         index = store.next_index(str(target.spec))
-        store.memory.note_passes(target.build)
-        store.memory.inherit(topic, topics)
+        store.feedback.note_passes(target.build)
+        store.feedback.inherit(topic, topics)
         rng = Random(f"guide/{plan.seed}/{index}")
-        guide = Guide(plan.strategies, plan.feedback, seeds, *store.memory.recall(topic), rng)
+        its_seeds = seeds.in_formats(compiler_of(target.spec).formats)
+        guide = Guide(plan.strategies, plan.feedback, its_seeds, *store.feedback.recall(topic), rng)
         guide.is_focused = plan.focus is not None
         # A refusal that is remembered is never seen again, and so never put to the baseline.
         support = Support() if target.baseline else load_support(target.build, target.spec)

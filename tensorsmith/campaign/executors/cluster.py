@@ -1,4 +1,4 @@
-"""A Dask cluster as the crew. Each task is pinned to a worker whose build has been checked."""
+"""A Dask cluster as the executor. Each task is pinned to a worker whose build has been checked."""
 
 import asyncio
 import logging
@@ -18,9 +18,8 @@ from weakref import WeakKeyDictionary
 from tensorsmith import machine
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.campaign.executors.executor import Crew, JobLost, Work
-from tensorsmith.campaign.job import preflight
-from tensorsmith.campaign.job import tasks as job
+from tensorsmith.campaign.executors.executor import Executor, JobLost, Work
+from tensorsmith.campaign.job import preflight, tasks
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput
@@ -53,7 +52,7 @@ class Member:
         return urlsplit(self.address).hostname or ""
 
 
-class Cluster(Crew):
+class Cluster(Executor):
     def __init__(self, plan: Plan, address: str, tls: Tls, warn: Callable[[str], None]) -> None:
         self.plan, self.address, self._warn = plan, address, warn
         self._expected = {spec: _fingerprint_here(spec, plan) for spec in plan.specs}
@@ -209,7 +208,7 @@ class Cluster(Crew):
         """The cluster lives on, so its compilers are told to exit."""
         with suppress(Exception):
             idle = [m for m in self._members.values() if all(work.done() for work in m.tasks)]
-            wait([self._submit(member, job.end_run) for member in idle], FAREWELL_S)
+            wait([self._submit(member, tasks.end_run) for member in idle], FAREWELL_S)
         with suppress(Exception):
             self._client.close(timeout=FAREWELL_S)
 
@@ -222,7 +221,7 @@ class Call:
         self._pickled = pickle.dumps((plan, task, *arguments))
 
     def __call__(self) -> object:
-        return job.with_usage(*pickle.loads(self._pickled))
+        return tasks.with_usage(*pickle.loads(self._pickled))
 
 
 def _prepare_if_same(plan: Plan, workers: Workers, spec: Spec, fingerprint: str) -> Target:

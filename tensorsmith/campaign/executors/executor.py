@@ -15,7 +15,7 @@ class JobLost(Exception):
     """The process that had the task is gone."""
 
 
-class Crew(ABC):
+class Executor(ABC):
     @property
     @abstractmethod
     def size(self) -> int:

@@ -10,19 +10,18 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.process import BaseProcess
 
-from tensorsmith.backends.runner.gpu import gpu_name
+from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.forking import die_with
-from tensorsmith.campaign.executors.executor import Crew, Work
-from tensorsmith.campaign.job import preflight
-from tensorsmith.campaign.job import tasks as job
+from tensorsmith.campaign.executors.executor import Executor, Work
+from tensorsmith.campaign.job import preflight, tasks
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.graphgen.errors import BadInput
 
 YOUNG_OBJECTS = 20_000  # more than a graph has, so that few outlive a collection
 
 
-class Jobs(Crew):
+class LocalExecutor(Executor):
     """It outlives the death of a job.
 
     A GPU or a board has a few jobs of its own, because even an idle worker holds on to it.
@@ -48,8 +47,8 @@ class Jobs(Crew):
             raise BadInput("a job was killed as it started; try fewer --jobs") from None
 
     def _prepare(self, spec: Spec) -> Work:
-        most = None if spec.gpu is None else self.plan.gpu_jobs
-        return self._submit(gpu_name(spec), most, preflight.prepare, spec)
+        scarce, most = (gpu.name, self.plan.gpu_jobs) if (gpu := gpu_of(spec)) else (None, None)
+        return self._submit(scarce, most, preflight.prepare, spec)
 
     def has_room(self, target: Target) -> bool:
         busy = [scarce for work, scarce in self._running.items() if not work.done()]
@@ -65,7 +64,7 @@ class Jobs(Crew):
         if scarce not in self._pools:
             self._pools[scarce] = _new_pool(min(self.size, most or self.size))
         try:
-            work = self._pools[scarce].submit(job.with_usage, self.plan, task, *arguments)
+            work = self._pools[scarce].submit(tasks.with_usage, self.plan, task, *arguments)
         except BrokenProcessPool:
             self._pools.pop(scarce).shutdown()
             return self._submit(scarce, most, task, *arguments)
@@ -95,7 +94,7 @@ def _new_pool(count: int) -> ProcessPoolExecutor:
 
 
 def _become_job(coordinator: int) -> None:
-    signal.signal(signal.SIGINT, lambda *_: job.stopping.set())
+    signal.signal(signal.SIGINT, lambda *_: tasks.stopping.set())
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.freeze()  # the modules, which it would walk again and again
     gc.set_threshold(YOUNG_OBJECTS)

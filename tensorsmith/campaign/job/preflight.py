@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import aimed_at, passes_of
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.signature import digest
 
@@ -45,13 +44,9 @@ def introduced(targets: Sequence[Target]) -> list[Target]:
 
 
 def prove(spec: Spec, workers: Workers) -> None:
-    verdicts = []
-    for node in TRIVIAL_NODES:
-        verdicts.append(Trial(trivial_case(node), workers).test(spec).verdict)
-        if verdicts[-1].kind is Kind.OK:
+    failures = []
+    for name, program in compiler_of(spec).trivial_programs().items():
+        if (verdict := Trial(program, workers).test(spec).verdict).kind is Kind.OK:
             return
-    first = verdicts[0]
-    raise BadInput(
-        f"{spec} gets no trivial graph right, so nothing can be tested. "
-        f"y = {TRIVIAL_NODES[0]} is {first.kind}: {' '.join(first.title.split())[:300]}"
-    )
+        failures.append(f"{name} is {verdict.kind}: {' '.join(verdict.title.split())[:300]}")
+    raise BadInput(f"{spec} gets no trivial graph right, so nothing can be tested. {failures[0]}")

@@ -9,15 +9,15 @@ from typing import Any
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
 from tensorsmith.campaign.job.usage import Usage, metered
-from tensorsmith.campaign.plan import Batch, Plan, Report, Target
-from tensorsmith.campaign.store.hits import Hit
+from tensorsmith.campaign.plan import Batch, Hit, Plan, Report, Target
 from tensorsmith.execute.baseline import is_inherited, is_reworded
-from tensorsmith.execute.replay import Question
 from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, Triaged
-from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.lab import Budget, Lab
+from tensorsmith.triage.pipeline import triage
+from tensorsmith.triage.tester import Budget, Tester
 
 TRIAGE_COMPILES = 600
 
@@ -54,33 +54,33 @@ def run_triage(
     plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
 ) -> Triaged | None:
     """None for a hit from an earlier build, which this one does not show."""
-    from tensorsmith.triage.pipeline import triage  # onnx-ir is half of a campaign's imports
-
-    lab = Lab(workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline)
+    tester = Tester(
+        workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline
+    )
     result = hit.result
     if hit.build != target.signature:
-        question = Question(result.spec, result.rewrite, result.race).on(target.spec)
-        if question.spec.level not in (None, *target.build.levels):
+        spec, check = result.spec.on(target.spec), result.check.on(result.spec, target.spec)
+        if spec.level not in (None, *target.build.levels):
             return None
-        result = lab.repeat(replace(result, race=question.race), spec=question.spec)
-        is_old = is_inherited(result, target.baseline, lab.trial(result.case, result.flaw))
+        result = tester.repeat(replace(result, check=check), spec=spec)
+        is_old = is_inherited(result, target.baseline, tester.trial(result.program))
         if symptom(result) != symptom(hit.result) or is_old:
             return None
-    return triage(result, lab, known, plan.reduce and seconds > 0)
+    return triage(result, tester, known, plan.reduce and seconds > 0)
 
 
 def recheck(
-    _: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, case: Case
+    _: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, program: Program
 ) -> State | None:
     """The finding's state on these builds of its compiler; None if they cannot tell."""
-    stored, states = Question.of(finding), set[State | None]()
+    states, trial = set[State | None](), Trial(program, workers)
     for target in targets:
-        question, trial = stored.on(target.spec), stored.trial(case, workers)
-        if question.spec.level not in (None, *target.build.levels):
+        spec, check = finding.spec.on(target.spec), finding.check.on(finding.spec, target.spec)
+        if spec.level not in (None, *target.build.levels):
             states.add(None)
             continue
         with workers.hurried(finding.verdict == Kind.HANG):
-            result = question.put_to(trial)
+            result = trial.replay(spec, check)
         if result.is_hit:
             is_old = is_reworded(result, target.baseline, trial)
             states.add(State.INHERITED if is_old else State.OPEN)

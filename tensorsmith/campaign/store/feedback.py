@@ -6,11 +6,14 @@ import zlib
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from tensorsmith.backends.build import Build
 from tensorsmith.feedback.coverage import Coverage
 from tensorsmith.feedback.guide import Guide
 from tensorsmith.feedback.messages import Entry
-from tensorsmith.finding import frozen
+
+ENTRY = TypeAdapter(Entry)
 
 
 class Topic(NamedTuple):
@@ -20,7 +23,7 @@ class Topic(NamedTuple):
     kind: str  # the same for every build of a compiler
 
 
-class Memory:
+class FeedbackStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -40,7 +43,7 @@ class Memory:
         row = self._db.execute(query, (topic.stream,)).fetchone()
         query = "SELECT number, model, input_sets, details FROM corpus WHERE stream = ?"
         entries = {
-            number: Entry(model, input_sets, *frozen(json.loads(details)))
+            number: ENTRY.validate_python((model, input_sets, *json.loads(details)))
             for number, model, input_sets, details in self._db.execute(query, (topic.stream,))
         }
         return Coverage(zlib.decompress(row[0]) if row else None), entries

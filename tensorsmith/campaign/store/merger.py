@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from tensorsmith.campaign.store.feedback import Memory
+from tensorsmith.campaign.store.feedback import FeedbackStore
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.writer import Writer
@@ -63,7 +63,7 @@ class Merger(Writer):
                 self.db.execute("INSERT INTO hits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _join_feedback(self, source: Campaign) -> None:
-        ours, theirs = Memory(self.db), Memory(source.db)
+        ours, theirs = FeedbackStore(self.db), FeedbackStore(source.db)
         for topic in theirs.topics():
             (coverage, entries), (other, others) = ours.recall(topic), theirs.recall(topic)
             corpus = Corpus(coverage, entries, Random(0))

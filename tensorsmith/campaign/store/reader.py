@@ -28,7 +28,7 @@ class Discovery(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Status:
+class Statistics:
     counts: dict[Count, Counts]
     discoveries: list[Discovery]  # of the findings that are held against a compiler, in any state
     untriaged: int
@@ -132,7 +132,7 @@ class Campaign:
             )
         if application != APPLICATION_ID:
             raise BadInput(f"{folder / DATABASE} is not a campaign's database")
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise BadInput(
                 f"{folder} has campaign format {version}; this tensorsmith reads {FORMAT}"
             )
@@ -190,11 +190,11 @@ class Campaign:
         with self.db:
             self.db.execute("UPDATE findings SET state = ? WHERE id = ?", (state, finding.id))
 
-    def status(self) -> Status:
+    def status(self) -> Statistics:
         discoveries = [each for each in self._discoveries() if not each.finding.is_apart]
         running = is_running(self.folder)
         left = self._one("SELECT max(limit_s - seconds, 0) FROM runs ORDER BY rowid DESC")
-        return Status(
+        return Statistics(
             {kind: self._counts(kind) for kind in Count},
             discoveries,
             self._one("SELECT count(*) FROM hits"),

@@ -3,7 +3,7 @@
 import uuid
 from enum import StrEnum
 
-FORMAT = 1
+FORMAT = 2  # format 1 has the same tables, and only the JSON in their rows has fewer keys
 APPLICATION_ID = 0x54534D54  # "TSMT"
 DATABASE = "campaign.sqlite"
 LOCK = "campaign.lock"

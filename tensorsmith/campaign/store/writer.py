@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from tensorsmith.campaign.store.reader import Campaign, is_campaign, is_running, plain_failures
-from tensorsmith.campaign.store.schema import DATABASE, LOCK, SCHEMA
+from tensorsmith.campaign.store.schema import DATABASE, FORMAT, LOCK, SCHEMA
 from tensorsmith.graphgen.errors import BadInput
 
 LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant, to see whether it is free
@@ -41,6 +41,7 @@ class Writer(Campaign):
                 self._unlock()
                 raise
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute(f"PRAGMA user_version = {FORMAT}")
         self.run = run
         for half_written in folder.glob("findings/.*"):
             shutil.rmtree(half_written, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
 import numpy as np
 import onnx
@@ -18,14 +17,8 @@ DRAWS = 12
 MOST_SETTINGS = 8  # integers in a constant that counts as a shape, axes or pads
 
 
-@dataclass(frozen=True)
-class Anonymous:
-    case: Case
-    kept: list[float]  # scalar constants without which the bug is gone
-
-
-def anonymised(case: Case, is_interesting: Callable[[Case], bool]) -> Anonymous | None:
-    """None if the bug does not survive."""
+def anonymised(case: Case, is_interesting: Callable[[Case], bool]) -> tuple[Case, list[float]]:
+    """The new case, with the scalar constants without which the bug is gone."""
 
     def shows(draw: int, kept: Collection[float] | None) -> Case | None:
         candidate = _Rewriter(draw, kept).case(case)
@@ -38,8 +31,11 @@ def anonymised(case: Case, is_interesting: Callable[[Case], bool]) -> Anonymous 
             for scalar in sorted(kept):
                 if without := shows(draw, kept - {scalar}):
                     best, kept = without, kept - {scalar}
-            return Anonymous(best, sorted(kept))
-    return None
+            return best, sorted(kept)
+    raise BadInput(
+        f"the bug did not survive {DRAWS} draws of other weights and inputs, so nothing "
+        "was written; without --anonymise, the reduced case keeps them"
+    )
 
 
 class _Rewriter:

@@ -38,6 +38,7 @@ class Drawing:
     height: float
     boxes: list[Box]
     paths: list[str]
+    line: int = LINE  # its height
 
 
 def draw(model: onnx.ModelProto, wrong_output: str = "") -> Drawing | None:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Result
+from tensorsmith.formats.onnx.judge import OnnxJudge
 from tensorsmith.oracles.numeric.compare import Bounds
 from tensorsmith.oracles.verdict import Kind
 
@@ -18,28 +19,28 @@ class Expectation(NamedTuple):
     high: np.ndarray | None = None
 
 
-def expectations(trial: Trial, result: Result) -> list[list[Expectation]]:
+def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
     """For each input set; none if nobody knows the answer."""
-    names = trial.case.output_names
-    if result.flaw:
+    trial, oracle, names = judge.trial, judge.oracle, judge.case.output_names
+    if not result.check.needs_a_valid_program:
         return []
-    if result.rewrite and not result.race:
+    if result.check.equivalent and not result.check.is_timed:
         return _from_another_run(trial.test(result.spec).outcome, result)
     if trial.standard:
         tolerance, precision = trial.standard.tolerance, result.spec.precision
         ranges = (
-            trial.oracle.bounds_by(wanted, tolerance, number, precision)
-            for number, wanted in enumerate(trial.wanted(result.spec))
+            oracle.bounds_by(wanted, tolerance, number, precision)
+            for number, wanted in enumerate(judge.wanted(result.spec))
         )
         return [[_from_bounds(name, its[name], False) for name in names] for its in ranges]
-    if trial.oracle.has_reference:
+    if oracle.has_reference:
         from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
         return [
-            list(map(from_bounds, names, trial.oracle.bounds(number, result.spec.precision)))
-            for number in range(len(trial.case.input_sets))
+            list(map(from_bounds, names, oracle.bounds(number, result.spec.precision)))
+            for number in range(len(judge.case.input_sets))
         ]
-    baseline = trial.baseline(result.spec)
-    return _from_another_run(baseline[1], result) if baseline else []
+    other = judge.stand_in(result.spec)
+    return _from_another_run(trial.outcome(other), result) if other else []
 
 
 def _from_bounds(name: str, bounds: Bounds, with_special: bool) -> Expectation:
@@ -59,7 +60,7 @@ def _from_another_run(other: Outcome, result: Result) -> list[list[Expectation]]
     sets: list[list[Expectation]] = []
     for number, outputs in enumerate(other.outputs):
         sets.append([])
-        for name, array in zip(result.case.output_names, outputs, strict=False):
+        for name, array in zip(result.program.output_names, outputs, strict=False):
             low, high = np.full(array.shape, -np.inf), np.full(array.shape, np.inf)
             if (
                 evidence

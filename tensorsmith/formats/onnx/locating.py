@@ -13,7 +13,9 @@ import onnx
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.standard import Standard
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, to_code, widen
 from tensorsmith.graphgen.onnx.graph import names_read
@@ -55,9 +57,10 @@ class _Locator:
     def __init__(self, trial: Trial, wrong: Result) -> None:
         assert wrong.verdict.evidence
         self.trial, self.wrong, self.input_set = trial, wrong, wrong.verdict.evidence.input_set
-        self.nodes, self.outputs = trial.case.model.graph.node, trial.case.output_names
+        self.judge = judge_of(trial)
+        self.nodes, self.outputs = self.judge.case.model.graph.node, trial.program.output_names
         self.makers = {name: at for at, n in enumerate(self.nodes) for name in n.output if name}
-        self.flow, self.compiles = _flow(trial.case), 0
+        self.flow, self.compiles = _flow(self.judge.case), 0
 
     def run(self, output: str) -> Location | None:
         if output not in self.flow:
@@ -85,12 +88,12 @@ class _Locator:
 
     def _probe(self, names: Sequence[str]) -> list[Reading] | None:
         """None if the failure is gone."""
-        self.trial.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
+        self.judge.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
         outcome, count = self._run(names, self.wrong.spec), len(self.outputs)
         if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(self._with(names)):
             return None
         as_before = replace(outcome, outputs=tuple(outputs[:count] for outputs in outcome.outputs))
-        if self.trial.judge(as_before, self.wrong.spec).kind is not Kind.WRONG:
+        if self.judge.verdict(as_before, self.wrong.spec).kind is not Kind.WRONG:
             return None
         return self._readings(names, outcome)
 
@@ -99,7 +102,7 @@ class _Locator:
 
     def _run(self, names: Sequence[str], spec: Spec) -> Outcome:
         """The model gains the outputs only for this call: a copy could take gigabytes."""
-        case, count = self.trial.case, len(self.outputs)
+        case, count = self.judge.case, len(self.outputs)
         added = [self._declaration(name) for name in self._with(names)[count:]]
         self.compiles += 1
         try:
@@ -114,19 +117,14 @@ class _Locator:
         dtype, sizes = to_code(bounds.expected.dtype), [None] * bounds.expected.ndim
         return onnx.helper.make_tensor_value_info(name, dtype, sizes)
 
-    def _stand_in(self) -> Spec | None:
-        """For the values that the reference cannot give."""
-        baseline = self.trial.baseline(self.wrong.spec)
-        return baseline[0] if baseline else None
-
     def _envelope(self, name: str, quick: bool = False) -> Bounds | None:
-        return self.trial.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)
+        return self.judge.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)
 
     def _readings(self, names: Sequence[str], outcome: Outcome) -> list[Reading]:
         standard, position = self.trial.standard or Standard(), self._with(names).index
         tolerance, reference = standard.tolerance, standard.reference
         is_known = all(self._envelope(name, quick=True) for name in names)
-        source = reference or (None if is_known else self._stand_in())
+        source = reference or (None if is_known else self.judge.stand_in(self.wrong.spec))
         runs = self._run(names, source).outputs if source else ()
         theirs = runs[self.input_set] if runs else ()
         readings = []

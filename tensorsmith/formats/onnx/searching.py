@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tensorsmith.backends.outcome import Status
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.mutation.inputs import within_range
 from tensorsmith.oracles.verdict import Kind
@@ -23,23 +25,25 @@ class Search:
 def search(trial: Trial, passed: Result, seconds: float) -> Search:
     """It climbs toward the edge of the envelope, where there is one."""
     deadline, rng = time.monotonic() + seconds, np.random.default_rng(0)
-    given, spec = trial.case.input_sets, passed.spec
+    case, spec = judge_of(trial).case, passed.spec
+    given = case.input_sets
     best, strain, tried = 0, 0.0, 0
     parent = given[0]
-    while trial.case.input_names and time.monotonic() < deadline:
+    while case.input_names and time.monotonic() < deadline:
         restarts = rng.random() < RESTART_SHARE
         origin = int(rng.integers(len(given))) if restarts else best
         inputs = within_range(given[origin] if restarts else parent, given[origin], rng)
-        other = trial.of(Case(trial.case.model, (inputs,)))
-        if trial.oracle.has_reference and not other.oracle.has_reference:
+        other = trial.of(Case(case.model, (inputs,)))
+        oracle = judge_of(other).oracle
+        if judge_of(trial).oracle.has_reference and not oracle.has_reference:
             continue  # the model cannot run on them
-        outcome = trial.workers.rerun(other.case, spec)
-        kind = other.judge(outcome, spec).kind
+        outcome = trial.workers.rerun(other.program, spec)
+        kind = other.judge.verdict(outcome, spec).kind
         tried += kind is not Kind.UNDECIDED
         if kind.is_finding and (result := other.test(spec)).verdict.kind.is_finding:
             return Search(tried, (other, result))
-        if kind is Kind.OK and outcome.status is Status.RAN and other.oracle.has_reference:
-            (its,) = other.oracle.strains(outcome, spec.precision)
+        if kind is Kind.OK and outcome.status is Status.RAN and oracle.has_reference:
+            (its,) = oracle.strains(outcome, spec.precision)
             if its >= strain:
                 best, parent, strain = origin, inputs, its
     return Search(tried)

@@ -1,75 +1,54 @@
-"""Recognising a known bug in a new graph, for a compile or two instead of a reduction."""
+"""Recognising a known bug in a new program, for a compile or two instead of a reduction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import networkx as nx
 
 from tensorsmith.backends.outcome import Status
-from tensorsmith.execute.trial import Result
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark
-from tensorsmith.formats.onnx.edits.editor import Draft, Impossible
-from tensorsmith.formats.onnx.edits.recording import Recording
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect
 from tensorsmith.triage.blame import switches_of
-from tensorsmith.triage.dedup.signature import family, id_by_message, ids_of_kin, particular
-from tensorsmith.triage.lab import Lab
+from tensorsmith.triage.dedup.signature import id_by_message, ids_in_family, particular
+from tensorsmith.triage.reduce.reducer import Reducer, reducer_for
+from tensorsmith.triage.tester import Tester
 
 Pattern = tuple[tuple[str, tuple[int, ...]], ...]
 MOST_MATCHES = 3
 MOST_NODES = 16
 
 
-def pattern_of(case: Case) -> Pattern:
-    nodes = [node for node in case.model.graph.node if node.op_type != "Constant"]
-    producers = {name: at for at, node in enumerate(nodes) for name in node.output if name}
-    return tuple(
-        (node.op_type, tuple(producers[name] for name in node.input if name in producers))
-        for node in nodes
-    )
+def pattern_of(program: Program) -> Pattern:
+    nodes = program.operations
+    producers = {name: at for at, node in enumerate(nodes) for name in node.outputs if name}
+    return tuple((n.op, tuple(producers[x] for x in n.inputs if x in producers)) for n in nodes)
 
 
-def recognise(result: Result, known: Iterable[Finding], lab: Lab) -> Finding | None:
-    """The known finding whose graph lies in this one and, cut out of it, fails as it did."""
+def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester | None) -> Finding | None:
+    """The known finding with this message, or whose graph lies in this one and fails as it did.
+
+    With no tester, nothing is compiled, and only the message can tell.
+    """
     known = [finding for finding in known if finding.compiler == result.spec.compiler]
     message_id = id_by_message(result)
-    if same := next((finding for finding in known if finding.id == message_id), None):
+    same = next((finding for finding in known if finding.id == message_id), None)
+    if same or not (tester and result.check.needs_a_valid_program):
         return same
-    if result.flaw:
-        return None
-    if (message_id and not result.outcome.frames) or result.outcome.misconduct:
-        cured = (finding for finding in known if finding.cure)
-        if same := next((finding for finding in cured if _shows(finding, result, lab)), None):
+    if (message_id and not result.outcome.frames) or result.outcome.violation:
+        fixable = (finding for finding in known if finding.fixed_by)
+        if same := next((finding for finding in fixable if _shows(finding, result, tester)), None):
             return same
-    graph, recording = _graph(pattern_of(result.case)), Recording(result.case)
-    switches = set(switches_of(result.spec, lab.workers.describe(result.spec)))
+    graph, reducer = _graph(pattern_of(result.program)), reducer_for(result.program, bool, tester)
+    switches = set(switches_of(result.spec, tester.workers.describe(result.spec)))
     for finding in sorted(known, key=lambda finding: -finding.count):
-        if _may_explain(finding, result) and switches.issuperset(finding.cure):
-            for piece in _pieces(recording, graph, finding):
-                if _shows(finding, lab.repeat(result, piece), lab):
+        if _may_explain(finding, result) and switches.issuperset(finding.fixed_by):
+            for piece in _pieces(reducer, graph, finding):
+                if _shows(finding, tester.repeat(result, piece), tester):
                     return finding
     return None
-
-
-def cause_upstream(result: Result, cure: Sequence[str], lab: Lab) -> Result | None:
-    """An error may only be the last node's complaint about what the others gave it."""
-    if result.outcome.status is not Status.ERROR or result.case.node_count > MOST_NODES:
-        return None
-    producers = _without(Recording(result.case), [result.case.node_count - 1])
-    if producers is None or not producers.node_count:
-        return None
-    upstream = lab.repeat(result, producers)
-    evidence = upstream.verdict.evidence
-    if evidence and evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE):
-        return upstream
-    if not upstream.verdict.kind.is_finding or (evidence and result.outcome.stage != "run"):
-        return None  # no value is known while a model compiles
-    # Without its last node, a pattern may fall to another pass, with a bug of its own.
-    newly_fired = set(upstream.outcome.rewrites).difference(result.outcome.rewrites, cure)
-    switches = switches_of(result.spec, lab.workers.describe(result.spec))
-    return upstream if newly_fired.isdisjoint(switches) else None
 
 
 def _may_explain(finding: Finding, result: Result) -> bool:
@@ -80,20 +59,27 @@ def _may_explain(finding: Finding, result: Result) -> bool:
     return finding.verdict == result.verdict.kind
 
 
-def _shows(finding: Finding, piece: Result, lab: Lab) -> bool:
+def _shows(finding: Finding, piece: Result, tester: Tester) -> bool:
     ops = [op for op, _ in finding.pattern]
-    if finding.id not in ids_of_kin(piece, finding.culprit, finding.cure, ops, finding.kin):
+    if finding.id not in ids_in_family(
+        piece, finding.culprit, finding.fixed_by, ops, finding.family
+    ):
         return False
-    if not finding.cure:
+    if not finding.fixed_by:
         return True
-    families = set(map(family, finding.cure))
-    twins = [name for name in lab.workers.describe(piece.spec).passes if family(name) in families]
-    return not lab.repeat(piece, spec=piece.spec.without_passes([*finding.cure, *twins])).is_hit
+    family = compiler_of(piece.spec).pass_family
+    families = set(map(family, finding.fixed_by))
+    twins = [
+        name for name in tester.workers.describe(piece.spec).passes if family(name) in families
+    ]
+    return not tester.repeat(
+        piece, spec=piece.spec.without_passes([*finding.fixed_by, *twins])
+    ).is_hit
 
 
-def _pieces(recording: Recording, graph: nx.DiGraph, finding: Finding) -> Iterator[Case]:
-    ops = particular([op for op, _ in finding.pattern])
-    wanted = {op: set(finding.kin) if op in finding.kin else {op} for op in ops}
+def _pieces(reducer: Reducer, graph: nx.DiGraph, finding: Finding) -> Iterator[Program]:
+    ops = particular([op for op, _ in finding.pattern], reducer.best)
+    wanted = {op: set(finding.family) if op in finding.family else {op} for op in ops}
     present = {op for _, op in graph.nodes(data="op")}
     if any(map(present.isdisjoint, wanted.values())):
         return
@@ -103,18 +89,8 @@ def _pieces(recording: Recording, graph: nx.DiGraph, finding: Finding) -> Iterat
         lambda ours, its: ours["op"] in wanted.get(its["op"], present),
     )
     for match in islice(matcher.subgraph_monomorphisms_iter(), MOST_MATCHES):
-        if piece := _without(recording, [position for position in graph if position not in match]):
+        if piece := reducer.without([place for place in graph if place not in match]):
             yield piece
-
-
-def _without(recording: Recording, positions: list[int]) -> Case | None:
-    draft = Draft(recording)
-    try:
-        draft.remove(positions)
-        piece = draft.finish()
-    except Impossible:
-        return None
-    return None if flaw(piece.model) else piece
 
 
 def _graph(pattern: Pattern) -> nx.DiGraph:

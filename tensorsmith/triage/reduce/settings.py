@@ -1,76 +1,60 @@
 """Reducing a test's SPEC: its level, and the keys, passes and steps that the bug does not need."""
 
-from tensorsmith.backends import draws
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.tvm.passes import step_name
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.symptom import symptom
-from tensorsmith.execute.trial import Result
-from tensorsmith.triage.lab import Lab
-
-# What makes a compile cheaper, and seldom hides a bug.
-THRIFT = {"tvm": ("llvm", "0")}
+from tensorsmith.execute.test import Result
+from tensorsmith.triage.tester import Tester
 
 
-def lowest_failing(result: Result, lab: Lab) -> Result:
-    levels = lab.workers.describe(result.spec).levels_below(result.spec.level)
-    rival = result.race.rival if result.race else None
-    if rival and rival.level in levels:  # below its rival, a level has every right to be slower
-        levels = levels[levels.index(rival.level or "") + 1 :]
-    for level in levels:
-        if lower := same_with(result.spec.at(level), result, lab):
+def lowest_failing(result: Result, tester: Tester) -> Result:
+    levels = tester.workers.describe(result.spec).levels_below(result.spec.level)
+    for level in result.check.levels_to_try(levels):
+        if lower := same_with(result.spec.at(level), result, tester):
             return lower
     return result
 
 
-def thrifty(result: Result, lab: Lab) -> Result:
-    if result.spec.name not in THRIFT or result.race:
+def with_fast_option(result: Result, tester: Tester) -> Result:
+    if (option := compiler_of(result.spec).fast_option) is None or result.check.is_timed:
         return result
-    return same_with(result.spec.with_key(*THRIFT[result.spec.name]), result, lab) or result
+    return same_with(result.spec.with_key(*option), result, tester) or result
 
 
-def cheapest(result: Result, lab: Lab) -> Result:
+def cheapest(result: Result, tester: Tester) -> Result:
     """The same failure, under the simplest SPEC that is quick to compile."""
-    key, _ = THRIFT.get(result.spec.name, ("", ""))
-    return with_fewer_keys(lowest_failing(thrifty(result, lab), lab), lab, keep=key)
+    key, _ = compiler_of(result.spec).fast_option or ("", "")
+    return with_fewer_keys(lowest_failing(with_fast_option(result, tester), tester), tester, key)
 
 
-def with_fewer_keys(result: Result, lab: Lab, keep: str = "") -> Result:
-    keys = [key for key in draws.drawable_keys(result.spec) if key != keep]
-    bare = result.spec
-    for key in keys:
-        bare = bare.with_key(key, None)
-    if plain := len(keys) > 1 and same_with(bare, result, lab):
+def with_fewer_keys(result: Result, tester: Tester, keep: str = "") -> Result:
+    compiler = compiler_of(result.spec)
+    keys = [key for key in compiler.given_random_keys(result.spec) if key != keep]
+    if plain := len(keys) > 1 and same_with(result.spec.without_keys(keys), result, tester):
         return plain
     for key in keys:
-        if fewer := same_with(result.spec.with_key(key, None), result, lab):
+        if fewer := same_with(result.spec.with_key(key, None), result, tester):
             result = fewer
-        elif key in draws.LISTS:
-            result = _with_fewer_items(key, result, lab)
+        elif key in compiler.list_keys:
+            result = _with_fewer_items(key, result, tester)
     return result
 
 
-def listed_passes(spec: Spec) -> list[str]:
-    """Those that the SPEC itself adds, by the names that `disable=` takes."""
-    steps = [step_name(step.partition(".")[0]) for step in spec.listed("schedule")]
-    return list(dict.fromkeys([*spec.listed("passes"), *steps])) if spec.is_builtin else []
-
-
-def _with_fewer_items(key: str, result: Result, lab: Lab) -> Result:
+def _with_fewer_items(key: str, result: Result, tester: Tester) -> Result:
     """Those that did nothing go first, and then runs of the others, ever shorter."""
 
     def attempt(items: list[str]) -> bool:
         nonlocal result
         spec = result.spec.with_list(key, items)
-        is_new = 0 < len(items) < len(result.spec.listed(key)) and not lab.budget.is_spent
-        stays_lawful = draws.is_lawful(spec) or not draws.is_lawful(result.spec)
-        fewer = same_with(spec, result, lab) if is_new and stays_lawful else None
+        is_new = 0 < len(items) < len(result.spec.listed(key)) and not tester.budget.is_spent
+        stays_valid = compiler.is_valid(spec) or not compiler.is_valid(result.spec)
+        fewer = same_with(spec, result, tester) if is_new and stays_valid else None
         result = fewer or result
         return fewer is not None
 
-    fired = result.outcome.rewrites
+    compiler, fired = compiler_of(result.spec), set(result.outcome.rewrites)
     items = result.spec.listed(key)
-    attempt([item for item in items if item in fired or step_name(item.split(".")[0]) in fired])
+    attempt([item for item in items if fired.intersection(compiler.passes_in(key, [item]))])
     length = len(result.spec.listed(key))
     while length > 1:
         start, length = 0, (length + 1) // 2
@@ -80,13 +64,13 @@ def _with_fewer_items(key: str, result: Result, lab: Lab) -> Result:
     return result
 
 
-def same_with(spec: Spec, result: Result, lab: Lab) -> Result | None:
+def same_with(spec: Spec, result: Result, tester: Tester) -> Result | None:
     """The test under another SPEC, if it fails in the same way."""
     if spec == result.spec:
         return result
-    if result.outcome.status is Status.HANG and lab.budget.is_spent:
+    if result.outcome.status is Status.HANG and tester.budget.is_spent:
         return None  # each try may take the whole time limit
-    other = lab.repeat(result, spec=spec)
+    other = tester.repeat(result, spec=spec)
     is_same = symptom(other) == symptom(result) and _wrong_output(other) == _wrong_output(result)
     return other if is_same else None
 

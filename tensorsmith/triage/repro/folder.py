@@ -1,19 +1,23 @@
 """What a finding's folder holds: the case, the original graph, `repro.py` and `issue.md`."""
 
 import json
+import math
 import re
-from dataclasses import asdict
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tensorsmith import machine
-from tensorsmith.execute.trial import Result, Trial
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.format import format_of, implementation
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
-from tensorsmith.formats.onnx.expectation import expectations
-from tensorsmith.formats.onnx.repro import repro_files
 from tensorsmith.graphgen.disk import Files
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.writing import case_files
-from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.repro.rendering import comment, render
 from tensorsmith.wording import builds_in_words
@@ -27,7 +31,6 @@ HEADLINES = {
     Kind.UNDECIDED: "may be at fault",
     Kind.SPECIAL: "differs from the reference on a NaN, an overflow or a signed zero",
 }
-EXPECTATIONS = ("The results that ONNX specifies.", "No such slowdown.")
 CAUTIONS = {
     Mark.FLAKY: "It did not recur in a fresh process, so the script may not show it.",
     Mark.UNREDUCED: "The graph is not minimal.",
@@ -36,56 +39,70 @@ CAUTIONS = {
         "Check the specification before filing."
     ),
     Mark.TRANSLATION_SUSPECT: (
-        "Eager execution differs from ONNX too, so this is probably a fault of the translation "
-        "and not of the compiler."
+        "Eager execution differs from the reference too, so this is probably a fault of the "
+        "translation and not of the compiler."
     ),
 }
 
 
-def finding_files(finding: Finding, result: Result, trial: Trial, original: Case) -> Files:
-    wanted = expectations(trial, result)
-    files = case_files(result.case, [[output.expected for output in outputs] for outputs in wanted])
-    compiled = result.case
-    if result.rewrite:
-        compiled = next(v.case for v, _ in trial.equivalents() if v.name == result.rewrite)
-        files |= _inside("equivalent", case_files(compiled))
-    files |= repro_files(finding, result, compiled, wanted, trial.workers)
-    model = f"an invalid model ({comment(result.flaw)})" if result.flaw else "a valid model"
+class Repro(ABC):
+    """Writes the part of a finding's folder that depends on its format."""
+
+    @abstractmethod
+    def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
+        """The reduced program as a CASE, `repro.py`, and whatever that reads."""
+
+
+def finding_files(finding: Finding, result: Result, trial: Trial, original: Program) -> Files:
+    files = implementation(Repro, result.program.format)().files(finding, result, trial)
     level = f" at level {result.spec.level}" if result.spec.level else ""
     happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
     build = trial.workers.describe(result.spec)
     issue = _issue(
+        partial(render, "issue.md", compiler_of(result.spec).templates, spec=result.spec),
         finding,
         files,
-        headline=f"On {model}, {comment(finding.compiler)}{level} {happens}:",
-        expectation="An error." if result.flaw else EXPECTATIONS[bool(result.race)],
+        headline=comment(f"On {result.check.subject()}, {finding.compiler}{level}")
+        + f" {happens}:",
+        expectation=result.check.expectation,
         detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
-        provider=result.spec.get("provider")
-        or ("Default CPU" if result.spec.gpu is None else "CUDA"),
         versions={finding.compiler: build.version} | dict.fromkeys(build.devices[1:], ""),
     )
     return files | issue | _provenance(finding, original)
 
 
 def command_finding_files(
-    finding: Finding, arguments: list[str], case: Case, original: Case
+    finding: Finding, arguments: list[str], program: Program, original: Program
 ) -> Files:
-    oracle = Oracle(case)
-    files = case_files(case, oracle.expected if oracle.has_reference else ())
     script = render(
         "command.py", finding=finding, arguments=arguments, working_folder=str(Path.cwd())
     )
-    files["repro.py"] = script.encode()
-    issue = _issue(finding, files, {}, headline="On the model in this folder:", detail="")
+    files = {**format_of(program).files_with_outputs(program), "repro.py": script.encode()}
+    form = partial(render, "draft.md")
+    issue = _issue(form, finding, files, {}, headline="On the model in this folder:", detail="")
     return files | issue | _provenance(finding, original)
 
 
+def limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
+    """The seconds and bytes that a repro allows its child process, if the bug needs one."""
+    is_fatal = result.outcome.status in (Status.CRASH, Status.HANG)
+    if not is_fatal and result.check.needs_a_valid_program:
+        return None
+    compiler = compiler_of(result.spec)
+    seconds = (workers.timeout or compiler.timeout_s) + compiler.start_up_s
+    ran_out = "memory limit" in result.outcome.message
+    return {"seconds": math.ceil(seconds), "memory": workers.memory if ran_out else 0}
+
+
 def _issue(
-    finding: Finding, files: Files, versions: dict[str, str], **values: str
+    form: Callable[..., str],
+    finding: Finding,
+    files: Files,
+    versions: dict[str, str],
+    **values: str,
 ) -> dict[str, bytes]:
     script = files["repro.py"].decode()
-    text = render(
-        "issue.md",
+    text = form(
         finding=finding,
         title=re.sub(r"([\\`*<>\[\]])", r"\\\1", comment(f"{finding.title} ({finding.verdict})")),
         cautions=[words for mark, words in CAUTIONS.items() if mark in finding.marks],
@@ -100,12 +117,12 @@ def _issue(
     return {"issue.md": text.encode(errors="replace")}
 
 
-def _provenance(finding: Finding, original: Case) -> dict[str, bytes]:
+def _provenance(finding: Finding, original: Program) -> dict[str, bytes]:
     changing = ("count", "state")  # the campaign's database has these
-    fields = {name: value for name, value in asdict(finding).items() if name not in changing}
+    fields = {name: value for name, value in finding.to_json().items() if name not in changing}
     description = json.dumps({"format": FORMAT, **fields}, indent=2) + "\n"
-    return {DESCRIPTION: description.encode(), **_inside("original", case_files(original))}
+    return {DESCRIPTION: description.encode(), **inside("original", original.files())}
 
 
-def _inside(folder: str, files: Files) -> dict[str, bytes]:
+def inside(folder: str, files: Files) -> dict[str, bytes]:
     return {f"{folder}/{name}": data for name, data in files.items()}

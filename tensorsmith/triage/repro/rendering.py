@@ -2,12 +2,15 @@
 
 import re
 from functools import cache
+from pathlib import Path
 
 import jinja2
 
 
-def render(template: str, **values: object) -> str:
-    return _environment().get_template(f"{template}.jinja").render(values).rstrip() + "\n"
+def render(template: str, *folders: Path, **values: object) -> str:
+    """A template from one of these folders, or from triage's own."""
+    found = _environment(*folders).get_template(f"{template}.jinja")
+    return found.render(values).rstrip() + "\n"
 
 
 def comment(text: str) -> str:
@@ -31,9 +34,9 @@ def _fenced(text: str, language: str = "text") -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(*folders: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("tensorsmith.triage.repro"),
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )

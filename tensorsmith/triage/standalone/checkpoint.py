@@ -5,32 +5,31 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from tensorsmith.execute.cases import read_program
 from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.graphgen.onnx.files.writing import case_files, pack
+from tensorsmith.graphgen.program import Program
 
 FOLDER = "progress"
 KEY_FILE = "key.txt"
 
 
-class Progress:
-    def __init__(self, out: Path, original: Case, purpose: str) -> None:
+class Checkpoint:
+    def __init__(self, out: Path, original: Program, purpose: str) -> None:
         self.folder = out / FOLDER
         digest = hashlib.sha256(purpose.encode(errors="replace"))
-        for part in pack(original):
+        for part in original.pack():
             digest.update(part)
         self._key = digest.hexdigest().encode()
 
-    def load(self) -> Case | None:
+    def load(self) -> Program | None:
         with suppress(OSError, BadInput):
             if (self.folder / KEY_FILE).read_bytes() == self._key:
-                return read_case(self.folder)
+                return read_program(self.folder)
         return None
 
-    def save(self, case: Case) -> None:
-        write_folder(self.folder, case_files(case) | {KEY_FILE: self._key})
+    def save(self, program: Program) -> None:
+        write_folder(self.folder, {**program.files(), KEY_FILE: self._key})
 
     def clear(self) -> None:
         for folder in [self.folder, *self.folder.parent.glob(f".{FOLDER}.*")]:

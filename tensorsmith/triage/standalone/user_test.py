@@ -7,17 +7,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tensorsmith.execute.format import format_of
 from tensorsmith.finding import Finding, Mark, Triaged
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.writing import case_files
-from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.dedup.signature import digest, operators
-from tensorsmith.triage.lab import Lab
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.repro.folder import command_finding_files
-from tensorsmith.wording import graph_in_words
+from tensorsmith.triage.tester import Tester
 
 DEFAULT_TIMEOUT_S = 300.0
 _TAIL = 2000
@@ -33,11 +31,10 @@ class UserTest:
         """The folder goes after these, as an argument that the shell does not parse."""
         return ["/bin/sh", "-c", f'{self.command.strip()} "$1"', "sh"]
 
-    def __call__(self, case: Case) -> bool:
-        oracle = Oracle(case)
+    def __call__(self, program: Program) -> bool:
         with tempfile.TemporaryDirectory(prefix="tensorsmith-") as scratch:
             folder = Path(scratch, "case")
-            write_files(folder, case_files(case, oracle.expected if oracle.has_reference else ()))
+            write_files(folder, format_of(program).files_with_outputs(program))
             with Path(scratch, "log").open("w+b") as log:
                 status = self._run(folder, log.fileno())
                 log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL))
@@ -64,32 +61,34 @@ class UserTest:
             process.wait()
 
 
-def reduce_with(test: UserTest, case: Case, lab: Lab) -> tuple[Case, bool]:
+def reduce_with(test: UserTest, program: Program, tester: Tester) -> tuple[Program, bool]:
     """The smallest case, and whether its nodes are minimal."""
 
-    def is_interesting(candidate: Case) -> bool:
-        lab.budget.spent += 1
+    def is_interesting(candidate: Program) -> bool:
+        tester.budget.spent += 1
         return test(candidate)
 
-    if not is_interesting(case):
+    if not is_interesting(program):
         raise BadInput(f"--test must exit 0 on the case as it is given, but it {test.last_words}")
-    reducer = Reducer(case, is_interesting, lab)
+    reducer = reducer_for(program, is_interesting, tester)
     reducer.shrink_nodes()
     reducer.polish()
     return reducer.best, reducer.is_minimal
 
 
-def command_finding(test: UserTest, case: Case, is_minimal: bool, original: Case) -> Triaged:
-    ops = operators(case)
+def command_finding(
+    test: UserTest, program: Program, is_minimal: bool, original: Program
+) -> Triaged:
+    ops = operators(program)
     finding = Finding(
         id=digest(test.command, *sorted(set(ops))),
         compiler="command",
         backend=test.command,
         verdict="interesting",
-        title=graph_in_words(case),
+        title=program.in_words(),
         culprit=ops[-1] if ops else "",
-        nodes=case.node_count,
+        nodes=program.node_count,
         symptom="the command exits 0",
         marks=() if is_minimal else (Mark.UNREDUCED,),
     )
-    return Triaged(finding, command_finding_files(finding, test.arguments, case, original))
+    return Triaged(finding, command_finding_files(finding, test.arguments, program, original))

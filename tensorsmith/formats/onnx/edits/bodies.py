@@ -7,7 +7,7 @@ import numpy as np
 import onnx_ir as ir
 from onnx_ir.passes import common
 
-from tensorsmith.formats.onnx.edits.editor import Draft, Impossible, operands, tensor_value
+from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, operands, tensor_value
 from tensorsmith.formats.onnx.edits.nodes import Edit, nodes_of
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import names_read
@@ -15,17 +15,17 @@ from tensorsmith.graphgen.onnx.graph import names_read
 
 def inlined_functions(case: Case) -> Iterator[Edit]:
     if case.model.functions:
-        yield lambda draft: common.InlinePass()(draft.model)
+        yield lambda editor: common.InlinePass()(editor.model)
 
 
 def branches_for_ifs(case: Case) -> Iterator[Edit]:
-    def hoist(draft: Draft, position: int, name: str) -> None:
-        node = draft.nodes[position]
-        inner, results = _emptied(node.attributes[name].as_graph(), draft)
+    def hoist(editor: Editor, position: int, name: str) -> None:
+        node = editor.nodes[position]
+        inner, results = _emptied(node.attributes[name].as_graph(), editor)
         ir.convenience.replace_nodes_and_values(
-            draft.graph, node, [node], inner, node.outputs, results
+            editor.graph, node, [node], inner, node.outputs, results
         )
-        common.NameFixPass()(draft.model)
+        common.NameFixPass()(editor.model)
 
     for position, node in enumerate(nodes_of(case)):
         if node.op_type == "If":
@@ -35,21 +35,21 @@ def branches_for_ifs(case: Case) -> Iterator[Edit]:
 def bare_branches(case: Case) -> Iterator[Edit]:
     """An If that ends the graph may matter only for what it captures, and then returns that."""
 
-    def empty(draft: Draft, name: str, count: int) -> None:
-        node = draft.nodes[-1]
+    def empty(editor: Editor, name: str, count: int) -> None:
+        node = editor.nodes[-1]
         captured = next((value for value in operands(node) if value.name == name), None)
-        if captured is None or captured.graph is not draft.graph:
+        if captured is None or captured.graph is not editor.graph:
             raise Impossible
-        kind = ir.TensorType(ir.DataType.from_numpy(draft.recorded(captured)[0].dtype))
+        kind = ir.TensorType(ir.DataType.from_numpy(editor.recorded(captured)[0].dtype))
         for branch in ("then_branch", "else_branch"):
             results = [ir.Value(name=f"{name}_{branch}{k}", type=kind) for k in range(count)]
             copies = [ir.Node("", "Identity", [captured], outputs=[y]) for y in results]
             body = ir.Graph([], results, nodes=copies, name=branch)
             node.attributes[branch] = ir.AttrGraph(branch, body)
-        others = [value for value in draft.graph.outputs if value.producer() is not node]
-        draft.keep_outputs([*others, node.outputs[count - 1]])
+        others = [value for value in editor.graph.outputs if value.producer() is not node]
+        editor.keep_outputs([*others, node.outputs[count - 1]])
         node.resize_outputs(count)
-        draft.results_change()
+        editor.results_change()
 
     for last in (node for node in nodes_of(case)[-1:] if node.op_type == "If"):
         for count in (1, 2)[: len(last.output)]:  # several results make a tuple
@@ -60,19 +60,19 @@ def bare_branches(case: Case) -> Iterator[Edit]:
 def first_rounds_for_loops(case: Case) -> Iterator[Edit]:
     """A Loop or a Scan that ends the graph becomes one round of its body."""
 
-    def hoist(draft: Draft) -> None:
-        node = draft.nodes[-1]
+    def hoist(editor: Editor) -> None:
+        node = editor.nodes[-1]
         body = node.attributes["body"].as_graph()
         arguments = list(body.inputs)
-        inner, results = _emptied(body, draft)
-        for argument, array in zip(arguments, _first_round(node, draft), strict=False):
+        inner, results = _emptied(body, editor)
+        for argument, array in zip(arguments, _first_round(node, editor), strict=False):
             source = tensor_value(argument.name, array)
             argument.replace_all_uses_with(source)
-            draft.graph.inputs.append(source)
-            draft.input_sets[0][source.name or ""] = array
-        draft.graph.extend(inner)
-        others = [value for value in draft.graph.outputs if value.producer() is not node]
-        draft.keep_outputs(others + [value for value in results if value.producer()])
+            editor.graph.inputs.append(source)
+            editor.input_sets[0][source.name or ""] = array
+        editor.graph.extend(inner)
+        others = [value for value in editor.graph.outputs if value.producer() is not node]
+        editor.keep_outputs(others + [value for value in results if value.producer()])
 
     if len(case.input_sets) == 1 and [n.op_type for n in nodes_of(case)[-1:]] in (
         ["Loop"],
@@ -81,24 +81,24 @@ def first_rounds_for_loops(case: Case) -> Iterator[Edit]:
         yield hoist
 
 
-def _emptied(body: ir.Graph, draft: Draft) -> tuple[list[ir.Node], list[ir.Value]]:
+def _emptied(body: ir.Graph, editor: Editor) -> tuple[list[ir.Node], list[ir.Value]]:
     """Its nodes and its results. Its constants move to the main graph."""
     inner, results = list(body), list(body.outputs)
-    if not draft.graph.initializers.keys().isdisjoint(body.initializers):
+    if not editor.graph.initializers.keys().isdisjoint(body.initializers):
         raise Impossible
     body.outputs.clear()
     body.remove(inner)
     for name in list(body.initializers):
-        draft.graph.register_initializer(body.initializers.pop(name))
-    draft.results_change()
+        editor.graph.register_initializer(body.initializers.pop(name))
+    editor.results_change()
     return inner, results
 
 
-def _first_round(node: ir.Node, draft: Draft) -> list[np.ndarray]:
+def _first_round(node: ir.Node, editor: Editor) -> list[np.ndarray]:
     if node.op_type == "Loop":
-        states = [draft.recorded(value)[0] for value in node.inputs[2:] if value is not None]
+        states = [editor.recorded(value)[0] for value in node.inputs[2:] if value is not None]
         return [np.array(0, np.int64), np.array(True), *states]
-    arrays = [draft.recorded(value)[0] for value in node.inputs if value is not None]
+    arrays = [editor.recorded(value)[0] for value in node.inputs if value is not None]
     scanned = node.attributes["num_scan_inputs"].as_int()
     axes = node.attributes.get_ints("scan_input_axes", [0] * scanned)
     pairs = list(zip(arrays[-scanned:], axes, strict=True))

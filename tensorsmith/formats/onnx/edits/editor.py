@@ -29,7 +29,7 @@ def tensor_value(name: str | None, array: np.ndarray) -> ir.Value:
     return ir.Value(name=name, type=ir.TensorType(dtype), shape=ir.Shape(array.shape))
 
 
-class Draft:
+class Editor:
     """An editable copy of a recorded case. `finish` gives the result."""
 
     def __init__(self, recording: Recording) -> None:

@@ -8,11 +8,11 @@ import onnx
 import onnx_ir as ir
 from onnx_ir.passes import common
 
-from tensorsmith.formats.onnx.edits.editor import Draft, Impossible, tensor_value
+from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, tensor_value
 from tensorsmith.formats.onnx.edits.size import MOVER, STAND_INS
 from tensorsmith.graphgen.onnx.case import Case
 
-Edit = Callable[[Draft], object]
+Edit = Callable[[Editor], object]
 Pass = Callable[[Case], Iterator[Edit]]
 
 
@@ -21,38 +21,38 @@ def nodes_of(case: Case) -> list[onnx.NodeProto]:
 
 
 def one_input_set(case: Case) -> Iterator[Edit]:
-    def keep(draft: Draft, number: int) -> None:
-        draft.input_sets = [draft.input_sets[number]]
+    def keep(editor: Editor, number: int) -> None:
+        editor.input_sets = [editor.input_sets[number]]
 
     if len(case.input_sets) > 1:
         yield from (partial(keep, number=number) for number in range(len(case.input_sets)))
 
 
-def only_output(draft: Draft, name: str) -> None:
-    draft.keep_outputs([value for value in draft.graph.outputs if value.name == name][:1])
+def only_output(editor: Editor, name: str) -> None:
+    editor.keep_outputs([value for value in editor.graph.outputs if value.name == name][:1])
 
 
 def fewer_outputs(case: Case) -> Iterator[Edit]:
     if len(case.output_names) > 1:
         for position in range(len(case.output_names)):
-            yield partial(lambda draft, at: draft.graph.outputs.pop(at), at=position)
+            yield partial(lambda editor, at: editor.graph.outputs.pop(at), at=position)
 
 
 def constants_for_nodes(case: Case) -> Iterator[Edit]:
     for position in range(case.node_count - 1):
-        yield partial(Draft.remove, positions=[position], as_constants=True)
+        yield partial(Editor.remove, positions=[position], as_constants=True)
 
 
 def bypassed_nodes(case: Case) -> Iterator[Edit]:
     """Join a node's consumers to its operand, where a cut would part two that the bug needs."""
 
-    def bypass(draft: Draft, position: int, slot: int) -> None:
-        node = draft.nodes[position]
+    def bypass(editor: Editor, position: int, slot: int) -> None:
+        node = editor.nodes[position]
         operand, result = node.inputs[slot], node.outputs[0]
         if operand is None or not result.uses() or result.is_graph_output():
             raise Impossible
         result.replace_all_uses_with(operand)
-        draft.results_change()
+        editor.results_change()
 
     computed = {name for node in nodes_of(case) for name in node.output}
     shared = [name for node in nodes_of(case) for name in node.input]
@@ -65,24 +65,24 @@ def bypassed_nodes(case: Case) -> Iterator[Edit]:
 def stand_ins(case: Case) -> Iterator[Edit]:
     """Findings that need just any neighbour then share one graph, and so merge."""
 
-    def replace_producer(draft: Draft, position: int, op: str) -> None:
-        node = draft.nodes[position]
+    def replace_producer(editor: Editor, position: int, op: str) -> None:
+        node = editor.nodes[position]
         result = node.outputs[0]
         if not result.uses():
             raise Impossible
-        source = draft.source(result)
-        if source.is_initializer() or len(draft.input_sets) > 1:
+        source = editor.source(result)
+        if source.is_initializer() or len(editor.input_sets) > 1:
             raise Impossible
-        array = draft.input_sets[0][source.name or ""]
+        array = editor.input_sets[0][source.name or ""]
         if op == "Neg" and array.dtype.kind in "ub":
             raise Impossible
         source.name = f"{source.name}_in"
-        draft.input_sets[0][source.name] = np.asarray(-array) if op == "Neg" else array
-        _swap(draft, node, op, source)
+        editor.input_sets[0][source.name] = np.asarray(-array) if op == "Neg" else array
+        _swap(editor, node, op, source)
 
-    def replace_consumer(draft: Draft, position: int, op: str, slot: int) -> None:
-        node = draft.nodes[position]
-        _swap(draft, node, op, node.inputs[slot])
+    def replace_consumer(editor: Editor, position: int, op: str, slot: int) -> None:
+        node = editor.nodes[position]
+        _swap(editor, node, op, node.inputs[slot])
 
     nodes = nodes_of(case)
     computed = {name for node in nodes for name in node.output if name}
@@ -98,39 +98,39 @@ def stand_ins(case: Case) -> Iterator[Edit]:
                 yield partial(replace_consumer, position=position, op=MOVER, slot=slots[0])
 
 
-def _swap(draft: Draft, node: ir.Node, op: str, operand: ir.Value | None) -> None:
+def _swap(editor: Editor, node: ir.Node, op: str, operand: ir.Value | None) -> None:
     others = node.outputs[1:]
     if any(value.uses() for value in others):
         raise Impossible
-    outputs = (node.outputs[0] if value in others else value for value in draft.graph.outputs)
-    draft.keep_outputs(list(dict.fromkeys(outputs)))
+    outputs = (node.outputs[0] if value in others else value for value in editor.graph.outputs)
+    editor.keep_outputs(list(dict.fromkeys(outputs)))
     stand_in = ir.Node("", op, [operand])
     ir.convenience.replace_nodes_and_values(
-        draft.graph, node, [node], [stand_in], node.outputs[:1], stand_in.outputs
+        editor.graph, node, [node], [stand_in], node.outputs[:1], stand_in.outputs
     )
-    draft.results_change()
+    editor.results_change()
 
 
 def initializers_for_constant_nodes(case: Case) -> Iterator[Edit]:
     if case.node_count < len(case.model.graph.node):
         lift = common.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0)
-        yield lambda draft: lift(draft.model)
+        yield lambda editor: lift(editor.model)
 
 
 def static_shapes(case: Case) -> Iterator[Edit]:
-    def fix(draft: Draft) -> None:
-        for leaf, array in draft.leaves().items():
+    def fix(editor: Editor) -> None:
+        for leaf, array in editor.leaves().items():
             leaf.shape = tensor_value(None, array).shape
-            draft.assign(leaf, array)
+            editor.assign(leaf, array)
 
     yield fix
 
 
 def default_attributes(case: Case) -> Iterator[Edit]:
-    def drop(draft: Draft, position: int, names: list[str]) -> None:
+    def drop(editor: Editor, position: int, names: list[str]) -> None:
         for name in names:
-            del draft.nodes[position].attributes[name]
-        draft.results_change()
+            del editor.nodes[position].attributes[name]
+        editor.results_change()
 
     for position, node in enumerate(nodes_of(case)):
         names = [attribute.name for attribute in node.attribute]
@@ -139,17 +139,17 @@ def default_attributes(case: Case) -> Iterator[Edit]:
 
 
 def fewer_operands(case: Case) -> Iterator[Edit]:
-    def drop_input(draft: Draft, position: int) -> None:
-        node = draft.nodes[position]
+    def drop_input(editor: Editor, position: int) -> None:
+        node = editor.nodes[position]
         node.resize_inputs(len(node.inputs) - 1)
-        draft.results_change()
+        editor.results_change()
 
-    def drop_result(draft: Draft, position: int) -> None:
-        node = draft.nodes[position]
+    def drop_result(editor: Editor, position: int) -> None:
+        node = editor.nodes[position]
         if node.outputs[-1].uses() or node.outputs[-1].is_graph_output():
             raise Impossible
         node.resize_outputs(len(node.outputs) - 1)
-        draft.results_change()
+        editor.results_change()
 
     for position, node in enumerate(nodes_of(case)):
         if len(node.input) > 1:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
+from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
 
-# What stands in for a node when a bug needs some producer or consumer, and no particular one.
-STAND_INS = ("Identity", "Neg")
-# Likewise for one that only moves elements, as passes treat Reshape, Slice and Squeeze alike.
+STAND_INS = OnnxFormat.placeholders
+# What stands in for a node that only moves elements: passes treat Reshape and Slice alike.
 MOVER = "Transpose"
 PLAIN_DTYPES = ("float32", "int32", "int64", "bool")
 _SMALL = 4096  # constants above this many elements are weights, whose values nobody reads

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import onnx
 
-from tensorsmith.formats.onnx.edits.editor import Draft
+from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit
 from tensorsmith.formats.onnx.edits.size import PLAIN_DTYPES
 from tensorsmith.graphgen.onnx.case import Case
@@ -14,10 +14,10 @@ from tensorsmith.graphgen.onnx.case import Case
 Change = Callable[[np.ndarray], np.ndarray]
 
 
-def _change(draft: Draft, change: Change, only: str | None = None) -> None:
-    for leaf, array in draft.leaves().items():
+def _change(editor: Editor, change: Change, only: str | None = None) -> None:
+    for leaf, array in editor.leaves().items():
         if only in (None, leaf.name):
-            draft.assign(leaf, np.asarray(change(array)))
+            editor.assign(leaf, np.asarray(change(array)))
 
 
 def _shapes(case: Case) -> list[tuple[int, ...]]:

@@ -1,0 +1,24 @@
+"""ONNX Runtime's messages: which are refusals, and their short form."""
+
+import re
+
+from ..worker.driver import refusals
+
+REFUSAL = refusals(
+    r"NOT_IMPLEMENTED",
+    r"is under development|official support",
+    r"is not a registered function/op|No Op registered for",
+    r"Pad should be smaller than kernel",
+    r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
+    r"is only used for cast to float 8",
+)
+PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+SOURCE_LOCATION = re.compile(
+    rf"\S*/(\w+\.(?:cc|cpp|h):\d+) [^(]*(?:{PARENTHESES}(?: const|::<lambda|>|\)|::[\w:~]+)*)+"
+    r"(?: \[with .*?\](?= ))?"
+)
+
+
+def brief(message: str) -> str:
+    """Without the build folder and the C++ signature that come before the point."""
+    return SOURCE_LOCATION.sub(r"\1", message)

@@ -1,0 +1,59 @@
+"""A user's back end, as a job sees it."""
+
+import importlib.util
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tensorsmith.backends.compiler import Spell
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.plugin.driver import PluginDriver, installed_backends, prepare_arguments
+from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program
+
+# A user's back end often wraps one of these, and then needs its variables and gives its messages.
+WRAPPED = [compiler_of(Spec(name)) for name in ("tvm", "torch", "onnxruntime")]
+
+
+class Plugin(OnnxCompiler):
+    driver = PluginDriver
+    thread_variables = tuple(name for each in WRAPPED for name in each.thread_variables)
+    message_noise = tuple(rule for each in WRAPPED for rule in each.message_noise)
+    message_synonyms = {k: v for each in WRAPPED for k, v in each.message_synonyms.items()}
+
+    def validate(self, spec: Spec) -> None:
+        """Only that it exists: its levels and keys are its worker's to check."""
+        if spec.name.endswith(".py"):
+            if not Path(spec.name).is_file():
+                raise BadInput(f"the back end {spec.name} does not exist")
+            return
+        installed, parts = installed_backends(), spec.name.split(".")
+        if spec.name in installed or spec.get("python") or spec.get("env.PYTHONPATH"):
+            return  # only the worker can look there
+        if all(part.isidentifier() for part in parts):
+            found_here = Path(parts[0]).is_dir() or Path(f"{parts[0]}.py").is_file()
+            if found_here or importlib.util.find_spec(parts[0]):
+                return
+        hint = suggestion(spec.name, [*BUILT_IN, *installed])
+        raise BadInput(f"unknown back end {spec.name!r}. {hint} Yours is a .py file or a module.")
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        return {k: v for each in WRAPPED for k, v in each.environment(scratch).items()}
+
+    def pass_family(self, name: str) -> str:
+        return min((each.pass_family(name) for each in WRAPPED), key=len)
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        file = Path(spec.name).resolve() if spec.name.endswith(".py") else None
+        return {
+            "backend_file": file and str(file),
+            "search_folder": str(file.parent if file else Path.cwd()),
+            "user_arguments": prepare_arguments(spec.settings),
+        }
+
+
+COMPILER = Plugin()

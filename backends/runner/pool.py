@@ -1,0 +1,77 @@
+"""Which worker, and which build, serves each SPEC."""
+
+from contextlib import ExitStack
+from typing import Any, Self
+
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.runner.client import Client
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.worker.driver import suggestion
+from tensorsmith.graphgen.errors import BadInput
+
+DEFAULT_MEMORY = 4 << 30
+MOST_CHECKED = 4096  # SPECs remembered; a campaign makes new ones without end
+
+
+class Pool:
+    """Starts workers as they are needed. `memory` is in bytes, for each with its children."""
+
+    def __init__(self, memory: int | None = None) -> None:
+        self.memory = memory or DEFAULT_MEMORY
+        self._clients: dict[tuple[object, ...], Client] = {}
+        self._checked: dict[Spec, tuple[Client, dict[str, Any]]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for client in self._clients.values():
+                stack.callback(client.close)
+
+    def describe(self, spec: Spec) -> Build:
+        """The SPEC's build. Raises BadInput unless it is there and can do all that is asked."""
+        return self._resolve(spec)[0].build
+
+    def expand(self, spec: Spec) -> list[Spec]:
+        """The level that `spec` names, or else the usual ones."""
+        levels = self.describe(spec).usual_levels
+        return [spec] if spec.level or not levels else [spec.at(level) for level in levels]
+
+    def lowest(self, spec: Spec) -> Spec:
+        """The same build and settings at the level that optimises least."""
+        return spec.at(self.describe(spec).control_level)
+
+    def control(self, spec: Spec) -> Spec:
+        """The lowest level, with no random option."""
+        return self.lowest(compiler_of(spec).without_random_keys(spec))
+
+    def renew(self, spec: Spec) -> None:
+        """Get a new worker for timing. A fork, with its original's layout, is only second best."""
+        client, _ = self._resolve(spec)
+        client.close() if client.compiler.is_quick else client.refresh()
+
+    def release(self, spec: Spec) -> None:
+        """End its worker, and so free whatever device that had opened."""
+        self._resolve(spec)[0].close()
+
+    def _resolve(self, spec: Spec) -> tuple[Client, dict[str, Any]]:
+        if spec in self._checked:
+            return self._checked[spec]
+        # Every other key travels with the test, so that trying passes one by one starts nothing.
+        environment = spec.environment.items()
+        identity = (spec.name, spec.compiler, spec.get("python"), spec.gpu, *environment)
+        client = self._clients.setdefault(identity, Client(spec, self.memory))
+        build = client.build
+        if spec.level and spec.level not in build.levels:
+            hint = suggestion(spec.level, build.levels)
+            raise BadInput(f"this build of {build.name} has no level {spec.level!r}. {hint}")
+        settings = vars(spec.settings)
+        client.set_up({"do": "check", "settings": settings})
+        if len(self._checked) >= MOST_CHECKED:
+            self._checked.clear()
+        self._checked[spec] = client, settings
+        return client, settings

@@ -1,0 +1,52 @@
+"""Random spellings of an ONNX graph, and random settings of inductor."""
+
+from random import Random
+
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.onnx.case import Case
+
+# At most one trait of each group, with the chance of any. Views hide patterns, so they are rare.
+GROUPS = (
+    (0.6, ("literals", "literals", "tensors")),
+    (0.6, ("arange", "arange", "globals")),
+    (0.5, ("indexing",)),
+    (0.5, ("methods", "functions")),
+    (0.35, ("inplace",)),
+    (0.15, ("views",)),
+    (0.4, ("transposed", "sliced", "channels_last")),
+    (0.2, ("closures",)),
+    (0.2, ("containers",)),
+    (0.2, ("branches",)),
+    (0.3, ("loops", "breaks")),
+)
+# Between them they hold every trait.
+FIXED_SPELLINGS = (
+    "literals+arange+indexing+methods+inplace+transposed+containers+loops",
+    "tensors+functions+views+channels_last+closures",
+    "globals+sliced+branches+breaks",
+)
+
+
+def randomised(spec: Spec, random: Random) -> Spec:
+    traits = [random.choice(group) for chance, group in GROUPS if random.random() < chance]
+    spec = spec.with_default("spelling", _usable(traits, spec))
+    if spec.level != "eager" and random.random() < 0.2:
+        spec = spec.with_default("dynamic", "true")
+    if spec.level in ("inductor", "max-autotune") and random.random() < 0.1:
+        spec = spec.with_default("option.cpp_wrapper", "true")
+    return spec
+
+
+def attempts(spec: Spec, case: Case) -> list[Spec]:
+    """The plainest comes first."""
+    dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
+    is_symbolic = spec.level != "eager" and not all(dim.HasField("dim_value") for dim in dims)
+    dynamic = [spec.with_default("dynamic", "true")] if is_symbolic else []
+    spellings = (_usable(spelling.split("+"), spec) for spelling in FIXED_SPELLINGS)
+    return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
+
+
+def _usable(traits: list[str], spec: Spec) -> str | None:
+    """Autograd refuses a tensor that was overwritten after it was saved."""
+    needs_history = spec.get("grad") == "true"
+    return "+".join(name for name in traits if not (needs_history and name == "inplace")) or None

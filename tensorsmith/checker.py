@@ -1,0 +1,70 @@
+"""Each test of one case, with what there is to say about it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute import opinions
+from tensorsmith.execute.checks.metamorphic import Metamorphic
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.format import format_of
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.test import Check, Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.finding import Mark
+from tensorsmith.graphgen.program import Program
+from tensorsmith.oracles.verdict import Kind
+
+
+@dataclass(frozen=True)
+class Checked:
+    spec: Spec  # as it was asked for; the result's has the random options
+    result: Result
+    equivalent: str = ""
+    marks: Sequence[Mark] = ()
+    others: Mapping[str, str] = field(default_factory=dict)
+
+
+class Checker:
+    def __init__(self, specs: Sequence[Spec], workers: Workers) -> None:
+        self.specs, self.workers = list(dict.fromkeys(specs)), workers
+        self._recurs: dict[object, bool] = {}
+
+    @cached_property
+    def levels(self) -> list[Spec]:
+        return list(dict.fromkeys(s for spec in self.specs for s in self.workers.expand(spec)))
+
+    def trial(self, program: Program, standard: Standard | None = None) -> Trial:
+        self._recurs.clear()
+        trial = Trial(program, self.workers, self.specs, standard)
+        trial.require_its_reference()
+        return trial
+
+    def tests(self, trial: Trial, check: Check = NUMERIC) -> Iterator[Checked]:
+        for spec in self.levels:
+            yield self.examined(trial, spec, trial.search(spec, check))
+
+    def equivalents(self, trial: Trial) -> Iterator[Checked]:
+        for name in filter(trial.equivalent, format_of(trial.program).equivalent_names):
+            for spec in self.levels:
+                result = trial.test(spec, Metamorphic(name))
+                its = trial if result.program is trial.program else trial.equivalent(name)
+                yield self.examined(its or trial, spec, result, name)
+
+    def examined(self, trial: Trial, spec: Spec, result: Result, equivalent: str = "") -> Checked:
+        marks = [Mark.TRANSLATION_SUSPECT] if result.translation_suspect else []
+        if not result.verdict.kind.is_finding or result.check.is_timed:
+            return Checked(spec, result, equivalent, marks)
+        is_wrong = result.verdict.kind is Kind.WRONG
+        heard = opinions.gather(trial, result) if is_wrong else opinions.UNASKED
+        marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
+        kind = (result.spec.at(None), symptom(result))
+        if kind not in self._recurs:
+            again = trial.test(result.spec, result.check, fresh=True)
+            self._recurs[kind] = symptom(again) == symptom(result)
+        marks += [] if self._recurs[kind] else [Mark.FLAKY]
+        result = opinions.with_precision_hint(trial, result)
+        return Checked(spec, result, equivalent, marks, heard.others)

@@ -1,1 +1,0 @@
-"""Judging given cases: their verdicts, where an error starts, and other inputs that fail."""

@@ -1,0 +1,114 @@
+"""A format of programs, and how its parts are found.
+
+The folder `tensorsmith/formats/NAME` has a module for each of `Format`, `Judge`, `Reducer`, `Repro`
+and `Generator`. Its `judge.py` has `NameJudge`, and so on. Each is imported when first needed.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program, Tensors
+from tensorsmith.graphgen.support import Features
+
+FOLDER = Path(__file__).parents[1] / "formats"
+FORMATS = tuple(sorted(path.parent.name for path in FOLDER.glob("*/format.py")))
+Shapes = Mapping[str, Sequence[int]]
+
+
+class Format(ABC):
+    """How its programs are read, and what can be said of one without running it."""
+
+    program: ClassVar[type[Program]]
+    suffixes: ClassVar[tuple[str, ...]]  # of a file that is a CASE
+    file_names: ClassVar[tuple[str, ...]]  # one of which makes a folder a CASE
+    witness: ClassVar[Spec | None] = None  # always installed and quick, for a second opinion
+    equivalent_names: ClassVar[
+        Sequence[str]
+    ] = ()  # ways to write a program that must agree with it
+    as_fast_names: ClassVar[
+        Sequence[str]
+    ] = ()  # of these, the ones that spare the compiler no work
+    # Neither of these tells one bug from another: what the reducer puts where any operator will do,
+    # and what a pass's pattern may come with or without.
+    placeholders: ClassVar[tuple[str, ...]] = ()
+    optional_operators: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def read(self, path: Path, inputs: Path | None, shapes: Shapes) -> Program:
+        """The CASE at `path`, with `--inputs` or `--shape` if given. Raises BadInput."""
+
+    def recognises(self, file: Path) -> bool:
+        """Whether a file that nobody named, among others in a folder, is one of its programs."""
+        return file.suffix.lower() in self.suffixes
+
+    def read_invalid(self, path: Path) -> Program:
+        """A program that is invalid on purpose, as it stands."""
+        raise BadInput(f"{path}: --invalid is not for {self.program.format} programs")
+
+    def with_expected(self, program: Any, file: Path) -> tuple[Program, Tensors]:
+        """The program with just the inputs that `--expected` is for, and those outputs."""
+        raise BadInput(f"--expected is not for {self.program.format} programs")
+
+    def text_files(self, program: Any) -> Files:
+        """Its folder in a suite, as text wherever that says the same."""
+        return program.files()
+
+    def files_with_outputs(self, program: Any) -> Files:
+        """Its folder, with the right outputs if no worker is needed to know them."""
+        return program.files()
+
+    def flaw(self, program: Any) -> str | None:
+        """Why the program is invalid, if it is."""
+        return None
+
+    def valid_operators(self, program: Any) -> set[str]:
+        """Those of its operators that our own rules find rightly used."""
+        return set()
+
+    def features(self, program: Any) -> Mapping[int, tuple[str, Features]]:
+        """By a node's place: its operator, and what a compiler's support for it may depend on."""
+        return {}
+
+    def isolate(self, program: Any, place: int) -> Program:
+        """One of the nodes that `features` lists, as a program of its own."""
+        raise NotImplementedError
+
+    def equivalent(self, program: Any, name: str) -> Program | None:
+        """The program written in that other way, always the same; None if it does not apply."""
+        return None
+
+    def is_small(self, program: Any) -> bool:
+        """Whether a campaign can afford to test it whole."""
+        return True
+
+    def pieces(self, program: Any, seen: set[tuple[str, ...]] | None = None) -> Iterator[Program]:
+        """Small programs cut from it to be mutated, whose operators are not yet in `seen`."""
+        return iter(())
+
+    def drawing(self, folder: Path, wrong_output: str) -> object:
+        """The program in a finding's folder, laid out for the report; None if it is not drawn."""
+        return None
+
+
+def implementation(base: type, format: str) -> Any:
+    """The format's subclass of `base`."""
+    module = import_module(f"tensorsmith.formats.{format}.{base.__name__.lower()}")
+    return getattr(module, format.title() + base.__name__)
+
+
+@cache
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise BadInput(f"this tensorsmith does not know programs of the format {name!r}")
+    return implementation(Format, name)()
+
+
+def format_of(program: Program) -> Format:
+    return format_named(program.format)

@@ -1,0 +1,75 @@
+"""Tests as JSON and TOML values, for a campaign's hits, for findings and for suites."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter
+
+from tensorsmith.execute.checks.invalid import Invalid
+from tensorsmith.execute.checks.metamorphic import Metamorphic
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.format import format_named
+from tensorsmith.execute.test import Check, Result
+from tensorsmith.oracles.timing import Bar
+
+# A stored check is of the first kind whose keys it has, or else numeric.
+CHECKS: dict[Any, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic)
+}
+CHECK_KEYS = list(dict.fromkeys(field.name for kind in CHECKS for field in fields(kind)))
+_RESULTS = TypeAdapter(list[Result], config=ConfigDict(arbitrary_types_allowed=True))
+
+
+def dump_check(check: Check) -> dict[str, Any]:
+    """Its keys, less those that have their default and do not tell its kind."""
+    if (adapter := CHECKS.get(type(check))) is None:
+        return {}
+    marks = {key: True for key in check.keys if getattr(check, key) is True}
+    return adapter.dump_python(check, exclude_defaults=True) | marks
+
+
+def load_check(keys: Mapping[str, Any]) -> Check:
+    """Raises pydantic's ValidationError."""
+    for kind, adapter in CHECKS.items():
+        if any(map(keys.get, kind.keys)):
+            return adapter.validate_python(keys)
+    return NUMERIC
+
+
+def check_in(stored: Mapping[str, Any]) -> Check:
+    """The check of a hit or a finding, which format 1 spread over several keys."""
+    if "check" in stored:
+        return load_check(stored["check"])
+    equivalent = stored.get("equivalent") or stored.get("rewrite") or ""
+    if race := stored.get("race"):
+        check = Performance.of(race["rival"], Bar(race["threshold"], race["floor_s"]), equivalent)
+        return load_check(vars(check))
+    if stored.get("flaw") or "invalid-graph" in stored.get("marks", ()):
+        return Invalid(stored.get("flaw") or Invalid.flaw)
+    return load_check({"equivalent": equivalent})
+
+
+def released_keys(check: Check) -> dict[str, Any]:
+    """A check as format 1 and `--json` spell it."""
+    if not isinstance(check, Performance):
+        return {"equivalent": check.equivalent, "race": None}
+    race = {"rival": check.baseline and str(check.baseline), **check.bar._asdict()}
+    return {"equivalent": check.equivalent, "race": race}
+
+
+def dump_result(result: Result) -> tuple[str, bytes, bytes]:
+    """A failed test: all but its outputs as JSON, then its program and its inputs."""
+    left_out: Any = {0: {"program": True, "check": True, "outcome": {"outputs"}}}
+    (stored,) = _RESULTS.dump_python([result], exclude=left_out, warnings=False)
+    stored |= {"format": result.program.format, "check": dump_check(result.check)}
+    return json.dumps(stored), *result.program.pack()
+
+
+def load_result(text: str, program: bytes, inputs: bytes) -> Result:
+    stored = json.loads(text)
+    stored["outcome"].setdefault("violation", stored["outcome"].get("misconduct", ""))  # format 1
+    unpacked = format_named(stored.get("format", "onnx")).program.unpack(program, inputs)
+    return _RESULTS.validate_python([stored | {"program": unpacked, "check": check_in(stored)}])[0]

@@ -1,0 +1,56 @@
+"""What makes a campaign's programs, in one format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.feedback.coverage import Slots
+from tensorsmith.feedback.messages import Advice, Origin
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.program import Program
+from tensorsmith.graphgen.support import Support
+
+
+@dataclass(frozen=True)
+class Candidate:
+    program: Program
+    origin: Origin
+    slots: Slots  # of its features, in the coverage table
+    story: tuple[str, ...] = ()
+    seconds: float = 0.0  # that it took to make
+
+
+@dataclass
+class Generator(ABC):
+    """For one batch on one back end. A program depends only on these fields and its index."""
+
+    advice: Advice
+    seed: int
+    options: GraphOptions
+    exact_nodes: bool  # or else only the random programs have `options.nodes`
+    support: Support
+    spec: Spec
+    workers: Workers
+
+    @abstractmethod
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+        """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
+
+    def adopted(self, seed: Program, rng: Random) -> Program | None:
+        """A user's program in a form that the build can load, if there is one."""
+        return seed
+
+    def invalid(self, index: int, admits: Callable[[Program], bool]) -> tuple[Program, str] | None:
+        """A program that `admits` accepted, with one constraint then broken, and that flaw."""
+        return None
+
+    def search_inputs(
+        self, trial: Trial, passed: Result, seconds: float, rng: Random
+    ) -> Result | None:
+        """A test that fails on other inputs than those that passed, if one is found."""
+        return None

@@ -1,0 +1,120 @@
+"""A campaign's models: random graphs, patterns, mutants, and broken ones."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from random import Random
+
+import numpy as np
+
+from tensorsmith.backends.build import Build
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.feedback.coverage import slots_of
+from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.messages import Entry, Origin, Strategy
+from tensorsmith.formats.onnx.input_search import search
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.aimed import Aimer
+from tensorsmith.graphgen.onnx.building.site import Reject
+from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
+from tensorsmith.graphgen.onnx.generate import build, finish, generate
+from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.traits import traits_of
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.program import Program
+
+SMALL_NODES = (1, 1, 2, 2, 3)
+LONGEST_STORY = 4
+
+
+class OnnxGenerator(Generator):
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+        aimer, candidates = self._aimer(rng), []
+        for number in range(self.advice.candidates):
+            with suppress(Reject):
+                candidates.append(self._candidate(strategy, aimer, index + (number << 40)))
+        return candidates or [self._random(Strategy.RANDOM, self.options, index)]
+
+    def adopted(self, seed: Program, rng: Random) -> Program | None:
+        """Rewritten at an older opset, if it is too new for the build."""
+        if not isinstance(seed, Case) or (
+            opsets_of(seed.model).get("", 0) <= (self._build.max_opset or 1000)
+            and seed.model.ir_version <= (self._build.max_ir_version or 1000)
+        ):
+            return seed
+        aimer, sketches = self._aimer(rng), _sketches([Entry.of(seed)])
+        with suppress(Reject):
+            return aimer.finish(aimer.adopt(sketches[0])) if sketches and aimer.opsets else None
+        return None
+
+    def invalid(self, index: int, admits: Callable[[Program], bool]) -> tuple[Program, str] | None:
+        case = generate(self.seed, index, self.options, self.support, self._build.max_opset)
+        broken = break_one_constraint(case, index) if admits(case) else None
+        return (broken.case, broken.description) if broken else None
+
+    def search_inputs(
+        self, trial: Trial, passed: Result, seconds: float, rng: Random
+    ) -> Result | None:
+        return search(trial, passed, seconds, rng) if isinstance(trial.program, Case) else None
+
+    def _aimer(self, rng: Random) -> Aimer:
+        return Aimer(rng, replace(self.options, timed=False), self.support, self._build.max_opset)
+
+    def _candidate(self, strategy: str, aimer: Aimer, index: int) -> Candidate:
+        rng, pattern = aimer.rng, ""
+        if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
+            return self._random(Strategy.RANDOM, self.options, index)
+        if strategy == Strategy.SMALL:
+            return self._random(
+                strategy, replace(self.options, nodes=rng.choice(SMALL_NODES)), index
+            )
+        if not aimer.opsets:
+            raise Reject
+        if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
+            main = aimer.draw_pattern(self.advice.patterns)
+            sketch, pattern = aimer.compose(main), main.name
+        elif sketches := self._parents if strategy == Strategy.MUTANT else self._seeds:
+            sketch = rng.choice(sketches)
+        else:
+            raise Reject
+        if self.exact_nodes and len(sketch.draft.nodes) > self.options.nodes + 1:
+            raise Reject  # no mutation is likely to bring it down to size
+        if strategy == Strategy.SURROUNDED:
+            sketch = aimer.surrounded(sketch)
+        elif strategy != Strategy.PATTERN:
+            sketch = aimer.mutate(sketch, [*self._parents, *self._seeds])
+        if self.exact_nodes:
+            sketch = aimer.padded(sketch, self.options.nodes)
+        if self.options.timed:
+            sketch = aimer.enlarged(sketch)
+        story = sketch.story[-LONGEST_STORY:]
+        traits = [*traits_of(sketch.draft), *(f"{story[0]}, {step}" for step in story)]
+        return Candidate(aimer.finish(sketch), Origin(strategy, pattern), slots_of(traits), story)
+
+    def _random(self, strategy: str, options: GraphOptions, index: int) -> Candidate:
+        builder = build(self.seed, index, options, self.support, self._build.max_opset)
+        return Candidate(finish(builder), Origin(strategy), slots_of(traits_of(builder.draft)))
+
+    @cached_property
+    def _build(self) -> Build:
+        return self.workers.describe(self.spec)
+
+    @cached_property
+    def _parents(self) -> list[Sketch]:
+        return _sketches(self.advice.parents)
+
+    @cached_property
+    def _seeds(self) -> list[Sketch]:
+        return _sketches(self.advice.seeds)
+
+
+def _sketches(entries: Sequence[Entry]) -> list[Sketch]:
+    sketches = []
+    for entry in (entry for entry in entries if entry.format == Case.format):
+        with suppress(Unevaluable, Unrunnable), np.errstate(all="ignore"):
+            sketches.append(Sketch.read(Case.unpack(*entry[:2]), entry.story))
+    return [sketch for sketch in sketches if sketch.draft.nodes]

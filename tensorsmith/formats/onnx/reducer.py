@@ -1,0 +1,153 @@
+"""The smaller candidates of a model, in the order in which they are tried."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import chain
+
+import onnx
+
+from tensorsmith.backends.outcome import Status
+from tensorsmith.formats.onnx.anonymity import anonymised
+from tensorsmith.formats.onnx.edits import bodies, nodes, tensors
+from tensorsmith.formats.onnx.edits.editor import Editor, Impossible
+from tensorsmith.formats.onnx.edits.nodes import Edit, Pass
+from tensorsmith.formats.onnx.edits.recording import Recording
+from tensorsmith.formats.onnx.edits.size import Size, size_of
+from tensorsmith.formats.onnx.format import OnnxFormat
+from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
+from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.triage.reduce.reducer import Reducer
+
+# Operators that can take one another's place. The first that has a bug gives it its id.
+FAMILIES = (
+    ("AveragePool", "LpPool", "MaxPool"),
+    ("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"),
+    (
+        *("ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean"),
+        *("ReduceMin", "ReduceProd", "ReduceSumSquare", "ReduceSum"),
+    ),
+    ("ArgMax", "ArgMin"),
+    ("CumSum", "CumProd"),
+    ("Softmax", "LogSoftmax", "Hardmax"),
+    ("Max", "Min", "Mean", "Sum"),
+    ("Add", "Sub", "Mul", "Div"),
+    ("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal"),
+    ("And", "Or", "Xor"),
+    ("BitwiseAnd", "BitwiseOr", "BitwiseXor"),
+)
+STRUCTURE: tuple[Pass, ...] = (
+    nodes.one_input_set,
+    bodies.inlined_functions,
+    bodies.branches_for_ifs,
+    bodies.bare_branches,
+    bodies.first_rounds_for_loops,
+    nodes.fewer_outputs,
+    nodes.constants_for_nodes,
+    nodes.bypassed_nodes,
+    nodes.stand_ins,
+)
+SETTINGS: tuple[Pass, ...] = (
+    nodes.initializers_for_constant_nodes,
+    nodes.static_shapes,
+    nodes.default_attributes,
+    nodes.fewer_operands,
+    tensors.plain_dtypes,
+)
+TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.lower_ranks)
+
+
+class OnnxReducer(Reducer[Case]):
+    _recording: Recording | None = None
+
+    def size_of(self, program: Case) -> Size:
+        return size_of(program)
+
+    def remove_nodes(self, failing_output: str) -> None:
+        if failing_output:
+            self._try(partial(nodes.only_output, name=failing_output))
+        before = None
+        while before is not self.best:
+            self._remove_runs_of_nodes()
+            before = self.best
+            self._exhaust(*STRUCTURE)
+
+    def simplify(self) -> None:
+        self._exhaust(*SETTINGS)
+        while any(self.offer(candidate) for candidate in smaller_shapes(self.best)):
+            pass
+        self._exhaust(*TENSORS, nodes.default_attributes, tensors.simple_values)
+
+    def without(self, places: Collection[int]) -> Case | None:
+        return self._valid(partial(Editor.remove, positions=places))
+
+    def family_of(self, op: str) -> tuple[str, ...]:
+        return next((family for family in FAMILIES if op in family), ())
+
+    def with_operator(self, old: str, new: str) -> Case | None:
+        def swap(editor: Editor) -> None:
+            (node,) = (node for node in editor.nodes if node.op_type == old)
+            node.op_type = new
+            for name in node.attributes.keys() - onnx.defs.get_schema(new, opset).attributes.keys():
+                del node.attributes[name]
+            editor.results_change()
+
+        opset = opsets_of(self.best.model)[""]
+        return self._valid(swap) if onnx.defs.has(new, opset) else None
+
+    def anonymised(self) -> tuple[Case, list[float]]:
+        return anonymised(self.best, self.is_interesting)
+
+    def _remove_runs_of_nodes(self) -> None:
+        """Delta debugging: runs of nodes, ever shorter, from the outputs backward."""
+        length = self.best.node_count
+        while length > 1:
+            length = (min(length, self.best.node_count) + 1) // 2
+            self._remove_runs(length)
+        while self._remove_runs(1):
+            pass
+
+    def _remove_runs(self, length: int) -> bool:
+        before, end = self.best, self.best.node_count
+        while end > 0:
+            start = max(0, end - length)
+            self._try(partial(Editor.remove, positions=range(start, end)))
+            end = min(start, self.best.node_count)
+        return self.best is not before
+
+    def _exhaust(self, *passes: Pass) -> None:
+        for edits_of in passes:
+            position, listed = 0, list(edits_of(self.best))
+            while position < len(listed):
+                if self._try(listed[position]):
+                    listed = list(edits_of(self.best))
+                else:
+                    position += 1
+
+    def _try(self, edit: Edit) -> bool:
+        self.require_budget()
+        return (candidate := self._edited(edit)) is not None and self.offer(candidate)
+
+    def _valid(self, edit: Edit) -> Case | None:
+        return case if (case := self._edited(edit)) and not flaw(case.model) else None
+
+    def _edited(self, edit: Edit) -> Case | None:
+        if self._recording is None or self._recording.case is not self.best:
+            self._recording = Recording(self.best, self._record)
+        try:
+            edit(editor := Editor(self._recording))
+            return editor.finish()
+        except Impossible:
+            return None
+
+    def _record(self, case: Case) -> Sequence[Tensors]:
+        """The outputs of a case that the reference cannot evaluate, from an unoptimised run."""
+        workers, standard, names = self.tester.workers, self.tester.standard, case.output_names
+        specs = filter(None, dict.fromkeys([self.spec, *self.tester.peers, OnnxFormat.witness]))
+        reference = standard.reference if standard else None
+        for spec in filter(None, chain([reference], map(workers.control, specs))):
+            outcome = workers.run(case, spec)
+            if outcome.status is Status.RAN and all(len(o) == len(names) for o in outcome.outputs):
+                return [dict(zip(names, outputs, strict=True)) for outputs in outcome.outputs]
+        return ()

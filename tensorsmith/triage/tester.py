@@ -1,0 +1,65 @@
+"""Runs triage's tests, within a budget."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.program import Program
+
+
+@dataclass
+class Budget:
+    seconds: float = math.inf
+    compiles: float = math.inf
+    spent: int = 0
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.spent >= self.compiles or time.monotonic() - self._started >= self.seconds
+
+
+class Tester:
+    def __init__(
+        self,
+        workers: Workers,
+        peers: Sequence[Spec],
+        budget: Budget,
+        on_fewer_nodes: Callable[[Program, Budget], None] = lambda *_: None,
+        baseline: Spec | None = None,
+        standard: Standard | None = None,
+    ) -> None:
+        self.workers, self.peers, self.budget = workers, peers, budget
+        self.on_fewer_nodes, self.baseline = on_fewer_nodes, baseline
+        self.standard = standard
+        self._trial: Trial | None = None
+
+    def trial(self, program: Program) -> Trial:
+        """The last one is kept, since experiments on one case follow one another."""
+        last = self._trial
+        if last is None or last.program is not program or last.standard is not self.standard:
+            last = self._trial = Trial(program, self.workers, self.peers, self.standard)
+        return last
+
+    def repeat(
+        self,
+        test: Result,
+        program: Program | None = None,
+        spec: Spec | None = None,
+        fresh: bool = False,
+    ) -> Result:
+        """The same kind of test, on another case or back end if one is given.
+
+        Only a fresh one waits out the whole time limit for a hang.
+        """
+        self.budget.spent += 1
+        with self.workers.hurried(test.outcome.status is Status.HANG and not fresh):
+            trial = self.trial(program or test.program)
+            return trial.test(spec or test.spec, test.check, fresh)
