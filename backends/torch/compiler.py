@@ -8,12 +8,13 @@ from random import Random
 from typing import Any
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import Send, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch import options, settings
+from tensorsmith.backends.torch import cache, options, settings
 from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.route import run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, TRAITS, translate
@@ -49,7 +50,10 @@ class Torch(OnnxCompiler):
         super().validate(spec)
 
     def environment(self, scratch: Path) -> dict[str, str]:
-        return {"TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor")}
+        return {
+            "TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor"),
+            cache.FOLDER_VARIABLE: str(cache_folder().absolute() / "torch"),
+        }
 
     def adjusted(self, build: Build) -> Build:
         return replace(build, max_opset=NEWEST_OPSET)

@@ -15,6 +15,7 @@ import numpy as np
 from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
+from .cache import keep_warm_up
 from .messages import brief
 from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
 from .watch import Watch
@@ -89,6 +90,7 @@ class TorchDriver(Driver):
         torch._dynamo.config.fail_on_recompile_limit_hit = True
         torch._inductor.config.fx_graph_cache = False
         torch._functorch.config.enable_autograd_cache = False
+        keep_warm_up()
         self.empty_cache()
         try:
             self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])

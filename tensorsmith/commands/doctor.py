@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorsmith import display, machine
+from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.plugin.driver import installed_backends
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.campaign.job.preflight import prove
-from tensorsmith.execute.probing import cache_folder
 from tensorsmith.graphgen.errors import BadInput
 
 

@@ -3,13 +3,11 @@
 import contextlib
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
@@ -99,10 +97,6 @@ def learn(support: Support, probe: Probe) -> None:
 
 def _nodes(program: Program) -> Iterator[tuple[int, Features]]:
     return ((place, its) for place, (_, its) in format_of(program).features(program).items())
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("TENSORSMITH_CACHE") or platformdirs.user_cache_dir("tensorsmith"))
 
 
 def load_support(build: Build, spec: Spec) -> Support:

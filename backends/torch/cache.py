@@ -1,0 +1,120 @@
+"""Inductor's precompiled headers and processor checks, kept from one worker to the next."""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+FOLDER_VARIABLE = "TENSORSMITH_TORCH_CACHE"
+LARGEST_BYTES = 2 << 30  # a header is up to 400 MB, and every rebuild of torch needs its own
+COMPLETE = "complete"
+
+
+def kept(key: object, build: Callable[[Path], object]) -> Path:
+    """A folder that `build` has filled for this key, this build of torch and its C++ compiler.
+
+    Of several workers that ask at once, one builds. What a killed worker left is built anew.
+    """
+    from torch._inductor.cpp_builder import get_compiler_version_info, get_cpp_compiler
+
+    identity = key, _torch_files(), get_compiler_version_info(get_cpp_compiler())
+    folder = _root() / hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / COMPLETE).exists():
+            _make_room(folder.parent)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+        (folder / COMPLETE).touch()
+    return folder
+
+
+@cache
+def keep_warm_up() -> None:
+    """Have inductor use the cache. A build that lacks these private names just warms up slowly."""
+    from torch._inductor import codecache, cpu_vec_isa
+
+    with contextlib.suppress(AttributeError):
+        cpu_vec_isa.VecISA.check_build = _keeping_checks(cpu_vec_isa.VecISA.check_build)
+    if hasattr(codecache, "_HEADER_DIR"):
+        with contextlib.suppress(AttributeError):
+            precompile = codecache._precompile_header.__wrapped__
+            codecache._precompile_header = _keeping_headers(precompile)
+
+
+def _keeping_checks(check: Callable[[Any, str], bool]) -> Callable[[Any, str], bool]:
+    def check_build(isa: Any, code: str) -> bool:
+        def build(folder: Path) -> None:
+            if not check(isa, code):
+                raise _CheckFailed
+
+        try:
+            kept((code, isa.build_arch_flags(), isa.build_macro()), build)
+        except _CheckFailed:
+            return False
+        return True
+
+    return check_build
+
+
+class _CheckFailed(Exception):
+    """Such an answer is not kept: a full disk or a busy machine gives it too."""
+
+
+def _keeping_headers(precompile: Callable[..., str]) -> Callable[..., str]:
+    from torch._inductor import codecache
+
+    def precompile_header(header: str, command_line: str, **options: Any) -> str:
+        def build(folder: Path) -> None:
+            with patch.object(codecache, "_HEADER_DIR", str(folder)):
+                precompile(header, command_line, **options)
+
+        return str(next(kept((header, command_line), build).rglob("*.h")))
+
+    return precompile_header
+
+
+def _root() -> Path:
+    """The worker's own temporary folder stands in for a cache that cannot be written."""
+    with contextlib.suppress(KeyError, OSError):
+        root = Path(os.environ[FOLDER_VARIABLE])
+        root.mkdir(parents=True, exist_ok=True)
+        if os.access(root, os.W_OK):
+            return root
+    root = Path(os.environ["TMPDIR"], "kept")
+    root.mkdir(exist_ok=True)
+    return root
+
+
+@cache
+def _torch_files() -> str:
+    """Changes whenever a header or a library does."""
+    import torch
+
+    home, digest = Path(torch.__file__).parent, hashlib.sha256()
+    for top in ("include", "lib"):
+        for folder, subfolders, names in os.walk(home / top, followlinks=True):
+            subfolders.sort()
+            for name in sorted(names):
+                with contextlib.suppress(OSError):  # a broken link
+                    status = os.stat(path := f"{folder}/{name}")  # noqa: PTH116
+                    digest.update(f"{path} {status.st_size} {status.st_mtime_ns}".encode())
+    return digest.hexdigest()
+
+
+def _make_room(root: Path) -> None:
+    """Remove what was used longest ago."""
+    with contextlib.suppress(FileNotFoundError):  # another worker is at it
+        total = 0
+        for mark in sorted(root.glob(f"*/{COMPLETE}"), key=lambda mark: -mark.stat().st_mtime):
+            total += sum(file.stat().st_size for file in mark.parent.rglob("*"))
+            if total > LARGEST_BYTES:
+                mark.unlink()
+                shutil.rmtree(mark.parent, ignore_errors=True)
