@@ -135,7 +135,7 @@ def test_a_reduction_goes_on_where_it_was_stopped(
         tmp_path / "bug",
         "--json",
     )
-    offer = Reducer._offer
+    offer = Reducer.offer
 
     def interrupted(reducer, candidate):
         if reducer.best.node_count <= 16:
@@ -143,7 +143,7 @@ def test_a_reduction_goes_on_where_it_was_stopped(
         return offer(reducer, candidate)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Reducer, "_offer", interrupted)
+        patch.setattr(Reducer, "offer", interrupted)
         assert tensorsmith(*flags).lines[0]["nodes"] == 16
     done = tensorsmith(*flags)
     assert "going on from the 16 nodes" in done.err and done.lines[0]["nodes"] == 1
