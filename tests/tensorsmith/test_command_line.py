@@ -104,7 +104,7 @@ def test_ops_tells_accepted_dtypes_from_refused_ones(tensorsmith):
     assert "float32" in line["accepted"] and "bfloat16" in line["refused"]
 
 
-def test_the_wheel_holds_every_source_file_and_template(python, tmp_path):
+def test_the_wheel_holds_every_file_and_works_beside_a_users_own_backends(python, tmp_path):
     packages = ("graphgen", "backends", "oracles", "tensorsmith")
     for name in packages:
         ignore = shutil.ignore_patterns("__pycache__", *packages)
@@ -117,3 +117,15 @@ def test_the_wheel_holds_every_source_file_and_template(python, tmp_path):
     assert done.status == 0, done.err
     with zipfile.ZipFile(next((tmp_path / "dist").iterdir())) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info" not in name} == sources
+        wheel.extractall(tmp_path / "site")
+    project = tmp_path / "project"
+    for name in packages[:-1]:
+        (project / name).mkdir(parents=True)
+        (project / name / "__init__.py").write_text("raise ImportError('this is the user\\'s')")
+    (project / "script.py").write_text(
+        "import tensorsmith\n"
+        "(verdict,) = tensorsmith.check(tensorsmith.generate(ops='Neg')[0], 'onnxruntime:basic')\n"
+        "print(verdict.verdict, tensorsmith.__file__)"
+    )
+    done = python("script.py", cwd=project, PYTHONPATH=str(tmp_path / "site"))
+    assert done.out.split() == ["ok", str(tmp_path / "site/tensorsmith/__init__.py")], done.err

@@ -1,0 +1,78 @@
+"""What a release stored opens whole. Each archive is what `make.sh` wrote with that release."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tensorsmith.__main__ import run
+
+HERE = Path(__file__).parent
+SLOW, SEGFAULT = "tests/faulty/slow.py,env.DAWDLE=1", "tests/faulty/segfault.py"
+
+
+@pytest.fixture(params=sorted(HERE.glob("*.tar.gz")), ids=lambda path: path.name.partition(".")[0])
+def stored(request, tmp_path, monkeypatch):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    (tmp_path / "tests").symlink_to(HERE.parent)  # the faulty back ends are named by relative path
+    monkeypatch.chdir(tmp_path)
+    return Path("stored")
+
+
+@pytest.fixture
+def printed(capfd):
+    def command(*arguments, status=0):
+        ended = run([*map(str, arguments), "--json"])
+        out, err = capfd.readouterr()
+        assert ended == status, err
+        return [json.loads(line) for line in out.splitlines()]
+
+    return command
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def under(keys, lines):
+    """Later releases may add keys."""
+    return [{key: line[key] for key in keys} for line in lines]
+
+
+@pytest.mark.parametrize("name", ["campaign", "untriaged"])
+def test_a_campaign_has_the_same_status(stored, printed, name):
+    then = lines_of(stored / f"{name}-status.json")
+    assert under(then[0], printed("status", stored / name)) == then
+
+
+def test_findings_are_listed_as_they_were_also_after_a_merge(stored, printed):
+    then = lines_of(stored / "findings.json")
+    keys = then[0].keys() - {"path", "new"}
+    printed("merge", stored / "campaign", "--out", "merged")
+    for campaign in (stored / "campaign", "merged"):
+        assert under(keys, printed("findings", campaign, "--all")) == under(keys, then)
+
+
+def test_findings_replay_and_are_reported(stored, printed):
+    then = {line["id"]: line["verdict"] for line in lines_of(stored / "findings.json")}
+    now = printed("check", stored / "campaign", status=1)
+    assert {line["id"]: line["verdict"] for line in now} == then
+    printed("report", stored / "campaign", "--out", "report.html")
+    assert all(id_ in Path("report.html").read_text() for id_ in then)
+
+
+def test_stored_hits_get_the_ids_in_the_known_bugs_file(stored, printed):
+    backends = [f"--backend={spec}" for spec in ("onnxruntime", SLOW, SEGFAULT)]
+    known = ["--known", stored / "known-bugs.txt"]
+    printed("fuzz", *backends, *known, "--tests=1", "--jobs=1", "--out", stored / "untriaged")
+    now = printed("findings", stored / "untriaged", "--all")
+    then = lines_of(stored / "findings.json")
+    assert {line["id"]: line["state"] for line in now} == {line["id"]: "known" for line in then}
+
+
+def test_a_suite_gives_the_same_results(stored, printed):
+    keys = ("case", "backend", "status", "verdict", "expected")
+    then = lines_of(stored / "suite-run.json")
+    assert under(keys, printed("regress", "run", stored / "suite")) == under(keys, then)

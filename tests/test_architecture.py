@@ -1,0 +1,27 @@
+"""What import-linter cannot see: names in strings, comments and templates."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+
+ROOT = Path(__file__).parents[1]
+GENERIC = ("campaign", "execute", "feedback", "regress", "timing", "triage")
+
+
+@pytest.mark.parametrize("folder", GENERIC)
+def test_campaigns_triage_and_suites_name_no_compiler(folder):
+    names = re.compile("|".join([*BUILT_IN, "onnx runtime", "inductor", "dynamo"]), re.IGNORECASE)
+    files = [p for p in (ROOT / "tensorsmith" / folder).rglob("*") if p.suffix in (".py", ".jinja")]
+    assert files
+    assert [str(path) for path in files if names.search(path.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "users_file.py"])
+def test_a_compiler_has_its_driver_and_templates_in_its_folder(name):
+    compiler = compiler_of(Spec(name))
+    assert compiler.driver.__module__.split(".")[-2] == compiler.templates.parent.name
+    for template in ("issue.md", *(f"{format}.py" for format in compiler.formats)):
+        assert (compiler.templates / f"{template}.jinja").is_file()
