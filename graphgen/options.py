@@ -1,11 +1,14 @@
 """What a user may ask of generated graphs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from tensorsmith.graphgen.errors import BadInput
 
+MAX_NODES = 10_000
+DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
+DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
 _MOST_LISTED = 12
 
 
@@ -21,13 +24,34 @@ class GraphOptions:
     solver: bool = True  # off only to measure what z3 adds
 
 
+def read_options(
+    nodes: int,
+    ops: str | None,
+    dtypes: str | None,
+    opset: int | None,
+    special: bool = False,
+    undefined: bool = False,
+) -> GraphOptions:
+    """With the names as the user wrote them. Only a format can tell whether it has them."""
+    if not 1 <= nodes <= MAX_NODES:
+        raise BadInput(f"--nodes is {nodes}; it must be from 1 to {MAX_NODES}")
+    names = _listed(ops, "operator"), _listed(dtypes, "dtype")
+    return GraphOptions(nodes, *names, opset, special, undefined)
+
+
 def parse_names(text: str | None, known: Mapping[str, str], what: str) -> tuple[str, ...]:
-    """`known` is keyed by each way to write a name, in lower case."""
-    if text is None:
-        return ()
-    asked = [name.strip() for name in text.split(",") if name.strip()]
-    if not asked:
+    return known_names(_listed(text, what), known, what)
+
+
+def _listed(text: str | None, what: str) -> tuple[str, ...]:
+    asked = tuple(name.strip() for name in (text or "").split(",") if name.strip())
+    if text is not None and not asked:
         raise BadInput(f"the list is empty; name at least one {what}")
+    return asked
+
+
+def known_names(asked: Sequence[str], known: Mapping[str, str], what: str) -> tuple[str, ...]:
+    """`known` is keyed by each way to write a name, in lower case."""
     for name in asked:
         if name.lower() not in known:
             close = get_close_matches(name.lower(), known, n=1, cutoff=0.5)

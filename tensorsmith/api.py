@@ -23,6 +23,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx import generate as generation
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.reading import case_of
+from tensorsmith.graphgen.options import read_options
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
@@ -163,6 +164,7 @@ def fuzz(
     ops: Names | None = None,
     dtypes: Names | None = None,
     opset: int | None = None,
+    format: str | None = None,
     corpus: Sequence[PathLike] = (),
     focus: PathLike | None = None,
     baseline: Names | None = None,
@@ -179,7 +181,8 @@ def fuzz(
         jobs,
         baselines=_listed(baseline) if baseline else (),
         focus=None if focus is None else os.fspath(focus),
-        graphs=generation.parse_options(nodes or 10, _joined(ops), _joined(dtypes), opset),
+        format=format,
+        graphs=read_options(nodes or 10, _joined(ops), _joined(dtypes), opset),
         exact_nodes=nodes is not None,
         corpus=tuple(map(Path, [corpus] if isinstance(corpus, str | os.PathLike) else corpus)),
         reduce=reduce,

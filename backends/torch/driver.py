@@ -5,7 +5,7 @@ import operator
 import os
 import shutil
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unus
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
+from .generation import WORKER_VARIABLE
 from .messages import brief
 from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
 from .watch import Watch
@@ -80,6 +81,10 @@ class TorchDriver(Driver):
 
     def warm_up(self, settings: Settings) -> None:
         level = settings.level
+        if WORKER_VARIABLE in os.environ:
+            from .generation import queries
+
+            queries.warm_up()
         if level == "eager":
             return
         import torch._dynamo
@@ -121,6 +126,14 @@ class TorchDriver(Driver):
                     forward, eager, inputs, roundoff
                 )
         return lambda inputs: forward(*inputs)
+
+    def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
+        if question == "generate":
+            from .generation import queries
+
+            queries.answer(request)
+            return []
+        return super().query(question, request)
 
     def load(self, request: Request) -> Function:
         if self.device.type == "cuda":

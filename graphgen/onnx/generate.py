@@ -1,6 +1,7 @@
 """Cases from seeds."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -18,16 +19,13 @@ from tensorsmith.graphgen.onnx.registry import generated_operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
 from tensorsmith.graphgen.onnx.values import Made, Value
-from tensorsmith.graphgen.options import GraphOptions, parse_names
+from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names, read_options
 from tensorsmith.graphgen.support import Support
 
 OLDEST_OPSET = 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
-MAX_NODES = 10_000
 Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
 _RESTARTS = 12
-_DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
-_DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
 
 
 def parse_options(
@@ -38,17 +36,21 @@ def parse_options(
     special: bool = False,
     undefined: bool = False,
 ) -> GraphOptions:
-    if not 1 <= nodes <= MAX_NODES:
-        raise BadInput(f"--nodes is {nodes}; it must be from 1 to {MAX_NODES}")
+    return checked_options(read_options(nodes, ops, dtypes, opset, special, undefined))
+
+
+def checked_options(options: GraphOptions) -> GraphOptions:
+    """With ONNX's own spelling of each name."""
+    ops, dtypes, opset = options.ops, options.dtypes, options.opset
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
-    names = parse_names(ops, {name.lower(): name for name in generated_operators()}, "operator")
-    kinds = parse_names(dtypes, {d.name: d.name for d in GENERATED} | _DTYPE_ALIASES, "dtype")
+    names = known_names(ops, {name.lower(): name for name in generated_operators()}, "operator")
+    kinds = known_names(dtypes, {d.name: d.name for d in GENERATED} | DTYPE_ALIASES, "dtype")
     if opset is not None:
         present = {entry.name for entry, _ in menu(opset, names)[0]}
         if missing := [name for name in names if name not in present]:
             raise BadInput(f"opset {opset} has no {', '.join(missing)}; ask for a newer --opset")
-    return GraphOptions(nodes, names, kinds, opset, special, undefined)
+    return replace(options, ops=names, dtypes=kinds)
 
 
 @cache

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.campaign.capacity import default_jobs
 from tensorsmith.campaign.plan import Plan
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.campaign.store.writer import require_usable
 from tensorsmith.execute.baseline import pair_up
-from tensorsmith.feedback.focus import read_focus
+from tensorsmith.execute.format import parse_format
+from tensorsmith.feedback.focus import Focus, read_focus
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.feedback.messages import Strategy
 from tensorsmith.feedback.seeds import read_seeds, require_present
@@ -36,6 +37,7 @@ def make_plan(
     strategies: str | None = None,
     baselines: Sequence[str] = (),
     focus: str | None = None,
+    format: str | None = None,
     **fields: Any,
 ) -> tuple[Plan, Seeds]:
     """`fields` go into the plan as they are."""
@@ -69,7 +71,21 @@ def make_plan(
         strategies=chosen,
         baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
         focus=aim,
+        format=_format(format, aim, specs),
     )
-    formats = {name for spec in specs for name in compiler_of(spec).formats}
+    taken = {name for spec in specs for name in compiler_of(spec).formats}
+    formats = {plan.format} if plan.format else taken
     seeds, example = read_seeds(plan.corpus, formats, warn), aim.example if aim else None
     return plan, Seeds([*filter(None, [example]), *seeds.whole], [*pieces, *seeds.pieces])
+
+
+def _format(asked: str | None, focus: Focus | None, specs: Sequence[Spec]) -> str | None:
+    """An example in focus is mutated in its own format."""
+    example = focus.example.format if focus and focus.example else None
+    format = example if asked is None else parse_format(asked)
+    if example not in (None, format):
+        raise BadInput(f"--format is {format}, and --focus names a program of the format {example}")
+    for spec in specs:
+        if format not in (None, *compiler_of(spec).formats):
+            raise BadInput(f"{spec} does not take {format} programs")
+    return format

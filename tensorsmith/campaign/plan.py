@@ -23,7 +23,7 @@ from tensorsmith.oracles.timing import Bar
 @dataclass(frozen=True)
 class Plan:
     specs: tuple[Spec, ...]
-    graphs: GraphOptions
+    graphs: GraphOptions  # as the user wrote them
     seed: int
     jobs: int = 1
     seconds: float | None = None  # of this run
@@ -41,6 +41,7 @@ class Plan:
     timing: Bar | None = None
     baselines: dict[Spec, Spec] = field(default_factory=dict)  # by the SPEC that they stand behind
     focus: Focus | None = None
+    format: str | None = None  # None: every one that a back end takes
     run: str = field(default_factory=new_run)
 
 
@@ -55,6 +56,8 @@ class Target:
     signature: str = ""  # changes with the build, its environment and its baseline
     focus: tuple[str, ...] = ()  # the passes that tests should fire
     peers: tuple[Spec, ...] = ()  # those that may be asked for an opinion
+    formats: dict[str, GraphOptions] = field(default_factory=dict, compare=False)  # to be generated
+    left_out: tuple[str, ...] = ()  # why it gets none of the other formats that it takes
 
     @property
     def scarce(self) -> str | None:

@@ -34,6 +34,10 @@ def fuzz(
             min=1, max=10_000, metavar="K", help="In each graph. Default: as each strategy likes."
         ),
     ] = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="onnx|torch", help="Of the programs. Default: all that a back end takes."),
+    ] = None,
     ops: flags.Ops = None,
     dtypes: flags.Dtypes = None,
     opset: flags.Opset = None,
@@ -80,6 +84,7 @@ def fuzz(
     \b
       tensorsmith fuzz --backend onnxruntime --backend tvm --time 10m --out out/campaign
       tensorsmith fuzz --backend tvm:zero --ops Conv,Pad --tests 500 --out out/conv
+      tensorsmith fuzz --backend torch --format torch --time 10m --out out/torch
       tensorsmith fuzz --backend onnxruntime --corpus my/models --time 1h --out out/seeded
       tensorsmith fuzz --backend onnxruntime --focus GeluFusion --time 2m --out out/gelu
       tensorsmith fuzz --backend tvm --baseline tvm,python=old/bin/python --time 1h --out out/night
@@ -88,7 +93,7 @@ def fuzz(
     from tensorsmith.campaign.executors.cluster import Tls
     from tensorsmith.campaign.flags import make_plan
     from tensorsmith.commands.fuzz import run
-    from tensorsmith.graphgen.onnx.generate import parse_options
+    from tensorsmith.graphgen.options import read_options
     from tensorsmith.timing.selection import CAMPAIGN_BAR
 
     if not timing and (threshold or floor):
@@ -103,8 +108,9 @@ def fuzz(
         strategies,
         baseline or (),
         focus,
+        format,
         timing=CAMPAIGN_BAR.but(threshold, floor) if timing else None,
-        graphs=parse_options(nodes or 10, ops, dtypes, opset, special, undefined),
+        graphs=read_options(nodes or 10, ops, dtypes, opset, special, undefined),
         exact_nodes=nodes is not None,
         corpus=tuple(corpus or ()),
         feedback=not no_feedback,

@@ -51,7 +51,20 @@ def generate(
     count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many cases.")],
     out: Annotated[Path, Option(metavar="DIR", help="Gets one sub-folder for each case.")],
     seed: Annotated[int, Option(min=0, max=LARGEST_SEED, metavar="S")] = 0,
-    nodes: flags.Nodes = 10,
+    format: Annotated[str, Option(metavar="onnx|torch", help="Of the cases.")] = "onnx",
+    backend: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="For torch: the build whose operators are used."),
+    ] = None,
+    nodes: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=10_000,
+            metavar="K",
+            help="In each graph, other than Constant. Default: 10; for torch, a few statements.",
+        ),
+    ] = None,
     ops: flags.Ops = None,
     dtypes: flags.Dtypes = None,
     opset: flags.Opset = None,
@@ -60,14 +73,15 @@ def generate(
     invalid: flags.Invalid = False,
     json: flags.Json = False,
 ) -> int:
-    """Write cases in ONNX's test layout, with their expected outputs.
+    """Write cases: graphs in ONNX's test layout with their outputs, or torch programs.
 
     \b
       tensorsmith generate -n 100 --out out/cases
       tensorsmith generate -n 20 --ops Conv,Relu --dtypes float16 --out out/conv
+      tensorsmith generate -n 100 --format torch --out out/programs
     """
-    from tensorsmith.commands.generate import run
-    from tensorsmith.graphgen.onnx.generate import parse_options
+    from tensorsmith.commands.generate import Order, run
+    from tensorsmith.graphgen.options import read_options
 
-    options = parse_options(nodes, ops, dtypes, opset, special, undefined)
-    return run(count, seed, options, invalid, out, json)
+    options = read_options(nodes or 10, ops, dtypes, opset, special, undefined)
+    return run(format, Order(count, seed, options, nodes is not None, invalid, backend), out, json)

@@ -44,6 +44,8 @@ def _announce(plan: Plan, executor: Executor, targets: Sequence[Target]) -> None
         name = f"{target.spec} {target.build.version}".removesuffix(" unknown")
         against = f", against {target.baseline}" if target.baseline else ""
         say(f"fuzzing {name}, imported from {target.build.path}{against}")
+        for reason in target.left_out:
+            say(f"fuzzing {target.spec} with {reason}")
         if plan.focus and plan.focus.example:
             passes = ", ".join(target.focus) or "no pass"
             say(f"fuzzing around {plan.focus.name}, which fires {passes}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program, Tensors
@@ -108,6 +109,13 @@ def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise BadInput(f"this tensorsmith does not know programs of the format {name!r}")
     return implementation(Format, name)()
+
+
+def parse_format(text: str) -> str:
+    """The value of `--format`."""
+    if (name := text.strip().lower()) not in FORMATS:
+        raise BadInput(f"--format cannot be {text!r}. {suggestion(text, FORMATS)}")
+    return name
 
 
 def format_of(program: Program) -> Format:

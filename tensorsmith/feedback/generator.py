@@ -1,9 +1,10 @@
 """What makes a campaign's programs, in one format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from random import Random
+from typing import ClassVar
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
@@ -29,6 +30,10 @@ class Candidate:
 class Generator(ABC):
     """For one batch on one back end. A program depends only on these fields and its index."""
 
+    share: ClassVar[float] = 1  # of the programs, against the other formats of a back end
+    strategy_factors: ClassVar[Mapping[str, float]] = {}  # on the shares that it is advised
+    makes_invalid: ClassVar[bool] = False
+
     advice: Advice
     seed: int
     options: GraphOptions
@@ -36,6 +41,12 @@ class Generator(ABC):
     support: Support
     spec: Spec
     workers: Workers
+    focus: tuple[str, ...] = ()  # the passes that its programs should fire
+
+    @classmethod
+    @abstractmethod
+    def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
+        """The user's options in this format's own spelling. Raises BadInput if it lacks one."""
 
     @abstractmethod
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:

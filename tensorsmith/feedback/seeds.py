@@ -27,7 +27,7 @@ def read_seeds(
             warn(f"skipped: {error}")
             continue
         if program.format not in formats:
-            warn(f"skipped: no --backend takes {program.format} programs, such as {path}")
+            warn(f"skipped: no --backend is given {program.format} programs, such as {path}")
             continue
         format = format_of(program)
         its_pieces = [Entry.of(piece) for piece in format.pieces(program, seen)]

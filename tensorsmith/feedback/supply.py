@@ -1,7 +1,7 @@
 """A job's graphs: each by a strategy drawn from the advice, and the newest of a few candidates."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -18,8 +18,11 @@ UNTESTED_SHARE = 0.8  # of the graphs, while seeds wait
 
 
 class Supply:
-    def __init__(self, generator: Generator) -> None:
-        self.generator, self.advice = generator, generator.advice
+    def __init__(self, generators: Mapping[str, Generator]) -> None:
+        """By format. They have one seed and one advice."""
+        first, *_ = generators.values()
+        self.generators, self.advice, self.seed = generators, first.advice, first.seed
+        self._is_timed = first.options.timed
         self.coverage, self.feedback = Coverage(self.advice.coverage), Feedback()
         self._ready: dict[int, Candidate] = {}
 
@@ -28,27 +31,32 @@ class Supply:
         if index in self._ready:
             return self._ready.pop(index)
         graph = self._timed(index)
-        if self.advice.candidates == 1 and not (
-            self.advice.untested or self.generator.options.timed
-        ):
+        if self.advice.candidates == 1 and not (self.advice.untested or self._is_timed):
             with suppress(Exception):  # it comes again when that graph's turn comes
                 for later in range(index + 1, min(index + IN_A_ROW, stop)):
                     self._ready[later] = self._timed(later)
         return graph
+
+    def generator(self, index: int) -> Generator:
+        generators = list(self.generators.values())
+        shares = [generator.share for generator in generators]
+        return Random(f"format/{self.seed}/{index}").choices(generators, shares)[0]
 
     def _timed(self, index: int) -> Candidate:
         started = time.monotonic()
         return replace(self._chosen(index), seconds=time.monotonic() - started)
 
     def _chosen(self, index: int) -> Candidate:
-        rng, shares = Random(f"strategy/{self.generator.seed}/{index}"), self.advice.strategies
+        rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
         waiting = self.advice.untested[self.feedback.seeds_tested :]
         if waiting and (index == 0 or rng.random() < UNTESTED_SHARE):
             self.feedback.seeds_tested += 1
-            if seed := self.generator.adopted(waiting[0].program(), rng):
+            program = waiting[0].program()
+            if seed := self.generators[program.format].adopted(program, rng):
                 return Candidate(seed, Origin(Strategy.SEED), slots_of([]))
-        strategy = rng.choices(list(shares), list(shares.values()))[0]
-        candidates = self.generator.candidates(strategy, rng, index)
+        generator = self.generator(index)
+        weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
+        candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
         return max(candidates, key=self._promise) if candidates[1:] else candidates[0]
 
     def _promise(self, graph: Candidate) -> float:

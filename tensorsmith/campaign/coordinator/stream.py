@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.coordinator.steering import Steering
 from tensorsmith.campaign.job.snapshot import Snapshots
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
@@ -124,7 +123,7 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
         store.feedback.note_passes(target.build)
         store.feedback.inherit(topic, topics)
         rng = Random(f"guide/{plan.seed}/{index}")
-        its_seeds = seeds.in_formats(compiler_of(target.spec).formats)
+        its_seeds = seeds.in_formats(list(target.formats))
         guide = Guide(plan.strategies, plan.feedback, its_seeds, *store.feedback.recall(topic), rng)
         guide.is_focused = plan.focus is not None
         # A refusal that is remembered is never seen again, and so never put to the baseline.

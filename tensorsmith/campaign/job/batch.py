@@ -8,7 +8,6 @@ from random import Random
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.job.levels import LevelTests
 from tensorsmith.campaign.job.snapshot import opened
 from tensorsmith.campaign.job.tally import Tally
@@ -38,10 +37,12 @@ class BatchRun:
         for features in batch.discouraged:
             support.discourage(features)
         self.prober = Prober(workers, target.levels[-1], support, target.baseline)
-        self.generator = implementation(Generator, compiler_of(target.spec).formats[0])(
-            batch.advice, plan.seed, plan.graphs, plan.exact_nodes, support, target.spec, workers
-        )
-        self.supply = Supply(self.generator)
+        common = plan.exact_nodes, support, target.spec, workers, target.focus
+        self.generators: dict[str, Generator] = {
+            format: implementation(Generator, format)(batch.advice, plan.seed, options, *common)
+            for format, options in target.formats.items()
+        }
+        self.supply = Supply(self.generators)
         self.report = Report(batch.indices.start, probes=self.prober.probes)
         self.tally = Tally(batch, workers, self.report)
         self._search_credit_s = batch.search_credit_s
@@ -75,7 +76,7 @@ class BatchRun:
         return not self.target.build.can_screen or self.prober.admits(program)
 
     def _test_an_invalid_program(self, index: int) -> None:
-        if broken := self.generator.invalid(index, self._admits):
+        if broken := self.supply.generator(index).invalid(index, self._admits):
             program, flaw = broken
             LevelTests(program, index, Origin(Strategy.RANDOM), self.tally).run(Invalid(flaw))
 
@@ -120,7 +121,8 @@ class BatchRun:
     def _search_inputs(self, tests: LevelTests, passed: Result) -> None:
         """The search reuses the compiled model, so it counts as a test only if it fails."""
         started, origin, rng = time.monotonic(), Origin(Strategy.SEARCH), Random(tests.index)
-        if failure := self.generator.search_inputs(tests.trial, passed, self._search_credit_s, rng):
+        generator = self.generators[passed.program.format]
+        if failure := generator.search_inputs(tests.trial, passed, self._search_credit_s, rng):
             self.tally.count(failure, tests.levels[-1], origin)
         gain = self.supply.feedback.yields[origin]
         gain.graphs += 1

@@ -6,17 +6,19 @@ from dataclasses import replace
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.campaign.plan import Plan, Target
+from tensorsmith.execute.format import implementation
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import aimed_at, passes_of
+from tensorsmith.feedback.generator import Generator
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.signature import digest
 
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     build, baseline = workers.describe(spec), plan.baselines.get(spec)
-    if build.max_opset and (plan.graphs.opset or 0) > build.max_opset:
-        raise BadInput(f"{spec} accepts opsets up to {build.max_opset}; lower --opset")
+    formats, left_out = formats_for(plan, spec, workers)
     levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
     ordinary = [level for level in levels if level.level not in build.side_levels]
     if plan.timing and not ordinary:
@@ -32,7 +34,26 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
         if build.max_workers:
             workers.release(baseline)
     levels = ordinary[-1:] if plan.timing else levels
-    return Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
+    target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
+    return replace(target, formats=formats, left_out=left_out)
+
+
+def formats_for(
+    plan: Plan, spec: Spec, workers: Workers
+) -> tuple[dict[str, GraphOptions], tuple[str, ...]]:
+    """Those that the back end takes and the flags admit, and why each other is left out."""
+    formats, reasons = {}, {}
+    for name in [plan.format] if plan.format else compiler_of(spec).formats:
+        generator = implementation(Generator, name)
+        try:
+            if plan.invalid and not generator.makes_invalid:
+                raise BadInput(f"--invalid is not for {name} programs")
+            formats[name] = generator.checked(plan.graphs, spec, workers)
+        except BadInput as error:
+            reasons[name] = str(error)
+    if not formats:
+        raise BadInput(" ".join(reasons.values()))
+    return formats, tuple(f"no {name} programs: {reason}" for name, reason in reasons.items())
 
 
 def introduced(targets: Sequence[Target]) -> list[Target]:

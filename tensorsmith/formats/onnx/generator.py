@@ -9,19 +9,21 @@ from random import Random
 import numpy as np
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import Candidate, Generator
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.onnx.input_search import search
-from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.aimed import Aimer
 from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
-from tensorsmith.graphgen.onnx.generate import build, finish, generate
+from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.traits import traits_of
 from tensorsmith.graphgen.options import GraphOptions
@@ -32,6 +34,15 @@ LONGEST_STORY = 4
 
 
 class OnnxGenerator(Generator):
+    makes_invalid = True
+
+    @classmethod
+    def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
+        options, newest = checked_options(options), workers.describe(spec).max_opset
+        if newest and (options.opset or 0) > newest:
+            raise BadInput(f"{spec} accepts opsets up to {newest}; lower --opset")
+        return options
+
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
         aimer, candidates = self._aimer(rng), []
         for number in range(self.advice.candidates):

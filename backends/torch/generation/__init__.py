@@ -1,0 +1,7 @@
+"""The generator of torch programs. It runs under the build under test, whose tables it reads.
+
+It has a worker of its own. Importing OpInfo changes torch's global state, and a call that turns
+out to be invalid may have corrupted the heap, so neither may happen where programs are tested.
+"""
+
+WORKER_VARIABLE = "TENSORSMITH_GENERATES"  # set in that worker's environment

@@ -1,0 +1,127 @@
+"""What one program is about. Each draws its own mix, so that rare things meet each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+import torch
+
+from ...worker.driver import suggestion
+from .errors import Impossible
+from .spelling import name_of
+
+DTYPES = {
+    torch.float32: 40,
+    torch.float64: 6,
+    torch.float16: 7,
+    torch.bfloat16: 7,
+    torch.int64: 12,
+    torch.int32: 7,
+    torch.int16: 2,
+    torch.int8: 4,
+    torch.uint8: 5,
+    torch.bool: 5,
+    torch.complex64: 3,
+    torch.complex128: 1,
+}
+FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
+INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
+SMALL_SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6)
+VECTOR_SIZES = (7, 8, 8, 9, 12, 15, 16, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65)
+LARGE_SIZES = (100, 127, 128, 129, 255, 256, 257, 513, 1000, 1024, 1025, 4097, 8200)
+CHANGING_SIZES = (10, 11, 13, 14, 18, 20, 22, 34, 40)  # none of the above, so that `n` is plain
+
+# For each theme: its share of the programs, and the weight of each topic of statements in it.
+THEMES: dict[str, tuple[float, dict[str, float]]] = {
+    "operators": (30, {"operator": 10, "arithmetic": 1.5, "view": 1.5, "write": 0.5, "type": 1}),
+    "memory": (24, {"operator": 2, "arithmetic": 3, "view": 3, "write": 6, "control": 0.1}),
+    "types": (10, {"operator": 3, "arithmetic": 2, "type": 6, "write": 1, "view": 0.5}),
+    "sizes": (9, {"operator": 4, "arithmetic": 2, "view": 2, "write": 1, "size": 4}),
+    "patterns": (17, {"pattern": 8, "operator": 1, "arithmetic": 1, "view": 1, "write": 1}),
+    "modules": (8, {"layer": 6, "pattern": 1, "operator": 2, "arithmetic": 1, "write": 1}),
+    "control": (2, {"control": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user, and a campaign's feedback, ask of a program."""
+
+    nodes: int | None = None  # None: a few
+    ops: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    special: bool = False
+    strategy: str = "random"
+    factors: Mapping[str, float] = field(default_factory=dict)  # on the weights of its subjects
+    focus: Sequence[str] = ()  # rewrites that it should fire
+
+
+@dataclass(frozen=True)
+class Profile:
+    theme: str
+    topics: Mapping[str, float]
+    ops: tuple[str, ...]  # empty: all of them
+    dtypes: Sequence[Any]  # those that most of its tensors have; the first above all
+    allowed: Sequence[Any]
+    sizes: Sequence[int]
+    most_elements: int  # of an input
+    whole: bool  # only whole numbers, so that any difference is a bug
+    special: bool  # NaN, infinities and extreme integers
+    grad: bool
+    is_module: bool
+    training: bool
+    autocast: Any  # a dtype, or None
+    n: int | None  # the size that changes from call to call
+    earlier: Sequence[int]  # what it is in the earlier calls
+
+
+def draw_profile(rng: Random, options: Options) -> Profile:
+    def chance(usual: float, **by_theme: float) -> bool:
+        return rng.random() < by_theme.get(theme, usual)
+
+    theme = rng.choices(list(THEMES), [share for share, _ in THEMES.values()])[0]
+    theme = "operators" if options.ops else theme
+    topics = {topic: weight * rng.uniform(0.3, 1.7) for topic, weight in THEMES[theme][1].items()}
+    allowed = allowed_dtypes(options.dtypes)
+    floats = [dtype for dtype in allowed if dtype in FLOATS]
+    grad = bool(floats) and chance(0.25, memory=0.15, types=0.1, modules=0.45)
+    needs_floats = grad or chance(0, modules=1, patterns=0.7)
+    dtypes = _dtypes(rng, floats if floats and needs_floats else allowed, 1)
+    dtypes += _dtypes(rng, allowed, 3 if theme == "types" else int(chance(0.4)))
+    halves = [dtype for dtype in allowed if dtype in (torch.bfloat16, torch.float16)]
+    casts = halves and dtypes[0] == torch.float32 and chance(0.03, modules=0.2, memory=0)
+    is_large = chance(0.06, sizes=0.2, modules=0)
+    sizes = [*rng.choices(SMALL_SIZES, k=3), *rng.choices(VECTOR_SIZES, k=2)]
+    sizes += [rng.choice(LARGE_SIZES)] * 3 * is_large
+    n = rng.choice(CHANGING_SIZES) if chance(0.1, sizes=0.7) else None
+    others = [size for size in (*SMALL_SIZES, *VECTOR_SIZES[:13]) if n]
+    return Profile(
+        theme=theme,
+        topics={"operator": 1} if options.ops else topics,
+        ops=tuple(options.ops),
+        dtypes=dtypes,
+        allowed=allowed,
+        sizes=sizes + [n] * 3 if n else sizes,
+        most_elements=70_000 if is_large else 2_500,
+        whole=chance(0, memory=0.9, sizes=0.4, control=0.5) and not casts,
+        special=options.special or (not grad and chance(0.08, memory=0, modules=0)),
+        grad=grad,
+        is_module=not options.ops and chance(0.08, modules=1, patterns=0.3),
+        training=chance(0.7 if grad else 0.2),
+        autocast=rng.choice(halves) if casts else None,
+        n=n,
+        earlier=rng.sample(others, rng.choice((1, 1, 2))) if n else (),
+    )
+
+
+def allowed_dtypes(names: Sequence[str]) -> list[Any]:
+    known = [name_of(dtype) for dtype in DTYPES]
+    for name in names:
+        if name not in known:
+            raise Impossible(f"{name!r} is no dtype of torch programs. {suggestion(name, known)}")
+    return [dtype for dtype in DTYPES if not names or name_of(dtype) in names]
+
+
+def _dtypes(rng: Random, among: Sequence[Any], count: int) -> list[Any]:
+    return rng.choices(among, [DTYPES[dtype] for dtype in among], k=count)

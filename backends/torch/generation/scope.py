@@ -1,0 +1,66 @@
+"""One call of a program that is being written, run in eager line by line."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import torch
+
+from .draft import Draft
+from .profile import Profile
+
+MODULES = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "math": math}
+
+
+class Scope:
+    def __init__(self, draft: Draft, profile: Profile, n: int | None) -> None:
+        self.profile = profile
+        self.module = torch.nn.Module()
+        self.names: dict[str, Any] = {**MODULES, "self": self.module, "n": n}
+        seeded = torch.Generator().manual_seed(0).get_state()
+        self._random_states = {"inputs": seeded, "members": seeded}
+        for line in draft.members:
+            self.add_member(line)
+        for line in draft.inputs:
+            self.add_input(line)
+        for line in draft.body:
+            self.run(line)
+
+    def add_input(self, line: str) -> None:
+        self._set_up("inputs", line)
+
+    def add_member(self, line: str) -> None:
+        self._set_up("members", line)
+        self.module.train(self.profile.training)
+        if not self.profile.grad:
+            self.module.requires_grad_(False)
+
+    def run(self, statement: str) -> None:
+        with self._as_forward():
+            exec(_compiled(statement, "exec"), self.names)
+
+    def evaluate(self, expression: str) -> Any:
+        with self._as_forward():
+            return eval(_compiled(expression, "eval"), self.names)
+
+    def _set_up(self, section: str, line: str) -> None:
+        """Each section of the file seeds the generator, and draws from it in order."""
+        torch.set_rng_state(self._random_states[section])
+        exec(_compiled(line, "exec"), self.names)
+        self._random_states[section] = torch.get_rng_state()
+
+    @contextmanager
+    def _as_forward(self) -> Iterator[None]:
+        if self.profile.autocast:
+            with torch.autocast("cpu", dtype=self.profile.autocast):
+                yield
+        else:
+            yield
+
+
+@lru_cache(maxsize=512)
+def _compiled(source: str, mode: str) -> CodeType:
+    return compile(source, "<draft>", mode)

@@ -1,0 +1,15 @@
+"""The generators of statements. Importing a module registers those that it holds."""
+
+from . import arithmetic, control, layers, operators, patterns, sizes, types, views, writes
+
+__all__ = [
+    "arithmetic",
+    "control",
+    "layers",
+    "operators",
+    "patterns",
+    "sizes",
+    "types",
+    "views",
+    "writes",
+]

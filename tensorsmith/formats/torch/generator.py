@@ -1,0 +1,84 @@
+"""A campaign's torch programs, which a worker of the build under test writes."""
+
+import math
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import BUILD_KEYS, Spec
+from tensorsmith.backends.torch.generation import WORKER_VARIABLE
+from tensorsmith.feedback.coverage import slots_of
+from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
+
+MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
+CANDIDATE_COST = 5  # in graphs, which is what the advice counts
+MOST_SEEDS = 4  # for one program, if eager crashes on what they try
+NOTHING = TorchProgram("")
+
+
+class TorchGenerator(Generator):
+    share = 6  # an ONNX graph reaches a sixth of inductor's operators, and takes longer
+    strategy_factors = {  # noqa: RUF012
+        Strategy.RANDOM: 4,
+        Strategy.NEAR_MISS: 0.3,
+        Strategy.PATTERN: 0.5,
+        Strategy.MUTANT: 0.7,
+    }
+
+    @classmethod
+    def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
+        flags = {"--opset": options.opset, "--undefined": options.undefined}
+        for flag, is_given in (flags | {"--timing": options.timed}).items():
+            if is_given:
+                raise BadInput(f"{flag} is not for torch programs")
+        if options.nodes > MOST_NODES:
+            raise BadInput(f"--nodes is {options.nodes}; for torch programs, {MOST_NODES} at most")
+        dtypes = (name.lower().removeprefix("torch.") for name in options.dtypes)
+        options = replace(
+            options,
+            ops=tuple(sorted(set(options.ops))),
+            dtypes=tuple(sorted({DTYPE_ALIASES.get(name, name) for name in dtypes})),
+        )
+        # Only the build knows its operators, and whether they have those dtypes.
+        _ask(workers, spec, "", {"ops": options.ops, "dtypes": options.dtypes, "nodes": 1})
+        return options
+
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+        count = math.ceil(self.advice.candidates / CANDIDATE_COST)
+        return [self._candidate(strategy, f"{self.seed}/{index}/{n}") for n in range(count)]
+
+    def _candidate(self, strategy: str, seed: str) -> Candidate:
+        options = {
+            "nodes": self.options.nodes if self.exact_nodes else None,
+            "ops": self.options.ops,
+            "dtypes": self.options.dtypes,
+            "special": self.options.special,
+            "strategy": strategy,
+            "factors": self.advice.patterns,
+            "focus": self.focus,
+        }
+        made = _ask(self.workers, self.spec, seed, options)
+        origin = Origin(strategy, made["subject"])
+        return Candidate(TorchProgram(made["source"]), origin, slots_of(made["features"]))
+
+
+def _ask(workers: Workers, spec: Spec, seed: str, options: dict[str, Any]) -> dict[str, Any]:
+    """A crash may be the doing of an earlier program, so each seed gets a second try."""
+    build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
+    worker = Spec(spec.name, "eager", build).with_key(f"env.{WORKER_VARIABLE}", "1")
+    for attempt in range(2 * MOST_SEEDS):
+        details = {"seed": f"{seed}/{attempt // 2}", "options": options}
+        outcome = workers.query("generate", NOTHING, worker, **details)
+        if outcome.status is Status.RAN:
+            return dict(outcome.report)
+        if outcome.status is Status.ERROR:
+            raise RuntimeError(f"the generator of torch programs failed:\n{outcome.detail}")
+        if outcome.status is Status.REFUSED:
+            raise BadInput(outcome.message)
+    raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
