@@ -16,7 +16,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import cache, options, settings
 from tensorsmith.backends.torch.driver import TorchDriver
-from tensorsmith.backends.torch.route import run_translated
+from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, TRAITS, translate
 from tensorsmith.backends.worker.driver import Settings, suggestion
 from tensorsmith.graphgen.errors import BadInput
@@ -26,7 +26,8 @@ from tensorsmith.graphgen.program import Program
 
 class Torch(OnnxCompiler):
     driver = TorchDriver
-    keys = {"dynamic": ("true", "false"), "spelling": (), "grad": ("true", "false")}
+    formats = ("onnx", "torch")
+    keys = {"dynamic": tuple(settings.DYNAMIC), "spelling": (), "grad": ("true", "false")}
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
     translation_level = "eager"
@@ -59,12 +60,14 @@ class Torch(OnnxCompiler):
         return replace(build, max_opset=NEWEST_OPSET)
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
-        if not isinstance(program, Case):
+        if action == "query":
             return send(action, spec)
-        if action != "screen":
-            return run_translated(program, spec, partial(send, action))
-        outcome = run_translated(program, spec, partial(send, "run"))
-        if outcome.status is Status.RAN:
+        run = partial(send, "run" if action == "screen" else action)
+        if isinstance(program, Case):
+            outcome = run_translated(program, spec, run)
+        else:
+            outcome = run_program(spec, run)
+        if action == "screen" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome
 
@@ -78,7 +81,7 @@ class Torch(OnnxCompiler):
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
         values: dict[str, Any] = {
-            "arguments": settings.compile_arguments(spec.settings),
+            "arguments": settings.compile_arguments(spec.settings, program.format),
             "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),
         }

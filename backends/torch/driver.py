@@ -1,4 +1,4 @@
-"""torch.compile, on Python source that the job wrote."""
+"""torch.compile, on a torch program or on the translation of an ONNX graph."""
 
 import linecache
 import operator
@@ -6,7 +6,8 @@ import os
 import shutil
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,16 @@ from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
-from .messages import brief
+from .messages import brief, is_refusal
 from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
 from .watch import Watch
 
 PROGRAM_FILE = "<program>"
 RECOMPILE_LIMIT = 32
-REFUSAL_TYPES = {"Unsupported", "UserError", "NotImplementedError", "FailOnRecompileLimitHit"}
+# For each question, the module with `answer(question, program, details) -> (report, tensors)`.
+QUESTIONS = {
+    "envelope": "programs.envelope",
+}
 Function = Callable[..., Any]
 
 
@@ -43,6 +47,7 @@ class TorchDriver(Driver):
         self.lay_out: Function | None = None  # the current program's, for its inputs
         self.cache = Path(os.environ["TMPDIR"], "inductor")
         self.lasting_files: set[Path] = set()
+        self.session: Any = None  # of the latest torch program
 
     def use_gpu(self, number: int) -> str:
         cuda = self.torch.cuda
@@ -105,6 +110,9 @@ class TorchDriver(Driver):
         self.lasting_files = set(self.cache.rglob("*"))
 
     def compile(self, request: Request) -> Executable:
+        self.prepare(request)
+        if request.format == "torch":
+            return self.observe(request)
         eager = forward = self.load(request)
         examples = [[self.to_native(tensor) for tensor in given] for given in request.input_sets]
         is_eager = request.settings.level == "eager"
@@ -127,19 +135,57 @@ class TorchDriver(Driver):
                 )
         return lambda inputs: forward(*inputs)
 
+    def observe(self, request: Request) -> Executable:
+        """A torch program is compiled by calling it, so all of its test happens here."""
+        from .programs.session import Session
+
+        self.session = Session(request)
+        if request.settings.level == "eager":
+            return self.session.eager()
+        self.empty_cache()
+        try:
+            run = self.session.compiled(partial(self.wrapped, settings=request.settings))
+        finally:
+            request.rewrites += self.watch.rewrites()
+        self.require_compiled()
+        return run
+
+    def call(self, executable: Any, request: Request) -> Sequence[Sequence[Tensor]]:
+        if request.format == "torch":
+            return [executable.seen.encoded()]
+        return super().call(executable, request)
+
+    def timeable(self, executable: Any, request: Request) -> Callable[[], object]:
+        if request.format == "torch":
+            arguments = executable.instance.inputs()
+            return lambda: (executable(arguments), self.synchronise())  # type: ignore[func-returns-value]
+        return super().timeable(executable, request)
+
     def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
         if question == "generate":
             from .generation import queries
 
             queries.answer(request)
             return []
-        return super().query(question, request)
+        if question not in QUESTIONS:
+            return super().query(question, request)
+        from .programs.isolation import isolated
 
-    def load(self, request: Request) -> Function:
+        self.prepare(request)
+        answer = import_module(f".{QUESTIONS[question]}", __package__).answer
+        with isolated():
+            request.report, tensors = answer(question, request.program, request.details)
+        return [tensors]
+
+    def prepare(self, request: Request) -> None:
+        if self.session:
+            self.session.close()
         if self.device.type == "cuda":
             for path, allowed in cuda_flags(request.settings.tf32).items():
                 owner, _, name = path.rpartition(".")
                 setattr(operator.attrgetter(owner)(self.torch.backends), name, allowed)
+
+    def load(self, request: Request) -> Function:
         source, self.lay_out = request.program.decode(), None
         linecache.cache[PROGRAM_FILE] = (len(source), None, source.splitlines(True), PROGRAM_FILE)
         program: dict[str, Any] = {"__name__": "program"}
@@ -149,18 +195,23 @@ class TorchDriver(Driver):
         return program["forward"]
 
     def compiled(self, eager: Function, settings: Settings, examples: list[list[Any]]) -> Function:
-        dynamo = self.torch._dynamo
-        dynamo.reset()
-        dynamo.utils.counters.clear()
-        self.watch.clear()
-        function = self.torch.compile(eager, **compile_arguments(settings))
+        function = self.wrapped(eager, settings, "onnx")
         for inputs in examples:  # the first call with each shape is the one that compiles
             function(*inputs)
-        graphs = dynamo.utils.counters["aot_autograd"]
-        was_skipped = not dynamo.eval_frame._debug_get_cache_entry_list(eager)
+        self.require_compiled(not self.torch._dynamo.eval_frame._debug_get_cache_entry_list(eager))
+        return function
+
+    def wrapped(self, eager: Function, settings: Settings, format: str = "torch") -> Function:
+        """Dynamo forgets all that it compiled before."""
+        self.torch._dynamo.reset()
+        self.torch._dynamo.utils.counters.clear()
+        self.watch.clear()
+        return self.torch.compile(eager, **compile_arguments(settings, format))
+
+    def require_compiled(self, was_skipped: bool = False) -> None:
+        graphs = self.torch._dynamo.utils.counters["aot_autograd"]
         if was_skipped or not graphs["ok"] or graphs["not_ok"]:
             raise Refusal("dynamo ran the program without compiling it")
-        return function
 
     def empty_cache(self) -> None:
         """Folders at the top stay: inductor makes some of them only once."""
@@ -187,8 +238,7 @@ class TorchDriver(Driver):
         return Tensor(dtype, np.array(value.numpy(force=True), order="C"))
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        cause = getattr(error, "inner_exception", error)
-        return any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__)
+        return is_refusal(error)
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

@@ -1,6 +1,6 @@
-"""How a case reaches torch: as source, and only once eager execution has accepted that source.
+"""How a program reaches torch.compile: as source, and only once eager has accepted that source.
 
-The source is ours. So a failure to write it or to run it eagerly is a refusal, never a finding.
+A failure to translate a graph, or to run anything eagerly, is a refusal and never a finding.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,11 +11,28 @@ import onnx
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.programs.observation import Observation
 from tensorsmith.backends.torch.translation import Untranslatable, translate
 from tensorsmith.graphgen.onnx.case import Case
 
 # Runs a program with its constants on the case's inputs.
 Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]
+
+
+def run_program(spec: Spec, submit: Callable[[Spec], Outcome]) -> Outcome:
+    """The outputs are two observations: the SPEC's, then eager's."""
+    eager = submit(spec.at("eager"))
+    if eager.status is not Status.RAN:
+        return replace(eager, status=Status.REFUSED, report={"fails_in_eager": True})
+    if spec.level == "eager":
+        return replace(eager, outputs=eager.outputs * 2)
+    no_gradients = Observation.decoded(eager.outputs[0]).backward_error
+    outcome = submit(spec.with_key("grad", "false") if no_gradients else spec)
+    if outcome.status is Status.ERROR and no_gradients and no_gradients[:40] in outcome.message:
+        # AOTAutograd traces the backward pass whether or not it is ever run.
+        outcome = replace(outcome, status=Status.REFUSED)
+    outputs = outcome.outputs and outcome.outputs + eager.outputs
+    return replace(outcome, outputs=outputs, cpu_s=outcome.cpu_s + eager.cpu_s)
 
 
 def run_translated(case: Case, spec: Spec, submit: Submit) -> Outcome:

@@ -20,6 +20,8 @@ SUBSYSTEMS: dict[str, dict[str, Any]] = {
 }
 # The mode max-autotune-no-cudagraphs: a CUDA graph overwrites its last outputs by design.
 AUTOTUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
+DYNAMIC = {"true": True, "false": False, "auto": None}
+DEFAULT_DYNAMIC = {"onnx": "false", "torch": "auto"}  # by the program's format
 ROUNDOFFS = {"float8": 2**-3, "bfloat16": 2**-8, "float16": 2**-11}
 
 
@@ -31,10 +33,11 @@ def inductor_options(settings: Settings) -> dict[str, Any]:
     return options
 
 
-def compile_arguments(settings: Settings) -> dict[str, Any]:
+def compile_arguments(settings: Settings, format: str = "onnx") -> dict[str, Any]:
     """Of `torch.compile`."""
     backend = "aot_eager" if settings.level == "aot_eager" else "inductor"
-    arguments = {"backend": backend, "dynamic": settings.keys.get("dynamic") == "true"}
+    dynamic = DYNAMIC[settings.keys.get("dynamic") or DEFAULT_DYNAMIC[format]]
+    arguments = {"backend": backend, "dynamic": dynamic}
     options = inductor_options(settings) if backend == "inductor" else {}
     return {**arguments, "options": options} if options else arguments
 

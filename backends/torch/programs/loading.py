@@ -20,11 +20,11 @@ from .archive import PROGRAM_FILE
 MODULE_NAME = "program"
 
 
-def seed() -> None:
+def seed(number: int = 0) -> None:
     """Make random weights and inputs the same in every run."""
-    random.seed(0)
-    np.random.seed(0)
-    torch.manual_seed(0)
+    random.seed(number)
+    np.random.seed(number)
+    torch.manual_seed(number)
 
 
 def as_arguments(given: Any) -> tuple[Any, ...]:

@@ -1,0 +1,189 @@
+"""The dispatch modes under which eager is run to derive an envelope."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from .accuracy import UNINITIALISED
+from .calls import Call, is_inexact, widen
+from .masks import Mask, Masks, bits_in, everywhere, inherited, marked, union
+from .memory import is_dense
+from .noise import Noise
+from .observation import SPECIAL, UNDEFINED
+from .steps import has_steps, near_steps
+from .undefined import may_overflow, open_results
+
+RESIZING = {"resize", "resize_as"}
+
+
+class Unstable(Exception):
+    """Rounding or an undefined value decides a branch or a shape, so nothing can be judged."""
+
+
+@dataclass
+class Step:
+    """One operator of the undisturbed run. Operands are kept only where the result may jump."""
+
+    signature: tuple[Any, ...]
+    operands: list[torch.Tensor] = field(default_factory=list)
+    radii: list[torch.Tensor] = field(default_factory=list)  # the farthest that each has moved
+
+
+class OperatorMode(TorchDispatchMode):
+    """Gives `visit` each operator that computes or writes something."""
+
+    supports_higher_order_operators = True
+
+    def __init__(self, steps: list[Step]) -> None:
+        super().__init__()
+        self.steps = steps
+        self.position = 0
+
+    @classmethod
+    def ignore_compile_internals(cls) -> bool:
+        return True  # even in eager, `torch.cond` and its like go through dynamo
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if any(kind not in (torch.Tensor, torch.nn.Parameter) for kind in types):
+            return NotImplemented  # a subclass comes back with the operators that it consists of
+        if isinstance(func, torch._ops.HigherOrderOperator):
+            if control_flow := {"cond": _cond, "while_loop": _while_loop}.get(func.name()):
+                with self:
+                    return control_flow(*args)
+        elif func.is_view or (torch.Tag.inplace_view in func.tags and "resize" not in func.name()):
+            return func(*args, **kwargs)
+        elif func._can_decompose():  # under inference mode, composite operators arrive whole
+            with self:
+                return func.decompose(*args, **kwargs)
+        call = Call(func, args, kwargs)
+        self.visit(call)
+        return call.returned
+
+    def visit(self, call: Call) -> None:
+        raise NotImplementedError
+
+    def run(self, call: Call) -> None:
+        """Uninitialised memory is cleared, so that every run sees the same."""
+        sizes = [tensor.untyped_storage().nbytes() for tensor in call.written]
+        call.run()
+        if call.name in UNINITIALISED | RESIZING and call.results:
+            storage = call.results[0].untyped_storage()
+            self.on_allocation(call.results[0], first_byte := sum(sizes))
+            if storage.nbytes() > first_byte:
+                storage[first_byte:].fill_(0)
+
+    def on_allocation(self, tensor: torch.Tensor, first_byte: int) -> None:
+        pass
+
+    def next_step(self, call: Call) -> Step:
+        self.position += 1
+        if self.position > len(self.steps) or self.steps[self.position - 1].signature != (
+            _signature(call)
+        ):
+            raise Unstable
+        return self.steps[self.position - 1]
+
+
+def _signature(call: Call) -> tuple[Any, ...]:
+    return call.name, *(tensor.shape for tensor in (*call.operands, *call.results))
+
+
+def _cond(predicate: Any, if_true: Any, if_false: Any, operands: Any) -> Any:
+    return (if_true if predicate else if_false)(*operands)
+
+
+def _while_loop(condition: Any, body: Any, carried: Any, constants: Any) -> Any:
+    while condition(*carried, *constants):
+        carried = body(*carried, *constants)
+    return tuple(carried)
+
+
+class Recording(OperatorMode):
+    """The undisturbed run, which the others are compared with."""
+
+    def visit(self, call: Call) -> None:
+        self.run(call)
+        operands = [widen(t).clone() for t in call.operands] if has_steps(call) else []
+        radii = [torch.zeros_like(t, dtype=torch.float64) for t in operands]
+        self.steps.append(Step(_signature(call), operands, radii))
+
+
+class Disturbing(OperatorMode):
+    """A run in which each inexact result is moved by its error."""
+
+    def __init__(self, steps: list[Step], noise: Noise) -> None:
+        super().__init__(steps)
+        self.noise = noise
+
+    def visit(self, call: Call) -> None:
+        self.run(call)
+        step = self.next_step(call)
+        for operand, first, radius in zip(call.operands, step.operands, step.radii, strict=False):
+            if is_inexact(operand):
+                radius.copy_(radius.fmax((widen(operand) - first).abs().nan_to_num(0, 0, 0)))
+        if call.name not in RESIZING:
+            self.noise.disturb(call)
+
+
+class Masking(OperatorMode):
+    """An undisturbed run that follows the elements which cannot be judged."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        super().__init__(steps)
+        self.masks = Masks()
+        self.escaped = 0  # the bits of values that went where no mask can follow
+        self.may_overflow = False
+
+    def on_allocation(self, tensor: torch.Tensor, first_byte: int) -> None:
+        self.masks.mark_uninitialised(tensor, first_byte)
+
+    def visit(self, call: Call) -> None:
+        given = [union(self.masks.read(t), _not_a_number(t)) for t in call.originals]
+        before = _random_state(call)
+        self.run(call)
+        step = self.next_step(call)
+        if call.name in UNINITIALISED | RESIZING:
+            return
+        masks = [inherited(call, given), open_results(call)]
+        if step.radii:
+            masks.append(near_steps(call, step.radii))
+        bits = UNDEFINED * (before != _random_state(call) or bool(call.named.get("generator")))
+        if call.name.startswith("as_strided"):  # it may read beyond its operand's own elements
+            bits |= self.masks.anywhere_in_storage(call.originals[0])
+        for result, *found in zip(call.results, *masks, strict=True):
+            found = [None if mask is None else mask.to(result.device) for mask in found]
+            self.masks.write(result, union(*found, everywhere(result, bits)))
+        self.may_overflow = self.may_overflow or may_overflow(call)
+        self._watch_escapes(call, given, step)
+
+    def _watch_escapes(self, call: Call, given: list[Mask], step: Step) -> None:
+        """Python values, shapes and sparse tensors have no masks."""
+        is_opaque = any(v is not None and not is_dense(v) for v in tree_leaves(call.returned))
+        if call.has_tag(torch.Tag.dynamic_output_shape):
+            is_indexing = call.name in ("index", "masked_select")
+            pairs = list(zip(call.operands, given, strict=True))[is_indexing:]
+            given = [mask for t, mask in pairs if not is_indexing or t.dtype == torch.bool]
+        elif not is_opaque:
+            return
+        for mask in given:
+            self.escaped |= bits_in(mask)
+        if self.escaped & UNDEFINED:
+            raise Unstable
+
+
+def _not_a_number(tensor: torch.Tensor) -> Mask:
+    return marked(widen(tensor).isnan(), SPECIAL) if is_inexact(tensor) else None
+
+
+def _random_state(call: Call) -> bytes:
+    """Many operators that may draw random numbers do not, such as attention without dropout."""
+    if not call.has_tag(torch.Tag.nondeterministic_seeded):
+        return b""
+    states = [torch.get_rng_state()]
+    if torch.cuda.is_initialized():
+        states.append(torch.cuda.get_rng_state())
+    return b"".join(state.numpy().tobytes() for state in states)

@@ -1,0 +1,49 @@
+"""One test of a torch program in the worker."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from ...worker.driver import Refusal, Request
+from .isolation import isolated
+from .loading import opened
+from .observing import Run
+
+Function = Callable[..., Any]
+
+
+class Session:
+    """A program's files and global settings stay until `close`, so that its calls can be timed."""
+
+    def __init__(self, request: Request) -> None:
+        self.with_gradients = request.settings.keys.get("grad") != "false"
+        self.stack = ExitStack()
+        self.stack.enter_context(isolated())
+        self.folder = self.stack.enter_context(opened(request.program))
+
+    def close(self) -> None:
+        self.stack.close()
+
+    def eager(self) -> Run:
+        """Raises Refusal, with the place and the cause, if the program itself is broken."""
+        try:
+            instance = self.folder.load()
+            run = Run(instance, instance.forward)
+            run.forward()
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
+            raise Refusal(f"{self.folder.place_of(error)}: {cause}") from error
+        try:
+            if self.with_gradients:
+                run.backward()
+        except Exception as error:  # such as a write to a tensor that was saved
+            run.seen.backward_error = str(error).strip().partition("\n")[0] or repr(error)
+        return run
+
+    def compiled(self, compile: Callable[[Function], Function]) -> Run:
+        instance = self.folder.load()
+        run = Run(instance, compile(instance.forward))
+        run.forward()
+        if self.with_gradients:
+            run.backward()
+        return run

@@ -1,0 +1,27 @@
+"""Torch programs, as commands and campaigns see them."""
+
+from pathlib import Path
+
+from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
+from tensorsmith.execute.format import Format, Shapes
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.formats.torch.reading import looks_like_a_program, read_exported, read_source
+from tensorsmith.graphgen.disk import child
+from tensorsmith.graphgen.errors import BadInput
+
+
+class TorchFormat(Format):
+    program = TorchProgram
+    suffixes, file_names = (".py", ".pt2"), (PROGRAM_FILE,)
+
+    def read(self, path: Path, inputs: Path | None, shapes: Shapes) -> TorchProgram:
+        if inputs or shapes:
+            raise BadInput(f"{path} makes its own inputs; --inputs and --shape are for ONNX models")
+        if path.is_dir():
+            return read_source(child(path, PROGRAM_FILE) or path / PROGRAM_FILE)
+        return read_exported(path) if path.suffix.lower() == ".pt2" else read_source(path)
+
+    def recognises(self, file: Path) -> bool:
+        """A folder of programs may also hold the modules that they import."""
+        suffix = file.suffix.lower()
+        return suffix == ".pt2" or (suffix == ".py" and looks_like_a_program(file))

@@ -1,0 +1,136 @@
+"""Judging a compiled torch program by eager, within an envelope that is derived for it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tensorsmith.backends.compiler import PRECISIONS
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.programs.observation import GRADIENT, Envelope, Observation
+from tensorsmith.execute.judge import Judge
+from tensorsmith.execute.symptom import gist
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.torch import comparison
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED, Bounds, close, judge_output
+from tensorsmith.oracles.numeric.noise import DECLARED
+from tensorsmith.oracles.numeric.standard import bounds_around
+from tensorsmith.oracles.verdict import Kind, Verdict
+
+# A few samples give a narrower envelope, which is enough to pass most outcomes.
+FEW_SAMPLES, ALL_SAMPLES = 3, 32
+FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
+NOTHING_JUDGED = "every element is undefined, random or next to a step"
+
+
+class FailsInEager(BadInput):
+    """The program is broken with no compiler at all."""
+
+
+class TorchJudge(Judge):
+    def __init__(self, trial: Trial) -> None:
+        super().__init__(trial)
+        self._envelopes: dict[object, Envelope] = {}
+
+    def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
+        if outcome.report.get("fails_in_eager"):
+            raise FailsInEager(f"the program fails in eager mode: {gist(outcome.message)}")
+        if outcome.status is Status.REFUSED:
+            return Verdict(Kind.UNSUPPORTED, gist(outcome.message))
+        if outcome.status is Status.COMPILED:
+            return Verdict(Kind.OK, note="compiled, and not run")
+        if outcome.status in FAILURES:
+            return Verdict(FAILURES[outcome.status], gist(outcome.message))
+        actual, eager = self.observations(outcome)
+        with np.errstate(all="ignore"):
+            verdict = self._compared(actual, eager, spec)
+        notes = [self.trial.standard.in_words() if self.trial.standard else "", verdict.note]
+        if eager.backward_error:
+            notes.append(f"gradients were not judged, as eager has none: {eager.backward_error}")
+        return replace(verdict, note="; ".join(filter(None, notes)))
+
+    def observations(self, outcome: Outcome) -> tuple[Observation, Observation]:
+        """Of an outcome that ran: its own, and the one that it is judged by."""
+        reference = self.trial.standard and self.trial.standard.reference
+        wanted = self.trial.outcome(reference).outputs[0] if reference else outcome.outputs[1]
+        return Observation.decoded(outcome.outputs[0]), Observation.decoded(wanted)
+
+    def envelope(self, spec: Spec, eager: Observation, samples: int = ALL_SAMPLES) -> Envelope:
+        with_gradients = any(name.startswith(GRADIENT) for name in eager.types)
+        roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
+        key = (self.trial.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)
+        if key not in self._envelopes:
+            answer = self.trial.workers.query(
+                "envelope",
+                self.trial.program,
+                spec.at("eager"),
+                samples=samples,
+                with_gradients=with_gradients,
+                least_roundoff=roundoff,
+            )
+            self._envelopes[key] = (
+                Envelope.decoded(answer.outputs[0])
+                if answer.status is Status.RAN
+                else Envelope(unstable=f"no tolerance could be derived: {gist(answer.message)}")
+            )
+        return self._envelopes[key]
+
+    def bounds(self, name: str, expected: np.ndarray, envelope: Envelope) -> Bounds:
+        if tolerance := self.trial.standard and self.trial.standard.tolerance:
+            return bounds_around(expected, tolerance, None)
+        return comparison.bounds_of(expected, envelope.spreads.get(name))
+
+    def explaining_precisions(self, wrong: Result) -> Sequence[str]:
+        specs = {name: wrong.spec.with_key("precision", name) for name in PRECISIONS}
+        verdicts = {name: self.verdict(wrong.outcome, spec) for name, spec in specs.items()}
+        return [name for name, v in verdicts.items() if v.kind is Kind.OK and not v.note]
+
+    def _compared(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
+        if wrong := next(comparison.wrong_types(actual, eager), None):
+            return self._unless_unstable(wrong, eager, spec)
+        verdict = self._values(actual, eager, spec)
+        wrong = next(comparison.wrong_references(actual, eager), None)
+        if wrong and verdict.kind is not Kind.WRONG:
+            return self._unless_unstable(wrong, eager, spec)
+        return verdict
+
+    def _unless_unstable(self, wrong: Verdict, eager: Observation, spec: Spec) -> Verdict:
+        unstable = self.envelope(spec, eager).unstable
+        return Verdict(Kind.UNDECIDED, unstable, note=wrong.title) if unstable else wrong
+
+    def _values(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
+        pairs = comparison.value_pairs(actual, eager)
+        if self.trial.standard and self.trial.standard.tolerance:
+            return self._within(Envelope(), pairs, eager)
+        if all(close(*pair) for pair in pairs.values()):
+            return Verdict(Kind.OK)
+        for samples in (FEW_SAMPLES, ALL_SAMPLES):
+            if (envelope := self.envelope(spec, eager, samples)).unstable:
+                return Verdict(Kind.UNDECIDED, envelope.unstable)
+            if not (verdict := self._within(envelope, pairs, eager)).evidence:
+                break
+        return verdict
+
+    def _within(
+        self,
+        envelope: Envelope,
+        pairs: dict[str, tuple[np.ndarray, np.ndarray]],
+        eager: Observation,
+    ) -> Verdict:
+        verdicts = {
+            name: judge_output(
+                name, ours, self.bounds(name, theirs, envelope), 0, envelope.may_overflow
+            )
+            for name, (ours, theirs) in pairs.items()
+        }
+        for kind in (Kind.WRONG, Kind.SPECIAL):
+            if worst := next((v for v in verdicts.values() if v.kind is kind), None):
+                return worst
+        results = [v for name, v in verdicts.items() if comparison.is_result(name, eager)]
+        if results and all(verdict.kind is Kind.UNDECIDED for verdict in results):
+            return Verdict(Kind.UNDECIDED, NOTHING_JUDGED)
+        is_partial = any(v.note or v.kind is Kind.UNDECIDED for v in verdicts.values())
+        return Verdict(Kind.OK, note=PARTLY_JUDGED * is_partial)
