@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 import onnx
 
-from tensorsmith import finding
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.executors.local import LocalExecutor
@@ -79,9 +78,7 @@ class Session:
     def __init__(
         self, backends: Names, *, timeout: float | None = None, memory: int | None = None
     ) -> None:
-        self._checker = Checker(
-            [parse_spec(text) for text in _listed(backends)], Workers(timeout, memory)
-        )
+        self._checker = Checker(list(map(parse_spec, _listed(backends))), Workers(timeout, memory))
 
     def __enter__(self) -> Self:
         return self
@@ -95,16 +92,7 @@ class Session:
     def check(self, case: CaseLike, *, inputs: Inputs | None = None) -> list[Verdict]:
         """One verdict for each back end and level."""
         tests = self._checker.tests(self._checker.trial(_case(case, inputs)))
-        return [
-            Verdict(
-                str(test.spec),
-                str(test.result.verdict.kind),
-                test.result.verdict.title,
-                str(test.result.spec),
-                test.result.outcome.rewrites,
-            )
-            for test in tests
-        ]
+        return [_public(Verdict, test.fields()) for test in tests]
 
 
 def generate(
@@ -149,7 +137,7 @@ def reduce(
     require_replaceable(Path(out), Path(case) if isinstance(case, str | os.PathLike) else None)
     with Workers(timeout, memory) as workers:
         found, _ = Reduction(_case(case, inputs), spec, Path(out), workers, seconds).run()
-    return _public(found, Path(out).resolve())
+    return _public(Finding, vars(found), path=Path(out).resolve())
 
 
 def fuzz(
@@ -199,7 +187,8 @@ def fuzz(
     if ending.problem:
         raise BadInput(ending.problem)
     with Campaign(Path(out)) as campaign:
-        found = [_public(f, campaign.path_of(f)) for f in campaign.read_findings() if f.is_open]
+        listed = (f for f in campaign.read_findings() if f.is_open)
+        found = [_public(Finding, vars(f), path=campaign.path_of(f)) for f in listed]
     status = ending.status
     return Summary(status.tests, dict(status.verdicts), status.rewrites, found, status.untriaged)
 
@@ -215,9 +204,9 @@ def _case(case: CaseLike, inputs: Inputs | None) -> Program:
     return program
 
 
-def _public(found: finding.Finding, path: Path) -> Finding:
-    values: dict[str, Any] = vars(found) | {"verdict": str(found.verdict), "path": path}
-    return Finding(**{field.name: values[field.name] for field in fields(Finding)})
+def _public(kind: Any, values: Mapping[str, Any], **more: object) -> Any:
+    values = {**values, "verdict": str(values["verdict"]), **more}
+    return kind(**{field.name: values[field.name] for field in fields(kind)})
 
 
 def _listed(names: Names) -> list[str]:

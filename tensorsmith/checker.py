@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
@@ -11,7 +12,7 @@ from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.standard import Standard
-from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.symptom import evidence_fields, symptom
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Mark
@@ -26,6 +27,22 @@ class Checked:
     equivalent: str = ""
     marks: Sequence[Mark] = ()
     others: Mapping[str, str] = field(default_factory=dict)
+
+    def fields(self) -> dict[str, Any]:
+        """As `--json` and the API give it."""
+        result = self.result
+        return {
+            "backend": str(self.spec),
+            "replay": str(result.spec),
+            "verdict": result.verdict.kind,
+            "title": result.verdict.title,
+            "note": result.verdict.note,
+            "equivalent": self.equivalent or None,
+            "evidence": evidence_fields(result),
+            "others": dict(self.others),
+            "marks": self.marks,
+            "rewrites": result.outcome.rewrites,
+        }
 
 
 class Checker:

@@ -94,14 +94,8 @@ def show_finding(finding: Finding, path: Path) -> None:
 
 
 def listing_order(f: Finding) -> tuple[object, ...]:
-    return (
-        f.is_apart,
-        f.state != State.OPEN,
-        f.compiler,
-        f.verdict != Kind.WRONG,
-        f.verdict,
-        f.title,
-    )
+    is_open, is_wrong = f.state == State.OPEN, f.verdict == Kind.WRONG
+    return f.is_apart, not is_open, f.compiler, not is_wrong, f.verdict, f.title
 
 
 def show_findings(

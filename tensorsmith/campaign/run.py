@@ -72,9 +72,7 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     status, warnings = coordinator.store.status(), []
     if coordinator.faults:
         log = coordinator.store.folder / FAULT_LOG
-        warnings.append(
-            f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"
-        )
+        warnings += [f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"]
     focus = coordinator.store.focus_counts()
     problem = _problem(coordinator, status, focus["fired"])
     warnings += [

@@ -125,12 +125,5 @@ def bench(
     from tensorsmith.oracles.timing import Bar
     from tensorsmith.timing.bench import Bench
 
-    chosen = cases_of(cases or (), workloads, inputs, shape or ())
-    return run(
-        Bench(Bar().but(threshold, floor), threads, timeout, memory),
-        chosen,
-        backend,
-        csv,
-        plot,
-        json,
-    )
+    chosen, bar = cases_of(cases or (), workloads, inputs, shape or ()), Bar().but(threshold, floor)
+    return run(Bench(bar, threads, timeout, memory), chosen, backend, csv, plot, json)

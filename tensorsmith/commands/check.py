@@ -18,7 +18,7 @@ from tensorsmith.execute.cases import case_paths
 from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.standard import Standard
-from tensorsmith.execute.symptom import evidence_fields, symptom_in_words
+from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, finding_in
 from tensorsmith.formats.onnx.locating import Location, locate
@@ -117,15 +117,13 @@ class CheckCommand:
         trial = self.checker.trial(program, standard)
         for test in self.checker.tests(trial, check):
             if self.search_s and test.result.verdict.kind is Kind.OK:
-                self._search(
-                    path, trial, test, self.search_s / len(self.cases) / len(self.checker.levels)
-                )
+                seconds = self.search_s / len(self.cases) / len(self.checker.levels)
+                self._search(path, trial, test, seconds)
             else:
                 self._report(path, trial, test)
-        for test in (
-            self.checker.equivalents(trial) if self.equivalents and not self.invalid else ()
-        ):
-            self._report(path, trial, test)
+        if self.equivalents and not self.invalid:
+            for test in self.checker.equivalents(trial):
+                self._report(path, trial, test)
 
     def _search(self, path: Path, trial: Trial, passed: Checked, seconds: float) -> None:
         done, saved = search(trial, passed.result, seconds), None
@@ -139,14 +137,12 @@ class CheckCommand:
     def _report(self, path: Path, trial: Trial, test: Checked, **more: Any) -> None:
         result = test.result
         self.verdicts[result.verdict.kind] += 1
-        is_plain = isinstance(result.program, Case) and not (
-            test.equivalent or result.check.equivalent
-        )
-        is_locatable = result.verdict.kind is Kind.WRONG and is_plain
-        place = self._place(trial, test) if self.locates and is_locatable else None
+        is_plain = not (test.equivalent or result.check.equivalent)
+        is_locatable = result.verdict.kind is Kind.WRONG and isinstance(result.program, Case)
+        place = self._place(trial, test) if self.locates and is_plain and is_locatable else None
         if self.as_json:
             located = {"located": place and _location_fields(place)} if self.locates else {}
-            display.emit({"case": str(path), **fields_of(test), **more, **located})
+            display.emit({"case": str(path), **test.fields(), **more, **located})
             return
         self._show(path, test)
         if "searched" in more:
@@ -175,29 +171,9 @@ class CheckCommand:
                 display.say(INDENT + line)
 
 
-def fields_of(test: Checked) -> dict[str, Any]:
-    result = test.result
-    return {
-        "backend": str(test.spec),
-        "replay": str(result.spec),
-        "verdict": result.verdict.kind,
-        "title": result.verdict.title,
-        "note": result.verdict.note,
-        "equivalent": test.equivalent or None,
-        "evidence": evidence_fields(result),
-        "others": dict(test.others),
-        "marks": test.marks,
-        "rewrites": result.outcome.rewrites,
-    }
-
-
 def _location_fields(place: Location) -> dict[str, Any]:
     errors = [asdict(reading) for reading in place.readings]
-    return asdict(place.first) | {
-        "compiles": place.compiles,
-        "unseen": place.unseen,
-        "along": errors,
-    }
+    return dict(asdict(place.first), compiles=place.compiles, unseen=place.unseen, along=errors)
 
 
 def _show_location(place: Location) -> None:

@@ -12,9 +12,7 @@ from tensorsmith.graphgen.errors import BadInput
 
 
 def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:
-    others = [
-        f for f in dict.fromkeys(folder.resolve() for folder in folders) if f != out.resolve()
-    ]
+    others = [f for f in dict.fromkeys(map(Path.resolve, folders)) if f != out.resolve()]
     if not others:
         raise BadInput(f"give a campaign other than {out} to merge into it")
     with ExitStack() as stack:

@@ -45,9 +45,7 @@ def run(
                 )
         return 0
     rows = [[op, *(_cell(column[op]) for column in columns.values())] for op in ops]
-    counts = [
-        sum(any(answers.values()) for answers in column.values()) for column in columns.values()
-    ]
+    counts = [sum(any(its.values()) for its in column.values()) for column in columns.values()]
     rows.append([counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
     display.console().print(display.table(["operator", *columns], rows))
     display.say("\nall: every dtype that we generate for it, as the first operand")

@@ -51,10 +51,8 @@ def add(
             case = finding.check.read(path) if finding else read_program(path, inputs, shapes)
             trial = Trial(case, runner.workers, runner.builds)
             records = [runner.record(trial, record, timing) for record in records]
-            name = (
-                f"{finding.compiler} {finding.culprit} {finding.id[:6]}" if finding else _name(path)
-            )
-            additions.append((name, finding.title if finding else "", case, records))
+            title = finding.title if finding else ""
+            additions.append((_name(path, finding), title, case, records))
     if not additions:
         raise BadInput("there is no finding to add")
     if all(r.verdict is Kind.UNSUPPORTED for *_, records in additions for r in records):
@@ -71,15 +69,12 @@ def add(
     return 0
 
 
-def _name(path: Path) -> str:
-    path = path.resolve()
-    return (
-        path.name
-        if path.is_dir()
-        else path.parent.name
-        if path.stem in ("model", "program")
-        else path.stem
-    )
+def _name(path: Path, finding: Finding | None) -> str:
+    if finding:
+        return f"{finding.compiler} {finding.culprit} {finding.id[:6]}"
+    if (path := path.resolve()).is_dir():
+        return path.name
+    return path.parent.name if path.stem in ("model", "program") else path.stem
 
 
 def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
@@ -87,18 +82,13 @@ def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
     if not is_campaign(path):
         return [(case, finding_in(case)) for case in case_paths(path)]
     with Campaign(path) as campaign:
-        return [
-            (campaign.path_of(finding), finding)
-            for finding in campaign.read_findings()
-            if not (
-                finding.is_apart or finding.state == State.IGNORED or Mark.FLAKY in finding.marks
-            )
-        ]
+        kept = (f for f in campaign.read_findings() if not f.is_apart and f.state != State.IGNORED)
+        return [(campaign.path_of(f), f) for f in kept if Mark.FLAKY not in f.marks]
 
 
 def _records(path: Path, finding: Finding | None, runner: SuiteRunner) -> Iterator[Record]:
     """A finding keeps the level and the settings that show it."""
-    workers, builds = runner.workers, runner.builds
+    workers, builds, bar = runner.workers, runner.builds, Bar().but(runner.threshold, None)
     if finding and not builds:
         yield Record(checked(finding.spec), finding.check)
     elif not builds:
@@ -111,9 +101,7 @@ def _records(path: Path, finding: Finding | None, runner: SuiteRunner) -> Iterat
             if finding and not finding.check.needs_a_valid_program:
                 yield Record(spec, finding.check)
             elif runner.baseline and not compiler_of(spec).is_random(spec):
-                yield Record(
-                    spec, Performance.of(runner.baseline, Bar().but(runner.threshold, None))
-                )
+                yield Record(spec, Performance.of(runner.baseline, bar))
             else:
                 yield Record(spec)
 
@@ -128,9 +116,7 @@ def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -
     if report:
         write_output(report, junit(suite, runs))
     changes = Counter(each.change for each in runs)
-    tally = ", ".join(
-        f"{changes[change]:,} {WORDS[change]}" for change in Change if changes[change]
-    )
+    tally = ", ".join(f"{changes[each]:,} {WORDS[each]}" for each in Change if changes[each])
     display.say(f"{counted(len(runs), 'test')}: {tally}", stderr=as_json)
     if stale := sum(bool(each.stale) for each in runs):
         display.warn(

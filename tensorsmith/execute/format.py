@@ -30,12 +30,8 @@ class Format(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of a file that is a CASE
     file_names: ClassVar[tuple[str, ...]]  # one of which makes a folder a CASE
     witness: ClassVar[Spec | None] = None  # always installed and quick, for a second opinion
-    equivalent_names: ClassVar[
-        Sequence[str]
-    ] = ()  # ways to write a program that must agree with it
-    as_fast_names: ClassVar[
-        Sequence[str]
-    ] = ()  # of these, the ones that spare the compiler no work
+    equivalent_names: ClassVar[Sequence[str]] = ()  # other ways to write a program
+    as_fast_names: ClassVar[Sequence[str]] = ()  # of these, the ones that save the compiler no work
     # Neither of these tells one bug from another: what the reducer puts where any operator will do,
     # and what a pass's pattern may come with or without.
     placeholders: ClassVar[tuple[str, ...]] = ()

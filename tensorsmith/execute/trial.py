@@ -1,6 +1,7 @@
 """The one way from a test to its verdict. Every command goes through `Trial.test`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tensorsmith.backends.outcome import Outcome, Status
@@ -16,22 +17,19 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
 
+@dataclass(eq=False)
 class Trial:
     """The tests of one program, which share its outcomes and its judge.
 
     `peers` are the other back ends in use: where there is no reference, they stand in for it.
     """
 
-    def __init__(
-        self,
-        program: Program,
-        workers: Workers,
-        peers: Sequence[Spec] = (),
-        standard: Standard | None = None,
-    ) -> None:
-        self.program, self.workers, self.peers, self.standard = program, workers, peers, standard
-        self._outcomes: dict[Spec, Outcome] = {}
-        self._equivalents: dict[str, Trial | None] = {}
+    program: Program
+    workers: Workers
+    peers: Sequence[Spec] = ()
+    standard: Standard | None = None
+    _outcomes: dict[Spec, Outcome] = field(default_factory=dict, init=False)
+    _equivalents: "dict[str, Trial | None]" = field(default_factory=dict, init=False)
 
     @cached_property
     def judge(self) -> Judge:
@@ -39,7 +37,7 @@ class Trial:
 
     def of(self, program: Program) -> "Trial":
         """Another program, on the same terms."""
-        return Trial(program, self.workers, self.peers, self.standard)
+        return replace(self, program=program)
 
     def equivalent(self, name: str) -> "Trial | None":
         """The program written in another way, if that way applies to it."""

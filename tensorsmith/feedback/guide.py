@@ -72,17 +72,12 @@ class Guide:
         seeds = tuple(self.rng.sample(self.pieces, min(count, len(self.pieces))))
         untested = tuple(self.untested.pop() for _ in range(min(graphs, len(self.untested))))
         factors = self._by_strategy.factors() if self.adapts else {}
-        lacking = {
-            Strategy.MUTANT: not parents,
-            Strategy.SEED: not seeds,
-            Strategy.SURROUNDED: not seeds,
-        }
+        needs = {Strategy.MUTANT: parents, Strategy.SEED: seeds, Strategy.SURROUNDED: seeds}
+        focus = FOCUS_FACTORS if self.is_focused else {}
         shares = {
-            str(name): share
-            * factors.get(name, 1)
-            * (FOCUS_FACTORS.get(name, 1) if self.is_focused else 1)
+            str(name): share * factors.get(name, 1) * focus.get(name, 1)
             for name, share in SHARES.items()
-            if name in self.strategies and not lacking.get(name)
+            if name in self.strategies and needs.get(name, True)
         }
         candidates = int(CANDIDATES_SHARE * self.test_s / CANDIDATE_S) if self.adapts else 1
         searches = Strategy.SEARCH in self.strategies

@@ -67,18 +67,14 @@ class Run:
         return ": ".join(filter(None, parts))
 
 
+@dataclass
 class SuiteRunner:
     """`builds` take the place of those that were recorded. `baseline` is timed alongside."""
 
-    def __init__(
-        self,
-        workers: Workers,
-        builds: Sequence[Spec] = (),
-        baseline: Spec | None = None,
-        threshold: float | None = None,
-    ) -> None:
-        self.workers, self.builds = workers, builds
-        self.baseline, self.threshold = baseline, threshold
+    workers: Workers
+    builds: Sequence[Spec] = ()
+    baseline: Spec | None = None
+    threshold: float | None = None
 
     def plan(self, entries: Sequence[SuiteCase]) -> list[tuple[SuiteCase, list[Record]]]:
         """What to run, with the verdicts expected. Raises BadInput if a back end is missing."""
@@ -88,12 +84,8 @@ class SuiteRunner:
             moved = (r for build in self.builds for r in self._moved(entry, build, compilers))
             if records := list(moved) if self.builds else list(entry.records):
                 planned.append((entry, records))
-        specs = {
-            s
-            for _, records in planned
-            for r in records
-            for s in (r.backend, *r.check.other_specs())
-        }
+        every = (record for _, its in planned for record in its)
+        specs = {spec for r in every for spec in (r.backend, *r.check.other_specs())}
         for spec in sorted(filter(None, {*specs, self.baseline}), key=str):
             try:
                 self.workers.describe(checked(spec))
@@ -115,14 +107,10 @@ class SuiteRunner:
         last = (own or entry.records)[-1]
         is_alike = bool(own) or not (build.is_builtin or last.backend.is_builtin)
         verdict = last.verdict if is_alike and not last.check.is_timed else Kind.OK
+        check = NUMERIC if last.check.is_comparative else last.check
         for spec in self.workers.expand(build):
             is_timed = is_alike and spec.level == last.backend.level and not last.check.is_timed
-            stored = (
-                last
-                if is_timed
-                else Record(spec, NUMERIC if last.check.is_comparative else last.check)
-            )
-            yield replace(stored, backend=spec, verdict=verdict)
+            yield replace(last if is_timed else Record(spec, check), backend=spec, verdict=verdict)
 
     def run(
         self, entry: SuiteCase, records: Sequence[Record], retimes: bool = False
@@ -133,37 +121,30 @@ class SuiteRunner:
             started = time.monotonic()
             result = self._test(trial, record)
             now, stale = self._observed(record, result), ""
-            if (
-                result.verdict.kind is Kind.OK
-                and result.outcome.outputs
-                and not result.check.is_timed
-            ):
+            if runner := self._runner(result):
                 if self.baseline:
                     now = self._beside_the_baseline(trial, now, result)
                 elif record.max_ms is not None and retimes:
-                    now = with_its_latency(
-                        Runner(self.workers, trial.program, result.spec), now, self.threshold
-                    )
+                    now = with_its_latency(runner, now, self.threshold)
                 elif record.max_ms is not None and not (stale := staleness(record, self.workers)):
-                    now = against_the_limit(Runner(self.workers, trial.program, result.spec), now)
+                    now = against_the_limit(runner, now)
             yield Run(entry, record, now, time.monotonic() - started, stale)
 
     def record(self, trial: Trial, record: Record, timing: bool | None) -> Record:
         """What a new test does today. By default, only a call that is long enough is timed."""
         result = self._test(trial, record)
         now = self._observed(record, result)
-        if (
-            result.verdict.kind is not Kind.OK
-            or not result.outcome.outputs
-            or result.check.is_timed
-        ):
+        is_wanted = result.outcome.run_s >= WORTH_TIMING_S if timing is None else timing
+        if not (is_wanted and (runner := self._runner(result))):
             return now
-        if timing is False or not (timing or result.outcome.run_s >= WORTH_TIMING_S):
-            return now
-        timed = with_its_latency(
-            Runner(self.workers, trial.program, result.spec), now, self.threshold
-        )
+        timed = with_its_latency(runner, now, self.threshold)
         return timed if timing or (timed.latency_ms or 0) >= 1000 * WORTH_TIMING_S else now
+
+    def _runner(self, result: Result) -> Runner | None:
+        """For a test that passed, and whose check has not timed it already."""
+        if result.verdict.kind is Kind.OK and result.outcome.outputs and not result.check.is_timed:
+            return Runner(self.workers, result.program, result.spec)
+        return None
 
     def _test(self, trial: Trial, record: Record) -> Result:
         is_known_to_hang = record.verdict is Kind.HANG  # which is not waited out

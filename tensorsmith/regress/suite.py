@@ -22,13 +22,7 @@ MANIFEST, EXPECTED = "suite.toml", "expected.toml"
 LONGEST_FILE = 1 << 20
 LONGEST_NAME = 60
 _HEADER = f"# A regression suite; `tensorsmith regress run` runs it.\nformat = {FORMAT}\n"
-_QUOTES = str.maketrans(
-    {
-        "\N{LEFT DOUBLE QUOTATION MARK}": '"',
-        "\N{RIGHT DOUBLE QUOTATION MARK}": '"',
-        "\N{NO-BREAK SPACE}": " ",
-    }
-)
+_QUOTES = str.maketrans("“”\N{NO-BREAK SPACE}", '"" ')
 
 
 @dataclass(frozen=True)
@@ -81,9 +75,8 @@ class Suite:
         if not (self.folder.is_dir() and child(self.folder, MANIFEST)):
             write_output(self.folder / MANIFEST, _HEADER.encode())
         files = format_of(program).text_files(program)
-        stem = (
-            re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:LONGEST_NAME].strip("-") or "case"
-        )
+        words = re.findall(r"[a-z0-9_]+", name.lower())
+        stem = "-".join(words)[:LONGEST_NAME].strip("-") or "case"
         folder, copies = self.folder / stem, 1
         while folder.exists() and not _holds(folder, files):
             folder = self.folder / f"{stem}-{(copies := copies + 1)}"
@@ -107,10 +100,8 @@ class Suite:
             if record.identity not in olds:
                 tables.append(new)
                 continue
-            table, old = (
-                tables[olds[record.identity]],
-                entry.records[olds[record.identity]].to_table(self.folder),
-            )
+            at = olds[record.identity]
+            table, old = tables[at], entry.records[at].to_table(self.folder)
             written = {key.lower().replace("-", "_"): key for key in table}
             for key in old.keys() - new.keys():
                 del table[written[key]]

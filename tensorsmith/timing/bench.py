@@ -76,22 +76,17 @@ class Bench:
 
     def rows(self, name: str, program: Program) -> Iterator[Row]:
         trial = Trial(program, self.sides[0].workers, [side.spec for side in self.sides])
-        runners = [
-            Runner(side.workers, program, side.spec, at) for at, side in enumerate(self.sides)
-        ]
+        runners = [Runner(s.workers, program, s.spec, at) for at, s in enumerate(self.sides)]
         for runner in runners:
             runner.renew()
         compiled = [_compiled(runner) for runner in runners]
         verdicts = [_judged(trial, *pair) for pair in zip(runners, compiled, strict=True)]
         baseline = runners[0] if verdicts[0].kind is Kind.OK else None
-        for runner, side, outcome, verdict in zip(
-            runners, self.sides, compiled, verdicts, strict=True
-        ):
-            row = Row(name, side.label, runner.slot, verdict.kind, verdict.title)
+        for runner, outcome, verdict in zip(runners, compiled, verdicts, strict=True):
+            row = Row(name, self.sides[runner.slot].label, runner.slot, verdict.kind, verdict.title)
             if verdict.kind is Kind.OK:
-                row = replace(
-                    row, compile_s=outcome.compile_s, peak_bytes=outcome.peak_bytes or None
-                )
+                peak = outcome.peak_bytes or None
+                row = replace(row, compile_s=outcome.compile_s, peak_bytes=peak)
             if verdict.kind is Kind.OK and outcome.status is Status.RAN:
                 with CORES.alone():
                     row = self._timed(row, runner, baseline if compiled[0].outputs else None)
@@ -123,16 +118,11 @@ def geometric_means(rows: Sequence[Row]) -> tuple[dict[int, float], int]:
     for row in rows:
         if row.ratio and row.position not in failed:
             ratios.setdefault(row.position, {})[row.case] = row.ratio.middle
-    common = [
-        case
-        for case in dict.fromkeys(r.case for r in rows)
-        if all(case in its for its in ratios.values())
-    ]
+    common = sorted({row.case for row in rows}.intersection(*ratios.values()))
     if not (ratios and common):
         return {}, 0
-    return {
-        at: statistics.geometric_mean(its[c] for c in common) for at, its in ratios.items()
-    }, len(common)
+    means = {at: statistics.geometric_mean(its[c] for c in common) for at, its in ratios.items()}
+    return means, len(common)
 
 
 def _compiled(runner: Runner) -> Outcome:

@@ -70,9 +70,7 @@ def diagnose(
     reducer = reducer_for(result.program, same_bug, tester, result.spec)
     evidence = result.verdict.evidence
     reducer.shrink_nodes(evidence.output if evidence else "")
-    blame_tester = Tester(
-        tester.workers, tester.peers, Budget(BLAME_SECONDS), standard=tester.standard
-    )
+    blame_tester = replace(tester, budget=Budget(BLAME_SECONDS), baseline=None)
     try:
         smallest = with_fewer_keys(lowest_failing(same_bug.best, blame_tester), blame_tester)
         culprit = blame(smallest, blame_tester)
@@ -81,9 +79,8 @@ def diagnose(
     tester.budget.spent += blame_tester.budget.spent
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
-    ids_of = partial(
-        ids_in_family, smallest, culprit.name, culprit.fixed_by, operators(smallest.program)
-    )
+    ops = operators(smallest.program)
+    ids_of = partial(ids_in_family, smallest, culprit.name, culprit.fixed_by, ops)
     (id_,) = ids_of(())
     if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
         return Diagnosis(id_, smallest, culprit)
@@ -93,9 +90,7 @@ def diagnose(
     reducer.polish()
     ids = ids_of(family := family_of(same_bug.best, same_bug, bool(culprit.fixed_by), tester))
     smallest = same_with(smallest.spec, same_bug.best, tester) or same_bug.best
-    return Diagnosis(
-        next((i for i in ids if i in known_ids), ids[0]), smallest, culprit, family=family
-    )
+    return Diagnosis(max(ids, key=known_ids.__contains__), smallest, culprit, family=family)
 
 
 def publish(

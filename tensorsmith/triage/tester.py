@@ -26,20 +26,15 @@ class Budget:
         return self.spent >= self.compiles or time.monotonic() - self._started >= self.seconds
 
 
+@dataclass
 class Tester:
-    def __init__(
-        self,
-        workers: Workers,
-        peers: Sequence[Spec],
-        budget: Budget,
-        on_fewer_nodes: Callable[[Program, Budget], None] = lambda *_: None,
-        baseline: Spec | None = None,
-        standard: Standard | None = None,
-    ) -> None:
-        self.workers, self.peers, self.budget = workers, peers, budget
-        self.on_fewer_nodes, self.baseline = on_fewer_nodes, baseline
-        self.standard = standard
-        self._trial: Trial | None = None
+    workers: Workers
+    peers: Sequence[Spec]
+    budget: Budget
+    on_fewer_nodes: Callable[[Program, Budget], None] = lambda *_: None
+    baseline: Spec | None = None
+    standard: Standard | None = None
+    _trial: Trial | None = field(default=None, init=False)
 
     def trial(self, program: Program) -> Trial:
         """The last one is kept, since experiments on one case follow one another."""

@@ -88,14 +88,9 @@ class Coordinator:
         for stream in self.streams:
             if self.executor.is_deserted(stream.target):
                 stream.stop("no worker is left for it")
-        while any(
-            map(self._start, sorted(filter(self._has_room, self.streams), key=self._time_had))
-        ):
+        while any(map(self._start, sorted(self.streams, key=self._time_had))):
             pass
         return bool(self._tasks) or any(map(self._wants_a_batch, self.streams))
-
-    def _has_room(self, stream: Stream) -> bool:
-        return not stream.is_down and self.executor.has_room(stream.target)
 
     def _time_had(self, stream: Stream) -> float:
         running = (task for task in self._tasks.values() if task.stream is stream)
@@ -103,9 +98,10 @@ class Coordinator:
         return stream.spent_s + sum(max(expected, now - task.started) for task in running)
 
     def _start(self, stream: Stream) -> bool:
-        return (
-            self._start_recheck(stream) or self._start_triage(stream) or self._start_batch(stream)
-        )
+        if stream.is_down or not self.executor.has_room(stream.target):
+            return False
+        starts = (self._start_recheck, self._start_triage, self._start_batch)
+        return any(start(stream) for start in starts)
 
     def _start_recheck(self, stream: Stream) -> bool:
         if replay := self.rechecks.take(stream.target):
@@ -124,10 +120,8 @@ class Coordinator:
             self._attempts[hit.number] += 1
             is_last = self._attempts[hit.number] == MOST_ATTEMPTS
             seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
-            known = tuple(self.store.findings.values())
-            self._submit(
-                Task(stream, hit.number), tasks.run_triage, stream.target, hit, known, seconds
-            )
+            task, known = Task(stream, hit.number), tuple(self.store.findings.values())
+            self._submit(task, tasks.run_triage, stream.target, hit, known, seconds)
             return True
         return False
 

@@ -49,12 +49,11 @@ class BatchRun:
 
     def run(self, stopping: threading.Event) -> Report:
         started = time.monotonic()
+        test = self._test_an_invalid_program if self.plan.invalid else self._test_a_program
         for index in self.batch.indices:
             self.report.next_index = index + 1
             try:
-                (self._test_an_invalid_program if self.plan.invalid else self._test_a_program)(
-                    index
-                )
+                test(index)
             except DeviceDown as error:
                 self.report.breakdown = str(error)
                 break

@@ -54,10 +54,8 @@ def run_triage(
     plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
 ) -> Triaged | None:
     """None for a hit from an earlier build, which this one does not show."""
-    tester = Tester(
-        workers, target.peers, Budget(seconds, TRIAGE_COMPILES), baseline=target.baseline
-    )
-    result = hit.result
+    result, budget = hit.result, Budget(seconds, TRIAGE_COMPILES)
+    tester = Tester(workers, target.peers, budget, baseline=target.baseline)
     if hit.build != target.signature:
         spec, check = result.spec.on(target.spec), result.check.on(result.spec, target.spec)
         if spec.level not in (None, *target.build.levels):
@@ -87,6 +85,4 @@ def recheck(
         else:
             is_clear = result.verdict.kind is Kind.OK
             states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
-    return next(
-        state for state in (State.OPEN, None, State.INHERITED, State.FIXED) if state in states
-    )
+    return min(states, key=(State.OPEN, None, State.INHERITED, State.FIXED).index)

@@ -7,7 +7,6 @@ import numpy as np
 
 from tensorsmith.campaign.store.feedback import FeedbackStore
 from tensorsmith.campaign.store.reader import Campaign
-from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.finding import Finding, State
@@ -38,13 +37,11 @@ class Merger(Writer):
                     f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}",
                     source.db.execute(f"SELECT * FROM {table} ORDER BY rowid"),
                 )
-            hits = self._counts(Count.HIT)
+            hits = self.hit_counts()
             for finding in source.read_findings():
                 if (ours := before.get(finding.id)) is None:
                     self._copy(finding, source)
-                elif (
-                    ours.state == State.FIXED and finding.is_open and hits[ours.id][""] > ours.count
-                ):
+                elif ours.state == State.FIXED and finding.is_open and hits[ours.id] > ours.count:
                     query = "UPDATE findings SET state = ?, news_of = ? WHERE id = ?"
                     self.db.execute(query, (State.OPEN, self.run, ours.id))
             self._copy_hits(source)

@@ -126,10 +126,8 @@ class Campaign:
             raise BadInput(f"{folder} {reason}; `tensorsmith fuzz --out DIR` makes one")
         with plain_failures(folder):
             self.db = self._connect()
-            (application,), (version,) = (
-                self.db.execute(f"PRAGMA {name}").fetchone()
-                for name in ("application_id", "user_version")
-            )
+            query = "SELECT * FROM pragma_application_id, pragma_user_version"
+            application, version = self.db.execute(query).fetchone()
         if application != APPLICATION_ID:
             raise BadInput(f"{folder / DATABASE} is not a campaign's database")
         if not 1 <= version <= FORMAT:
@@ -159,25 +157,23 @@ class Campaign:
         """In the order of their discovery."""
         return [finding for _, finding in self._discoveries()]
 
+    def hit_counts(self) -> Counter[str]:
+        return Counter({id_: its.total() for id_, its in self._counts(Count.HIT).items()})
+
     def _discoveries(self) -> list[Discovery]:
         rows = self.db.execute("SELECT id, state, details, run, seconds FROM findings").fetchall()
-        hits = Counter({id_: its.total() for id_, its in self._counts(Count.HIT).items()})
-        starts = self._starts()
+        hits, starts = self.hit_counts(), self._starts()
         found = [
-            Discovery(
-                starts[run] + seconds,
-                replace(_parsed(details), count=hits[id_], state=state),
-            )
-            for id_, state, details, run, seconds in rows
+            Discovery(starts[run] + at, replace(_parsed(details), count=hits[id_], state=state))
+            for id_, state, details, run, at in rows
         ]
         return sorted(found, key=lambda discovery: discovery.seconds)
 
     def news(self) -> set[str]:
         """The ids that the last run added or brought back."""
         last = "SELECT id FROM runs ORDER BY rowid DESC LIMIT 1"
-        return {
-            id_ for (id_,) in self.db.execute(f"SELECT id FROM findings WHERE news_of = ({last})")
-        }
+        rows = self.db.execute(f"SELECT id FROM findings WHERE news_of = ({last})")
+        return {id_ for (id_,) in rows}
 
     def find(self, prefix: str) -> Finding:
         matches = [f for f in self.read_findings() if prefix and f.id.startswith(prefix.lower())]

@@ -129,10 +129,8 @@ class Store(Writer):
         """Of this run; or of all, if the campaign already had its tests."""
         query = """SELECT detail, sum(value) FROM counts WHERE kind = ? AND name = ? AND run LIKE ?
                    GROUP BY detail"""
-        name, run = (
-            self.plan.focus and self.plan.focus.name,
-            self.run if self.tests > self.earlier_tests else "%",
-        )
+        name = self.plan.focus and self.plan.focus.name
+        run = self.run if self.tests > self.earlier_tests else "%"
         return Counter(dict(self.db.execute(query, (Count.FOCUS, name, run)).fetchall()))
 
     def signature(self, compiler: str) -> str | None:

@@ -128,12 +128,8 @@ class Performance(Check):
         return self.equivalent and f"that graph has {self.equivalent}"
 
     def repro_values(self, result: Result, script: Callable[[Spec], str]) -> dict[str, Any]:
-        spec, baseline, evidence = (
-            result.spec,
-            self.baseline_for(result.spec),
-            result.verdict.evidence,
-        )
-        if baseline is None:
+        spec, evidence = result.spec, result.verdict.evidence
+        if (baseline := self.baseline_for(spec)) is None:
             limit = self.threshold * ((evidence and evidence.expected) or 0)
             return {"timing": {"compile_limit": round(max(self.bar.floor_s, limit), 2)}}
         python, environment = baseline.get("python"), baseline.environment

@@ -60,21 +60,15 @@ def _may_explain(finding: Finding, result: Result) -> bool:
 
 
 def _shows(finding: Finding, piece: Result, tester: Tester) -> bool:
-    ops = [op for op, _ in finding.pattern]
-    if finding.id not in ids_in_family(
-        piece, finding.culprit, finding.fixed_by, ops, finding.family
-    ):
+    ops, fixed_by = [op for op, _ in finding.pattern], finding.fixed_by
+    if finding.id not in ids_in_family(piece, finding.culprit, fixed_by, ops, finding.family):
         return False
-    if not finding.fixed_by:
+    if not fixed_by:
         return True
     family = compiler_of(piece.spec).pass_family
-    families = set(map(family, finding.fixed_by))
-    twins = [
-        name for name in tester.workers.describe(piece.spec).passes if family(name) in families
-    ]
-    return not tester.repeat(
-        piece, spec=piece.spec.without_passes([*finding.fixed_by, *twins])
-    ).is_hit
+    passes = tester.workers.describe(piece.spec).passes
+    twins = [name for name in passes if family(name) in map(family, fixed_by)]
+    return not tester.repeat(piece, spec=piece.spec.without_passes([*fixed_by, *twins])).is_hit
 
 
 def _pieces(reducer: Reducer, graph: nx.DiGraph, finding: Finding) -> Iterator[Program]:

@@ -75,15 +75,11 @@ def ids_in_family(
 ) -> list[str]:
     """The id that the bug has with each operator of its family; its own, if it has none."""
     part, colon, name = culprit.rpartition(": ")
-    return [
-        reduced_id(
-            result,
-            part + colon + (other if name in family else name),
-            fixed_by,
-            [other if op in family else op for op in ops],
-        )
-        for other in family or [""]
-    ]
+    ids = []
+    for other in family or [""]:
+        blamed, *its = (other if op in family else op for op in (name, *ops))
+        ids.append(reduced_id(result, part + colon + blamed, fixed_by, its))
+    return ids
 
 
 def unreduced_id(result: Result, operator: str) -> str:

@@ -29,12 +29,8 @@ class Reducer(ABC, Generic[P]):
     def __init__(
         self, program: P, is_interesting: Callable[[P], bool], tester: Tester, spec: Spec | None
     ) -> None:
-        self.best, self.is_interesting, self.tester, self.spec = (
-            program,
-            is_interesting,
-            tester,
-            spec,
-        )
+        self.best, self.is_interesting = program, is_interesting
+        self.tester, self.spec = tester, spec
         self.is_minimal = False  # in its nodes, which decide a finding's id
         self._rejected: set[bytes] = set()
 

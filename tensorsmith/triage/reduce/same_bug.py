@@ -44,9 +44,7 @@ class SameBug:
             return None
         if self._has_a_witness and self._witness(program) is Status.ERROR:
             return None
-        if self._valid_operators and not self._valid_operators <= self._format.valid_operators(
-            program
-        ):
+        if self._valid_operators and self._valid_operators - self._format.valid_operators(program):
             return None
         return result
 

@@ -11,7 +11,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 
 FOLDER = "progress"
-KEY_FILE = "key.txt"
+KEY = "key.txt"
 
 
 class Checkpoint:
@@ -24,12 +24,12 @@ class Checkpoint:
 
     def load(self) -> Program | None:
         with suppress(OSError, BadInput):
-            if (self.folder / KEY_FILE).read_bytes() == self._key:
+            if (self.folder / KEY).read_bytes() == self._key:
                 return read_program(self.folder)
         return None
 
     def save(self, program: Program) -> None:
-        write_folder(self.folder, {**program.files(), KEY_FILE: self._key})
+        write_folder(self.folder, {**program.files(), KEY: self._key})
 
     def clear(self) -> None:
         for folder in [self.folder, *self.folder.parent.glob(f".{FOLDER}.*")]:

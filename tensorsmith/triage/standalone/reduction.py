@@ -42,19 +42,16 @@ class Reduction:
 
     def run(self) -> tuple[Finding, int]:
         """With the number of tests that it took."""
-        self._checkpoint = checkpoint.Checkpoint(
-            self.out, self.program, f"{self._subject_in_words} {self.standard}"
-        )
+        purpose = f"{self._subject_in_words} {self.standard}"
+        self._checkpoint = checkpoint.Checkpoint(self.out, self.program, purpose)
         self._tester = Tester(self.workers, (), Budget(self.seconds or DEFAULT_SECONDS), self._note)
         earlier = self._checkpoint.load()
         if isinstance(self.subject, UserTest):
             triaged, best = self._by_command(self.subject, earlier)
         else:
             triaged, best = self._by_back_end(self.subject, earlier)
-        files = triaged.files or {}
-        self._write(
-            {n: d for n, d in files.items() if not (self.anonymise and n.startswith("original/"))}
-        )
+        private = ("original/",) if self.anonymise else ()
+        self._write({n: d for n, d in (triaged.files or {}).items() if not n.startswith(private)})
         if self._tester.budget.is_spent and not self.anonymise:
             self._checkpoint.save(best)
             self.say("stopped early; the same command goes on from here")
@@ -80,9 +77,8 @@ class Reduction:
         start = self._resumes(earlier) if earlier and test(earlier) else self.program
         best, is_minimal = reduce_with(test, start, self._tester)
         best = self._anonymous(best, test) if self.anonymise else best
-        return command_finding(
-            test, best, is_minimal, best if self.anonymise else self.program
-        ), best
+        original = best if self.anonymise else self.program
+        return command_finding(test, best, is_minimal, original), best
 
     def _by_back_end(self, subject: Spec, earlier: Program | None) -> tuple[Triaged, Program]:
         tester = self._tester
@@ -95,10 +91,8 @@ class Reduction:
         if earlier:
             start = self._first_failure(subject, earlier)
             start = start if start.verdict.kind.is_finding and self._resumes(earlier) else None
-        diagnosis, original = (
-            diagnose(start or self._failure(subject, self.program), tester),
-            self.program,
-        )
+        diagnosis = diagnose(start or self._failure(subject, self.program), tester)
+        original = self.program
         if self.anonymise:
             fresh = Tester(self.workers, (), Budget(), standard=tester.standard)
             original = self._anonymous(diagnosis.result.program, SameBug(diagnosis.result, fresh))
@@ -133,9 +127,7 @@ class Reduction:
     def _anonymous(self, program: Program, is_interesting: Callable[[Program], bool]) -> Program:
         program, constants = reducer_for(program, is_interesting, self._tester).anonymised()
         kept = ", ".join(f"{scalar:g}" for scalar in constants)
-        self.say(
-            "the bug survived anonymising" + f"; it needs these constants: {kept}" * bool(kept)
-        )
+        self.say("the bug survived anonymising" + (kept and f"; it needs these constants: {kept}"))
         return program
 
     def _write(self, files: Files) -> None:
@@ -151,9 +143,7 @@ def require_replaceable(out: Path, case: Path | None) -> None:
         raise BadInput(f"{out} is a file; --out must be a new folder")
     if case and case.resolve().is_relative_to(out.resolve()):
         raise BadInput(f"{out} holds the case itself; --out must be another folder")
-    is_ours = (out / DESCRIPTION).is_file() or (
-        out / checkpoint.FOLDER / checkpoint.KEY_FILE
-    ).is_file()
+    is_ours = any(map(Path.is_file, [out / DESCRIPTION, out / checkpoint.FOLDER / checkpoint.KEY]))
     names = [path.name for path in out.iterdir()] if out.exists() else []
     if not is_ours and not all(name.startswith(f".{checkpoint.FOLDER}.") for name in names):
         raise BadInput(f"{out} holds other files; --out must be empty, or an earlier reduction")
