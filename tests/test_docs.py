@@ -17,7 +17,7 @@ from tensorsmith.cli import app
 from tensorsmith.regress.suite import Suite
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 ONLY_PARSED = ("cuda.md", "docker.md")
 # Both ONNX Runtime and TVM get this one wrong.
 MODEL = """<ir_version: 10, opset_import: ["" : 21]> g (float[1, 1, 6] x) => (float[1, 1, 6] y) {
@@ -105,7 +105,7 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert all(f"](docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
+    assert all(f"]({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
 
 
 def test_the_page_of_bugs_lists_the_suite_with_its_verdicts():

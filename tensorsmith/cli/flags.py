@@ -103,7 +103,7 @@ Nodes = Annotated[
 ]
 Ops = Annotated[str | None, Option(metavar="A,B", help="Only these operators.")]
 Dtypes = Annotated[str | None, Option(metavar="a,b", help="Only these dtypes, such as float16.")]
-Opset = Annotated[int | None, Option(metavar="V", help="Default: drawn for each graph.")]
+Opset = Annotated[int | None, Option(metavar="V", help="Default: random for each graph.")]
 Special = Annotated[bool, Option("--special", help="Put NaN and infinities among the inputs.")]
 Undefined = Annotated[
     bool, Option("--undefined", help="Keep nodes whose results the specification leaves open.")

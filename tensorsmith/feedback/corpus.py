@@ -9,7 +9,7 @@ from tensorsmith.feedback.coverage import Coverage
 from tensorsmith.feedback.messages import Entry
 
 MOST_ENTRIES = 2000
-_RIVALS = 8  # drawn for each choice, so that a choice costs the same however many there are
+_CONTESTANTS = 8  # in each choice, so that it costs the same however large the corpus is
 
 
 class Corpus:
@@ -37,10 +37,10 @@ class Corpus:
 
     def _winners(self, count: int, best: Callable[..., np.ndarray]) -> set[int]:
         """Of so many contests of promise. They are weighed together, to spare the coordinator."""
-        rivals = self.rng.choices(list(self.entries), k=count * _RIVALS)
-        for number in set(rivals).difference(self._firsts):
+        numbers = self.rng.choices(list(self.entries), k=count * _CONTESTANTS)
+        for number in set(numbers).difference(self._firsts):
             self._firsts[number] = np.array(self.entries[number].firsts, np.int32)
-        rarities = self.coverage.rarities([self._firsts[number] for number in rivals])
-        promise = rarities / [2 + self.entries[number].nodes for number in rivals]
-        places = best(promise.reshape(count, _RIVALS), axis=1)
-        return {rivals[contest * _RIVALS + place] for contest, place in enumerate(places)}
+        rarities = self.coverage.rarities([self._firsts[number] for number in numbers])
+        promise = rarities / [2 + self.entries[number].nodes for number in numbers]
+        places = best(promise.reshape(count, _CONTESTANTS), axis=1)
+        return {numbers[contest * _CONTESTANTS + place] for contest, place in enumerate(places)}
