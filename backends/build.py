@@ -18,7 +18,7 @@ class Build:
     max_ir_version: int | None = None
     max_workers: int | None = None  # at once on one machine, such as 1 for a single board
     devices: tuple[str, ...] = ("cpu",)
-    can_screen: bool = True  # whether `Workers.screen` is much cheaper than a test
+    can_dry_run: bool = True  # whether `Workers.dry_run` is much cheaper than a test
     passes: tuple[str, ...] = ()  # what `disable=` accepts
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
     watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`

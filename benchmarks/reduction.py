@@ -50,13 +50,13 @@ class Row:
 
 
 def extended(case: Case, nodes: int, spec: Spec, seeds: Iterator[int], workers: Workers) -> Case:
-    """Grown a little at a time, by nodes that pass the compiler's cheap screening."""
-    wanted, before = case.node_count + nodes, workers.screen(case, spec).status
+    """Grown a little at a time, by nodes that pass the compiler's dry run."""
+    wanted, before = case.node_count + nodes, workers.dry_run(case, spec).status
     for seed in islice(seeds, 5 * nodes):
         if case.node_count == wanted:
             break
         grown = grow(case, min(STEP, wanted - case.node_count), seed)
-        case = grown if workers.screen(grown, spec).status is before else case
+        case = grown if workers.dry_run(grown, spec).status is before else case
     return case
 
 

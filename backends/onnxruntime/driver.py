@@ -165,7 +165,7 @@ class OrtDriver(Driver):
             return on_the_host(self.ort, session, request.input_names)
         return on_a_device(session, request.input_names, "cuda", self.gpu)
 
-    def screen(self, request: Request) -> None:
+    def dry_run(self, request: Request) -> None:
         request.settings = dataclasses.replace(request.settings, level="disable")
         self.compile(request)
 

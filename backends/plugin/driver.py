@@ -73,7 +73,7 @@ class PluginDriver(Driver):
             "levels": levels,
             "usual_levels": self.names("USUAL_LEVELS") or levels,
             "passes": self.names("PASSES"),
-            "can_screen": False,
+            "can_dry_run": False,
             "entry_point": self.entry.value if self.entry else "",
         }
 

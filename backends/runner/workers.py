@@ -73,9 +73,9 @@ class Workers(Pool):
         """Run other inputs on the model that has just run on `spec`, without compiling it again."""
         return self._test("rerun", program, spec)
 
-    def screen(self, program: Program, spec: Spec) -> Outcome:
+    def dry_run(self, program: Program, spec: Spec) -> Outcome:
         """Learn as cheaply as can be whether the build would refuse the program."""
-        return self._test("screen", program, self.lowest(spec))
+        return self._test("dry_run", program, self.lowest(spec))
 
     def query(self, question: str, program: Program, spec: Spec, **details: Any) -> Outcome:
         """Ask the driver something other than a test. `details` and the `report` are JSON."""

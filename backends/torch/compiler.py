@@ -62,12 +62,12 @@ class Torch(OnnxCompiler):
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         if action == "query":
             return send(action, spec)
-        run = partial(send, "run" if action == "screen" else action)
+        run = partial(send, "run" if action == "dry_run" else action)
         if isinstance(program, Case):
             outcome = run_translated(program, spec, run)
         else:
             outcome = run_program(spec, run)
-        if action == "screen" and outcome.status is Status.RAN:
+        if action == "dry_run" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome
 

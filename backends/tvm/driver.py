@@ -186,7 +186,7 @@ class TvmDriver(Driver):
         request.rewrites += map(step_name, applied)
         return module
 
-    def screen(self, request: Request) -> None:
+    def dry_run(self, request: Request) -> None:
         self.relax.transform.LegalizeOps()(self.import_and_rewrite(request))
 
     def synchronise(self) -> None:

@@ -92,7 +92,7 @@ class Driver:
         """None at a level that only compiles."""
         raise NotImplementedError
 
-    def screen(self, request: Request) -> None:
+    def dry_run(self, request: Request) -> None:
         """Raise what `compile` would refuse with, as cheaply as can be."""
         self.compile(request)
 

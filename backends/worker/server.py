@@ -63,7 +63,7 @@ class Server:
 
     def answer(self, request: Message) -> Message:
         header = request.header
-        if header["do"] in ("run", "rerun", "screen", "hold", "query"):
+        if header["do"] in ("run", "rerun", "dry_run", "hold", "query"):
             return self.test(request)
         if header["do"] == "sample":
             return self.sample(header["slot"])
@@ -143,7 +143,7 @@ class Server:
         if action == "rerun" and self.latest and self.latest[0] == key:
             return self.latest[1]
         self.latest = None
-        executable = (self.driver.screen if action == "screen" else self.driver.compile)(request)
+        executable = (self.driver.dry_run if action == "dry_run" else self.driver.compile)(request)
         if executable and is_kept:
             self.latest = key, executable
         return executable

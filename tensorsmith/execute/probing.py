@@ -33,11 +33,11 @@ class Prober:
     def admits(self, program: Program) -> bool:
         """Whether every node of a kind never seen is accepted."""
         doubtful = [node for node in _nodes(program) if not self.support.knows(node[1])]
-        if doubtful and self.workers.screen(program, self.spec).status is Status.COMPILED:
+        if doubtful and self.workers.dry_run(program, self.spec).status is Status.COMPILED:
             for _, features in doubtful:  # as a rule, so one question does for all of them
-                self._learn_from_screening(features, accepted=True)
+                self._learn_from_dry_run(features, accepted=True)
             return True
-        answers = [self._screen(program, index, features) for index, features in doubtful]
+        answers = [self._dry_run(program, index, features) for index, features in doubtful]
         return all(answers)
 
     def learn_from_success(self, program: Program) -> None:
@@ -48,9 +48,9 @@ class Prober:
     def learn_from_refusal(self, program: Program) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
         nodes = sorted(_nodes(program), key=lambda node: self.support.knows(node[1]))
-        if not self.admits(program) or not all(self._screen(program, *node) for node in nodes):
+        if not self.admits(program) or not all(self._dry_run(program, *node) for node in nodes):
             return
-        # Screening stops short of where this refusal came from.
+        # A dry run stops short of where this refusal came from.
         spec = self._lowest_refusing(program)
         for index, features in nodes:
             node = format_of(program).isolate(program, index)
@@ -65,15 +65,15 @@ class Prober:
                 return self.spec.at(level)
         return self.spec
 
-    def _screen(self, program: Program, index: int, features: Features) -> bool:
+    def _dry_run(self, program: Program, index: int, features: Features) -> bool:
         node = format_of(program).isolate(program, index)
-        accepted = self.workers.screen(node, self.spec).status is not Status.REFUSED
-        self._learn_from_screening(features, accepted)
+        accepted = self.workers.dry_run(node, self.spec).status is not Status.REFUSED
+        self._learn_from_dry_run(features, accepted)
         if not accepted:
             self._ask_the_baseline(node)
         return accepted
 
-    def _learn_from_screening(self, features: Features, accepted: bool) -> None:
+    def _learn_from_dry_run(self, features: Features, accepted: bool) -> None:
         """Only a whole test can clear a suspicion, which may be of a refusal that comes later."""
         if not (accepted and features <= self.support.accepted):
             self._learn(features, accepted)
@@ -81,7 +81,7 @@ class Prober:
     def _ask_the_baseline(self, node: Program) -> None:
         if self.baseline:
             lowest = self.workers.lowest(self.baseline)
-            answers = (ask(node, lowest).status for ask in (self.workers.screen, self.workers.run))
+            answers = (ask(node, lowest).status for ask in (self.workers.dry_run, self.workers.run))
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
                 self.lost.append(node.in_words())
 

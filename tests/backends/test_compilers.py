@@ -46,13 +46,13 @@ def test_bfloat16_travels_both_ways(text, dims, data, workers, make_case):
 
 
 @pytest.mark.parametrize("text", CONTROLS)
-def test_screening_foretells_a_refusal(text, workers, make_case, harmless):
+def test_a_dry_run_foretells_a_refusal(text, workers, make_case, harmless):
     spec = installed(text)
     unusual = make_case(
         "(bfloat16[2] x) => (bfloat16[2] y) { y = Bernoulli(x) }", [[0, 1]], opset=22
     )
-    assert workers.screen(harmless, spec).status is Status.COMPILED
-    assert workers.screen(unusual, spec).status is Status.REFUSED
+    assert workers.dry_run(harmless, spec).status is Status.COMPILED
+    assert workers.dry_run(unusual, spec).status is Status.REFUSED
     assert workers.run(unusual, spec).status is Status.REFUSED
 
 

@@ -51,7 +51,7 @@ def test_the_documented_example_works(make_case):
     case = make_case("(float x) => (float y) { a = Neg(x) b = Neg(x) y = Add(a, b) }", [1])
     with Workers() as workers:
         build = workers.describe(parse_spec(str(EXAMPLE)))
-        assert (build.version, build.control_level, build.can_screen) == ("1.0", "plain", False)
+        assert (build.version, build.control_level, build.can_dry_run) == ("1.0", "plain", False)
         levels = workers.expand(parse_spec(str(EXAMPLE)))
         assert [spec.level for spec in levels] == ["plain", "optimised"]
         outcome = workers.run(case, levels[1])

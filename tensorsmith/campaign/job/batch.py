@@ -72,7 +72,7 @@ class BatchRun:
         return self.report
 
     def _admits(self, program: Program) -> bool:
-        return not self.target.build.can_screen or self.prober.admits(program)
+        return not self.target.build.can_dry_run or self.prober.admits(program)
 
     def _test_an_invalid_program(self, index: int) -> None:
         if broken := self.supply.generator(index).invalid(index, self._admits):

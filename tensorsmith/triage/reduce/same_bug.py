@@ -23,7 +23,7 @@ class SameBug:
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
         # If it arises before any code is generated, no candidate need be built.
-        self._is_early = result.outcome.stage != "run" and self._fails_screening(result.program)
+        self._is_early = result.outcome.stage != "run" and self._fails_a_dry_run(result.program)
 
     def __call__(self, program: Program) -> bool:
         result = self.shown_by(program)
@@ -31,7 +31,7 @@ class SameBug:
         return result is not None
 
     def shown_by(self, program: Program) -> Result | None:
-        if self._is_early and not self._fails_screening(program):
+        if self._is_early and not self._fails_a_dry_run(program):
             return None
         result = self._tester.repeat(self.best, program)
         if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
@@ -61,11 +61,11 @@ class SameBug:
         if self._healthy:
             self._healthy = result.spec.without_passes(fixed_by) if fixed_by else None
 
-    def _fails_screening(self, program: Program) -> bool:
+    def _fails_a_dry_run(self, program: Program) -> bool:
         spec, workers = self.best.spec, self._tester.workers
         is_error = self.best.outcome.status is Status.ERROR and not self.best.check.is_comparative
-        can_ask = is_error and workers.describe(spec).can_screen
-        return can_ask and workers.screen(program, spec).status is Status.ERROR
+        can_ask = is_error and workers.describe(spec).can_dry_run
+        return can_ask and workers.dry_run(program, spec).status is Status.ERROR
 
     def _witness(self, program: Program) -> Status | None:
         if (witness := self._format.witness) == self.best.spec:
