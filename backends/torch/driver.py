@@ -27,6 +27,8 @@ RECOMPILE_LIMIT = 32
 # For each question, the module with `answer(question, program, details) -> (report, tensors)`.
 QUESTIONS = {
     "envelope": "programs.envelope",
+    "generate": "generation.queries",
+    "mutate": "generation.queries",
 }
 Function = Callable[..., Any]
 
@@ -162,11 +164,6 @@ class TorchDriver(Driver):
         return super().timeable(executable, request)
 
     def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
-        if question == "generate":
-            from .generation import queries
-
-            queries.answer(request)
-            return []
         if question not in QUESTIONS:
             return super().query(question, request)
         from .programs.isolation import isolated

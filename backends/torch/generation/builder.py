@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 
-from .draft import Draft
+from .draft import DEPENDS_ON_DATA, Draft
 from .errors import Reject
 from .profile import Profile
 from .results import require_gradients, require_usable
-from .scope import Scope
+from .scope import Names, Scope
 from .spelling import Code
 from .validity import Validity, shares_memory
 
@@ -42,12 +42,17 @@ class Builder:
         self.rng, self.profile, self.most_statements = rng, profile, most_statements
         self.draft = Draft()
         self._scopes: list[Scope] = []  # one for each call; none after a rejection
+        self._given: Callable[[], Names] = dict
+
+    def start_from(self, draft: Draft, given: Callable[[], Names]) -> None:
+        """Go on in the middle of another program. `given` computes its tensors anew."""
+        self.draft, self._given, self._scopes = draft, given, []
 
     @property
     def scopes(self) -> list[Scope]:
         if not self._scopes:
             sizes = [self.profile.n, *self.profile.earlier]
-            self._scopes = [Scope(self.draft, self.profile, n) for n in sizes]
+            self._scopes = [Scope(self.draft, self.profile, n, self._given()) for n in sizes]
         return self._scopes
 
     @property
@@ -76,6 +81,13 @@ class Builder:
     def note(self, *features: str) -> None:
         self.draft = self.draft.plus(features=features)
 
+    def define(self, definition: str) -> None:
+        """A function or class at the top of the file."""
+        if definition not in self.draft.definitions:
+            for scope in self.scopes:
+                scope.run(definition)
+            self.draft = self.draft.plus(definitions=[definition])
+
     def input(self, expression: str, *after: str) -> Value:
         """A new argument. The lines `after` it in `inputs` call it `{}`."""
         name = self._argument("x", expression, after)
@@ -94,7 +106,7 @@ class Builder:
 
     def member(self, kind: str, expression: str, *after: str) -> str:
         """A layer, parameter or buffer of the module."""
-        name = _next_name(f"self.{kind}", [line.split()[0] for line in self.draft.members])
+        name = self._next_name(f"self.{kind}", [line.split()[0] for line in self.draft.members])
         lines, scopes = [f"{name} = {expression}", *(x.format(name) for x in after)], self.scopes
         self.draft = self.draft.plus(members=lines)
         for scope in scopes:
@@ -114,7 +126,7 @@ class Builder:
         taken = re.findall(r"\bt\d+\b", "\n".join(self.draft.body))
         names: list[str] = []
         for _ in range(count):
-            names.append(_next_name("t", [*taken, *names]))
+            names.append(self._next_name("t", [*taken, *names]))
         targets = ", ".join(names) if is_single or count > 1 else f"({names[0]},)"
         self._bind(targets, expression)
         for scope in self.scopes:
@@ -126,7 +138,7 @@ class Builder:
 
     def let_scalar(self, expression: str) -> Code:
         self._run(f"_ = {expression}")
-        name = _next_name("s", self.draft.scalars)
+        name = self._next_name("s", self.draft.scalars)
         self._bind(name, expression)
         self.draft = self.draft.plus(scalars=[name])
         return Code(name)
@@ -137,7 +149,7 @@ class Builder:
             raise Reject("random values in a tensor that is in scope")
 
     def _argument(self, prefix: str, expression: str, after: Sequence[str]) -> str:
-        name = _next_name(prefix, [*self.draft.arguments, *self.draft.scalars])
+        name = self._next_name(prefix, [*self.draft.arguments, *self.draft.scalars])
         lines, scopes = [f"{name} = {expression}", *(x.format(name) for x in after)], self.scopes
         self.draft = self.draft.plus(arguments=[name], inputs=lines)
         for scope in scopes:
@@ -151,7 +163,7 @@ class Builder:
         unread = tuple(name for name in self.draft.unread if name not in read)
         self.draft = replace(self.draft, unread=unread).plus(body=[statement])
         for scope in reversed(scopes):
-            with Validity(asks_meta=True) as validity:
+            with Validity() as validity:
                 scope.run(statement)
             written = [
                 name
@@ -160,6 +172,8 @@ class Builder:
             ]
             for name in written:
                 require_usable(scope.evaluate(name), self.profile)
+        if validity.depended_on_data:
+            self.note(DEPENDS_ON_DATA)
         # An input is looked at after the call anyway; the first of the others is the base.
         if written and written[0].startswith("t") and written[0] not in unread:
             self.draft = self.draft.plus(unread=written[:1])
@@ -170,6 +184,6 @@ class Builder:
             scope.run(f"{targets} = _")
         self.draft = replace(self.draft, body=(*self.draft.body[:-1], f"{targets} = {expression}"))
 
-
-def _next_name(prefix: str, taken: Sequence[str]) -> str:
-    return next(f"{prefix}{i}" for i in range(len(taken) + 1) if f"{prefix}{i}" not in taken)
+    def _next_name(self, prefix: str, taken: Sequence[str]) -> str:
+        taken = [*taken, *self.draft.reserved]
+        return next(f"{prefix}{i}" for i in range(len(taken) + 1) if f"{prefix}{i}" not in taken)

@@ -9,7 +9,7 @@ import torch
 from .builder import Builder, Value
 from .errors import Reject
 from .profile import DTYPES
-from .spelling import Code
+from .spelling import Code, spell
 
 T = TypeVar("T")
 RANKS = (0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5)
@@ -74,7 +74,8 @@ class Chooser(Builder):
         if self.profile.n and self.chance(0.25):
             is_real = dtype.is_floating_point and not self.profile.whole
             return self.scalar_input("n / 8" if is_real else self.one_of("n", "n // 2", "n % 5"))
-        return self.number(dtype)
+        number = self.number(dtype)
+        return self.scalar_input(spell(number)) if self.chance(0.06) else number
 
     def sizes(self, shape: Sequence[int]) -> list[Any]:
         """As `forward` spells them: the one that changes is read from an argument."""

@@ -7,12 +7,26 @@ from textwrap import indent
 
 from .profile import Profile
 
-IMPORTS = {"nn": "import torch.nn as nn", "F": "import torch.nn.functional as F"}
+IMPORTS = {
+    "torch.": "import torch",
+    "nn.": "import torch.nn as nn",
+    "F.": "import torch.nn.functional as F",
+    "checkpoint(": "from torch.utils.checkpoint import checkpoint",
+}
 SEEDING = "torch.manual_seed(0)"
+DEPENDS_ON_DATA = "a size or a number that depends on data"  # a feature
+# Dynamo would otherwise break the graph there.
+CAPTURING = """\
+torch._dynamo.config.capture_dynamic_output_shape_ops = True
+torch._dynamo.config.capture_scalar_outputs = True"""
+FREEZING = """\
+torch._inductor.config.freezing = True
+torch.set_grad_enabled(False)"""
 
 
 @dataclass(frozen=True)
 class Draft:
+    definitions: tuple[str, ...] = ()  # of functions and classes that `forward` uses
     arguments: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()  # the statements of `inputs`
     members: tuple[str, ...] = ()  # of `__init__`; with none, `forward` is a function
@@ -21,9 +35,21 @@ class Draft:
     scalars: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()  # results that would be dead code if they were not returned
     features: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()  # the names of a program that these lines are to go into
 
     def plus(self, **more: Sequence[str]) -> "Draft":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
+
+    def pruned(self, outputs: Sequence[str]) -> "Draft":
+        """Without the arguments that nothing uses."""
+        expressions = [line.partition(" = ")[2] for line in self.inputs]
+        used = re.findall(r"\w+", " ".join([*self.body, *outputs, *expressions]))
+        unused = set(self.arguments).difference(used)
+        return replace(
+            self,
+            arguments=tuple(name for name in self.arguments if name not in unused),
+            inputs=tuple(x for x in self.inputs if unused.isdisjoint(re.findall(r"\w+", x))),
+        )
 
     def source(self, outputs: Sequence[str], profile: Profile) -> str:
         body = list(self.body)
@@ -34,12 +60,11 @@ class Draft:
             parts = self._module(body, profile)
         else:
             parts = [_block(f"def forward({', '.join(self.arguments)})", body)]
-        parts += self._inputs(profile)
-        text = "\n\n\n".join(parts)
-        imports = [
-            line for name, line in IMPORTS.items() if re.search(rf"(?<![\w.]){name}\.", text)
-        ]
-        return "\n".join(["import torch", *imports, "", "", text, ""])
+        text = "\n\n\n".join([*self.definitions, *parts, *self._inputs(profile)])
+        settings = [CAPTURING] * (profile.captures and DEPENDS_ON_DATA in self.features)
+        settings += [FREEZING] * (profile.freezes and bool(self.members))
+        imports = imports_for(text) + ["import torch._inductor.config"] * (FREEZING in settings)
+        return "\n\n".join(["\n".join(imports), *settings]) + f"\n\n\n{text}\n"
 
     def _module(self, body: list[str], profile: Profile) -> list[str]:
         constructor = _block("def __init__(self)", ["super().__init__()", SEEDING, *self.members])
@@ -59,6 +84,12 @@ class Draft:
             _block(f"def inputs(n={profile.n})", lines),
             _block("def earlier_calls()", [f"return [{calls}]"]),
         ]
+
+
+def imports_for(text: str) -> list[str]:
+    return [
+        line for use, line in IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(use)}", text)
+    ]
 
 
 def _block(header: str, lines: Sequence[str]) -> str:

@@ -1,62 +1,65 @@
 """One program for a seed."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
-from unittest import mock
-
-import torch
 
 from .errors import Impossible
 from .operands import Operands
 from .opinfo import entries_named
 from .profile import Options, draw_profile
-from .registry import GENERATORS
-from .statements.control import eager_cond, eager_while_loop
+from .registry import GENERATORS, Add
+from .subjects import draw_subject
+from .validity import Validity
+from .verification import is_valid, quick_eager
 
 USUAL_NODES = (2, 3, 4, 5, 6, 8, 10)
 FEW_NODES = (1, 1, 2, 2, 3)
-MOST_EXTRA_NODES = 8  # for a formula to be finished, where no exact number was asked for
+MOST_EXTRA_NODES = 12  # for a formula to be finished, where no exact number was asked for
 MOST_FAILURES = 40  # in a row
-MOST_PROFILES = 12
+MOST_PROFILES = 16
 
 
 class Generated(NamedTuple):
     source: str
-    subject: str  # its theme, or the formula that it is built around
+    subject: str
     features: list[str]  # for coverage
+    story: Sequence[str] = ()  # the edits that made it of another program
 
 
 def generate(seed: str, options: Options) -> Generated:
     """Raises Impossible if the options admit no program."""
     rng = Random(seed)
-    with _quick_eager():
+    with quick_eager():
         entries_named(tuple(options.ops))
-        for _ in range(MOST_PROFILES):
-            nodes = options.nodes or rng.choice(
-                FEW_NODES if options.strategy == "small" else USUAL_NODES
-            )
-            most = options.nodes or nodes + MOST_EXTRA_NODES
-            b = Operands(rng, draw_profile(rng, options), most)
-            if _fill(b, nodes):
-                return _finish(b)
+        for attempt in range(MOST_PROFILES):
+            if attempt == MOST_PROFILES // 2:  # no formula may fit the nodes or dtypes
+                options = replace(options, strategy="random", focus=())
+            subject = draw_subject(rng, options)
+            is_small = options.strategy == "small" or subject.add
+            nodes = options.nodes or rng.choice(FEW_NODES if is_small else USUAL_NODES)
+            profile = draw_profile(rng, options, subject.theme, subject.name)
+            b = Operands(rng, profile, options.nodes or nodes + MOST_EXTRA_NODES)
+            if _fill(b, nodes, subject.add) and (source := _finish(b)):
+                return Generated(source, subject.name, features_of(b))
     raise Impossible("no torch program can be made of those operators and dtypes")
 
 
-@contextmanager
-def _quick_eager() -> Iterator[None]:
-    stand_ins = mock.patch.multiple(torch, cond=eager_cond, while_loop=eager_while_loop)
-    with stand_ins, torch.enable_grad(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield
+def _fill(b: Operands, nodes: int, main: Add | None) -> bool:
+    if main:
+        before = b.between(0, nodes - 1) // 2
+        if not (grow(b, before) and any(b.attempt(partial(main, b)) for _ in range(4))):
+            return False
+        nodes = min(max(nodes, len(b.draft.body) + b.one_of(0, 0, 1, 2)), b.most_statements)
+    return grow(b, nodes)
 
 
-def _fill(b: Operands, nodes: int) -> bool:
+def grow(b: Operands, nodes: int) -> bool:
+    """Add statements on the profile's topics, until there are so many."""
     topics, failures = b.profile.topics, 0
     while len(b.draft.body) < nodes and failures < MOST_FAILURES:
         generators = GENERATORS[b.rng.choices(list(topics), list(topics.values()))[0]]
@@ -69,13 +72,18 @@ def _fill(b: Operands, nodes: int) -> bool:
     return failures < MOST_FAILURES
 
 
-def _finish(b: Operands) -> Generated:
-    draft, profile = b.draft, b.profile
+def _finish(b: Operands) -> str | None:
+    draft = b.draft
     # A second reader changes what may be fused, reused or dropped.
     extra = [x for x in draft.tensors if b.chance(0.12 if x.startswith("t") else 0.03)]
     outputs = list(dict.fromkeys([*draft.unread, *extra])) or draft.tensors[:1]
-    called = re.findall(r"\.(\w+)\(", "\n".join(draft.body))
-    flags = [name for name in ("grad", "special", "autocast", "n") if getattr(profile, name)]
-    features = [*draft.features, *map(" then ".join, pairwise(called))]
-    features += [f"{name} with {flag}" for name in called for flag in flags]
-    return Generated(draft.source(outputs, profile), profile.theme, sorted(set(features)))
+    # Without an unused argument, the later ones draw other values.
+    sources = (each.source(outputs, b.profile) for each in (draft.pruned(outputs), draft))
+    return next((each for each in sources if is_valid(each, Validity(asks_meta=False))), None)
+
+
+def features_of(b: Operands) -> list[str]:
+    called = re.findall(r"\.(\w+)\(", "\n".join(b.draft.body))
+    flags = [name for name in ("grad", "special", "autocast", "n") if getattr(b.profile, name)]
+    features = [*b.draft.features, *map(" then ".join, pairwise(called))]
+    return sorted({*features, *(f"{name} with {flag}" for name in called for flag in flags)})

@@ -41,7 +41,9 @@ THEMES: dict[str, tuple[float, dict[str, float]]] = {
     "patterns": (17, {"pattern": 8, "operator": 1, "arithmetic": 1, "view": 1, "write": 1}),
     "modules": (8, {"layer": 6, "pattern": 1, "operator": 2, "arithmetic": 1, "write": 1}),
     "control": (2, {"control": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
+    "transforms": (3, {"transform": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
 }
+NEED_FREEZING = ("binary_folding", "conv_fusion", "linear_fusion", "matmul_fuse", "woq")  # formulas
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,6 @@ class Options:
 
 @dataclass(frozen=True)
 class Profile:
-    theme: str
     topics: Mapping[str, float]
     ops: tuple[str, ...]  # empty: all of them
     dtypes: Sequence[Any]  # those that most of its tensors have; the first above all
@@ -71,21 +72,24 @@ class Profile:
     grad: bool
     is_module: bool
     training: bool
+    freezes: bool  # inductor takes its parameters for constants
+    captures: bool  # dynamo keeps sizes that depend on data in the graph
     autocast: Any  # a dtype, or None
     n: int | None  # the size that changes from call to call
     earlier: Sequence[int]  # what it is in the earlier calls
 
 
-def draw_profile(rng: Random, options: Options) -> Profile:
+def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -> Profile:
     def chance(usual: float, **by_theme: float) -> bool:
         return rng.random() < by_theme.get(theme, usual)
 
-    theme = rng.choices(list(THEMES), [share for share, _ in THEMES.values()])[0]
-    theme = "operators" if options.ops else theme
+    freezes = subject in NEED_FREEZING or chance(0.02, modules=0.25, patterns=0.1)
+    freezes &= not options.ops
     topics = {topic: weight * rng.uniform(0.3, 1.7) for topic, weight in THEMES[theme][1].items()}
     allowed = allowed_dtypes(options.dtypes)
     floats = [dtype for dtype in allowed if dtype in FLOATS]
-    grad = bool(floats) and chance(0.25, memory=0.15, types=0.1, modules=0.45)
+    grad = chance(0.3, memory=0.15, types=0.1, modules=0.6, transforms=0.6)
+    grad = bool(floats) and not freezes and (grad or "backward" in " ".join(options.focus))
     needs_floats = grad or chance(0, modules=1, patterns=0.7)
     dtypes = _dtypes(rng, floats if floats and needs_floats else allowed, 1)
     dtypes += _dtypes(rng, allowed, 3 if theme == "types" else int(chance(0.4)))
@@ -97,18 +101,19 @@ def draw_profile(rng: Random, options: Options) -> Profile:
     n = rng.choice(CHANGING_SIZES) if chance(0.1, sizes=0.7) else None
     others = [size for size in (*SMALL_SIZES, *VECTOR_SIZES[:13]) if n]
     return Profile(
-        theme=theme,
         topics={"operator": 1} if options.ops else topics,
         ops=tuple(options.ops),
         dtypes=dtypes,
         allowed=allowed,
         sizes=sizes + [n] * 3 if n else sizes,
         most_elements=70_000 if is_large else 2_500,
-        whole=chance(0, memory=0.9, sizes=0.4, control=0.5) and not casts,
+        whole=chance(0, memory=0.9, sizes=0.4, control=0.5, transforms=0.4) and not casts,
         special=options.special or (not grad and chance(0.08, memory=0, modules=0)),
         grad=grad,
-        is_module=not options.ops and chance(0.08, modules=1, patterns=0.3),
-        training=chance(0.7 if grad else 0.2),
+        is_module=freezes or (not options.ops and chance(0.08, modules=1, patterns=0.3)),
+        training=not freezes and chance(0.7 if grad else 0.2),
+        freezes=freezes,
+        captures=chance(0.7),
         autocast=rng.choice(halves) if casts else None,
         n=n,
         earlier=rng.sample(others, rng.choice((1, 1, 2))) if n else (),

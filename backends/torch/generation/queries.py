@@ -1,10 +1,14 @@
 """What a job can ask of the generator's worker."""
 
 import gc
+from collections.abc import Mapping
+from typing import Any
 
-from ...worker.driver import Refusal, Request, Unusable
+from ...worker.driver import Refusal, Unusable
+from ...worker.wire import Tensor
 from .errors import Impossible
 from .generate import generate
+from .mutation.mutate import mutate
 from .opinfo import entries
 from .profile import Options
 
@@ -18,9 +22,12 @@ def warm_up() -> None:
     gc.freeze()
 
 
-def answer(request: Request) -> None:
-    seed, options = request.details["seed"], Options(**request.details["options"])
+def answer(
+    question: str, program: bytes, details: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[Tensor]]:
+    seed, options = details["seed"], Options(**details["options"])
     try:
-        request.report.update(generate(seed, options)._asdict())
+        made = mutate(program, seed, options) if question == "mutate" else generate(seed, options)
     except Impossible as error:
         raise Refusal(str(error)) from error
+    return made._asdict(), []

@@ -27,6 +27,7 @@ def require_usable(x: Any, profile: Profile, is_random: bool = False) -> None:
     is_float = x.is_floating_point() or x.is_complex()
     if is_float and profile.special:
         return
+    x = x.masked_fill(x.isneginf(), 0) if x.is_floating_point() else x  # as masks have
     largest = (x if is_float else x.double()).abs().max().item()
     if not largest <= LARGEST_INTEGERS.get(x.dtype, LARGEST):
         raise Reject("not finite, or nearly")

@@ -49,7 +49,7 @@ class Imitation:
         named = {
             k: v for k, v in self.sample.kwargs.items() if k not in ("device", "requires_grad")
         }
-        return args, {key: self.argument(each, key) for key, each in named.items()}
+        return args, {key: self.argument(v, key) for key, v in named.items() if v is not None}
 
     def argument(self, given: Any, key: str = "") -> Any:
         b = self.b

@@ -1,27 +1,30 @@
 """One call of a program that is being written, run in eager line by line."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 import torch
+from torch.utils.checkpoint import checkpoint
 
 from .draft import Draft
 from .profile import Profile
 
-MODULES = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "math": math}
+Names = Mapping[str, Any]
+IMPORTED = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "checkpoint": checkpoint}
 
 
 class Scope:
-    def __init__(self, draft: Draft, profile: Profile, n: int | None) -> None:
+    def __init__(self, draft: Draft, profile: Profile, n: int | None, given: Names) -> None:
         self.profile = profile
         self.module = torch.nn.Module()
-        self.names: dict[str, Any] = {**MODULES, "self": self.module, "n": n}
+        self.names: dict[str, Any] = {**IMPORTED, "self": self.module, "n": n, **given}
         seeded = torch.Generator().manual_seed(0).get_state()
         self._random_states = {"inputs": seeded, "members": seeded}
+        for definition in draft.definitions:
+            self.run(definition)
         for line in draft.members:
             self.add_member(line)
         for line in draft.inputs:

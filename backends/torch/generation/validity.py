@@ -22,10 +22,13 @@ class Validity(TorchDispatchMode):
     Eager alone accepts some bad arguments, and may then write outside its tensors.
     """
 
-    def __init__(self, asks_meta: bool) -> None:
+    def __init__(
+        self, asks_meta: bool = True, checks_rules: bool = True, most_elements: int = MOST_ELEMENTS
+    ) -> None:
         super().__init__()
-        self.asks_meta = asks_meta
-        self.was_random = False
+        self.asks_meta, self.checks_rules = asks_meta, checks_rules
+        self.most_elements = most_elements
+        self.was_random = self.depended_on_data = False
         self.written: list[Any] = []
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -33,8 +36,12 @@ class Validity(TorchDispatchMode):
         names = [argument.name for argument in op._schema.arguments]
         given = dict(zip(names, args, strict=False)) | kwargs
         name = op.overloadpacket.__name__.strip("_")
-        if self.asks_meta and not op.is_view:
-            _ask_meta(op, args, kwargs)
+        if _depends_on_data(op, given):
+            self.depended_on_data = True
+        elif self.asks_meta and not op.is_view:
+            _ask_meta(op, args, kwargs, self.most_elements)
+        if not self.checks_rules:
+            return op(*args, **kwargs)
         for rule in [_casts_in_range, *RULES.get(name, ())]:
             if not rule(given):
                 raise Reject(f"{name} is undefined: not {rule.__name__}")
@@ -47,18 +54,23 @@ class Validity(TorchDispatchMode):
         return op(*args, **kwargs)
 
 
-def _ask_meta(op: Any, args: Any, kwargs: Any) -> None:
+def _depends_on_data(op: Any, given: Arguments) -> bool:
+    """Whether its result has a size, or is a Python number, that no meta kernel can know."""
+    if op.overloadpacket is torch.ops.aten.index:
+        return any(x.dtype in (torch.bool, torch.uint8) for x in _tensors(given["indices"]))
+    return bool({torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output} & set(op.tags))
+
+
+def _ask_meta(op: Any, args: Any, kwargs: Any, most_elements: int) -> None:
     def on_meta(x: Any) -> Any:
         return torch.empty_strided(x.shape, x.stride(), dtype=x.dtype, device="meta")
 
-    if {torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output} & set(op.tags):
-        return
     args, kwargs = tree_map_only(torch.Tensor, on_meta, (args, kwargs))
     try:
         results = op(*args, **(kwargs | {"device": "meta"} if "device" in kwargs else kwargs))
     except NotImplementedError:
         return
-    if any(result.numel() > MOST_ELEMENTS for result in _tensors(results)):
+    if any(result.numel() > most_elements for result in _tensors(results)):
         raise Reject("too large")
 
 

@@ -1,5 +1,6 @@
 """Torch programs, as commands and campaigns see them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
@@ -20,6 +21,12 @@ class TorchFormat(Format):
         if path.is_dir():
             return read_source(child(path, PROGRAM_FILE) or path / PROGRAM_FILE)
         return read_exported(path) if path.suffix.lower() == ".pt2" else read_source(path)
+
+    def pieces(
+        self, program: TorchProgram, seen: set[tuple[str, ...]] | None = None
+    ) -> Iterator[TorchProgram]:
+        """A program is mutated whole."""
+        yield program
 
     def recognises(self, file: Path) -> bool:
         """A folder of programs may also hold the modules that they import."""

@@ -1,17 +1,18 @@
 """A campaign's torch programs, which a worker of the build under test writes."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any
 
-from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
 from tensorsmith.backends.torch.generation import WORKER_VARIABLE
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import Candidate, Generator
-from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
@@ -19,7 +20,10 @@ from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
+LONGEST_STORY = 4
+MUTATING = (Strategy.MUTANT, Strategy.SEED, Strategy.SURROUNDED)
 NOTHING = TorchProgram("")
+Json = Mapping[str, Any]
 
 
 class TorchGenerator(Generator):
@@ -29,6 +33,7 @@ class TorchGenerator(Generator):
         Strategy.NEAR_MISS: 0.3,
         Strategy.PATTERN: 0.5,
         Strategy.MUTANT: 0.7,
+        Strategy.SEED: 1.5,
     }
 
     @classmethod
@@ -46,15 +51,38 @@ class TorchGenerator(Generator):
             dtypes=tuple(sorted({DTYPE_ALIASES.get(name, name) for name in dtypes})),
         )
         # Only the build knows its operators, and whether they have those dtypes.
-        _ask(workers, spec, "", {"ops": options.ops, "dtypes": options.dtypes, "nodes": 1})
+        _generate(workers, spec, "", {"ops": options.ops, "dtypes": options.dtypes, "nodes": 1})
         return options
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
         count = math.ceil(self.advice.candidates / CANDIDATE_COST)
-        return [self._candidate(strategy, f"{self.seed}/{index}/{n}") for n in range(count)]
+        seeds = (f"{self.seed}/{index}/{number}" for number in range(count))
+        if strategy not in MUTATING:
+            return [self._new(strategy, seed) for seed in seeds]
+        entries = self.advice.parents if strategy == Strategy.MUTANT else self.advice.seeds
+        parents = [entry for entry in entries if entry.format == TorchProgram.format]
+        mutants = (self._mutant(strategy, rng.choice(parents), seed) for seed in seeds if parents)
+        return [*filter(None, mutants)] or self.candidates(Strategy.RANDOM, rng, index)
 
-    def _candidate(self, strategy: str, seed: str) -> Candidate:
-        options = {
+    def _new(self, strategy: str, seed: str) -> Candidate:
+        made = _generate(self.workers, self.spec, seed, self._options(strategy))
+        origin = Origin(strategy, made["subject"])
+        return Candidate(TorchProgram(made["source"]), origin, slots_of(made["features"]))
+
+    def _mutant(self, strategy: str, entry: Entry, seed: str) -> Candidate | None:
+        parent, options = TorchProgram.unpack(*entry[:2]), self._options(strategy)
+        with self.workers.hurried():  # an edit can make a loop endless
+            outcome = _ask(self.workers, self.spec, "mutate", parent, seed, options)
+        if outcome.status is not Status.RAN:
+            return None
+        mutant = replace(parent, source=outcome.report["source"])
+        if self.exact_nodes and mutant.node_count > max(self.options.nodes, parent.node_count):
+            return None
+        story = (*entry.story, *outcome.report["story"])[-LONGEST_STORY:]
+        return Candidate(mutant, Origin(strategy), slots_of(outcome.report["features"]), story)
+
+    def _options(self, strategy: str) -> Json:
+        return {
             "nodes": self.options.nodes if self.exact_nodes else None,
             "ops": self.options.ops,
             "dtypes": self.options.dtypes,
@@ -63,22 +91,26 @@ class TorchGenerator(Generator):
             "factors": self.advice.patterns,
             "focus": self.focus,
         }
-        made = _ask(self.workers, self.spec, seed, options)
-        origin = Origin(strategy, made["subject"])
-        return Candidate(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
 
-def _ask(workers: Workers, spec: Spec, seed: str, options: dict[str, Any]) -> dict[str, Any]:
+def _generate(workers: Workers, spec: Spec, seed: str, options: Json) -> Json:
     """A crash may be the doing of an earlier program, so each seed gets a second try."""
-    build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
-    worker = Spec(spec.name, "eager", build).with_key(f"env.{WORKER_VARIABLE}", "1")
     for attempt in range(2 * MOST_SEEDS):
-        details = {"seed": f"{seed}/{attempt // 2}", "options": options}
-        outcome = workers.query("generate", NOTHING, worker, **details)
+        outcome = _ask(workers, spec, "generate", NOTHING, f"{seed}/{attempt // 2}", options)
         if outcome.status is Status.RAN:
-            return dict(outcome.report)
-        if outcome.status is Status.ERROR:
-            raise RuntimeError(f"the generator of torch programs failed:\n{outcome.detail}")
+            return outcome.report
         if outcome.status is Status.REFUSED:
             raise BadInput(outcome.message)
     raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
+
+
+def _ask(
+    workers: Workers, spec: Spec, question: str, program: TorchProgram, seed: str, options: Json
+) -> Outcome:
+    """The generator's worker has the build of `spec`, on the CPU."""
+    build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
+    worker = Spec(spec.name, "eager", build).with_key(f"env.{WORKER_VARIABLE}", "1")
+    outcome = workers.query(question, program, worker, seed=seed, options=options)
+    if outcome.status is Status.ERROR:
+        raise RuntimeError(f"the generator of torch programs failed:\n{outcome.detail}")
+    return outcome

@@ -1,6 +1,17 @@
 """The generators of statements. Importing a module registers those that it holds."""
 
-from . import arithmetic, control, layers, operators, patterns, sizes, types, views, writes
+from . import (
+    arithmetic,
+    control,
+    layers,
+    operators,
+    patterns,
+    sizes,
+    transforms,
+    types,
+    views,
+    writes,
+)
 
 __all__ = [
     "arithmetic",
@@ -9,6 +20,7 @@ __all__ = [
     "operators",
     "patterns",
     "sizes",
+    "transforms",
     "types",
     "views",
     "writes",

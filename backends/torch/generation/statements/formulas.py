@@ -1,4 +1,4 @@
-"""What inductor's passes look for, and idioms that OpInfo has no usable sample of.
+"""What inductor's passes look for, by the pass, and idioms that OpInfo has no usable sample of.
 
 A formula is Python. Ahead of it stand its operands: `a[m,k]` is a tensor whose sizes are drawn and
 may be named in the formula, and `x[...]` is one of any shape. After a colon comes its kind: a
@@ -6,113 +6,174 @@ dtype, `weight`, `positive`, or the size that it is an index into. `C` is a numb
 """
 
 QKV = "q[b,h,s,e] k[b,h,t,e] v[b,h,t,e]"
+HEADS_LAST = "q[b,s,h,e] k[b,t,h,e] v[b,t,h,e]"
+SCORES = "p = q.permute(0, 2, 1, 3) @ k.permute(0, 2, 1, 3).transpose(-2, -1);"
+VALUES = "@ v.permute(0, 2, 1, 3)"
 IMAGE = "x[b,c,h,w]"
 CONV = f"{IMAGE} f[o,c,3,3]:weight"
 LINEAR = "x[m,k] w[o,k]:weight bias[o]:weight"
 STATISTICS = "mean[o]:weight var[o]:positive gamma[o]:weight beta[o]:weight"
 
-FORMULAS = [
-    # Before autograd: splits and concatenations, products of permuted tensors, folds.
-    ("x[m,k]", "torch.cat(x.split(2, 1), 1)"),
-    ("x[m,k]", "torch.cat(x.chunk(2, 0), 1)"),
-    ("x[m,6]", "p, q, r = x.split([1, 2, 3], 1); torch.cat([p, q], 1) + r"),
-    ("x[m,6] y[m,2]", "p, q, r = x.split(2, 1); torch.cat([p, y, q, r], 1)"),
-    ("x[m,8]", "p, q = x.split(4, 1); r, s = p.split(2, 1); torch.cat([r, s, q], 1)"),
-    ("x[3,k]", "torch.stack(x.unbind(0), 1)"),
-    ("x[m,3,k]", "p, q, r = x.unbind(1); torch.cat([p, q, r], 1)"),
-    ("x[m,2,k]", "p, q = x.split(1, 1); torch.stack([p.squeeze(1), q.squeeze(1)], 1)"),
-    ("x[m,2,k]", "torch.cat([x[:, 0], x[:, 1]], 1)"),
-    ("x[m,k] y[m,j]", "torch.cat([x, y], 1).split([k, j], 1)"),
-    ("x[m,k] y[m,j]", "p = torch.cat([x, y], 1); torch.cat([p, p[:, :k]], 1)"),
-    ("x[m,k] y[m,k]", "torch.cat([x, y], 0).view(-1).relu()"),
-    ("x[m,k] y[m,k]", "torch.cat([x, y], 1).tanh()"),
-    ("x[b,m,k] w[o,k]:weight", "F.linear(x, w).permute(0, 2, 1)"),
-    ("x[b,k,m] w[o,k]:weight", "F.linear(x.permute(0, 2, 1), w)"),
-    ("x[b,k,m] y[b,k,j]", "torch.bmm(x.permute(0, 2, 1), y)"),
-    ("x[b,m] y[b,m,k]", 'torch.einsum("bm,bmk->bk", x, y)'),
-    ("x[b,m,k] y[b,k,j]", 'torch.einsum("bmk,bkj->bjm", x, y)'),
-    (f"{CONV} {STATISTICS}", "F.batch_norm(F.conv2d(x, f, padding=1), mean, var, gamma, beta)"),
-    # The joint graph: operations that do nothing, uniform constants, scaled softmax.
-    ("x[...]", "(x + torch.zeros_like(x)) * C"),
-    ("x[m,k]", "x * torch.ones(m, k)"),
-    ("x[m,k]", "x / torch.ones(k, dtype=x.dtype) - torch.zeros(1, 1)"),
-    ("x[...]", "x * (torch.full_like(x, C) * C + 1)"),
-    ("x[...]", "x * 0 + (x - x)"),
-    ("x[...]", "x.to(torch.float16).to(torch.float64)"),
-    ("x[m,k]", "x.view(-1).view(m, k) + 1"),
-    ("x[m,k,j]", "x.permute(1, 2, 0).permute(2, 0, 1) * 2"),
-    ("x[1,m,k] y[1,k,j]", "torch.bmm(x, y)"),
-    ("x[m,k]", "(x * C).softmax(-1)"),
-    ("x[m,k] y[m,1]", "(x / y).softmax(1)"),
-    ("x[m,k] y[1,k]", "(x * y).log_softmax(0)"),
-    ("x[m,k]", "p = x * C; (p - p.amax(1, keepdim=True)).exp()"),
-    ("i[m,1]:k", "torch.full((m, k), C).scatter(1, i, C)"),
-    ("x[m,k] i[m]:k", "F.cross_entropy(x, i, label_smoothing=0.1, ignore_index=1)"),
+# fmt: off
+FORMULAS = {
+    # Before autograd.
+    "split": [
+        ("x[m,k]", "torch.cat(x.split(2, 1), 1)"),
+        ("x[m,k]", "torch.cat(x.chunk(2, 0), 1)"),
+        ("x[m,6]", "p, q, r = x.split([1, 2, 3], 1); torch.cat([p, q], 1) + r"),
+        ("x[m,6] y[m,2]", "p, q, r = torch.split(x, 2, 1); torch.cat([p, y, q, r], 1)"),
+        ("x[m,8]", "p, q = x.split(4, 1); r, s = p.split(2, 1); torch.cat([r, s, q], 1)"),
+        ("x[m,2,k]", "p, q = x.split(1, 1); torch.stack([p.squeeze(1), q.squeeze(1)], 1)"),
+        ("x[m,6]", "p, q, r = torch.split(x, [2, 2, 2], 1); torch.stack([p, q, r], 1)"),
+        ("x[m,k] y[m,j]", "torch.cat([x, y], 1).split([k, j], 1)"),
+    ],
+    "unbind": [
+        ("x[3,k]", "torch.stack(x.unbind(0), 1)"),
+        ("x[m,3,k]", "p, q, r = torch.unbind(x, 1); torch.cat([p, q, r], 1)"),
+    ],
+    "select_cat": [("x[m,2,k]", "torch.cat([x[:, 0], x[:, 1]], 1)")],
+    "sink_cat": [
+        ("x[m,k] y[m,k]", "torch.cat([x, y], 0).view(-1).relu()"),
+        ("x[m,k] y[m,k]", "torch.cat([x, y], 1).tanh()"),
+    ],
+    "permute_fusion": [
+        ("x[b,m,k] w[o,k]:weight", "F.linear(x, w).permute(0, 2, 1)"),
+        ("x[b,k,m] w[o,k]:weight", "F.linear(x.permute(0, 2, 1), w)"),
+        ("x[b,k,m] y[b,k,j]", "torch.bmm(x.permute(0, 2, 1), y)"),
+    ],
+    "einsum": [
+        ("x[b,m] y[b,m,k]", 'torch.einsum("bm,bmk->bk", x, y)'),
+        ("x[b,m,k] y[b,k,j]", 'torch.einsum("bmk,bkj->bjm", x, y)'),
+    ],
+    "batch_": [
+        ("x[m,6]", "p, q, r = x.split(2, 1); torch.tanh(p); torch.tanh(q); torch.tanh(r)"),
+        (f"{LINEAR} u[j,k]:weight c[j]:weight", "F.linear(x, w, bias); F.linear(x, u, c)"),
+        ("x[m,k] y[m,k] w[k] c[k]", "F.layer_norm(x, (k,), w, c); F.layer_norm(y, (k,), c, w)"),
+    ],
+    "conv_bn": [
+        (f"{CONV} {STATISTICS}", "F.batch_norm(F.conv2d(x, f, padding=1), mean, var, gamma, beta)"),
+    ],
+    # The joint graph.
+    "constant_fold": [
+        ("x[...]", "(x + torch.zeros_like(x)) * C"),
+        ("x[m,k]", "x * torch.ones(m, k)"),
+        ("x[m,k]", "x / torch.ones(k, dtype=x.dtype) - torch.zeros(1, 1)"),
+        ("x[...]", "x * (torch.full_like(x, C) * C + 1)"),
+        ("x[...]", "x * 0 + (x - x)"),
+    ],
+    "pointless_convert": [("x[...]", "x.to(torch.float16).to(torch.float64)")],
+    "pointless_view": [("x[m,k]", "x.view(-1).view(m, k) + 1")],
+    "pointless_permute": [("x[m,k,j]", "x.permute(1, 2, 0).permute(2, 0, 1) * 2")],
+    "bmm_to_mm": [("x[1,m,k] y[1,k,j]", "torch.bmm(x, y)")],
+    "softmax": [
+        ("x[m,k]", "(x * C).softmax(-1)"),
+        ("x[m,k] y[m,1]", "(x / y).softmax(1)"),
+        ("x[m,k] y[1,k]", "(x * y).log_softmax(0)"),
+        ("x[m,k]", "p = x * C; (p - p.amax(1, keepdim=True)).exp()"),
+        ("x[m,k]", "p = (x - x.amax(1, keepdim=True)).exp(); p / p.sum(1, keepdim=True)"),
+    ],
+    "scatter_upon_const": [
+        ("i[m,1]:k", "torch.full((m, k), C).scatter(1, i, C)"),
+        ("x[m,k] i[m]:k", "F.cross_entropy(x, i, label_smoothing=0.1, ignore_index=1)"),
+    ],
+    "sfdp": [
+        (QKV, "(q @ k.transpose(-2, -1) / 2.0).softmax(-1) @ v"),
+        (QKV, "(q @ k.transpose(-2, -1) * 0.5).softmax(-1) @ v"),
+        (f"{QKV} m[s,t]", "(q @ k.transpose(-2, -1) / 3.0 + m).softmax(-1) @ v"),
+        (f"{QKV} m[b,1,1,t]", "(q @ k.transpose(-2, -1) + m).softmax(-1) @ v"),
+        ("q[b,s,e] k[b,t,e] v[b,t,e]", "torch.bmm(torch.bmm(q, k.mT).softmax(-1), v)"),
+        (HEADS_LAST, f"{SCORES} (p / 2.0).softmax(-1) {VALUES}"),
+        (f"{HEADS_LAST} m[b,1,s,t]", f"{SCORES} (p / 2.0 + m).softmax(-1) {VALUES}"),
+        (f"{HEADS_LAST} m[b,1,1,t]", f"{SCORES} (p + m).softmax(-1) {VALUES}"),
+        (
+            f"{HEADS_LAST} m[b,t]",
+            f"{SCORES} r = (m == 0).view(b, 1, 1, t).expand_as(p);"
+            f"(p / 2.0).masked_fill(r, torch.full((), NEG_INF)).softmax(-1) {VALUES}",
+        ),
+        (
+            f"{HEADS_LAST} m[1,1,s,t]:bool",
+            f"{SCORES} r = torch.where(m, p / torch.full((), 2.0), torch.full((), -1e4));"
+            f"r.softmax(-1) {VALUES}",
+        ),
+    ],
+    "scaled_dot_product": [
+        (f"{QKV} m[s,t]:bool", "F.scaled_dot_product_attention(q, k, v, m, scale=C)"),
+        (QKV, "F.scaled_dot_product_attention(q, k, v, is_causal=True)"),
+    ],
     # After autograd.
-    ("a[m,k] b[k,j] c[m,k] d[k,j]", "torch.mm(a, b) + torch.mm(c, d)"),
-    ("a[m,k] b[k,j] c[j]", "torch.mm(a, b) + c"),
-    ("a[m,k] b[k,j] c[m,j]", "torch.addmm(c, a, b, beta=C, alpha=C).relu()"),
-    ("a[b,m,k] y[b,k,j] c[j]", "torch.baddbmm(c, a, y, beta=0, alpha=C)"),
-    ("a[m,1] b[1,j]", "a @ b"),
-    ("a[b,1,k] y[b,k,1]", "a @ y"),
-    ("x[m,k]", "torch.full((m, k), C, dtype=x.dtype).cumsum(1) + x"),
-    ("x[m,k]", "x.amax(1, keepdim=True) - x.amax()"),
-    ("x[m,k]", "x.amin(0) + x.min()"),
-    ("x[m,k]", "p = (x - x.amax(1, keepdim=True)).exp(); p / p.sum(1, keepdim=True)"),
-    ("x[m,k]:positive", "1 / x.sqrt()"),
-    ("x[m,k] y[m,k]", "x.slice_scatter(y, 0, 0, m) + 1"),
-    ("x[m,k]", "F.pad(x.repeat(1, 1), (0, 0)) ** 1"),
-    ("x[m,k] y[m,k] z[m,k]", "x + C * y * z"),
-    # Attention.
-    (QKV, "(q @ k.transpose(-2, -1) / 2.0).softmax(-1) @ v"),
-    (QKV, "(q @ k.transpose(-2, -1) * 0.5).softmax(-1) @ v"),
-    (f"{QKV} m[s,t]", "(q @ k.transpose(-2, -1) / 3.0 + m).softmax(-1) @ v"),
-    (f"{QKV} m[b,1,1,t]", "(q @ k.transpose(-2, -1) + m).softmax(-1) @ v"),
-    (f"{QKV} m[s,t]:bool", "torch.where(m, q @ k.transpose(-2, -1) / 2.0, -1e4).softmax(-1) @ v"),
-    ("q[b,s,e] k[b,t,e] v[b,t,e]", "torch.bmm(torch.bmm(q, k.transpose(1, 2)).softmax(-1), v)"),
-    (
-        "q[b,s,h,e] k[b,s,h,e] v[b,s,h,e]",
-        "p = q.permute(0, 2, 1, 3) @ k.permute(0, 2, 1, 3).transpose(-2, -1);"
-        "(p / 2.0).softmax(-1) @ v.permute(0, 2, 1, 3)",
-    ),
-    (f"{QKV} m[s,t]:bool", "F.scaled_dot_product_attention(q, k, v, m, scale=C)"),
-    (QKV, "F.scaled_dot_product_attention(q, k, v, is_causal=True)"),
+    "cat_slice_cat": [("x[m,k] y[m,j]", "p = torch.cat([x, y], 1); torch.cat([p, p[:, :k]], 1)")],
+    "mm_plus_mm": [("a[m,k] b[k,j] c[m,k] d[k,j]", "torch.mm(a, b) + torch.mm(c, d)")],
+    "addmm": [
+        ("a[m,k] b[k,j] c[j]", "torch.mm(a, b) + c"),
+        ("a[m,k] b[k,j] c[m,j]", "torch.addmm(c, a, b, beta=C, alpha=C).relu()"),
+        ("a[b,m,k] y[b,k,j] c[j]", "torch.baddbmm(c, a, y, beta=0, alpha=C)"),
+    ],
+    "decompose_mm": [
+        ("a[m,1] b[1,j]", "a @ b"),
+        ("a[1,k] b[k,j]", "a @ b"),
+        ("a[b,1,k] y[b,k,1]", "a @ y"),
+    ],
+    "pointless_cumsum": [("x[m,k]", "torch.full((m, k), C, dtype=x.dtype).cumsum(1) + x")],
+    "reuse_partial": [
+        ("x[m,k]", "x.amax(1, keepdim=True) - x.amax()"),
+        ("x[m,k]", "x.amin(0) + x.min()"),
+    ],
+    "noop": [
+        ("x[m,k] y[m,k]", "x.slice_scatter(y, 0, 0, m) + 1"),
+        ("x[m,k]", "F.pad(x.repeat(1, 1), (0, 0)) ** 1"),
+        ("x[m,k]", "x[:, 0:k].ceil().view(x.dtype)"),
+    ],
     # Freezing, and oneDNN's fusions.
-    (f"{CONV} y[o,1,1]:weight", "F.conv2d(x, f, padding=1) * y + C"),
-    (f"{CONV} y[b,o,h,w]", "(F.conv2d(x, f, padding=1) + y).relu()"),
-    (CONV, "p = F.conv2d(x, f, padding=1); p * (p + 3).clamp(0, 6) / 6"),
-    (f"{IMAGE} f[o,c,1,1]:weight", "p = F.conv2d(x, f); torch.where(p > 0, p, p * C)"),
-    (LINEAR, "p = F.linear(x, w, bias); p * p.sigmoid()"),
-    (LINEAR, "p = F.linear(x, w) + bias; p * 0.5 * (1 + (p * 0.7071067811865476).erf())"),
-    (f"{LINEAR} y[o]:weight", "(F.linear(x, w, bias) - y) / C"),
-    ("x[m,k] u[k,j]:weight v[k,j]:weight w[k,j]:weight", "x @ u; x @ v; x @ w"),
-    ("x[m,k] w[o,k]:int8 s[o]", "F.linear(x, w.to(x.dtype)) * s"),
-    ("x[m,k] w[k,o]:int8 s[o]", "torch.mm(x, w.to(x.dtype)) * s"),
+    "binary_folding": [
+        (f"{CONV} y[o,1,1]:weight", "F.conv2d(x, f, padding=1) * y + C"),
+        (f"{LINEAR} y[o]:weight", "(F.linear(x, w, bias) - y) / C"),
+    ],
+    "conv_fusion": [
+        (f"{CONV} y[b,o,h,w]", "(F.conv2d(x, f, padding=1) + y).relu()"),
+        (CONV, "p = F.conv2d(x, f, padding=1); p * (p + 3).clamp(0, 6) / 6"),
+        (f"{IMAGE} f[o,c,1,1]:weight", "p = F.conv2d(x, f); torch.where(p > 0, p, p * C)"),
+        (f"{IMAGE} f[c,o,3,3]:weight", "F.hardtanh(F.conv_transpose2d(x, f, stride=2), -1, 2)"),
+    ],
+    "linear_fusion": [
+        (LINEAR, "p = F.linear(x, w, bias); p * p.sigmoid()"),
+        (LINEAR, "p = F.linear(x, w) + bias; p * 0.5 * (1 + (p * 0.7071067811865476).erf())"),
+        (f"{LINEAR} y[m,o]", "F.linear(x, w, bias) + y"),
+    ],
+    "matmul_fuse": [("x[m,k] u[k,j]:weight v[k,j]:weight w[k,j]:weight", "x @ u; x @ v; x @ w")],
+    "woq": [
+        ("x[m,k] w[o,k]:int8 s[o]", "F.linear(x, w.to(x.dtype)) * s"),
+        ("x[m,k] w[k,o]:int8 s[o]", "torch.mm(x, w.to(x.dtype)) * s"),
+    ],
     # Loops that the scheduler fuses, reorders, tiles and splits.
-    ("x[m,k]", "p = x - x.mean(1, keepdim=True); p * (p.pow(2).mean(1, keepdim=True) + 1).rsqrt()"),
-    ("x[m,k]", "x.sum(0); x.sum(1)"),
-    ("x[m,k] y[k,m]", "(x + y.t()).amax(0)"),
-    ("x[m,k] y[k,m]", "(x * y.t()).argmax()"),
-    ("x[m,m]", "x - x.sum(1) + x.t()"),
-    ("x[m,k] y[m,k]", "p, q = x.chunk(2, -1); torch.cat([-q, p], -1) * y"),
-    ("x[b,4,h,w] y[2]", "(x.view(b, 2, 2, h, w) * y.view(2, 1, 1, 1)).flatten(1, 2) + x"),
-    # Idioms.
-    ("w[r,k]:weight i[m,j]:r", "F.embedding(i, w, padding_idx=0).sum(1)"),
-    ("i[m]:k x[m,k]", "F.one_hot(i, k) * x"),
-    ("x[m,k] i[j]:m l[j]:k", "x[i, l]"),
-    ("x[m,k,o] i[j,1]:m l[r]:o", "x[i, :, l]"),
-    ("x[m,k]", "x.gather(1, x.argsort(dim=1, stable=True, descending=True))"),
-    (IMAGE, "p, i = F.max_pool2d(x, 2, return_indices=True); F.max_unpool2d(p, i, 2)"),
-    ("x[b,c,4,h,w]", "p, i = F.max_pool3d(x, 2, return_indices=True); F.max_unpool3d(p, i, 2)"),
-    (IMAGE, "F.fold(F.unfold(x, 2, padding=1), (h, w), 2, padding=1)"),
-    (
-        f"{IMAGE} t[b,2,3]",
-        "F.grid_sample(x, F.affine_grid(t, [b, c, 3, w], False), align_corners=False)",
-    ),
-    (IMAGE, 'F.interpolate(x, (3, 5), mode="bicubic", antialias=True)'),
-    (IMAGE, "F.lp_pool2d(x, 2, 2)"),
-    ("x[m,k]", "torch.fake_quantize_per_tensor_affine(x, 0.25, 3, 0, 15)"),
-    ("x[m,k] y[j,k]", "nn.utils.rnn.pad_sequence([x, y], padding_value=C)"),
-    ("x[m,m]", "torch.linalg.eigvalsh(x + x.mT)"),
-    ("x[m,k]", "torch.empty_like(x).copy_(x) + x.new_empty(k).fill_(C)"),
-]
+    "fusion.": [
+        ("x[m,k]", "p = x - x.mean(1, True); p * (p.pow(2).mean(1, True) + 1).rsqrt()"),
+        ("x[m,k]", "x.sum(0); x.sum(1)"),
+        ("x[m,k] y[k,m]", "(x + y.t()).amax(0)"),
+        ("x[m,k] y[k,m]", "(x * y.t()).argmax()"),
+        ("x[m,m]", "x - x.sum(1) + x.t()"),
+        ("x[m,k] y[m,k]", "p, q = x.chunk(2, -1); torch.cat([-q, p], -1) * y"),
+        ("x[b,4,h,w] y[2]", "(x.view(b, 2, 2, h, w) * y.view(2, 1, 1, 1)).flatten(1, 2) + x"),
+        ("x[m,k,j] y[k]", "p = x.permute(2, 0, 1) * y; p.contiguous(); p.sum(1)"),
+        ("x[m,k] y[m,k] z[m,k]", "x + C * y * z"),
+        ("x[m,k]:positive", "1 / x.sqrt()"),
+    ],
+    "idioms": [
+        ("w[r,k]:weight i[m,j]:r", "F.embedding(i, w, padding_idx=0).sum(1)"),
+        ("i[m]:k x[m,k]", "F.one_hot(i, k) * x"),
+        ("x[m,k] i[j]:m l[j]:k", "x[i, l]"),
+        ("x[m,k,o] i[j,1]:m l[r]:o", "x[i, :, l]"),
+        ("x[m,k]", "x.gather(1, x.argsort(dim=1, stable=True, descending=True))"),
+        (IMAGE, "p, i = F.max_pool2d(x, 2, return_indices=True); F.max_unpool2d(p, i, 2)"),
+        ("x[b,c,4,h,w]", "p, i = F.max_pool3d(x, 2, return_indices=True); F.max_unpool3d(p, i, 2)"),
+        (IMAGE, "F.fold(F.unfold(x, 2, padding=1), (h, w), 2, padding=1)"),
+        (f"{IMAGE} t[b,2,3]", "F.grid_sample(x, F.affine_grid(t, [b, c, 3, w], False))"),
+        (IMAGE, 'F.interpolate(x, (3, 5), mode="bicubic", antialias=True)'),
+        (IMAGE, "F.lp_pool2d(x, 2, 2)"),
+        ("x[m,k]", "torch.fake_quantize_per_tensor_affine(x, 0.25, 3, 0, 15)"),
+        ("x[m,k] y[j,k]", "nn.utils.rnn.pad_sequence([x, y], padding_value=C)"),
+        ("x[m,m]", "torch.linalg.eigvalsh(x + x.mT)"),
+        ("x[6,2,4] i[2,2]:3", "F.ctc_loss(x.log_softmax(2), i, (6, 5), (2, 1), blank=3)"),
+        ("x[m,k]", "torch.empty_like(x).copy_(x) + x.new_empty(k).fill_(C)"),
+    ],
+}
+# fmt: on

@@ -34,7 +34,10 @@ def operator(b: Operands) -> None:
     entries = entries_named(b.profile.ops)
     if b.profile.whole:
         entries = [entry for entry in entries if entry.is_exact]
-    entry = b.rng.choices(entries, [entry.weight for entry in entries])[0]
+    call(b, b.rng.choices(entries, [entry.weight for entry in entries])[0])
+
+
+def call(b: Operands, entry: Entry) -> None:
     freedoms = (0, 0, 0) if entry.is_as_sampled else FREEDOMS
     if not any(b.attempt(partial(_call, b, entry, freedom)) for freedom in freedoms):
         raise Reject(f"no valid call of {entry.name}")
@@ -82,7 +85,7 @@ def _write(b: Operands, entry: Entry, args: Sequence[Any], named: dict[str, Any]
         b.do(f"{function}({listed(args, **named | {'inplace': True})})")
         return "in place"
     if function and entry.info.supports_out and not b.profile.grad and b.chance(0.1):
-        with Validity(asks_meta=True):
+        with Validity():
             result = b.scopes[0].evaluate(f"{function}({listed(args, **named)})")
         out = b.like(result.shape, result.dtype)
         b.do(f"{function}({listed(args, **named, out=out)})")

@@ -1,7 +1,9 @@
 """Formulas, written out one operation to a statement, as they are or as near misses."""
 
 import ast
+import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -16,24 +18,27 @@ from .near_misses import mutate, mutate_shape
 from .writes import in_place
 
 OPERAND = re.compile(r"(\w+)\[(.*?)\](?::(\w+))?")
+NEAR_MISSES = ("formula", "formula", "operand", "write")  # what is changed or added
 OPERATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript)
 
 
 @generator("pattern")
 def pattern(b: Operands) -> None:
-    operands, formula = b.one_of(*FORMULAS)
-    tree, miss = (
-        ast.parse(formula),
-        b.one_of("none", "none", "formula", "formula", "operand", "write"),
-    )
-    b.note(formula, f"{formula}, near miss: {miss}")
+    name = b.one_of(*(name for name, ways in FORMULAS.items() for _ in ways))
+    formula(b, name, ("none", "none", *NEAR_MISSES))
+
+
+def formula(b: Operands, name: str, misses: Sequence[str]) -> None:
+    operands, text = b.one_of(*FORMULAS[name])
+    tree, miss = ast.parse(text), b.one_of(*misses)
+    b.note(text, f"{text}, near miss: {miss}")
     if miss == "formula":
         mutate(b, tree)
     writer = _Writer(b, b.dtype(FLOATS if b.chance(0.8) else DTYPES), writes=miss == "write")
     declared = OPERAND.findall(operands)
     odd = b.rng.randrange(len(declared)) if miss == "operand" else None
-    for number, (name, dims, kind) in enumerate(declared):
-        writer.declare(name, dims, kind, is_first=not number, is_odd=number == odd)
+    for number, (operand, dims, kind) in enumerate(declared):
+        writer.declare(operand, dims, kind, is_first=not number, is_odd=number == odd)
     for statement in tree.body:
         writer.visit(statement)
 
@@ -73,12 +78,16 @@ class _Writer(ast.NodeTransformer):
         if hasattr(torch, kind):
             return b.state(shape, b.any_dtype([getattr(torch, kind)]))
         if kind:
-            return b.index(shape, self.sizes.setdefault(kind, b.size()))
+            return b.index(
+                shape, int(kind) if kind.isdigit() else self.sizes.setdefault(kind, b.size())
+            )
         return b.like(shape, dtype, other_than=list(self.tensors.values()))
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id == "C":
             return _parsed(spell(self.b.scalar(self.dtype)))
+        if node.id == "NEG_INF":
+            return _parsed(spell(-math.inf))
         if node.id in self.tensors:
             return _parsed(self.tensors[node.id])
         if node.id in self.sizes:

@@ -1,0 +1,1 @@
+"""Mutants of a torch program, a user's or a generated one."""
