@@ -43,6 +43,8 @@ class Compiler(ABC):
     list_keys: ClassVar[tuple[str, ...]] = ()  # of these, the ones whose items can go one by one
     support_keys: ClassVar[tuple[str, ...]] = ()  # and the ones that change what it refuses
     fast_option: ClassVar[tuple[str, str] | None] = None  # compiles faster, and seldom hides a bug
+    # If "true", tests run on a cheap stand-in for the compiler, whose failures must be confirmed.
+    screen_key: ClassVar[str | None] = None
     # What to call the part that fails: by a random key that the bug needs, its level or its stage.
     components: ClassVar[Mapping[str, str]] = {}
     # Finding ids rest on these: replacements in a message, and the wordings of one fault.
@@ -114,6 +116,14 @@ class Compiler(ABC):
     def with_run_time_checks(self, spec: Spec) -> Spec:
         """The SPEC that confirms a failure, if this one skips checks for speed."""
         return spec
+
+    def screened(self, spec: Spec) -> Spec:
+        """The SPEC on the compiler's screen, unless it has none or the user has said no."""
+        return spec.with_default(self.screen_key, "true") if self.screen_key else spec
+
+    def stock(self, spec: Spec) -> Spec:
+        """The SPEC on the compiler as its users run it."""
+        return spec.with_key(self.screen_key, None) if self.screen_key else spec
 
     def is_valid(self, spec: Spec) -> bool:
         """Whether the passes that the SPEC lists may follow one another."""

@@ -47,6 +47,7 @@ class Client:
         self._original: WorkerProcess | None = None  # while `_process` is its fork
         self._is_testing = False  # whether `_process` is the one that tests run in
         self._warm_modes: set[tuple[str | None, ...]] = set()
+        self.warnings: list[str] = []  # from its warm-ups
         self._idle_bytes = 0
         self.slowest_s = 0.0  # of the tests that ended
         self._next_weighing = self._born = self._start_s = 0.0
@@ -81,7 +82,7 @@ class Client:
         if mode not in self._warm_modes:
             if self._original:
                 self.refresh()  # so that every later fork is warm too
-            self.set_up({"do": "warm_up", "settings": settings})
+            self.warnings = self.set_up({"do": "warm_up", "settings": settings})["warnings"]
             self._warm_modes.add(mode)
             self._idle_bytes = self._running().resident_bytes()
 

@@ -36,6 +36,12 @@ class Pool:
         """The SPEC's build. Raises BadInput unless it is there and can do all that is asked."""
         return self._resolve(spec)[0].build
 
+    def warm_up(self, spec: Spec) -> list[str]:
+        """Get the SPEC's worker ready, and give what it has to warn of."""
+        client, settings = self._resolve(spec)
+        client.warm_up(settings)
+        return client.warnings
+
     def expand(self, spec: Spec) -> list[Spec]:
         """The level that `spec` names, or else the usual ones."""
         levels = self.describe(spec).usual_levels

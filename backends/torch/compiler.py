@@ -28,6 +28,8 @@ class Torch(OnnxCompiler):
     driver = TorchDriver
     formats = ("onnx", "torch")
     keys = {"dynamic": tuple(settings.DYNAMIC), "spelling": (), "grad": ("true", "false")}
+    keys |= {"screen": ("true", "false")}
+    screen_key, warm_up_keys = "screen", ("screen",)
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
     translation_level = "eager"

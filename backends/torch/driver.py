@@ -19,6 +19,7 @@ from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
 from .messages import brief, is_refusal
+from .screen.screen import Screen
 from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
 from .watch import Watch
 
@@ -49,6 +50,7 @@ class TorchDriver(Driver):
         self.lay_out: Function | None = None  # the current program's, for its inputs
         self.cache = Path(os.environ["TMPDIR"], "inductor")
         self.lasting_files: set[Path] = set()
+        self.screen = Screen()
         self.session: Any = None  # of the latest torch program
 
     def use_gpu(self, number: int) -> str:
@@ -109,7 +111,13 @@ class TorchDriver(Driver):
         except Exception as error:
             # Such as a missing C++ compiler, which would otherwise make every test a finding.
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
+        if self.is_screened(settings) and (problem := self.screen.prove()):
+            self.warnings = [f"its screen does not work, so every test runs on stock. {problem}"]
         self.lasting_files = set(self.cache.rglob("*"))
+
+    def is_screened(self, settings: Settings) -> bool:
+        is_cpp = settings.level == "inductor" and settings.gpu is None
+        return is_cpp and settings.keys.get("screen") == "true"
 
     def compile(self, request: Request) -> Executable:
         self.prepare(request)
@@ -177,6 +185,7 @@ class TorchDriver(Driver):
     def prepare(self, request: Request) -> None:
         if self.session:
             self.session.close()
+        self.screen.switch(self.is_screened(request.settings))
         if self.device.type == "cuda":
             for path, allowed in cuda_flags(request.settings.tf32).items():
                 owner, _, name = path.rpartition(".")

@@ -68,6 +68,8 @@ class Driver:
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
 
+    warnings: Sequence[str] = ()  # for the user, from its warm-up
+
     def __init__(self, name: str) -> None:
         """`name` is the SPEC's."""
 

@@ -86,6 +86,7 @@ class Server:
             return {"forks": self.driver.FORKS and not self.gpu and forking.is_safe_to_fork()}
         elif header["do"] == "warm_up":
             self.driver.warm_up(Settings(**header["settings"]))
+            return {"warnings": self.driver.warnings}
         return {}
 
     def enter(self, stage: str) -> None:

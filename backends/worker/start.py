@@ -29,7 +29,8 @@ def main() -> None:
     faulthandler.enable(all_threads=False)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    importlib.import_module(f"{PACKAGE}.worker.server").serve(*descriptors)
+    serve = importlib.import_module(f"{PACKAGE}.worker.server").serve
+    importlib.import_module(f"{PACKAGE}.worker.stack").with_roomy_stack(lambda: serve(*descriptors))
 
 
 if __name__ == "__main__":

@@ -58,6 +58,7 @@ class Target:
     peers: tuple[Spec, ...] = ()  # those that may be asked for an opinion
     formats: dict[str, GraphOptions] = field(default_factory=dict, compare=False)  # to be generated
     left_out: tuple[str, ...] = ()  # why it gets none of the other formats that it takes
+    warnings: tuple[str, ...] = ()  # from its worker's warm-up
 
     @property
     def scarce(self) -> str | None:

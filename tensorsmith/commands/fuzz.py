@@ -46,6 +46,8 @@ def _announce(plan: Plan, executor: Executor, targets: Sequence[Target]) -> None
         say(f"fuzzing {name}, imported from {target.build.path}{against}")
         for reason in target.left_out:
             say(f"fuzzing {target.spec} with {reason}")
+        for warning in target.warnings:
+            display.warn(f"{target.spec}: {warning}")
         if plan.focus and plan.focus.example:
             passes = ", ".join(target.focus) or "no pass"
             say(f"fuzzing around {plan.focus.name}, which fires {passes}")

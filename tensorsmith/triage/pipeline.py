@@ -14,6 +14,7 @@ from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.blame import Culprit, blame, cause_upstream, suspect_operator
+from tensorsmith.triage.confirmation import confirmed, is_screened, on_stock
 from tensorsmith.triage.dedup.duplicates import duplicate_of, pattern_of
 from tensorsmith.triage.dedup.families import family_of
 from tensorsmith.triage.dedup.signature import ids_in_family, operators, unreduced_id
@@ -46,10 +47,16 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
     """For a campaign, where most hits are duplicates and must cost little."""
     by_id = {finding.id: finding for finding in known}
     result = tester.repeat(hit)
-    if symptom(result) != symptom(hit):
-        diagnosis = _unreduced(hit)
-    elif reduce and (same := duplicate_of(result, known, tester)):
+    recurs = symptom(result) == symptom(hit)
+    if recurs and reduce and (same := duplicate_of(result, known, tester)):
         return Triaged(same)
+    if is_screened(hit):
+        stock = confirmed(hit, tester)
+        is_faithful = recurs and reduce and symptom(stock) == symptom(hit)
+        if not (is_faithful and (diagnosis := _diagnose_on_the_screen(result, tester, by_id))):
+            return triage(stock, tester, known, reduce)
+    elif not recurs:
+        diagnosis = _unreduced(hit)
     elif reduce:
         diagnosis = diagnose(result, tester, by_id, seeks_the_cause=True)
     else:
@@ -57,6 +64,17 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
     if diagnosis.id in by_id:
         return Triaged(by_id[diagnosis.id])
     return publish(diagnosis, hit.program, tester)
+
+
+def _diagnose_on_the_screen(
+    result: Result, tester: Tester, known_ids: Collection[str]
+) -> Diagnosis | None:
+    """None unless the stock compiler fails on the reduced program in the same way."""
+    diagnosis = diagnose(result, tester, known_ids, seeks_the_cause=True)
+    if diagnosis.id in known_ids:
+        return diagnosis
+    stock = on_stock(diagnosis.result, tester)
+    return replace(diagnosis, result=stock) if symptom(stock) == symptom(diagnosis.result) else None
 
 
 def diagnose(

@@ -21,6 +21,7 @@ from tensorsmith.execute.probing import save_support
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.triage.confirmation import OnlyOnTheScreen
 from tensorsmith.triage.dedup.duplicates import duplicate_of
 
 TRIAGE_S = 180.0  # for one hit
@@ -184,6 +185,10 @@ class Coordinator:
             self._break_down(work, stream, str(error))
         elif isinstance(task.work, Finding) and isinstance(error, BadInput):
             self.rechecks.settle(task.work, None)  # this build lacks a pass that it needs
+        elif isinstance(task.work, int) and isinstance(error, OnlyOnTheScreen):
+            del self._attempts[task.work]
+            self.store.discard(task.work)
+            self._log_faults([f"{stream.name}\n{error}"])
         elif isinstance(error, BrokenProcessPool):
             self._log_faults([f"{stream.name}\na job was killed, perhaps for lack of memory"])
         elif not isinstance(error, JobLost):

@@ -17,6 +17,7 @@ from tensorsmith.oracles.verdict import Kind
 from tensorsmith.timing.selection import first_look, performance_checks
 
 LOWER_LEVEL_EVERY = 4
+STOCK_EVERY = 50  # one program in so many skips the screen, which cannot show every bug
 
 
 class LevelTests:
@@ -87,4 +88,5 @@ class LevelTests:
         if self.batch.plan.timing:
             return level
         random = Random(f"{self.batch.plan.seed} {self.index}")
-        return self.compiler.randomised(level, self.batch.target.build, random, self.trial.program)
+        spec = self.compiler.randomised(level, self.batch.target.build, random, self.trial.program)
+        return self.compiler.screened(spec) if (self.index + 1) % STOCK_EVERY else spec

@@ -24,6 +24,8 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     if plan.timing and not ordinary:
         raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
     prove(levels[0], workers)
+    screened = compiler_of(spec).screened(levels[-1])
+    warnings = workers.warm_up(screened) if screened != levels[-1] and not plan.timing else []
     focus = passes_of(plan.focus, (ordinary or levels)[-1], workers) if plan.focus else ()
     marks = [build.fingerprint, repr(spec.environment)]
     if build.max_workers:  # it will get jobs of its own
@@ -35,7 +37,7 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
             workers.release(baseline)
     levels = ordinary[-1:] if plan.timing else levels
     target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
-    return replace(target, formats=formats, left_out=left_out)
+    return replace(target, formats=formats, left_out=left_out, warnings=tuple(warnings))
 
 
 def formats_for(

@@ -1,0 +1,26 @@
+"""From a failure on a compiler's screen to the same test on the stock compiler."""
+
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.symptom import symptom_in_words
+from tensorsmith.execute.test import Result
+from tensorsmith.triage.tester import Tester
+
+
+class OnlyOnTheScreen(Exception):
+    """The stock compiler passes the test, so the failure is ours and no finding."""
+
+
+def is_screened(result: Result) -> bool:
+    return compiler_of(result.spec).stock(result.spec) != result.spec
+
+
+def on_stock(result: Result, tester: Tester) -> Result:
+    """In a process where no kernel of the screen has run."""
+    return tester.repeat(result, spec=compiler_of(result.spec).stock(result.spec), fresh=True)
+
+
+def confirmed(hit: Result, tester: Tester) -> Result:
+    if not (stock := on_stock(hit, tester)).is_hit:
+        program = hit.program.in_words(is_minimal=False)
+        raise OnlyOnTheScreen(f"only {hit.spec} fails on {program}: {symptom_in_words(hit)}")
+    return stock
