@@ -21,6 +21,7 @@ class Build:
     can_dry_run: bool = True  # whether `Workers.dry_run` is much cheaper than a test
     passes: tuple[str, ...] = ()  # what `disable=` accepts
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
+    options: tuple[str, ...] = ()  # what `option.` accepts, if the compiler can list it
     watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)

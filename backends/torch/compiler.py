@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.cache import cache_folder
@@ -14,8 +14,9 @@ from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch import cache, options, settings
+from tensorsmith.backends.torch import cache, options, program_options, settings
 from tensorsmith.backends.torch.driver import TorchDriver
+from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, TRAITS, translate
 from tensorsmith.backends.worker.driver import Settings, suggestion
@@ -30,15 +31,18 @@ class Torch(OnnxCompiler):
     keys = {"dynamic": tuple(settings.DYNAMIC), "spelling": (), "grad": ("true", "false")}
     keys |= {"screen": ("true", "false")}
     screen_key, warm_up_keys = "screen", ("screen",)
+    keys |= {"passes": (), "export": ("true", "false")}
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
     translation_level = "eager"
-    random_keys = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
-    list_keys = ("spelling",)
+    random_keys: ClassVar[tuple[str, ...]] = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
+    random_keys += ("export", "passes", *program_options.OPTION_KEYS)
+    list_keys = ("spelling", "passes")
     support_keys = ("grad",)
     components = {
         "grad": "gradient",
         "option.cpp_wrapper": "C++ wrapper",
+        "export": "AOTInductor",
         "eager": "eager",
         "aot_eager": "dynamo or AOT",
         "inductor": "inductor",
@@ -74,7 +78,11 @@ class Torch(OnnxCompiler):
         return outcome
 
     def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
-        return options.randomised(spec, random) if isinstance(program, Case) else spec
+        if isinstance(program, Case):
+            return options.randomised(spec, random)
+        return program_options.randomised(
+            spec, build, random, program.files()[PROGRAM_FILE].decode()
+        )
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         return options.attempts(spec, program) if isinstance(program, Case) else [spec]

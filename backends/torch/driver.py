@@ -20,7 +20,15 @@ from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
 from .messages import brief, is_refusal
 from .screen.screen import Screen
-from .settings import SUBSYSTEMS, coarsest_roundoff, compile_arguments, cuda_flags, inductor_options
+from .settings import (
+    OPTIONAL_PASSES,
+    SUBSYSTEMS,
+    coarsest_roundoff,
+    compile_arguments,
+    cuda_flags,
+    export_arguments,
+    inductor_options,
+)
 from .watch import Watch
 
 PROGRAM_FILE = "<program>"
@@ -73,11 +81,14 @@ class TorchDriver(Driver):
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
             "passes": list(SUBSYSTEMS),
+            "extra_passes": OPTIONAL_PASSES,
+            "options": import_module("torch._inductor").list_options(),
             "watched": [],  # its patterns are registered only as they are first needed
         }
 
     def check(self, settings: Settings) -> None:
         require_known("pass", settings.disabled, list(SUBSYSTEMS))
+        require_known("pass", settings.listed("passes"), OPTIONAL_PASSES)
         if options := inductor_options(settings):
             import torch._inductor
 
@@ -156,8 +167,9 @@ class TorchDriver(Driver):
         try:
             run = self.session.compiled(partial(self.wrapped, settings=request.settings))
         finally:
-            request.rewrites += self.watch.rewrites()
-        self.require_compiled()
+            request.rewrites += [*self.watch.rewrites(), *self.watch.reach.names()]
+        if export_arguments(request.settings) is None:
+            self.require_compiled()
         return run
 
     def call(self, executable: Any, request: Request) -> Sequence[Sequence[Tensor]]:
@@ -212,6 +224,12 @@ class TorchDriver(Driver):
         self.torch._dynamo.reset()
         self.torch._dynamo.utils.counters.clear()
         self.watch.clear()
+        if (arguments := export_arguments(settings)) is not None:
+            from .export import aot_tested
+
+            if format != "torch":
+                raise Refusal("export=true is for torch programs")
+            return aot_tested(eager, **arguments)
         return self.torch.compile(eager, **compile_arguments(settings, format))
 
     def require_compiled(self, was_skipped: bool = False) -> None:

@@ -18,6 +18,19 @@ SUBSYSTEMS: dict[str, dict[str, Any]] = {
     "buffer_reuse": {"inplace_buffers": False, "allow_buffer_reuse": False},
     "vectorization": {"cpp.simdlen": 1},
 }
+# What `passes=` may add. Inductor has them, and runs none unless it is told to.
+PRE_GRAD_PASSES = (
+    *("remove_split_with_size_one_pass", "merge_getitem_cat_pass", "merge_splits_pass"),
+    *("mutate_cat_pass", "split_cat_pass", "unbind_stack_pass", "split_cat_to_slices_pass"),
+    *("unbind_cat_to_view_pass", "split_stack_to_cats_pass", "unbind_stack_to_slices_pass"),
+    *("move_reshape_out_of_split_stack_pass", "einsum_to_pointwise_pass"),
+    *("batch_linear", "batch_linear_lhs", "batch_layernorm", "batch_tanh"),
+)
+POST_GRAD_PASSES = (
+    *("decompose_mm_pass", "unbind_stack_aten_pass", "split_cat_aten_pass"),
+    *("select_cat_aten_pass", "move_view_after_cat_aten_pass"),
+)
+OPTIONAL_PASSES = (*PRE_GRAD_PASSES, *POST_GRAD_PASSES)
 # The mode max-autotune-no-cudagraphs: a CUDA graph overwrites its last outputs by design.
 AUTOTUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
 DYNAMIC = {"true": True, "false": False, "auto": None}
@@ -26,11 +39,33 @@ ROUNDOFFS = {"float8": 2**-3, "bfloat16": 2**-8, "float16": 2**-11}
 
 
 def inductor_options(settings: Settings) -> dict[str, Any]:
-    options = dict(AUTOTUNING) if settings.level == "max-autotune" else {}
+    options: dict[str, Any] = dict(AUTOTUNING) if settings.level == "max-autotune" else {}
     options |= {name: option_value(text) for name, text in settings.options.items()}
+    for option, first, passes in (
+        ("pre_grad_fusion_options", "normalization_pass", PRE_GRAD_PASSES),
+        ("post_grad_fusion_options", "normalization_aten_pass", POST_GRAD_PASSES),
+    ):
+        if names := [name for name in settings.listed("passes") if name in passes]:
+            options[option] = {name: _pass_options(name) for name in [first, *names]}
     for name in settings.disabled:
         options.update(SUBSYSTEMS[name])
     return options
+
+
+def _pass_options(name: str) -> dict[str, int]:
+    """A batch fusion would otherwise wait for five operators that are alike."""
+    return {"min_fuse_set_size": 2} if name.startswith("batch_") else {}
+
+
+def export_arguments(settings: Settings) -> dict[str, Any] | None:
+    """Of `export.aot_compiled`, if AOTInductor stands in for `torch.compile`."""
+    if settings.keys.get("export") != "true" or settings.level in ("eager", "aot_eager"):
+        return None
+    given = {
+        "dynamic": settings.keys.get("dynamic") == "true",
+        "options": inductor_options(settings),
+    }
+    return {name: value for name, value in given.items() if value}
 
 
 def compile_arguments(settings: Settings, format: str = "onnx") -> dict[str, Any]:

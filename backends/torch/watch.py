@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from .reach import Reach
+
 # These count the compiler's book-keeping, or repeat another counter.
 NOT_A_REWRITE = re.compile(r"cache|bench|_nodes$|flop_count|hooks|precompile|bundler|^pattern_")
 
@@ -15,6 +17,7 @@ class Watch:
         from torch._inductor import pattern_matcher
 
         self.patterns: list[str] = []
+        self.reach = Reach()
         for kind in pattern_matcher.PatternEntry.__subclasses__():
             kind.apply = self._recording(kind.apply)
 
@@ -42,6 +45,7 @@ class Watch:
         from torch._inductor import metrics
 
         self.patterns.clear()
+        self.reach.clear()
         metrics.reset()
 
 

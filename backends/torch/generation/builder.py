@@ -172,7 +172,7 @@ class Builder:
             ]
             for name in written:
                 require_usable(scope.evaluate(name), self.profile)
-        if validity.depended_on_data:
+        if validity.sized_by_data or ".item()" in statement:
             self.note(DEPENDS_ON_DATA)
         # An input is looked at after the call anyway; the first of the others is the base.
         if written and written[0].startswith("t") and written[0] not in unread:

@@ -28,7 +28,7 @@ class Validity(TorchDispatchMode):
         super().__init__()
         self.asks_meta, self.checks_rules = asks_meta, checks_rules
         self.most_elements = most_elements
-        self.was_random = self.depended_on_data = False
+        self.was_random = self.sized_by_data = False
         self.written: list[Any] = []
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -37,7 +37,7 @@ class Validity(TorchDispatchMode):
         given = dict(zip(names, args, strict=False)) | kwargs
         name = op.overloadpacket.__name__.strip("_")
         if _depends_on_data(op, given):
-            self.depended_on_data = True
+            self.sized_by_data |= torch.Tag.dynamic_output_shape in op.tags
         elif self.asks_meta and not op.is_view:
             _ask_meta(op, args, kwargs, self.most_elements)
         if not self.checks_rules:

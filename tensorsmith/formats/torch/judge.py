@@ -9,6 +9,7 @@ from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.programs.observation import GRADIENT, Envelope, Observation
+from tensorsmith.backends.torch.settings import export_arguments
 from tensorsmith.execute.judge import Judge
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
@@ -92,6 +93,8 @@ class TorchJudge(Judge):
         if wrong := next(comparison.wrong_types(actual, eager), None):
             return self._unless_unstable(wrong, eager, spec)
         verdict = self._values(actual, eager, spec)
+        if export_arguments(spec.settings) is not None:  # export promises values, and no aliases
+            return verdict
         wrong = next(comparison.wrong_references(actual, eager), None)
         if wrong and verdict.kind is not Kind.WRONG:
             return self._unless_unstable(wrong, eager, spec)
