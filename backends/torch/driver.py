@@ -38,6 +38,7 @@ QUESTIONS = {
     "envelope": "programs.envelope",
     "generate": "generation.queries",
     "mutate": "generation.queries",
+    "capture": "capture.queries",
 }
 Function = Callable[..., Any]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.execute.format import Format, Shapes
+from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.formats.torch.reading import looks_like_a_program, read_exported, read_source
 from tensorsmith.graphgen.disk import child
@@ -14,6 +15,7 @@ from tensorsmith.graphgen.errors import BadInput
 class TorchFormat(Format):
     program = TorchProgram
     suffixes, file_names = (".py", ".pt2"), (PROGRAM_FILE,)
+    placeholders = PLACEHOLDERS
 
     def read(self, path: Path, inputs: Path | None, shapes: Shapes) -> TorchProgram:
         if inputs or shapes:

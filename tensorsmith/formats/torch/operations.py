@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 
 from tensorsmith.graphgen.program import Operation
 
@@ -33,12 +34,34 @@ VIEW_ATTRIBUTES = {"T", "mT", "H", "mH", "real", "imag"}
 METADATA = {"shape", "size", "dim", "ndim", "numel", "stride", "dtype", "device", "len", "range"}
 # These belong to Python's containers and to the setting up of a module.
 NOT_OPERATORS = {"append", "extend", "items", "eval", "train", "module", "__init__", "Size"}
+# Other names of one operator.
+ALIASES = {
+    **{"subtract": "sub", "multiply": "mul", "divide": "div", "true_divide": "div"},
+    **{"negative": "neg", "absolute": "abs", "clip": "clamp", "fix": "trunc", "ger": "outer"},
+    **{"concat": "cat", "concatenate": "cat", "row_stack": "vstack", "moveaxis": "movedim"},
+    **{"swapaxes": "transpose", "swapdims": "transpose", "expit": "sigmoid", "not_equal": "ne"},
+    **{"greater": "gt", "greater_equal": "ge", "less": "lt", "less_equal": "le"},
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
+    **dict.fromkeys(("half", "bfloat16", "float", "double", "int", "long", "short", "bool"), "to"),
+    **dict.fromkeys(("byte", "char", "cfloat", "cdouble", "type", "type_as"), "to"),
+}
+PLACEHOLDERS = ("neg", "neg_", "bitwise_not", "bitwise_not_")
+
+
+def operator_of(statement: ast.stmt) -> str:
+    """The last that it applies, if it applies any."""
+    reader = _Reader(ast.Module([], []))
+    reader.visit(statement)
+    return reader.operations[-1].op if reader.operations else ""
 
 
 def operations_of(tree: ast.Module) -> list[Operation]:
     """Those of `forward`, and of the functions and modules of this file that it uses."""
     reader = _Reader(tree)
     reader.expand("forward", [])
+    is_opaque = not isinstance(reader.definitions.get("forward"), ast.FunctionDef)
+    if is_opaque and not reader.operations:  # such as a model from a file or a library
+        reader.add("forward", [])
     return reader.operations
 
 
@@ -87,15 +110,21 @@ class _Reader:
         """An expression that builds a module, such as `nn.Sequential(nn.Linear(2, 2), Mine())`."""
         if isinstance(node, ast.Name) and node.id in self.definitions:
             return self.expand(node.id, operands)
+        if isinstance(node, ast.Attribute | ast.Subscript) and node is self.definitions.get(
+            "forward"
+        ):
+            return self.add(ast.unparse(node).partition(".")[2] or "forward", operands)  # a part
         count = len(self.operations)
         for child in ast.iter_child_nodes(node):
             operands = self.layers(child, operands)
         name = _last_name(node.func) if isinstance(node, ast.Call) else ""
         if name[:1].isupper() and name not in NOT_OPERATORS and len(self.operations) == count:
-            return self.add(name, operands)
+            return self.add(_function_of(name), operands)
         return operands
 
     def add(self, op: str, operands: list[str]) -> list[str]:
+        stem = op.removesuffix("_")
+        op = ALIASES.get(stem, stem) + op[len(stem) :]
         result = [f"%{len(self.operations)}"]
         self.operations.append(Operation(op, list(dict.fromkeys(operands)), result))
         return result
@@ -155,6 +184,12 @@ class _Reader:
         elif isinstance(target, ast.Tuple | ast.List):
             for element in target.elts:
                 self.store(element, operands)
+
+
+def _function_of(layer: str) -> str:
+    """`batch_norm` for `BatchNorm2d`: what is left once the layer has been traced."""
+    layer = re.sub(r"(?<=Norm)\dd", "", layer).replace("PReLU", "Prelu")
+    return re.sub("(?<=[a-z])(?=[A-Z](?!U))|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", layer).lower()
 
 
 def _operator(node: ast.AST) -> str | None:

@@ -1,0 +1,1 @@
+"""Eager runs of a torch program that tell the reducer what it holds and what it does."""

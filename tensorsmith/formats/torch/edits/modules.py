@@ -1,0 +1,106 @@
+"""Cutting a model down to one of its modules, and to the graph that it runs."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit, Impossible
+from tensorsmith.formats.torch.edits.eager import Eager
+from tensorsmith.formats.torch.edits.parsing import Splitter
+from tensorsmith.formats.torch.edits.printing import layer_of, printed
+from tensorsmith.formats.torch.edits.syntax import (
+    COMPREHENSIONS,
+    bound_by,
+    expression,
+    fresh,
+    renamed,
+)
+from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import
+from tensorsmith.formats.torch.program import TorchProgram
+
+LARGE = 40  # calls of torch functions, in a model that is searched module by module first
+LEAST = 4  # such calls in one of those modules; anything smaller is found in the graph
+LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
+
+
+def hides_operations(candidate: Candidate) -> bool:
+    """Whether `forward` runs operators that have no statement of their own."""
+    if not candidate.function:
+        return bool(candidate.calls)
+    own = {name for each in candidate.top if not is_import(each) for name in bound_by(each)}
+    own.add("self")
+    nodes = [node for statement in candidate.body for node in ast.walk(statement.node)]
+    callees = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    return (
+        any(isinstance(node, LOOPS) for node in nodes)
+        or not own.isdisjoint(candidate.uses)
+        or any(callee.endswith(".append") or callee.isidentifier() for callee in callees)
+    )
+
+
+def _set_aside(program: TorchProgram) -> tuple[str, list[ast.stmt]]:
+    """A new name for `forward`, and the source with that name and no other entry point."""
+    tree = ast.parse(program.source)
+    taken = {getattr(node, "id", None) or getattr(node, "name", "") for node in ast.walk(tree)}
+    names = itertools.chain(["model", "layer"], (f"model{n}" for n in itertools.count(2)))
+    root = next(name for name in names if name not in taken)
+    top = renamed(tree, {"forward": root}).body
+    return root, [each for each in top if set(ENTRY_POINTS).isdisjoint(bound_by(each))]
+
+
+def submodules(eager: Eager, candidate: Candidate, is_last_resort: bool) -> Iterator[Edit]:
+    """One of each kind of module, the cheapest first. Twins differ only in their weights."""
+    program = printed(candidate)
+    root, top = _set_aside(program)
+
+    def edit(path: str, candidate: Candidate) -> Candidate:
+        answer = eager.ask("module_arguments", program, root=root, path=path)
+        call = {fresh(): answer.value(source) for source in answer.report["arguments"]}
+        forward = ast.parse(f"forward = {path}").body
+        return Candidate(
+            (*top, *forward),
+            program.attachments,
+            (call,),
+            answer.tensors,
+            layer=path,
+            captures=candidate.captures + 1,
+        )
+
+    try:
+        report = eager.ask("module_calls", program, root=root).report
+    except Impossible:
+        return
+    if is_last_resort or report["cost"] > LARGE:
+        kinds = {call["kind"]: call for call in reversed(report["calls"])}
+        for call in sorted(kinds.values(), key=lambda call: call["cost"]):
+            if (1 if is_last_resort else LEAST) <= call["cost"] < report["cost"] + is_last_resort:
+                yield partial(edit, call["path"])
+
+
+def traced(eager: Eager, inlines: bool, candidate: Candidate) -> Candidate:
+    """As a function with a statement for each call of torch, and its weights as inputs."""
+    program = printed(candidate)
+    root, top = _set_aside(program)
+    answer = eager.ask("trace", program, root=root, inlines=inlines)
+    *earlier, graph = answer.report["graphs"]
+    splitter = Splitter([], top)
+    for given in graph["inputs"]:
+        hint = given["path"].rpartition(".")[2]
+        splitter.names[given["name"]] = fresh(hint if hint.isidentifier() else "")
+    names, layer = list(splitter.names.values()), layer_of(candidate)
+    calls = tuple(
+        {n: answer.value(each["value"]) for n, each in zip(names, call["inputs"], strict=True)}
+        for call in [*earlier, graph]
+        if len(call["inputs"]) == len(names)
+    )
+    for each in graph["statements"]:
+        is_inside = each["layer"].startswith(layer) and each["layer"] != root
+        for node in ast.parse(each["source"]).body:
+            splitter.add(node, each["with"], each["layer"] if is_inside else layer)
+    splitter.add(ast.Return(expression(f"[{', '.join(graph['outputs'])}]")))
+    (function,) = ast.parse("def forward(): pass").body
+    vars(function)["body"] = [HOLE]
+    new = Candidate((*top, function), program.attachments, calls, answer.tensors, layer=layer)
+    return replace(splitter.finish(new), captures=candidate.captures + 1)

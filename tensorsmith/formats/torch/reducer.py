@@ -1,0 +1,222 @@
+"""The smaller candidates of a torch program, in the order in which they are tried.
+
+A test may take seconds and an eager run takes milliseconds. So edits are made together, as many
+as stay valid in eager, and are taken apart only if the bug goes.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.programs.observation import GRADIENT
+from tensorsmith.formats.torch.edits import code, modules, statements, tensors
+from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible
+from tensorsmith.formats.torch.edits.eager import Eager, Recording
+from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
+from tensorsmith.formats.torch.edits.printing import printed
+from tensorsmith.formats.torch.edits.size import UNEDITED, Size, size_of
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.triage.reduce.reducer import Reducer
+
+FEW = 4  # statements, which are tried one by one
+MOST_CAPTURES = 6
+RecordedPass = Callable[[Candidate, Recording], Iterable[Edit]]
+
+
+class TorchReducer(Reducer[TorchProgram]):
+    """`_candidate` is `best` taken apart. Only once a test has passed is it known to fail too."""
+
+    _recorded: tuple[Candidate, Recording] | None = None
+    _is_wrong = False  # in a value of the forward pass, and not by an error
+
+    def size_of(self, program: TorchProgram) -> Size:
+        return self._sizes.get(program, UNEDITED)
+
+    def remove_nodes(self, failing_output: str) -> None:
+        self._is_wrong = bool(failing_output) and not failing_output.startswith(GRADIENT)
+        self._start(failing_output)
+        self._remove_statements()
+        while self._candidate.captures < MOST_CAPTURES and self._capture():
+            self._remove_statements()
+        while self._together(code.fewer_statements) | self._each(code.fewer_blocks) or self._each(
+            code.operands_for_operations
+        ):
+            self._remove_statements()
+        self._each(code.function_for_method)
+        for edits_of in (statements.out_of_place, statements.stand_ins):
+            if self._each(self._recorded_pass(edits_of)):
+                self._remove_statements()
+
+    def simplify(self) -> None:
+        for edits_of in (code.fewer_arguments, tensors.plain_tensors, tensors.least_sizes):
+            self._together(edits_of)
+        while any(self._together(partial(tensors.halved_sizes, end)) for end in (False, True)):
+            pass
+        self._together(tensors.smaller_axes)
+        self._together(tensors.lower_ranks)
+        self._together(self._recorded_pass(statements.literals_for_sizes))
+        for edits_of in (tensors.counting_values, tensors.random_values, tensors.rounded_values):
+            self._together(edits_of)
+
+    def without(self, places: Collection[int]) -> TorchProgram | None:
+        candidate = self._candidate
+        with suppress(Impossible):
+            for statement, (start, end) in zip(candidate.body, self._places, strict=True):
+                if start < end and all(place in places for place in range(start, end)):
+                    candidate = statements.cut(self._recording, statement.key, candidate)
+            program = printed(candidate)
+            is_cut = not places or program.node_count < self.best.node_count
+            return program if is_cut and self._eager.is_valid(program) else None
+        return None
+
+    def _start(self, failing_output: str) -> None:
+        """The first test is of a much smaller program, if that can be guessed."""
+        if not self._cut_to_a_module(is_last_resort=False):
+            if self._candidate.function:
+                self._narrow_to(failing_output, self._candidate)
+            else:
+                self._capture()
+        if self.best not in self._sizes and not self._try(self._candidate):
+            self._candidate = verbatim(self.best)
+            self._sizes[self.best] = size_of(self._candidate, self.best)
+
+    def _remove_statements(self) -> None:
+        if self._is_wrong and len(self._candidate.body) > FEW:
+            self._narrow_to_the_first_wrong_value()
+        self._each(code.fewer_calls)
+        self._together(code.fewer_contexts)
+        cuts = self._recorded_pass(statements.cuts)
+        if len(self._candidate.body) > FEW:
+            self._together(cuts)
+        self._together(self._recorded_pass(statements.fewer_outputs))
+        while self._each(cuts) or self._each(self._recorded_pass(statements.bypasses)):
+            self._together(self._recorded_pass(statements.fewer_outputs))
+
+    def _narrow_to(self, wrong: str, candidate: Candidate) -> bool:
+        """What that value depends on, and then only its last few statements."""
+        try:
+            sliced = statements.only_for(self._recording, wrong, candidate)
+        except Impossible:
+            return False
+        cuts, count = list(statements.cuts(sliced, self._recording)), 1
+        if len(cuts) > 1 and self._try(self._applied(cuts[:-1], sliced)[0]):
+            return True
+        is_narrowed = self._try(sliced)
+        while is_narrowed and (count := 2 * count) < len(cuts) > FEW:
+            if self._try(self._applied(cuts[:-count], sliced)[0]):
+                break
+        return is_narrowed
+
+    def _narrow_to_the_first_wrong_value(self) -> None:
+        """One test with every intermediate for an output saves a search. It is only a guess."""
+        with suppress(Impossible):
+            exposed = statements.exposed(self._recording, self._candidate)
+            if (
+                self.spec
+                and len(exposed.outputs) > 1
+                and self._is_valid(program := printed(exposed))
+            ):
+                self.require_budget()
+                self.tester.budget.spent += 1
+                if evidence := self.tester.trial(program).test(self.spec).verdict.evidence:
+                    self._narrow_to(evidence.output, exposed)
+
+    def _capture(self) -> bool:
+        """Bring out what modules, helpers and loops do."""
+        if not modules.hides_operations(self._candidate):
+            return False
+        traces = (partial(modules.traced, self._eager, inlines) for inlines in (False, True))
+        return any(map(self._try_edit, traces)) or self._cut_to_a_module(is_last_resort=True)
+
+    def _cut_to_a_module(self, is_last_resort: bool) -> bool:
+        edits = modules.submodules(self._eager, self._candidate, is_last_resort)
+        return modules.hides_operations(self._candidate) and any(map(self._try_edit, edits))
+
+    def _each(self, edits_of: Callable[[Candidate], Iterable[Edit]]) -> bool:
+        """For edits that will mostly lose the bug. The last comes first."""
+        before = self.best
+        for edit in reversed(list(edits_of(self._candidate))):
+            self._try_edit(edit)
+        return self.best is not before
+
+    def _together(self, edits_of: Callable[[Candidate], Iterable[Edit]]) -> bool:
+        """For edits that will mostly keep the bug: all at once, or else by halves."""
+        before, pending = self.best, [list(edits_of(self._candidate))]
+        while pending:
+            candidate, made = self._applied(pending.pop(), self._candidate)
+            if made and not self._try(candidate) and len(made) > 1:
+                pending += [made[: len(made) // 2], made[len(made) // 2 :]]
+        return self.best is not before
+
+    def _applied(self, edits: Sequence[Edit], start: Candidate) -> tuple[Candidate, list[Edit]]:
+        """With those of the edits that leave it valid, which are listed too."""
+        for is_careful in (False, True):
+            candidate, made = start, list[Edit]()
+            for edit in edits:
+                self.require_budget()
+                with suppress(Impossible):
+                    new = edit(candidate)
+                    if new is not candidate and (not is_careful or self._is_valid(printed(new))):
+                        candidate, made = new, [*made, edit]
+            if not made or self._is_valid(printed(candidate)):
+                break
+        return candidate, made
+
+    def _try_edit(self, edit: Edit) -> bool:
+        self.require_budget()
+        with suppress(Impossible):
+            return self._try(edit(self._candidate))
+        return False
+
+    def _try(self, candidate: Candidate) -> bool:
+        program = printed(candidate)
+        size = self._sizes[program] = size_of(candidate, program)
+        if size < self.size_of(self.best) and self._is_valid(program) and self.offer(program):
+            self._candidate = candidate
+            return True
+        return False
+
+    def _is_valid(self, program: TorchProgram) -> bool:
+        return self._eager.is_valid(program)
+
+    def _recorded_pass(self, edits_of: RecordedPass) -> Callable[[Candidate], Iterator[Edit]]:
+        def edits(candidate: Candidate) -> Iterator[Edit]:
+            with suppress(Impossible):
+                yield from edits_of(candidate, self._recording)
+
+        return edits
+
+    @property
+    def _recording(self) -> Recording:
+        if not self._recorded or self._recorded[0] is not self._candidate:
+            self._recorded = self._candidate, self._eager.record(self._candidate)
+        return self._recorded[1]
+
+    @cached_property
+    def _candidate(self) -> Candidate:
+        try:
+            answer = self._eager.ask("arguments", self.best)
+        except Impossible:
+            return verbatim(self.best)
+        calls = [list(map(answer.value_or_none, call)) for call in answer.report["calls"]]
+        return taken_apart(self.best, calls, answer.tensors)
+
+    @cached_property
+    def _places(self) -> list[tuple[int, int]]:
+        """For each statement, where its operations start and end."""
+        bare = replace(self._candidate, calls=(), outputs=())
+        heads = (replace(bare, body=bare.body[:length]) for length in range(len(bare.body) + 1))
+        return list(pairwise(printed(head, nests=False).node_count for head in heads))
+
+    @cached_property
+    def _sizes(self) -> WeakKeyDictionary[TorchProgram, Size]:
+        return WeakKeyDictionary()
+
+    @cached_property
+    def _eager(self) -> Eager:
+        spec = self.spec if self.spec and self.spec.name == "torch" else Spec("torch")
+        return Eager(self.tester.workers, spec.at("eager"))
