@@ -56,6 +56,10 @@ class Accuracy:
     undefined: Callable[[Call], Masks] | None = None
     # Where the result may jump while the operands go from their lowest to their highest.
     steps: Callable[[Call, Call], Masks] | None = None
+    # In spite of its steps, a last-bit difference usually stays small.
+    smooth: bool = False
+    # It only rounds to its result's dtype, however narrow its operands are.
+    converts: bool = False
     # The result is a monotonic staircase, so next to a step it is one of two values.
     staircase: bool = False
     # Operands whose values decide shapes or positions. None: those that must be integers.
@@ -87,6 +91,8 @@ DIVIDED = Accuracy("rounded", lambda fp, y, call, run: fp.divided(y), Reach.ELEM
 # For kernels that name their own inexact steps through `fp`.
 SUMMED = Accuracy("accumulating", exact_on_whole_numbers=True)
 COMPOSITE = Accuracy("composite", finite_only=True)
+# Evaluated through ONNX's function body for it, whose nodes have classes of their own.
+INLINED = Accuracy("inlined", steering=())
 RANDOM = Accuracy("random", reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
-from tensorsmith.graphgen.onnx.accuracy import Accuracy
+from tensorsmith.graphgen.onnx.accuracy import Accuracy, Reach
 from tensorsmith.graphgen.onnx.site import Site
 
 # Declares operands and attributes on the site. Returns the result's shape, or a tuple with the
@@ -25,8 +25,21 @@ class Operator:
     rule: Rule | None  # None: judged in users' models, but never generated
     kernel: Kernel | None  # None: onnx.reference's
     accuracy: Accuracy
+    # Its traits. docs/adding-an-operator.md says what each is used for.
     weight: float = 1.0  # how often it is tried
     walk: Walk | None = None  # evaluates it in a kernel's place, by running bodies or other nodes
+    family: str = ""  # of operators that can take one another's place
+    commutative: bool = False
+    converse: str = ""  # another operator that gives the same on the operands in reverse
+    self_checking: bool | None = None  # None: if it is element-wise or has `list_lengths`
+    list_lengths: range | None = None  # all operands but the first are lists, of such a length
+    takes_shape: bool = False  # its last operand is its result's shape
+    expands: bool = False  # its result grows with the product of its last operand
+    measures: bool = False  # its result only states its operand's sizes
+    window_operand: int | None = None  # the slot of weights that end in a window's sizes
+    signed_factors: bool = False  # `alpha` and `beta` may be zero or negative
+    absorbs_scales: bool = False  # a compiler may move a factor into its sums
+    qdq_role: Literal["", "quantise", "dequantise", "layer", "clamp"] = ""
 
     def shapes(self, site: Site) -> Sequence[Any]:
         """Runs the rule, and gives the shape of each result."""
@@ -34,6 +47,12 @@ class Operator:
         shapes = self.rule(site)
         several = isinstance(shapes, tuple) and shapes and isinstance(shapes[-1], list | tuple)
         return shapes if several else [shapes]
+
+    @cached_property
+    def is_self_checking(self) -> bool:
+        """Whether shape inference and the kernel between them enforce all that is specified."""
+        usual = self.accuracy.reach is Reach.ELEMENTWISE or self.list_lengths is not None
+        return usual if self.self_checking is None else self.self_checking
 
     @cached_property
     def keywords(self) -> frozenset[str]:
@@ -48,7 +67,7 @@ class Operator:
 
 
 def reads(*attributes: str) -> Callable[[Kernel], Kernel]:
-    """Declares attributes that a kernel reads from `call.node` instead of taking them by name."""
+    """Declares attributes that a kernel knows of without taking them by name."""
 
     def declare(kernel: Kernel) -> Kernel:
         kernel.reads = frozenset(attributes) | getattr(kernel, "reads", frozenset())  # type: ignore[attr-defined]

@@ -1,11 +1,17 @@
 """The table of operators, gathered from the files that define them."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
 from tensorsmith.graphgen.onnx import operators as definitions
+from tensorsmith.graphgen.onnx.accuracy import INLINED, Reach
 from tensorsmith.graphgen.onnx.definition import DEFINED, Operator
+from tensorsmith.graphgen.onnx.dtypes import is_float
+from tensorsmith.graphgen.onnx.graph import Node
+
+_UNKNOWN = Operator("", None, None, INLINED)
 
 
 @cache
@@ -17,3 +23,29 @@ def operators() -> dict[str, Operator]:
 
 def generated_operators() -> list[str]:
     return [name for name, entry in operators().items() if entry.rule]
+
+
+def lookup(op: str) -> Operator:
+    """The operator's definition, or one without a rule or a trait if it has none."""
+    return operators().get(op, _UNKNOWN)
+
+
+def family_of(op: str) -> tuple[str, ...]:
+    """The operator and those that can take its place, in the order of their definitions."""
+    family = lookup(op).family
+    return tuple(name for name, entry in DEFINED.items() if family and entry.family == family)
+
+
+def steering(node: Node) -> tuple[int, ...]:
+    """The slots of the operands that say where or how many, rather than what."""
+    schema, accuracy = node.schema, lookup(node.op).accuracy
+    if accuracy.steering is not None:
+        return accuracy.steering
+    if accuracy.reach is Reach.ELEMENTWISE or schema is None:
+        return ()
+    dtypes = {slot: schema.allowed[schema.input_type(slot)] for slot in range(1, len(node.inputs))}
+    return tuple(slot for slot in dtypes if not any(map(is_float, dtypes[slot])))
+
+
+def steering_names(nodes: Iterable[Node]) -> set[str]:
+    return {node.inputs[k] for node in nodes for k in steering(node) if k < len(node.inputs)}

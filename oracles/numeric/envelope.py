@@ -19,7 +19,8 @@ from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
-from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
+from tensorsmith.graphgen.onnx.reference.kernels import compute
+from tensorsmith.graphgen.onnx.registry import steering
 from tensorsmith.graphgen.onnx.walker import Scope
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
@@ -159,7 +160,7 @@ def _corners(call: Call, operands: Operands) -> tuple[Call, Call]:
 
 def _check_steering(entry: Operator, operands: Operands, low: Call, high: Call) -> None:
     steps = entry.accuracy.steps
-    for slot in steering_slots(entry, low.node):
+    for slot in steering(low.node):
         x = operands[slot] if slot < len(operands) else None
         if x is None or not (x.masked or x.spread is not None):
             continue

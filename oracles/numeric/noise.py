@@ -67,7 +67,7 @@ def float_attributes(call: Call) -> list[float]:
 def precision_of(call: Call, accuracy: Accuracy, declared: Precision | None) -> Precision:
     """The coarsest format in which a node may rightly be computed."""
     dtypes = [d for d in (*call.result_dtypes[:1], *call.dtypes) if d is not None and is_float(d)]
-    if call.node.op in ("Cast", "CastLike"):
+    if accuracy.converts:
         dtypes = dtypes[:1]
     for name in ("stash_type", "softmax_precision", "precision"):
         if code := call.node.get(name):

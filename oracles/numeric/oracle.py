@@ -12,6 +12,7 @@ from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, Array, is_float, roundoff
 from tensorsmith.graphgen.onnx.graph import Graph, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import (
     PARTLY_JUDGED,
     Bounds,
@@ -32,7 +33,6 @@ from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEWEST_SAMPLES, FEW_SAMPLES, ALL_SAMPLES = 2, 4, 24
 
-FOLDED_INTO = ("Conv", "ConvTranspose", "MatMul", "Gemm")
 
 _FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
 _SEVERITY = (Kind.UNDECIDED, Kind.OK, Kind.SPECIAL, Kind.WRONG)
@@ -248,7 +248,8 @@ class Oracle:
     def _has_huge_factors(self, output: str, input_set: int) -> bool:
         """Moving a scale past them may overflow a term, and then give either infinity or NaN."""
         graph = self.graph.pruned([output])
-        names = {n for node in graph.nodes if node.op in FOLDED_INTO for n in node.inputs if n}
+        sums = (node for node in graph.nodes if lookup(node.op).absorbs_scales)
+        names = {name for node in sums for name in node.inputs if name}
         given = {**graph.constants, **self.case.input_sets[input_set]}
         computed = self._ranges(input_set, FEWEST_SAMPLES, None, sorted(names - given.keys()))
         factors = [given[n] for n in names & given.keys()] + [b.expected for b in computed if b]

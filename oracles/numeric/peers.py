@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tensorsmith.graphgen.onnx.accuracy import RANDOM
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff, widen
-from tensorsmith.graphgen.onnx.graph import Graph
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.graph import Graph, Node
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import Bounds, close, wrong_count, wrong_type, wrong_value
 from tensorsmith.oracles.verdict import Kind, Verdict
 
@@ -18,17 +19,12 @@ Outputs = Sequence[Sequence[Array]]
 NOTE = "compared with another level or back end, because {reason}"
 
 
-def _is_smooth(graph: Graph) -> bool:
-    """Whether a last-bit difference is sure to stay small, as far as the known operators go."""
-    for node in graph.walk():
-        entry = operators().get(node.op)
-        if "Random" in node.op or "Quant" in node.op:
-            return False
-        if entry and node.op not in ("Div", "Sqrt", "Pow", "Cast", "MaxPool"):
-            accuracy = entry.accuracy
-            if accuracy.steps or accuracy.staircase or accuracy.name == "random":
-                return False
-    return True
+def _is_smooth(node: Node) -> bool:
+    """Whether a last-bit difference stays small. Of a vendor's operator, only the name can tell."""
+    accuracy = lookup(node.op).accuracy
+    if accuracy.staircase or accuracy is RANDOM or "Random" in node.op or "Quant" in node.op:
+        return False
+    return accuracy.smooth or not accuracy.steps
 
 
 def _bounds(other: Array, coarsest: float) -> Bounds:
@@ -59,7 +55,7 @@ def against_peer(
                 if not outside.any():
                     continue
                 verdict = wrong_value(Kind.WRONG, name, value, bounds, outside, index)
-            if not _is_smooth(graph) or not is_float(other.dtype):
+            if not all(map(_is_smooth, graph.walk())) or not is_float(other.dtype):
                 note += "; a rounding or a random draw could explain the difference"
                 return Verdict(Kind.UNDECIDED, verdict.title, verdict.evidence, note)
             return Verdict(verdict.kind, verdict.title, verdict.evidence, note)

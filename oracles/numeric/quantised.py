@@ -9,10 +9,12 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import Call
 from tensorsmith.graphgen.onnx.dtypes import INT32
-from tensorsmith.graphgen.onnx.graph import Graph
+from tensorsmith.graphgen.onnx.graph import Graph, Node
+from tensorsmith.graphgen.onnx.registry import lookup
 
-_LAYERS = ("Conv", "ConvTranspose", "Gemm")
-_CLAMPS = ("Relu", "Clip")
+
+def _role(node: Node) -> str:
+    return lookup(node.op).qdq_role
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Dequantised:
 
     step: float = 0.0  # of its grid, if it still lies on one
     is_mixed: bool = False  # it has been through a layer with float weights
-    is_brimful: bool = False  # it holds an int32 so large that a sum with it may overflow
+    may_overflow: bool = False  # it holds an int32 so large that a sum with it may overflow
 
     def slack(self, quantise: Call) -> float:
         """In steps of the QuantizeLinear that reads it.
@@ -31,24 +33,22 @@ class Dequantised:
         """
         if self.is_mixed:
             return np.inf
-        scale = quantise.operand(1) if quantise.node.op == "QuantizeLinear" else None
+        scale = quantise.operand(1) if _role(quantise.node) == "quantise" else None
         finest = np.abs(scale).min(initial=np.inf) if self.step and scale is not None else np.inf
         return float(1 + np.rint(self.step / finest / 2))
 
 
 def descent(call: Call, operands: list[Dequantised | None], is_exact: bool) -> Dequantised | None:
     """Of a node's float results. One that only moves or selects elements keeps their grid."""
-    if "Dequantize" in call.node.op:
-        is_brimful = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
+    if _role(call.node) == "dequantise":
+        is_huge = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
         step = float(np.abs(call.operands[1]).max(initial=0))
-        return Dequantised(step, is_brimful=bool(is_brimful))
+        return Dequantised(step, may_overflow=bool(is_huge))
     if not any(operands):
         return None
     step = max(x.step for x in operands if x) if is_exact else 0.0
-    has_float_weights = call.node.op in _LAYERS and operands[0] and not all(operands[1:])
-    return Dequantised(
-        step, is_mixed=bool(has_float_weights) or any(x.is_mixed for x in operands if x)
-    )
+    has_float_weights = _role(call.node) == "layer" and operands[0] and not all(operands[1:])
+    return Dequantised(step, bool(has_float_weights) or any(x.is_mixed for x in operands if x))
 
 
 def note_quantised_layers(graph: Graph) -> None:
@@ -58,11 +58,11 @@ def note_quantised_layers(graph: Graph) -> None:
     """
     nodes = list(graph.walk())
     makers = {name: node for node in nodes for name in node.outputs}
-    for node in (node for node in nodes if node.op == "QuantizeLinear"):
+    for node in (node for node in nodes if _role(node) == "quantise"):
         maker = makers.get(node.inputs[0])
-        while maker and maker.op in _CLAMPS:
+        while maker and _role(maker) == "clamp":
             maker = makers.get(maker.inputs[0])
-        if maker and maker.op in _LAYERS:
+        if maker and _role(maker) == "layer":
             maker.cache["is_quantised"] = True
 
 
@@ -70,6 +70,7 @@ def has_open_result(
     call: Call, operands: list[Dequantised | None], result: Dequantised | None
 ) -> bool:
     """An integer kernel quantises float weights as it likes, and adds its bias in 32 bits."""
-    if call.node.op in _LAYERS and all(operands) and any(x and x.is_brimful for x in operands):
+    overflows = any(x and x.may_overflow for x in operands)
+    if overflows and all(operands) and _role(call.node) == "layer":
         return True
     return bool(result and result.is_mixed and call.node.cache.get("is_quantised"))

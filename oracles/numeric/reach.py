@@ -37,7 +37,7 @@ def _through_kernel(
 ) -> list[Mask]:
     poisoned = [
         x if mask is None else np.where(mask, np.nan, x)
-        for x, mask in zip(as_floats(entry, call), masks, strict=True)
+        for x, mask in zip(as_floats(call), masks, strict=True)
     ]
     outcome = compute(entry, call.on(poisoned))
     return per_result(tuple(y.dtype != FLOAT64 or np.isnan(y) for y in outcome), results)

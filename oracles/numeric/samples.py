@@ -11,7 +11,8 @@ from tensorsmith.graphgen.onnx.accuracy import Call, Reach, Results
 from tensorsmith.graphgen.onnx.arithmetic import WholeNumbers
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, widen
-from tensorsmith.graphgen.onnx.reference.kernels import compute, steering_slots
+from tensorsmith.graphgen.onnx.reference.kernels import compute
+from tensorsmith.graphgen.onnx.registry import steering
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.noise import (
     SINGLE,
@@ -95,10 +96,10 @@ class Sampler:
             result.certain, result.stepped = False, True
 
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
-        accuracy, steering = self.entry.accuracy, steering_slots(self.entry, self.call.node)
+        accuracy, fixed = self.entry.accuracy, steering(self.call.node)
         selects = accuracy.exact and accuracy.steps is not None  # by the true value, if it is known
         return [
-            None if x is None or slot in steering or (selects and x.certain) else x.samples
+            None if x is None or slot in fixed or (selects and x.certain) else x.samples
             for slot, x in enumerate(operands)
         ]
 

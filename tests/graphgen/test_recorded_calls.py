@@ -12,8 +12,9 @@ from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.dtypes import GENERATED
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.mutation.law import has_rule, rule_admits
+from tensorsmith.graphgen.onnx.mutation.law import rule_admits
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.registry import lookup
 
 # Each of these has a recorded call that its rule does not admit. None may join them unexplained.
 EXCUSES = {
@@ -37,7 +38,7 @@ def recorded_call(test):
     if len(graph.nodes) != 1 or not all(isinstance(x, np.ndarray | np.generic) for x in arrays):
         return None
     (node,), inputs = graph.nodes, dict(zip(graph.inputs, map(np.asarray, arrays), strict=True))
-    if not has_rule(node.op) or node.opset < OLDEST_OPSET:
+    if not lookup(node.op).rule or node.opset < OLDEST_OPSET:
         return None
     graph.constants.update(list(inputs.items())[1:])
     try:

@@ -17,7 +17,7 @@ from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.registry import generated_operators, operators
+from tensorsmith.graphgen.onnx.registry import family_of, generated_operators, operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Term
 from tensorsmith.graphgen.options import GraphOptions
@@ -95,6 +95,28 @@ def test_every_standard_operator_has_an_error_class_or_a_body():
     names = {schema.name for schema in defs.get_all_schemas() if not schema.domain}
     covered = operators().keys() | {"Constant"}
     assert [op for op in names - covered if not schema_of(op, NEWEST_OPSET).has_body] == []
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "AveragePool LpPool MaxPool",
+        "GlobalAveragePool GlobalLpPool GlobalMaxPool",
+        "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
+        "ReduceProd ReduceSumSquare ReduceSum",
+        "ArgMax ArgMin",
+        "CumSum CumProd",
+        "Softmax LogSoftmax Hardmax",
+        "Max Min Mean Sum",
+        "Add Sub Mul Div",
+        "Less LessOrEqual Greater GreaterOrEqual Equal",
+        "And Or Xor",
+        "BitwiseAnd BitwiseOr BitwiseXor",
+    ],
+)
+def test_a_family_keeps_the_order_that_decides_finding_ids(family):
+    members = tuple(family.split())
+    assert {family_of(op)[: len(members)] for op in members} == {members}
 
 
 def test_z3_fits_nodes_of_many_kinds_and_sizes_to_a_given_shape():

@@ -12,11 +12,12 @@ from tensorsmith.graphgen.onnx.building.drawn import DrawnSite
 from tensorsmith.graphgen.onnx.building.operands import realise
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.features import features_of
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Undefined, Unrunnable
-from tensorsmith.graphgen.onnx.registry import Operator, operators
+from tensorsmith.graphgen.onnx.registry import operators
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, is_static, same_shape
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site

@@ -16,10 +16,11 @@ from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.drawn import DrawnSite, draw_size
 from tensorsmith.graphgen.onnx.context import Operand, Reject
+from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOAT32, INT64, Array, DType, is_float, limits
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
@@ -27,7 +28,6 @@ from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
 
 T = TypeVar("T")
 _DRAWS = 12
-_TAKE_LISTS = ("Reshape", "Squeeze", "Unsqueeze", "Slice", "Expand", "Tile")
 
 
 def _arithmetic(op: str, swapped: bool = False) -> Callable[["Tensor", Any], "Tensor"]:
@@ -167,8 +167,7 @@ class Composer:
         outputs = [builder.draft.name("t") if is_wanted else "" for is_wanted in wanted]
         node = Node(op, self.opset, [x.name if x else "" for x in operands], outputs, attributes)
         self.require(_types_suit(schema, operands))
-        self.require(_lists_are_lists(op, operands))
-        self.require(_largest_result(op, operands) <= 4 * builder.budget)
+        self.require(_lists_suit(lookup(op), operands, 4 * builder.budget))
         try:
             self.require_allowed(result_dtypes(node, [x.dtype if x else None for x in operands]))
             features = builder.supported_features(node, operands)
@@ -210,9 +209,8 @@ class Composer:
         where: Callable[[Site], object] = lambda site: True,
         draws: int = _DRAWS,
     ) -> list[Value]:
-        builder, schema, entry = self.builder, self.schema(op), operators().get(op)
-        if entry is None or entry.rule is None:
-            raise Reject
+        builder, schema, entry = self.builder, self.schema(op), lookup(op)
+        self.require(entry.rule)
         for _ in range(draws):
             builder.candidates, builder.remaining = values, 1
             site = DrawnSite(builder, schema)
@@ -226,11 +224,14 @@ class Composer:
         raise Reject
 
 
-def _lists_are_lists(op: str, operands: Sequence[Value | None]) -> bool:
-    """ONNX's checker takes a shape or axes of any rank. Squeezing no axes has two readings."""
-    takes_lists = op in _TAKE_LISTS or op.startswith("Reduce")
-    lists = [x.array for x in operands[1:] if x and takes_lists]
-    return all(x.ndim == 1 and (op == "Squeeze") <= x.size <= MAX_RANK for x in lists)
+def _lists_suit(entry: Operator, operands: Sequence[Value | None], largest: int) -> bool:
+    """ONNX's checker takes a shape or axes of any rank, and a result of any size."""
+    lengths, sizes = entry.list_lengths, operands[-1] if entry.expands else None
+    if lengths and not all(
+        x.array.ndim == 1 and x.array.size in lengths for x in operands[1:] if x
+    ):
+        return False
+    return not sizes or prod(max(abs(n), 1) for n in sizes.array.ravel().tolist()) <= largest
 
 
 def _types_suit(schema: Schema, operands: Sequence[Value | None]) -> bool:
@@ -240,9 +241,3 @@ def _types_suit(schema: Schema, operands: Sequence[Value | None]) -> bool:
         for slot, x in enumerate(operands)
         if x is not None and (kind := schema.input_type(slot))
     )
-
-
-def _largest_result(op: str, operands: Sequence[Value | None]) -> int:
-    """For the operators whose operands are sizes, before any memory is asked for."""
-    sizes = operands[-1] if op in ("Expand", "Tile", "ConstantOfShape") else None
-    return prod(max(abs(size), 1) for size in sizes.array.ravel().tolist()) if sizes else 0

@@ -10,7 +10,7 @@ from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.cut import Step
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import DType
-from tensorsmith.graphgen.onnx.reference.kernels import steering_slots
+from tensorsmith.graphgen.onnx.registry import steering
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, is_static, same
 from tensorsmith.graphgen.onnx.site import ANY_RANK, Wanted, broadcast
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, Value
@@ -31,7 +31,7 @@ class ReplayedSite(SolvedSite):
         super().__init__(context, step.node.schema)
         self.entry, self.node, self.recorded = entry, step.node, step.operands
         self.shapes, self.prefix = shapes, prefix
-        self.steering = steering_slots(entry, step.node)
+        self.steering = steering(step.node)
         self.domains: dict[int, Domain] = {}  # what the rule allows in each operand
         self.as_before: list[tuple[Term, int]] = []  # sizes that the node states, and their values
         for slot, dtype in enumerate(step.node.result_dtypes or ()):

@@ -9,6 +9,7 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.draft import Draft
 from tensorsmith.graphgen.onnx.graph import Graph, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.values import Value
 
 
@@ -52,7 +53,7 @@ class Sketch:
         as_nodes = {n.output[0] for n in graph.proto.node if not n.input} if graph.proto else set()
         constant = set(graph.constants)
         for node in graph.nodes:
-            if node.op in ("Shape", "Size") or constant.issuperset(node.reads()):
+            if lookup(node.op).measures or constant.issuperset(node.reads()):
                 constant.update(node.outputs)
         for node in (graph.nodes[position] for position in positions):
             names = [name for name in (*node.inputs, *node.outputs) if name]

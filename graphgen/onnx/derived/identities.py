@@ -14,7 +14,7 @@ from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.dtypes import INT64, DType, from_code, is_float
 from tensorsmith.graphgen.onnx.graph import read_node
 from tensorsmith.graphgen.onnx.reference.functions import body_of
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import lookup
 
 
 @dataclass
@@ -59,9 +59,8 @@ class Spot:
     @property
     def is_pointwise(self) -> bool:
         """One operand, one result, and no element looks at another."""
-        entry = operators().get(self.node.op_type)
         alone = len(self.node.input) == len(self.node.output) == 1
-        return alone and entry is not None and entry.accuracy.reach is Reach.ELEMENTWISE
+        return alone and lookup(self.node.op_type).accuracy.reach is Reach.ELEMENTWISE
 
 
 def _function_body(spot: Spot) -> bool:
@@ -85,16 +84,11 @@ def _function_body(spot: Spot) -> bool:
     return not any(a.HasField("g") for inner in body.node for a in inner.attribute)
 
 
-_COMMUTATIVE = ("Add", "Mul", "Sum", "Mean", "Max", "Min", "And", "Or", "Xor", "Equal")
-_MIRRORED = {name: name for name in (*_COMMUTATIVE, "BitwiseAnd", "BitwiseOr", "BitwiseXor")}
-_MIRRORED |= {"Greater": "Less", "GreaterOrEqual": "LessOrEqual"}
-_MIRRORED |= {second: first for first, second in _MIRRORED.items()}
-
-
 def _swapped_operands(spot: Spot) -> bool:
-    op, operands = spot.node.op_type, list(spot.node.input)
-    swappable = op in _MIRRORED and operands != operands[::-1] and spot.opset >= 7
-    return swappable and spot.done(spot.add(_MIRRORED[op], *operands[::-1]))
+    entry, operands = lookup(spot.node.op_type), list(spot.node.input)
+    op = entry.name if entry.commutative else entry.converse
+    swappable = op != "" and operands != operands[::-1] and spot.opset >= 7
+    return swappable and spot.done(spot.add(op, *operands[::-1]))
 
 
 _FORMULAS: dict[str, Callable[..., str]] = {

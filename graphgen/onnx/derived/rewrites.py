@@ -15,8 +15,7 @@ from onnx import TensorProto, helper, numpy_helper, shape_inference
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.derived.identities import IDENTITIES, Spot
 from tensorsmith.graphgen.onnx.graph import opsets_of, read_node
-from tensorsmith.graphgen.onnx.reference.kernels import steering_slots
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import operators, steering_names
 
 _TRIES = 4  # places at which one kind of rewrite is attempted
 
@@ -71,14 +70,11 @@ def _declaration(tensor: TensorProto) -> onnx.ValueInfoProto:
 
 
 def _constant_as_input(copy: _Copy) -> bool:
-    """Not one that steers: compilers may rightly need a shape or an axis to be constant."""
-    steering = set(copy.types) - {name for node in copy.graph.node for name in node.input}
-    for node in copy.graph.node:
-        if entry := operators().get(node.op_type):
-            slots = steering_slots(entry, read_node(node, copy.opsets))
-            steering.update(node.input[slot] for slot in slots if slot < len(node.input))
-    steering.update(info.name for info in copy.graph.input)
-    choices = [k for k, tensor in enumerate(copy.graph.initializer) if tensor.name not in steering]
+    """Feeds a constant that steers nothing: compilers may rightly need a shape to be constant."""
+    known = (read_node(n, copy.opsets) for n in copy.graph.node if n.op_type in operators())
+    kept = steering_names(known) | {info.name for info in copy.graph.input}
+    free = {name for node in copy.graph.node for name in node.input} - kept
+    choices = [k for k, tensor in enumerate(copy.graph.initializer) if tensor.name in free]
     if choices:
         tensor = copy.graph.initializer.pop(copy.rng.choice(choices))
         copy.feed(_declaration(tensor), numpy_helper.to_array(tensor))

@@ -16,7 +16,7 @@ from tensorsmith.graphgen.onnx.cut import Step, recorded
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.shapes.sizes import (
     Expression,
     Shape,
@@ -61,9 +61,8 @@ class _Problem:
         return [("=", expression(x), expression(y)) for x, y in zip(a, b, strict=True)]
 
     def _replay(self, step: Step) -> ReplayedSite | None:
-        node, entry = step.node, operators().get(step.node.op)
-        for _ in range(_REPLAYS if entry and entry.rule and entry.kernel else 0):
-            assert entry is not None
+        node, entry = step.node, lookup(step.node.op)
+        for _ in range(_REPLAYS if entry.rule and entry.kernel else 0):
             site = ReplayedSite(self.builder, entry, step, self.shapes, f"n{len(self.own)}u")
             if (shapes := site.replay()) is None:
                 continue

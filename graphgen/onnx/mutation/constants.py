@@ -6,8 +6,8 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Tensor
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, is_float, limits, widen
-from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder
+from tensorsmith.graphgen.onnx.registry import lookup, steering
 from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.onnx.values import Value
 
@@ -77,11 +77,11 @@ def constant_shape(g: Rebuilder, copy: Copy) -> Sequence[Value]:
 
 def setting_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     """Axes, sizes, starts and indices."""
-    g.require(is_self_checking(copy.op) and copy.operands[0])
+    g.require(lookup(copy.op).is_self_checking and copy.operands[0])
     slot, old = _constant(g, copy, steers=True)
     numbers = changed_integers(g, old.array.ravel().tolist(), Tensor(g, copy.operands[0] or old))
     shape = old.array.shape if len(numbers) == old.array.size else [len(numbers)]
-    if copy.op == "Gather" and g.chance(0.3):
+    if not lookup(copy.op).list_lengths and g.chance(0.3):
         shape = [*shape, 1] if len(numbers) != 1 or not shape else []
     setting = g.constant(np.reshape(numbers, shape), old.dtype)
     return g.lawful(copy.with_operand(slot, setting.value))

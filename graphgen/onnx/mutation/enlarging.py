@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
+from tensorsmith.graphgen.onnx.registry import lookup
 
 TARGET_ELEMENTS = (2**16, 2**17, 2**18, 2**19)  # in the largest tensor
 LARGEST_SIZE = 1024  # some operators hold a size's square inside them
@@ -34,10 +35,6 @@ def enlarged(new_rebuilder: Callable[[], Rebuilder]) -> Sketch:
 
 def _window_sizes(sketch: Sketch) -> set[int]:
     """A window as large as its image would take for ever."""
-    values = sketch.draft.values
-    weights = (
-        values[node.inputs[3 if node.op == "QLinearConv" else 1]]
-        for node in sketch.draft.nodes
-        if "Conv" in node.op
-    )
+    slots = {node: lookup(node.op).window_operand for node in sketch.draft.nodes}
+    weights = (sketch.draft.values[node.inputs[slot]] for node, slot in slots.items() if slot)
     return {size for weight in weights for size in weight.array.shape[2:]}

@@ -9,22 +9,14 @@ import numpy as np
 from tensorsmith.graphgen.onnx.building.drawn import draw_size
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, INT64, Array, is_float
-from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder, converted_to
+from tensorsmith.graphgen.onnx.registry import lookup, steering_names
 from tensorsmith.graphgen.onnx.values import ANY, Family, Value
-
-_SPELLS_SIZES = ("Reshape", "Expand", "ConstantOfShape")
-
-
-def settings_of(sketch: Sketch) -> set[str]:
-    """The operands that say where or how many."""
-    nodes = sketch.draft.nodes
-    return {node.inputs[k] for node in nodes for k in steering(node) if k < len(node.inputs)}
 
 
 def _data_leaves(sketch: Sketch) -> list[Value]:
-    draft, settings = sketch.draft, settings_of(sketch)
-    read = draft.read() - settings
+    draft = sketch.draft
+    read = draft.read() - steering_names(draft.nodes)
     leaves = [*draft.inputs, *(draft.values[name] for name in draft.constants)]
     return [leaf for leaf in leaves if leaf.name in read and leaf.dtype in GENERATED]
 
@@ -43,8 +35,8 @@ def other_dtype(g: Rebuilder) -> Sketch:
 
 def with_sizes(g: Rebuilder, sizes: dict[int, int], only_inputs: bool = False) -> Sketch:
     """Every size in `sizes` changes wherever it stands, so that what was equal stays equal."""
-    settings, nodes = settings_of(g.parent), g.parent.draft.nodes
-    spelled = {node.inputs[-1] for node in nodes if node.op in _SPELLS_SIZES}
+    settings = steering_names(nodes := g.parent.draft.nodes)
+    spelled = {node.inputs[-1] for node in nodes if lookup(node.op).takes_shape}
 
     def resized(leaf: Value) -> Array:
         array = leaf.array
@@ -106,7 +98,7 @@ def at_the_builders_opset(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     if old is None or old.since == new.since:
         return g.carry(copy)
     given = [x for x in copy.operands if x]
-    if not is_self_checking(copy.op):
+    if not lookup(copy.op).is_self_checking:
         if any(isinstance(x, str) or name == "ceil_mode" for name, x in copy.attributes.items()):
             return g.drawn(copy.op, given)
         return g.carry(copy)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.graph import Graph
-from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
+from tensorsmith.graphgen.onnx.registry import lookup, steering
 from tensorsmith.graphgen.onnx.values import ANY, Family
 
 Change = Callable[[Array, np.random.Generator], Array]
@@ -39,10 +39,10 @@ def free_inputs(graph: Graph) -> list[str]:
     sources = {name: {name} for name in graph.inputs if name not in graph.constants}
     free = set(sources)
     for node in graph.nodes:
-        if node.op in ("Shape", "Size"):
+        if lookup(node.op).measures:
             continue
         slots = range(not node.bodies, len(node.inputs))
-        bound = {*steering(node), *(() if is_self_checking(node.op) else slots)}
+        bound = {*steering(node), *(() if lookup(node.op).is_self_checking else slots)}
         reaching = {source for name in node.reads() for source in sources.get(name, ())}
         free -= reaching if node.bodies else set()
         for slot in (slot for slot in bound if slot < len(node.inputs)):

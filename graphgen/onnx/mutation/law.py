@@ -12,55 +12,21 @@ import onnx
 from onnx import helper, numpy_helper, shape_inference
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.replayed import ReplayedSite
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import Step, recorded
 from tensorsmith.graphgen.onnx.dtypes import Array, to_code
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.reference.kernels import steering_slots
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import lookup, operators, steering
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.shapes.solver import solve_near
 from tensorsmith.graphgen.onnx.values import Value
 from tensorsmith.graphgen.options import GraphOptions
 
-# Shape inference and the kernel between them enforce all that is specified for these, and for
-# the element-wise operators that are not listed after them.
-_SELF_CHECKING = {
-    *("MatMul", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Concat", "Slice"),
-    *("Gather", "Expand", "Tile", "Shape", "Size", "Softmax", "LogSoftmax", "Identity", "Max"),
-    *("Min", "Sum", "Mean", "ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceProd"),
-    *("ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp"),
-}
-_ELEMENTWISE_WITH_TERMS = {
-    "Clip",
-    "PRelu",
-    "Mod",
-    "Dropout",
-    "BitShift",
-    "BitCast",
-    "DequantizeLinear",
-}
 REPLAYS = 12  # of twenty nodes that some replay matches, nineteen need no more
 _PATIENT_REPLAYS = 60
 _REPLAYS_A_SOLVE = 6
-
-
-def is_self_checking(op: str) -> bool:
-    entry = operators().get(op)
-    is_elementwise = entry is not None and entry.accuracy.reach is Reach.ELEMENTWISE
-    return op in _SELF_CHECKING or (is_elementwise and op not in _ELEMENTWISE_WITH_TERMS)
-
-
-def has_rule(op: str) -> bool:
-    return op in operators() and operators()[op].rule is not None
-
-
-def steering(node: Node) -> tuple[int, ...]:
-    entry = operators().get(node.op)
-    return steering_slots(entry, node) if entry else ()
 
 
 def inference_agrees(
@@ -131,7 +97,7 @@ def lawful_operators(case: Case) -> set[str]:
     with suppress(Unevaluable, Unrunnable):
         for step in filter(None, recorded(case)):
             op = step.node.op
-            if has_rule(op) and not is_self_checking(op) and verdicts.get(op, True):
+            if lookup(op).rule and not lookup(op).is_self_checking and verdicts.get(op, True):
                 verdicts[op] = rule_admits(
                     step.node, step.values, Random(0), tries=_PATIENT_REPLAYS
                 )

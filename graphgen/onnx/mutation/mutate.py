@@ -11,8 +11,8 @@ from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation import constants, graphs, nodes
-from tensorsmith.graphgen.onnx.mutation.law import steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Action, Rebuilder
+from tensorsmith.graphgen.onnx.registry import steering
 
 NewBuilder = Callable[[int | None], Builder]  # at this opset, or at any that is allowed
 Mutation = Callable[[NewBuilder, Sketch, Sequence[Sketch]], Sketch]

@@ -11,14 +11,14 @@ from tensorsmith.graphgen.onnx.building.builder import menu
 from tensorsmith.graphgen.onnx.building.composer import Tensor
 from tensorsmith.graphgen.onnx.dtypes import to_code
 from tensorsmith.graphgen.onnx.mutation.constants import changed_integers
-from tensorsmith.graphgen.onnx.mutation.law import is_self_checking, steering
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder
+from tensorsmith.graphgen.onnx.registry import lookup, steering
 from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import Value
 
 # What optimisers look through, or forget to.
 _BYSTANDERS = ("Identity", "Cast", "Cast", "Transpose", "Reshape", "Neg", "Dropout", "Unsqueeze")
-_SIGNED_FACTORS = ("alpha", "beta", "gamma")
+_FACTORS = ("alpha", "beta", "gamma", "epsilon")
 
 
 def _data(g: Rebuilder, copy: Copy) -> tuple[int, Value]:
@@ -30,10 +30,10 @@ def attribute(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     schema, first = g.schema(copy.op), g.choice(*filter(None, copy.operands[:1]))
     name = g.choice(*schema.attributes)
     kind, old = schema.attributes[name], copy.attributes.get(name, schema.defaults.get(name))
-    g.require(kind == AttributeProto.FLOAT or is_self_checking(copy.op))
+    g.require(kind == AttributeProto.FLOAT or lookup(copy.op).is_self_checking)
     new: object
-    if kind == AttributeProto.FLOAT and (name in _SIGNED_FACTORS or name == "epsilon") and old:
-        signed = name != "epsilon" and copy.op in ("Gemm", "LeakyRelu", "HardSigmoid", "Elu")
+    if kind == AttributeProto.FLOAT and name in _FACTORS and old:
+        signed = name != "epsilon" and lookup(copy.op).signed_factors
         g.require(first.dtype.kind not in "iu")
         new = float(np.float32(old * g.choice(0.5, 2, 30, *[-1, 0] * signed)))
     elif name == "to":
@@ -96,8 +96,8 @@ def _relatives(op: str, opset: int) -> list[str]:
 
 
 def other_operator(g: Rebuilder, copy: Copy) -> Sequence[Value]:
-    relatives = [op for op in _relatives(copy.op, g.opset) if is_self_checking(op)]
-    if relatives and is_self_checking(copy.op) and g.chance(0.75):
+    relatives = [op for op in _relatives(copy.op, g.opset) if lookup(op).is_self_checking]
+    if relatives and lookup(copy.op).is_self_checking and g.chance(0.75):
         return g.lawful(replace(copy, op=g.choice(*relatives)))
     return [g.follow(Tensor(g, _data(g, copy)[1])).value]
 

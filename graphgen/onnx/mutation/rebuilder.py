@@ -14,14 +14,10 @@ from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.mutation.law import (
-    has_rule,
-    inference_agrees,
-    is_self_checking,
-    rule_admits,
-)
+from tensorsmith.graphgen.onnx.mutation.law import inference_agrees, rule_admits
 from tensorsmith.graphgen.onnx.mutation.refit import refitted
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.values import Value
 
 
@@ -120,7 +116,7 @@ class Rebuilder(Composer):
         )
         if is_alike and not changed and copy.attributes is old.attributes and all(old.outputs):
             return self._repeated(copy)
-        if not is_self_checking(copy.op) and has_rule(copy.op):
+        if not lookup(copy.op).is_self_checking and lookup(copy.op).rule:
             self.require(self._satisfies_its_rule(copy, is_alike))
         return self.add(
             copy.op,
@@ -189,7 +185,7 @@ class Rebuilder(Composer):
 
     def _resized(self, copy: Copy) -> list[Value]:
         """z3 finds sizes for the node's own constants and inputs, and settings, that fit again."""
-        self.require(self.builder.options.solver and has_rule(copy.op))
+        self.require(self.builder.options.solver and lookup(copy.op).rule)
         pairs = zip(copy.operands, copy.before, strict=False)
         self.require(any(x and old and x.array.shape != old.array.shape for x, old in pairs))
         free = [k for k, x in enumerate(copy.operands) if x and self.is_leaf(x)]

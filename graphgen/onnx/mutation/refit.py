@@ -13,7 +13,8 @@ from tensorsmith.graphgen.onnx.building.solved import LARGEST_SIZE
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.mutation.law import REPLAYS, replays, steering
+from tensorsmith.graphgen.onnx.mutation.law import REPLAYS, replays
+from tensorsmith.graphgen.onnx.registry import steering
 from tensorsmith.graphgen.onnx.shapes.sizes import Expression, Shape, Term, is_static, resolved
 from tensorsmith.graphgen.onnx.shapes.solver import solve_near
 from tensorsmith.graphgen.onnx.values import Value

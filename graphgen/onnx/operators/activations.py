@@ -1,5 +1,6 @@
 """Activation functions."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ _SATURATING = approximated(lambda x, y: 1)
 # x times a saturating gate.
 _GATED = approximated(lambda x, y: np.abs(x)).but(finite_only=True)
 _FORMULA = COMPOSITE.but(reach=Reach.ELEMENTWISE, finite_only=False)
+
+
+def leaky_relu(x: Array, alpha: Any) -> Array:
+    return np.where(x < 0, alpha * x, x)
 
 
 def sigmoid(x: Array) -> Array:
@@ -81,14 +86,15 @@ def swiglu(a: Array, b: Array, alpha: float, fp: Arithmetic) -> Array:
     return fp.rounded(fp.approximated(a * sigmoid(alpha * a), lambda: np.abs(a)) * b)
 
 
-define("Relu", unary(), lambda x: np.maximum(x, 0), EXACT, weight=1.5)
-define("LeakyRelu", unary(alpha=_SLOPES), lambda x, alpha: np.where(x < 0, alpha * x, x), ROUNDED)
+_with_slope = partial(define, signed_factors=True)
+define("Relu", unary(), lambda x: np.maximum(x, 0), EXACT, weight=1.5, qdq_role="clamp")
+_with_slope("LeakyRelu", unary(alpha=_SLOPES), leaky_relu, ROUNDED)
 define("Sigmoid", unary(), sigmoid, _SATURATING)
 define("Softplus", unary(), softplus_by_definition, _FORMULA)
 define("Softsign", unary(), lambda x: x / (1 + np.abs(x)), approximated())
-define("HardSigmoid", unary(alpha=_SLOPES, beta=(0.0, 0.3, 0.6)), hard_sigmoid, _FORMULA)
+_with_slope("HardSigmoid", unary(alpha=_SLOPES, beta=(0.0, 0.3, 0.6)), hard_sigmoid, _FORMULA)
 define("HardSwish", unary(), hard_swish, _FORMULA.but(single=True))
-define("Elu", unary(alpha=_SLOPES), elu, _FORMULA)
+_with_slope("Elu", unary(alpha=_SLOPES), elu, _FORMULA)
 define("Selu", unary(alpha=_POSITIVE, gamma=_POSITIVE), selu, _FORMULA)
 define("Celu", unary(alpha=_POSITIVE), celu, _FORMULA)
 define("Gelu", unary(approximate=("none", "tanh")), gelu, _GATED.but(single=True))
@@ -104,7 +110,7 @@ def _swiglu(site: Site) -> Shape:
     return x.shape
 
 
-@operator("PRelu", lambda x, slope: np.where(x < 0, x * slope, x), ROUNDED)
+@operator("PRelu", leaky_relu, ROUNDED, self_checking=False)
 def _prelu(site: Site) -> Shape:
     return site.broadcast_operand(site.operand(empty=True).shape, grows=False)
 
@@ -164,7 +170,10 @@ def _beyond_a_default_bound(call: Call) -> Masks:
     return (x == -np.inf) & (low is None) | (x == np.inf) & (high is None)
 
 
-@operator("Clip", clip, EXACT.but(undefined=_beyond_a_default_bound), weight=1.5)
+_CLIPPED = EXACT.but(undefined=_beyond_a_default_bound)
+
+
+@operator("Clip", clip, _CLIPPED, weight=1.5, self_checking=False, qdq_role="clamp")
 def _clip(site: Site) -> Shape:
     x = site.operand(empty=True)
     if site.maybe("min", 0.8):
@@ -185,7 +194,9 @@ def _drops_at_random(call: Call) -> Masks:
     return bool(training is not None and training and (ratio is None or ratio != 0))
 
 
-@operator("Dropout", dropout, EXACT.but(undefined=_drops_at_random), weight=0.7)
+@operator(
+    "Dropout", dropout, EXACT.but(undefined=_drops_at_random), weight=0.7, self_checking=False
+)
 def _dropout(site: Site) -> tuple[Shape, ...]:
     x = site.operand(empty=True)
     site.option("seed", 1, 7)

@@ -1,6 +1,6 @@
 """Element-wise operators of several operands, with broadcasting."""
 
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -34,20 +34,22 @@ _ADDING = SUMMED.but(reach=Reach.ELEMENTWISE)
 _INEXACT = _ADDING.but(exact_on_whole_numbers=False)
 _COMPARING = EXACT.but(steps=jumps(lambda a, b: (a > b) * 1 - (a < b)))
 
-define("Add", binary(), lambda a, b, fp: fp.add(a, b), _ADDING, weight=3)
-define("Sub", binary(), lambda a, b, fp: fp.add(a, -b), _ADDING, weight=2)
-define("Mul", binary(), np.multiply, ROUNDED, weight=3)
-define("And", binary(), np.logical_and, EXACT, weight=2)
-define("Or", binary(), np.logical_or, EXACT, weight=2)
-define("Xor", binary(), np.logical_xor, EXACT, weight=2)
-define("BitwiseAnd", binary(), np.bitwise_and, EXACT)
-define("BitwiseOr", binary(), np.bitwise_or, EXACT)
-define("BitwiseXor", binary(), np.bitwise_xor, EXACT)
-define("Equal", binary(), np.equal, _COMPARING)
-define("Greater", binary(), np.greater, _COMPARING)
-define("GreaterOrEqual", binary(), np.greater_equal, _COMPARING)
-define("Less", binary(), np.less, _COMPARING)
-define("LessOrEqual", binary(), np.less_equal, _COMPARING)
+_arithmetic = partial(define, family="arithmetic")
+_arithmetic("Add", binary(), lambda a, b, fp: fp.add(a, b), _ADDING, weight=3, commutative=True)
+_arithmetic("Sub", binary(), lambda a, b, fp: fp.add(a, -b), _ADDING, weight=2)
+_arithmetic("Mul", binary(), np.multiply, ROUNDED, weight=3, commutative=True)
+define("And", binary(), np.logical_and, EXACT, weight=2, family="logic", commutative=True)
+define("Or", binary(), np.logical_or, EXACT, weight=2, family="logic", commutative=True)
+define("Xor", binary(), np.logical_xor, EXACT, weight=2, family="logic", commutative=True)
+define("BitwiseAnd", binary(), np.bitwise_and, EXACT, family="bitwise", commutative=True)
+define("BitwiseOr", binary(), np.bitwise_or, EXACT, family="bitwise", commutative=True)
+define("BitwiseXor", binary(), np.bitwise_xor, EXACT, family="bitwise", commutative=True)
+_comparison = partial(define, family="comparison")
+_comparison("Less", binary(), np.less, _COMPARING, converse="Greater")
+_comparison("LessOrEqual", binary(), np.less_equal, _COMPARING, converse="GreaterOrEqual")
+_comparison("Greater", binary(), np.greater, _COMPARING, converse="Less")
+_comparison("GreaterOrEqual", binary(), np.greater_equal, _COMPARING, converse="LessOrEqual")
+_comparison("Equal", binary(), np.equal, _COMPARING, commutative=True)
 
 
 def _variadic(site: Site) -> Shape:
@@ -57,10 +59,11 @@ def _variadic(site: Site) -> Shape:
     return shape
 
 
-define("Max", _variadic, lambda *xs: reduce(np.maximum, xs), EXACT)
-define("Min", _variadic, lambda *xs: reduce(np.minimum, xs), EXACT)
-define("Sum", _variadic, lambda *xs, fp: fp.add(*xs), _ADDING)
-define("Mean", _variadic, lambda *xs, fp: fp.divided(fp.add(*xs) / len(xs)), _INEXACT)
+_of_any_number = partial(define, family="variadic", commutative=True)
+_of_any_number("Max", _variadic, lambda *xs: reduce(np.maximum, xs), EXACT)
+_of_any_number("Min", _variadic, lambda *xs: reduce(np.minimum, xs), EXACT)
+_of_any_number("Mean", _variadic, lambda *xs, fp: fp.divided(fp.add(*xs) / len(xs)), _INEXACT)
+_of_any_number("Sum", _variadic, lambda *xs, fp: fp.add(*xs), _ADDING)
 
 
 def divide(a: Array, b: Array) -> Array:
@@ -77,13 +80,8 @@ def _traps(call: Call) -> Masks:
 
 
 _POLE = jumps(lambda a, b: np.sign(b) + np.zeros_like(a))
-define(
-    "Div",
-    binary(NONZERO),
-    divide,
-    DIVIDED.but(undefined=_traps, may_trap=True, overflows=False, steps=_POLE),
-    weight=2,
-)
+_QUOTIENT = DIVIDED.but(undefined=_traps, may_trap=True, overflows=False, steps=_POLE, smooth=True)
+_arithmetic("Div", binary(NONZERO), divide, _QUOTIENT, weight=2)
 
 
 def _needs_fmod(dtype: DType, opset: int) -> bool:
@@ -116,7 +114,7 @@ _MODULO = _ADDING.but(
 )
 
 
-@operator("Mod", modulo, _MODULO)
+@operator("Mod", modulo, _MODULO, self_checking=False)
 def _mod(site: Site) -> Shape:
     shape: Shape = binary(NONZERO)(site)
     if _needs_fmod(site.types["T"], site.opset):
@@ -146,7 +144,10 @@ def _power_undefined(call: Call) -> Masks:
     return not is_float(call.dtypes[0]) and (y < 0) | (y != np.floor(y))
 
 
-@operator("Pow", power, _INEXACT.but(steps=_power_steps, undefined=_power_undefined), weight=1.5)
+_POWER = _INEXACT.but(steps=_power_steps, smooth=True, undefined=_power_undefined)
+
+
+@operator("Pow", power, _POWER, weight=1.5)
 def _pow(site: Site) -> Shape:
     fractional = site.chance(0.4)
     x = site.operand(domain=POSITIVE if fractional else MODERATE, empty=True)
@@ -165,7 +166,9 @@ def _shifts_too_far(call: Call) -> Masks:
     return call.node.opset < 28 and call.operands[1] >= 8 * call.dtypes[0].itemsize
 
 
-@operator("BitShift", bit_shift, EXACT.but(undefined=_shifts_too_far), weight=2)
+@operator(
+    "BitShift", bit_shift, EXACT.but(undefined=_shifts_too_far), weight=2, self_checking=False
+)
 def _bit_shift(site: Site) -> Shape:
     x = site.operand(empty=True)
     site.attribute("direction", site.choice(("LEFT", "RIGHT")))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.accuracy import EXACT, SUMMED, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.accuracy import EXACT, SUMMED, Call, Masks, Reach, jumps
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
 from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import (
@@ -67,10 +67,11 @@ _CAST = SUMMED.but(
     undefined=_out_of_range,
     steps=_cast_steps,
     overflows=False,
+    converts=True,
 )
 
 
-@operator("Cast", cast, _CAST, weight=5)
+@operator("Cast", cast, _CAST.but(smooth=True), weight=5)
 def _cast(site: Site) -> Shape:
     x = site.operand(empty=True)
     site.attribute("to", to_code(site.result_dtype()))
@@ -94,10 +95,6 @@ def bit_cast(x: Array, call: Call, to: int) -> Array:
     return widen(x.astype(call.dtypes[0]).view(call.result_dtypes[0]))
 
 
-def _any_change(low: Call, high: Call) -> Masks:
-    return low.operands[0] != high.operands[0]
-
-
 def _no_single_pattern(call: Call) -> Masks:
     """A computed zero may have either sign, and few bytes are valid booleans."""
     x = call.operands[0]
@@ -106,9 +103,10 @@ def _no_single_pattern(call: Call) -> Masks:
     return is_float(call.dtypes[0]) and x == 0
 
 
-@operator(
-    "BitCast", bit_cast, EXACT.but(steps=_any_change, undefined=_no_single_pattern), weight=1.5
-)
+_BITS = EXACT.but(steps=jumps(lambda x: x), undefined=_no_single_pattern)
+
+
+@operator("BitCast", bit_cast, _BITS, weight=1.5, self_checking=False)
 def _bit_cast(site: Site) -> Shape:
     x = site.operand(empty=True)
     same_width = [d for d in GENERATED if d.itemsize == x.dtype.itemsize and d != BOOL]

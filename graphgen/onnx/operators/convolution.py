@@ -26,6 +26,7 @@ from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain
 
 GEOMETRY = ("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")
+_LAYER: dict[str, Any] = {"window_operand": 1, "absorbs_scales": True, "qdq_role": "layer"}
 
 
 def convolve(node: Node, x: Array, w: Array) -> Array:
@@ -57,7 +58,10 @@ def conv_shapes(site: Site, weights: str, domain: Domain = ANY) -> Shape:
     return [batch, filters, *(axis.count for axis in axes)]
 
 
-@operator("Conv", conv, accumulating(lambda call: prod(call.operands[1].shape[1:]) + 1), weight=4)
+_FILTERED = accumulating(lambda call: prod(call.operands[1].shape[1:]) + 1)
+
+
+@operator("Conv", conv, _FILTERED, weight=4, **_LAYER)
 def _conv(site: Site) -> Shape:
     shape = conv_shapes(site, "W")
     site.optional_operand("B", shape=[shape[1]])
@@ -112,7 +116,7 @@ def _transposed_terms(call: Call) -> int:
     return int(w.size // w.shape[1] // call.node.get("group") + 1)
 
 
-@operator("ConvTranspose", conv_transpose, accumulating(_transposed_terms), weight=2)
+@operator("ConvTranspose", conv_transpose, accumulating(_transposed_terms), weight=2, **_LAYER)
 def _conv_transpose(site: Site) -> Shape:
     batch, channels, *space = site.operand(rank=IMAGES).shape
     group = site.attribute("group", site.divisor_of(channels)) if site.chance(0.4) else 1

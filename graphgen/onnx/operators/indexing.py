@@ -20,7 +20,7 @@ def gather(x: Array, indices: Array, axis: int) -> Array:
     return np.asarray(x.take(positions, axis))
 
 
-@operator("Gather", gather, MOVED, weight=2.5)
+@operator("Gather", gather, MOVED, weight=2.5, self_checking=True)
 def _gather(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)

@@ -1,11 +1,11 @@
 """Operators that are judged in users' models, on onnx.reference's kernels, and never generated.
 
-A standard operator that is in no family has a function body, and is evaluated through that.
+A standard operator that is not defined has a function body, and is evaluated through that.
 """
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.accuracy import MOVED, RANDOM, Accuracy, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.accuracy import INLINED, MOVED, RANDOM, Accuracy, Call, Masks, Reach
 from tensorsmith.graphgen.onnx.definition import define, reads
 from tensorsmith.graphgen.onnx.dtypes import Array, widen
 
@@ -19,7 +19,7 @@ _NORMWISE = Accuracy("normwise", reach=Reach.EVERYWHERE, single=True, finite_onl
 _DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
 _DECIDING = MOVED.but(reach=Reach.EVERYWHERE, steering=(0, 1, 2, 3, 4))
 
-for _name in ("DFT", "STFT", "DeformConv", "MelWeightMatrix"):
+for _name in ("DFT", "STFT", "MelWeightMatrix"):
     define(_name, None, None, _NORMWISE)
 for _name in ("RoiAlign", "MaxRoiPool", "Upsample"):
     define(_name, None, None, _NORMWISE.but(steering=(1, 2)))
@@ -27,7 +27,9 @@ for _name in ("MaxUnpool", "Pack", "Unpack", "TfIdfVectorizer", "StringConcat", 
     define(_name, None, None, _DISCRETE)
 for _name in ("Unique", "NonMaxSuppression", "StringNormalizer", "StringSplit"):
     define(_name, None, None, _DECIDING)
-define("DequantizePacked", None, None, _NORMWISE)
+define("DeformConv", None, None, _NORMWISE, window_operand=1)
+define("CausalConvWithState", None, None, INLINED, window_operand=1)
+define("DequantizePacked", None, None, _NORMWISE, qdq_role="dequantise")
 # Decoders of one JPEG differ in their last bits.
 define("ImageDecoder", None, None, RANDOM)
 

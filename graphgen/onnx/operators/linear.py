@@ -36,7 +36,11 @@ def matmul_shapes(site: Site, left: str, right: str, weights: Domain | None = No
     return [*broadcast(a.shape[:-2], b.shape[:-2]), *a.shape[-2:-1], *columns]
 
 
-@operator("MatMul", lambda a, b, fp: fp.matmul(a, b), SUMMED, weight=3)
+def matmul(a: Array, b: Array, fp: Arithmetic) -> Array:
+    return fp.matmul(a, b)
+
+
+@operator("MatMul", matmul, SUMMED, weight=3, self_checking=True, absorbs_scales=True)
 def _matmul(site: Site) -> Shape:
     return matmul_shapes(site, "A", "B")
 
@@ -58,7 +62,9 @@ def gemm(
     return y if c is None else fp.add(y, np.broadcast_to(c if beta == 1 else beta * c, y.shape))
 
 
-@operator("Gemm", gemm, SUMMED, weight=3)
+@operator(
+    "Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True, qdq_role="layer"
+)
 def _gemm(site: Site) -> Shape:
     a = site.operand(rank=[2])
     rows, inner = a.shape[:: -1 if site.flag("transA") else 1]

@@ -1,5 +1,6 @@
 """Pools, windowed and global."""
 
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -52,6 +53,46 @@ def _pooled(site: Site) -> Shape:
     return [batch, channels, *(axis.count for axis in draw_windows(site, space, pooling=True))]
 
 
+@reads(*_GEOMETRY)
+def average_pool(x: Array, call: Call, fp: Arithmetic, count_include_pad: int = 0) -> Array:
+    axes = _axes(call)
+    total = fp.sum(_patches(x, axes), -1, keepdims=False)
+    return fp.divided(total / (prod(a.kernel for a in axes) if count_include_pad else _taps(axes)))
+
+
+def _has_no_sure_divisor(call: Call) -> Masks:
+    """ONNX's tests count taps that ceil_mode pushes beyond the padding; runtimes do not."""
+    if not call.node.get("count_include_pad"):
+        return _has_empty_windows(call)
+    return _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
+
+
+_AVERAGE = COMPOSITE.but(undefined=_has_no_sure_divisor)
+
+
+@operator("AveragePool", average_pool, _AVERAGE, weight=3, family="pool")
+def _average_pool(site: Site) -> Shape:
+    site.flag("count_include_pad")
+    return _pooled(site)
+
+
+def norm(x: Array, p: float, axis: Any, fp: Arithmetic, keepdims: bool = True) -> Array:
+    total = fp.sum(fp.approximated(np.abs(x) ** p), axis, keepdims)
+    y = total ** (1 / p)
+    return fp.approximated(y, lambda: y * np.abs(np.log(y)) / 4)  # 1 / p is rounded too
+
+
+@reads(*_GEOMETRY)
+def lp_pool(x: Array, p: float, call: Call, fp: Arithmetic) -> Array:
+    return norm(_patches(x, _axes(call)), p, -1, fp, keepdims=False)
+
+
+@operator("LpPool", lp_pool, COMPOSITE, weight=1.5, family="pool")
+def _lp_pool(site: Site) -> Shape:
+    site.option("p", 1, 2, 3)
+    return _pooled(site)
+
+
 def _lowest(x: Array) -> float:
     return -np.inf if x.dtype == FLOAT64 else limits(x.dtype)[0]
 
@@ -90,50 +131,13 @@ def _reaches_its_windows(call: Call, poisoned: Any) -> Masks:
 _MAXIMUM = MOVED.but(undefined=_max_pool_undefined, steps=_tied_maxima, reach=_reaches_its_windows)
 
 
-@operator("MaxPool", max_pool, _MAXIMUM, weight=3)
+@operator("MaxPool", max_pool, _MAXIMUM.but(smooth=True), weight=3, family="pool")
 def _max_pool(site: Site) -> tuple[Shape, ...]:
     shape = _pooled(site)
     if site.chance(0.7):
         return (shape,)
     site.flag("storage_order")
     return shape, shape
-
-
-@reads(*_GEOMETRY)
-def average_pool(x: Array, call: Call, fp: Arithmetic, count_include_pad: int = 0) -> Array:
-    axes = _axes(call)
-    total = fp.sum(_patches(x, axes), -1, keepdims=False)
-    return fp.divided(total / (prod(a.kernel for a in axes) if count_include_pad else _taps(axes)))
-
-
-def _has_no_sure_divisor(call: Call) -> Masks:
-    """ONNX's tests count taps that ceil_mode pushes beyond the padding; runtimes do not."""
-    if not call.node.get("count_include_pad"):
-        return _has_empty_windows(call)
-    return _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
-
-
-@operator("AveragePool", average_pool, COMPOSITE.but(undefined=_has_no_sure_divisor), weight=3)
-def _average_pool(site: Site) -> Shape:
-    site.flag("count_include_pad")
-    return _pooled(site)
-
-
-def norm(x: Array, p: float, axis: Any, fp: Arithmetic, keepdims: bool = True) -> Array:
-    total = fp.sum(fp.approximated(np.abs(x) ** p), axis, keepdims)
-    y = total ** (1 / p)
-    return fp.approximated(y, lambda: y * np.abs(np.log(y)) / 4)  # 1 / p is rounded too
-
-
-@reads(*_GEOMETRY)
-def lp_pool(x: Array, p: float, call: Call, fp: Arithmetic) -> Array:
-    return norm(_patches(x, _axes(call)), p, -1, fp, keepdims=False)
-
-
-@operator("LpPool", lp_pool, COMPOSITE, weight=1.5)
-def _lp_pool(site: Site) -> Shape:
-    site.option("p", 1, 2, 3)
-    return _pooled(site)
 
 
 def _space(x: Array) -> tuple[int, ...]:
@@ -146,6 +150,7 @@ def _global(site: Site) -> Shape:
     return [batch, channels, *[1] * len(space)]
 
 
-define("GlobalMaxPool", _global, lambda x: x.max(_space(x), keepdims=True), MOVED)
-define("GlobalAveragePool", _global, lambda x, fp: fp.mean(x, _space(x)), COMPOSITE)
-define("GlobalLpPool", _global, lambda x, p, fp: norm(x, p, _space(x), fp), COMPOSITE)
+_global_pool = partial(define, family="global pool")
+_global_pool("GlobalAveragePool", _global, lambda x, fp: fp.mean(x, _space(x)), COMPOSITE)
+_global_pool("GlobalLpPool", _global, lambda x, p, fp: norm(x, p, _space(x), fp), COMPOSITE)
+_global_pool("GlobalMaxPool", _global, lambda x: x.max(_space(x), keepdims=True), MOVED)

@@ -84,7 +84,7 @@ def _granularity(site: Site, shape: Shape) -> Shape:
     return [shape[axis]]
 
 
-@operator("QuantizeLinear", quantize, _REQUANTISED, weight=2.5)
+@operator("QuantizeLinear", quantize, _REQUANTISED, weight=2.5, qdq_role="quantise")
 def _quantize(site: Site) -> Shape:
     x = site.operand(dtype=[d for d in site.schema.allowed["T1"] if d != INT32])
     shape = _granularity(site, x.shape)
@@ -119,7 +119,7 @@ def _dequantised(fp: Arithmetic, y: Array, call: Call, run: Any) -> Array:
 _DEQUANTISED = ROUNDED.but(disturb=_dequantised, reach=Reach.KERNEL, steering=(), single=True)
 
 
-@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4)
+@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, qdq_role="dequantise")
 def _dequantize(site: Site) -> Shape:
     x = site.operand()
     shape = _granularity(site, x.shape)
@@ -204,7 +204,7 @@ def conv_integer(
     return convolve(call.node, _centred(x, x_zero, 1), _centred(w, w_zero, 0))
 
 
-@operator("ConvInteger", conv_integer, MOVED.but(steering=()), weight=6)
+@operator("ConvInteger", conv_integer, MOVED.but(steering=()), weight=6, window_operand=1)
 def _conv_integer(site: Site) -> Shape:
     shape = conv_shapes(site, "w", _WEIGHTS)
     for name in ("x_zero_point", "w_zero_point"):
@@ -247,7 +247,7 @@ def _qlinear_matmul(site: Site) -> Shape:
     return shape
 
 
-@operator("QLinearConv", qlinear_conv, _REQUANTISED, weight=6)
+@operator("QLinearConv", qlinear_conv, _REQUANTISED, weight=6, window_operand=3)
 def _qlinear_conv(site: Site) -> Shape:
     shape = conv_shapes(site, "w", _WEIGHTS)
     _draw_parameters(site, "xwy", [shape[1]] if site.chance(0.4) else [])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import define, operator
+from tensorsmith.graphgen.onnx.definition import DEFINED, define, operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, limits
 from tensorsmith.graphgen.onnx.operators.reductions import log_sum_exp, shifted_exp
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
@@ -16,7 +16,7 @@ from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
 def _rows(x: Array, call: Call) -> tuple[Array, int]:
     """Before opset 13, the softmax family takes all axes from `axis` on as one."""
     axis = call.node.get("axis")
-    if call.node.opset >= 13 or "Arg" in call.node.op or call.node.op == "TopK":
+    if call.node.opset >= 13 or DEFINED[call.node.op].family != "softmax":
         return x, axis
     return x.reshape(*x.shape[:axis], -1), -1
 
@@ -72,13 +72,15 @@ def _winner(function: Any) -> Any:
     return kernel
 
 
-@operator("ArgMax", _winner(np.argmax), _WINNER)
-@operator("ArgMin", _winner(np.argmin), _WINNER)
 def _arg_extreme(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
     site.flag("select_last_index")
     return replaced(x.shape, axis, 1) if site.flag("keepdims") else replaced(x.shape, axis)
+
+
+define("ArgMax", _arg_extreme, _winner(np.argmax), _WINNER, family="position")
+define("ArgMin", _arg_extreme, _winner(np.argmin), _WINNER, family="position")
 
 
 def top_k(x: Array, k: Any, axis: int, largest: int = 1, sorted: int = 1) -> Any:
@@ -137,7 +139,7 @@ def log_softmax(x: Array, axis: int, call: Call, fp: Arithmetic) -> Array:
     return fp.add(rows, -top, -rest).reshape(x.shape)
 
 
-def _along_an_axis(site: Site) -> Shape:
+def _on_axis(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     site.axis(x.rank)
     return x.shape
@@ -151,6 +153,7 @@ def _is_masked_out(call: Call) -> Array:
 
 
 _SOFT = COMPOSITE.but(finite_only=False)
-define("Softmax", _along_an_axis, softmax, _SOFT.but(ignores=_is_masked_out), weight=1.5)
-define("LogSoftmax", _along_an_axis, log_softmax, _SOFT)
-define("Hardmax", _along_an_axis, hardmax, _WINNER)
+_MASKABLE = _SOFT.but(ignores=_is_masked_out)
+define("Softmax", _on_axis, softmax, _MASKABLE, weight=1.5, family="softmax", self_checking=True)
+define("LogSoftmax", _on_axis, log_softmax, _SOFT, family="softmax", self_checking=True)
+define("Hardmax", _on_axis, hardmax, _WINNER, family="softmax")

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, SUMMED, Accuracy, Call, Masks
+from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, SUMMED, Accuracy
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import define, operator
+from tensorsmith.graphgen.onnx.definition import define
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits
 from tensorsmith.graphgen.onnx.operators._rules import listed
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
-from tensorsmith.graphgen.onnx.site import Site, from_rank
+from tensorsmith.graphgen.onnx.site import ANY_RANK, Site, from_rank
 from tensorsmith.graphgen.onnx.values import ANY, MODERATE, POSITIVE, Domain
 
 Axes = tuple[int, ...]
@@ -49,7 +49,7 @@ def _reduction(
             return [1 if axis in axes else dim for axis, dim in enumerate(x.shape)]
         return [dim for axis, dim in enumerate(x.shape) if axis not in axes]
 
-    define(name, rule, kernel, accuracy)
+    define(name, rule, kernel, accuracy, family="reduction", list_lengths=ANY_RANK)
 
 
 def _extreme(function: Any, side: int) -> Callable[[Array, Axes, Arithmetic], Array]:
@@ -100,10 +100,6 @@ def _reduce_log_sum_exp(x: Array, axes: Axes, fp: Arithmetic) -> Array:
     return fp.disturb(y, lambda: 0, lambda: 4 * np.exp(np.abs(y)))
 
 
-def _mean_of_nothing(call: Call) -> Masks:
-    return call.operands[0].size == 0
-
-
 def _squares(x: Array, axes: Axes, fp: Arithmetic) -> Array:
     return fp.sum(fp.rounded(x * x), axes)
 
@@ -114,21 +110,20 @@ def _log_of_sum(x: Array, axes: Axes, fp: Arithmetic) -> Array:
 
 # Even a whole logarithm may be computed a little low, and then truncated.
 _LOGARITHM = COMPOSITE.but(undefined=lambda call: not is_float(call.dtypes[0]))
+_MEAN = COMPOSITE.but(undefined=lambda call: call.operands[0].size == 0)
 
-_reduction("ReduceSum", lambda x, axes, fp: fp.sum(x, axes), SUMMED)
-_reduction(
-    "ReduceMean", lambda x, axes, fp: fp.mean(x, axes), COMPOSITE.but(undefined=_mean_of_nothing)
-)
 _reduction("ReduceL1", lambda x, axes, fp: fp.sum(np.abs(x), axes), SUMMED)
-_reduction("ReduceSumSquare", _squares, SUMMED)
 _reduction(
     "ReduceL2", lambda x, axes, fp: fp.divided(np.sqrt(1.0 * _squares(x, axes, fp))), COMPOSITE
 )
 _reduction("ReduceLogSum", _log_of_sum, _LOGARITHM, POSITIVE)
 _reduction("ReduceLogSumExp", _reduce_log_sum_exp, _LOGARITHM)
-_reduction("ReduceProd", _reduce_prod, SUMMED, MODERATE)
 _reduction("ReduceMax", _extreme(np.max, 0), MOVED)
+_reduction("ReduceMean", lambda x, axes, fp: fp.mean(x, axes), _MEAN)
 _reduction("ReduceMin", _extreme(np.min, 1), MOVED)
+_reduction("ReduceProd", _reduce_prod, SUMMED, MODERATE)
+_reduction("ReduceSumSquare", _squares, SUMMED)
+_reduction("ReduceSum", lambda x, axes, fp: fp.sum(x, axes), SUMMED)
 
 
 def _running(ufunc: np.ufunc, x: Array, axis: Array, exclusive: int, reverse: int) -> Array:
@@ -151,11 +146,13 @@ def cumprod(x: Array, axis: Array, exclusive: int, reverse: int, fp: Arithmetic)
     return _product(running, x, x.shape[axis.item()], fp)
 
 
-@operator("CumSum", cumsum, SUMMED.but(finite_only=True))
-@operator("CumProd", cumprod, SUMMED)
 def _cumulative(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     site.integers("axis", site.either_end(site.choice(range(x.rank)), x.rank))
     site.flag("exclusive")
     site.flag("reverse")
     return x.shape
+
+
+define("CumSum", _cumulative, cumsum, SUMMED.but(finite_only=True), family="cumulative")
+define("CumProd", _cumulative, cumprod, SUMMED, family="cumulative")

@@ -10,7 +10,7 @@ from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.operators._rules import along, listed
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, product, same
-from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank
+from tensorsmith.graphgen.onnx.site import ANY_RANK, MAX_RANK, Site, from_rank
 from tensorsmith.graphgen.onnx.values import between
 
 
@@ -19,7 +19,7 @@ def reshape(x: Array, shape: Any, allowzero: int = 0) -> Array:
     return x.reshape([x.shape[axis] if n == 0 and not allowzero else n for axis, n in sizes])
 
 
-@operator("Reshape", reshape, MOVED, weight=3)
+@operator("Reshape", reshape, MOVED, weight=3, list_lengths=ANY_RANK, takes_shape=True)
 def _reshape(site: Site) -> Shape:
     x = site.operand(empty=True)
     start, end = 0, x.rank
@@ -47,7 +47,7 @@ def flatten(x: Array, axis: int) -> Array:
     return x.reshape(prod(x.shape[:axis]), prod(x.shape[axis:]))
 
 
-@operator("Flatten", flatten, MOVED)
+@operator("Flatten", flatten, MOVED, self_checking=True)
 def _flatten(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     axis = site.attribute("axis", x.rank) if site.chance(0.1) else site.axis(x.rank)
@@ -58,7 +58,8 @@ def squeeze(x: Array, axes: Any = None) -> Array:
     return x.squeeze() if axes is None else x.squeeze(tuple(listed(axes)))
 
 
-@operator("Squeeze", squeeze, MOVED, weight=1.5)
+# Squeezing an empty list of axes has two readings.
+@operator("Squeeze", squeeze, MOVED, weight=1.5, list_lengths=from_rank(1))
 def _squeeze(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True, suits=lambda s: any(same(d, 1) for d in s))
     ones = [axis for axis, dim in enumerate(x.shape) if same(dim, 1)]
@@ -75,7 +76,9 @@ def _squeeze(site: Site) -> Shape:
     return [dim for axis, dim in enumerate(x.shape) if axis not in axes]
 
 
-@operator("Unsqueeze", lambda x, axes: np.expand_dims(x, tuple(listed(axes))), MOVED)
+@operator(
+    "Unsqueeze", lambda x, axes: np.expand_dims(x, listed(axes)), MOVED, list_lengths=ANY_RANK
+)
 def _unsqueeze(site: Site) -> Shape:
     x = site.operand(rank=range(MAX_RANK), empty=True)
     rank = min(x.rank + site.choice((1, 1, 2, 3)), MAX_RANK)
@@ -85,7 +88,7 @@ def _unsqueeze(site: Site) -> Shape:
     return [1 if axis in axes else next(dims) for axis in range(rank)]
 
 
-@operator("Transpose", lambda x, perm=None: x.transpose(perm), MOVED, weight=3)
+@operator("Transpose", lambda x, perm=None: x.transpose(perm), MOVED, weight=3, self_checking=True)
 def _transpose(site: Site) -> Shape:
     x = site.operand(empty=True)
     if x.rank == 0 or site.chance(0.15):

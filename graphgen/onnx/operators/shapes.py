@@ -17,7 +17,11 @@ from tensorsmith.graphgen.onnx.values import exactly
 _SHAPE_ONLY = MOVED.but(reach=Reach.NOWHERE)
 
 
-@operator("Shape", lambda x, start=0, end=None: np.array(x.shape[start:end], INT64), _SHAPE_ONLY)
+def shape_of(x: Array, start: int = 0, end: int | None = None) -> Array:
+    return np.array(x.shape[start:end], INT64)
+
+
+@operator("Shape", shape_of, _SHAPE_ONLY, self_checking=True, measures=True)
 def _shape(site: Site) -> Shape:
     x = site.operand(empty=True)
     start = site.option("start", 0, 0, 1, -1, -2, -9)
@@ -25,7 +29,9 @@ def _shape(site: Site) -> Shape:
     return [len(x.shape[start:end])]
 
 
-@operator("Size", lambda x: np.array(x.size, INT64), _SHAPE_ONLY, weight=0.6)
+@operator(
+    "Size", lambda x: np.int64(x.size), _SHAPE_ONLY, weight=0.6, self_checking=True, measures=True
+)
 def _size(site: Site) -> Shape:
     site.operand(empty=True)
     return []
@@ -51,7 +57,9 @@ def constant_of_shape(shape: Array, value: Array | None = None) -> Array:
     return np.full(listed(shape), 0.0 if value is None else widen(value).reshape(()))
 
 
-@operator("ConstantOfShape", constant_of_shape, MOVED.but(steering=(0,)))
+@operator(
+    "ConstantOfShape", constant_of_shape, MOVED.but(steering=(0,)), takes_shape=True, expands=True
+)
 def _constant_of_shape(site: Site) -> Shape:
     shape = site.context.familiar_shape() or [site.size() for _ in range(site.choice((0, 1, 2, 3)))]
     site.integers("input", shape)

@@ -17,11 +17,15 @@ from tensorsmith.graphgen.onnx.shapes.sizes import (
     minimum,
     same,
 )
-from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank, replaced
+from tensorsmith.graphgen.onnx.site import ANY_RANK, MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY
 
+_REPEATING: dict[str, Any] = {"list_lengths": ANY_RANK, "expands": True}
 
-@operator("Concat", lambda *xs, axis=1: np.concatenate(xs, axis), MOVED, weight=3)
+
+@operator(
+    "Concat", lambda *xs, axis=1: np.concatenate(xs, axis), MOVED, weight=3, self_checking=True
+)
 def _concat(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     axis = site.axis(x.rank)
@@ -102,7 +106,7 @@ def _slice_ends(site: Site, length: Dim, step: int, farthest: int) -> tuple[Dim,
     return start, farthest if luck < 0.85 else -site.size(1, length - first - 1)
 
 
-@operator("Slice", slice_, MOVED, weight=3)
+@operator("Slice", slice_, MOVED, weight=3, list_lengths=ANY_RANK)
 def _slice(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     named = site.chance(0.85)
@@ -196,7 +200,7 @@ def _center_crop_pad(site: Site) -> Shape:
     return shape
 
 
-@operator("Tile", lambda x, repeats: np.tile(x, listed(repeats)), MOVED)
+@operator("Tile", lambda x, repeats: np.tile(x, listed(repeats)), MOVED, **_REPEATING)
 def _tile(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     repeats = [1 if site.chance(0.4) else site.size(int(site.chance(0.97)), 3) for _ in x.shape]
@@ -210,7 +214,7 @@ def expand(x: Array, shape: Array) -> Array:
     return np.broadcast_to(x, np.broadcast_shapes(x.shape, listed(shape))).copy()
 
 
-@operator("Expand", expand, MOVED, weight=1.5)
+@operator("Expand", expand, MOVED, weight=1.5, takes_shape=True, **_REPEATING)
 def _expand(site: Site) -> Shape:
     x = site.operand(empty=True)
     added = [site.size(1, 4) for _ in range(min(site.choice((0, 0, 1, 2)), MAX_RANK - x.rank))]

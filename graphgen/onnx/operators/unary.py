@@ -39,6 +39,7 @@ _PERIODIC = approximated(lambda x, y: 1 + np.abs(x) / 4).but(
 _STEEP_AT_ONE = approximated(
     lambda x, y: 1 + np.where(np.abs(x) == 1, 0, np.abs(1 - x * x) ** -0.5)
 )
+_ROOT = DIVIDED.but(steps=jumps(lambda x: x < 0), smooth=True)
 _UNIT = Domain(-1, 1)
 
 define("Identity", unary(), lambda x: x, EXACT, weight=0.7, walk=lambda walker, node, scope, x: [x])
@@ -53,7 +54,7 @@ define("Round", unary(), np.rint, _STAIRCASE)
 define("IsNaN", unary(), np.isnan, EXACT)
 define("IsInf", unary(detect_negative=(0, 1), detect_positive=(0, 1)), is_inf, EXACT)
 define("Reciprocal", unary(NONZERO), np.reciprocal, DIVIDED.but(steps=jumps(np.sign)))
-define("Sqrt", unary(NONNEGATIVE), np.sqrt, DIVIDED.but(steps=jumps(lambda x: x < 0)), weight=2)
+define("Sqrt", unary(NONNEGATIVE), np.sqrt, _ROOT, weight=2)
 define("Exp", unary(MODERATE), np.exp, _EXPONENTIAL)
 define("Expm1", unary(MODERATE), np.expm1, _GROWING)
 define("Log", unary(POSITIVE), np.log, _ABSOLUTE.but(steps=jumps(np.sign)), weight=2)

@@ -8,14 +8,14 @@ import numpy as np
 import onnx
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.accuracy import Call, Results
+from tensorsmith.graphgen.onnx.accuracy import INLINED, Call, Results
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Node, read_model
 from tensorsmith.graphgen.onnx.reference.functions import expand
 from tensorsmith.graphgen.onnx.reference.kernels import compute, result_dtypes, undefined_elements
-from tensorsmith.graphgen.onnx.registry import operators
+from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.walker import Scope, T, Walker
 
 __all__ = ["Reference", "Undefined", "Unevaluable", "Unrunnable", "evaluate", "trace"]
@@ -40,10 +40,10 @@ class Evaluator(Walker[T]):
     def step(self, node: Node, operands: Sequence[Any], scope: Scope) -> Sequence[Any]:
         if node.schema is None:
             raise Unevaluable(f"{node.domain or 'ai.onnx'}.{node.op} is not a standard operator")
-        entry = operators().get(node.op)
-        if entry and entry.walk:
+        entry = lookup(node.op)
+        if entry.walk:
             return entry.walk(self, node, scope, *operands)
-        if entry:
+        if entry.accuracy is not INLINED:
             return self.apply(entry, node, operands)
         if not node.schema.has_body:
             raise Unevaluable(f"there is no reference for {node.op}")

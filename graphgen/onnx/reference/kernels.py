@@ -17,13 +17,13 @@ from tensorsmith.graphgen.onnx.dtypes import (
     Array,
     DType,
     from_code,
-    is_float,
     is_integer,
     limits,
     to_code,
 )
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.borrowed import run_on_onnx_reference
+from tensorsmith.graphgen.onnx.registry import steering
 
 
 def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
@@ -105,27 +105,10 @@ def compute(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
     return np.asarray(disturb(fp, results[0], call, lambda other: _run(entry, other))), *results[1:]
 
 
-def steering_slots(entry: Operator, node: Node) -> tuple[int, ...]:
-    """The operands that say where or how many, rather than what."""
-    schema, accuracy = node.schema, entry.accuracy
-    if accuracy.steering is not None:
-        return accuracy.steering
-    if accuracy.reach is Reach.ELEMENTWISE or schema is None:
-        return ()
-    return tuple(
-        slot
-        for slot in range(1, len(node.inputs))
-        if not any(map(is_float, schema.allowed[schema.input_type(slot)]))
-    )
-
-
-def as_floats(entry: Operator, call: Call) -> list[Any]:
+def as_floats(call: Call) -> list[Any]:
     """The operands, with all but the steering ones as float64."""
-    steering = steering_slots(entry, call.node)
-    return [
-        x if x is None or slot in steering else x.astype(FLOAT64)
-        for slot, x in enumerate(call.operands)
-    ]
+    kept, operands = steering(call.node), enumerate(call.operands)
+    return [x if x is None or slot in kept else x.astype(FLOAT64) for slot, x in operands]
 
 
 def per_result(masks: Masks, results: Results) -> list[Array | None]:
@@ -161,7 +144,7 @@ def _spoilt_integers(entry: Operator, call: Call, result: Array) -> Array | None
     if not accuracy.overflows or entry.kernel is None:
         return spoilt
     fp = PLAIN if accuracy.reach is Reach.ELEMENTWISE else WholeNumbers(highest)
-    shadow = compute(entry, call.on(as_floats(entry, call)), fp)[0]
+    shadow = compute(entry, call.on(as_floats(call)), fp)[0]
     # A result that wrapped is off by the dtype's whole range, which float64 cannot miss.
     wrapped = ~(np.abs(shadow - result.astype(call.result_dtypes[0])) < highest / 2)
     return wrapped if spoilt is None else spoilt | wrapped
