@@ -4,8 +4,10 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count, islice
+from random import Random
 
 import onnx
 
@@ -17,10 +19,15 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.cut import recorded_values
 from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, grow
+from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, choose_outputs
 from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.values import Value
+from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.dedup.signature import operators
 from tensorsmith.triage.pipeline import diagnose
@@ -47,6 +54,29 @@ class Row:
     seconds: float
     compiles: int
     nodes: tuple[int, int]  # before and after
+
+
+def grow(case: Case, nodes: int, seed: int) -> Case:
+    """The case buried in `nodes` more, which feed on its inputs and outputs. Those stay outputs."""
+    graph, opset = case.model.graph, opsets_of(case.model)[""]
+    if opset < OLDEST_OPSET:
+        raise BadInput(f"nodes can be generated from opset {OLDEST_OPSET} on, not at {opset}")
+    known = recorded_values(case)
+    builder = Builder(Random(f"grow/{seed}"), opset, GraphOptions(nodes))
+    builder.symbols.enabled = False
+    builder.draft.prefix = "grown_"
+    while any(name.startswith(builder.draft.prefix) for name in known):
+        builder.draft.prefix += "_"
+    for name in dict.fromkeys([*case.input_names, *case.output_names]):
+        array = known[name].array
+        builder.draft.values[name] = value = Value(name, array, array.shape, uses=1)
+        builder.values.append(value)
+    builder.grow(nodes)
+    inputs = builder.draft.used_inputs()
+    model = deepcopy(case.model)
+    builder.draft.finish(inputs, choose_outputs(builder, []), model.graph)
+    model.graph.name = graph.name
+    return Case(model, ({**case.input_sets[0], **{x.name: x.array for x in inputs}},))
 
 
 def extended(case: Case, nodes: int, spec: Spec, seeds: Iterator[int], workers: Workers) -> Case:

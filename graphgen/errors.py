@@ -11,3 +11,7 @@ class Unevaluable(Exception):
 
 class Unrunnable(Exception):
     """The model cannot be run on these inputs: shapes do not fit, or an index is out of range."""
+
+
+class Undefined(Exception):
+    """A result is undefined or not finite, and the reference was asked to avoid that."""

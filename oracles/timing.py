@@ -42,11 +42,8 @@ class Timing:
     ratio: Interval
 
     def verdict(self, baseline: str) -> Verdict:
-        ours, its, (low, ratio, high) = (
-            self.seconds.middle,
-            self.baseline_seconds.middle,
-            self.ratio,
-        )
+        ours, its = self.seconds.middle, self.baseline_seconds.middle
+        low, ratio, high = self.ratio
         title = (
             f"runs in {in_words(ours)}, against {in_words(its)} {baseline}: "
             f"{ratio:.2f} times as long ({low:.2f} to {high:.2f})"
@@ -106,8 +103,7 @@ def judge_compile(seconds: float, usual_s: float, bar: Bar) -> Verdict:
         return Verdict(Kind.OK)
     title = f"compiles in {in_words(seconds)}, where {in_words(usual_s)} is usual for its size"
     ratio = seconds / max(usual_s, SHORTEST_S)
-    return Verdict(
-        Kind.SLOW,
-        title,
-        Evidence(Aspect.COMPILE_TIME, actual=seconds, expected=usual_s, low=ratio, high=ratio),
+    evidence = Evidence(
+        Aspect.COMPILE_TIME, actual=seconds, expected=usual_s, low=ratio, high=ratio
     )
+    return Verdict(Kind.SLOW, title, evidence)

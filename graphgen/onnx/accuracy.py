@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,6 @@ class Reach(Enum):
 
 @dataclass(frozen=True)
 class Accuracy:
-    name: str
     # Disturbs the kernel's first result. None if it is exact, or if the kernel takes `fp` itself.
     disturb: Callable[[Arithmetic, Array, Call, Run], Array] | None = None
     # If a function, it maps a mask for each operand to the masks of the results.
@@ -79,21 +79,16 @@ class Accuracy:
         return replace(self, **changes)
 
 
-MOVED = Accuracy("exact", exact=True, overflows=False)
+MOVED = Accuracy(exact=True, overflows=False)
 EXACT = MOVED.but(reach=Reach.ELEMENTWISE)
-ROUNDED = Accuracy(
-    "rounded",
-    lambda fp, y, call, run: fp.rounded(y),
-    Reach.ELEMENTWISE,
-    exact_on_whole_numbers=True,
-)
-DIVIDED = Accuracy("rounded", lambda fp, y, call, run: fp.divided(y), Reach.ELEMENTWISE)
+DIVIDED = Accuracy(lambda fp, y, call, run: fp.divided(y), Reach.ELEMENTWISE)
+ROUNDED = DIVIDED.but(disturb=lambda fp, y, call, run: fp.rounded(y), exact_on_whole_numbers=True)
 # For kernels that name their own inexact steps through `fp`.
-SUMMED = Accuracy("accumulating", exact_on_whole_numbers=True)
-COMPOSITE = Accuracy("composite", finite_only=True)
+SUMMED = Accuracy(exact_on_whole_numbers=True)
+COMPOSITE = Accuracy(finite_only=True)
 # Evaluated through ONNX's function body for it, whose nodes have classes of their own.
-INLINED = Accuracy("inlined", steering=())
-RANDOM = Accuracy("random", reach=Reach.EVERYWHERE, undefined=lambda call: True)
+INLINED = Accuracy(steering=())
+RANDOM = Accuracy(reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 
 def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accuracy:
@@ -102,20 +97,16 @@ def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accur
     def disturb(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
         return fp.approximated(y, lambda: floor(call.operands[0], y))
 
-    return Accuracy("approximated", disturb, Reach.ELEMENTWISE)
+    return Accuracy(disturb, Reach.ELEMENTWISE)
 
 
 def accumulating(terms: Callable[[Call], int]) -> Accuracy:
     """For sums of products of the operands, `terms(call)` of them for each element."""
 
     def disturb(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
-        found: list[Array] = []
-
+        @cache
         def magnitude() -> Array:
-            if not found:
-                sizes = [np.abs(x) if _is_wide_float(x) else x for x in call.operands]
-                found.append(run(call.on(sizes))[0])
-            return found[0]
+            return run(call.on([np.abs(x) if _is_wide_float(x) else x for x in call.operands]))[0]
 
         return fp.summed(y, magnitude, terms(call))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
-import onnx
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
@@ -14,8 +15,8 @@ from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.generate import opsets_for
-from tensorsmith.graphgen.onnx.mutation.enlarging import enlarged
-from tensorsmith.graphgen.onnx.mutation.graphs import at_the_builders_opset, with_sizes
+from tensorsmith.graphgen.onnx.graph import passes_checker
+from tensorsmith.graphgen.onnx.mutation.graphs import at_the_builders_opset, enlarged, with_sizes
 from tensorsmith.graphgen.onnx.mutation.mutate import mutated
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
 from tensorsmith.graphgen.onnx.patterns import Pattern, patterns
@@ -53,27 +54,19 @@ class Aimer:
         for _ in range(_ATTEMPTS):
             g = Composer(self.builder())
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
-                self._lead_in(g, main)
-                result = main.attach(g)
-                self._go_on(g, result)
+                self._extend(g, 0.3, None, main)
+                self._extend(g, 0.35, main.attach(g), main)
                 return Sketch.of(g)
         raise Reject
 
-    def _lead_in(self, g: Composer, main: Pattern) -> None:
-        luck = self.rng.random()
-        with suppress(Reject):
-            if luck < 0.08:
-                self.draw_pattern({}).attach(g)
-            elif luck < 0.3:
-                g.follow(main.new_input(g))
-
-    def _go_on(self, g: Composer, result: Tensor) -> None:
+    def _extend(self, g: Composer, share: float, x: Tensor | None, main: Pattern) -> None:
+        """Now and then adds a pattern, or a random node on `x` or on a new input for `main`."""
         luck = self.rng.random()
         with suppress(Reject):  # half a pattern is a near miss like any other
             if luck < 0.08:
                 self.draw_pattern({}).attach(g)
-            elif luck < 0.35:
-                g.follow(result)
+            elif luck < share:
+                g.follow(x or main.new_input(g))
 
     def surrounded(self, sketch: Sketch) -> Sketch:
         """The same nodes, behind and before others."""
@@ -105,35 +98,29 @@ class Aimer:
     def adopt(self, sketch: Sketch) -> Sketch:
         """The same graph within the operators, dtypes and opsets that are allowed."""
         opset = min(self.opsets, key=lambda allowed: abs(allowed - sketch.opset))
-        try:
-            with np.errstate(all="ignore"):
-                return Rebuilder(self.builder(opset), sketch).rebuild(at_the_builders_opset)
-        except Stuck:
-            raise Reject from None
+        with suppress(Stuck), np.errstate(all="ignore"):
+            return Rebuilder(self.builder(opset), sketch).rebuild(at_the_builders_opset)
+        raise Reject
 
     def padded(self, sketch: Sketch, nodes: int) -> Sketch:
         """With random nodes added, to exactly that many."""
         if len(sketch.draft.nodes) > nodes:
             raise Reject
         g = Rebuilder(self.builder(sketch.opset), sketch)
-        try:
-            with np.errstate(all="ignore"):
-                shown = g.rebuild().outputs
-                while (missing := nodes - len(g.builder.draft.nodes)) > 0:
-                    g.follow(Tensor(g, g.choice(*g.builder.values)))
-        except Stuck:
-            raise Reject from None
-        g.require(missing == 0)
-        return Sketch.of(g, shown)
+        with suppress(Stuck), np.errstate(all="ignore"):
+            shown = g.rebuild().outputs
+            while (missing := nodes - len(g.builder.draft.nodes)) > 0:
+                g.follow(Tensor(g, g.choice(*g.builder.values)))
+            g.require(missing == 0)
+            return Sketch.of(g, shown)
+        raise Reject
 
     def enlarged(self, sketch: Sketch) -> Sketch:
         options = replace(self.options, timed=True)
         for _ in range(_ATTEMPTS):
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 return enlarged(
-                    lambda: Rebuilder(
-                        Builder(self.rng, sketch.opset, options, self.support), sketch
-                    )
+                    partial(Builder, self.rng, sketch.opset, options, self.support), sketch
                 )
         raise Reject
 
@@ -142,23 +129,20 @@ class Aimer:
         if self.rng.random() < (0.7 if _wants_symbols(sketch) else _SYMBOLIC_SHARE):
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 case = self._with_symbols(sketch, case)
-        try:
-            onnx.checker.check_model(case.model, full_check=True)
-        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-            raise Reject from None
+        if not passes_checker(case.model):
+            raise Reject
         return replace(case, reference=None) if self.options.undefined else case
 
     def _with_symbols(self, sketch: Sketch, case: Case) -> Case:
         """Sizes of the inputs become symbolic, if the same nodes are lawful at other sizes."""
-        g, inputs = Rebuilder(self.builder(sketch.opset), sketch), sketch.draft.used_inputs()
+        g = Rebuilder(self.builder(sketch.opset), sketch, mends=False)
+        inputs = sketch.draft.used_inputs()
         shape = [size for size in g.choice(*inputs).array.shape if size > 1]
         sizes = shape[:2] if _wants_symbols(sketch) or g.chance(0.2) else [g.choice(*shape)]
         changes = {size: g.choice(size + 1, size - 1, 2 * size) for size in sizes}
-        g.mends = False
         other = with_sizes(g, changes, only_inputs=True)
         g.require(len(other.outputs) == len(sketch.outputs))
-        model = onnx.ModelProto()
-        model.CopyFrom(case.model)
+        model = deepcopy(case.model)
         for info in model.graph.input:
             for dim in info.type.tensor_type.shape.dim:
                 if dim.dim_value in sizes:

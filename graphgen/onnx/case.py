@@ -47,15 +47,19 @@ class Case(Program):
         return [value.name for value in self.model.graph.output]
 
     @property
+    def nodes(self) -> list[onnx.NodeProto]:
+        """The top-level nodes other than constants."""
+        return [node for node in self.model.graph.node if node.op_type != "Constant"]
+
+    @property
     def node_count(self) -> int:
-        return sum(node.op_type != "Constant" for node in self.model.graph.node)
+        return len(self.nodes)
 
     @property
     def operations(self) -> list[Operation]:
         return [
             Operation(node.op_type, node.input, node.output, names_read(node)[len(node.input) :])
-            for node in self.model.graph.node
-            if node.op_type != "Constant"
+            for node in self.nodes
         ]
 
     @property

@@ -30,19 +30,15 @@ class Step:
 def recorded_values(case: Case) -> dict[str, Value]:
     """Sizes that ONNX's shape inference does not know as numbers are symbolic."""
     graph = shape_inference.infer_shapes(case.model, data_prop=True).graph
-    declared = {
-        info.name: info.type.tensor_type
-        for info in (*graph.value_info, *graph.output, *graph.input)
-    }
+    infos = (*graph.value_info, *graph.output, *graph.input)
+    declared = {info.name: info.type.tensor_type.shape.dim for info in infos}
     literals = {tensor.name for tensor in graph.initializer}
     literals.update(node.output[0] for node in graph.node if node.op_type == "Constant")
     values = {}
     for name, array in trace(case.model, case.input_sets[0]).items():
         if hasattr(array, "shape"):
             shape: list[Dim] = list(array.shape)
-            for axis, dim in enumerate(
-                declared[name].shape.dim[: len(shape)] if name in declared else ()
-            ):
+            for axis, dim in enumerate(declared.get(name, ())[: len(shape)]):
                 if dim.dim_param and not dim.dim_param.startswith("unk__") and shape[axis]:
                     shape[axis] = Term(dim.dim_param)
             values[name] = Value(name, array, tuple(shape), name in literals, name in literals)
@@ -56,9 +52,7 @@ def recorded(case: Case) -> list[Step | None]:
     steps: list[Step | None] = []
     for proto in case.model.graph.node:
         node = read_node(proto, opsets) if proto.op_type != "Constant" else None
-        if node is None or not all(
-            name in values for name in (*node.reads(), *node.outputs) if name
-        ):
+        if node is None or any(n and n not in values for n in (*node.reads(), *node.outputs)):
             steps.append(None)
             continue
         dtypes = [values[name].dtype for name in node.outputs if name]

@@ -31,17 +31,12 @@ def _attribute(name: str, value: Any) -> str:
         return name if name == "equation" else f"{name}={value}"
     if isinstance(value, int):
         counts = name in _MEASURES or name.startswith("num_") or name.endswith(("_size", "_heads"))
-        return (
-            f"{name}{'<0' if value < 0 else '>1' if value > 1 else ''}"
-            if counts
-            else f"{name}={value}"
-        )
+        size = "<0" if value < 0 else ">1" if value > 1 else ""
+        return name + size if counts else f"{name}={value}"
     if isinstance(value, list) and value and isinstance(value[0], int):
         half = len(value) // 2
         uneven = name == "pads" and value[:half] != value[half:]
-        return (
-            f"{name}{'<0' if min(value) < 0 else ' uneven' if uneven else '>1' * (max(value) > 1)}"
-        )
+        return name + ("<0" if min(value) < 0 else " uneven" if uneven else ">1" * (max(value) > 1))
     return name
 
 

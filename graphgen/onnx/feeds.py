@@ -6,16 +6,11 @@ from math import prod
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_float, is_integer
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.reference.evaluate import (
-    Reference,
-    Undefined,
-    Unevaluable,
-    Unrunnable,
-)
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Family, between
 
 MAX_INPUT_ELEMENTS = 2**28
@@ -90,8 +85,7 @@ def make_inputs(
         """2 if every result is finite and defined, 1 if the model merely runs, else 0."""
         for level, reference in ((2, Reference(defined=True, finite=True)), (1, Reference())):
             try:
-                with np.errstate(all="ignore"):
-                    reference.run(graph, feeds)
+                reference.run(graph, feeds)
             except Undefined:
                 continue
             except Unrunnable as error:

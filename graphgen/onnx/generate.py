@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from contextlib import suppress
 from functools import cache
 from random import Random
 
 import numpy as np
-import onnx
 
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, Undefined, Unrunnable
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck, menu
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.cut import recorded_values
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array
-from tensorsmith.graphgen.onnx.graph import Graph, opsets_of
-from tensorsmith.graphgen.onnx.reference.evaluate import Undefined, Unrunnable
+from tensorsmith.graphgen.onnx.graph import Graph
 from tensorsmith.graphgen.onnx.registry import generated_operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
@@ -77,12 +75,9 @@ def build(
     rng, opsets = Random(f"{seed}/{index}"), opsets_for(options, max_opset)
     for _ in range(_RESTARTS if opsets else 0):
         builder = Builder(rng, rng.choice(opsets), options, support)
-        try:
-            with np.errstate(all="ignore"):
-                builder.grow(options.nodes)
-        except Stuck:
-            continue
-        return builder
+        with suppress(Stuck):
+            builder.grow(options.nodes)
+            return builder
     asked = ", ".join(options.ops) or "any operator"
     asked += f" on {', '.join(options.dtypes)}" if options.dtypes else ""
     reason = "the back end accepts" if support else "ONNX allows"
@@ -100,19 +95,18 @@ def generate(
     return finish(build(seed, index, options, support, max_opset))
 
 
+@np.errstate(all="ignore")
 def finish(builder: Builder) -> Case:
     draft, inputs = builder.draft, builder.draft.used_inputs()
-    outputs = _outputs(builder, inputs)
+    outputs = choose_outputs(builder, inputs)
     model, graph = draft.model(builder.opset, outputs)
     runs: list[Run] = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
-    with np.errstate(all="ignore"):
-        runs += _further_runs(builder, graph, inputs)
-    input_sets, reference = zip(*runs, strict=True)
+    input_sets, reference = zip(*runs, *_further_runs(builder, graph, inputs), strict=True)
     features = draft.features_in(model)
     return Case(model, input_sets, None if builder.options.undefined else reference, features)
 
 
-def _outputs(builder: Builder, inputs: list[Value]) -> list[Value]:
+def choose_outputs(builder: Builder, inputs: list[Value]) -> list[Value]:
     """Every result that nothing reads, and now and then an intermediate or one of `inputs`."""
     rng, draft, read = builder.rng, builder.draft, builder.draft.read()
     outputs: list[Value] = []
@@ -150,14 +144,10 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
 
 
 def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
-    for binding in _bindings(builder):
-        if binding is None:
-            continue
+    for binding in (each for each in _bindings(builder) if each is not None):
         feeds = {value.name: _redrawn(builder, value, binding) for value in inputs}
-        try:
+        with suppress(Undefined, Unrunnable):
             yield feeds, tuple(builder.reference.run(graph, feeds))
-        except (Undefined, Unrunnable):
-            continue
 
 
 def _redrawn(builder: Builder, value: Value, binding: Binding) -> Array:
@@ -168,28 +158,3 @@ def _redrawn(builder: Builder, value: Value, binding: Binding) -> Array:
     if isinstance(domain, Made) or value.dtype == BOOL:
         return domain.draw(builder.data, builder.family, sizes, value.dtype)
     return np.asarray(value.array.reshape(-1)[builder.data.integers(0, value.array.size, sizes)])
-
-
-def grow(case: Case, nodes: int, seed: int) -> Case:
-    """The case buried in `nodes` more, which feed on its inputs and outputs. Those stay outputs."""
-    graph, opset = case.model.graph, opsets_of(case.model)[""]
-    if opset < OLDEST_OPSET:
-        raise BadInput(f"nodes can be generated from opset {OLDEST_OPSET} on, not at {opset}")
-    known = recorded_values(case)
-    builder = Builder(Random(f"grow/{seed}"), opset, GraphOptions(nodes))
-    builder.symbols.enabled = False
-    builder.draft.prefix = "grown_"
-    while any(name.startswith(builder.draft.prefix) for name in known):
-        builder.draft.prefix += "_"
-    for name in dict.fromkeys([*case.input_names, *case.output_names]):
-        array = known[name].array
-        builder.draft.values[name] = value = Value(name, array, array.shape, uses=1)
-        builder.values.append(value)
-    with np.errstate(all="ignore"):
-        builder.grow(nodes)
-    inputs = builder.draft.used_inputs()
-    model = onnx.ModelProto()
-    model.CopyFrom(case.model)
-    builder.draft.finish(inputs, _outputs(builder, []), model.graph)
-    model.graph.name = graph.name
-    return Case(model, ({**case.input_sets[0], **{x.name: x.array for x in inputs}},))

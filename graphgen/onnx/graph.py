@@ -1,6 +1,8 @@
 """Graphs decoded for evaluation: attributes as Python values, constants as arrays."""
 
+from collections import UserDict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
@@ -8,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import AttributeProto, helper, inliner, numpy_helper
+from onnx import AttributeProto, helper, inliner, numpy_helper, version_converter
 
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.schemas import Schema, plain_value, schema_of
@@ -65,24 +67,12 @@ class Node:
         return proto
 
 
-class Weights(Mapping[str, Array]):
+class Weights(UserDict[str, Any]):
     """A large model's constants. Each is decoded when it is used, to keep only one copy of all."""
 
-    def __init__(self, stored: Mapping[str, Array | onnx.TensorProto]) -> None:
-        self.stored = stored
-
     def __getitem__(self, name: str) -> Array:
-        value = self.stored[name]
+        value = self.data[name]
         return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.stored
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.stored)
-
-    def __len__(self) -> int:
-        return len(self.stored)
 
 
 @dataclass(eq=False)
@@ -106,7 +96,7 @@ class Graph:
             if needed.intersection(node.outputs):
                 nodes.append(node)
                 needed.update(node.reads())
-        stored = self.constants.stored if isinstance(self.constants, Weights) else self.constants
+        stored = self.constants.data if isinstance(self.constants, Weights) else self.constants
         constants = type(self.constants)({n: stored[n] for n in stored if n in needed})  # type: ignore[call-arg]
         inputs = [name for name in self.inputs if name in needed]
         return Graph(inputs, list(outputs), nodes[::-1], constants)
@@ -221,3 +211,28 @@ def read_model(model: onnx.ModelProto) -> Graph:
     if model.functions:
         model = inliner.inline_local_functions(model)
     return read_graph(model.graph, opsets_of(model))
+
+
+def declared_shape(kind: onnx.TypeProto) -> list[int | None] | None:
+    """A tensor type's sizes, with None for each that is no number. None if it states no rank."""
+    tensor = kind.tensor_type
+    sizes = [dim.dim_value if dim.HasField("dim_value") else None for dim in tensor.shape.dim]
+    return sizes if tensor.HasField("shape") else None
+
+
+def fits(shape: Sequence[int], declared: Sequence[int | None]) -> bool:
+    pairs = zip(shape, declared, strict=False)
+    return len(shape) == len(declared) and all(size in (None, actual) for actual, size in pairs)
+
+
+def passes_checker(model: onnx.ModelProto) -> bool:
+    with suppress(onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        onnx.checker.check_model(model, full_check=True)
+        return True
+    return False
+
+
+def upgraded(model: onnx.ModelProto, oldest: int) -> onnx.ModelProto:
+    """The model at this opset or a newer one. Raises what ONNX's version converter raises."""
+    is_recent = opsets_of(model).get("", oldest) >= oldest
+    return model if is_recent else version_converter.convert_version(model, oldest)

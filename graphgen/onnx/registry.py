@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 
-from tensorsmith.graphgen.onnx import operators as definitions
+from tensorsmith.graphgen.modules import import_all
 from tensorsmith.graphgen.onnx.accuracy import INLINED, Reach
 from tensorsmith.graphgen.onnx.definition import DEFINED, Operator
 from tensorsmith.graphgen.onnx.dtypes import is_float
@@ -16,8 +14,7 @@ _UNKNOWN = Operator("", None, None, INLINED)
 
 @cache
 def operators() -> dict[str, Operator]:
-    for module in iter_modules(definitions.__path__):
-        import_module(f"{definitions.__name__}.{module.name}")
+    import_all("tensorsmith.graphgen.onnx.operators")
     return dict(sorted(DEFINED.items()))
 
 
@@ -31,7 +28,10 @@ def lookup(op: str) -> Operator:
 
 
 def family_of(op: str) -> tuple[str, ...]:
-    """The operator and those that can take its place, in the order of their definitions."""
+    """The operator and those that can take its place, in the order of their definitions.
+
+    The first of them that shows a bug gives the finding its id.
+    """
     family = lookup(op).family
     return tuple(name for name, entry in DEFINED.items() if family and entry.family == family)
 

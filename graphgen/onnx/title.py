@@ -34,3 +34,7 @@ def _options(node: onnx.NodeProto, model: onnx.ModelProto) -> list[str]:
     known = onnx.defs.get_schema(node.op_type, opset).attributes
     stated = (a for a in node.attribute if a.name in known and not known[a.name].required)
     return [a.name + f"={a.s.decode(errors='replace')[:24]}" * bool(a.s) for a in stated][:3]
+
+
+def dim_in_words(dim: onnx.TensorShapeProto.Dimension) -> str:
+    return str(dim.dim_value) if dim.HasField("dim_value") else dim.dim_param or "?"

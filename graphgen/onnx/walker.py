@@ -5,6 +5,8 @@ from collections import ChainMap
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.graph import Graph, Node, Weights
@@ -38,6 +40,7 @@ class Walker(ABC, Generic[T]):
     @abstractmethod
     def describe(self, tensor: T) -> tuple[DType, tuple[int, ...]]: ...
 
+    @np.errstate(all="ignore")
     def run(self, graph: Graph, inputs: Scope, outer: Scope | None = None) -> list[Any]:
         """The graph's outputs. Other values are dropped after their last use."""
         values = self._start(graph, inputs, outer)
@@ -49,6 +52,7 @@ class Walker(ABC, Generic[T]):
                     values.pop(name, None)
         return [values[name] for name in graph.outputs]
 
+    @np.errstate(all="ignore")
     def trace(self, graph: Graph, inputs: Scope) -> Scope:
         """Every top-level value."""
         values = self._start(graph, inputs, None)

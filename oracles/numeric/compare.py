@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,15 @@ class Bounds:
     special: Array
 
     @staticmethod
+    def within(value: Array, radius: Any = None, undefined: Array | None = None) -> "Bounds":
+        """The range around a given value, or without a radius that value alone."""
+        centre, nowhere = widen(value), np.zeros(value.shape, bool)
+        low, high = (centre, centre) if radius is None else (centre - radius, centre + radius)
+        undefined = nowhere if undefined is None else undefined
+        return Bounds(value, np.asarray(low), np.asarray(high), undefined, nowhere)
+
+    @staticmethod
+    @np.errstate(all="ignore")
     def of(enclosure: Enclosure) -> "Bounds":
         expected = enclosure.reference
         low, high = enclosure.bounds
@@ -71,17 +81,14 @@ class Bounds:
         """Where a second correct result lies, if `value` is a first one."""
         if first.undefined.all() or second.undefined.all():
             return None
-        nowhere, centre = np.zeros(value.shape, bool), widen(value)
         if not (alike(value, first.expected) and alike(value, second.expected)):
-            return Bounds(value, centre, centre, nowhere, nowhere)
+            return Bounds.within(value)
         unsure = ~(first.judged & second.judged)
         if not is_float(value.dtype):
             unsure |= (first.low != first.high) | (second.low != second.high)
-            return Bounds(value, centre, centre, unsure, nowhere)
-        radius = np.nan_to_num(
-            np.maximum(first.high, second.high) - np.minimum(first.low, second.low)
-        )
-        return Bounds(value, centre - radius, centre + radius, unsure, nowhere)
+            return Bounds.within(value, None, unsure)
+        width = np.maximum(first.high, second.high) - np.minimum(first.low, second.low)
+        return Bounds.within(value, np.nan_to_num(width), unsure)
 
     @property
     def judged(self) -> Array:
@@ -119,13 +126,10 @@ def wrong_type(name: str, actual: Array, expected: Array, input_set: int) -> Ver
     if alike(actual, expected):
         return None
     if actual.shape != expected.shape:
-        aspect, title = (
-            Aspect.SHAPE,
-            f"has shape {list(actual.shape)}, expected {list(expected.shape)}",
-        )
-    else:
-        aspect, title = Aspect.DTYPE, f"is {actual.dtype}, expected {expected.dtype}"
-    return Verdict(Kind.WRONG, f"{name} {title}", Evidence(aspect, name, input_set))
+        title = f"{name} has shape {list(actual.shape)}, expected {list(expected.shape)}"
+        return Verdict(Kind.WRONG, title, Evidence(Aspect.SHAPE, name, input_set))
+    title = f"{name} is {actual.dtype}, expected {expected.dtype}"
+    return Verdict(Kind.WRONG, title, Evidence(Aspect.DTYPE, name, input_set))
 
 
 def wrong_value(
@@ -169,6 +173,7 @@ def _overflowed(actual: Array, expected: Array, may_overflow: bool) -> Array:
     return np.asarray(near_the_top(expected) & is_infinite)
 
 
+@np.errstate(all="ignore")
 def judge_output(
     name: str, actual: Array, bounds: Bounds | None, input_set: int, may_overflow: bool = False
 ) -> Verdict:

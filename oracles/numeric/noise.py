@@ -1,7 +1,7 @@
 """Arithmetic that makes, on purpose, the errors that a correct compiler may make."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -77,9 +77,7 @@ def precision_of(call: Call, accuracy: Accuracy, declared: Precision | None) -> 
         precision = precision.coarsened(Precision.of(dtype))
     # An attribute such as 0.1 is stored as a float32, but a compiler may hold it as a float64.
     if accuracy.single or any(value * 1024 % 1 for value in float_attributes(call)):
-        return Precision(
-            max(precision.roundoff, SINGLE.roundoff), precision.largest, precision.smallest
-        )
+        return replace(precision, roundoff=max(precision.roundoff, SINGLE.roundoff))
     return precision
 
 

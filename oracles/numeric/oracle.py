@@ -8,10 +8,11 @@ from itertools import chain, repeat
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.dtypes import FLOAT32, Array, is_float, roundoff
+from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff
 from tensorsmith.graphgen.onnx.graph import Graph, read_model
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import (
     PARTLY_JUDGED,
@@ -27,8 +28,8 @@ from tensorsmith.oracles.numeric.envelope import Envelope, envelope
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.peers import against_peer
 from tensorsmith.oracles.numeric.quantised import note_quantised_layers
-from tensorsmith.oracles.numeric.standard import Tolerance, bounds_around
-from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
+from tensorsmith.oracles.numeric.standard import bounds_around
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Tolerance, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEWEST_SAMPLES, FEW_SAMPLES, ALL_SAMPLES = 2, 4, 24
@@ -57,8 +58,7 @@ class Oracle:
         if self.case.reference is not None:
             return self.case.reference
         try:
-            with np.errstate(all="ignore"):
-                return tuple(tuple(Reference().run(self.graph, x)) for x in self.case.input_sets)
+            return tuple(tuple(Reference().run(self.graph, x)) for x in self.case.input_sets)
         except (Unevaluable, Unrunnable) as error:
             self._why_no_reference, self._unrunnable = str(error), isinstance(error, Unrunnable)
             return ()
@@ -94,24 +94,21 @@ class Oracle:
             return False
         for index, outputs in enumerate(outcome.outputs):
             ranges = self._ranges(index, FEW_SAMPLES, precision, self.graph.outputs)
-            with np.errstate(all="ignore"):
-                verdicts = map(judge_output, self.graph.outputs, outputs, ranges, repeat(index))
-                if any(verdict.kind is Kind.WRONG for verdict in verdicts):
-                    return False
+            verdicts = map(judge_output, self.graph.outputs, outputs, ranges, repeat(index))
+            if any(verdict.kind is Kind.WRONG for verdict in verdicts):
+                return False
         return True
 
     def bounds_by(
         self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None
     ) -> dict[str, Bounds]:
         """Around the outputs that the user wants."""
-        has_envelope = tolerance is None and self.has_reference and wanted
-        names = list(wanted)
-        ranges = self._ranges(input_set, ALL_SAMPLES, precision, names) if has_envelope else None
-        with np.errstate(all="ignore"):
-            return {
-                name: bounds_around(wanted[name], tolerance, envelope)
-                for name, envelope in zip(names, ranges or [None] * len(names), strict=True)
-            }
+        has_envelope = tolerance is None and self.has_reference
+        names = list(wanted) if has_envelope else []
+        ranges = dict(
+            zip(names, self._ranges(input_set, ALL_SAMPLES, precision, names), strict=True)
+        )
+        return {name: bounds_around(y, tolerance, ranges.get(name)) for name, y in wanted.items()}
 
     def judge_by(
         self,
@@ -131,11 +128,8 @@ class Oracle:
                 verdicts += [Verdict(Kind.OK)] * (len(doubted) < len(its))
                 for name, bounds in self.bounds_by(doubted, tolerance, index, precision).items():
                     is_empty = not actual[name].size and alike(actual[name], bounds.expected)
-                    verdicts.append(
-                        Verdict(Kind.OK)
-                        if is_empty
-                        else judge_output(name, actual[name], bounds, index)
-                    )
+                    verdict = judge_output(name, actual[name], bounds, index)
+                    verdicts.append(Verdict(Kind.OK) if is_empty else verdict)
         return _worst(verdicts[1:] or verdicts)
 
     def judge(
@@ -158,18 +152,16 @@ class Oracle:
             return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
         return _worst(verdicts)
 
+    @np.errstate(all="ignore")
     def strains(self, outcome: Outcome, precision: str | None = None) -> list[float]:
         """For each input set: how far its worst element went toward the edge of its range."""
         strains = []
-        for index, (outputs, expected) in enumerate(
-            zip(outcome.outputs, self.expected, strict=True)
-        ):
-            with np.errstate(all="ignore"):
-                pairs = zip(self.graph.outputs, outputs, expected, strict=True)
-                doubted = {name: y for name, y, e in pairs if not close(y, e)}
-                ranges = self._ranges(index, FEWEST_SAMPLES, precision, list(doubted))
-                each = (b.strain(y) for b, y in zip(ranges, doubted.values(), strict=True) if b)
-                strains.append(max(each, default=0.0))
+        for index, outputs in enumerate(outcome.outputs):
+            triples = zip(self.graph.outputs, outputs, self.expected[index], strict=True)
+            doubted = {name: y for name, y, e in triples if not close(y, e)}
+            ranges = self._ranges(index, FEWEST_SAMPLES, precision, list(doubted))
+            each = (b.strain(y) for b, y in zip(ranges, doubted.values(), strict=True) if b)
+            strains.append(max(each, default=0.0))
         return strains
 
     def agree(self, first: Outcome, second: Outcome) -> bool:
@@ -178,24 +170,20 @@ class Oracle:
             return False
         return self.difference(first, second, self).kind is not Kind.WRONG
 
+    @np.errstate(all="ignore")
     def difference(self, first: Outcome, second: Outcome, of_second: "Oracle") -> Verdict:
         """The second outcome judged by the first, allowing for the error that each may have."""
-        with np.errstate(all="ignore"):
-            if not (self.has_reference and of_second.has_reference):
-                return self._judge_by_peer(second, None, first)
-            for index, (ours, theirs) in enumerate(
-                zip(first.outputs, second.outputs, strict=False)
-            ):
-                if verdict := wrong_count(theirs, ours, index):
-                    return verdict
-                for slot, (name, y, other) in enumerate(
-                    zip(self.graph.outputs, theirs, ours, strict=False)
-                ):
-                    if not close(y, other):
-                        ranges = (oracle.bounds(index)[slot] for oracle in (self, of_second))
-                        verdict = judge_output(name, y, Bounds.around(other, *ranges), index)
-                        if verdict.kind is Kind.WRONG:
-                            return verdict
+        if not (self.has_reference and of_second.has_reference):
+            return self._judge_by_peer(second, None, first)
+        for index, (ours, theirs) in enumerate(zip(first.outputs, second.outputs, strict=False)):
+            if verdict := wrong_count(theirs, ours, index):
+                return verdict
+            for slot, (name, y) in enumerate(zip(self.graph.outputs, theirs, strict=False)):
+                if not close(y, ours[slot]):
+                    ranges = (oracle.bounds(index)[slot] for oracle in (self, of_second))
+                    verdict = judge_output(name, y, Bounds.around(ours[slot], *ranges), index)
+                    if verdict.kind is Kind.WRONG:
+                        return verdict
         return Verdict(Kind.OK)
 
     def _ranges(
@@ -205,9 +193,9 @@ class Oracle:
         known = self._known.setdefault((input_set, samples, precision), {})
         if missing := [name for name in dict.fromkeys(names) if name not in known]:
             found = self._envelope(self.graph.pruned(missing), input_set, samples, precision)
-            with np.errstate(all="ignore"):
-                for name, y in zip(missing, found.outputs, strict=True):
-                    known[name] = Bounds.of(y) if y else None
+            known |= {
+                name: y and Bounds.of(y) for name, y in zip(missing, found.outputs, strict=True)
+            }
         return [known[name] for name in names]
 
     def _envelope(
@@ -240,9 +228,7 @@ class Oracle:
             return Verdict(Kind.UNDECIDED, f"nothing to compare with: {reason}")
         arrays = chain(self.graph.constants.values(), self.case.input_sets[0].values())
         roundoffs = [roundoff(x.dtype) for x in arrays if is_float(x.dtype)]
-        coarsest = max(
-            DECLARED[precision].roundoff if precision else roundoff(FLOAT32), *roundoffs, 0
-        )
+        coarsest = max([DECLARED[precision or "float32"].roundoff, *roundoffs])
         return against_peer(self.graph, outcome.outputs, peer.outputs, coarsest, reason)
 
     def _has_huge_factors(self, output: str, input_set: int) -> bool:
@@ -263,24 +249,17 @@ class Oracle:
             return verdict
         names = self.case.output_names
         actual = dict(zip(names, outputs, strict=True))
-        doubted = [
-            name
-            for name, y, e in zip(names, outputs, expected, strict=True)
-            if not (isinstance(e, np.ndarray) and close(y, e))
-        ]
+        triples = zip(names, outputs, expected, strict=True)
+        doubted = [n for n, y, e in triples if not (isinstance(e, np.ndarray) and close(y, e))]
         verdicts = {name: Verdict(Kind.OK) for name in actual if np.size(actual[name])}
         for samples in (FEWEST_SAMPLES, ALL_SAMPLES):
-            ranges = self._ranges(input_set, samples, precision, doubted) if doubted else []
+            ranges = self._ranges(input_set, samples, precision, doubted)
             for name, bounds in zip(doubted, ranges, strict=True):
-                is_finite = _is_finite(actual[name])
+                is_finite = not is_float(actual[name].dtype) or np.isfinite(actual[name]).all()
                 may_overflow = not is_finite and self._has_huge_factors(name, input_set)
                 verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
             doubted = [name for name in doubted if verdicts[name].evidence]
         return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])
-
-
-def _is_finite(array: Array) -> bool:
-    return not is_float(array.dtype) or bool(np.isfinite(array).all())
 
 
 def _worst(verdicts: Sequence[Verdict]) -> Verdict:

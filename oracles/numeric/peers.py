@@ -4,6 +4,7 @@ Nothing then says how much error an element may have, so only a gross difference
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +17,6 @@ from tensorsmith.oracles.verdict import Kind, Verdict
 
 Outputs = Sequence[Sequence[Array]]
 
-NOTE = "compared with another level or back end, because {reason}"
-
 
 def _is_smooth(node: Node) -> bool:
     """Whether a last-bit difference stays small. Of a vendor's operator, only the name can tell."""
@@ -28,23 +27,22 @@ def _is_smooth(node: Node) -> bool:
 
 
 def _bounds(other: Array, coarsest: float) -> Bounds:
-    value, nowhere = widen(other), np.zeros(other.shape, bool)
     if not is_float(other.dtype):
-        return Bounds(other, value, value, nowhere, nowhere)
-    finite = np.isfinite(value)
+        return Bounds.within(other)
+    finite = np.isfinite(value := widen(other))
     # A third of the digits must agree, on the scale of the largest element or of 1.
     radius = max(coarsest, roundoff(other.dtype)) ** (1 / 3) * np.abs(value[finite]).max(initial=1)
-    return Bounds(other, value - radius, value + radius, nowhere, np.asarray(~finite))
+    return Bounds.within(other, radius, np.asarray(~finite))
 
 
 def against_peer(
     graph: Graph, actual: Outputs, peer: Outputs, coarsest: float, reason: str
 ) -> Verdict:
     """`coarsest` is the roundoff of the narrowest float in the model."""
-    note = NOTE.format(reason=reason)
+    note = f"compared with another level or back end, because {reason}"
     for index, (ours, theirs) in enumerate(zip(actual, peer, strict=True)):
         if verdict := wrong_count(ours, theirs, index):
-            return Verdict(verdict.kind, verdict.title, verdict.evidence, note)
+            return replace(verdict, note=note)
         for name, value, other in zip(graph.outputs, ours, theirs, strict=False):
             if close(value, other):
                 continue
@@ -57,6 +55,6 @@ def against_peer(
                 verdict = wrong_value(Kind.WRONG, name, value, bounds, outside, index)
             if not all(map(_is_smooth, graph.walk())) or not is_float(other.dtype):
                 note += "; a rounding or a random draw could explain the difference"
-                return Verdict(Kind.UNDECIDED, verdict.title, verdict.evidence, note)
-            return Verdict(verdict.kind, verdict.title, verdict.evidence, note)
+                return replace(verdict, kind=Kind.UNDECIDED, note=note)
+            return replace(verdict, note=note)
     return Verdict(Kind.OK, note=note)

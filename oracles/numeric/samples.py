@@ -65,11 +65,8 @@ class Sampler:
             y = results[k]
             y.special = union(y.special, None if probed is None else np.isnan(probed[k]))
             y.certain = certain
-            _adopt(
-                y,
-                [run[k] for run in runs],
-                limits(FLOAT64)[1] if accuracy.exact else self.precision.largest,
-            )
+            largest = limits(FLOAT64)[1] if accuracy.exact else self.precision.largest
+            _adopt(y, [run[k] for run in runs], largest)
 
     def either_way(self, low: Call, high: Call, result: Enclosure, slack: float) -> None:
         """For a staircase: an element that can reach a step lands on either side of it.

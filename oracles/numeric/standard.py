@@ -6,27 +6,25 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff, widen
 from tensorsmith.oracles.numeric.compare import Bounds, alike
-from tensorsmith.oracles.verdict import Tolerance as Tolerance
+from tensorsmith.oracles.verdict import Tolerance
 
 
+@np.errstate(all="ignore")
 def bounds_around(wanted: Array, tolerance: Tolerance | None, envelope: Bounds | None) -> Bounds:
-    """With no tolerance, as wide as the envelope; with neither, half of the digits must agree."""
+    """The range around an output that the user wants.
+
+    With no tolerance it is as wide as the envelope; with neither, half of the digits must agree.
+    """
     if tolerance is None and envelope and alike(wanted, envelope.expected):
-        everywhere = np.ones(wanted.shape, bool)
         around = Bounds.around(wanted, envelope, envelope)
-        return around or Bounds(wanted, wanted, wanted, everywhere, ~everywhere)
-    centre, nowhere = widen(wanted), np.zeros(wanted.shape, bool)
+        return around or Bounds.within(wanted, None, np.ones(wanted.shape, bool))
     if not is_float(wanted.dtype):
         if tolerance is None or wanted.dtype.kind == "b":
-            return Bounds(wanted, centre, centre, nowhere, nowhere)
-        radius = np.floor(tolerance.atol + tolerance.rtol * np.abs(centre.astype(np.float64)))
-        low, high = (centre - radius, centre + radius) if radius.any() else (centre, centre)
-        return Bounds(wanted, np.asarray(low), np.asarray(high), nowhere, nowhere)
-    size = np.where(np.isfinite(centre), np.abs(centre), 0)
+            return Bounds.within(wanted)
+        radius = np.floor(tolerance.atol + tolerance.rtol * np.abs(wanted.astype(np.float64)))
+        return Bounds.within(wanted, radius if radius.any() else None)
+    size = np.nan_to_num(np.abs(widen(wanted)), posinf=0)
     if tolerance is None:
         share = 4 * math.sqrt(roundoff(wanted.dtype))
         tolerance = Tolerance(share, share * size.max(initial=0) / 10)
-    radius = tolerance.atol + tolerance.rtol * size
-    return Bounds(
-        wanted, np.asarray(centre - radius), np.asarray(centre + radius), nowhere, nowhere
-    )
+    return Bounds.within(wanted, tolerance.atol + tolerance.rtol * size)

@@ -21,8 +21,8 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, finding_in
+from tensorsmith.formats.onnx.input_search import search
 from tensorsmith.formats.onnx.locating import Location, locate
-from tensorsmith.formats.onnx.searching import search
 from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case

@@ -1,4 +1,4 @@
-"""Cases made from other cases: cut, shrunk, rewritten, broken, or given inputs."""
+"""Cases made from other cases: cut, shrunk, equivalent, broken, or given inputs."""
 
 from collections import Counter
 
@@ -7,15 +7,15 @@ import pytest
 from onnx import checker, parser, shape_inference
 
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import isolate
+from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, equivalent
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
-from tensorsmith.graphgen.onnx.derived.rewrites import equivalents
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.generate import generate
-from tensorsmith.graphgen.onnx.reference.evaluate import Unrunnable, evaluate, trace
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate, trace
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.numeric.oracle import Oracle
 
@@ -38,21 +38,25 @@ def test_an_isolated_node_gives_what_it_gave_in_its_graph():
                     np.testing.assert_array_equal(y, values[name])
 
 
-def test_every_kind_of_rewrite_keeps_the_outputs():
+def equivalents(case, seed):
+    return {name: other for name in EQUIVALENTS if (other := equivalent(case, name, seed))}
+
+
+def test_every_kind_of_equivalent_keeps_the_outputs():
     kinds = Counter()
     for seed, case in enumerate(CASES):
         oracle = Oracle(case)
-        for variant in equivalents(case, seed):
-            kinds[variant.name] += 1
-            assert variant.case.serialized != case.serialized
-            verdict = oracle.judge(Outcome(Status.RAN, Oracle(variant.case).expected))
-            assert verdict.kind == "ok", (seed, variant.name, verdict)
+        for name, variant in equivalents(case, seed).items():
+            kinds[name] += 1
+            assert variant.serialized != case.serialized
+            verdict = oracle.judge(Outcome(Status.RAN, Oracle(variant).expected))
+            assert verdict.kind == "ok", (seed, name, verdict)
     assert len(kinds) == 12
 
 
-def test_a_model_with_an_unknown_operator_is_rewritten_too():
+def test_a_model_with_an_unknown_operator_has_equivalents_too():
     graph = model("(float[2,3] x) => (float[2,3] y) { t = Relu(x) y = acme.Magic(t) }")
-    names = {variant.name for variant in equivalents(Case(graph, make_inputs(graph, {})), 0)}
+    names = set(equivalents(Case(graph, make_inputs(graph, {})), 0))
     assert {"an algebraic identity", "symbolic shapes", "nodes inside a function"} <= names
 
 

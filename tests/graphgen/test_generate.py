@@ -9,9 +9,10 @@ import pytest
 from onnx import checker
 
 from benchmarks.generation import shape_faults
+from benchmarks.reduction import grow
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, widen
-from tensorsmith.graphgen.onnx.generate import build, generate, grow, parse_options
+from tensorsmith.graphgen.onnx.generate import build, generate, parse_options
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.options import GraphOptions

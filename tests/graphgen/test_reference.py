@@ -6,9 +6,10 @@ import pytest
 from onnx import TensorProto, numpy_helper, parser
 from onnx.backend.test.case.node import collect_testcases
 
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import is_float, roundoff, widen
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.onnx.registry import generated_operators
 
 

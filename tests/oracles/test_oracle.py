@@ -8,7 +8,7 @@ from benchmarks.rounding import CORRECT, Spoilt, run
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.execute.checks.invalid import judge_invalid
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.derived.rewrites import equivalents
+from tensorsmith.graphgen.onnx.derived.equivalents import equivalent
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.numeric.oracle import Oracle
@@ -210,7 +210,7 @@ def test_equivalent_graphs_must_agree_even_without_a_reference():
     oracle = oracle_of(
         "(float[2] x) => (float[2] y) { t = Relu(x) y = acme.Magic(t) }", x=f32([1, 2])
     )
-    other = Oracle(next(equivalents(oracle.case, 0)).case)
+    other = Oracle(equivalent(oracle.case, "an input as a constant", 0))
     assert oracle.difference(ran(f32([1, 2])), ran(f32([1, 2])), other).kind == "ok"
     assert oracle.difference(ran(f32([1, 2])), ran(f32([1, 3])), other).kind == "wrong"
 

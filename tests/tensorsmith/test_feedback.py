@@ -12,7 +12,7 @@ from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
 from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.messages import Entry
-from tensorsmith.formats.onnx.input_search import search
+from tensorsmith.formats.onnx.input_search import search_boundaries
 
 
 @pytest.fixture
@@ -97,7 +97,9 @@ def test_input_search_finds_a_fault_that_ordinary_inputs_miss(workers, make_case
     trial = Trial(case, workers)
     passed = trial.test(spec)
     assert passed.verdict.kind == "ok"
-    failures = [found for seed in range(5) if (found := search(trial, passed, 60, Random(seed)))]
+    failures = [
+        found for seed in range(5) if (found := search_boundaries(trial, passed, 60, Random(seed)))
+    ]
     assert failures and all(
         abs(f.program.input_sets[f.verdict.evidence.input_set]["x"]).max() > 50 for f in failures
     )

@@ -7,6 +7,7 @@ from typing import Any
 import onnx
 
 from tensorsmith.backends.torch.translation.values import Value, shortest
+from tensorsmith.graphgen.onnx.schemas import plain_value
 
 
 @dataclass
@@ -41,9 +42,7 @@ def attributes_of(node: onnx.NodeProto, schema: onnx.defs.OpSchema, exact: bool)
     def plain(value: Any) -> Any:
         if isinstance(value, list):
             return [plain(item) for item in value]
-        if isinstance(value, bytes):
-            return value.decode(errors="replace")
         return shortest(value) if isinstance(value, float) and not exact else value
 
     defaults = [a.default_value for a in schema.attributes.values() if a.default_value.name]
-    return {a.name: plain(onnx.helper.get_attribute_value(a)) for a in [*defaults, *node.attribute]}
+    return {a.name: plain(plain_value(a)) for a in [*defaults, *node.attribute]}

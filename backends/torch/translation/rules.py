@@ -45,7 +45,7 @@ def rule(*op_types: str, widened: bool = False) -> Callable[[Spelling], Spelling
     return register
 
 
-def templates(table: dict[str, str], widened: bool = False) -> None:
+def templates(*, widened: bool = False, **table: str) -> None:
     def spell(node: Node) -> str:
         fields = {name: literal(value) for name, value in node.attributes.items()}
         return table[node.op_type].format(*map(str, node.inputs), **fields)
@@ -65,7 +65,8 @@ def kernel(
     """Operands fill the parameters in order, and attributes by name.
 
     A parameter's annotation says in which form it wants its value. One called `outputs` gets the
-    number of outputs, and one called `result_dtype` the dtype of the first.
+    number of outputs, and one called `result_dtype` the dtype of the first. `**attributes` gets
+    the attributes that have no parameter.
     """
 
     def register(function: Function) -> Function:
@@ -82,9 +83,11 @@ def call(function: Callable[..., Any], node: Node, ignores: Iterable[str] = ()) 
     for name, value in node.attributes.items():
         if name in ignores:
             continue
-        if name not in parameters:
+        if name not in parameters and "attributes" in parameters:
+            arguments.append(f"{name}={literal(value)}")
+        elif name not in parameters:
             raise Untranslatable(f"the attribute {name} of {node.op_type} is not supported")
-        if parameters[name].annotation.startswith("torch.dtype"):
+        elif parameters[name].annotation.startswith("torch.dtype"):
             arguments += [f"{name}=torch.{dtype_name(value)}"] if value else []
         elif value != parameters[name].default:
             arguments.append(f"{name}={literal(value)}")

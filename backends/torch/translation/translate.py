@@ -11,7 +11,6 @@ import onnx.inliner
 import onnx.version_converter
 from onnx import numpy_helper
 
-from tensorsmith.backends.torch.translation import operators  # noqa: F401  (fills the table)
 from tensorsmith.backends.torch.translation.node import Node, attributes_of
 from tensorsmith.backends.torch.translation.rules import RULES, helper_sources, widen
 from tensorsmith.backends.torch.translation.sizes import known_items
@@ -26,6 +25,10 @@ from tensorsmith.backends.torch.translation.values import (
     tensor_literal,
     typed_value,
 )
+from tensorsmith.graphgen.modules import import_all
+from tensorsmith.graphgen.onnx.graph import opsets_of, upgraded
+
+import_all(f"{__package__}.operators")  # fills RULES
 
 OLDEST_OPSET, NEWEST_OPSET = 13, 28
 STANDARD_DOMAINS = ("", "ai.onnx")
@@ -42,7 +45,7 @@ from torch import Tensor"""
 
 
 @dataclass(frozen=True)
-class Program:
+class Translation:
     """`source` defines `forward`, from the graph's inputs to a tuple of its outputs.
 
     If it defines `lay_out`, each input is to go through that first, outside the compiler.
@@ -53,23 +56,21 @@ class Program:
     constants: tuple[np.ndarray, ...]
 
 
-def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Program:
+def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Translation:
     """Raises Untranslatable."""
     if model.functions:
         model = onnx.inliner.inline_local_functions(model, convert_version=True)
-    opset = next((o.version for o in model.opset_import if o.domain in STANDARD_DOMAINS), 0)
-    if 0 < opset < OLDEST_OPSET:
-        try:
-            model, opset = onnx.version_converter.convert_version(model, OLDEST_OPSET), OLDEST_OPSET
-        except (RuntimeError, onnx.version_converter.ConvertError) as error:
-            raise Untranslatable(f"opset {opset} is not supported: {error}") from error
-    writer = Writer(opset, spelling)
+    try:
+        model = upgraded(model, OLDEST_OPSET)
+    except (RuntimeError, onnx.version_converter.ConvertError) as error:
+        raise Untranslatable(f"opset {opsets_of(model)['']} is not supported: {error}") from error
+    writer = Writer(opsets_of(model).get("", 0), spelling)
     writer.function("forward", onnx.shape_inference.infer_shapes(model, data_prop=True).graph)
     forward = respell(writer.text(), writer.values, spelling)
     if layout := next((name for name in LAYOUTS if name in spelling), None):
         forward = f"def lay_out(x):\n{INDENT}return {layout}(x)\n\n\n{forward}"
     source = "\n\n\n".join([IMPORTS, *helper_sources(forward), forward]) + "\n"
-    return Program(source, tuple(writer.constants))
+    return Translation(source, tuple(writer.constants))
 
 
 class Writer:
@@ -108,9 +109,7 @@ class Writer:
         for node in graph.node:
             self.node(node)
         outputs = [str(self.scope[value.name]) for value in graph.output]
-        self.write(
-            f"return {', '.join(outputs)}" if len(outputs) > 1 else f"return ({outputs[0]},)"
-        )
+        self.write(f"return {', '.join(outputs) if outputs[1:] else f'({outputs[0]},)'}")
         self.scope, self.types = self.scope.parents, self.types.parents
         return name
 

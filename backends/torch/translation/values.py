@@ -7,18 +7,13 @@ import numpy as np
 import onnx
 from onnx import TensorProto
 
-DTYPES: dict[int, str] = {
-    getattr(TensorProto, onnx_name): torch_name
-    for onnx_name, torch_name in {
-        "BOOL": "bool",
-        "FLOAT16": "float16",
-        "BFLOAT16": "bfloat16",
-        "FLOAT": "float32",
-        "DOUBLE": "float64",
-        "FLOAT8E4M3FN": "float8_e4m3fn",
-        "FLOAT8E5M2": "float8_e5m2",
-        **{f"{u}int{bits}".upper(): f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)},
-    }.items()
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, to_code
+from tensorsmith.graphgen.onnx.graph import declared_shape
+
+# torch's names, which are numpy's too.
+DTYPES = {
+    **{to_code(dtype): dtype.name for dtype in GENERATED},
+    **{TensorProto.FLOAT8E4M3FN: "float8_e4m3fn", TensorProto.FLOAT8E5M2: "float8_e5m2"},
 }
 HALVES = ("float16", "bfloat16")
 
@@ -68,9 +63,8 @@ class Value:
 def typed_value(name: str, kind: onnx.TypeProto | None) -> Value:
     if kind is None or not kind.tensor_type.elem_type:
         return Value(name)
-    tensor = kind.tensor_type
-    sizes = tuple(dim.dim_value if dim.HasField("dim_value") else None for dim in tensor.shape.dim)
-    return Value(name, dtype_name(tensor.elem_type), sizes if tensor.HasField("shape") else None)
+    shape, dtype = declared_shape(kind), dtype_name(kind.tensor_type.elem_type)
+    return Value(name, dtype, None if shape is None else tuple(shape))
 
 
 def dtype_name(code: int) -> str:

@@ -1,12 +1,16 @@
 """Growing a graph node by node, with every value computed on the way."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from math import prod
 from random import Random
 from typing import Any
 
+import numpy as np
+
+from tensorsmith.graphgen.errors import Undefined, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.building.drawn import DrawnSite
 from tensorsmith.graphgen.onnx.building.operands import realise
@@ -16,7 +20,7 @@ from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.features import features_of
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Undefined, Unrunnable
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import operators
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, is_static, same_shape
@@ -59,6 +63,7 @@ class Builder(Context):
         )
         self._refusals = 0  # by `support`, since the last node
 
+    @np.errstate(all="ignore")
     def grow(self, count: int) -> None:
         self.remaining = count
         while self.remaining:
@@ -100,11 +105,10 @@ class Builder(Context):
             return False
         shapes = [known[name].shape if name else None for name in twin.outputs]
         operands = [known.get(name) for name in twin.inputs]
-        try:
+        with suppress(Reject):
             self._place(twin.op, operands, twin.attributes, shapes, twin.result_dtypes or [])
-        except Reject:
-            return False
-        return True
+            return True
+        return False
 
     def fit(self, target: Operand, taken: list[Value | None]) -> Value | None:
         """Joins another branch to the target, or else inserts a node backward, on new operands."""

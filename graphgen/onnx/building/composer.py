@@ -161,7 +161,7 @@ class Composer:
         operands: Sequence[Value | None],
         attributes: dict[str, Any],
         wanted: Sequence[bool],  # for each result
-        vet: Callable[[Node, Sequence[Array]], bool] | None = None,
+        vet: Callable[[Node, Sequence[Value | None], Sequence[Array]], bool] | None = None,
     ) -> list[Value]:
         builder, schema = self.builder, self.schema(op)
         outputs = [builder.draft.name("t") if is_wanted else "" for is_wanted in wanted]
@@ -177,7 +177,7 @@ class Composer:
         self.require(len(arrays) == len(outputs))
         largest = max(builder.budget, *(x.array.size for x in operands if x), 0)
         self.require(all(y.ndim <= MAX_RANK and y.size <= largest for y in arrays))
-        self.require(vet is None or vet(node, arrays))
+        self.require(vet is None or vet(node, operands, arrays))
         constant = all(x.constant for x in operands if x)
         pairs = zip(outputs, arrays, strict=True)
         results = [Value(name, array, array.shape, constant) for name, array in pairs if name]
@@ -214,13 +214,11 @@ class Composer:
         for _ in range(draws):
             builder.candidates, builder.remaining = values, 1
             site = DrawnSite(builder, schema)
-            try:
+            with suppress(Reject):
                 shapes = entry.shapes(site)
                 self.require(all(shape is None or is_static(shape) for shape in shapes))
                 self.require(any(x and x.value is values[0] for x in site.operands) and where(site))
                 return builder.commit(site, shapes)
-            except Reject:
-                continue
         raise Reject
 
 

@@ -32,9 +32,8 @@ def _literal_or_input(context: Context, operand: Operand, as_input: float) -> Va
     luck = context.rng.random()
     if not is_static(operand.shape) or (luck < as_input and operand.dtype in context.dtypes):
         return context.new_input(operand)
-    return context.draft.add_constant(
-        context.draw_array(operand), as_node=context.rng.random() < 0.25
-    )
+    array = context.draw_array(operand)
+    return context.draft.add_constant(array, as_node=context.rng.random() < 0.25)
 
 
 def _data(site: Site, operand: Operand, needs_input: bool) -> Value:
@@ -92,9 +91,8 @@ def _computed(context: Context, dims: list[Dim]) -> Value | None:
         elif picked == whole:
             pieces.append(shape)
         else:
-            pieces.append(
-                context.add_helper("Gather", [shape, constant(picked)], [len(run)], INT64)
-            )
+            operands = [shape, constant(picked)]
+            pieces.append(context.add_helper("Gather", operands, [len(run)], INT64))
     if len(pieces) == 1:
         return pieces[0]
     return context.add_helper("Concat", pieces, [len(dims)], INT64, axis=0)

@@ -1,6 +1,6 @@
 """A site that runs a rule against a node that exists, to learn what it requires of its sizes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,8 @@ import numpy as np
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.cut import Step
-from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import DType
-from tensorsmith.graphgen.onnx.registry import steering
+from tensorsmith.graphgen.onnx.registry import lookup, steering
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, is_static, same
 from tensorsmith.graphgen.onnx.site import ANY_RANK, Wanted, broadcast
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, Value
@@ -20,16 +19,11 @@ class ReplayedSite(SolvedSite):
     """Named choices are read from the node. The rule's other draws must happen to match it."""
 
     def __init__(
-        self,
-        context: Context,
-        entry: Operator,
-        step: Step,
-        shapes: Mapping[str, Shape],
-        prefix: str,
+        self, context: Context, step: Step, shapes: Mapping[str, Shape], prefix: str
     ) -> None:
         assert step.node.schema is not None
         super().__init__(context, step.node.schema)
-        self.entry, self.node, self.recorded = entry, step.node, step.operands
+        self.entry, self.node, self.recorded = lookup(step.node.op), step.node, step.operands
         self.shapes, self.prefix = shapes, prefix
         self.steering = steering(step.node)
         self.domains: dict[int, Domain] = {}  # what the rule allows in each operand
@@ -134,26 +128,16 @@ class ReplayedSite(SolvedSite):
         self.operand(name, shape=shape, dtype=dtype)
         self.domains[self._slot(name)] = domain
 
-    def operand(
-        self,
-        name: str | None = None,
-        *,
-        rank: Sequence[int] = ANY_RANK,
-        shape: Sequence[Dim | None] | None = None,
-        dtype: DType | Sequence[DType] | None = None,
-        domain: Domain = ANY,
-        empty: bool = False,
-        suits: Callable[[Shape], bool] | None = None,
-    ) -> Operand:
-        slot = self._slot(name)
-        value = self._value(slot)
+    def operand(self, name: str | None = None, **wanted: Any) -> Operand:
+        slot, shape, dtype = self._slot(name), wanted.get("shape"), wanted.get("dtype")
+        value, domain = self._value(slot), wanted.get("domain", ANY)
         dims, self.domains[slot] = self.shapes[value.name], domain
-        self.require(empty or shape is not None or value.array.size > 0)
+        self.require(wanted.get("empty") or shape is not None or value.array.size > 0)
         if dtype is not None:
             self.require(value.dtype in ([dtype] if isinstance(dtype, np.dtype) else dtype))
-        self.require(len(dims) in rank if shape is None else len(dims) == len(shape))
-        for dim, wanted in zip(dims, shape or (), strict=False):
-            self.require(wanted is None or dim == wanted)
+        self.require(len(dims) in (wanted.get("rank", ANY_RANK) if shape is None else [len(shape)]))
+        for dim, size in zip(dims, shape or (), strict=False):
+            self.require(size is None or dim == size)
         positions = slot in self.steering and domain is not ANY
         return self._place(slot, Operand(dims, value.dtype, value, domain if positions else ANY))
 

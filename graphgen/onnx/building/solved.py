@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 from tensorsmith.graphgen.onnx.building.drawn import draw_rank, draw_size
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.schemas import Schema
-from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, expression, product, value_of
+from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, expression, value_of
 from tensorsmith.graphgen.onnx.shapes.solver import solve
 from tensorsmith.graphgen.onnx.site import Site, Wanted
 from tensorsmith.graphgen.onnx.values import Value
@@ -75,7 +76,7 @@ class SolvedSite(Site):
 
     def factors(self, total: Dim, count: int) -> list[Dim]:
         factors = [self.size() for _ in range(count)]
-        self.require(product(factors) == total)
+        self.require(prod(factors) == total)
         return factors
 
     def _free_operand(self, wanted: Wanted) -> Operand:
@@ -107,8 +108,7 @@ class SolvedSite(Site):
         symbols = self.context.symbols.binding
 
         def known(item: Any) -> Any:
-            if isinstance(item, Term):
-                # A size that depends on data stays a term.
+            if isinstance(item, Term):  # a size that depends on data stays a term
                 return item if item.expression in symbols else value_of(item.expression, solution)
             return [known(part) for part in item] if isinstance(item, list | tuple) else item
 

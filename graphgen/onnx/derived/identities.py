@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.dtypes import INT64, DType, from_code, is_float
-from tensorsmith.graphgen.onnx.graph import read_node
+from tensorsmith.graphgen.onnx.graph import declared_shape, read_node
 from tensorsmith.graphgen.onnx.reference.functions import body_of
 from tensorsmith.graphgen.onnx.registry import lookup
 
@@ -33,9 +33,7 @@ class Spot:
         return from_code(code) if code else None
 
     def shape(self, slot: int = 0) -> list[int | None] | None:
-        tensor = self.types[self.node.input[slot]].type.tensor_type
-        sizes = [dim.dim_value if dim.HasField("dim_value") else None for dim in tensor.shape.dim]
-        return sizes if tensor.HasField("shape") else None
+        return declared_shape(self.types[self.node.input[slot]].type)
 
     def add(self, op: str, *inputs: str, **attributes: Any) -> str:
         name = f"{self.prefix}{len(self.nodes)}"

@@ -1,32 +1,31 @@
 """Graphs with one constraint broken on purpose. A compiler must refuse them, and not crash."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import AttributeProto, numpy_helper, shape_inference
+from onnx import AttributeProto, numpy_helper
 
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, INT64, Array, is_float, is_integer
-from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate, trace
+from tensorsmith.graphgen.onnx.graph import passes_checker
+from tensorsmith.graphgen.onnx.reference.evaluate import trace, why_unrunnable
 
 _TRIES = 40
 
 
-@dataclass(frozen=True)
-class Broken:
+class Broken(NamedTuple):
     case: Case
     description: str
 
 
 def _attribute(node: onnx.NodeProto, rng: Random) -> str | None:
-    attributes = [
-        a
-        for a in node.attribute
-        if a.type in (AttributeProto.INT, AttributeProto.INTS, AttributeProto.STRING)
-    ]
+    kinds = (AttributeProto.INT, AttributeProto.INTS, AttributeProto.STRING)
+    attributes = [a for a in node.attribute if a.type in kinds]
     if not attributes:
         return None
     attribute, wild = rng.choice(attributes), rng.choice((0, -1, -9, 9, 100))
@@ -76,13 +75,10 @@ _OPERAND_FAULTS: dict[str, Callable[[Array, Random], Array | None]] = {
 
 
 def _is_invalid(case: Case) -> bool:
-    try:
-        onnx.checker.check_model(case.model, full_check=True)
-        evaluate(case.model, case.input_sets[0])
-    except (onnx.checker.ValidationError, shape_inference.InferenceError, Unrunnable):
-        return True
-    except (Unevaluable, ValueError, TypeError, KeyError, MemoryError):  # no proof either way
-        return False
+    with suppress(ValueError, TypeError, KeyError, MemoryError):  # they prove nothing
+        return not passes_checker(case.model) or bool(
+            why_unrunnable(case.model, case.input_sets[0])
+        )
     return False
 
 
@@ -92,8 +88,7 @@ def break_one_constraint(case: Case, seed: int) -> Broken | None:
     values = trace(case.model, case.input_sets[0])
     places = [k for k, node in enumerate(case.model.graph.node) if any(node.input)]
     for _ in range(_TRIES if places else 0):
-        model = onnx.ModelProto()
-        model.CopyFrom(case.model)
+        model = deepcopy(case.model)
         node = model.graph.node[rng.choice(places)]
         if rng.random() < 0.35:
             fault = _attribute(node, rng)

@@ -8,16 +8,17 @@ import numpy as np
 import onnx
 import onnx.version_converter
 
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.aimed import Aimer
 from tensorsmith.graphgen.onnx.building.builder import Stuck
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
-from tensorsmith.graphgen.onnx.graph import Graph, opsets_of, read_model
+from tensorsmith.graphgen.onnx.graph import Graph, read_model, upgraded
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.options import GraphOptions
 
 SMALL_NODES, SMALL_BYTES = 40, 1 << 20  # a model within both is a seed as it stands
@@ -41,9 +42,8 @@ def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[
     that share `seen` give each sequence of operators once between them.
     """
     try:
-        graph = read_model(_recent(case.model))
-        with np.errstate(all="ignore"):
-            arrays = Reference().trace(graph, case.input_sets[0])
+        graph = read_model(upgraded(case.model, OLDEST_OPSET))
+        arrays = Reference().trace(graph, case.input_sets[0])
     except (Unevaluable, Unrunnable, RuntimeError, onnx.version_converter.ConvertError):
         return
     rng = Random(len(graph.nodes))
@@ -54,12 +54,6 @@ def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[
         if sketch.draft.nodes:
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 yield _affordable(sketch, rng).case()
-
-
-def _recent(model: onnx.ModelProto) -> onnx.ModelProto:
-    if opsets_of(model).get("", OLDEST_OPSET) >= OLDEST_OPSET:
-        return model
-    return onnx.version_converter.convert_version(model, OLDEST_OPSET)
 
 
 def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> Iterator[list[int]]:

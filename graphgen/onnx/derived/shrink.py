@@ -1,21 +1,22 @@
 """The same graph with smaller sizes. Its nodes' rules are solved again, so it stays valid."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import partial
 from random import Random
 from typing import Any
 
 import numpy as np
-import onnx
 from onnx import numpy_helper
 
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.replayed import ReplayedSite
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import Step, recorded
 from tensorsmith.graphgen.onnx.dtypes import Array
-from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.graph import Node, opsets_of, passes_checker
+from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.shapes.sizes import (
     Expression,
@@ -63,14 +64,11 @@ class _Problem:
     def _replay(self, step: Step) -> ReplayedSite | None:
         node, entry = step.node, lookup(step.node.op)
         for _ in range(_REPLAYS if entry.rule and entry.kernel else 0):
-            site = ReplayedSite(self.builder, entry, step, self.shapes, f"n{len(self.own)}u")
+            site = ReplayedSite(self.builder, step, self.shapes, f"n{len(self.own)}u")
             if (shapes := site.replay()) is None:
                 continue
-            results = [
-                (name, dims)
-                for name, dims in zip(node.outputs, shapes, strict=True)
-                if dims is not None
-            ]
+            pairs = zip(node.outputs, shapes, strict=True)
+            results = [(name, dims) for name, dims in pairs if dims is not None]
             if any(len(self.shapes[name]) != len(dims) for name, dims in results):
                 continue
             for name, dims in results:
@@ -124,10 +122,8 @@ class _Problem:
         }
         nodes = []
         for node, site in self.sites.items():
-            inputs, attributes = list(node.inputs), dict(node.attributes)
-            attributes |= {
-                name: known(value) for name, value in (site.attributes if site else {}).items()
-            }
+            solved = {name: known(value) for name, value in site.attributes.items()} if site else {}
+            inputs, attributes = list(node.inputs), node.attributes | solved
             for slot, x in enumerate(site.operands if site else ()):
                 if x and x.integers is not None and not all(isinstance(n, int) for n in x.integers):
                     inputs[slot] = f"{node.outputs[-1]}_{slot}"  # the old one may be shared
@@ -136,28 +132,21 @@ class _Problem:
                     rng, family = self.builder.data, self.builder.family
                     leaves[inputs[slot]] = x.domain.draw(rng, family, known(x.shape), x.dtype)
             nodes.append(Node(node.op, node.opset, inputs, node.outputs, attributes, node.domain))
-        return self._written(
-            nodes, leaves, {name: known(dims) for name, dims in self.shapes.items()}
-        )
+        return self._written(nodes, leaves, solution)
 
-    def _written(
-        self, nodes: list[Node], leaves: dict[str, Array], shapes: dict[str, list[int]]
-    ) -> Case:
-        model, fed = onnx.ModelProto(), self.case.input_names
-        model.CopyFrom(self.case.model)
+    def _written(self, nodes: list[Node], leaves: dict[str, Array], solution: Solution) -> Case:
+        model, fed = deepcopy(self.case.model), self.case.input_names
         graph = model.graph
         for field in ("node", "initializer", "value_info"):
             graph.ClearField(field)
         for node in nodes:
             node.write(graph.node.add())
         read = {name for node in nodes for name in node.reads()} | set(self.case.output_names)
-        graph.initializer.extend(
-            numpy_helper.from_array(x, name)
-            for name, x in leaves.items()
-            if name in read - set(fed)
-        )
+        constants = (name for name in leaves if name in read and name not in fed)
+        graph.initializer.extend(numpy_helper.from_array(leaves[name], name) for name in constants)
         for info in (*graph.input, *graph.output):
-            for dim, size in zip(info.type.tensor_type.shape.dim, shapes[info.name], strict=False):
+            shape = resolved(self.shapes[info.name], solution)
+            for dim, size in zip(info.type.tensor_type.shape.dim, shape, strict=False):
                 if dim.HasField("dim_value"):
                     dim.dim_value = size
         return Case(model, ({name: leaves[name] for name in fed},))
@@ -170,13 +159,7 @@ def _is_valid(case: Case) -> bool:
         for dim, size in zip(info.type.tensor_type.shape.dim, shape, strict=False):
             if dim.dim_param and sizes.setdefault(dim.dim_param, size) != size:
                 return False
-    try:
-        onnx.checker.check_model(case.model, full_check=True)
-        with np.errstate(all="ignore"):
-            Reference().run(read_model(case.model), case.input_sets[0])
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, Unrunnable):
-        return False
-    return True
+    return passes_checker(case.model) and not why_unrunnable(case.model, case.input_sets[0])
 
 
 def smaller_shapes(case: Case) -> Iterator[Case]:

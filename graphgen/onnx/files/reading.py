@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.disk import child, one_line
+from tensorsmith.graphgen.disk import child
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.feeds import make_inputs
@@ -16,7 +16,7 @@ from tensorsmith.graphgen.onnx.files import signature
 from tensorsmith.graphgen.onnx.files.models import read_model, require_valid
 from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
-from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, evaluate
+from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
 
 
 def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:
@@ -51,7 +51,7 @@ def _with_inputs(
 ) -> Case:
     for source, tensors in given.items():
         signature.require_fitting_inputs(model, tensors, source)
-        if reason := _why_unrunnable(model, tensors):
+        if reason := why_unrunnable(model, tensors):
             raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
     return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes, path))
 
@@ -106,18 +106,8 @@ def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: object) -> tup
     signature.require_affordable_inputs(model, shapes, path)
     input_sets = make_inputs(model, shapes)
     for tensors in input_sets:
-        if reason := _why_unrunnable(model, tensors):
+        if reason := why_unrunnable(model, tensors):
             raise BadInput(
                 f"{path} cannot run on generated inputs ({reason}); give --inputs or --shape"
             )
     return input_sets
-
-
-def _why_unrunnable(model: onnx.ModelProto, inputs: Tensors) -> str | None:
-    try:
-        evaluate(model, inputs)
-    except Unrunnable as error:
-        return one_line(error)
-    except Unevaluable:
-        pass  # a vendor's operator: only a compiler can tell
-    return None

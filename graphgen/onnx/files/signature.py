@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import onnx
 
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.dtypes import from_code, is_float
+from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
+from tensorsmith.graphgen.onnx.graph import fits
+from tensorsmith.graphgen.onnx.title import dim_in_words
 
 Shapes = Mapping[str, Sequence[int]]
 
@@ -30,7 +35,7 @@ def require_fitting_inputs(model: onnx.ModelProto, inputs: Tensors, source: obje
     for name, tensor_type in declared.items():
         if name not in inputs:
             raise BadInput(f"{source} gives no value for the model's input {name!r}")
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor_type.elem_type)
+        dtype = from_code(tensor_type.elem_type)
         if inputs[name].dtype != dtype:
             raise BadInput(
                 f"{source}: {name!r} is {inputs[name].dtype.name}, but the model takes {dtype.name}"
@@ -49,13 +54,8 @@ def require_fitting_shapes(model: onnx.ModelProto, shapes: Shapes, source: objec
             dim.HasField("dim_value") and 0 <= dim.dim_value != size
             for dim, size in zip(dims, shape, strict=True)
         ):
-            takes = ", ".join(
-                str(dim.dim_value) if dim.HasField("dim_value") else dim.dim_param or "?"
-                for dim in dims
-            )
-            raise BadInput(
-                f"{source}: {name!r} has shape {list(shape)}, but the model takes [{takes}]"
-            )
+            takes = f"the model takes [{', '.join(map(dim_in_words, dims))}]"
+            raise BadInput(f"{source}: {name!r} has shape {list(shape)}, but {takes}")
         for dim, size in zip(dims, shape, strict=True):
             if dim.dim_param not in ("", "?") and symbols.setdefault(dim.dim_param, size) != size:
                 raise BadInput(
@@ -69,7 +69,7 @@ def require_affordable_inputs(model: onnx.ModelProto, shapes: Shapes, source: ob
     size = 0
     for name, tensor_type in _declared(model).items():
         shape = shapes.get(name, [max(dim.dim_value, 1) for dim in tensor_type.shape.dim])
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor_type.elem_type)
+        dtype = from_code(tensor_type.elem_type)
         size += math.prod(shape) * dtype.itemsize
     limits.require_size(f"{source}: one set of inputs", size, limits.INPUT_BYTES)
 
@@ -77,3 +77,33 @@ def require_affordable_inputs(model: onnx.ModelProto, shapes: Shapes, source: ob
 def _declared(model: onnx.ModelProto) -> dict[str, onnx.TypeProto.Tensor]:
     types = {value.name: value.type.tensor_type for value in model.graph.input}
     return {name: types[name] for name in Case(model, ()).input_names}
+
+
+def read_expected(path: Path, case: Case) -> Tensors:
+    """Outputs by name, or by position as `numpy.savez` and ONNX's test layout keep them."""
+    if path.suffix.lower() == ".pb":
+        name, array = read_tensor_proto(path)
+        given: Tensors = {name if name in case.output_names else "arr_0": array}
+    else:
+        given = read_tensors(path)
+    declared = {value.name: value.type.tensor_type for value in case.model.graph.output}
+    positions = {f"arr_{position}": name for position, name in enumerate(case.output_names)}
+    if not given:
+        raise BadInput(f"{path} holds no tensor")
+    expected = {}
+    for key, array in given.items():
+        if (name := key if key in declared else positions.get(key, "")) not in declared:
+            names = ", ".join(map(repr, declared))
+            raise BadInput(f"{path}: the model has no output {key!r}; its outputs: {names}")
+        dims, dtype = declared[name].shape.dim, from_code(declared[name].elem_type)
+        fixed = [d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else "?" for d in dims]
+        if not fits(array.shape, [size if isinstance(size, int) else None for size in fixed]):
+            raise BadInput(
+                f"{path}: {key!r} has shape {list(array.shape)}, but the model gives {fixed}"
+            )
+        if array.dtype.kind in "OUSc" or not (
+            is_float(dtype) or (array.astype(dtype) == array).all()
+        ):
+            raise BadInput(f"{path}: {key!r} is {array.dtype}, but the model gives {dtype}")
+        expected[name] = array.astype(dtype)
+    return expected

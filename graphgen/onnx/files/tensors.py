@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from google.protobuf.message import DecodeError
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx import dtypes
 from tensorsmith.graphgen.onnx.case import Tensors
 
 _FORM = '{"NAME": {"dtype": "float32", "shape": [2], "data": [1, 2]}}'
@@ -83,12 +85,9 @@ def _read_json(path: Path) -> Tensors:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ValueError(f"the key {key!r} is given twice")
-        fields[key] = value
-    return fields
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"the key {repeated[0]!r} is given twice")
+    return dict(pairs)
 
 
 def _tensor(entry: object) -> np.ndarray:
@@ -112,7 +111,7 @@ def _flat(data: object) -> list[object]:
 
 
 def _array(data: list[object], dtype: np.dtype) -> np.ndarray:
-    if "float" in dtype.name:
+    if dtypes.is_float(dtype):
         exact = np.array([_real(item) for item in data], np.float64)
         with np.errstate(over="ignore"):
             array = exact.astype(dtype)
@@ -121,9 +120,7 @@ def _array(data: list[object], dtype: np.dtype) -> np.ndarray:
             raise ValueError(f"{overflowed[0]} does not fit {dtype.name}")
         return array
     integers = [_integer(item) for item in data]
-    low, high = (
-        (0, 1) if dtype.kind == "b" else (ml_dtypes.iinfo(dtype).min, ml_dtypes.iinfo(dtype).max)
-    )
+    low, high = dtypes.limits(dtype)
     for integer in integers:
         if not low <= integer <= high:
             raise ValueError(f"{integer} does not fit {dtype.name}")

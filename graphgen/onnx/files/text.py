@@ -2,6 +2,7 @@
 
 import json
 import math
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,7 @@ def text_files(case: Case) -> dict[str, bytes]:
         del files["model.onnx"]
         files["model.onnxtxt"] = f"{text}\n".encode()
     arrays = [array for inputs in case.input_sets for array in inputs.values()]
-    if sum(array.size for array in arrays) <= MOST_ELEMENTS and all(
-        a.dtype.kind != "c" for a in arrays
-    ):
+    if sum(x.size for x in arrays) <= MOST_ELEMENTS and all(x.dtype.kind != "c" for x in arrays):
         files = {name: data for name, data in files.items() if not name.startswith("test_data")}
         for number, inputs in enumerate(case.input_sets):
             files[f"inputs_{number}.json" if number else "inputs.json"] = _as_json(inputs).encode()
@@ -31,13 +30,10 @@ def text_files(case: Case) -> dict[str, bytes]:
 
 
 def _as_json(inputs: Tensors) -> str:
-    lines = [
-        f"  {json.dumps(name)}: "
-        + json.dumps(
-            {"dtype": x.dtype.name, "shape": x.shape, "data": list(map(_number, x.ravel()))}
-        )
-        for name, x in inputs.items()
-    ]
+    lines = []
+    for name, x in inputs.items():
+        tensor = {"dtype": x.dtype.name, "shape": x.shape, "data": list(map(_number, x.ravel()))}
+        lines.append(f"  {json.dumps(name)}: {json.dumps(tensor)}")
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
@@ -62,8 +58,7 @@ def model_as_text(model: onnx.ModelProto) -> str | None:
 
 def _canonical(model: onnx.ModelProto) -> bytes:
     """Without the choices of encoding that a parser is free to make."""
-    model = onnx.ModelProto.FromString(model.SerializeToString())
-    _normalise(model)
+    _normalise(model := deepcopy(model))
     return model.SerializeToString()
 
 

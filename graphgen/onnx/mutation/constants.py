@@ -40,9 +40,8 @@ def constant_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
         lambda: np.full_like(x, g.choice(lowest, highest, 1e-9, 3e4, 2**24 + 1, 2**31)),
         lambda: widen(g.weights(*x.shape, dtype=old.dtype).value.array),
     )()
-    new = (
-        np.clip(new, max(lowest, -(2**62)), min(highest, 2**62)) if not is_float(old.dtype) else new
-    )
+    if not is_float(old.dtype):
+        new = np.clip(new, max(lowest, -(2**62)), min(highest, 2**62))
     array = np.asarray(new).astype(old.dtype)
     g.require(not np.array_equal(array, old.array))
     return g.lawful(copy.with_operand(slot, g.leaf(array, literal=True)))

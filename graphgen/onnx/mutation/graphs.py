@@ -1,17 +1,21 @@
 """Mutations of a whole graph: its dtype, its opset, its sizes and its values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import prod
+from math import ceil, log2, prod
 
 import numpy as np
 
+from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.drawn import draw_size
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, INT64, Array, is_float
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder, converted_to
 from tensorsmith.graphgen.onnx.registry import lookup, steering_names
 from tensorsmith.graphgen.onnx.values import ANY, Family, Value
+
+TARGET_ELEMENTS = (2**16, 2**17, 2**18, 2**19)  # in the largest tensor
+LARGEST_SIZE = 1024  # some operators hold a size's square inside them
 
 
 def _data_leaves(sketch: Sketch) -> list[Value]:
@@ -83,12 +87,9 @@ def other_values(g: Rebuilder) -> Sketch:
     g.require(inputs)
     family = Family.SPECIAL if g.builder.options.special else Family.BOUNDARY
 
-    def redrawn(leaf: Value) -> Array:
-        if leaf not in inputs:
-            return leaf.array
-        return ANY.draw(g.builder.data, family, leaf.array.shape, leaf.dtype)
-
-    g.edit_leaf = redrawn
+    g.edit_leaf = lambda x: (
+        ANY.draw(g.builder.data, family, x.array.shape, x.dtype) if x in inputs else x.array
+    )
     return g.rebuild()
 
 
@@ -111,3 +112,29 @@ def at_the_builders_opset(g: Rebuilder, copy: Copy) -> Sequence[Value]:
         g.require(attributes["axes"])
     g.require(set(attributes) <= set(new.attributes))
     return g.carry(replace(copy, operands=operands, attributes=attributes))
+
+
+def enlarged(new_builder: Callable[[], Builder], sketch: Sketch) -> Sketch:
+    """One or two sizes of an input grow, mostly its last. Doubling them shows how fast."""
+    g = Rebuilder(new_builder(), sketch, mends=False)
+    shape = g.choice(*sketch.draft.used_inputs()).array.shape
+    sizes = {*shape[-2:]} if g.chance(0.6) else {g.choice(*shape), g.choice(*shape)}
+    sizes -= {0, 1, *_window_sizes(sketch)}
+    g.require(sizes)
+    with_sizes(g, {size: 2 * size for size in sizes})
+    target, factor = g.choice(*TARGET_ELEMENTS), LARGEST_SIZE / max(sizes)
+    for name, doubled in g.counterparts.items():
+        before = sketch.draft.values[name].array.size
+        if 0 < before < doubled.array.size:
+            power = ceil(log2(doubled.array.size / before) - 0.01)
+            factor = min(factor, (target / before) ** (1 / max(power, 1)))
+    g.require(factor >= 2)
+    g = Rebuilder(new_builder(), sketch, mends=False)
+    return with_sizes(g, {size: int(size * factor) for size in sizes})
+
+
+def _window_sizes(sketch: Sketch) -> set[int]:
+    """A window as large as its image would take for ever."""
+    slots = {node: lookup(node.op).window_operand for node in sketch.draft.nodes}
+    weights = (sketch.draft.values[node.inputs[slot]] for node, slot in slots.items() if slot)
+    return {size for weight in weights for size in weight.array.shape[2:]}

@@ -62,12 +62,9 @@ def perturbed(inputs: Tensors, free: list[str], rng: Random) -> Tensors:
             continue
         lowest, highest = limits(x.dtype)
         wide = rng.choice(_CHANGES)(widen(x).astype(np.float64), data)
-        wide = (
-            np.clip(wide, lowest, highest)
-            if is_float(x.dtype)
-            else np.clip(wide, max(lowest, -(2**53)), min(highest, 2**53))
-        )
-        changed[name] = np.asarray(wide).astype(x.dtype)
+        if not is_float(x.dtype):
+            lowest, highest = max(lowest, -(2**53)), min(highest, 2**53)
+        changed[name] = np.asarray(np.clip(wide, lowest, highest)).astype(x.dtype)
     return changed
 
 

@@ -6,26 +6,33 @@ wrong length. A compiler may fail on those, so most operators must also satisfy 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from math import prod
 from random import Random
+from typing import Any
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper, shape_inference
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.replayed import ReplayedSite
+from tensorsmith.graphgen.onnx.building.solved import LARGEST_SIZE
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.cut import Step, recorded
 from tensorsmith.graphgen.onnx.dtypes import Array, to_code
-from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.registry import lookup, operators, steering
-from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.graph import Node, declared_shape, fits
+from tensorsmith.graphgen.onnx.registry import lookup, steering
+from tensorsmith.graphgen.onnx.shapes.sizes import Expression, Shape, Term, is_static, resolved
 from tensorsmith.graphgen.onnx.shapes.solver import solve_near
 from tensorsmith.graphgen.onnx.values import Value
 from tensorsmith.graphgen.options import GraphOptions
 
 REPLAYS = 12  # of twenty nodes that some replay matches, nineteen need no more
-_PATIENT_REPLAYS = 60
+_MOST_REPLAYS = 60
 _REPLAYS_A_SOLVE = 6
 
 
@@ -33,25 +40,19 @@ def inference_agrees(
     node: Node, operands: Sequence[Value | None], results: Sequence[Array]
 ) -> bool:
     """It is told the values that steer the node, even those that a compiler is not told."""
-    given = {f"x{slot}": (slot, x.array) for slot, x in enumerate(operands) if x is not None}
+    given = {slot: x.array for slot, x in enumerate(operands) if x is not None}
     types = {
-        name: helper.make_tensor_type_proto(to_code(array.dtype), array.shape)
-        for name, (_, array) in given.items()
+        f"x{k}": helper.make_tensor_type_proto(to_code(x.dtype), x.shape) for k, x in given.items()
     }
-    slots = steering(node)
-    data = {n: numpy_helper.from_array(x) for n, (slot, x) in given.items() if slot in slots}
+    data = {f"x{k}": numpy_helper.from_array(given[k]) for k in steering(node) if k in given}
     schema = onnx.defs.get_schema(node.op, node.opset)
     try:
         inferred = shape_inference.infer_node_outputs(schema, node.numbered(), types, data)
     except Exception:  # C++ exceptions arrive under many types
         return False
     for slot, array in enumerate(results):
-        kind = inferred.get(f"y{slot}", onnx.TypeProto()).tensor_type
-        sizes = [dim.dim_value if dim.HasField("dim_value") else None for dim in kind.shape.dim]
-        if kind.HasField("shape") and not (
-            len(sizes) == array.ndim
-            and all(size in (None, actual) for size, actual in zip(sizes, array.shape, strict=True))
-        ):
+        sizes = declared_shape(inferred.get(f"y{slot}", onnx.TypeProto()))
+        if sizes is not None and not fits(array.shape, sizes):
             return False
     return True
 
@@ -60,9 +61,9 @@ def replays(
     node: Node, values: Mapping[str, Value], shapes: Mapping[str, Shape], rng: Random, tries: int
 ) -> Iterator[ReplayedSite]:
     """Runs of the node's rule that make a node like it. Their constraints are yet to be solved."""
-    builder, entry = Builder(rng, node.opset, GraphOptions()), operators()[node.op]
-    for _ in range(tries if entry.kernel else 0):
-        site = ReplayedSite(builder, entry, Step(node, values), shapes, "u")
+    builder = Builder(rng, node.opset, GraphOptions())
+    for _ in range(tries if lookup(node.op).kernel else 0):
+        site = ReplayedSite(builder, Step(node, values), shapes, "u")
         if site.replay() is not None:
             yield site
 
@@ -98,7 +99,48 @@ def lawful_operators(case: Case) -> set[str]:
         for step in filter(None, recorded(case)):
             op = step.node.op
             if lookup(op).rule and not lookup(op).is_self_checking and verdicts.get(op, True):
-                verdicts[op] = rule_admits(
-                    step.node, step.values, Random(0), tries=_PATIENT_REPLAYS
-                )
+                verdicts[op] = rule_admits(step.node, step.values, Random(0), tries=_MOST_REPLAYS)
     return {op for op, is_lawful in verdicts.items() if is_lawful}
+
+
+def refitted(
+    node: Node, values: Mapping[str, Value], free: Sequence[int], rng: Random, budget: int
+) -> tuple[dict[str, Any], dict[int, Array]]:
+    """New attributes, and new arrays for some of the `free` slots: as like the old as can be."""
+    # Each slot gets a name of its own, since one tensor may stand in two.
+    operands = {f"x{slot}": values[name] for slot, name in enumerate(node.inputs) if name}
+    operands = {name: replace(value, name=name) for name, value in operands.items()}
+    inputs = [f"x{slot}" if name else "" for slot, name in enumerate(node.inputs)]
+    node = Node(node.op, node.opset, inputs, node.outputs, node.attributes, "", node.result_dtypes)
+    shapes: dict[str, Shape] = {name: value.array.shape for name, value in operands.items()}
+    sizes: dict[str, int] = {}
+    for slot in set(free) - set(steering(node)):
+        old = {f"s{slot}a{axis}": size for axis, size in enumerate(shapes[f"x{slot}"])}
+        shapes[f"x{slot}"] = [Term(name) if size > 1 else size for name, size in old.items()]
+        sizes |= {name: size for name, size in old.items() if size > 1}
+    for site in islice(replays(node, operands, shapes, rng, REPLAYS), 1):
+        stated = {f"w{number}": pair for number, pair in enumerate(site.as_before)}
+        if not (stated or sizes):
+            break
+        constraints: list[Expression] = [
+            *site.constraints,
+            *(("=", name, term.expression) for name, (term, _) in stated.items()),
+            *(("<=", 1, name, LARGEST_SIZE) for name in sizes),
+        ]
+        # Wishes are given up from the last, so sizes yield before settings do.
+        wishes = {name: number for name, (_, number) in stated.items()} | sizes
+        if solution := solve_near([*site.bins, *wishes], constraints, wishes):
+            arrays = {}
+            for slot, x in enumerate(site.operands):
+                if x and x.integers is not None and not is_static(x.integers):
+                    arrays[slot] = np.array(resolved(x.integers, solution), x.dtype).reshape(
+                        x.shape
+                    )
+                elif x and not is_static(x.shape):
+                    shape = resolved(x.shape, solution)
+                    if prod(shape) > budget:
+                        raise Reject
+                    arrays[slot] = np.resize(operands[f"x{slot}"].array, shape)
+            settings = {name: resolved(value, solution) for name, value in site.attributes.items()}
+            return node.attributes | settings, arrays
+    raise Reject

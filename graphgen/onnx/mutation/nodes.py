@@ -57,11 +57,8 @@ def attribute(g: Rebuilder, copy: Copy) -> Sequence[Value]:
 def redrawn(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     """Other attributes and optional operands, from the operator's own rule."""
     g.require(g.schema(copy.op).attributes or len(copy.operands) > 1)
-    return g.drawn(
-        copy.op,
-        [x for x in copy.operands if x and not (x.literal and g.chance(0.5))]
-        or [_data(g, copy)[1]],
-    )
+    kept = [x for x in copy.operands if x and not (x.literal and g.chance(0.5))]
+    return g.drawn(copy.op, kept or [_data(g, copy)[1]])
 
 
 def swapped_operands(g: Rebuilder, copy: Copy) -> Sequence[Value]:

@@ -14,8 +14,7 @@ from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.mutation.law import inference_agrees, rule_admits
-from tensorsmith.graphgen.onnx.mutation.refit import refitted
+from tensorsmith.graphgen.onnx.mutation.law import inference_agrees, refitted, rule_admits
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.values import Value
@@ -45,30 +44,21 @@ class Copy:
     def with_operand(self, slot: int, value: Value | None) -> "Copy":
         return replace(self, operands=[*self.operands[:slot], value, *self.operands[slot + 1 :]])
 
-    def node(self, opset: int) -> Node:
-        inputs = [x.name if x else "" for x in self.operands]
-        return Node(self.op, opset, inputs, self.original.outputs, self.attributes)
-
 
 Action = Callable[["Rebuilder", Copy], Sequence[Value]]
 
 
 class Rebuilder(Composer):
-    def __init__(self, builder: Builder, parent: Sketch) -> None:
+    def __init__(self, builder: Builder, parent: Sketch, mends: bool = True) -> None:
         super().__init__(builder)
         self.parent, self.story = parent, list(parent.story)
         self.shown: list[Value] = []  # outputs besides the parent's
         self.edit_leaf: Callable[[Value], Array] = lambda leaf: leaf.array
-        self.mends = True
+        self.mends = mends
         self.counterparts: dict[str, Value] = {}  # by the parent's names
 
     def rebuild(self, action: Action | None = None, at: Node | None = None) -> Sketch:
         """`action` takes the place of copying the node `at`, or else of copying every node."""
-        self.copy_nodes(action, at)
-        outputs = (self.counterparts.get(y.name) for y in self.parent.outputs)
-        return Sketch.of(self, [*filter(None, outputs), *self.shown])
-
-    def copy_nodes(self, action: Action | None = None, at: Node | None = None) -> None:
         for node in self.parent.draft.nodes:
             before = [self.parent.draft.values[name] if name else None for name in node.inputs]
             operands = [x and self.counterpart(x) for x in before]
@@ -76,6 +66,8 @@ class Rebuilder(Composer):
             self.dtype = next((x.dtype for x in operands if x), self.dtype)
             results = action(self, copy) if action and at in (None, node) else self.carry(copy)
             self.counterparts.update(zip(filter(None, node.outputs), results, strict=False))
+        outputs = (self.counterparts.get(y.name) for y in self.parent.outputs)
+        return Sketch.of(self, [*filter(None, outputs), *self.shown])
 
     def counterpart(self, old: Value) -> Value:
         if old.name not in self.counterparts:
@@ -118,13 +110,10 @@ class Rebuilder(Composer):
             return self._repeated(copy)
         if not lookup(copy.op).is_self_checking and lookup(copy.op).rule:
             self.require(self._satisfies_its_rule(copy, is_alike))
-        return self.add(
-            copy.op,
-            operands,
-            copy.attributes,
-            copy.wanted,
-            lambda node, results: inference_agrees(node, operands, results),
-        )
+        return self._add_checked(copy)
+
+    def _add_checked(self, copy: Copy) -> list[Value]:
+        return self.add(copy.op, copy.operands, copy.attributes, copy.wanted, inference_agrees)
 
     def _repeated(self, copy: Copy) -> list[Value]:
         """Most nodes of a mutant are as they were, and keep what was worked out about them."""
@@ -158,7 +147,8 @@ class Rebuilder(Composer):
         return rule_admits(self._typed(copy), values, self.rng, new_values, new_sizes)
 
     def _typed(self, copy: Copy) -> Node:
-        node = copy.node(self.opset)
+        inputs = [x.name if x else "" for x in copy.operands]
+        node = Node(copy.op, self.opset, inputs, copy.original.outputs, copy.attributes)
         try:
             result_dtypes(node, [x.dtype if x else None for x in copy.operands])
         except Unevaluable:
@@ -195,14 +185,7 @@ class Rebuilder(Composer):
         for slot, array in arrays.items():
             old = copy.operands[slot]
             copy = copy.with_operand(slot, self.leaf(array, old is None or old.literal))
-        operands = copy.operands
-        return self.add(
-            copy.op,
-            operands,
-            attributes,
-            copy.wanted,
-            lambda node, results: inference_agrees(node, operands, results),
-        )
+        return self._add_checked(replace(copy, attributes=attributes))
 
 
 def converted_to(array: Array, dtype: DType) -> Array:

@@ -78,14 +78,13 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
     q = site.operand(rank=(3, 4), domain=MODERATE)
     if q.rank == 4:
         batch, heads, queries, size = q.shape
-        shared = heads if site.chance(0.6) else site.divisor_of(heads)
     else:
         batch, queries, width = q.shape
         heads = site.attribute("q_num_heads", site.divisor_of(width))
-        shared = site.attribute(
-            "kv_num_heads", heads if site.chance(0.6) else site.divisor_of(heads)
-        )
         size = width // heads
+    shared = heads if site.chance(0.6) else site.divisor_of(heads)
+    if q.rank == 3:
+        site.attribute("kv_num_heads", shared)
 
     def laid_out(count: Dim, length: Dim, head_size: Dim) -> Shape:
         return (
@@ -115,9 +114,8 @@ def _attention(site: Site) -> tuple[Shape | None, ...]:
     elif site.maybe("nonpad_kv_seqlen", 0.15):
         site.operand("nonpad_kv_seqlen", shape=[batch], domain=between(1, site.at_most(keys)))
     if site.chance(0.5):
-        leading = [dim if site.chance(0.6) else 1 for dim in (batch, heads)][
-            site.choice((0, 1, 2)) :
-        ]
+        leading = [dim if site.chance(0.6) else 1 for dim in (batch, heads)]
+        del leading[: site.choice((0, 1, 2))]
         dtype = BOOL if site.chance(0.4) else q.dtype
         site.operand("attn_mask", shape=[*leading, queries, keys], dtype=dtype, domain=MODERATE)
     site.option("scale", 0.25, 1.0, 0.1)
@@ -141,19 +139,12 @@ _RARE: dict[str, tuple[float, ...]] = {
 }
 
 
+@reads("interleaved", "num_heads", "rotary_embedding_dim")
 def rotary_embedding(
-    x: Array,
-    cos: Array,
-    sin: Array,
-    positions: Array | None = None,
-    *,
-    interleaved: int,
-    rotary_embedding_dim: int,
-    num_heads: int = 0,
-    fp: Arithmetic,
+    x: Array, cos: Array, sin: Array, positions: Any = None, *, call: Call, fp: Arithmetic
 ) -> Array:
-    y = _by_head(x, num_heads).copy()
-    width = rotary_embedding_dim or y.shape[-1]
+    y, interleaved = _by_head(x, call.node.get("num_heads")).copy(), call.node.get("interleaved")
+    width = call.node.get("rotary_embedding_dim") or y.shape[-1]
     cos, sin = ((c if positions is None else c[positions])[:, None] for c in (cos, sin))
     halves = slice(0, width // 2), slice(width // 2, width)
     first, second = (slice(0, width, 2), slice(1, width, 2)) if interleaved else halves

@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import EXACT, SUMMED, Call, Masks, Reach, jumps
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import operator
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import (
     BOOL,
     FLOAT64,
@@ -22,16 +22,8 @@ from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site
 
 
-def cast(
-    x: Array,
-    like: Array | None = None,
-    *,
-    call: Call,
-    fp: Arithmetic,
-    to: int = 0,
-    saturate: int = 1,
-    round_mode: str = "",
-) -> Array:
+@reads("round_mode", "saturate", "to")
+def cast(x: Array, like: Array | None = None, *, call: Call, fp: Arithmetic) -> Array:
     target = call.result_dtypes[0]
     if x.dtype.kind in "OUSc" or not (target in GENERATED or is_integer(target)):
         raise NotImplementedError  # strings, and the 8-bit and 4-bit floats with their saturation
@@ -62,7 +54,6 @@ def _cast_steps(low: Call, high: Call) -> Masks:
 
 
 _CAST = SUMMED.but(
-    name="rounded",
     reach=Reach.ELEMENTWISE,
     undefined=_out_of_range,
     steps=_cast_steps,

@@ -7,10 +7,10 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, SUMMED, Call, Masks, jumps
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import define, operator
+from tensorsmith.graphgen.onnx.definition import define, operator, reads
 from tensorsmith.graphgen.onnx.dtypes import INT32, INT64, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
-from tensorsmith.graphgen.onnx.shapes.sizes import Shape, product
+from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, between, exactly
 
@@ -76,7 +76,10 @@ def _gather_nd(site: Site) -> Shape:
 _COMBINE = {"add": np.add, "mul": np.multiply, "max": np.maximum, "min": np.minimum}
 
 
-def _scatter(x: Array, where: Any, updates: Array, reduction: str, fp: Arithmetic) -> Array:
+@reads("axis", "reduction")
+def scatter(x: Array, indices: Array, updates: Array, call: Call, fp: Arithmetic) -> Array:
+    where, reduction = _positions(call), call.node.get("reduction", "none")
+
     def combined(start: Array, terms: Array) -> Array:
         y = start.copy()
         _COMBINE[reduction].at(y, where, terms)
@@ -90,9 +93,8 @@ def _scatter(x: Array, where: Any, updates: Array, reduction: str, fp: Arithmeti
         raise NotImplementedError
     y = combined(x, updates)
     if reduction == "add":
-        return fp.summed(
-            y, lambda: combined(np.abs(x), np.abs(updates)), _most_writes(x, where) + 1
-        )
+        terms = _most_writes(x, where) + 1
+        return fp.summed(y, lambda: combined(np.abs(x), np.abs(updates)), terms)
     if reduction == "mul":
         return fp.disturb(
             y,
@@ -117,18 +119,6 @@ def _positions(call: Call) -> Any:
     if call.node.op == "ScatterND":
         return tuple(np.moveaxis(indices, -1, 0))
     return _element_positions(indices, call.node.get("axis"))
-
-
-def scatter(
-    x: Array,
-    indices: Array,
-    updates: Array,
-    call: Call,
-    fp: Arithmetic,
-    axis: int = 0,
-    reduction: str = "none",
-) -> Array:
-    return _scatter(x, _positions(call), updates, reduction, fp)
 
 
 def _written_twice(call: Call) -> Masks:
@@ -171,7 +161,7 @@ def _scatter_nd(site: Site) -> Shape:
     sizes = [site.at_most(dim) for dim in x.shape[:depth]]
     leading = [site.rng.randint(1, 4) for _ in range(site.choice((0, 1, 1, 1, 2)))]
     distinct = _overwrites(site, x.dtype)
-    site.require(not distinct or product(leading) <= product(sizes))
+    site.require(not distinct or prod(leading) <= prod(sizes))
     site.operand(shape=[*leading, depth], domain=_coordinates(sizes, distinct, site.chance(0.3)))
     site.operand(shape=[*leading, *x.shape[depth:]])
     return x.shape
@@ -180,10 +170,8 @@ def _scatter_nd(site: Site) -> Shape:
 def tensor_scatter(x: Array, update: Array, starts: Any = None, *, axis: int, mode: str) -> Array:
     starts = np.zeros(len(x), INT64) if starts is None else starts
     positions = along(starts, 0, x.ndim) + along(np.arange(update.shape[axis]), axis, x.ndim)
-    y = x.copy()
-    np.put_along_axis(
-        y, positions % x.shape[axis] if mode == "circular" else positions, update, axis
-    )
+    positions = positions % x.shape[axis] if mode == "circular" else positions
+    np.put_along_axis(y := x.copy(), positions, update, axis)
     return y
 
 
@@ -226,7 +214,7 @@ def compress(x: Array, condition: Array, axis: int | None = None) -> Array:
 def _compress(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank) if site.chance(0.8) else None
-    length = product(x.shape) if axis is None else x.shape[axis]
+    length = prod(x.shape) if axis is None else x.shape[axis]
     site.operand(shape=[length if site.chance(0.8) else site.size(1, length)])
     kept = site.context.symbols.data_dependent()
     return [kept] if axis is None else replaced(x.shape, axis, kept)

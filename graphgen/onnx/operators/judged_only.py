@@ -15,7 +15,7 @@ def _any_change(low: Call, high: Call) -> Masks:
     return any(a is not None and not np.array_equal(a, b) for a, b in pairs)
 
 
-_NORMWISE = Accuracy("normwise", reach=Reach.EVERYWHERE, single=True, finite_only=True)
+_NORMWISE = Accuracy(reach=Reach.EVERYWHERE, single=True, finite_only=True)
 _DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
 _DECIDING = MOVED.but(reach=Reach.EVERYWHERE, steering=(0, 1, 2, 3, 4))
 

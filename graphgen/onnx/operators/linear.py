@@ -6,16 +6,16 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, SUMMED, Call, accumulating
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import operator
+from tensorsmith.graphgen.onnx.definition import define, operator, reads
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, same
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, broadcast, from_rank
-from tensorsmith.graphgen.onnx.values import Domain
+from tensorsmith.graphgen.onnx.values import ANY, Domain
 
 
-def matmul_shapes(site: Site, left: str, right: str, weights: Domain | None = None) -> Shape:
+def matmul_shapes(site: Site, left: str = "A", right: str = "B", weights: Domain = ANY) -> Shape:
     """Two operands that fit numpy's matmul. Either may be the one that the graph already has."""
-    flipped = weights is None and site.chance(0.25)
+    flipped = weights is ANY and site.chance(0.25)
     x = site.operand(right if flipped else left, rank=from_rank(1))
     batch, matrix = list(x.shape[:-2]), list(x.shape[-2:])[:: -1 if flipped else 1]
     other: list[Dim] = [matrix[-1]]
@@ -29,8 +29,7 @@ def matmul_shapes(site: Site, left: str, right: str, weights: Domain | None = No
             if not batch or (len(shared) == len(batch) < MAX_RANK - 2 and site.chance(0.15)):
                 shared.insert(0, site.size(1, 3))
             other = [*shared, *other]
-    wanted = {"domain": weights} if weights else {}
-    y = site.operand(left if flipped else right, shape=other, **wanted)  # type: ignore[arg-type]
+    y = site.operand(left if flipped else right, shape=other, domain=weights)
     a, b = (y, x) if flipped else (x, y)
     columns = b.shape[-1:] if b.rank > 1 else []
     return [*broadcast(a.shape[:-2], b.shape[:-2]), *a.shape[-2:-1], *columns]
@@ -40,23 +39,13 @@ def matmul(a: Array, b: Array, fp: Arithmetic) -> Array:
     return fp.matmul(a, b)
 
 
-@operator("MatMul", matmul, SUMMED, weight=3, self_checking=True, absorbs_scales=True)
-def _matmul(site: Site) -> Shape:
-    return matmul_shapes(site, "A", "B")
+define("MatMul", matmul_shapes, matmul, SUMMED, weight=3, self_checking=True, absorbs_scales=True)
 
 
-def gemm(
-    a: Array,
-    b: Array,
-    c: Array | None = None,
-    *,
-    alpha: float,
-    beta: float,
-    transA: int,
-    transB: int,
-    fp: Arithmetic,
-) -> Array:
-    y = fp.matmul(a.swapaxes(-1, -2) if transA and a.ndim > 1 else a, b.T if transB else b)
+@reads("alpha", "beta", "transA", "transB")
+def gemm(a: Array, b: Array, c: Array | None = None, *, call: Call, fp: Arithmetic) -> Array:
+    alpha, beta, flip_a, flip_b = map(call.node.get, ("alpha", "beta", "transA", "transB"))
+    y = fp.matmul(a.swapaxes(-1, -2) if flip_a and a.ndim > 1 else a, b.T if flip_b else b)
     if alpha != 1:
         y = fp.rounded(alpha * y)
     return y if c is None else fp.add(y, np.broadcast_to(c if beta == 1 else beta * c, y.shape))

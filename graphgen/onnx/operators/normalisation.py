@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import operator
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.operators._windows import IMAGES
@@ -39,23 +39,14 @@ def _affine(x: Array, mean: Array, gain: Array, bias: Any, fp: Arithmetic) -> Ar
     return fp.summed(y, lambda: (np.abs(x) + np.abs(mean)) * np.abs(gain) + np.abs(bias), 6)
 
 
+@reads("training_mode")
 def batch_norm(
-    x: Array,
-    scale: Array,
-    bias: Array,
-    mean: Array,
-    variance: Array,
-    epsilon: float,
-    momentum: float,
-    call: Call,
-    fp: Arithmetic,
-    training_mode: int = 0,
+    x: Array, *vectors: Array, epsilon: float, momentum: float, call: Call, fp: Arithmetic
 ) -> Any:
+    training_mode = call.node.get("training_mode")
     if call.node.opset < 14 and len(call.node.outputs) > 1:
         raise NotImplementedError
-    scale, bias, *given = (
-        along(v, min(1, x.ndim - 1), x.ndim) for v in (scale, bias, mean, variance)
-    )
+    scale, bias, *given = (along(v, min(1, x.ndim - 1), x.ndim) for v in vectors)
     used = _moments(x, (0, *range(2, x.ndim)), fp) if training_mode else given
     y = _affine(x, used[0], scale * _inverse_root(used[1], epsilon, fp), bias, fp)
     if not training_mode:
@@ -79,14 +70,9 @@ def _batch_norm(site: Site) -> tuple[Shape, ...]:
     return (x.shape,)
 
 
+@reads("stash_type")
 def group_norm(
-    x: Array,
-    scale: Array,
-    bias: Array,
-    epsilon: float,
-    fp: Arithmetic,
-    num_groups: int = 0,
-    stash_type: int = 1,
+    x: Array, scale: Array, bias: Array, epsilon: float, fp: Arithmetic, num_groups: int = 0
 ) -> Array:
     batch, channels = x.shape[:2]
     groups = num_groups or channels
@@ -113,15 +99,9 @@ def _trailing(x: Array, axis: int) -> tuple[int, ...]:
     return tuple(range(axis % x.ndim, x.ndim))
 
 
+@reads("stash_type")
 def layer_norm(
-    x: Array,
-    scale: Array,
-    bias: Array | None = None,
-    *,
-    axis: int,
-    epsilon: float,
-    stash_type: int,
-    fp: Arithmetic,
+    x: Array, scale: Array, bias: Any = None, *, axis: int, epsilon: float, fp: Arithmetic
 ) -> Any:
     mean, variance = _moments(x, _trailing(x, axis), fp)
     inverse = _inverse_root(variance, epsilon, fp)
@@ -150,9 +130,8 @@ def _layer_norm(site: Site) -> tuple[Shape, ...]:
     return (x.shape, statistics, statistics)[: site.choice((1, 1, 1, 1, 2, 3))]
 
 
-def rms_norm(
-    x: Array, scale: Array, axis: int, epsilon: float, stash_type: int, fp: Arithmetic
-) -> Array:
+@reads("stash_type")
+def rms_norm(x: Array, scale: Array, axis: int, epsilon: float, fp: Arithmetic) -> Array:
     power = fp.mean(fp.rounded(x * x), _trailing(x, axis))
     return fp.rounded(x * _inverse_root(power, epsilon, fp) * scale)
 

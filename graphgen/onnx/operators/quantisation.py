@@ -19,6 +19,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     limits,
     to_code,
 )
+from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.operators.convolution import GEOMETRY, conv_shapes, convolve
 from tensorsmith.graphgen.onnx.operators.linear import matmul_shapes
@@ -26,7 +27,7 @@ from tensorsmith.graphgen.onnx.shapes.sizes import Shape, ceil_div
 from tensorsmith.graphgen.onnx.site import Site, replaced
 from tensorsmith.graphgen.onnx.values import Domain, Made, between, exactly
 
-_REQUANTISED = Accuracy("rounding step", staircase=True, steering=(), single=True, overflows=False)
+_REQUANTISED = Accuracy(staircase=True, steering=(), single=True, overflows=False)
 _ZERO_POINTS = between(-8, 8)
 # Without VNNI, x86 sums pairs of 8-bit products in 16 bits. Runtimes document that weights
 # wider than 7 bits can then saturate, so a difference there would be no news.
@@ -43,8 +44,9 @@ def _draw_scale(site: Site, name: str, shape: Shape, dtype: DType | None = None)
     site.setting(name, shape, domain, dtype)
 
 
-def _laid_over(parameter: Any, x: Array, axis: int, block_size: int) -> Any:
+def _laid_over(parameter: Any, x: Array, node: Node) -> Any:
     """A scale or zero point: one for the tensor, for each slice of an axis, or for each block."""
+    axis, block_size = node.get("axis", 1), node.get("block_size")
     if parameter is None:
         return 0.0
     if block_size:
@@ -56,22 +58,11 @@ def _to_steps(real: Array, zero_point: Any, dtype: DType, fp: Arithmetic) -> Arr
     return np.clip(np.rint(fp.divided(real)) + zero_point, *limits(dtype))
 
 
-def quantize(
-    x: Array,
-    scale: Array,
-    zero_point: Array | None = None,
-    *,
-    call: Call,
-    fp: Arithmetic,
-    axis: int = 1,
-    block_size: int = 0,
-    output_dtype: int = 0,
-    saturate: int = 1,
-    precision: int = 0,
-) -> Array:
+@reads("axis", "block_size", "output_dtype", "precision", "saturate")
+def quantize(x: Array, scale: Array, zero_point: Any = None, *, call: Call, fp: Arithmetic) -> Any:
     if not is_integer(call.result_dtypes[0]):
         raise NotImplementedError
-    scale, offset = (_laid_over(p, x, axis, block_size) for p in (scale, zero_point))
+    scale, offset = (_laid_over(p, x, call.node) for p in (scale, zero_point))
     return _to_steps(x / scale, offset, call.result_dtypes[0], fp)
 
 
@@ -97,15 +88,9 @@ def _quantize(site: Site) -> Shape:
     return x.shape
 
 
-def dequantize(
-    x: Array,
-    scale: Array,
-    zero_point: Array | None = None,
-    axis: int = 1,
-    block_size: int = 0,
-    output_dtype: int = 0,
-) -> Array:
-    scale, offset = (_laid_over(p, x, axis, block_size) for p in (scale, zero_point))
+@reads("axis", "block_size", "output_dtype")
+def dequantize(x: Array, scale: Array, zero_point: Array | None = None, *, call: Call) -> Array:
+    scale, offset = (_laid_over(p, x, call.node) for p in (scale, zero_point))
     return np.asarray((x - offset) * scale)
 
 
@@ -161,7 +146,6 @@ def _near_a_step(low: Call, high: Call) -> Masks:
 
 
 _DYNAMIC = Accuracy(
-    "rounding step",
     reach=Reach.EVERYWHERE,
     steps=_near_a_step,
     undefined=lambda call: _near_a_step(call, call),

@@ -9,7 +9,7 @@ from tensorsmith.graphgen.onnx.accuracy import MOVED
 from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.operators._rules import along, listed
-from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, product, same
+from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, same
 from tensorsmith.graphgen.onnx.site import ANY_RANK, MAX_RANK, Site, from_rank
 from tensorsmith.graphgen.onnx.values import between
 
@@ -26,7 +26,7 @@ def _reshape(site: Site) -> Shape:
     if site.chance(0.6):
         start, end = sorted(site.rng.randint(0, x.rank) for _ in range(2))
     count = site.choice((0, 1, 1, 1, 2, 2, 2, 3, 4))
-    middle = site.factors(product(x.shape[start:end]), count)
+    middle = site.factors(prod(x.shape[start:end]), count)
     shape = [*x.shape[:start], *middle, *x.shape[end:]]
     site.require(len(shape) <= MAX_RANK)
     spelled = list(shape)
@@ -51,7 +51,7 @@ def flatten(x: Array, axis: int) -> Array:
 def _flatten(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     axis = site.attribute("axis", x.rank) if site.chance(0.1) else site.axis(x.rank)
-    return [product(x.shape[:axis]), product(x.shape[axis:])]
+    return [prod(x.shape[:axis]), prod(x.shape[axis:])]
 
 
 def squeeze(x: Array, axes: Any = None) -> Array:

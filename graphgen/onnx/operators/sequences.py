@@ -65,17 +65,9 @@ def _map(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> Any:
     return [[row[slot] for row in rows] for slot in range(len(body.outputs))]
 
 
-def _length(walker: Walker[Any], node: Node, scope: Scope, items: Any) -> Any:
-    return [walker.constant(np.array(len(items), np.int64))]
-
-
-def _has_element(walker: Walker[Any], node: Node, scope: Scope, x: Any = None) -> Any:
-    return [walker.constant(np.array(x is not None))]
-
-
 _define("SequenceEmpty", lambda walker, node, scope: [[]])
 _define("SequenceConstruct", lambda walker, node, scope, *items: [list(items)])
-_define("SequenceLength", _length)
+_define("SequenceLength", lambda w, node, scope, items: [w.constant(np.array(len(items)))])
 _define("SequenceAt", _at)
 _define("SequenceInsert", _insert)
 _define("SequenceErase", _erase)
@@ -84,4 +76,4 @@ _define("ConcatFromSequence", _concat)
 _define("SplitToSequence", _split)
 _define("Optional", lambda walker, node, scope, x=None: [x])
 _define("OptionalGetElement", lambda walker, node, scope, x: [x])
-_define("OptionalHasElement", _has_element)
+_define("OptionalHasElement", lambda w, node, scope, x=None: [w.constant(np.array(x is not None))])

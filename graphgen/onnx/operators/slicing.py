@@ -79,13 +79,8 @@ def _slice_bounds(start: Dim, end: Dim, step: int, length: Dim) -> tuple[Dim, Di
 def slice_(x: Array, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Array:
     starts, ends = listed(starts), listed(ends)
     index = [slice(None)] * x.ndim
-    for axis, start, end, step in zip(
-        listed(axes) or range(len(starts)),
-        starts,
-        ends,
-        listed(steps) or [1] * len(starts),
-        strict=True,
-    ):
+    axes, steps = listed(axes) or range(len(starts)), listed(steps) or [1] * len(starts)
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         start, end = _slice_bounds(start, end, step, x.shape[axis])
         index[axis] = slice(start, None if end < 0 else end, step)
     return x[tuple(index)]
@@ -130,13 +125,7 @@ def _slice(site: Site) -> Shape:
 
 
 def pad(
-    x: Array,
-    pads: Any,
-    constant_value: Any = None,
-    axes: Any = None,
-    *,
-    mode: str,
-    value: float = 0,
+    x: Array, pads: Any, fill: Any = None, axes: Any = None, *, mode: str, value: float = 0
 ) -> Array:
     pads, axes = listed(pads), listed(axes) or range(x.ndim)
     if len(pads) != 2 * len(axes):
@@ -147,7 +136,7 @@ def pad(
         kept[axis] = slice(max(-before, 0), after if after < 0 else None)
     if mode != "constant":
         return np.pad(x[tuple(kept)], widths, mode)  # type: ignore[call-overload]
-    fill = value if constant_value is None else constant_value.item()
+    fill = value if fill is None else fill.item()
     y = np.full([n + sum(width) for n, width in zip(x.shape, widths, strict=True)], fill, x.dtype)
     y[tuple(slice(width[0], width[0] + n) for n, width in zip(x.shape, widths, strict=True))] = x
     return y[tuple(kept)]

@@ -1,15 +1,14 @@
 """The sub-graphs that optimisers look for, one family to a file.
 
-A pattern is only its formula. Near misses come from `graphgen.mutation`.
+A pattern is only its formula. Near misses come from `graphgen.onnx.mutation`.
 """
 
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from math import prod
 
+from tensorsmith.graphgen.modules import import_all
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
 from tensorsmith.graphgen.onnx.building.drawn import draw_rank
 from tensorsmith.graphgen.onnx.context import Operand, Reject
@@ -110,8 +109,7 @@ def pattern(
 
 @cache
 def patterns() -> dict[str, Pattern]:
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
+    import_all(__name__)
     return dict(sorted(_PATTERNS.items()))
 
 

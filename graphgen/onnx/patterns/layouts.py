@@ -24,13 +24,10 @@ def transposed_around(g: Composer, x: Tensor) -> Tensor:
     y = g.Transpose(x, perm=order)
     for _ in range(g.choice(0, 1, 1, 1, 1, 2)):
         luck = g.rng.random()
-        y = (
-            g.draw(g.choice(*BY_AXIS), y)
-            if luck < 0.7
-            else g.follow(y)
-            if luck < 0.9
-            else nested(g, y)
-        )
+        if luck < 0.7:
+            y = g.draw(g.choice(*BY_AXIS), y)
+        else:
+            y = g.follow(y) if luck < 0.9 else nested(g, y)
     if y.rank == x.rank and g.chance(0.7):
         return g.Transpose(y, perm=[order.index(axis) for axis in range(x.rank)])
     return g.draw("Transpose", y) if g.chance(0.6) else y

@@ -2,12 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.disk import one_line
+from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import INLINED, Call, Results
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.definition import Operator
@@ -17,12 +19,6 @@ from tensorsmith.graphgen.onnx.reference.functions import expand
 from tensorsmith.graphgen.onnx.reference.kernels import compute, result_dtypes, undefined_elements
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.walker import Scope, T, Walker
-
-__all__ = ["Reference", "Undefined", "Unevaluable", "Unrunnable", "evaluate", "trace"]
-
-
-class Undefined(Exception):
-    """A result that a strict reference was asked to avoid."""
 
 
 def make_call(node: Node, operands: Sequence[Array | None]) -> Call:
@@ -53,7 +49,7 @@ class Evaluator(Walker[T]):
 
 
 class Reference(Evaluator[Array]):
-    """Call it with numpy's floating-point warnings off."""
+    """The evaluator of plain arrays. A strict one raises Undefined where it was asked to."""
 
     def __init__(self, *, defined: bool = False, finite: bool = False) -> None:
         self.defined, self.finite = defined, finite
@@ -81,12 +77,19 @@ class Reference(Evaluator[Array]):
 
 
 def evaluate(model: onnx.ModelProto, inputs: Tensors) -> tuple[Array, ...]:
-    with np.errstate(all="ignore"):
-        return tuple(Reference().run(read_model(model), inputs))
+    return tuple(Reference().run(read_model(model), inputs))
 
 
 def trace(model: onnx.ModelProto, inputs: Tensors) -> dict[str, Array]:
     """Every top-level value, by name."""
-    with np.errstate(all="ignore"):
-        values = Reference().trace(read_model(model), inputs)
+    values = Reference().trace(read_model(model), inputs)
     return {name: value for name, value in values.items() if name}
+
+
+def why_unrunnable(model: onnx.ModelProto, inputs: Tensors) -> str | None:
+    try:
+        with suppress(Unevaluable):  # a vendor's operator: only a compiler can tell
+            evaluate(model, inputs)
+    except Unrunnable as error:
+        return one_line(error)
+    return None

@@ -5,7 +5,7 @@ truth value, so a rule that would branch on one fails loudly instead of going th
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 Expression = int | str | tuple[Any, ...]  # a number, a variable, or (SMT-LIB function, *arguments)
@@ -101,13 +101,6 @@ def minimum(a: Dim, b: Dim) -> Dim:
 
 def ceil_div(a: Dim, b: Dim) -> Dim:
     return (a + (b - 1)) // b
-
-
-def product(dims: Iterable[Dim]) -> Dim:
-    total: Dim = 1
-    for dim in dims:
-        total = total * dim
-    return total
 
 
 def value_of(term: Expression, binding: Mapping[str, int]) -> Any:

@@ -9,6 +9,7 @@ import networkx as nx
 import onnx
 
 from tensorsmith.graphgen.onnx.graph import names_read
+from tensorsmith.graphgen.onnx.title import dim_in_words
 
 MOST_NODES = 60
 LONGEST_LINE = 34
@@ -91,9 +92,8 @@ def _path(route: list[Box]) -> str:
     for box in route[1:]:
         top = box.y - GAP_Y
         middle = top + GAP_Y / 2
-        text += (
-            f" V{top:.0f} C{x:.0f} {middle:.0f} {box.x:.0f} {middle:.0f} {box.x:.0f} {box.y:.0f}"
-        )
+        curve = f"C{x:.0f} {middle:.0f} {box.x:.0f} {middle:.0f} {box.x:.0f} {box.y:.0f}"
+        text += f" V{top:.0f} {curve}"
         x = box.x
     return text
 
@@ -130,10 +130,7 @@ def _dtype(code: int) -> str:
 
 def _type(value: onnx.ValueInfoProto) -> str:
     kind = value.type.tensor_type
-    sizes = (
-        str(d.dim_value) if d.HasField("dim_value") else d.dim_param or "?" for d in kind.shape.dim
-    )
-    return f"{_dtype(kind.elem_type)}[{','.join(sizes)}]"
+    return f"{_dtype(kind.elem_type)}[{','.join(map(dim_in_words, kind.shape.dim))}]"
 
 
 def _constant(tensor: onnx.TensorProto) -> list[str]:
@@ -154,9 +151,7 @@ def _attribute(attribute: onnx.AttributeProto) -> str:
         value = value.decode(errors="replace")
     elif attribute.name == "to":
         value = _dtype(value)
-    return (
-        f"{attribute.name}={value:g}" if isinstance(value, float) else f"{attribute.name}={value}"
-    )
+    return f"{attribute.name}={format(value, 'g') if isinstance(value, float) else value}"
 
 
 def _cut(line: str) -> str:

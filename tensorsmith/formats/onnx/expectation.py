@@ -62,11 +62,8 @@ def _from_another_run(other: Outcome, result: Result) -> list[list[Expectation]]
         sets.append([])
         for name, array in zip(result.program.output_names, outputs, strict=False):
             low, high = np.full(array.shape, -np.inf), np.full(array.shape, np.inf)
-            if (
-                evidence
-                and evidence.total
-                and (evidence.input_set, evidence.output) == (number, name)
-            ):
+            is_wrong = evidence and (evidence.input_set, evidence.output) == (number, name)
+            if evidence and is_wrong and evidence.total:
                 low[evidence.element], high[evidence.element] = evidence.low, evidence.high
             sets[-1].append(Expectation(name, array, low, high))
     return sets

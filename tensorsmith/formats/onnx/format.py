@@ -9,15 +9,15 @@ from google.protobuf.message import DecodeError
 
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import Format, Shapes
-from tensorsmith.formats.onnx.expected import read_expected
 from tensorsmith.graphgen.disk import Files, read_bytes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.cut import isolate, node_features
 from tensorsmith.graphgen.onnx.derived import seeds
-from tensorsmith.graphgen.onnx.derived.rewrites import NO_EASIER, REWRITE_NAMES, equivalent
+from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, NO_EASIER, equivalent
 from tensorsmith.graphgen.onnx.files.models import SUFFIXES, flaw
 from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
+from tensorsmith.graphgen.onnx.files.signature import read_expected
 from tensorsmith.graphgen.onnx.files.text import text_files
 from tensorsmith.graphgen.onnx.mutation.law import lawful_operators
 from tensorsmith.graphgen.support import Features
@@ -30,7 +30,7 @@ class OnnxFormat(Format):
     program = Case
     suffixes, file_names = SUFFIXES, ("model.onnx", "model.onnxtxt")
     witness = Spec("onnxruntime", "disable")
-    equivalent_names, as_fast_names = REWRITE_NAMES, NO_EASIER
+    equivalent_names, as_fast_names = list(EQUIVALENTS), NO_EASIER
     placeholders = ("Identity", "Neg")
     optional_operators = ("Cast", "Add", "Sub", "Mul", "Div")
 
@@ -63,7 +63,7 @@ class OnnxFormat(Format):
         return isolate(program, place)
 
     def equivalent(self, program: Case, name: str) -> Case | None:
-        return variant.case if (variant := equivalent(program, name, 0)) else None
+        return equivalent(program, name, 0)
 
     def is_small(self, program: Case) -> bool:
         return seeds.is_small(program)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
-import numpy as np
-
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
@@ -16,12 +14,12 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import Candidate, Generator
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
-from tensorsmith.formats.onnx.input_search import search
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
+from tensorsmith.formats.onnx.input_search import search_boundaries
 from tensorsmith.graphgen.onnx.aimed import Aimer
-from tensorsmith.graphgen.onnx.building.site import Reject
 from tensorsmith.graphgen.onnx.building.sketch import Sketch
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
 from tensorsmith.graphgen.onnx.graph import opsets_of
@@ -64,13 +62,16 @@ class OnnxGenerator(Generator):
 
     def invalid(self, index: int, admits: Callable[[Program], bool]) -> tuple[Program, str] | None:
         case = generate(self.seed, index, self.options, self.support, self._build.max_opset)
-        broken = break_one_constraint(case, index) if admits(case) else None
-        return (broken.case, broken.description) if broken else None
+        return break_one_constraint(case, index) if admits(case) else None
 
     def search_inputs(
         self, trial: Trial, passed: Result, seconds: float, rng: Random
     ) -> Result | None:
-        return search(trial, passed, seconds, rng) if isinstance(trial.program, Case) else None
+        return (
+            search_boundaries(trial, passed, seconds, rng)
+            if isinstance(trial.program, Case)
+            else None
+        )
 
     def _aimer(self, rng: Random) -> Aimer:
         return Aimer(rng, replace(self.options, timed=False), self.support, self._build.max_opset)
@@ -80,9 +81,8 @@ class OnnxGenerator(Generator):
         if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
             return self._random(Strategy.RANDOM, self.options, index)
         if strategy == Strategy.SMALL:
-            return self._random(
-                strategy, replace(self.options, nodes=rng.choice(SMALL_NODES)), index
-            )
+            small = replace(self.options, nodes=rng.choice(SMALL_NODES))
+            return self._random(strategy, small, index)
         if not aimer.opsets:
             raise Reject
         if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
@@ -126,6 +126,6 @@ class OnnxGenerator(Generator):
 def _sketches(entries: Sequence[Entry]) -> list[Sketch]:
     sketches = []
     for entry in (entry for entry in entries if entry.format == Case.format):
-        with suppress(Unevaluable, Unrunnable), np.errstate(all="ignore"):
+        with suppress(Unevaluable, Unrunnable):
             sketches.append(Sketch.read(Case.unpack(*entry[:2]), entry.story))
     return [sketch for sketch in sketches if sketch.draft.nodes]

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -10,25 +11,22 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.judge import judge_of
+from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array
-from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs, perturbed
-from tensorsmith.graphgen.onnx.reference.evaluate import (
-    Reference,
-    Undefined,
-    Unevaluable,
-    Unrunnable,
-)
+from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs, perturbed, within_range
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind
 
-BROOD = 4  # input sets in one round
+POPULATION = 4  # input sets in one round
 MOST_ROUNDS = 12
 WORTH_CLIMBING = 0.15  # of the way to the envelope's edge
+RESTART_SHARE = 0.3  # of the rounds, which start from the user's inputs and not the best so far
 
 
-def search(trial: Trial, start: Result, seconds: float, rng: Random) -> Result | None:
-    """A test that fails on other inputs, if one is found. `start` is the one that passed."""
+def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) -> Result | None:
+    """A test that fails on inputs of any range, if one is found. `start` is one that passed."""
     case, oracle = judge_of(trial).case, judge_of(trial).oracle
     free, deadline = free_inputs(oracle.graph), time.monotonic() + seconds
     if not (free and oracle.has_reference and start.outcome.status is Status.RAN):
@@ -36,10 +34,12 @@ def search(trial: Trial, start: Result, seconds: float, rng: Random) -> Result |
     best, strain = case.input_sets[0], 0.0
     for _ in range(MOST_ROUNDS):
         with np.errstate(all="ignore"):
-            brood = [run for _ in range(BROOD) if (run := _run(oracle, perturbed(best, free, rng)))]
-        if not brood:
+            runs = [
+                run for _ in range(POPULATION) if (run := _run(oracle, perturbed(best, free, rng)))
+            ]
+        if not runs:
             break
-        inputs, reference = zip(*brood, strict=True)
+        inputs, reference = zip(*runs, strict=True)
         other = trial.of(Case(case.model, inputs, reference))
         outcome = trial.workers.rerun(other.program, start.spec)
         kind = judge_of(other).oracle.judge(outcome, start.spec.precision).kind
@@ -58,3 +58,36 @@ def _run(oracle: Oracle, inputs: Tensors) -> tuple[Tensors, tuple[Array, ...]] |
     with suppress(Undefined, Unevaluable, Unrunnable):
         return inputs, tuple(Reference(defined=True, finite=True).run(oracle.graph, inputs))
     return None
+
+
+@dataclass(frozen=True)
+class Search:
+    tried: int  # input sets that got a verdict
+    found: tuple[Trial, Result] | None = None
+
+
+def search(trial: Trial, passed: Result, seconds: float) -> Search:
+    """A search of a user's model, within the range of the user's own inputs."""
+    deadline, rng = time.monotonic() + seconds, np.random.default_rng(0)
+    case, spec = judge_of(trial).case, passed.spec
+    given = case.input_sets
+    best, strain, tried = 0, 0.0, 0
+    parent = given[0]
+    while case.input_names and time.monotonic() < deadline:
+        restarts = rng.random() < RESTART_SHARE
+        origin = int(rng.integers(len(given))) if restarts else best
+        inputs = within_range(given[origin] if restarts else parent, given[origin], rng)
+        other = trial.of(Case(case.model, (inputs,)))
+        oracle = judge_of(other).oracle
+        if judge_of(trial).oracle.has_reference and not oracle.has_reference:
+            continue  # the model cannot run on them
+        outcome = trial.workers.rerun(other.program, spec)
+        kind = other.judge.verdict(outcome, spec).kind
+        tried += kind is not Kind.UNDECIDED
+        if kind.is_finding and (result := other.test(spec)).verdict.kind.is_finding:
+            return Search(tried, (other, result))
+        if kind is Kind.OK and outcome.status is Status.RAN and oracle.has_reference:
+            (its,) = oracle.strains(outcome, spec.precision)
+            if its >= strain:
+                best, parent, strain = origin, inputs, its
+    return Search(tried)

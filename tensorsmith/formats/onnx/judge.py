@@ -1,6 +1,7 @@
 """Judging a model's outputs: by the error envelope, another run, or the user's standard."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import onnx
@@ -15,6 +16,7 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.graph import declared_shape
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 
@@ -31,9 +33,8 @@ class OnnxJudge(Judge):
             if not (wanted := self.wanted(spec)):
                 return Verdict(Kind.UNDECIDED, "nothing to compare with: no reference runs it")
             verdict = self.oracle.judge_by(outcome, wanted, standard.tolerance, spec.precision)
-            return replace(
-                verdict, note="; ".join(filter(None, [standard.in_words(), verdict.note]))
-            )
+            notes = filter(None, [standard.in_words(), verdict.note])
+            return replace(verdict, note="; ".join(notes))
         if not has_run or self.oracle.has_reference or not (other := self.stand_in(spec)):
             return self.oracle.judge(outcome, spec.precision)
         verdict = self.oracle.judge(outcome, spec.precision, self.trial.outcome(other))
@@ -109,24 +110,19 @@ class OnnxJudge(Judge):
             return False
         if evidence.aspect is not Aspect.SHAPE:
             return True  # the checker has already confirmed the outputs' number and dtypes
-        model = onnx.ModelProto()
-        model.CopyFrom(self.case.model)
+        model = deepcopy(self.case.model)
         inputs = self.case.input_sets[evidence.input_set]
         for value in (value for value in model.graph.input if value.name in inputs):
-            for dim, size in zip(
-                value.type.tensor_type.shape.dim, inputs[value.name].shape, strict=True
-            ):
+            dims = value.type.tensor_type.shape.dim
+            for dim, size in zip(dims, inputs[value.name].shape, strict=True):
                 dim.dim_value = size
         del model.graph.value_info[:]
         for value in model.graph.output:
             value.type.tensor_type.ClearField("shape")
         position = self.case.output_names.index(evidence.output)
         inferred = onnx.shape_inference.infer_shapes(model, data_prop=True).graph.output[position]
-        sizes = [
-            d.dim_value if d.HasField("dim_value") else -1
-            for d in inferred.type.tensor_type.shape.dim
-        ]
-        return tuple(sizes) == self.oracle.expected[evidence.input_set][position].shape
+        expected = self.oracle.expected[evidence.input_set][position]
+        return tuple(declared_shape(inferred.type) or ()) == expected.shape
 
 
 def judge_of(trial: Trial) -> OnnxJudge:

@@ -161,7 +161,7 @@ class _Locator:
 def _flow(case: Case) -> nx.DiGraph:
     """The tensors that nodes compute, each with edges from those that it is computed from."""
     flow = nx.DiGraph()
-    for node in (node for node in case.model.graph.node if node.op_type != "Constant"):
+    for node in case.nodes:
         sources = [name for name in names_read(node) if name in flow]
         for name in filter(None, node.output):
             flow.add_node(name)

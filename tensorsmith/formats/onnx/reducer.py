@@ -18,25 +18,9 @@ from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.registry import family_of
 from tensorsmith.triage.reduce.reducer import Reducer
 
-# Operators that can take one another's place. The first that has a bug gives it its id.
-FAMILIES = (
-    ("AveragePool", "LpPool", "MaxPool"),
-    ("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"),
-    (
-        *("ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean"),
-        *("ReduceMin", "ReduceProd", "ReduceSumSquare", "ReduceSum"),
-    ),
-    ("ArgMax", "ArgMin"),
-    ("CumSum", "CumProd"),
-    ("Softmax", "LogSoftmax", "Hardmax"),
-    ("Max", "Min", "Mean", "Sum"),
-    ("Add", "Sub", "Mul", "Div"),
-    ("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal"),
-    ("And", "Or", "Xor"),
-    ("BitwiseAnd", "BitwiseOr", "BitwiseXor"),
-)
 STRUCTURE: tuple[Pass, ...] = (
     nodes.one_input_set,
     bodies.inlined_functions,
@@ -83,7 +67,7 @@ class OnnxReducer(Reducer[Case]):
         return self._valid(partial(Editor.remove, positions=places))
 
     def family_of(self, op: str) -> tuple[str, ...]:
-        return next((family for family in FAMILIES if op in family), ())
+        return family_of(op)
 
     def with_operator(self, old: str, new: str) -> Case | None:
         def swap(editor: Editor) -> None:

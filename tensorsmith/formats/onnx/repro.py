@@ -70,10 +70,8 @@ def _calls(case: Case, outputs: Sequence[Sequence[Expectation]], arrays: Arrays)
     """For each call, as source: its inputs, and each output's name, value and bounds."""
 
     def spelled(output: Expectation) -> list[str | None]:
-        return [
-            output.name,
-            *(None if a is None else arrays.source(np.asarray(a)) for a in output[1:]),
-        ]
+        spelt = (None if a is None else arrays.source(np.asarray(a)) for a in output[1:])
+        return [output.name, *spelt]
 
     return [
         (

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.rules import helper, kernel
-
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
 
 
 @helper
@@ -39,11 +34,8 @@ def attention(
     outputs: int,
 ) -> tuple[Tensor, ...]:
     packed = q.ndim == 3
-    q, k, v = (
-        split_heads(q, q_num_heads),
-        split_heads(k, kv_num_heads),
-        split_heads(v, kv_num_heads),
-    )
+    q = split_heads(q, q_num_heads)
+    k, v = split_heads(k, kv_num_heads), split_heads(v, kv_num_heads)
     queries = torch.arange(q.shape[2])[:, None]
     if past_key is not None and past_value is not None:
         k, v = torch.cat([past_key, k], 2), torch.cat([past_value, v], 2)
@@ -97,11 +89,8 @@ def linear_attention(
     scale: float = 0.0,
     update_rule: str = "gated_delta",
 ) -> tuple[Tensor, ...]:
-    q, k, v = (
-        split_heads(q, q_num_heads),
-        split_heads(k, kv_num_heads),
-        split_heads(v, kv_num_heads),
-    )
+    q = split_heads(q, q_num_heads)
+    k, v = split_heads(k, kv_num_heads), split_heads(v, kv_num_heads)
     if state is None:
         state = q.new_zeros(k.shape[0], kv_num_heads, k.shape[3], v.shape[3])
     steps = []

@@ -6,17 +6,13 @@ Where a tensor decides what runs, dynamo breaks its graph and compiles those fun
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import onnx
 
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import Untranslatable, Value, literal
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 Body = Callable[..., tuple["Tensor", ...]]
 
@@ -116,7 +112,7 @@ def sequence(node: Node) -> str:
     return _listed(node.inputs)
 
 
-templates({"SequenceLength": "torch.tensor(len({0}))", "OptionalGetElement": "{0}"})
+templates(SequenceLength="torch.tensor(len({0}))", OptionalGetElement="{0}")
 
 
 @rule("SequenceAt")
@@ -145,11 +141,8 @@ def split_to_sequence(node: Node) -> str:
     if sizes is not None:
         lengths = sizes.as_scalar() if sizes.shape == () else sizes.as_list()
         return f"list({x}.split({lengths}, {axis}))"
-    return (
-        f"list({x}.split(1, {axis}))"
-        if node.attributes["keepdims"]
-        else f"list({x}.unbind({axis}))"
-    )
+    parts = f"{x}.split(1, {axis})" if node.attributes["keepdims"] else f"{x}.unbind({axis})"
+    return f"list({parts})"
 
 
 @rule("SequenceMap")

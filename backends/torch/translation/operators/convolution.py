@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.rules import helper, kernel
-
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
 
 
 @helper

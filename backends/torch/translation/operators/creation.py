@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import onnx
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import dtype_name, elements, literal
 
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
-
-templates({"Size": "torch.tensor({0}.numel())"})
+templates(Size="torch.tensor({0}.numel())")
 
 
 @rule("Shape")
@@ -54,9 +49,8 @@ def number_range(start: float, limit: float, delta: float, *, result_dtype: torc
 @kernel("OneHot")
 def one_hot(indices: Tensor, depth: float, values: Tensor, *, axis: int = -1) -> Tensor:
     indices, classes = indices.long(), int(depth)
-    is_hot = torch.where(indices < 0, indices + classes, indices)[..., None] == torch.arange(
-        classes
-    )
+    indices = torch.where(indices < 0, indices + classes, indices)
+    is_hot = indices[..., None] == torch.arange(classes)
     return torch.where(is_hot, values[1], values[0]).movedim(-1, axis)
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import (
@@ -14,64 +13,38 @@ from tensorsmith.backends.torch.translation.values import (
     shortest,
 )
 
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
-
+SAME_NAME = (
+    *("Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Ceil", "Cos"),
+    *("Cosh", "Exp", "Floor", "IsNaN", "Log", "Reciprocal", "Relu", "Round", "Sigmoid"),
+    *("Sign", "Sin", "Sinh", "Sqrt", "Tan", "Tanh"),
+)
+rule(*SAME_NAME)(lambda node: f"torch.{node.op_type.lower()}({node[0]})")
 templates(
-    {
-        "Abs": "torch.abs({0})",
-        "Acos": "torch.acos({0})",
-        "Acosh": "torch.acosh({0})",
-        "And": "{0} & {1}",
-        "Asin": "torch.asin({0})",
-        "Asinh": "torch.asinh({0})",
-        "Atan": "torch.atan({0})",
-        "Atanh": "torch.atanh({0})",
-        "BitwiseAnd": "{0} & {1}",
-        "BitwiseNot": "~{0}",
-        "BitwiseOr": "{0} | {1}",
-        "BitwiseXor": "{0} ^ {1}",
-        "Ceil": "torch.ceil({0})",
-        "Celu": "F.celu({0}, {alpha})",
-        "Cos": "torch.cos({0})",
-        "Cosh": "torch.cosh({0})",
-        "Elu": "F.elu({0}, {alpha})",
-        "Exp": "torch.exp({0})",
-        "Floor": "torch.floor({0})",
-        "Gelu": "F.gelu({0}, approximate={approximate})",
-        "HardSwish": "F.hardswish({0})",
-        "IsNaN": "torch.isnan({0})",
-        "LeakyRelu": "F.leaky_relu({0}, {alpha})",
-        "Log": "torch.log({0})",
-        "Mish": "F.mish({0})",
-        "Neg": "-{0}",
-        "Not": "~{0}",
-        "Or": "{0} | {1}",
-        "PRelu": "torch.where({0} < 0, {0} * {1}, {0})",
-        "Reciprocal": "torch.reciprocal({0})",
-        "Relu": "torch.relu({0})",
-        "Round": "torch.round({0})",
-        "Sigmoid": "torch.sigmoid({0})",
-        "Sign": "torch.sign({0})",
-        "Sin": "torch.sin({0})",
-        "Sinh": "torch.sinh({0})",
-        "Softplus": "F.softplus({0}, threshold=40)",  # the usual 20 is too coarse for float64
-        "Sqrt": "torch.sqrt({0})",
-        "Tan": "torch.tan({0})",
-        "Tanh": "torch.tanh({0})",
-        "Xor": "{0} ^ {1}",
-    }
+    And="{0} & {1}",
+    BitwiseAnd="{0} & {1}",
+    BitwiseNot="~{0}",
+    BitwiseOr="{0} | {1}",
+    BitwiseXor="{0} ^ {1}",
+    Celu="F.celu({0}, {alpha})",
+    Elu="F.elu({0}, {alpha})",
+    Gelu="F.gelu({0}, approximate={approximate})",
+    HardSwish="F.hardswish({0})",
+    LeakyRelu="F.leaky_relu({0}, {alpha})",
+    Mish="F.mish({0})",
+    Neg="-{0}",
+    Not="~{0}",
+    Or="{0} | {1}",
+    PRelu="torch.where({0} < 0, {0} * {1}, {0})",
+    Softplus="F.softplus({0}, threshold=40)",  # the usual 20 is too coarse for float64
+    Xor="{0} ^ {1}",
 )
 templates(
-    {
-        "HardSigmoid": "torch.clamp({alpha} * {0} + {beta}, 0, 1)",
-        "Selu": "{gamma} * F.elu({0}, {alpha})",
-        "Softsign": "F.softsign({0})",
-        "SwiGLU": "{0} * torch.sigmoid({alpha} * {0}) * {1}",
-        "Swish": "{0} * torch.sigmoid({alpha} * {0})",
-        "ThresholdedRelu": "torch.where({0} > {alpha}, {0}, 0)",
-    },
+    HardSigmoid="torch.clamp({alpha} * {0} + {beta}, 0, 1)",
+    Selu="{gamma} * F.elu({0}, {alpha})",
+    Softsign="F.softsign({0})",
+    SwiGLU="{0} * torch.sigmoid({alpha} * {0}) * {1}",
+    Swish="{0} * torch.sigmoid({alpha} * {0})",
+    ThresholdedRelu="torch.where({0} > {alpha}, {0}, 0)",
     widened=True,
 )
 
@@ -82,17 +55,8 @@ def identity(node: Node) -> str:
     return f"{node[0]}.clone()" if is_tensor else str(node[0])
 
 
-INFIX = {
-    "Add": "+",
-    "Sub": "-",
-    "Mul": "*",
-    "Div": "/",
-    "Equal": "==",
-    "Greater": ">",
-    "GreaterOrEqual": ">=",
-    "Less": "<",
-    "LessOrEqual": "<=",
-}
+INFIX = {"Add": "+", "Sub": "-", "Mul": "*", "Div": "/", "Equal": "=="}
+INFIX |= {"Greater": ">", "GreaterOrEqual": ">=", "Less": "<", "LessOrEqual": "<="}
 
 
 @rule(*INFIX)

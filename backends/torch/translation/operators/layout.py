@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import call, helper, kernel, rule
 from tensorsmith.backends.torch.translation.values import Untranslatable, literal
-
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
 
 
 @rule("Reshape")

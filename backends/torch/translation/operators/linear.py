@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import literal
 
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
-
-templates({"MatMul": "{0} @ {1}"})
-templates({"Det": "torch.linalg.det({0})"}, widened=True)
+templates(MatMul="{0} @ {1}")
+templates(Det="torch.linalg.det({0})", widened=True)
 
 
 @kernel("Gemm")
@@ -49,26 +45,14 @@ def einsum(node: Node) -> str:
 
 @kernel("NegativeLogLikelihoodLoss", widened=True)
 def likelihood_loss(
-    x: Tensor,
-    target: Tensor,
-    weight: Tensor | None = None,
-    *,
-    ignore_index: int = -100,
-    reduction: str = "mean",
+    x: Tensor, target: Tensor, weight: Tensor | None = None, **attributes: Any
 ) -> Tensor:
-    return F.nll_loss(x, target.long(), weight, ignore_index=ignore_index, reduction=reduction)
+    return F.nll_loss(x, target.long(), weight, **attributes)
 
 
 @kernel("SoftmaxCrossEntropyLoss", widened=True)
 def cross_entropy_loss(
-    x: Tensor,
-    target: Tensor,
-    weight: Tensor | None = None,
-    *,
-    ignore_index: int = -100,
-    reduction: str = "mean",
+    x: Tensor, target: Tensor, weight: Tensor | None = None, **attributes: Any
 ) -> tuple[Tensor, ...]:
     logs = torch.log_softmax(x, 1)
-    return likelihood_loss(
-        logs, target, weight, ignore_index=ignore_index, reduction=reduction
-    ), logs
+    return F.nll_loss(logs, target.long(), weight, **attributes), logs

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.rules import kernel, templates
 
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
-
-templates({"Softmax": "torch.softmax({0}, {axis})"})
-templates({"LogSoftmax": "torch.log_softmax({0}, {axis})"}, widened=True)
+templates(Softmax="torch.softmax({0}, {axis})")
+templates(LogSoftmax="torch.log_softmax({0}, {axis})", widened=True)
 
 
 @kernel("BatchNormalization", widened=True)

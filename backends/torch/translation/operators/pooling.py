@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import Any
 
+from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
 from tensorsmith.backends.torch.translation.operators.convolution import (
     padded,
     padding_of,
@@ -12,11 +13,6 @@ from tensorsmith.backends.torch.translation.operators.convolution import (
 )
 from tensorsmith.backends.torch.translation.operators.reduction import limit_of
 from tensorsmith.backends.torch.translation.rules import helper, kernel, templates
-
-if TYPE_CHECKING:
-    import torch
-    import torch.nn.functional as F
-    from torch import Tensor
 
 
 @helper
@@ -70,22 +66,13 @@ def suits_torch(x: Tensor, kernel_shape: list[int], geometry: tuple[list[int], .
 
 @kernel("MaxPool")
 def max_pool(
-    x: Tensor,
-    *,
-    kernel_shape: list[int],
-    auto_pad: str = "NOTSET",
-    ceil_mode: int = 0,
-    dilations: list[int] | None = None,
-    pads: list[int] | None = None,
-    storage_order: int = 0,
-    strides: list[int] | None = None,
-    outputs: int,
+    x: Tensor, *, kernel_shape: list[int], storage_order: int = 0, outputs: int, **attributes: Any
 ) -> tuple[Tensor, ...]:
-    geometry = pool_geometry(x, kernel_shape, auto_pad, ceil_mode, dilations, pads, strides)
+    geometry = pool_geometry(x, kernel_shape, **attributes)
     if outputs == 1 and suits_torch(x, kernel_shape, geometry):
         function = (F.max_pool1d, F.max_pool2d, F.max_pool3d)[x.ndim - 3]
-        strides, dilations, before = geometry[:3]
-        return (function(x, kernel_shape, strides, before, dilations, bool(ceil_mode)),)
+        (strides, dilations, before, *_), ceil_mode = geometry, bool(attributes.get("ceil_mode"))
+        return (function(x, kernel_shape, strides, before, dilations, ceil_mode),)
     lowest = limit_of(x.dtype, highest=False)
     values = windows(x, kernel_shape, geometry, lowest, lowest)
     y = values.amax(-1, keepdim=True)
@@ -100,50 +87,31 @@ def max_pool(
 
 @kernel("AveragePool", widened=True)
 def average_pool(
-    x: Tensor,
-    *,
-    kernel_shape: list[int],
-    auto_pad: str = "NOTSET",
-    ceil_mode: int = 0,
-    count_include_pad: int = 0,
-    dilations: list[int] | None = None,
-    pads: list[int] | None = None,
-    strides: list[int] | None = None,
+    x: Tensor, *, kernel_shape: list[int], count_include_pad: int = 0, **attributes: Any
 ) -> Tensor:
-    geometry = pool_geometry(x, kernel_shape, auto_pad, ceil_mode, dilations, pads, strides)
+    geometry = pool_geometry(x, kernel_shape, **attributes)
     strides, dilations, before, _, overhang = geometry
     if count_include_pad and max(overhang) > 0:
         # ONNX's node tests count it. torch and ONNX Runtime do not, and the text is silent.
         raise NotImplementedError("whether ceil_mode's overhang counts as padding is not specified")
     if max(dilations) == 1 and suits_torch(x, kernel_shape, geometry):
         function = (F.avg_pool1d, F.avg_pool2d, F.avg_pool3d)[x.ndim - 3]
-        return function(x, kernel_shape, strides, before, bool(ceil_mode), bool(count_include_pad))
+        ceil_mode = bool(attributes.get("ceil_mode"))
+        return function(x, kernel_shape, strides, before, ceil_mode, bool(count_include_pad))
     counted = windows(torch.ones_like(x), kernel_shape, geometry, 1 if count_include_pad else 0)
     return windows(x, kernel_shape, geometry).sum(-1) / counted.sum(-1)
 
 
 @kernel("LpPool", widened=True)
-def lp_pool(
-    x: Tensor,
-    *,
-    kernel_shape: list[int],
-    auto_pad: str = "NOTSET",
-    ceil_mode: int = 0,
-    dilations: list[int] | None = None,
-    p: int = 2,
-    pads: list[int] | None = None,
-    strides: list[int] | None = None,
-) -> Tensor:
-    geometry = pool_geometry(x, kernel_shape, auto_pad, ceil_mode, dilations, pads, strides)
+def lp_pool(x: Tensor, *, kernel_shape: list[int], p: int = 2, **attributes: Any) -> Tensor:
+    geometry = pool_geometry(x, kernel_shape, **attributes)
     return torch.linalg.vector_norm(windows(x, kernel_shape, geometry), p, -1)
 
 
 templates(
-    {
-        "GlobalAveragePool": "torch.mean({0}, list(range(2, {0}.ndim)), keepdim=True)",
-        "GlobalLpPool": "torch.linalg.vector_norm({0}, {p}, list(range(2, {0}.ndim)), True)",
-        "GlobalMaxPool": "torch.amax({0}, list(range(2, {0}.ndim)), keepdim=True)",
-    }
+    GlobalAveragePool="torch.mean({0}, list(range(2, {0}.ndim)), keepdim=True)",
+    GlobalLpPool="torch.linalg.vector_norm({0}, {p}, list(range(2, {0}.ndim)), True)",
+    GlobalMaxPool="torch.amax({0}, list(range(2, {0}.ndim)), keepdim=True)",
 )
 
 
@@ -154,10 +122,9 @@ def max_unpool(
     output_shape: list[int] | None = None,
     *,
     kernel_shape: list[int],
-    pads: list[int] | None = None,
-    strides: list[int] | None = None,
+    **attributes: Any,
 ) -> Tensor:
-    strides, _, before, after, _ = pool_geometry(x, kernel_shape, pads=pads, strides=strides)
+    strides, _, before, after, _ = pool_geometry(x, kernel_shape, **attributes)
     shape = list(x.shape[:2])
     for i, size in enumerate(x.shape[2:]):
         shape.append((size - 1) * strides[i] + kernel_shape[i] - before[i] - after[i])

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.operators.convolution import conv
 from tensorsmith.backends.torch.translation.operators.elementwise import saturated
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
 from tensorsmith.backends.torch.translation.values import literal
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 CONV_ATTRIBUTES = ("auto_pad", "dilations", "group", "pads", "strides")
 
@@ -96,20 +91,11 @@ def requantized(y: Tensor, scale: Tensor, zero: Tensor) -> Tensor:
     return saturated(steps + spread(zero.double(), y, -2), zero.dtype)
 
 
-@kernel("QLinearMatMul")
-def quantized_matmul(
-    a: Tensor,
-    a_scale: Tensor,
-    a_zero: Tensor,
-    b: Tensor,
-    b_scale: Tensor,
-    b_zero: Tensor,
-    y_scale: Tensor,
-    y_zero: Tensor,
-) -> Tensor:
-    a = centred(a, a_zero, -2) * spread(a_scale.double(), a, -2)
-    b = centred(b, b_zero, -1) * spread(b_scale.double(), b, -1)
-    return requantized(a @ b, y_scale, y_zero)
+@rule("QLinearMatMul")
+def quantized_matmul(node: Node) -> str:
+    a = f"centred({node[0]}, {node[2]}, -2) * spread({node[1]}.double(), {node[0]}, -2)"
+    b = f"centred({node[3]}, {node[5]}, -1) * spread({node[4]}.double(), {node[3]}, -1)"
+    return f"requantized(({a}) @ ({b}), {node[6]}, {node[7]})"
 
 
 def _centred_conv(node: Node, x: int, x_zero: int, w: int, w_zero: int, bias: str) -> str:

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
 from tensorsmith.backends.torch.translation.values import Untranslatable, literal
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 # x is the operand, and `over` the axes with keepdim.
 REDUCTIONS = {

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.rules import kernel
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 
 @kernel("TopK", ignores=["sorted"])

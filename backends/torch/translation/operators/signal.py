@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.node import Node
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 # The weights of cos(0), cos(t) and cos(2t).
 WINDOWS = {

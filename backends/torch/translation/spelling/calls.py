@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.operators.layout import take_slice
 from tensorsmith.backends.torch.translation.rules import helper
 from tensorsmith.backends.torch.translation.spelling.forward import Forward, expression
 from tensorsmith.backends.torch.translation.values import Value, elements, literal
-
-if TYPE_CHECKING:
-    import torch
-    from torch import Tensor
 
 OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.USub: "neg"},
@@ -41,12 +38,6 @@ class Call(NamedTuple):
     receiver: Value
     arguments: list[str]
 
-    def as_method(self) -> ast.expr:
-        return expression(f"{self.receiver.name}.{self.name}({', '.join(self.arguments)})")
-
-    def as_function(self) -> ast.expr:
-        return expression(f"torch.{self.name}({', '.join([self.receiver.name, *self.arguments])})")
-
 
 def _call(forward: Forward, code: ast.expr) -> Call | None:
     rest: list[ast.expr | ast.keyword]
@@ -70,13 +61,16 @@ def _call(forward: Forward, code: ast.expr) -> Call | None:
 def methods(forward: Forward) -> None:
     for _, statement in forward.computations():
         if call := _call(forward, statement.value):
-            statement.value = call.as_method()
+            statement.value = expression(
+                f"{call.receiver.name}.{call.name}({', '.join(call.arguments)})"
+            )
 
 
 def functions(forward: Forward) -> None:
     for _, statement in forward.computations():
         if call := _call(forward, statement.value):
-            statement.value = call.as_function()
+            arguments = ", ".join([call.receiver.name, *call.arguments])
+            statement.value = expression(f"torch.{call.name}({arguments})")
 
 
 def in_place(forward: Forward) -> None:

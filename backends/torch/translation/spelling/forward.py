@@ -35,12 +35,12 @@ class Forward:
         value = self.values.get(code.id) if isinstance(code, ast.Name) else None
         return value if value and value.known_dtype in COMMON_DTYPES else None
 
-    def replace(self, replacements: Mapping[ast.stmt, str]) -> None:
-        self.function.body = [
-            new
-            for old in self.function.body
-            for new in (ast.parse(replacements[old]).body if old in replacements else [old])
-        ]
+    def replace(self, template: str, every: int = 1) -> None:
+        """Replaces computations by a template that has the fields `name` and `code`."""
+        for value, old in list(self.computations())[::every]:
+            at = self.function.body.index(old)
+            source = template.format(name=value.name, code=ast.unparse(old.value))
+            self.function.body[at : at + 1] = ast.parse(source).body
 
 
 def expression(text: str) -> ast.expr:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING
 
+from tensorsmith.backends.torch.translation.kernel_names import Tensor
 from tensorsmith.backends.torch.translation.rules import helper
 from tensorsmith.backends.torch.translation.spelling.forward import Forward, expression
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 @helper

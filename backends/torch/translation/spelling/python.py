@@ -2,41 +2,28 @@
 
 import ast
 
-from tensorsmith.backends.torch.translation.spelling.forward import Forward
+from tensorsmith.backends.torch.translation.spelling.forward import Forward, expression
 
 STATEMENTS_A_LOOP = 3
 
 
 def closures(forward: Forward) -> None:
     """Each result is computed by an inner function, which captures the operands."""
-    replacements: dict[ast.stmt, str] = {}
-    for value, statement in forward.computations():
-        name, code = value.name, ast.unparse(statement.value)
-        replacements[statement] = f"def make_{name}(): return {code}\n{name} = make_{name}()"
-    forward.replace(replacements)
+    forward.replace("def make_{name}(): return {code}\n{name} = make_{name}()")
 
 
 def containers(forward: Forward) -> None:
-    replacements: dict[ast.stmt, str] = {}
-    for value, statement in forward.computations():
-        name, code = value.name, ast.unparse(statement.value)
-        replacements[statement] = (
-            f"box = {{'kept': [None], 'other': ()}}\n"
-            f"box['kept'].append(({code}, 0))\n"
-            f"{name} = [pair for pair in box.pop('kept') if pair is not None][-1][0]"
-        )
-    forward.replace(replacements)
+    forward.replace(
+        "box = {{'kept': [None], 'other': ()}}\n"
+        "box['kept'].append(({code}, 0))\n"
+        "{name} = [pair for pair in box.pop('kept') if pair is not None][-1][0]"
+    )
 
 
 def branches(forward: Forward) -> None:
     """On a size, so that dynamo must guard it. Both ways compute the same."""
     size = f"{forward.inputs[0]}.numel()" if forward.inputs else "torch.ones(3).numel()"
-    forward.replace(
-        {
-            statement: f"if {size} % 2: {ast.unparse(statement)}\nelse: {ast.unparse(statement)}"
-            for statement in [statement for _, statement in forward.computations()][::2]
-        }
-    )
+    forward.replace(f"if {size} % 2:" + " {name} = {code}\nelse: {name} = {code}", every=2)
 
 
 def loops(forward: Forward) -> None:
@@ -48,7 +35,7 @@ def loops(forward: Forward) -> None:
         loop = ast.parse(f"for stage in range({len(rounds)}): pass").body[0]
         assert isinstance(loop, ast.For)
         loop.body = [
-            ast.If(ast.parse(f"stage == {number}", mode="eval").body, [statement], [])
+            ast.If(expression(f"stage == {number}"), [statement], [])
             for number, statement in enumerate(rounds)
         ]
         forward.function.body.append(loop)

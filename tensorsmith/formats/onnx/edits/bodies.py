@@ -8,7 +8,7 @@ import onnx_ir as ir
 from onnx_ir.passes import common
 
 from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, operands, tensor_value
-from tensorsmith.formats.onnx.edits.nodes import Edit, nodes_of
+from tensorsmith.formats.onnx.edits.nodes import Edit
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import names_read
 
@@ -27,7 +27,7 @@ def branches_for_ifs(case: Case) -> Iterator[Edit]:
         )
         common.NameFixPass()(editor.model)
 
-    for position, node in enumerate(nodes_of(case)):
+    for position, node in enumerate(case.nodes):
         if node.op_type == "If":
             yield from (partial(hoist, position=position, name=a.name) for a in node.attribute)
 
@@ -51,7 +51,7 @@ def bare_branches(case: Case) -> Iterator[Edit]:
         node.resize_outputs(count)
         editor.results_change()
 
-    for last in (node for node in nodes_of(case)[-1:] if node.op_type == "If"):
+    for last in (node for node in case.nodes[-1:] if node.op_type == "If"):
         for count in (1, 2)[: len(last.output)]:  # several results make a tuple
             for name in dict.fromkeys(names_read(last)[1:]):
                 yield partial(empty, name=name, count=count)
@@ -74,10 +74,7 @@ def first_rounds_for_loops(case: Case) -> Iterator[Edit]:
         others = [value for value in editor.graph.outputs if value.producer() is not node]
         editor.keep_outputs(others + [value for value in results if value.producer()])
 
-    if len(case.input_sets) == 1 and [n.op_type for n in nodes_of(case)[-1:]] in (
-        ["Loop"],
-        ["Scan"],
-    ):
+    if len(case.input_sets) == 1 and any(n.op_type in ("Loop", "Scan") for n in case.nodes[-1:]):
         yield hoist
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-import onnx
 import onnx_ir as ir
 from onnx_ir.passes import common
 
@@ -14,10 +13,6 @@ from tensorsmith.graphgen.onnx.case import Case
 
 Edit = Callable[[Editor], object]
 Pass = Callable[[Case], Iterator[Edit]]
-
-
-def nodes_of(case: Case) -> list[onnx.NodeProto]:
-    return [node for node in case.model.graph.node if node.op_type != "Constant"]
 
 
 def one_input_set(case: Case) -> Iterator[Edit]:
@@ -54,9 +49,9 @@ def bypassed_nodes(case: Case) -> Iterator[Edit]:
         result.replace_all_uses_with(operand)
         editor.results_change()
 
-    computed = {name for node in nodes_of(case) for name in node.output}
-    shared = [name for node in nodes_of(case) for name in node.input]
-    for position, node in enumerate(nodes_of(case)):
+    computed = {name for node in case.nodes for name in node.output}
+    shared = [name for node in case.nodes for name in node.input]
+    for position, node in enumerate(case.nodes):
         for slot, name in enumerate(node.input):
             if name and (name in computed or shared.count(name) > 1):
                 yield partial(bypass, position=position, slot=slot)
@@ -84,7 +79,7 @@ def stand_ins(case: Case) -> Iterator[Edit]:
         node = editor.nodes[position]
         _swap(editor, node, op, node.inputs[slot])
 
-    nodes = nodes_of(case)
+    nodes = case.nodes
     computed = {name for node in nodes for name in node.output if name}
     for position, node in enumerate(nodes):
         if len(nodes) > 1 and node.op_type not in STAND_INS:
@@ -132,7 +127,7 @@ def default_attributes(case: Case) -> Iterator[Edit]:
             del editor.nodes[position].attributes[name]
         editor.results_change()
 
-    for position, node in enumerate(nodes_of(case)):
+    for position, node in enumerate(case.nodes):
         names = [attribute.name for attribute in node.attribute]
         groups = [names] * (len(names) > 1) + [[name] for name in names]
         yield from (partial(drop, position=position, names=group) for group in groups)
@@ -151,7 +146,7 @@ def fewer_operands(case: Case) -> Iterator[Edit]:
         node.resize_outputs(len(node.outputs) - 1)
         editor.results_change()
 
-    for position, node in enumerate(nodes_of(case)):
+    for position, node in enumerate(case.nodes):
         if len(node.input) > 1:
             yield partial(drop_input, position=position)
         if len(node.output) > 1:

@@ -1,16 +1,18 @@
 """What every edge of a graph carries, so that the graph can be cut there."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import cached_property
 
 import onnx
 
+from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.reference.evaluate import Unevaluable, Unrunnable, trace
+from tensorsmith.graphgen.onnx.reference.evaluate import trace
+from tensorsmith.graphgen.onnx.registry import lookup
 
 # Runs a case that the reference cannot, and gives its outputs by name for each input set.
 Recorder = Callable[[Case], Sequence[Tensors]]
-_READ_ONLY_SHAPES = ("Shape", "Size")
 
 
 class Recording:
@@ -34,7 +36,7 @@ class Recording:
         names = {"", *(tensor.name for tensor in graph.initializer)}
         for node in graph.node:
             captures = any(attribute.HasField("g") for attribute in node.attribute)
-            if node.op_type in _READ_ONLY_SHAPES or (names.issuperset(node.input) and not captures):
+            if lookup(node.op_type).measures or (names.issuperset(node.input) and not captures):
                 names.update(node.output)
         return names
 
@@ -64,8 +66,7 @@ class Recording:
         }
 
     def _with_every_edge_exposed(self) -> Case:
-        model = onnx.ModelProto()
-        model.CopyFrom(self.case.model)
+        model = deepcopy(self.case.model)
         exposed = {"", *self.case.output_names}
         for name in (name for node in self.case.model.graph.node for name in node.output):
             if name not in exposed:

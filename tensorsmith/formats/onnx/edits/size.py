@@ -8,7 +8,7 @@ import onnx
 
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.graphgen.onnx.graph import all_nodes, declared_shape
 
 STAND_INS = OnnxFormat.placeholders
 # What stands in for a node that only moves elements: passes treat Reshape and Slice alike.
@@ -53,11 +53,7 @@ def size_of(case: Case) -> Size:
         input_sets=len(case.input_sets),
         outputs=len(graph.output),
         constant_nodes=len(every_node) - len(nodes),
-        symbols=sum(
-            not dim.HasField("dim_value")
-            for v in graph.input
-            for dim in v.type.tensor_type.shape.dim
-        ),
+        symbols=sum((declared_shape(value.type) or []).count(None) for value in graph.input),
         elements=sum(math.prod(max(size, 1) for size in shape) for shape in shapes),
         ranks=sum(map(len, shapes)),
         settings=sum(len(n.attribute) + sum(map(bool, [*n.input, *n.output])) for n in nodes),

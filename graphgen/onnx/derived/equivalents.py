@@ -4,7 +4,7 @@ They rest on ONNX's shape inference alone, so they also apply to models with unk
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
 from functools import lru_cache
 from random import Random
 
@@ -14,24 +14,17 @@ from onnx import TensorProto, helper, numpy_helper, shape_inference
 
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.derived.identities import IDENTITIES, Spot
-from tensorsmith.graphgen.onnx.graph import opsets_of, read_node
+from tensorsmith.graphgen.onnx.graph import opsets_of, passes_checker, read_node
 from tensorsmith.graphgen.onnx.registry import operators, steering_names
 
-_TRIES = 4  # places at which one kind of rewrite is attempted
-
-
-@dataclass(frozen=True)
-class Variant:
-    name: str
-    case: Case  # its input sets correspond to the first ones of the original
+_TRIES = 4  # places at which one transformation is attempted
 
 
 class _Copy:
     """A case that may be edited."""
 
     def __init__(self, case: Case, typed: onnx.GraphProto, rng: Random) -> None:
-        self.model, self.rng = onnx.ModelProto(), rng
-        self.model.CopyFrom(case.model)
+        self.model, self.rng = deepcopy(case.model), rng
         self.model.ir_version = max(self.model.ir_version, 8)  # the first with functions
         self.graph, self.input_names = self.model.graph, case.input_names
         self.input_sets: Sequence[Tensors] = case.input_sets
@@ -48,10 +41,9 @@ class _Copy:
         self.input_sets = [{**inputs, info.name: array} for inputs in self.input_sets]
 
     def replace(self, start: int, end: int, nodes: Sequence[onnx.NodeProto]) -> None:
-        kept = [*self.graph.node[:start], *nodes, *self.graph.node[end:]]
-        replacement = onnx.GraphProto(node=kept)
-        del self.graph.node[:]
-        self.graph.node.extend(replacement.node)
+        kept = deepcopy([*nodes, *self.graph.node[end:]])
+        del self.graph.node[start:]
+        self.graph.node.extend(kept)
 
     def some_nodes(self) -> tuple[int, int, list[str], list[str]]:
         """A run of nodes without bodies, the values that it reads, and those that it hands on."""
@@ -161,7 +153,7 @@ def _in_an_if(copy: _Copy) -> bool:
 
 
 def _by_identity(identity: Callable[[Spot], bool]) -> Callable[[_Copy], bool]:
-    def rewrite(copy: _Copy) -> bool:
+    def transform(copy: _Copy) -> bool:
         for index in copy.rng.sample(range(len(copy.graph.node)), len(copy.graph.node)):
             node = copy.graph.node[index]
             if node.domain or not all(name in copy.types for name in node.input if name):
@@ -172,10 +164,10 @@ def _by_identity(identity: Callable[[Spot], bool]) -> Callable[[_Copy], bool]:
                 return True
         return False
 
-    return rewrite
+    return transform
 
 
-_REWRITES: dict[str, Callable[[_Copy], bool]] = {
+EQUIVALENTS: dict[str, Callable[[_Copy], bool]] = {
     "a constant as an input": _constant_as_input,
     "an input as a constant": _input_as_constant,
     "static shapes": _static_shapes,
@@ -185,9 +177,10 @@ _REWRITES: dict[str, Callable[[_Copy], bool]] = {
     **{name: _by_identity(identity) for name, identity in IDENTITIES.items()},
 }
 
-REWRITE_NAMES = list(_REWRITES)
 # These leave a compiler at least as much to do, so they have no right to be much faster.
-NO_EASIER = [name for name in _REWRITES if name not in ("an input as a constant", "static shapes")]
+NO_EASIER = [
+    name for name in EQUIVALENTS if name not in ("an input as a constant", "static shapes")
+]
 
 
 @lru_cache(maxsize=1)
@@ -195,20 +188,13 @@ def _typed(case: Case) -> onnx.GraphProto:
     return shape_inference.infer_shapes(case.model).graph
 
 
-def equivalent(case: Case, name: str, seed: int) -> Variant | None:
-    """By one kind of rewrite, if it applies."""
+def equivalent(case: Case, name: str, seed: int) -> Case | None:
+    """The named equivalent, if it applies. Its input sets are the first ones of the original."""
     rng = Random(f"rewrite/{seed}/{name}")
     for _ in range(_TRIES if case.model.graph.node else 0):
         copy = _Copy(case, _typed(case), rng)
-        if not _REWRITES[name](copy):
+        if not EQUIVALENTS[name](copy):
             break
-        try:
-            onnx.checker.check_model(copy.model, full_check=True)
-        except (onnx.checker.ValidationError, shape_inference.InferenceError):
-            continue  # for instance, the new operator lacks the dtype at this opset
-        return Variant(name, Case(copy.model, tuple(copy.input_sets)))
+        if passes_checker(copy.model):  # the new operator may lack the dtype at this opset
+            return Case(copy.model, tuple(copy.input_sets))
     return None
-
-
-def equivalents(case: Case, seed: int) -> Iterator[Variant]:
-    return filter(None, (equivalent(case, name, seed) for name in _REWRITES))
