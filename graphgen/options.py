@@ -17,7 +17,7 @@ class GraphOptions:
     nodes: int = 10
     ops: tuple[str, ...] = ()  # empty: all of them
     dtypes: tuple[str, ...] = ()  # numpy's names; empty: all of them
-    opset: int | None = None  # None: drawn for each graph
+    opset: int | None = None  # None: random for each graph
     special: bool = False  # NaN and infinities among the inputs
     undefined: bool = False  # keep nodes whose results the specification leaves open
     timed: bool = False  # large enough for a call to be timed

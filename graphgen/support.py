@@ -22,10 +22,10 @@ def _dtype(signature: str) -> str:
 
 
 class Support:
-    """A refusal is blamed on the features never seen in an accepted node, or else on their pairs.
+    """The features that a build accepts, and the blame for those that it refused.
 
-    Blame lowers the chance that such a node is generated, but never to nothing: a feature
-    that was blamed wrongly is cleared for good by the first accepted node that has it.
+    A refusal is blamed on the features never seen in an accepted node, or else on their pairs. That
+    makes such nodes rare, and the first accepted node that has a blamed feature clears it for good.
     """
 
     def __init__(self) -> None:
@@ -76,7 +76,7 @@ class Support:
             self.known_bugs[features] += 1
 
     def chance_of(self, name: str) -> float:
-        """For an operator or a dtype: it falls with each refusal, until one is accepted."""
+        """The chance of trying an operator or dtype. Refusals lower it, until one is accepted."""
         if self._absent is None:
             present = {part(f) for f in self.accepted if "@" in f for part in (_operator, _dtype)}
             self._absent = defaultdict(float)
@@ -138,7 +138,7 @@ class Support:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Support":
-        """Knowledge in another format is learned again."""
+        """What `to_json` stored. Anything in another format is learned again."""
         support = cls()
         if stored.get("version") == FORMAT_VERSION:
             support.accepted = set(stored["accepted"])

@@ -19,7 +19,7 @@ Sample = Callable[[], float]  # seconds for one call
 
 
 class Bar(NamedTuple):
-    """A slowdown must clear both."""
+    """The ratio and the difference that a slowdown must both exceed."""
 
     threshold: float = 1.1
     floor_s: float = 20e-6
@@ -59,7 +59,7 @@ def in_words(seconds: float) -> str:
 
 
 def median_interval(values: Sequence[float]) -> Interval:
-    """From the values' order alone, because timings have no known distribution."""
+    """A confidence interval for the median, from order alone: timings fit no distribution."""
     ordered, count = sorted(values), len(values)
     skipped, tail = 0, 1 + count
     while 2 * tail / 2**count <= RISK:
@@ -69,7 +69,7 @@ def median_interval(values: Sequence[float]) -> Interval:
 
 
 def compare(ours: Sample, baseline: Sample, bar: Bar, least_s: float = 0.0) -> Timing:
-    """`least_s` goes on sampling after the decision, for a narrower interval."""
+    """Times both in pairs. `least_s` goes on after the decision, for a narrower interval."""
     for _ in range(WARM_UPS):
         ours(), baseline()
     pairs: list[tuple[float, float]] = []
@@ -98,7 +98,7 @@ def _decide(pairs: Sequence[tuple[float, float]], bar: Bar) -> Timing:
 
 
 def judge_compile(seconds: float, usual_s: float, bar: Bar) -> Verdict:
-    """One sample will do, since the threshold for a compile is far beyond any noise."""
+    """Judges a compile time by one sample, since its threshold is far beyond any noise."""
     if seconds <= max(bar.threshold * usual_s, bar.floor_s):
         return Verdict(Kind.OK)
     title = f"compiles in {in_words(seconds)}, where {in_words(usual_s)} is usual for its size"

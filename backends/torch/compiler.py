@@ -18,7 +18,7 @@ from tensorsmith.backends.torch import cache, options, program_options, settings
 from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.backends.torch.route import run_program, run_translated
-from tensorsmith.backends.torch.translation import NEWEST_OPSET, TRAITS, translate
+from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
 from tensorsmith.backends.worker.driver import Settings, suggestion
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -52,8 +52,8 @@ class Torch(OnnxCompiler):
 
     def validate(self, spec: Spec) -> None:
         for trait in spec.listed("spelling"):
-            if trait not in TRAITS:
-                raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, TRAITS)}")
+            if trait not in SPELLINGS:
+                raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, SPELLINGS)}")
         super().validate(spec)
 
     def environment(self, scratch: Path) -> dict[str, str]:

@@ -63,7 +63,7 @@ class Accuracy:
     # The result is a monotonic staircase, so next to a step it is one of two values.
     staircase: bool = False
     # Operands whose values decide shapes or positions. None: those that must be integers.
-    steering: tuple[int, ...] | None = None
+    structural: tuple[int, ...] | None = None
     # No more precise than float32, in which ONNX states its constants or coordinates.
     single: bool = False
     # An infinite operand may meet an invalid operation inside, depending on the implementation.
@@ -87,12 +87,12 @@ ROUNDED = DIVIDED.but(disturb=lambda fp, y, call, run: fp.rounded(y), exact_on_w
 SUMMED = Accuracy(exact_on_whole_numbers=True)
 COMPOSITE = Accuracy(finite_only=True)
 # Evaluated through ONNX's function body for it, whose nodes have classes of their own.
-INLINED = Accuracy(steering=())
+INLINED = Accuracy(structural=())
 RANDOM = Accuracy(reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 
 def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accuracy:
-    """`floor(x, y)` scales the absolute part of the error."""
+    """The class of a transcendental function. `floor(x, y)` scales its absolute error."""
 
     def disturb(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
         return fp.approximated(y, lambda: floor(call.operands[0], y))
@@ -101,7 +101,7 @@ def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accur
 
 
 def accumulating(terms: Callable[[Call], int]) -> Accuracy:
-    """For sums of products of the operands, `terms(call)` of them for each element."""
+    """The class of sums of products of the operands, `terms(call)` of them for each element."""
 
     def disturb(fp: Arithmetic, y: Array, call: Call, run: Run) -> Array:
         @cache
@@ -114,7 +114,7 @@ def accumulating(terms: Callable[[Call], int]) -> Accuracy:
 
 
 def normwise(fp: Arithmetic, y: Array, call: Call) -> Array:
-    """Every element may be off by a sum's error, on the scale of the largest value in sight."""
+    """The loosest bound: a sum's error, on the scale of the largest value in sight."""
     floats = [x for x in (*call.operands, y) if _is_wide_float(x)]
 
     def error() -> float:

@@ -14,12 +14,17 @@ from tensorsmith.graphgen.onnx.draft import Draft
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, name_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, is_static
 from tensorsmith.graphgen.onnx.shapes.symbols import Symbols
-from tensorsmith.graphgen.onnx.values import ANY, Domain, Family, Made, Value
+from tensorsmith.graphgen.onnx.values import ANY, Custom, Distribution, Domain, Value
 from tensorsmith.graphgen.options import GraphOptions
 
 ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
 _DTYPE_WEIGHTS = {"float32": 14, "float16": 6, "float64": 5, "bfloat16": 3, "int32": 4, "int64": 4}
-_FAMILIES = (*[Family.ORDINARY] * 7, Family.SMALL_INTEGERS, Family.SMALL_INTEGERS, Family.BOUNDARY)
+_DISTRIBUTIONS = (
+    *[Distribution.ORDINARY] * 7,
+    Distribution.SMALL_INTEGERS,
+    Distribution.SMALL_INTEGERS,
+    Distribution.BOUNDARY,
+)
 
 
 class Reject(Exception):
@@ -50,24 +55,24 @@ class Context(ABC):
         self.large = rng.random() < 0.01 or options.timed
         self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
         self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget
-        self.family = Family.SPECIAL if options.special else rng.choice(_FAMILIES)
+        self.distribution = Distribution.SPECIAL if options.special else rng.choice(_DISTRIBUTIONS)
         self.symbols = Symbols(rng, enabled=rng.random() < 0.12)
         self.draft, self.depth = Draft(), 0
         self.values: list[Value] = []  # inputs and results, oldest first
         self.literals: list[Value] = []
         self.candidates: list[Value] = []  # for the next node's operands, likeliest first
         self.remaining = 0
-        self.fits_owed = 0  # operands still to be computed by a node that z3 fits to them
+        self.pending_fits = 0  # operands still to be computed by a node that z3 fits to them
         self.input_share = 0.35  # of new operands; the others are constants
-        self._favourite = self.draw_dtype(self.dtypes, favour=False)
-        self._appetite = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
+        self._favourite = self.random_dtype(self.dtypes, favour=False)
+        self._chain_bias = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
 
     @cached_property
     def data(self) -> np.random.Generator:
-        """Seeding it is dear, and most mutations draw no values."""
+        """The source of values. It is made late: seeding is dear, and most mutations need none."""
         return np.random.Generator(np.random.PCG64(self._data_seed))
 
-    def draw_dtype(self, among: Sequence[DType], favour: bool = True) -> DType:
+    def random_dtype(self, among: Sequence[DType], favour: bool = True) -> DType:
         if len(among) < 2:
             if not among:
                 raise Reject
@@ -83,22 +88,22 @@ class Context(ABC):
         """Mostly the shape of a value, so that a tensor made in it can join the graph."""
         return self.candidates[0].shape if self.candidates and self.rng.random() < 0.8 else ()
 
-    def draw_array(self, operand: Operand) -> Array:
+    def random_array(self, operand: Operand) -> Array:
         sizes = self.symbols.sizes(operand.shape)
         if prod(sizes) > self.budget:
             raise Reject
         if operand.integers is not None:
             return np.array(operand.integers, operand.dtype).reshape(sizes)
-        family = self.family if not operand.setting else Family.ORDINARY
-        if not sizes and family is Family.ORDINARY and self.rng.random() < 0.5:
-            family = Family.SMALL_INTEGERS  # optimisers look for 0, 1 and 2
-        return operand.domain.draw(self.data, family, sizes, operand.dtype)
+        distribution = self.distribution if not operand.setting else Distribution.ORDINARY
+        if not sizes and distribution is Distribution.ORDINARY and self.rng.random() < 0.5:
+            distribution = Distribution.SMALL_INTEGERS  # optimisers look for 0, 1 and 2
+        return operand.domain.sample(self.data, distribution, sizes, operand.dtype)
 
     def new_input(self, operand: Operand) -> Value:
         shape = self.symbols.named(operand.shape)
-        keeps_value = operand.setting or (isinstance(operand.domain, Made) and is_static(shape))
+        keeps_value = operand.setting or (isinstance(operand.domain, Custom) and is_static(shape))
         domain = None if keeps_value else operand.domain
-        return self.draft.root.add_input(self.draw_array(operand), shape, domain)
+        return self.draft.root.add_input(self.random_array(operand), shape, domain)
 
     def rank_candidates(self, first: Value | None) -> None:
         values, random = self.values, self.rng.random
@@ -107,7 +112,7 @@ class Context(ABC):
             near = [*dict.fromkeys(self.rng.choices(values[:-10], k=4)), *near]
         scores = [
             random()
-            + self._appetite * (age / len(near) + (not value.uses))
+            + self._chain_bias * (age / len(near) + (not value.uses))
             - 4 * (not value.varied) * random()
             - 4 * value.constant * random()
             for age, value in enumerate(near)
@@ -119,7 +124,7 @@ class Context(ABC):
 
     @abstractmethod
     def add_node(self, attempts: int, like: Value | None = None) -> list[Value]:
-        """A drawn node's results, or none if no attempt gave a valid one."""
+        """A random node's results, or none if no attempt gave a valid one."""
 
     @abstractmethod
     def add_helper(

@@ -28,7 +28,7 @@ class Step:
 
 
 def recorded_values(case: Case) -> dict[str, Value]:
-    """Sizes that ONNX's shape inference does not know as numbers are symbolic."""
+    """Every tensor of the case. Sizes that ONNX's shape inference does not know are symbolic."""
     graph = shape_inference.infer_shapes(case.model, data_prop=True).graph
     infos = (*graph.value_info, *graph.output, *graph.input)
     declared = {info.name: info.type.tensor_type.shape.dim for info in infos}
@@ -47,7 +47,7 @@ def recorded_values(case: Case) -> dict[str, Value]:
 
 @lru_cache(maxsize=2)  # a case is asked about each of its nodes in turn
 def recorded(case: Case) -> list[Step | None]:
-    """For each node of the graph; None for a Constant, or one that works on sequences."""
+    """A step for each node of the graph; None for a Constant, or one that works on sequences."""
     values, opsets = recorded_values(case), opsets_of(case.model)
     steps: list[Step | None] = []
     for proto in case.model.graph.node:
@@ -86,7 +86,7 @@ def isolate(case: Case, index: int) -> Case:
 
 
 def node_features(case: Case) -> list[Features]:
-    """For each of the graph's own nodes; none for a Constant."""
+    """The features of each of the graph's own nodes; none for a Constant."""
     if case.features is not None:
         return list(case.features)
     return [

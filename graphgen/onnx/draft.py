@@ -13,7 +13,7 @@ from tensorsmith.graphgen.onnx.values import Domain, Value
 
 
 class Draft:
-    """Inputs and constants are only written if a node that was kept reads them."""
+    """A graph being built. Inputs and constants are only written if a node reads them."""
 
     def __init__(self, parent: "Draft | None" = None) -> None:
         self.root: Draft = parent.root if parent else self
@@ -50,7 +50,7 @@ class Draft:
         return model, self.finish(self.used_inputs(), outputs, model.graph)
 
     def features_in(self, model: onnx.ModelProto) -> tuple[frozenset[str], ...] | None:
-        """For each node of the written model, if they were collected. Constants have none."""
+        """The features of each node of the written model, if known. Constants have none."""
         constants = len(model.graph.node) - len(self.nodes)
         features = [node.features for node in self.nodes]
         return (*[frozenset[str]()] * constants, *features) if all(features) else None

@@ -11,7 +11,7 @@ from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_float, is_integer
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
-from tensorsmith.graphgen.onnx.values import ANY, Domain, Family, between
+from tensorsmith.graphgen.onnx.values import ANY, Distribution, Domain, between
 
 MAX_INPUT_ELEMENTS = 2**28
 _BATCH_SIZE, _OTHER_SIZE = 2, 8
@@ -51,7 +51,7 @@ def _shapes(
     return shapes
 
 
-def _draw(
+def _random_input(
     rng: np.random.Generator,
     info: onnx.ValueInfoProto,
     shape: list[int],
@@ -60,7 +60,7 @@ def _draw(
     dtype = from_code(info.type.tensor_type.elem_type)
     if not (is_float(dtype) or is_integer(dtype) or dtype.kind == "b"):
         raise BadInput(f"cannot make up values for the input {info.name!r}; give --inputs")
-    array = domains[not is_float(dtype)].draw(rng, Family.ORDINARY, shape, dtype)
+    array = domains[not is_float(dtype)].sample(rng, Distribution.ORDINARY, shape, dtype)
     if "mask" in info.name.lower() and not is_float(dtype):
         # By convention it holds 0 and 1, and a row that hides everything means nothing.
         array = np.ones(shape, dtype)
@@ -96,12 +96,15 @@ def make_inputs(
 
     for open_size in (None, 1, _OTHER_SIZE):
         sizes = _shapes(inputs, shapes, open_size)
-        drawn = [{x.name: _draw(rng, x, sizes[x.name], kind) for x in inputs} for kind in _DOMAINS]
+        candidates = [
+            {x.name: _random_input(rng, x, sizes[x.name], kind) for x in inputs}
+            for kind in _DOMAINS
+        ]
         try:
-            if feeds := _best(drawn, quality):
+            if feeds := _best(candidates, quality):
                 return (feeds,)
         except Unevaluable:  # nothing can vouch for them, so take the safest integers
-            return (drawn[_SAFEST],)
+            return (candidates[_SAFEST],)
         if not inputs:
             return ({},)
     raise BadInput(
@@ -109,14 +112,14 @@ def make_inputs(
     )
 
 
-def _best(drawn: list[dict[str, Array]], quality: Callable[[Tensors], int]) -> Tensors | None:
+def _best(candidates: list[dict[str, Array]], quality: Callable[[Tensors], int]) -> Tensors | None:
     best, feeds = 0, None
-    for candidate in drawn:
+    for candidate in candidates:
         if best < 2 and (level := quality(candidate)) > best:
             best, feeds = level, candidate
-    if feeds is not None and feeds is not drawn[0]:
+    if feeds is not None and feeds is not candidates[0]:
         # One narrow input, such as a token's type, should not hold the others to its range.
-        for name, widest in list(drawn[0].items())[:8]:
+        for name, widest in list(candidates[0].items())[:8]:
             if is_integer(widest.dtype) and quality(feeds | {name: widest}) == best:
                 feeds = feeds | {name: widest}
     return feeds

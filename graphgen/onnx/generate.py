@@ -1,8 +1,8 @@
 """Cases from seeds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -16,7 +16,7 @@ from tensorsmith.graphgen.onnx.graph import Graph
 from tensorsmith.graphgen.onnx.registry import generated_operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
-from tensorsmith.graphgen.onnx.values import Made, Value
+from tensorsmith.graphgen.onnx.values import Custom, Value
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names, read_options
 from tensorsmith.graphgen.support import Support
 
@@ -38,7 +38,7 @@ def parse_options(
 
 
 def checked_options(options: GraphOptions) -> GraphOptions:
-    """With ONNX's own spelling of each name."""
+    """The options with ONNX's own spelling of each name. Raises BadInput."""
     ops, dtypes, opset = options.ops, options.dtypes, options.opset
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
@@ -91,7 +91,7 @@ def generate(
     support: Support | None = None,
     max_opset: int | None = None,
 ) -> Case:
-    """Without `support`, a pure function of its arguments."""
+    """A random case. Without `support`, it is a pure function of the arguments."""
     return finish(build(seed, index, options, support, max_opset))
 
 
@@ -133,9 +133,9 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
         if builder.rng.random() < 0.1:
             yield symbols.binding
         return
-    if binding := symbols.draw_binding():
+    if binding := symbols.random_binding():
         yield binding
-        yield symbols.draw_binding() if builder.rng.random() < 0.3 else None
+        yield symbols.random_binding() if builder.rng.random() < 0.3 else None
     elif builder.options.solver:
         builder.draft.solves += 1
         binding = symbols.solve_binding()
@@ -145,16 +145,16 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
 
 def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
     for binding in (each for each in _bindings(builder) if each is not None):
-        feeds = {value.name: _redrawn(builder, value, binding) for value in inputs}
+        feeds = {value.name: _resampled(builder, value, binding) for value in inputs}
         with suppress(Undefined, Unrunnable):
             yield feeds, tuple(builder.reference.run(graph, feeds))
 
 
-def _redrawn(builder: Builder, value: Value, binding: Binding) -> Array:
+def _resampled(builder: Builder, value: Value, binding: Binding) -> Array:
     """Elements of the first set, reshuffled: its range is known to suit every consumer."""
     domain, sizes = builder.draft.domains[value.name], builder.symbols.sizes(value.shape, binding)
     if domain is None or not value.array.size:
         return value.array if value.array.shape == sizes else np.resize(value.array, sizes)
-    if isinstance(domain, Made) or value.dtype == BOOL:
-        return domain.draw(builder.data, builder.family, sizes, value.dtype)
+    if isinstance(domain, Custom) or value.dtype == BOOL:
+        return domain.sample(builder.data, builder.distribution, sizes, value.dtype)
     return np.asarray(value.array.reshape(-1)[builder.data.integers(0, value.array.size, sizes)])

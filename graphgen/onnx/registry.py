@@ -36,16 +36,16 @@ def family_of(op: str) -> tuple[str, ...]:
     return tuple(name for name, entry in DEFINED.items() if family and entry.family == family)
 
 
-def steering(node: Node) -> tuple[int, ...]:
+def structural(node: Node) -> tuple[int, ...]:
     """The slots of the operands that say where or how many, rather than what."""
     schema, accuracy = node.schema, lookup(node.op).accuracy
-    if accuracy.steering is not None:
-        return accuracy.steering
+    if accuracy.structural is not None:
+        return accuracy.structural
     if accuracy.reach is Reach.ELEMENTWISE or schema is None:
         return ()
     dtypes = {slot: schema.allowed[schema.input_type(slot)] for slot in range(1, len(node.inputs))}
     return tuple(slot for slot in dtypes if not any(map(is_float, dtypes[slot])))
 
 
-def steering_names(nodes: Iterable[Node]) -> set[str]:
-    return {node.inputs[k] for node in nodes for k in steering(node) if k < len(node.inputs)}
+def structural_names(nodes: Iterable[Node]) -> set[str]:
+    return {node.inputs[k] for node in nodes for k in structural(node) if k < len(node.inputs)}

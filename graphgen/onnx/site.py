@@ -45,7 +45,7 @@ def from_rank(lowest: int) -> range:
 
 
 class Site(ABC):
-    """Ranks, axes, dtypes and modes are drawn. Subclasses differ in where sizes come from."""
+    """The choices open to a rule. Subclasses differ only in where sizes come from."""
 
     def __init__(self, context: Context, schema: Schema) -> None:
         self.context, self.schema = context, schema
@@ -92,7 +92,7 @@ class Site(ABC):
         self.require(dim % of == 0)
         return dim // of
 
-    # Draws
+    # Random choices
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -199,7 +199,7 @@ class Site(ABC):
         if value := self._existing(Wanted(dtypes, [len(shape)], domain, True, matches)):
             return self._place(slot, Operand(value.shape, value.dtype, value))
         dims = [self.size() if dim is None else dim for dim in shape]
-        return self._place(slot, Operand(dims, self.context.draw_dtype(dtypes), domain=domain))
+        return self._place(slot, Operand(dims, self.context.random_dtype(dtypes), domain=domain))
 
     def optional_operand(self, name: str, **wanted: Any) -> Operand | None:
         return self.operand(name, **wanted) if self.maybe(name) else None
@@ -207,7 +207,7 @@ class Site(ABC):
     def setting(self, name: str, shape: Shape, domain: Domain, dtype: DType | None = None) -> None:
         """An operand that is nearly always a constant: a scale, a bound, a count."""
         slot = self._slot(name)
-        dtype = self.context.draw_dtype(self._dtypes(slot, dtype, focused=False))
+        dtype = self.context.random_dtype(self._dtypes(slot, dtype, focused=False))
         self._place(slot, Operand(shape, dtype, domain=domain, setting=True))
 
     def indices(self, limit: Dim) -> Domain:
@@ -236,7 +236,7 @@ class Site(ABC):
             operand = Operand(value.shape, value.dtype, value)
         else:
             dims = self._broadcastable(shape, grows)
-            operand = Operand(dims, self.context.draw_dtype(dtypes), domain=domain)
+            operand = Operand(dims, self.context.random_dtype(dtypes), domain=domain)
         return broadcast(shape, self._place(slot, operand).shape)
 
     def _broadcastable(self, shape: Shape, grows: bool) -> list[Dim]:
@@ -254,12 +254,12 @@ class Site(ABC):
         return dims
 
     def result_dtype(self, among: Sequence[DType] | None = None) -> DType:
-        """Draws the first result's dtype, where no operand decides it."""
+        """A random dtype for the first result, where no operand decides it."""
         parameter = self.schema.output_type(0)
         allowed = [self.types[parameter]] if parameter in self.types else None
         allowed = allowed or [d for d in self.schema.allowed[parameter] if d in self.context.dtypes]
         allowed = [d for d in allowed if among is None or d in among]
-        self.types[parameter] = self.context.draw_dtype(allowed)
+        self.types[parameter] = self.context.random_dtype(allowed)
         return self.types[parameter]
 
     def _slot(self, name: str | None) -> int:

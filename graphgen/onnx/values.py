@@ -1,4 +1,4 @@
-"""Tensor values: the families that they are drawn from, and the domains that operands need."""
+"""Tensor values: their distributions, and the domains that operands need."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, DType, is_float, limit
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim
 
 
-class Family(Enum):
+class Distribution(Enum):
     ORDINARY = "ordinary"
     SMALL_INTEGERS = "small integers"  # sums and products of these are exact
     BOUNDARY = "boundary"
@@ -62,7 +62,7 @@ class Domain:
     low: float = -inf
     high: float = inf
     nonzero: bool = False
-    spread: bool = False  # draw evenly from the whole range, whatever the family
+    spread: bool = False  # sample evenly from the whole range, whatever the distribution
 
     def admits(self, value: Value) -> bool:
         if self is ANY:
@@ -72,7 +72,9 @@ class Domain:
             return False
         return not self.nonzero or low > 0 or high < 0 or bool(value.array.all())
 
-    def draw(self, rng: np.random.Generator, family: Family, shape: Any, dtype: DType) -> Array:
+    def sample(
+        self, rng: np.random.Generator, distribution: Distribution, shape: Any, dtype: DType
+    ) -> Array:
         if dtype == BOOL:
             return np.asarray(rng.random(shape) < 0.5)
         lowest, highest = limits(dtype)
@@ -82,9 +84,11 @@ class Domain:
         if self.spread:
             array = _evenly(rng, low, high, shape, dtype)
         else:
-            array = _ordinary(rng, low, high, shape, dtype, family is Family.SMALL_INTEGERS)
-        if family in (Family.BOUNDARY, Family.SPECIAL) and not self.spread:
-            edges = _edges(dtype, low, high, family is Family.SPECIAL and self is ANY)
+            array = _ordinary(
+                rng, low, high, shape, dtype, distribution is Distribution.SMALL_INTEGERS
+            )
+        if distribution in (Distribution.BOUNDARY, Distribution.SPECIAL) and not self.spread:
+            edges = _edges(dtype, low, high, distribution is Distribution.SPECIAL and self is ANY)
             chosen = rng.choice(edges[: rng.integers(1, len(edges) + 1)], shape)
             array = np.where(rng.random(shape) < 0.3, chosen, array)
         if self.nonzero:
@@ -93,7 +97,7 @@ class Domain:
 
 
 @dataclass(frozen=True)
-class Made(Domain):
+class Custom(Domain):
     """Values with a structure of their own, such as distinct indices."""
 
     make: Callable[[np.random.Generator, Any], Any] = field(kw_only=True)
@@ -101,12 +105,14 @@ class Made(Domain):
     def admits(self, value: Value) -> bool:
         return False
 
-    def draw(self, rng: np.random.Generator, family: Family, shape: Any, dtype: DType) -> Array:
+    def sample(
+        self, rng: np.random.Generator, distribution: Distribution, shape: Any, dtype: DType
+    ) -> Array:
         return np.resize(np.asarray(self.make(rng, shape)).astype(dtype), shape)
 
 
-def exactly(values: Any) -> Made:
-    return Made(make=lambda rng, shape: values)
+def exactly(values: Any) -> Custom:
+    return Custom(make=lambda rng, shape: values)
 
 
 def between(low: float, high: float) -> Domain:

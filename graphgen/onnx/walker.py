@@ -24,7 +24,7 @@ class _OnDemand(dict[str, Any]):
 
 
 class Walker(ABC, Generic[T]):
-    """Besides tensors, a value may be a list of them (a sequence), or None (an empty optional)."""
+    """Runs a graph. A value is a tensor, a list of them, or None for an empty optional."""
 
     @abstractmethod
     def constant(self, array: Array) -> T: ...

@@ -29,7 +29,7 @@ def _slack(expected: Array) -> Array:
 
 
 def alike(actual: Array, expected: Array) -> bool:
-    """In shape and dtype. A string may come as Python's, or as numpy's."""
+    """Whether shape and dtype are the same. A string may come as Python's, or as numpy's."""
     both_text = actual.dtype.kind in "OUS" and expected.dtype.kind in "OUS"
     return actual.shape == expected.shape and (actual.dtype == expected.dtype or both_text)
 

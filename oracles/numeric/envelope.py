@@ -20,12 +20,12 @@ from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, narrow, wid
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute
-from tensorsmith.graphgen.onnx.registry import steering
+from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.graphgen.onnx.walker import Scope
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
-from tensorsmith.oracles.numeric.noise import Noise, Precision, Survey, bias_of, precision_of
-from tensorsmith.oracles.numeric.quantised import descent, has_open_result
+from tensorsmith.oracles.numeric.noise import ErrorRecorder, Noise, Precision, bias_of, precision_of
+from tensorsmith.oracles.numeric.quantised import has_open_result, propagated
 from tensorsmith.oracles.numeric.samples import Sampler
 
 
@@ -63,9 +63,9 @@ class _Lockstep(Evaluator[Enclosure]):
         size = np.abs(array.astype(np.float32) if array.itemsize < 4 else array)
         special, precision = union(np.isnan(size)), Precision.of(array.dtype)
         if self.declared and self.declared.roundoff > precision.roundoff:
-            rng, survey = np.random.default_rng(array.size), Survey(self.declared)
-            survey.rounded(wide := widen(array))
-            samples = [Noise(survey.amplitudes, bias_of(k), rng).rounded(wide) for k in range(4)]
+            rng, recorder = np.random.default_rng(array.size), ErrorRecorder(self.declared)
+            recorder.rounded(wide := widen(array))
+            samples = [Noise(recorder.amplitudes, bias_of(k), rng).rounded(wide) for k in range(4)]
             special = union(special, (size > self.declared.largest) & (size < np.inf))
         elif (subnormal := (size > 0) & (size < precision.smallest)).any():
             samples = [widen(array), np.where(subnormal, 0.0, widen(array))]
@@ -99,7 +99,7 @@ class _Lockstep(Evaluator[Enclosure]):
         into_floats = is_float(call.result_dtypes[0])
         operands = [x and _with_jumps_masked(x, into_floats) for x in operands]
         low, high = _corners(call, operands)
-        _check_steering(entry, operands, low, high)
+        _check_structural(entry, operands, low, high)
         wide = compute(entry, call)
         results = [Enclosure(y) for y in map(narrow, wide, call.result_dtypes)]
         mark_undefined(entry, call, operands, wide, results)
@@ -107,29 +107,29 @@ class _Lockstep(Evaluator[Enclosure]):
         mark_special(entry, call, operands, wide, results)
         if entry.accuracy.may_trap and not is_float(call.dtypes[0]):
             self.may_fail |= results[0].masked
-        descents = [x.dequantised if x else None for x in operands]
+        origins = [x.dequantised if x else None for x in operands]
         precision = precision_of(call, entry.accuracy, self.declared)
         sampler = Sampler(entry, call, precision, self.count, self._seed(node))
         if entry.accuracy.staircase:
-            slack = max((x.slack(call) for x in descents if x), default=0)
+            slack = max((x.slack(call) for x in origins if x), default=0)
             sampler.either_way(low, high, results[0], slack)
         else:
             sampler.disturb(operands, wide, results)
         for y in results:
             if is_float(y.reference.dtype):
-                y.dequantised = descent(call, descents, entry.accuracy.exact)
-            if has_open_result(call, descents, y.dequantised):
+                y.dequantised = propagated(call, origins, entry.accuracy.exact)
+            if has_open_result(call, origins, y.dequantised):
                 y.undefined = np.ones(y.reference.shape, bool)
         return results
 
     def _seed(self, node: Node) -> int:
-        """A node's noise is its own, so an output's envelope is the same in a pruned graph."""
+        """A seed of the node's own, so that an output's envelope is the same in a pruned graph."""
         self.visits[name := "/".join(node.outputs)] += 1
         return crc32(name.encode()) + (self.visits[name] << 32)
 
 
 def _with_jumps_masked(x: Enclosure, into_floats: bool) -> Enclosure:
-    """Samples describe small errors. A whole step is one only when it is a quantisation's."""
+    """The operand, undefined where it may be a whole step off, unless by quantisation."""
     is_integer = not is_float(x.reference.dtype)
     if x.certain or (into_floats if is_integer else not x.stepped):
         return x
@@ -158,12 +158,12 @@ def _corners(call: Call, operands: Operands) -> tuple[Call, Call]:
     return call.on(_LazyCorner(call, operands, 0)), call.on(_LazyCorner(call, operands, 1))
 
 
-def _check_steering(entry: Operator, operands: Operands, low: Call, high: Call) -> None:
+def _check_structural(entry: Operator, operands: Operands, low: Call, high: Call) -> None:
     steps = entry.accuracy.steps
-    for slot in steering(low.node):
+    for slot in structural(low.node):
         x = operands[slot] if slot < len(operands) else None
         if x is None or not (x.masked or x.spread is not None):
             continue
-        # An operator that steers by its only operand knows where a change in it matters.
+        # An operator whose only operand is structural knows where a change in it matters.
         if x.masked or steps is None or len(operands) > 1 or np.any(steps(low, high)):
             raise _Unknowable

@@ -89,7 +89,7 @@ class Bias(Enum):
     DOWN = auto()
     OUTWARD = auto()
     INWARD = auto()
-    BY_STEP = auto()  # one direction for each inexact step, drawn anew
+    BY_STEP = auto()  # one direction for each inexact step, chosen anew
 
 
 _BIASES = (
@@ -102,7 +102,7 @@ def bias_of(sample: int) -> Bias:
     return _BIASES[sample % len(_BIASES)]
 
 
-class Survey(Arithmetic):
+class ErrorRecorder(Arithmetic):
     """Runs a kernel undisturbed, and notes how far each of its inexact steps may be off.
 
     With `poison`, a step gives NaN wherever the dtype overflows on the way to it. With
@@ -138,7 +138,7 @@ class Survey(Arithmetic):
 
 
 class Noise(Arithmetic):
-    """Moves each inexact step of the same kernel by the amplitude that a survey found."""
+    """Moves each inexact step of the same kernel by the amplitude that a recorder found."""
 
     def __init__(self, amplitudes: Iterable[Array], bias: Bias, rng: np.random.Generator) -> None:
         self.amplitudes, self.bias, self.rng = iter(amplitudes), bias, rng
@@ -156,7 +156,7 @@ class Noise(Arithmetic):
             case Bias.OUTWARD | Bias.INWARD:
                 return np.sign(value if self.bias is Bias.OUTWARD else -value)
             case Bias.BY_STEP:
-                draws: Array | float = self.rng.random() - 0.5
+                steps: Array | float = self.rng.random() - 0.5
             case _:
-                draws = self.rng.random(value.shape) - 0.5
-        return draws + np.copysign(0.5, draws)  # never small, and never twice the same
+                steps = self.rng.random(value.shape) - 0.5
+        return steps + np.copysign(0.5, steps)  # never small, and never twice the same

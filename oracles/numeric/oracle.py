@@ -77,15 +77,15 @@ class Oracle:
     def bounds_of(
         self, name: str, input_set: int, precision: str | None, quick: bool = False
     ) -> Bounds | None:
-        """Of any tensor. None if it follows a node that the reference cannot evaluate."""
+        """Any tensor's range. None if it follows a node that the reference cannot evaluate."""
         return self._ranges(input_set, FEW_SAMPLES if quick else ALL_SAMPLES, precision, [name])[0]
 
     def prepare(self, names: Sequence[str], input_set: int, precision: str | None) -> None:
-        """Their quick bounds, in one walk over the graph."""
+        """Works out the quick bounds of these tensors, in one walk over the graph."""
         self._ranges(input_set, FEW_SAMPLES, precision, names)
 
     def would_allow(self, outcome: Outcome, evidence: Evidence, precision: str) -> bool:
-        """By the narrower envelope, which is enough for a hint.
+        """Whether the outcome would pass at this precision, by the narrower envelope.
 
         A precision that only leaves the wrong element unjudged explains nothing.
         """
@@ -102,7 +102,7 @@ class Oracle:
     def bounds_by(
         self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None
     ) -> dict[str, Bounds]:
-        """Around the outputs that the user wants."""
+        """The ranges around the outputs that the user wants."""
         has_envelope = tolerance is None and self.has_reference
         names = list(wanted) if has_envelope else []
         ranges = dict(
@@ -117,7 +117,7 @@ class Oracle:
         tolerance: Tolerance | None,
         precision: str | None,
     ) -> Verdict:
-        """Of an outcome that ran. `wanted` may leave outputs out."""
+        """Judges an outcome that ran by the user's outputs, which may leave some out."""
         verdicts, names = [Verdict(Kind.UNDECIDED)], self.case.output_names
         for index, (outputs, its) in enumerate(zip(outcome.outputs, wanted, strict=True)):
             if verdict := wrong_count(outputs, names, index):
@@ -135,7 +135,7 @@ class Oracle:
     def judge(
         self, outcome: Outcome, precision: str | None = None, baseline: Outcome | None = None
     ) -> Verdict:
-        """`precision` is one that the back end declares. `baseline` stands in for no reference."""
+        """The verdict at a declared `precision`. `baseline` stands in for a missing reference."""
         if outcome.status is Status.REFUSED:
             return Verdict(Kind.UNSUPPORTED, _first_line(outcome.message))
         if outcome.status is Status.COMPILED:
@@ -189,13 +189,12 @@ class Oracle:
     def _ranges(
         self, input_set: int, samples: int, precision: str | None, names: Sequence[str]
     ) -> list[Bounds | None]:
-        """For the outputs named; None where not even the shape is sure."""
+        """The ranges of the tensors named; None where not even the shape is sure."""
         known = self._known.setdefault((input_set, samples, precision), {})
         if missing := [name for name in dict.fromkeys(names) if name not in known]:
             found = self._envelope(self.graph.pruned(missing), input_set, samples, precision)
-            known |= {
-                name: y and Bounds.of(y) for name, y in zip(missing, found.outputs, strict=True)
-            }
+            for name, y in zip(missing, found.outputs, strict=True):
+                known[name] = Bounds.of(y) if y else None
         return [known[name] for name in names]
 
     def _envelope(
@@ -232,7 +231,7 @@ class Oracle:
         return against_peer(self.graph, outcome.outputs, peer.outputs, coarsest, reason)
 
     def _has_huge_factors(self, output: str, input_set: int) -> bool:
-        """Moving a scale past them may overflow a term, and then give either infinity or NaN."""
+        """Whether a sum has factors so large that moving a scale past them may overflow a term."""
         graph = self.graph.pruned([output])
         sums = (node for node in graph.nodes if lookup(node.op).absorbs_scales)
         names = {name for node in sums for name in node.inputs if name}

@@ -38,7 +38,7 @@ def _bounds(other: Array, coarsest: float) -> Bounds:
 def against_peer(
     graph: Graph, actual: Outputs, peer: Outputs, coarsest: float, reason: str
 ) -> Verdict:
-    """`coarsest` is the roundoff of the narrowest float in the model."""
+    """Judges outputs by another run's. `coarsest` is the roundoff of the narrowest float."""
     note = f"compared with another level or back end, because {reason}"
     for index, (ours, theirs) in enumerate(zip(actual, peer, strict=True)):
         if verdict := wrong_count(ours, theirs, index):

@@ -26,7 +26,7 @@ class Dequantised:
     may_overflow: bool = False  # it holds an int32 so large that a sum with it may overflow
 
     def slack(self, quantise: Call) -> float:
-        """In steps of the QuantizeLinear that reads it.
+        """How many steps off the QuantizeLinear that reads it may be.
 
         One, since the chain may become an integer kernel. Two grids in a row may become one, and
         float weights between the two nodes may be quantised as the runtime sees fit.
@@ -38,8 +38,10 @@ class Dequantised:
         return float(1 + np.rint(self.step / finest / 2))
 
 
-def descent(call: Call, operands: list[Dequantised | None], is_exact: bool) -> Dequantised | None:
-    """Of a node's float results. One that only moves or selects elements keeps their grid."""
+def propagated(
+    call: Call, operands: list[Dequantised | None], is_exact: bool
+) -> Dequantised | None:
+    """What a node's float results inherit. One that only moves elements keeps their grid."""
     if _role(call.node) == "dequantise":
         is_huge = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
         step = float(np.abs(call.operands[1]).max(initial=0))
@@ -69,7 +71,7 @@ def note_quantised_layers(graph: Graph) -> None:
 def has_open_result(
     call: Call, operands: list[Dequantised | None], result: Dequantised | None
 ) -> bool:
-    """An integer kernel quantises float weights as it likes, and adds its bias in 32 bits."""
+    """Whether an integer kernel may differ: it quantises float weights, and sums in 32 bits."""
     overflows = any(x and x.may_overflow for x in operands)
     if overflows and all(operands) and _role(call.node) == "layer":
         return True

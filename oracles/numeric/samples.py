@@ -12,14 +12,14 @@ from tensorsmith.graphgen.onnx.arithmetic import WholeNumbers
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.reference.kernels import compute
-from tensorsmith.graphgen.onnx.registry import steering
+from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.noise import (
     SINGLE,
     Bias,
+    ErrorRecorder,
     Noise,
     Precision,
-    Survey,
     bias_of,
     float_attributes,
 )
@@ -47,20 +47,22 @@ class Sampler:
             accuracy.exact or self._stays_whole(wide)
         )
         is_vast = not accuracy.exact and _has_vast_operand(call)
-        sources, survey = self._sources(operands), Survey(self.precision, is_vast=is_vast)
+        sources, recorder = self._sources(operands), ErrorRecorder(self.precision, is_vast=is_vast)
         # A whole sum of many terms keeps its error, for when a later scale is folded into them.
         if not accuracy.exact and not (certain and accuracy.reach is Reach.ELEMENTWISE):
-            compute(entry, call, survey)
-        if not survey.amplitudes and not any(sources):
+            compute(entry, call, recorder)
+        if not recorder.amplitudes and not any(sources):
             return
         runs = []
         for k in range(self.count):
             pairs = zip(sources, call.operands, strict=True)
             disturbed = call.on([own[k] if own else x for own, x in pairs])
-            runs.append(compute(entry, disturbed, Noise(survey.amplitudes, bias_of(k), self.rng)))
+            runs.append(compute(entry, disturbed, Noise(recorder.amplitudes, bias_of(k), self.rng)))
         probed = None
-        if survey.overflowed:
-            probed = compute(entry, call, Survey(self.precision, poison=True, is_vast=is_vast))
+        if recorder.overflowed:
+            probed = compute(
+                entry, call, ErrorRecorder(self.precision, poison=True, is_vast=is_vast)
+            )
         for k in floats:
             y = results[k]
             y.special = union(y.special, None if probed is None else np.isnan(probed[k]))
@@ -73,14 +75,14 @@ class Sampler:
 
         A quantised one may be `slack` steps further off.
         """
-        entry, dtype, survey = self.entry, result.reference.dtype, Survey(self.precision)
-        compute(entry, self.call, survey)
+        entry, dtype, recorder = self.entry, result.reference.dtype, ErrorRecorder(self.precision)
+        compute(entry, self.call, recorder)
         corners = [low]
         if low is not high:
             pairs = product((low, high), repeat=2)
             corners = [low.on([first.operands[0], *rest.operands[1:]]) for first, rest in pairs]
         ends = [widen(result.reference)] + [
-            compute(entry, corner, Noise(survey.amplitudes, bias, self.rng))[0]
+            compute(entry, corner, Noise(recorder.amplitudes, bias, self.rng))[0]
             for corner, bias in product(corners, (Bias.DOWN, Bias.UP))
         ]
         floor, ceiling = np.fmin.reduce(ends), np.fmax.reduce(ends)
@@ -93,7 +95,7 @@ class Sampler:
             result.certain, result.stepped = False, True
 
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
-        accuracy, fixed = self.entry.accuracy, steering(self.call.node)
+        accuracy, fixed = self.entry.accuracy, structural(self.call.node)
         selects = accuracy.exact and accuracy.steps is not None  # by the true value, if it is known
         return [
             None if x is None or slot in fixed or (selects and x.certain) else x.samples

@@ -13,7 +13,7 @@ from tensorsmith.backends.onnxruntime import values as ort_values
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.backends.torch import options
-from tensorsmith.backends.torch.translation import TRAITS, translate
+from tensorsmith.backends.torch.translation import SPELLINGS, translate
 from tensorsmith.backends.tvm import passes as tvm_passes
 from tensorsmith.backends.worker.wire import Tensor
 from tensorsmith.execute.trial import Trial
@@ -151,7 +151,7 @@ def test_a_fresh_tvm_worker_is_a_fork_that_replaces_the_last(workers, make_case,
 
 
 @needs_torch
-@pytest.mark.parametrize("trait", TRAITS[1:])
+@pytest.mark.parametrize("trait", SPELLINGS[1:])
 def test_each_spelling_is_another_program_with_the_same_meaning(trait, workers, layer):
     assert translate(layer.model, [trait]).source != translate(layer.model).source
     passing(layer, parse_spec(f"torch:eager,spelling={trait}"), workers)
@@ -160,7 +160,7 @@ def test_each_spelling_is_another_program_with_the_same_meaning(trait, workers, 
 @needs_torch
 def test_the_spellings_that_check_tries_hold_every_trait_and_compile(workers, layer):
     attempts = options.attempts(parse_spec("torch:aot_eager"), layer)
-    assert {trait for each in attempts for trait in each.listed("spelling")} == set(TRAITS[1:])
+    assert {trait for each in attempts for trait in each.listed("spelling")} == set(SPELLINGS[1:])
     for each in attempts:
         passing(layer, each, workers)
 

@@ -8,17 +8,17 @@ from onnx import TensorProto, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
 
 from tensorsmith.graphgen.errors import Unevaluable
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.dtypes import GENERATED
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.mutation.law import rule_admits
+from tensorsmith.graphgen.onnx.mutation.validity import rule_admits
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import lookup
 
 # Each of these has a recorded call that its rule does not admit. None may join them unexplained.
 EXCUSES = {
-    "the rule draws a value or a form that a replay cannot guess": {
+    "the rule chooses a value or a form that a replay cannot guess": {
         *("Attention", "BitCast", "Col2Im", "Compress", "ConstantOfShape", "ConvTranspose"),
         *("NonZero", "OneHot", "Pad", "QLinearMatMul", "Range", "Reshape", "Resize", "Split"),
         *("RotaryEmbedding", "ScatterElements", "ScatterND", "Slice", "TensorScatter", "Tile"),
@@ -42,7 +42,7 @@ def recorded_call(test):
         return None
     graph.constants.update(list(inputs.items())[1:])
     try:
-        draft = Sketch.cut(graph, Reference().trace(graph, inputs), [0]).draft
+        draft = Traced.cut(graph, Reference().trace(graph, inputs), [0]).draft
     except Unevaluable:
         return None
     is_generated = draft.nodes and all(x.dtype in GENERATED for x in draft.values.values())

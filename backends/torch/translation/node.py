@@ -37,7 +37,7 @@ class Node:
 
 
 def attributes_of(node: onnx.NodeProto, schema: onnx.defs.OpSchema, exact: bool) -> dict[str, Any]:
-    """Unless `exact`, floats are as short as float32 allows: 1e-05, not 9.999999747378752e-06."""
+    """Its attributes and defaults. Unless `exact`, floats are short: 1e-05, not 9.99999974e-06."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, list):

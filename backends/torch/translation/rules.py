@@ -62,11 +62,10 @@ def helper(function: Function) -> Function:
 def kernel(
     op_type: str, widened: bool = False, ignores: Iterable[str] = ()
 ) -> Callable[[Function], Function]:
-    """Operands fill the parameters in order, and attributes by name.
+    """Registers a kernel. Operands fill its parameters in order, and attributes by name.
 
     A parameter's annotation says in which form it wants its value. One called `outputs` gets the
-    number of outputs, and one called `result_dtype` the dtype of the first. `**attributes` gets
-    the attributes that have no parameter.
+    number of outputs, `result_dtype` the dtype of the first, and `**attributes` the rest.
     """
 
     def register(function: Function) -> Function:
@@ -119,7 +118,7 @@ def widen(value: Value | None) -> Value | None:
 
 
 def helper_sources(code: str) -> list[str]:
-    """Of every helper that `code` calls, directly or not."""
+    """The source of every helper that `code` calls, directly or not."""
     found: dict[str, str] = {}
     pending = [code]
     while pending:

@@ -26,7 +26,8 @@ from tensorsmith.backends.torch.translation.values import (
     typed_value,
 )
 from tensorsmith.graphgen.modules import import_all
-from tensorsmith.graphgen.onnx.graph import opsets_of, upgraded
+from tensorsmith.graphgen.onnx.dtypes import to_code
+from tensorsmith.graphgen.onnx.graph import constant_value, opsets_of, read_node, upgraded
 
 import_all(f"{__package__}.operators")  # fills RULES
 
@@ -46,7 +47,7 @@ from torch import Tensor"""
 
 @dataclass(frozen=True)
 class Translation:
-    """`source` defines `forward`, from the graph's inputs to a tuple of its outputs.
+    """A model as torch source, which defines `forward` from the inputs to a tuple of outputs.
 
     If it defines `lay_out`, each input is to go through that first, outside the compiler.
     """
@@ -57,7 +58,7 @@ class Translation:
 
 
 def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Translation:
-    """Raises Untranslatable."""
+    """The model in these spellings. Raises Untranslatable."""
     if model.functions:
         model = onnx.inliner.inline_local_functions(model, convert_version=True)
     try:
@@ -105,7 +106,7 @@ class Writer:
         inputs = [self.declare("x", v.name).name for v in graph.input if v.name not in with_default]
         self.lines.append((f"{indent}def {name}({', '.join(inputs)}):", None))
         for tensor in graph.initializer:
-            self.constant(tensor.name, tensor)
+            self.constant(tensor.name, numpy_helper.to_array(tensor))
         for node in graph.node:
             self.node(node)
         outputs = [str(self.scope[value.name]) for value in graph.output]
@@ -113,8 +114,8 @@ class Writer:
         self.scope, self.types = self.scope.parents, self.types.parents
         return name
 
-    def constant(self, onnx_name: str, tensor: onnx.TensorProto) -> None:
-        dtype, array = dtype_name(tensor.data_type), numpy_helper.to_array(tensor)
+    def constant(self, onnx_name: str, array: np.ndarray) -> None:
+        dtype = dtype_name(to_code(array.dtype))
         value = self.scope[onnx_name] = Value(f"c{next(self.numbers)}", dtype, array.shape, array)
         self.values[value.name] = value
         if array.size <= MAX_SPELLED_ELEMENTS:
@@ -130,7 +131,7 @@ class Writer:
         if proto.domain not in STANDARD_DOMAINS or (op_type not in RULES and op_type != "Constant"):
             raise Untranslatable(f"the operator {op_type} is not supported")
         if op_type == "Constant":
-            self.constant(proto.output[0], _constant_tensor(proto.attribute[0]))
+            self.constant(proto.output[0], constant_value(read_node(proto, {})))
             return
         schema = onnx.defs.get_schema(op_type, self.opset)
         if schema.since_version > NEWEST_OPSET:
@@ -160,13 +161,3 @@ class Writer:
             self.write(f"{', '.join(value.name for value in outputs)}, *_ = {code}")
             for value in halves:
                 self.write(f"{value.name} = {value.name}.to(torch.{value.dtype})")
-
-
-def _constant_tensor(attribute: onnx.AttributeProto) -> onnx.TensorProto:
-    value = onnx.helper.get_attribute_value(attribute)
-    if attribute.name == "value":
-        return value
-    if attribute.name.startswith(("value_int", "value_float")):
-        dtype = np.int64 if "int" in attribute.name else np.float32
-        return numpy_helper.from_array(np.array(value, dtype))
-    raise Untranslatable(f"a Constant's {attribute.name} is not supported")

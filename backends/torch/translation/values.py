@@ -11,7 +11,7 @@ from tensorsmith.graphgen.onnx.dtypes import GENERATED, to_code
 from tensorsmith.graphgen.onnx.graph import declared_shape
 
 # torch's names, which are numpy's too.
-DTYPES = {
+DTYPES: dict[int, str] = {
     **{to_code(dtype): dtype.name for dtype in GENERATED},
     **{TensorProto.FLOAT8E4M3FN: "float8_e4m3fn", TensorProto.FLOAT8E5M2: "float8_e5m2"},
 }

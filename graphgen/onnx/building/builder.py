@@ -12,8 +12,8 @@ import numpy as np
 
 from tensorsmith.graphgen.errors import Undefined, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Reach
-from tensorsmith.graphgen.onnx.building.drawn import DrawnSite
 from tensorsmith.graphgen.onnx.building.operands import realise
+from tensorsmith.graphgen.onnx.building.random_site import RandomSite
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.definition import Operator
@@ -40,7 +40,7 @@ class Stuck(Exception):
 
 @cache
 def menu(opset: int, ops: tuple[str, ...]) -> Menu:
-    """The operators to draw from, with their cumulative weights."""
+    """The operators to choose from, with their cumulative weights."""
     pairs = [
         (entry, schema)
         for entry in operators().values()
@@ -67,11 +67,11 @@ class Builder(Context):
     def grow(self, count: int) -> None:
         self.remaining = count
         while self.remaining:
-            self.fits_owed += self.options.solver and self.rng.random() < 0.024
+            self.pending_fits += self.options.solver and self.rng.random() < 0.024
             if not self._repeat_a_node() and not self.add_node(_ATTEMPTS) and self.remaining:
                 raise Stuck
 
-    def draw_operator(self) -> tuple[Operator, Schema]:
+    def random_operator(self) -> tuple[Operator, Schema]:
         pairs, weights = self.menu
         if not pairs:
             raise Stuck
@@ -85,8 +85,8 @@ class Builder(Context):
         for attempt in range(attempts):
             if attempt % 8 == 0:
                 self.rank_candidates(like)
-            entry, schema = self.draw_operator()
-            site = DrawnSite(self, schema)
+            entry, schema = self.random_operator()
+            site = RandomSite(self, schema)
             try:
                 shapes = entry.shapes(site)
                 if like is not None and not _continues(site, shapes, like):
@@ -121,7 +121,7 @@ class Builder(Context):
         root = self.draft.root
         last_solve = root.solves + 2
         for attempt in range(120):
-            entry, schema = self.draw_operator()
+            entry, schema = self.random_operator()
             if entry.accuracy.reach is Reach.ELEMENTWISE or entry.kernel is None:
                 continue
             source = self.rng.choice(sources) if sources and attempt < 80 else None
@@ -132,7 +132,7 @@ class Builder(Context):
                 if root.solves < last_solve:
                     continue
                 break
-            self.fits_owed -= 1
+            self.pending_fits -= 1
             root.solved += 1
             return value
         return None
@@ -151,7 +151,7 @@ class Builder(Context):
     def add_helper(
         self, op: str, operands: Sequence[Value], shape: Shape, dtype: DType, **attributes: Any
     ) -> Value:
-        return self._place(op, operands, attributes, [shape], [dtype], may_be_dull=True)[0]
+        return self._place(op, operands, attributes, [shape], [dtype], may_degenerate=True)[0]
 
     def _place(
         self,
@@ -160,7 +160,7 @@ class Builder(Context):
         attributes: dict[str, object],
         shapes: Sequence[Shape | None],
         dtypes: list[DType],
-        may_be_dull: bool = False,
+        may_degenerate: bool = False,
     ) -> list[Value]:
         if not self.remaining:  # the nodes that computed its operands were the last
             raise Reject
@@ -170,13 +170,13 @@ class Builder(Context):
         node = Node(op, self.opset, inputs, outputs, attributes, result_dtypes=dtypes)
         features = self.supported_features(node, operands)
         results = self._results(node, self.evaluate(node, operands), shapes)
-        if not may_be_dull and self._is_dull(results[0], self._read_by(node)):
+        if not may_degenerate and self._is_degenerate(results[0], self._read_by(node)):
             raise Reject
         self.keep(node, features, results)
         return results
 
     def supported_features(self, node: Node, operands: Sequence[Value | None]) -> frozenset[str]:
-        """Raises Reject, mostly, for a node that the back end is expected to refuse."""
+        """The node's features. Mostly raises Reject if the back end is expected to refuse it."""
         features = frozenset[str]()
         if self.support is not None:
             inner = (each.features for body in node.bodies for each in body.nodes)
@@ -232,8 +232,8 @@ class Builder(Context):
             results.append(Value(name, array, self.symbols.named(shape), constant))
         return results
 
-    def _is_dull(self, result: Value, read: list[Value]) -> bool:
-        """Mostly true of a result that would hide what was computed before it."""
+    def _is_degenerate(self, result: Value, read: list[Value]) -> bool:
+        """Whether to drop a result, as is mostly done if it would hide what came before it."""
         if result.constant and not self.values:
             return self.rng.random() < 0.9
         collapsed = not result.varied and any(x.varied for x in read)

@@ -1,6 +1,6 @@
 """Writing nodes as a formula: `g.Sqrt(g.ReduceMean(x**2, axes=[-1]) + 1e-5)`.
 
-The builder draws a node and lets its rule say what results. Here the node is given, and its
+The builder makes a random node, and its rule says what results. Here the node is given, and its
 results are what the reference makes of it.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
-from tensorsmith.graphgen.onnx.building.drawn import DrawnSite, draw_size
+from tensorsmith.graphgen.onnx.building.random_site import RandomSite, random_size
 from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOAT32, INT64, Array, DType, is_float, limits
@@ -27,7 +27,7 @@ from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
 
 T = TypeVar("T")
-_DRAWS = 12
+_ATTEMPTS = 12
 
 
 def _arithmetic(op: str, swapped: bool = False) -> Callable[["Tensor", Any], "Tensor"]:
@@ -49,7 +49,7 @@ class Tensor:
 
 
 class Composer:
-    """Whatever cannot be added raises Reject."""
+    """Adds nodes that are given by name and operands. One that is not valid raises Reject."""
 
     def __init__(self, builder: Builder) -> None:
         self.builder, self.rng, self.opset = builder, builder.rng, builder.opset
@@ -57,7 +57,7 @@ class Composer:
         self.story: list[str] = []  # the patterns and mutations that were applied
         builder.symbols.enabled, builder.input_share = False, 0.15
 
-    # Draws
+    # Random choices
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -71,11 +71,11 @@ class Composer:
             raise Reject
 
     def size(self, largest: int = 17) -> int:
-        size = draw_size(self.rng)
+        size = random_size(self.rng)
         return size if size <= largest else self.rng.randint(1, largest)
 
     def axis(self, x: Tensor) -> int:
-        """Counted from either end."""
+        """A random axis, counted from either end."""
         return self.choice(*range(-x.rank, x.rank))
 
     def permutation(self, rank: int) -> list[int]:
@@ -95,7 +95,7 @@ class Composer:
 
     def weights(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Tensor:
         dtype = dtype or self.dtype
-        return self.constant(self.builder.draw_array(Operand(shape, dtype, domain=domain)), dtype)
+        return self.constant(self.builder.random_array(Operand(shape, dtype, domain=domain)), dtype)
 
     def input(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Tensor:
         operand = Operand(shape, dtype or self.dtype, domain=domain)
@@ -113,7 +113,7 @@ class Composer:
         return Tensor(self, self.builder.draft.add_input(x.value.array, x.shape, None))
 
     def bias(self, x: Tensor) -> Tensor:
-        """For the last axis."""
+        """Weights for the last axis of `x`."""
         return self.weights(*x.shape[-1:], dtype=x.dtype)
 
     # Nodes
@@ -124,7 +124,7 @@ class Composer:
         return partial(self.node, op)
 
     def node(self, op: str, *operands: Any, **settings: Any) -> Tensor:
-        """A number or a list is a constant. A setting is an attribute or an operand, by opset."""
+        """Adds a node. A number or list is a constant; a setting is an attribute or an operand."""
         return self.several(op, 1, *operands, **settings)[0]
 
     def several(self, op: str, count: int, *operands: Any, **settings: Any) -> list[Tensor]:
@@ -173,7 +173,7 @@ class Composer:
             features = builder.supported_features(node, operands)
             arrays = builder.evaluate(node, operands)
         except (Unevaluable, TypeError, KeyError, AttributeError, OverflowError):
-            raise Reject from None  # kernels expect lawful nodes, and fail on others in any way
+            raise Reject from None  # kernels expect valid nodes, and fail on others in any way
         self.require(len(arrays) == len(outputs))
         largest = max(builder.budget, *(x.array.size for x in operands if x), 0)
         self.require(all(y.ndim <= MAX_RANK and y.size <= largest for y in arrays))
@@ -188,32 +188,32 @@ class Composer:
         builder = self.builder
         self.require(not builder.options.dtypes or {*dtypes} <= {*builder.dtypes, INT64, BOOL})
 
-    def draw(self, op: str, x: Tensor) -> Tensor:
-        """A node that reads `x`, from the operator's own rule."""
-        return Tensor(self, self.drawn(op, [x.value])[0])
+    def random(self, op: str, x: Tensor) -> Tensor:
+        """Adds a random node of this operator that reads `x`."""
+        return Tensor(self, self.from_rule(op, [x.value])[0])
 
     def follow(self, x: Tensor, *others: Tensor) -> Tensor:
         """A node of any operator that reads `x`, and may read the others."""
-        for _ in range(4 * _DRAWS):
-            entry, _ = self.builder.draw_operator()
+        for _ in range(4 * _ATTEMPTS):
+            entry, _ = self.builder.random_operator()
             if entry.kernel is not None:  # no bodies, which mutations cannot enter
                 with suppress(Reject):
                     values = [y.value for y in (x, *others)]
-                    return Tensor(self, self.drawn(entry.name, values, draws=1)[0])
+                    return Tensor(self, self.from_rule(entry.name, values, attempts=1)[0])
         raise Reject
 
-    def drawn(
+    def from_rule(
         self,
         op: str,
         values: list[Value],
         where: Callable[[Site], object] = lambda site: True,
-        draws: int = _DRAWS,
+        attempts: int = _ATTEMPTS,
     ) -> list[Value]:
         builder, schema, entry = self.builder, self.schema(op), lookup(op)
         self.require(entry.rule)
-        for _ in range(draws):
+        for _ in range(attempts):
             builder.candidates, builder.remaining = values, 1
-            site = DrawnSite(builder, schema)
+            site = RandomSite(builder, schema)
             with suppress(Reject):
                 shapes = entry.shapes(site)
                 self.require(all(shape is None or is_static(shape) for shape in shapes))

@@ -9,7 +9,7 @@ from tensorsmith.graphgen.onnx.context import Context, Operand
 from tensorsmith.graphgen.onnx.dtypes import INT64
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, is_static, same
 from tensorsmith.graphgen.onnx.site import Site
-from tensorsmith.graphgen.onnx.values import Made, Value
+from tensorsmith.graphgen.onnx.values import Custom, Value
 
 _SHAPE_OPERANDS = ("shape", "sizes", "input")
 
@@ -32,15 +32,15 @@ def _literal_or_input(context: Context, operand: Operand, as_input: float) -> Va
     luck = context.rng.random()
     if not is_static(operand.shape) or (luck < as_input and operand.dtype in context.dtypes):
         return context.new_input(operand)
-    array = context.draw_array(operand)
+    array = context.random_array(operand)
     return context.draft.add_constant(array, as_node=context.rng.random() < 0.25)
 
 
 def _data(site: Site, operand: Operand, needs_input: bool) -> Value:
     context = site.context
-    is_owed = context.fits_owed and context.remaining > 1 and not isinstance(site, SolvedSite)
-    is_plain = operand.shape and is_static(operand.shape) and not isinstance(operand.domain, Made)
-    if is_owed and is_plain:
+    is_pending = context.pending_fits and context.remaining > 1 and not isinstance(site, SolvedSite)
+    is_plain = operand.shape and is_static(operand.shape) and not isinstance(operand.domain, Custom)
+    if is_pending and is_plain:
         value = context.fit(operand, [x.value for x in site.operands if x])
         if value is not None and operand.domain.admits(value):
             return value

@@ -9,14 +9,14 @@ from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.cut import Step
 from tensorsmith.graphgen.onnx.dtypes import DType
-from tensorsmith.graphgen.onnx.registry import lookup, steering
+from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, is_static, same
 from tensorsmith.graphgen.onnx.site import ANY_RANK, Wanted, broadcast
-from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, Value
+from tensorsmith.graphgen.onnx.values import ANY, Custom, Domain, Value
 
 
 class ReplayedSite(SolvedSite):
-    """Named choices are read from the node. The rule's other draws must happen to match it."""
+    """A site that reads named choices from a node. The rule's other choices must match by luck."""
 
     def __init__(
         self, context: Context, step: Step, shapes: Mapping[str, Shape], prefix: str
@@ -25,7 +25,7 @@ class ReplayedSite(SolvedSite):
         super().__init__(context, step.node.schema)
         self.entry, self.node, self.recorded = lookup(step.node.op), step.node, step.operands
         self.shapes, self.prefix = shapes, prefix
-        self.steering = steering(step.node)
+        self.structural = structural(step.node)
         self.domains: dict[int, Domain] = {}  # what the rule allows in each operand
         self.as_before: list[tuple[Term, int]] = []  # sizes that the node states, and their values
         for slot, dtype in enumerate(step.node.result_dtypes or ()):
@@ -55,7 +55,7 @@ class ReplayedSite(SolvedSite):
         )
 
     def _is_unusual(self, name: str, value: object) -> bool:
-        """A run that skipped such an attribute reasoned about its default instead."""
+        """Whether it differs from the default, on which a run that skipped it relied."""
         return isinstance(value, int | str) and value != self.schema.defaults.get(name, value)
 
     def at_most(self, dim: Dim) -> int:
@@ -121,10 +121,12 @@ class ReplayedSite(SolvedSite):
 
     def setting(self, name: str, shape: Shape, domain: Domain, dtype: DType | None = None) -> None:
         value = self._value(self._slot(name))
-        if self._slot(name) in self.steering:  # the rule's own value went into the result's shape
-            self.require(isinstance(domain, Made) and is_static(shape))
-            drawn = domain.draw(self.context.data, self.context.family, shape, value.dtype)
-            self.require(np.array_equal(drawn, value.array))
+        if self._slot(name) in self.structural:  # the rule's own value went into the result's shape
+            self.require(isinstance(domain, Custom) and is_static(shape))
+            sampled = domain.sample(
+                self.context.data, self.context.distribution, shape, value.dtype
+            )
+            self.require(np.array_equal(sampled, value.array))
         self.operand(name, shape=shape, dtype=dtype)
         self.domains[self._slot(name)] = domain
 
@@ -138,7 +140,7 @@ class ReplayedSite(SolvedSite):
         self.require(len(dims) in (wanted.get("rank", ANY_RANK) if shape is None else [len(shape)]))
         for dim, size in zip(dims, shape or (), strict=False):
             self.require(size is None or dim == size)
-        positions = slot in self.steering and domain is not ANY
+        positions = slot in self.structural and domain is not ANY
         return self._place(slot, Operand(dims, value.dtype, value, domain if positions else ANY))
 
     def broadcast_operand(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import prod
 from typing import Any
 
-from tensorsmith.graphgen.onnx.building.drawn import draw_rank, draw_size
+from tensorsmith.graphgen.onnx.building.random_site import random_rank, random_size
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.schemas import Schema
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, Term, expression, value_of
@@ -17,7 +17,7 @@ LARGEST_SIZE = 1100
 
 
 class SolvedSite(Site):
-    """With a `source`, the node joins that value to the target. Without, its operands are new."""
+    """A site that solves a node from `source`, or else from new operands, to the target."""
 
     prefix = "u"  # of its unknowns
 
@@ -44,7 +44,7 @@ class SolvedSite(Site):
     def size(self, low: Dim = 1, high: Dim | None = None) -> Dim:
         high = LARGEST_SIZE if high is None else high
         self.require(low <= high)
-        wish = draw_size(self.rng)
+        wish = random_size(self.rng)
         if not isinstance(low, Term) and not isinstance(high, Term) and not low <= wish <= high:
             wish = self.rng.randint(low, min(high, low + 8))
         unknown = Term(name := f"{self.prefix}{len(self.bins)}")
@@ -84,8 +84,8 @@ class SolvedSite(Site):
         if source is not None and not any(self.operands):
             self.require(wanted.accepts(source))
             return Operand(source.shape, source.dtype, source)
-        shape = [self.size() for _ in range(draw_rank(self.rng, wanted.ranks))]
-        return Operand(shape, self.context.draw_dtype(wanted.dtypes), domain=wanted.domain)
+        shape = [self.size() for _ in range(random_rank(self.rng, wanted.ranks))]
+        return Operand(shape, self.context.random_dtype(wanted.dtypes), domain=wanted.domain)
 
     def _existing(self, wanted: Wanted) -> Value | None:
         return None
@@ -99,7 +99,7 @@ class SolvedSite(Site):
             for dim, wanted in zip(first, self.target.shape, strict=True):
                 self.require(expression(dim) not in self.context.symbols.binding)
                 self.require(dim == wanted)
-        self.require(bool(self.bins))  # a node with nothing to solve could have been drawn
+        self.require(bool(self.bins))  # a node with nothing to solve needs no solver
         self.context.draft.root.solves += 1
         solution = solve(list(self.bins), self.constraints, self.bins)
         if solution is None:

@@ -5,7 +5,7 @@ They rest on ONNX's shape inference alone, so they also apply to models with unk
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 import numpy as np
@@ -13,14 +13,14 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper, shape_inference
 
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.derived.identities import IDENTITIES, Spot
+from tensorsmith.graphgen.onnx.derived.identities import IDENTITIES, Replacement
 from tensorsmith.graphgen.onnx.graph import opsets_of, passes_checker, read_node
-from tensorsmith.graphgen.onnx.registry import operators, steering_names
+from tensorsmith.graphgen.onnx.registry import operators, structural_names
 
 _TRIES = 4  # places at which one transformation is attempted
 
 
-class _Copy:
+class _Variant:
     """A case that may be edited."""
 
     def __init__(self, case: Case, typed: onnx.GraphProto, rng: Random) -> None:
@@ -61,10 +61,10 @@ def _declaration(tensor: TensorProto) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
 
 
-def _constant_as_input(copy: _Copy) -> bool:
-    """Feeds a constant that steers nothing: compilers may rightly need a shape to be constant."""
+def _constant_as_input(copy: _Variant) -> bool:
+    """Feeds a constant that is not structural: compilers may rightly need a constant shape."""
     known = (read_node(n, copy.opsets) for n in copy.graph.node if n.op_type in operators())
-    kept = steering_names(known) | {info.name for info in copy.graph.input}
+    kept = structural_names(known) | {info.name for info in copy.graph.input}
     free = {name for node in copy.graph.node for name in node.input} - kept
     choices = [k for k, tensor in enumerate(copy.graph.initializer) if tensor.name in free]
     if choices:
@@ -73,7 +73,7 @@ def _constant_as_input(copy: _Copy) -> bool:
     return bool(choices)
 
 
-def _input_as_constant(copy: _Copy) -> bool:
+def _input_as_constant(copy: _Variant) -> bool:
     _static_shapes(copy)
     choices = [k for k, info in enumerate(copy.graph.input) if info.name in copy.input_names]
     if choices:
@@ -83,7 +83,7 @@ def _input_as_constant(copy: _Copy) -> bool:
     return bool(choices)
 
 
-def _forget_result_sizes(copy: _Copy) -> None:
+def _forget_result_sizes(copy: _Variant) -> None:
     del copy.graph.value_info[:]
     inputs = {info.name: info for info in copy.graph.input}
     for info in copy.graph.output:
@@ -93,14 +93,14 @@ def _forget_result_sizes(copy: _Copy) -> None:
             info.CopyFrom(inputs[info.name])
 
 
-def _input_dims(copy: _Copy) -> Iterator[tuple[onnx.TensorShapeProto.Dimension, int]]:
+def _input_dims(copy: _Variant) -> Iterator[tuple[onnx.TensorShapeProto.Dimension, int]]:
     for info in copy.graph.input:
         if info.name in copy.input_names:
             sizes = copy.input_sets[0][info.name].shape
             yield from zip(info.type.tensor_type.shape.dim, sizes, strict=False)
 
 
-def _static_shapes(copy: _Copy) -> bool:
+def _static_shapes(copy: _Variant) -> bool:
     symbolic = [(dim, size) for dim, size in _input_dims(copy) if not dim.HasField("dim_value")]
     for dim, size in symbolic:
         dim.dim_value = size
@@ -110,7 +110,7 @@ def _static_shapes(copy: _Copy) -> bool:
     return bool(symbolic)
 
 
-def _symbolic_shapes(copy: _Copy) -> bool:
+def _symbolic_shapes(copy: _Variant) -> bool:
     sizes = sorted({dim.dim_value for dim, _ in _input_dims(copy) if dim.dim_value > 1})
     if sizes:
         chosen = copy.rng.choice(sizes)
@@ -121,7 +121,7 @@ def _symbolic_shapes(copy: _Copy) -> bool:
     return bool(sizes)
 
 
-def _in_a_function(copy: _Copy) -> bool:
+def _in_a_function(copy: _Variant) -> bool:
     start, end, read, made = copy.some_nodes()
     domain, imports = f"{copy.prefix}domain", copy.model.opset_import
     body = copy.graph.node[start:end]
@@ -131,7 +131,7 @@ def _in_a_function(copy: _Copy) -> bool:
     return bool(made)
 
 
-def _in_an_if(copy: _Copy) -> bool:
+def _in_an_if(copy: _Variant) -> bool:
     start, end, _, made = copy.some_nodes()
     if not made or not all(name in copy.types for name in made):
         return False
@@ -152,29 +152,25 @@ def _in_an_if(copy: _Copy) -> bool:
     return True
 
 
-def _by_identity(identity: Callable[[Spot], bool]) -> Callable[[_Copy], bool]:
-    def transform(copy: _Copy) -> bool:
-        for index in copy.rng.sample(range(len(copy.graph.node)), len(copy.graph.node)):
-            node = copy.graph.node[index]
-            if node.domain or not all(name in copy.types for name in node.input if name):
-                continue
-            spot = Spot(node, copy.types, copy.opsets[""], copy.prefix, copy.rng)
-            if identity(spot):
-                copy.replace(index, index + 1, spot.nodes)
+def _by_identity(identity: Callable[[Replacement], bool], copy: _Variant) -> bool:
+    for index in copy.rng.sample(range(len(copy.graph.node)), len(copy.graph.node)):
+        node = copy.graph.node[index]
+        if not node.domain and all(name in copy.types for name in node.input if name):
+            replacement = Replacement(node, copy.types, copy.opsets[""], copy.prefix, copy.rng)
+            if identity(replacement):
+                copy.replace(index, index + 1, replacement.nodes)
                 return True
-        return False
-
-    return transform
+    return False
 
 
-EQUIVALENTS: dict[str, Callable[[_Copy], bool]] = {
+EQUIVALENTS: dict[str, Callable[[_Variant], bool]] = {
     "a constant as an input": _constant_as_input,
     "an input as a constant": _input_as_constant,
     "static shapes": _static_shapes,
     "symbolic shapes": _symbolic_shapes,
     "nodes inside a function": _in_a_function,
     "nodes inside an If": _in_an_if,
-    **{name: _by_identity(identity) for name, identity in IDENTITIES.items()},
+    **{name: partial(_by_identity, identity) for name, identity in IDENTITIES.items()},
 }
 
 # These leave a compiler at least as much to do, so they have no right to be much faster.
@@ -192,7 +188,7 @@ def equivalent(case: Case, name: str, seed: int) -> Case | None:
     """The named equivalent, if it applies. Its input sets are the first ones of the original."""
     rng = Random(f"rewrite/{seed}/{name}")
     for _ in range(_TRIES if case.model.graph.node else 0):
-        copy = _Copy(case, _typed(case), rng)
+        copy = _Variant(case, _typed(case), rng)
         if not EQUIVALENTS[name](copy):
             break
         if passes_checker(copy.model):  # the new operator may lack the dtype at this opset

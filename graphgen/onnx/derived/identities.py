@@ -18,7 +18,7 @@ from tensorsmith.graphgen.onnx.registry import lookup
 
 
 @dataclass
-class Spot:
+class Replacement:
     """A node, and the nodes that are to replace it."""
 
     node: onnx.NodeProto
@@ -61,13 +61,13 @@ class Spot:
         return alone and lookup(self.node.op_type).accuracy.reach is Reach.ELEMENTWISE
 
 
-def _function_body(spot: Spot) -> bool:
-    node = read_node(spot.node, {"": spot.opset})
+def _function_body(r: Replacement) -> bool:
+    node = read_node(r.node, {"": r.opset})
     slots = [slot for slot, name in enumerate(node.inputs) if name]
-    if not (node.schema and node.schema.has_body) or any(spot.dtype(k) is None for k in slots):
+    if not (node.schema and node.schema.has_body) or any(r.dtype(k) is None for k in slots):
         return False
     operands: list[Any] = [
-        (spot.dtype(k), spot.shape(k)) if k in slots else None for k in range(len(node.inputs))
+        (r.dtype(k), r.shape(k)) if k in slots else None for k in range(len(node.inputs))
     ]
     try:
         body = body_of(node, operands)
@@ -77,86 +77,86 @@ def _function_body(spot: Spot) -> bool:
     names |= {f"y{slot}": name for slot, name in enumerate(node.outputs)}
     for inner in body.node:
         for values in (inner.input, inner.output):
-            values[:] = [names.get(name, spot.prefix + name) for name in values]
-    spot.nodes += body.node
+            values[:] = [names.get(name, r.prefix + name) for name in values]
+    r.nodes += body.node
     return not any(a.HasField("g") for inner in body.node for a in inner.attribute)
 
 
-def _swapped_operands(spot: Spot) -> bool:
-    entry, operands = lookup(spot.node.op_type), list(spot.node.input)
+def _swapped_operands(r: Replacement) -> bool:
+    entry, operands = lookup(r.node.op_type), list(r.node.input)
     op = entry.name if entry.commutative else entry.converse
-    swappable = op != "" and operands != operands[::-1] and spot.opset >= 7
-    return swappable and spot.done(spot.add(op, *operands[::-1]))
+    swappable = op != "" and operands != operands[::-1] and r.opset >= 7
+    return swappable and r.done(r.add(op, *operands[::-1]))
 
 
 _FORMULAS: dict[str, Callable[..., str]] = {
-    "Sub": lambda s, a, b: s.add("Add", a, s.add("Neg", b)),
-    "Add": lambda s, a, b: s.add("Sub", a, s.add("Neg", b)),
-    "Div": lambda s, a, b: s.add("Mul", a, s.add("Reciprocal", b)),
-    "Neg": lambda s, x: s.add("Mul", x, s.constant(-1, s.dtype())),
-    "Abs": lambda s, x: s.add("Max", x, s.add("Neg", x)),
-    "Relu": lambda s, x: s.add("Max", x, s.constant(0, s.dtype())),
-    "Reciprocal": lambda s, x: s.add("Div", s.constant(1, s.dtype()), x),
-    "Sqrt": lambda s, x: s.add("Pow", x, s.constant(0.5, s.dtype())),
-    "Floor": lambda s, x: s.add("Neg", s.add("Ceil", s.add("Neg", x))),
-    "Min": lambda s, *xs: s.add("Neg", s.add("Max", *(s.add("Neg", x) for x in xs))),
+    "Sub": lambda r, a, b: r.add("Add", a, r.add("Neg", b)),
+    "Add": lambda r, a, b: r.add("Sub", a, r.add("Neg", b)),
+    "Div": lambda r, a, b: r.add("Mul", a, r.add("Reciprocal", b)),
+    "Neg": lambda r, x: r.add("Mul", x, r.constant(-1, r.dtype())),
+    "Abs": lambda r, x: r.add("Max", x, r.add("Neg", x)),
+    "Relu": lambda r, x: r.add("Max", x, r.constant(0, r.dtype())),
+    "Reciprocal": lambda r, x: r.add("Div", r.constant(1, r.dtype()), x),
+    "Sqrt": lambda r, x: r.add("Pow", x, r.constant(0.5, r.dtype())),
+    "Floor": lambda r, x: r.add("Neg", r.add("Ceil", r.add("Neg", x))),
+    "Min": lambda r, *xs: r.add("Neg", r.add("Max", *(r.add("Neg", x) for x in xs))),
 }
 _LOGIC: dict[str, Callable[..., str]] = {
-    "And": lambda s, a, b: s.add("Not", s.add("Or", s.add("Not", a), s.add("Not", b))),
-    "Or": lambda s, a, b: s.add("Not", s.add("And", s.add("Not", a), s.add("Not", b))),
-    "Where": lambda s, c, a, b: s.add("Where", s.add("Not", c), b, a),
+    "And": lambda r, a, b: r.add("Not", r.add("Or", r.add("Not", a), r.add("Not", b))),
+    "Or": lambda r, a, b: r.add("Not", r.add("And", r.add("Not", a), r.add("Not", b))),
+    "Where": lambda r, c, a, b: r.add("Where", r.add("Not", c), b, a),
 }
 
 
-def _algebra(spot: Spot) -> bool:
-    op = spot.node.op_type
-    on_floats = op in _FORMULAS and (dtype := spot.dtype()) is not None and is_float(dtype)
+def _algebra(r: Replacement) -> bool:
+    op = r.node.op_type
+    on_floats = op in _FORMULAS and (dtype := r.dtype()) is not None and is_float(dtype)
     formula = _FORMULAS[op] if on_floats else _LOGIC.get(op)
-    return formula is not None and spot.opset >= 8 and spot.done(formula(spot, *spot.node.input))
+    return formula is not None and r.opset >= 8 and r.done(formula(r, *r.node.input))
 
 
-def _transposed(spot: Spot) -> bool:
-    node = spot.node
+def _transposed(r: Replacement) -> bool:
+    node = r.node
     if node.op_type == "MatMul":
-        ranks = [len(spot.shape(slot) or ()) for slot in (0, 1)]
+        ranks = [len(r.shape(slot) or ()) for slot in (0, 1)]
         if min(ranks) < 2:
             return False
 
         def flip(name: str, rank: int) -> str:
-            return spot.add("Transpose", name, perm=[*range(rank - 2), rank - 1, rank - 2])
+            return r.add("Transpose", name, perm=[*range(rank - 2), rank - 1, rank - 2])
 
-        product = spot.again(flip(node.input[1], ranks[1]), flip(node.input[0], ranks[0]))
-        return spot.done(flip(product, max(ranks)))
-    if not spot.is_pointwise or len(spot.shape() or ()) < 2:
+        product = r.again(flip(node.input[1], ranks[1]), flip(node.input[0], ranks[0]))
+        return r.done(flip(product, max(ranks)))
+    if not r.is_pointwise or len(r.shape() or ()) < 2:
         return False
-    rank = len(spot.shape() or ())
-    order = spot.rng.sample(range(rank), rank)
-    result = spot.again(spot.add("Transpose", node.input[0], perm=order))
-    return spot.done(spot.add("Transpose", result, perm=np.argsort(order).tolist()))
+    rank = len(r.shape() or ())
+    order = r.rng.sample(range(rank), rank)
+    result = r.again(r.add("Transpose", node.input[0], perm=order))
+    return r.done(r.add("Transpose", result, perm=np.argsort(order).tolist()))
 
 
-def _flattened(spot: Spot) -> bool:
-    if not spot.is_pointwise or not spot.shape() or 0 in (spot.shape() or ()) or spot.opset < 5:
+def _flattened(r: Replacement) -> bool:
+    if not r.is_pointwise or not r.shape() or 0 in (r.shape() or ()) or r.opset < 5:
         return False
-    x = spot.node.input[0]
-    result = spot.again(spot.add("Reshape", x, spot.constant([-1], INT64)))
-    return spot.done(spot.add("Reshape", result, spot.add("Shape", x)))
+    x = r.node.input[0]
+    result = r.again(r.add("Reshape", x, r.constant([-1], INT64)))
+    return r.done(r.add("Reshape", result, r.add("Shape", x)))
 
 
-def _in_two_halves(spot: Spot) -> bool:
-    sizes = (spot.shape() or []) if spot.is_pointwise and spot.opset >= 10 else []
+def _in_two_halves(r: Replacement) -> bool:
+    sizes = (r.shape() or []) if r.is_pointwise and r.opset >= 10 else []
     axes = [(axis, size) for axis, size in enumerate(sizes) if size and size > 1]
     if not axes:
         return False
-    axis, size = spot.rng.choice(axes)
+    axis, size = r.rng.choice(axes)
     halves = []
     for start, end in ((0, size // 2), (size // 2, size)):
-        bounds = [spot.constant([value], INT64) for value in (start, end, axis)]
-        halves.append(spot.again(spot.add("Slice", spot.node.input[0], *bounds)))
-    return spot.done(spot.add("Concat", *halves, axis=axis))
+        bounds = [r.constant([value], INT64) for value in (start, end, axis)]
+        halves.append(r.again(r.add("Slice", r.node.input[0], *bounds)))
+    return r.done(r.add("Concat", *halves, axis=axis))
 
 
-IDENTITIES: dict[str, Callable[[Spot], bool]] = {
+IDENTITIES: dict[str, Callable[[Replacement], bool]] = {
     "an operator as its function body": _function_body,
     "swapped operands": _swapped_operands,
     "an algebraic identity": _algebra,

@@ -83,7 +83,7 @@ def _is_invalid(case: Case) -> bool:
 
 
 def break_one_constraint(case: Case, seed: int) -> Broken | None:
-    """Only a change that ONNX's checker or the reference confirms to be invalid is given."""
+    """The case with one change that ONNX's checker or the reference confirms to be invalid."""
     rng = Random(f"break/{seed}")
     values = trace(case.model, case.input_sets[0])
     places = [k for k, node in enumerate(case.model.graph.node) if any(node.input)]

@@ -9,11 +9,11 @@ import onnx
 import onnx.version_converter
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.aimed import Aimer
 from tensorsmith.graphgen.onnx.building.builder import Stuck
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import ELEMENT_BUDGET, Reject
+from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
 from tensorsmith.graphgen.onnx.graph import Graph, read_model, upgraded
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
@@ -50,10 +50,10 @@ def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[
     whole = [list(range(len(graph.nodes)))]
     parts = _neighbourhoods(graph, rng, set() if seen is None else seen)
     for positions in whole if len(graph.nodes) <= SMALL_NODES else parts:
-        sketch = Sketch.cut(graph, arrays, positions)
-        if sketch.draft.nodes:
+        traced = Traced.cut(graph, arrays, positions)
+        if traced.draft.nodes:
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
-                yield _affordable(sketch, rng).case()
+                yield _affordable(traced, rng).case()
 
 
 def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> Iterator[list[int]]:
@@ -75,10 +75,10 @@ def _neighbourhoods(graph: Graph, rng: Random, seen: set[tuple[str, ...]]) -> It
             yield sorted(chosen)
 
 
-def _affordable(sketch: Sketch, rng: Random) -> Sketch:
-    """Real weights make tests slow, so their sizes are cut down, each to a size of its own."""
-    g = Rebuilder(Aimer(rng, GraphOptions()).builder(sketch.opset), sketch)
-    arrays = [value.array for value in sketch.draft.values.values()]
+def _affordable(traced: Traced, rng: Random) -> Traced:
+    """The graph with its large sizes cut down, since real weights make tests slow."""
+    g = Rebuilder(DirectedGenerator(rng, GraphOptions()).builder(traced.opset), traced)
+    arrays = [value.array for value in traced.draft.values.values()]
     if all(array.size <= 4 * ELEMENT_BUDGET for array in arrays):
         return g.rebuild()
     large = sorted({size for array in arrays for size in array.shape if size > _KEPT_SIZE})

@@ -95,7 +95,7 @@ class _Problem:
         return fits is not None
 
     def wishes(self) -> Iterator[Solution]:
-        """Boldest first: everything small, then one size at a time."""
+        """Sizes to try, boldest first: everything small, then one size at a time."""
         for cap in (1, 2, 3):
             yield {name: min(size, cap) for name, size in self.original.items()}
         yield {name: (size + 1) // 2 for name, size in self.original.items()}
@@ -129,8 +129,8 @@ class _Problem:
                     inputs[slot] = f"{node.outputs[-1]}_{slot}"  # the old one may be shared
                     leaves[inputs[slot]] = np.array(known(x.integers), x.dtype).reshape(x.shape)
                 elif x and x.domain is not ANY and inputs[slot] in leaves and x.value:
-                    rng, family = self.builder.data, self.builder.family
-                    leaves[inputs[slot]] = x.domain.draw(rng, family, known(x.shape), x.dtype)
+                    rng, kind = self.builder.data, self.builder.distribution
+                    leaves[inputs[slot]] = x.domain.sample(rng, kind, known(x.shape), x.dtype)
             nodes.append(Node(node.op, node.opset, inputs, node.outputs, attributes, node.domain))
         return self._written(nodes, leaves, solution)
 
@@ -163,7 +163,7 @@ def _is_valid(case: Case) -> bool:
 
 
 def smaller_shapes(case: Case) -> Iterator[Case]:
-    """Valid cases, for the first input set. A node that no rule describes keeps its sizes."""
+    """Valid cases with smaller sizes. A node that no rule describes keeps its own."""
     if not 0 < case.node_count <= MAX_NODES or "" not in opsets_of(case.model):
         return
     try:

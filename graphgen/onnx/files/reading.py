@@ -37,7 +37,7 @@ def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = No
 
 
 def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Case:
-    """Likewise, from memory."""
+    """As `read_case`, for a model and inputs in memory."""
     require_valid(model, "the model")
     given = {
         f"input set {number}": {name: np.array(x, order="C") for name, x in inputs.items()}
@@ -65,7 +65,7 @@ def read_broken_case(path: Path) -> Case:
 
 
 def has_inputs(path: Path) -> bool:
-    """Or else they are made up."""
+    """Whether the CASE brings its own inputs."""
     patterns = (r"test_data_set_(\d+)", r"inputs\.(?:json|npz)")
     names = [entry.name.lower() for entry in path.iterdir()] if path.is_dir() else []
     return any(re.fullmatch(pattern, name) for pattern in patterns for name in names)

@@ -1,4 +1,4 @@
-"""Checking a user's inputs and shapes against what the model declares."""
+"""Checking a user's inputs, shapes and expected outputs against what the model declares."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

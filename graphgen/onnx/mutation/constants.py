@@ -6,16 +6,16 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Tensor
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, is_float, limits, widen
-from tensorsmith.graphgen.onnx.mutation.rebuilder import Copy, Rebuilder
-from tensorsmith.graphgen.onnx.registry import lookup, steering
+from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
+from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.onnx.values import Value
 
 
-def _constant(g: Rebuilder, copy: Copy, steers: bool) -> tuple[int, Value]:
-    slots = steering(copy.original)
+def _constant(g: Rebuilder, copy: NodeCopy, is_structural: bool) -> tuple[int, Value]:
+    slots = structural(copy.original)
     literals = [(slot, x) for slot, x in enumerate(copy.operands) if x and x.literal]
-    return g.choice(*((slot, x) for slot, x in literals if (slot in slots) == steers))
+    return g.choice(*((slot, x) for slot, x in literals if (slot in slots) == is_structural))
 
 
 def _one_changed(g: Rebuilder, array: Array, change: float) -> Array:
@@ -24,8 +24,8 @@ def _one_changed(g: Rebuilder, array: Array, change: float) -> Array:
     return changed
 
 
-def constant_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
-    slot, old = _constant(g, copy, steers=False)
+def constant_value(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    slot, old = _constant(g, copy, is_structural=False)
     g.require(old.array.size and old.dtype != BOOL)
     x = np.asarray(widen(old.array), np.float64)
     lowest, highest = limits(old.dtype)
@@ -44,12 +44,12 @@ def constant_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
         new = np.clip(new, max(lowest, -(2**62)), min(highest, 2**62))
     array = np.asarray(new).astype(old.dtype)
     g.require(not np.array_equal(array, old.array))
-    return g.lawful(copy.with_operand(slot, g.leaf(array, literal=True)))
+    return g.add_valid(copy.with_operand(slot, g.leaf(array, literal=True)))
 
 
-def constant_shape(g: Rebuilder, copy: Copy) -> Sequence[Value]:
+def constant_shape(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     """The same values along another axis, in more axes, or broadcast."""
-    slot, old = _constant(g, copy, steers=False)
+    slot, old = _constant(g, copy, is_structural=False)
     x, others = old.array, [y.array.shape for y in copy.operands if y and y is not old]
     g.require(x.size)
     full = list(g.choice(*others, x.shape))
@@ -71,19 +71,19 @@ def constant_shape(g: Rebuilder, copy: Copy) -> Sequence[Value]:
     array = np.resize(x, shape)
     if array.size > x.size and old.dtype != BOOL and g.chance(0.5):
         array = _one_changed(g, array, 1)
-    return g.lawful(copy.with_operand(slot, g.leaf(array, literal=True)))
+    return g.add_valid(copy.with_operand(slot, g.leaf(array, literal=True)))
 
 
-def setting_value(g: Rebuilder, copy: Copy) -> Sequence[Value]:
-    """Axes, sizes, starts and indices."""
+def setting_value(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    """Changes a constant that holds axes, sizes, starts or indices."""
     g.require(lookup(copy.op).is_self_checking and copy.operands[0])
-    slot, old = _constant(g, copy, steers=True)
+    slot, old = _constant(g, copy, is_structural=True)
     numbers = changed_integers(g, old.array.ravel().tolist(), Tensor(g, copy.operands[0] or old))
     shape = old.array.shape if len(numbers) == old.array.size else [len(numbers)]
     if not lookup(copy.op).list_lengths and g.chance(0.3):
         shape = [*shape, 1] if len(numbers) != 1 or not shape else []
     setting = g.constant(np.reshape(numbers, shape), old.dtype)
-    return g.lawful(copy.with_operand(slot, setting.value))
+    return g.add_valid(copy.with_operand(slot, setting.value))
 
 
 def changed_integers(g: Rebuilder, numbers: list[int], x: Tensor) -> list[int]:
@@ -106,9 +106,9 @@ def changed_integers(g: Rebuilder, numbers: list[int], x: Tensor) -> list[int]:
     return changed
 
 
-def constant_or_input(g: Rebuilder, copy: Copy) -> Sequence[Value]:
-    slots = steering(copy.original)
+def constant_or_input(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    slots = structural(copy.original)
     leaves = [(slot, x) for slot, x in enumerate(copy.operands) if x and g.is_leaf(x)]
     slot, old = g.choice(*leaves)
     g.require(slot not in slots or g.chance(0.2))  # compilers may rightly need those constant
-    return g.lawful(copy.with_operand(slot, g.leaf(old.array, not old.literal, g.chance(0.3))))
+    return g.add_valid(copy.with_operand(slot, g.leaf(old.array, not old.literal, g.chance(0.3))))

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.graph import Graph
-from tensorsmith.graphgen.onnx.registry import lookup, steering
-from tensorsmith.graphgen.onnx.values import ANY, Family
+from tensorsmith.graphgen.onnx.registry import lookup, structural
+from tensorsmith.graphgen.onnx.values import ANY, Distribution
 
 Change = Callable[[Array, np.random.Generator], Array]
 
@@ -23,7 +23,7 @@ _CHANGES: tuple[Change, ...] = (
     lambda x, rng: x * np.exp(rng.normal(0, rng.choice([0.05, 0.5, 2]), x.shape)),
 )
 # Each takes the values, and the original's in order.
-_REDRAWS: tuple[Callable[[Array, Array, np.random.Generator], ArrayLike], ...] = (
+_RESAMPLINGS: tuple[Callable[[Array, Array, np.random.Generator], ArrayLike], ...] = (
     lambda x, pool, rng: rng.choice(pool, x.shape),
     lambda x, pool, rng: rng.choice(pool[[0, -1]], x.shape),
     lambda x, pool, rng: np.full(x.shape, rng.choice([pool[0], pool[-1], rng.choice(pool)])),
@@ -42,7 +42,7 @@ def free_inputs(graph: Graph) -> list[str]:
         if lookup(node.op).measures:
             continue
         slots = range(not node.bodies, len(node.inputs))
-        bound = {*steering(node), *(() if lookup(node.op).is_self_checking else slots)}
+        bound = {*structural(node), *(() if lookup(node.op).is_self_checking else slots)}
         reaching = {source for name in node.reads() for source in sources.get(name, ())}
         free -= reaching if node.bodies else set()
         for slot in (slot for slot in bound if slot < len(node.inputs)):
@@ -58,7 +58,7 @@ def perturbed(inputs: Tensors, free: list[str], rng: Random) -> Tensors:
         if x.dtype not in GENERATED or not x.size:
             continue
         if x.dtype == BOOL or rng.random() < 0.35:
-            changed[name] = ANY.draw(data, Family.BOUNDARY, x.shape, x.dtype)
+            changed[name] = ANY.sample(data, Distribution.BOUNDARY, x.shape, x.dtype)
             continue
         lowest, highest = limits(x.dtype)
         wide = rng.choice(_CHANGES)(widen(x).astype(np.float64), data)
@@ -77,7 +77,7 @@ def within_range(inputs: Tensors, originals: Tensors, rng: np.random.Generator) 
         if not pool.size:
             continue
         with np.errstate(all="ignore"):
-            drawn = _REDRAWS[rng.integers(len(_REDRAWS))](x.astype(np.float64), pool, rng)
-            new = np.clip(np.asarray(drawn).astype(x.dtype), pool[0], pool[-1]).astype(x.dtype)
+            sampled = _RESAMPLINGS[rng.integers(len(_RESAMPLINGS))](x.astype(np.float64), pool, rng)
+            new = np.clip(np.asarray(sampled).astype(x.dtype), pool[0], pool[-1]).astype(x.dtype)
         changed[name] = np.where(rng.random(x.shape) < rng.choice([0.05, 0.5, 1]), new, x)
     return changed

@@ -3,64 +3,61 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from random import Random
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation import constants, graphs, nodes
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Action, Rebuilder
-from tensorsmith.graphgen.onnx.registry import steering
+from tensorsmith.graphgen.onnx.registry import structural
 
 NewBuilder = Callable[[int | None], Builder]  # at this opset, or at any that is allowed
-Mutation = Callable[[NewBuilder, Sketch, Sequence[Sketch]], Sketch]
+Mutation = Callable[[NewBuilder, Traced, Sequence[Traced]], Traced]
 _ATTEMPTS = 12
 _TRIES = 4  # of one mutation of a node
 
 
-def _literals(node: Node, parent: Sketch) -> set[int]:
+def _literals(node: Node, parent: Traced) -> set[int]:
     values = parent.draft.values
     return {slot for slot, name in enumerate(node.inputs) if name and values[name].literal}
 
 
 # Where a mutation is worth trying.
-_PLACES: dict[Action, Callable[[Node, Sketch], object]] = {
-    constants.constant_value: lambda node, parent: _literals(node, parent) - {*steering(node)},
-    constants.constant_shape: lambda node, parent: _literals(node, parent) - {*steering(node)},
-    constants.setting_value: lambda node, parent: _literals(node, parent) & {*steering(node)},
+_PLACES: dict[Action, Callable[[Node, Traced], object]] = {
+    constants.constant_value: lambda node, parent: _literals(node, parent) - {*structural(node)},
+    constants.constant_shape: lambda node, parent: _literals(node, parent) - {*structural(node)},
+    constants.setting_value: lambda node, parent: _literals(node, parent) & {*structural(node)},
     nodes.attribute: lambda node, _: node.schema and node.schema.attributes,
-    nodes.swapped_operands: lambda node, _: len(node.inputs) - len(steering(node)) > 1,
+    nodes.swapped_operands: lambda node, _: len(node.inputs) - len(structural(node)) > 1,
     nodes.further_results: lambda node, _: node.schema and node.schema.output_types[1:],
 }
 
 
-def _of_a_node(action: Action) -> Mutation:
+def _of_a_node(action: Action, new_builder: NewBuilder, parent: Traced, donors: object) -> Traced:
     suits = _PLACES.get(action, lambda node, parent: True)
-
-    def mutation(new_builder: NewBuilder, parent: Sketch, donors: Sequence[Sketch]) -> Sketch:
-        places = [node for node in parent.draft.nodes if suits(node, parent)]
-        for _ in range(_TRIES if places else 0):
-            g = Rebuilder(new_builder(parent.opset), parent)
-            with suppress(Reject):
-                return g.rebuild(action, at=g.choice(*places))
-        raise Reject
-
-    return mutation
+    places = [node for node in parent.draft.nodes if suits(node, parent)]
+    for _ in range(_TRIES if places else 0):
+        g = Rebuilder(new_builder(parent.opset), parent)
+        with suppress(Reject):
+            return g.rebuild(action, at=g.choice(*places))
+    raise Reject
 
 
-def _of_the_graph(change: Callable[[Rebuilder], Sketch]) -> Mutation:
+def _of_the_graph(change: Callable[[Rebuilder], Traced]) -> Mutation:
     return lambda new_builder, parent, donors: change(Rebuilder(new_builder(parent.opset), parent))
 
 
-def other_opset(new_builder: NewBuilder, parent: Sketch, donors: Sequence[Sketch]) -> Sketch:
+def other_opset(new_builder: NewBuilder, parent: Traced, donors: Sequence[Traced]) -> Traced:
     g = Rebuilder(new_builder(None), parent)
     g.require(g.opset != parent.opset)
     return g.rebuild(graphs.at_the_builders_opset)
 
 
-def spliced(new_builder: NewBuilder, parent: Sketch, donors: Sequence[Sketch]) -> Sketch:
+def spliced(new_builder: NewBuilder, parent: Traced, donors: Sequence[Traced]) -> Traced:
     """Another graph goes on from one of this graph's results."""
     g = Rebuilder(new_builder(parent.opset), parent)
     donor = g.choice(*donors)
@@ -80,7 +77,7 @@ _NODE_WEIGHTS: dict[Action, float] = {
     constants.setting_value: 3,
     constants.constant_or_input: 2,
     nodes.attribute: 4,
-    nodes.redrawn: 2,
+    nodes.randomised: 2,
     nodes.swapped_operands: 3,
     nodes.other_operand: 3,
     nodes.other_operator: 2,
@@ -99,7 +96,7 @@ _GRAPH_WEIGHTS = {
     graphs.other_values: 1,
 }
 MUTATIONS: dict[str, tuple[Mutation, float]] = {
-    **{f.__name__: (_of_a_node(f), weight) for f, weight in _NODE_WEIGHTS.items()},
+    **{f.__name__: (partial(_of_a_node, f), weight) for f, weight in _NODE_WEIGHTS.items()},
     **{f.__name__: (_of_the_graph(f), weight) for f, weight in _GRAPH_WEIGHTS.items()},
     "other_opset": (other_opset, 0.7),
     "spliced": (spliced, 1),
@@ -108,9 +105,9 @@ _CUMULATIVE = list(accumulate(weight for _, weight in MUTATIONS.values()))
 
 
 def mutated(
-    new_builder: NewBuilder, parent: Sketch, rng: Random, donors: Sequence[Sketch] = ()
-) -> Sketch:
-    """One mutation on. Raises Reject if none of those tried gave a valid graph."""
+    new_builder: NewBuilder, parent: Traced, rng: Random, donors: Sequence[Traced] = ()
+) -> Traced:
+    """The graph after one mutation. Raises Reject if none of those tried gave a valid one."""
     for name in rng.choices(list(MUTATIONS), cum_weights=_CUMULATIVE, k=_ATTEMPTS):
         with suppress(Reject, Stuck):
             child = MUTATIONS[name][0](new_builder, parent, donors)

@@ -1,4 +1,4 @@
-"""Copying a sketch node by node, and mending each node that a change upstream has upset."""
+"""Copying a traced node by node, and repairing each node that a change upstream has upset."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,18 +10,18 @@ import numpy as np
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.mutation.law import inference_agrees, refitted, rule_admits
+from tensorsmith.graphgen.onnx.mutation.validity import inference_agrees, refitted, rule_admits
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.values import Value
 
 
 @dataclass(frozen=True)
-class Copy:
+class NodeCopy:
     """A node of the parent, as it is about to stand in the new graph."""
 
     original: Node
@@ -41,33 +41,33 @@ class Copy:
         pairs = enumerate(zip(self.operands, before, strict=False))
         return [slot for slot, (x, old) in pairs if x and not (old and old.array is x.array)]
 
-    def with_operand(self, slot: int, value: Value | None) -> "Copy":
+    def with_operand(self, slot: int, value: Value | None) -> "NodeCopy":
         return replace(self, operands=[*self.operands[:slot], value, *self.operands[slot + 1 :]])
 
 
-Action = Callable[["Rebuilder", Copy], Sequence[Value]]
+Action = Callable[["Rebuilder", NodeCopy], Sequence[Value]]
 
 
 class Rebuilder(Composer):
-    def __init__(self, builder: Builder, parent: Sketch, mends: bool = True) -> None:
+    def __init__(self, builder: Builder, parent: Traced, repairs: bool = True) -> None:
         super().__init__(builder)
         self.parent, self.story = parent, list(parent.story)
         self.shown: list[Value] = []  # outputs besides the parent's
         self.edit_leaf: Callable[[Value], Array] = lambda leaf: leaf.array
-        self.mends = mends
+        self.repairs = repairs
         self.counterparts: dict[str, Value] = {}  # by the parent's names
 
-    def rebuild(self, action: Action | None = None, at: Node | None = None) -> Sketch:
-        """`action` takes the place of copying the node `at`, or else of copying every node."""
+    def rebuild(self, action: Action | None = None, at: Node | None = None) -> Traced:
+        """Copies the parent. `action` replaces the copying of the node `at`, or of every node."""
         for node in self.parent.draft.nodes:
             before = [self.parent.draft.values[name] if name else None for name in node.inputs]
             operands = [x and self.counterpart(x) for x in before]
-            copy = Copy(node, before, node.op, operands, node.attributes)
+            copy = NodeCopy(node, before, node.op, operands, node.attributes)
             self.dtype = next((x.dtype for x in operands if x), self.dtype)
             results = action(self, copy) if action and at in (None, node) else self.carry(copy)
             self.counterparts.update(zip(filter(None, node.outputs), results, strict=False))
         outputs = (self.counterparts.get(y.name) for y in self.parent.outputs)
-        return Sketch.of(self, [*filter(None, outputs), *self.shown])
+        return Traced.of(self, [*filter(None, outputs), *self.shown])
 
     def counterpart(self, old: Value) -> Value:
         if old.name not in self.counterparts:
@@ -85,21 +85,21 @@ class Rebuilder(Composer):
     def is_leaf(self, value: Value) -> bool:
         return value.literal or value in self.builder.draft.inputs
 
-    def carry(self, copy: Copy) -> list[Value]:
-        """The node as it is if that is lawful; or else with other dtypes, sizes or settings."""
+    def carry(self, copy: NodeCopy) -> list[Value]:
+        """The node as it is if that is valid; or else with other dtypes, sizes or settings."""
         with suppress(Reject):
-            return self.lawful(copy)
-        self.require(self.mends and copy.changed)
+            return self.add_valid(copy)
+        self.require(self.repairs and copy.changed)
         if (retyped := self._retyped(copy)) is not copy:
             with suppress(Reject):
-                return self.lawful(copy := retyped)
+                return self.add_valid(copy := retyped)
         with suppress(Reject):
             return self._resized(copy)
         operands = [copy.operands[copy.changed[0]], *copy.operands] if copy.changed else []
         self.require(operands)
-        return self.drawn(copy.op, [x for x in operands if x], draws=4)
+        return self.from_rule(copy.op, [x for x in operands if x], attempts=4)
 
-    def lawful(self, copy: Copy) -> list[Value]:
+    def add_valid(self, copy: NodeCopy) -> list[Value]:
         old, operands, changed = copy.original, copy.operands, copy.changed
         is_alike = (
             (copy.op, len(operands)) == (old.op, len(copy.before))
@@ -112,11 +112,11 @@ class Rebuilder(Composer):
             self.require(self._satisfies_its_rule(copy, is_alike))
         return self._add_checked(copy)
 
-    def _add_checked(self, copy: Copy) -> list[Value]:
+    def _add_checked(self, copy: NodeCopy) -> list[Value]:
         return self.add(copy.op, copy.operands, copy.attributes, copy.wanted, inference_agrees)
 
-    def _repeated(self, copy: Copy) -> list[Value]:
-        """Most nodes of a mutant are as they were, and keep what was worked out about them."""
+    def _repeated(self, copy: NodeCopy) -> list[Value]:
+        """Copies an unchanged node, with the results and features that it had."""
         builder, old, operands = self.builder, copy.original, copy.operands
         constant = all(x.constant for x in operands if x)
         recorded = [self.parent.draft.values[name] for name in old.outputs]
@@ -133,12 +133,12 @@ class Rebuilder(Composer):
         builder.keep(node, features, results)
         return results
 
-    def _satisfies_its_rule(self, copy: Copy, is_alike: bool) -> bool:
+    def _satisfies_its_rule(self, copy: NodeCopy, is_alike: bool) -> bool:
         pairs = [(x, old) for x, old in zip(copy.operands, copy.before, strict=False) if x and old]
         new_sizes = not is_alike or any(x.array.shape != old.array.shape for x, old in pairs)
         new_dtypes = [(x.dtype, old.dtype) for x, old in pairs if x.dtype != old.dtype]
         if not all(is_float(new) and is_float(old) for new, old in new_dtypes):
-            return False  # what a rule draws for integers and for floats differs
+            return False  # what a rule chooses for integers and for floats differs
         # Where the first operand leaves its domain, the result is not finite, and that shows.
         new_values = [] if new_dtypes else [slot for slot in copy.changed if slot]
         if not (new_sizes or new_dtypes or new_values):
@@ -146,7 +146,7 @@ class Rebuilder(Composer):
         values = self.builder.draft.values
         return rule_admits(self._typed(copy), values, self.rng, new_values, new_sizes)
 
-    def _typed(self, copy: Copy) -> Node:
+    def _typed(self, copy: NodeCopy) -> Node:
         inputs = [x.name if x else "" for x in copy.operands]
         node = Node(copy.op, self.opset, inputs, copy.original.outputs, copy.attributes)
         try:
@@ -155,7 +155,7 @@ class Rebuilder(Composer):
             raise Reject from None
         return node
 
-    def _retyped(self, copy: Copy) -> Copy:
+    def _retyped(self, copy: NodeCopy) -> NodeCopy:
         """Operands that must share a dtype follow the one that changed, or it is cast back."""
         schema, wanted = self.schema(copy.op), dict[str, DType]()
         for slot in copy.changed:
@@ -173,7 +173,7 @@ class Rebuilder(Composer):
                 copy = copy.with_operand(slot, converted)
         return copy
 
-    def _resized(self, copy: Copy) -> list[Value]:
+    def _resized(self, copy: NodeCopy) -> list[Value]:
         """z3 finds sizes for the node's own constants and inputs, and settings, that fit again."""
         self.require(self.builder.options.solver and lookup(copy.op).rule)
         pairs = zip(copy.operands, copy.before, strict=False)

@@ -98,8 +98,8 @@ def windows(x: Array, axes: list[Axis], fill: Any = 0) -> Array:
     )
 
 
-def draw_steps(site: Site, name: str, rank: int, probability: float) -> list[int]:
-    """Strides or dilations."""
+def random_steps(site: Site, name: str, rank: int, probability: float) -> list[int]:
+    """Random strides or dilations."""
     if not site.maybe(name, probability):
         return [1] * rank
     return list(site.attribute(name, [site.choice((1, 1, 2, 2, 3)) for _ in range(rank)]))
@@ -109,9 +109,9 @@ def state_pads(site: Site, axes: list[Axis]) -> None:
     site.attribute("pads", [axis.before for axis in axes] + [axis.after for axis in axes])
 
 
-def draw_windows(site: Site, space: Shape, pooling: bool = False) -> list[Axis]:
-    strides = draw_steps(site, "strides", len(space), 0.5)
-    dilations = draw_steps(site, "dilations", len(space), 0.3)
+def random_windows(site: Site, space: Shape, pooling: bool = False) -> list[Axis]:
+    strides = random_steps(site, "strides", len(space), 0.5)
+    dilations = random_steps(site, "dilations", len(space), 0.3)
     auto_pad = "NOTSET"
     if site.maybe("auto_pad", 0.3):
         auto_pad = site.option("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")

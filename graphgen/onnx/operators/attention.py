@@ -11,9 +11,9 @@ from tensorsmith.graphgen.onnx.dtypes import BOOL, Array
 from tensorsmith.graphgen.onnx.operators.ranking import softmax_along
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape
 from tensorsmith.graphgen.onnx.site import Site
-from tensorsmith.graphgen.onnx.values import MODERATE, Domain, Made, between
+from tensorsmith.graphgen.onnx.values import MODERATE, Custom, Domain, between
 
-_NEW = Made(make=lambda rng, shape: rng.uniform(-3, 3, shape))
+_NEW = Custom(make=lambda rng, shape: rng.uniform(-3, 3, shape))
 
 
 def _by_head(x: Array, heads: int | None) -> Array:
@@ -72,7 +72,7 @@ def attention(query: Array, k: Array, v: Array, *others: Any, call: Call, fp: Ar
 
 
 @operator(
-    "Attention", attention, COMPOSITE.but(single=True, steering=(6,), finite_only=False), weight=4
+    "Attention", attention, COMPOSITE.but(single=True, structural=(6,), finite_only=False), weight=4
 )
 def _attention(site: Site) -> tuple[Shape | None, ...]:
     q = site.operand(rank=(3, 4), domain=MODERATE)

@@ -24,8 +24,8 @@ from tensorsmith.graphgen.onnx.values import (
     MODERATE,
     NONZERO,
     POSITIVE,
+    Custom,
     Domain,
-    Made,
     between,
     exactly,
 )
@@ -151,7 +151,7 @@ _POWER = _INEXACT.but(steps=_power_steps, smooth=True, undefined=_power_undefine
 def _pow(site: Site) -> Shape:
     fractional = site.chance(0.4)
     x = site.operand(domain=POSITIVE if fractional else MODERATE, empty=True)
-    exponents: Domain = Made(make=lambda rng, shape: rng.integers(0, 4, shape))
+    exponents: Domain = Custom(make=lambda rng, shape: rng.integers(0, 4, shape))
     if is_float(x.dtype) and fractional:
         exponents = site.choice((Domain(-3, 3), exactly(0.5), exactly(-1), exactly(-0.5)))
     dtype = x.dtype if site.chance(0.7) or fractional else None

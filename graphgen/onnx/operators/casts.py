@@ -75,7 +75,7 @@ def _first_operand_only(call: Call, poisoned: Any) -> Masks:
     return poisoned[0]
 
 
-@operator("CastLike", cast, _CAST.but(reach=_first_operand_only, steering=()))
+@operator("CastLike", cast, _CAST.but(reach=_first_operand_only, structural=()))
 def _cast_like(site: Site) -> Shape:
     x = site.operand(empty=True)
     site.operand(shape=[None] * site.choice((0, 1, 2)), dtype=site.result_dtype())

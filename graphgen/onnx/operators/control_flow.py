@@ -31,7 +31,7 @@ class _Body:
         site.require(outer.depth < MAX_DEPTH and not (outer.depth and site.chance(0.5)))
         self.context = inner = copy(outer)
         inner.data = outer.data  # one stream of values for both
-        inner.draft, inner.depth, inner.fits_owed = Draft(outer.draft), outer.depth + 1, 0
+        inner.draft, inner.depth, inner.pending_fits = Draft(outer.draft), outer.depth + 1, 0
         inner.values, inner.literals = outer.candidates[:6][::-1], list(outer.literals)
 
     def parameter(self, array: Array, shape: Shape, visible: bool = True) -> Value:
@@ -72,7 +72,7 @@ def _scanned(walker: Walker[Any], body: Graph, slot: int, rows: list[Any], axis:
 
 
 def _existing(site: Site, operand: Operand) -> Value:
-    """A body is built on values, so its operands cannot wait until the rule has ended."""
+    """The operand's value, made at once if it is new: a body cannot wait for the rule's end."""
     if operand.value is None:
         operand.shape = site.fixed_shape(operand.shape)
         operand.value = site.context.new_input(operand)
@@ -87,9 +87,8 @@ def run_if(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> lis
 @operator("If", None, MOVED, walk=run_if)
 def _if(site: Site) -> tuple[Shape, ...]:
     site.operand(shape=[1] if site.chance(0.2) else [])
-    known = site.context.candidates[:3] or [
-        _existing(site, Operand([site.size()], site.result_dtype()))
-    ]
+    known = site.context.candidates[:3]
+    known = known or [_existing(site, Operand([site.size()], site.result_dtype()))]
     captured = [site.choice(known) for _ in range(site.choice((1, 1, 2)))]
     site.require(all(value.dtype in site.schema.allowed["V"] for value in captured))
     for branch in ("then_branch", "else_branch"):

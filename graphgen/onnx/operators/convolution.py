@@ -14,8 +14,8 @@ from tensorsmith.graphgen.onnx.operators._windows import (
     IMAGES,
     Axis,
     axes_of,
-    draw_steps,
-    draw_windows,
+    random_steps,
+    random_windows,
     region,
     sliding_axes,
     state_pads,
@@ -52,7 +52,7 @@ def conv_shapes(site: Site, weights: str, domain: Domain = ANY) -> Shape:
     batch, channels, *space = site.operand(rank=IMAGES).shape
     group = site.attribute("group", site.divisor_of(channels)) if site.chance(0.4) else 1
     filters = group * (site.size() if group == 1 else site.size(1, 3))
-    axes = draw_windows(site, space)
+    axes = random_windows(site, space)
     shape = [filters, channels // group, *(axis.kernel for axis in axes)]
     site.operand(weights, shape=shape, domain=domain)
     return [batch, filters, *(axis.count for axis in axes)]
@@ -120,8 +120,8 @@ def _transposed_terms(call: Call) -> int:
 def _conv_transpose(site: Site) -> Shape:
     batch, channels, *space = site.operand(rank=IMAGES).shape
     group = site.attribute("group", site.divisor_of(channels)) if site.chance(0.4) else 1
-    strides = draw_steps(site, "strides", len(space), 0.6)
-    dilations = draw_steps(site, "dilations", len(space), 0.3)
+    strides = random_steps(site, "strides", len(space), 0.6)
+    dilations = random_steps(site, "dilations", len(space), 0.3)
     axes = [
         Axis(n, site.size(1, 3), s, d) for n, s, d in zip(space, strides, dilations, strict=True)
     ]
@@ -170,7 +170,10 @@ def _col2im(site: Site) -> Shape:
     batch, rows, columns = site.operand(rank=[3]).shape
     area = site.divisor_of(rows)
     site.require(area <= 16)
-    strides, dilations = draw_steps(site, "strides", 2, 0.5), draw_steps(site, "dilations", 2, 0.3)
+    strides, dilations = (
+        random_steps(site, "strides", 2, 0.5),
+        random_steps(site, "dilations", 2, 0.3),
+    )
     block, counts = site.factors(area, 2), site.factors(site.settle(columns), 2)
     axes = [Axis(0, k, s, d) for k, s, d in zip(block, strides, dilations, strict=True)]
     if site.chance(0.4):

@@ -12,7 +12,7 @@ from tensorsmith.graphgen.onnx.dtypes import INT32, INT64, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site, from_rank, replaced
-from tensorsmith.graphgen.onnx.values import ANY, Domain, Made, between, exactly
+from tensorsmith.graphgen.onnx.values import ANY, Custom, Domain, between, exactly
 
 
 def gather(x: Array, indices: Array, axis: int) -> Array:
@@ -53,13 +53,13 @@ def gather_nd(x: Array, indices: Array, batch_dims: int = 0) -> Array:
     return x[(*batches, *np.moveaxis(indices, -1, 0))]
 
 
-def _coordinates(sizes: list[int], distinct: bool, negative: bool) -> Made:
+def _coordinates(sizes: list[int], distinct: bool, negative: bool) -> Custom:
     def make(rng: np.random.Generator, shape: Any) -> Array:
         flat = rng.choice(prod(sizes), prod(shape[:-1]), replace=not distinct)
         points = np.stack(np.unravel_index(flat, sizes), -1)
         return points - negative * rng.integers(0, 2, points.shape) * np.array(sizes)
 
-    return Made(make=make)
+    return Custom(make=make)
 
 
 @operator("GatherND", gather_nd, MOVED)
@@ -131,7 +131,7 @@ define("Scatter", None, scatter, _SCATTER)
 
 
 def _overwrites(site: Site, dtype: Any) -> bool:
-    """Draws the reduction, and says whether indices must therefore be distinct."""
+    """Chooses the reduction, and says whether indices must therefore be distinct."""
     reductions = ["none", "add", "mul", *["max", "min"] * (site.opset >= 18)]
     reduction = site.option("reduction", *reductions) if dtype.kind != "b" else None
     return reduction in (None, "none") and not site.context.options.undefined
@@ -148,7 +148,7 @@ def _scatter_elements(site: Site) -> Shape:
         order = rng.random(replaced(shape, axis, reach)).argsort(axis)
         return order.take(range(shape[axis]), axis)
 
-    domain = Made(make=distinct) if _overwrites(site, x.dtype) else site.indices(x.shape[axis])
+    domain = Custom(make=distinct) if _overwrites(site, x.dtype) else site.indices(x.shape[axis])
     site.operand(shape=shape, domain=domain)
     site.operand(shape=shape)
     return x.shape
@@ -195,7 +195,7 @@ def one_hot(indices: Array, depth: Array, values: Array, axis: int) -> Array:
     return np.where(whole == along(np.arange(count), axis, whole.ndim), values[1], values[0])
 
 
-@operator("OneHot", one_hot, MOVED.but(steering=(0, 1)))
+@operator("OneHot", one_hot, MOVED.but(structural=(0, 1)))
 def _one_hot(site: Site) -> Shape:
     depth = site.rng.randint(1, 9)
     dtype = (INT32, INT64) if site.chance(0.7) else None
@@ -224,6 +224,6 @@ def non_zero(x: Array) -> Array:
     return np.array(np.nonzero(x), INT64) if x.ndim else np.zeros((0, int(x != 0)), INT64)
 
 
-@operator("NonZero", non_zero, MOVED.but(steering=(0,), steps=jumps(np.sign)), weight=0.6)
+@operator("NonZero", non_zero, MOVED.but(structural=(0,), steps=jumps(np.sign)), weight=0.6)
 def _non_zero(site: Site) -> Shape:
     return [site.operand(rank=from_rank(1)).rank, site.context.symbols.data_dependent()]

@@ -17,12 +17,12 @@ def _any_change(low: Call, high: Call) -> Masks:
 
 _NORMWISE = Accuracy(reach=Reach.EVERYWHERE, single=True, finite_only=True)
 _DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
-_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, steering=(0, 1, 2, 3, 4))
+_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, structural=(0, 1, 2, 3, 4))
 
 for _name in ("DFT", "STFT", "MelWeightMatrix"):
     define(_name, None, None, _NORMWISE)
 for _name in ("RoiAlign", "MaxRoiPool", "Upsample"):
-    define(_name, None, None, _NORMWISE.but(steering=(1, 2)))
+    define(_name, None, None, _NORMWISE.but(structural=(1, 2)))
 for _name in ("MaxUnpool", "Pack", "Unpack", "TfIdfVectorizer", "StringConcat", "RegexFullMatch"):
     define(_name, None, None, _DISCRETE)
 for _name in ("Unique", "NonMaxSuppression", "StringNormalizer", "StringSplit"):

@@ -13,7 +13,7 @@ from tensorsmith.graphgen.onnx.dtypes import FLOAT64, INT64, Array, limits
 from tensorsmith.graphgen.onnx.operators._windows import (
     IMAGES,
     Axis,
-    draw_windows,
+    random_windows,
     sliding_axes,
     windows,
 )
@@ -50,7 +50,7 @@ def _has_empty_windows(call: Call) -> Masks:
 
 def _pooled(site: Site) -> Shape:
     batch, channels, *space = site.operand(rank=IMAGES).shape
-    return [batch, channels, *(axis.count for axis in draw_windows(site, space, pooling=True))]
+    return [batch, channels, *(axis.count for axis in random_windows(site, space, pooling=True))]
 
 
 @reads(*_GEOMETRY)

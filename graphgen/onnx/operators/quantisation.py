@@ -25,20 +25,20 @@ from tensorsmith.graphgen.onnx.operators.convolution import GEOMETRY, conv_shape
 from tensorsmith.graphgen.onnx.operators.linear import matmul_shapes
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, ceil_div
 from tensorsmith.graphgen.onnx.site import Site, replaced
-from tensorsmith.graphgen.onnx.values import Domain, Made, between, exactly
+from tensorsmith.graphgen.onnx.values import Custom, Domain, between, exactly
 
-_REQUANTISED = Accuracy(staircase=True, steering=(), single=True, overflows=False)
+_REQUANTISED = Accuracy(staircase=True, structural=(), single=True, overflows=False)
 _ZERO_POINTS = between(-8, 8)
 # Without VNNI, x86 sums pairs of 8-bit products in 16 bits. Runtimes document that weights
 # wider than 7 bits can then saturate, so a difference there would be no news.
 _WEIGHTS = Domain(-64, 63)
 
 
-def _scales(low: float, high: float) -> Made:
-    return Made(make=lambda rng, shape: np.exp(rng.uniform(np.log(low), np.log(high), shape)))
+def _scales(low: float, high: float) -> Custom:
+    return Custom(make=lambda rng, shape: np.exp(rng.uniform(np.log(low), np.log(high), shape)))
 
 
-def _draw_scale(site: Site, name: str, shape: Shape, dtype: DType | None = None) -> None:
+def _random_scale(site: Site, name: str, shape: Shape, dtype: DType | None = None) -> None:
     power_of_two = site.chance(0.3)
     domain = exactly(2.0 ** -site.choice(range(5))) if power_of_two else _scales(0.02, 0.5)
     site.setting(name, shape, domain, dtype)
@@ -79,7 +79,7 @@ def _granularity(site: Site, shape: Shape) -> Shape:
 def _quantize(site: Site) -> Shape:
     x = site.operand(dtype=[d for d in site.schema.allowed["T1"] if d != INT32])
     shape = _granularity(site, x.shape)
-    _draw_scale(site, "y_scale", shape, x.dtype)
+    _random_scale(site, "y_scale", shape, x.dtype)
     dtype = site.result_dtype()
     if site.maybe("output_dtype", 0.25):
         site.attribute("output_dtype", to_code(dtype))
@@ -101,7 +101,7 @@ def _dequantised(fp: Arithmetic, y: Array, call: Call, run: Any) -> Array:
     return fp.summed(y, lambda: run(call.on([np.abs(1.0 * x), np.abs(scale), offset]))[0], 2)
 
 
-_DEQUANTISED = ROUNDED.but(disturb=_dequantised, reach=Reach.KERNEL, steering=(), single=True)
+_DEQUANTISED = ROUNDED.but(disturb=_dequantised, reach=Reach.KERNEL, structural=(), single=True)
 
 
 @operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, qdq_role="dequantise")
@@ -109,7 +109,7 @@ def _dequantize(site: Site) -> Shape:
     x = site.operand()
     shape = _granularity(site, x.shape)
     dtype = site.result_dtype() if site.opset >= 19 else FLOAT32
-    _draw_scale(site, "x_scale", shape, dtype)
+    _random_scale(site, "x_scale", shape, dtype)
     if x.dtype != INT32 and site.maybe("x_zero_point", 0.7):
         site.setting("x_zero_point", shape, _ZERO_POINTS)
     if site.maybe("output_dtype", 0.2):
@@ -169,7 +169,7 @@ def matmul_integer(a: Array, b: Array, a_zero: Any = None, b_zero: Any = None) -
     return np.asarray(_centred(a, a_zero, -2) @ _centred(b, b_zero, -1))
 
 
-@operator("MatMulInteger", matmul_integer, MOVED.but(steering=()), weight=4)
+@operator("MatMulInteger", matmul_integer, MOVED.but(structural=()), weight=4)
 def _matmul_integer(site: Site) -> Shape:
     shape = matmul_shapes(site, "A", "B", _WEIGHTS)
     b = site.operands[1]
@@ -188,7 +188,7 @@ def conv_integer(
     return convolve(call.node, _centred(x, x_zero, 1), _centred(w, w_zero, 0))
 
 
-@operator("ConvInteger", conv_integer, MOVED.but(steering=()), weight=6, window_operand=1)
+@operator("ConvInteger", conv_integer, MOVED.but(structural=()), weight=6, window_operand=1)
 def _conv_integer(site: Site) -> Shape:
     shape = conv_shapes(site, "w", _WEIGHTS)
     for name in ("x_zero_point", "w_zero_point"):
@@ -216,10 +216,10 @@ def qlinear_conv(*operands: Any, call: Call, fp: Arithmetic) -> Array:
     return _to_steps(real, y_zero, call.result_dtypes[0], fp)
 
 
-def _draw_parameters(site: Site, names: str, weight_scales: Shape) -> None:
+def _random_parameters(site: Site, names: str, weight_scales: Shape) -> None:
     dtype = site.result_dtype([site.types["T1"]] if site.chance(0.9) else [INT8, UINT8])
     for name, shape in zip(names, ([], weight_scales, []), strict=True):
-        _draw_scale(site, f"{name}_scale", shape)
+        _random_scale(site, f"{name}_scale", shape)
         zero = exactly(site.choice((0, 0, 1, 5)))  # the same for every channel, as runtimes need
         site.setting(f"{name}_zero_point", shape, zero, dtype if name == "y" else None)
 
@@ -227,14 +227,14 @@ def _draw_parameters(site: Site, names: str, weight_scales: Shape) -> None:
 @operator("QLinearMatMul", qlinear_matmul, _REQUANTISED, weight=4)
 def _qlinear_matmul(site: Site) -> Shape:
     shape = matmul_shapes(site, "a", "b", _WEIGHTS)
-    _draw_parameters(site, "aby", [])
+    _random_parameters(site, "aby", [])
     return shape
 
 
 @operator("QLinearConv", qlinear_conv, _REQUANTISED, weight=6, window_operand=3)
 def _qlinear_conv(site: Site) -> Shape:
     shape = conv_shapes(site, "w", _WEIGHTS)
-    _draw_parameters(site, "xwy", [shape[1]] if site.chance(0.4) else [])
+    _random_parameters(site, "xwy", [shape[1]] if site.chance(0.4) else [])
     if site.maybe("B"):
         site.setting("B", [shape[1]], between(-100, 100))
     return shape

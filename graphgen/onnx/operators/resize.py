@@ -151,7 +151,7 @@ def _undefined(call: Call) -> Masks:
     return mask
 
 
-def _draw_sizes(site: Site, lengths: Shape, policy: str) -> list[Dim]:
+def _random_sizes(site: Site, lengths: Shape, policy: str) -> list[Dim]:
     """The `sizes` to ask for, and what comes of them."""
     asked = [site.size(1, 2 * length + 2) for length in lengths]
     if policy == "stretch":
@@ -167,7 +167,10 @@ def _draw_sizes(site: Site, lengths: Shape, policy: str) -> list[Dim]:
 
 
 @operator(
-    "Resize", resize, COMPOSITE.but(undefined=_undefined, steering=(1, 2, 3), single=True), weight=3
+    "Resize",
+    resize,
+    COMPOSITE.but(undefined=_undefined, structural=(1, 2, 3), single=True),
+    weight=3,
 )
 def _resize(site: Site) -> Shape:
     x = site.operand(rank=[4] if site.chance(0.5) else range(1, 6))
@@ -205,7 +208,7 @@ def _resize(site: Site) -> Shape:
         policy = site.attribute(
             "keep_aspect_ratio_policy", site.choice(("not_larger", "not_smaller"))
         )
-    asked, spelled = _draw_sizes(site, lengths, policy), list(x.shape)
+    asked, spelled = _random_sizes(site, lengths, policy), list(x.shape)
     for axis, size, result in zip(changed, *asked, strict=True):
         spelled[axis], shape[axis] = size, result
     site.integers("sizes", [spelled[axis] for axis in axes])

@@ -84,7 +84,7 @@ def _between_two_pixels(low: Call, high: Call) -> Masks:
 
 _SAMPLED = COMPOSITE.but(
     single=True,
-    steering=(),
+    structural=(),
     steps=_between_two_pixels,
     undefined=lambda call: _between_two_pixels(call, call),
 )

@@ -12,7 +12,7 @@ from tensorsmith.graphgen.onnx.walker import Scope, Walker
 
 
 def _define(name: str, walk: Walk) -> None:
-    define(name, None, None, MOVED.but(steering=()), walk=walk)
+    define(name, None, None, MOVED.but(structural=()), walk=walk)
 
 
 def _position(walker: Walker[Any], length: int, given: Any, last: int) -> int:

@@ -58,7 +58,7 @@ def constant_of_shape(shape: Array, value: Array | None = None) -> Array:
 
 
 @operator(
-    "ConstantOfShape", constant_of_shape, MOVED.but(steering=(0,)), takes_shape=True, expands=True
+    "ConstantOfShape", constant_of_shape, MOVED.but(structural=(0,)), takes_shape=True, expands=True
 )
 def _constant_of_shape(site: Site) -> Shape:
     shape = site.context.familiar_shape() or [site.size() for _ in range(site.choice((0, 1, 2, 3)))]
@@ -78,7 +78,7 @@ def range_(start: Array, limit: Array, delta: Array, fp: Arithmetic, stash_type:
     return fp.summed(first + steps, lambda: abs(first) + np.abs(steps), len(steps))
 
 
-@operator("Range", range_, SUMMED.but(steering=(0, 1, 2)))
+@operator("Range", range_, SUMMED.but(structural=(0, 1, 2)))
 def _range(site: Site) -> Shape:
     dtype = site.result_dtype()
     count = site.size()

@@ -10,7 +10,7 @@ from math import prod
 
 from tensorsmith.graphgen.modules import import_all
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.drawn import draw_rank
+from tensorsmith.graphgen.onnx.building.random_site import random_rank
 from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOATS, SIGNED, UNSIGNED, DType
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
@@ -54,7 +54,7 @@ class Pattern:
         return result
 
     def attach(self, g: Composer) -> Tensor:
-        """To a value that it takes, to one that z3 reshapes for it, or else to a new input."""
+        """Applies it to a value that it takes, to one that z3 reshapes, or to a new input."""
         builder = g.builder
         builder.rank_candidates(None)
         for value in builder.candidates:
@@ -63,8 +63,8 @@ class Pattern:
         present = [value.dtype for value in builder.candidates if value.dtype in self.dtypes]
         if present and builder.options.solver and g.chance(0.4):
             builder.remaining = 1
-            fitted = builder.fit(Operand(self._draw_shape(g), present[0]), [])
-            builder.fits_owed = 0
+            fitted = builder.fit(Operand(self._random_shape(g), present[0]), [])
+            builder.pending_fits = 0
             if fitted is not None and self.domain.admits(fitted):
                 return self.apply(g, Tensor(g, fitted))
         return self.apply(g, self.new_input(g))
@@ -72,13 +72,13 @@ class Pattern:
     def new_input(self, g: Composer) -> Tensor:
         allowed = [dtype for dtype in self.dtypes if dtype in g.builder.dtypes]
         usual = FLOAT32 in allowed and g.chance(0.55)  # most fusions are written for it alone
-        dtype = FLOAT32 if usual else g.builder.draw_dtype(allowed)
-        return g.input(*self._draw_shape(g), dtype=dtype, domain=self.domain)
+        dtype = FLOAT32 if usual else g.builder.random_dtype(allowed)
+        return g.input(*self._random_shape(g), dtype=dtype, domain=self.domain)
 
-    def _draw_shape(self, g: Composer) -> list[int]:
+    def _random_shape(self, g: Composer) -> list[int]:
         if self.shape:
             return self.shape(g)
-        rank = draw_rank(g.rng, self.ranks)
+        rank = random_rank(g.rng, self.ranks)
         if g.chance(0.2):  # equal sizes let a rewrite that mixes up two axes get past its checks
             return [g.choice(2, 3, 4) if rank < 5 else 2] * rank
         shape = [g.size() for _ in range(rank)]
@@ -95,7 +95,7 @@ def pattern(
     weight: float = 1.0,
     symbolic: bool = False,
 ) -> Callable[[Formula], Formula]:
-    """The arguments describe the tensor that the formula starts from."""
+    """Registers a formula. The arguments describe the tensor that it starts from."""
 
     def register(formula: Formula) -> Formula:
         name = formula.__name__

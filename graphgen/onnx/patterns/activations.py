@@ -14,7 +14,7 @@ def activation(g: Composer, x: Tensor) -> Tensor:
     """One of those that kernels take in as their last step."""
     if g.chance(0.12):
         return g.choice(gelu, swish, hard_swish)(g, x)
-    return g.draw(g.choice(*(SIMPLE if g.chance(0.8) else OTHERS)), x)
+    return g.random(g.choice(*(SIMPLE if g.chance(0.8) else OTHERS)), x)
 
 
 def _halved_product(g: Composer, x: Tensor, gate: Tensor) -> Tensor:
@@ -41,7 +41,7 @@ def tanh_gelu(g: Composer, x: Tensor) -> Tensor:
 def biased_gelu(g: Composer, x: Tensor) -> Tensor:
     biased = x + g.bias(x)
     if g.opset >= 20 and g.chance(0.5):
-        return g.draw("Gelu", biased)
+        return g.random("Gelu", biased)
     return g.choice(gelu, gelu, tanh_gelu)(g, biased)
 
 
@@ -66,7 +66,7 @@ def hard_swish(g: Composer, x: Tensor) -> Tensor:
 def clamps(g: Composer, x: Tensor) -> Tensor:
     steps = (
         lambda y: g.Relu(y),
-        lambda y: g.draw("Clip", y),
+        lambda y: g.random("Clip", y),
         lambda y: g.Max(y, g.weights()),
         lambda y: g.Min(y, g.weights()),
     )
@@ -93,9 +93,9 @@ def prepared_softmax(g: Composer, x: Tensor) -> Tensor:
         lambda: x + g.operand(*trailing),
         lambda: g.Where(g.Greater(g.input(*trailing), -1), x, -1e4),
     )()
-    return g.draw(g.choice("Softmax", "Softmax", "LogSoftmax"), scores)
+    return g.random(g.choice("Softmax", "Softmax", "LogSoftmax"), scores)
 
 
 @pattern(weight=0.4)
 def residual_dropout(g: Composer, x: Tensor) -> Tensor:
-    return g.draw("Dropout", x + g.bias(x)) + g.operand(*x.shape)
+    return g.random("Dropout", x + g.bias(x)) + g.operand(*x.shape)

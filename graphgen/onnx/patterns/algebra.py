@@ -34,7 +34,7 @@ def idle_node(g: Composer, x: Tensor) -> Tensor:
     zeros = [0] * y.rank
     y = g.choice(
         lambda: g.Identity(y),
-        lambda: g.draw("Dropout", y),
+        lambda: g.random("Dropout", y),
         lambda: g.Cast(y, to=to_code(y.dtype)),
         lambda: g.Expand(y, g.choice(y.shape, [1] * y.rank, y.shape[-1:], [1])),
         lambda: g.Slice(y, [0], [2**63 - 1], [g.axis(y)], *[[1]] * g.choice(0, 1)),
@@ -61,7 +61,7 @@ def reassociation(g: Composer, x: Tensor) -> Tensor:
         shape = x.shape[g.rng.randint(0, x.rank) :] if g.chance(0.4) else []
         operands = [x, g.weights(*shape, domain=NONZERO)]
         op = g.choice("Add", "Sub", "Mul", "Mul", "Div", "Div", "Max", "Min")
-        x = g.draw("Mod", x) if g.chance(0.1) else g.node(op, *operands[:: g.choice(1, 1, -1)])
+        x = g.random("Mod", x) if g.chance(0.1) else g.node(op, *operands[:: g.choice(1, 1, -1)])
     return x
 
 
@@ -91,7 +91,7 @@ def inverse_pair(g: Composer, x: Tensor) -> Tensor:
 @pattern(rank=ANY_RANK, dtypes=NUMBERS)
 def negated_condition(g: Composer, x: Tensor) -> Tensor:
     comparison = g.choice("Less", "Greater", "Equal", "LessOrEqual")
-    holds = g.input(*x.shape, dtype=BOOL) if g.chance(0.5) else g.draw(comparison, x)
+    holds = g.input(*x.shape, dtype=BOOL) if g.chance(0.5) else g.random(comparison, x)
     negated = g.Not(holds)
     for _ in range(g.choice(1, 1, 2)):
         x = g.Where(negated, x, g.operand(*x.shape))
@@ -102,8 +102,8 @@ def negated_condition(g: Composer, x: Tensor) -> Tensor:
 def cast_chain(g: Composer, x: Tensor) -> Tensor:
     y = g.follow(x) if g.chance(0.3) else x
     for _ in range(g.choice(1, 1, 2)):
-        y = g.draw("Cast", y)
-    y = g.Cast(y, to=to_code(x.dtype)) if g.chance(0.6) else g.draw("Cast", y)
+        y = g.random("Cast", y)
+    y = g.Cast(y, to=to_code(x.dtype)) if g.chance(0.6) else g.random("Cast", y)
     return g.follow(y) if g.chance(0.4) else y
 
 
@@ -132,7 +132,7 @@ def generated_operand(g: Composer, x: Tensor) -> Tensor:
     else:
         y = _filled(g, x, g.choice(0, 1, 2, 3))
     for _ in range(g.choice(1, 2, 2)):
-        y = g.draw("Cast", y) if g.chance(0.5) else g.follow(y)
+        y = g.random("Cast", y) if g.chance(0.5) else g.follow(y)
     return g.Cast(y, to=to_code(x.dtype)) + x if g.chance(0.5) else y
 
 
@@ -140,5 +140,5 @@ def generated_operand(g: Composer, x: Tensor) -> Tensor:
 def twins(g: Composer, x: Tensor) -> Tensor:
     """One operator twice on one tensor, with settings that may or may not be the same."""
     first = g.follow(x)
-    second = g.draw(g.builder.draft.nodes[-1].op, x)
+    second = g.random(g.builder.draft.nodes[-1].op, x)
     return g.follow(first, second)

@@ -28,7 +28,7 @@ def _epilogue(g: Composer, y: Tensor) -> Tensor:
 
 @pattern(rank=IMAGES, weight=4)
 def conv_and_more(g: Composer, x: Tensor) -> Tensor:
-    y = g.draw("Conv" if g.chance(0.9) else "ConvTranspose", x)
+    y = g.random("Conv" if g.chance(0.9) else "ConvTranspose", x)
     for _ in range(g.choice(1, 1, 2)):
         y = _epilogue(g, y)
     return y
@@ -38,7 +38,7 @@ def conv_and_more(g: Composer, x: Tensor) -> Tensor:
 def padded_window(g: Composer, x: Tensor) -> Tensor:
     sides = [[0, 0, *(g.choice(0, 1, 1, 2) for _ in x.shape[2:])] for _ in range(2)]
     padded = g.Pad(x, sides[0] + sides[1], *([0] if g.chance(0.4) else []))
-    return g.draw(g.choice("Conv", "MaxPool", "AveragePool", "AveragePool", "LpPool"), padded)
+    return g.random(g.choice("Conv", "MaxPool", "AveragePool", "AveragePool", "LpPool"), padded)
 
 
 def _blocked_shape(g: Composer) -> list[int]:
@@ -66,14 +66,14 @@ def blocked_network(g: Composer, x: Tensor) -> Tensor:
     pools = ("MaxPool", "AveragePool", "GlobalAveragePool", "GlobalMaxPool")
     steps = (
         lambda y: _blocked_conv(g, y),
-        lambda y: g.draw("Conv", y),
+        lambda y: g.random("Conv", y),
         lambda y: _epilogue(g, y),
-        lambda y: g.draw(g.choice(*pools), y),
+        lambda y: g.random(g.choice(*pools), y),
         lambda y: g.node(g.choice("Add", "Add", "Sum", "Mul"), y, beside(y)),
         lambda y: y * g.Sigmoid(g.GlobalAveragePool(y)),
         lambda y: y + g.GlobalMaxPool(beside(y)),
         lambda y: g.Concat(y, beside(y), axis=g.choice(1, 1, -3, 2)),
-        lambda y: g.draw("Resize", y),
+        lambda y: g.random("Resize", y),
         lambda y: _upsampled(g, y),
         lambda y: g.Transpose(y, perm=TO_LAST),
     )
@@ -97,14 +97,14 @@ def _upsampled(g: Composer, x: Tensor) -> Tensor:
 
 @pattern(rank=[4], weight=1.5)
 def channels_last_network(g: Composer, x: Tensor) -> Tensor:
-    y = g.draw(g.choice("Conv", "Conv", "MaxPool", "AveragePool"), g.Transpose(x, perm=TO_FIRST))
+    y = g.random(g.choice("Conv", "Conv", "MaxPool", "AveragePool"), g.Transpose(x, perm=TO_FIRST))
     return g.Transpose(_epilogue(g, y) if g.chance(0.5) else y, perm=TO_LAST)
 
 
 @pattern(rank=[4], weight=3)
 def conv_and_any(g: Composer, x: Tensor) -> Tensor:
     """A change of layout must be carried through every operator that follows."""
-    return g.follow(g.draw("Conv", x))
+    return g.follow(g.random("Conv", x))
 
 
 @pattern(rank=[4], weight=0.5)

@@ -14,7 +14,7 @@ LONGEST_BODY = 32
 def function_body(g: Composer, x: Tensor) -> Tensor:
     """The operator stays beside its body, so both are compiled."""
     defined = [entry.name for entry, schema in g.builder.menu[0] if schema.has_body]
-    g.draw(g.choice(*defined), x)
+    g.random(g.choice(*defined), x)
     node, known = g.builder.draft.nodes[-1], g.builder.draft.values
     operands = [known.get(name) for name in node.inputs]
     try:

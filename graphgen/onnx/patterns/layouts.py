@@ -25,12 +25,12 @@ def transposed_around(g: Composer, x: Tensor) -> Tensor:
     for _ in range(g.choice(0, 1, 1, 1, 1, 2)):
         luck = g.rng.random()
         if luck < 0.7:
-            y = g.draw(g.choice(*BY_AXIS), y)
+            y = g.random(g.choice(*BY_AXIS), y)
         else:
             y = g.follow(y) if luck < 0.9 else nested(g, y)
     if y.rank == x.rank and g.chance(0.7):
         return g.Transpose(y, perm=[order.index(axis) for axis in range(x.rank)])
-    return g.draw("Transpose", y) if g.chance(0.6) else y
+    return g.random("Transpose", y) if g.chance(0.6) else y
 
 
 @pattern(rank=range(2, 5), dtypes=NUMBERS, weight=1.5)
@@ -47,17 +47,17 @@ def joined_transposes(g: Composer, x: Tensor) -> Tensor:
 def reshape_chain(g: Composer, x: Tensor) -> Tensor:
     y = x
     for _ in range(g.choice(1, 2, 2, 3)):
-        y = g.draw(g.choice(*RESHAPES), y)
+        y = g.random(g.choice(*RESHAPES), y)
     y = g.follow(y) if g.chance(0.2) else y
     back = g.chance(0.4) and prod(y.shape) == prod(x.shape)
-    return g.Reshape(y, x.shape) if back else g.draw("Reshape", y)
+    return g.Reshape(y, x.shape) if back else g.random("Reshape", y)
 
 
 @pattern(dtypes=GENERATED, weight=2)
 def repeated_movement(g: Composer, x: Tensor) -> Tensor:
     """Two of a kind in a row, which may be merged."""
     op = g.choice("Slice", "Slice", "Gather", "Pad", "Tile", "Expand", "Concat", *REDUCTIONS[:3])
-    return g.draw(op, g.draw(op, x))
+    return g.random(op, g.random(op, x))
 
 
 @pattern(dtypes=GENERATED, weight=1.5)
@@ -125,17 +125,17 @@ def channel_shuffle(g: Composer, x: Tensor) -> Tensor:
 @pattern(rank=range(1, 5), dtypes=NUMBERS, weight=2)
 def reduced_view(g: Composer, x: Tensor) -> Tensor:
     """A reduction fused with a view must count in the view's order, not the memory's."""
-    y = g.draw(g.choice("Transpose", "Transpose", "Slice", "Expand", "Pad", "Concat"), x)
-    y = g.draw(g.choice("Neg", "Abs", "Relu", "Mul", "Add"), y) if g.chance(0.6) else y
+    y = g.random(g.choice("Transpose", "Transpose", "Slice", "Expand", "Pad", "Concat"), x)
+    y = g.random(g.choice("Neg", "Abs", "Relu", "Mul", "Add"), y) if g.chance(0.6) else y
     y = g.Reshape(y, [-1]) if g.chance(0.3) else y
-    return g.draw(g.choice(*REDUCTIONS, "ArgMax", "ArgMin", "ArgMax", "CumSum", "TopK"), y)
+    return g.random(g.choice(*REDUCTIONS, "ArgMax", "ArgMin", "ArgMax", "CumSum", "TopK"), y)
 
 
 @pattern(dtypes=NUMBERS, weight=3)
 def shared_buffer(g: Composer, x: Tensor) -> Tensor:
     """A tensor, or a view of it, is still needed after a step that could overwrite it."""
-    held = g.draw(g.choice("Add", "Mul", "Neg", "Relu", "Sub"), x)
-    view = g.draw(g.choice(*RESHAPES, "Transpose", "Identity", "Expand", "Slice"), held)
+    held = g.random(g.choice("Add", "Mul", "Neg", "Relu", "Sub"), x)
+    view = g.random(g.choice(*RESHAPES, "Transpose", "Identity", "Expand", "Slice"), held)
     first, second = (held, view)[:: g.choice(1, -1)]
-    changed = g.draw(g.choice("Add", "Mul", "Sub", "Div", "Relu", "Sigmoid", "ScatterND"), first)
+    changed = g.random(g.choice("Add", "Mul", "Sub", "Div", "Relu", "Sigmoid", "ScatterND"), first)
     return g.follow(second, changed)

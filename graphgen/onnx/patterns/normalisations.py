@@ -55,7 +55,7 @@ def normalised(g: Composer, x: Tensor) -> Tensor:
     if g.opset < 17 or g.chance(0.1):
         return layer_norm(g, x)
     if g.chance(0.3):
-        return g.draw("LayerNormalization", x)
+        return g.random("LayerNormalization", x)
     return g.LayerNormalization(x, g.bias(x), g.bias(x), axis=-1, epsilon=_epsilon(g))
 
 
@@ -87,7 +87,7 @@ def spelled_group_norm(g: Composer, x: Tensor) -> Tensor:
 def batch_norm(g: Composer, x: Tensor) -> Tensor:
     g.require(x.rank > 1)
     if g.chance(0.3):
-        return g.draw("BatchNormalization", x)
+        return g.random("BatchNormalization", x)
     scale, bias, mean = (g.weights(x.shape[1]) for _ in range(3))
     variance = g.weights(x.shape[1], domain=POSITIVE)
     return g.BatchNormalization(x, scale, bias, mean, variance, epsilon=_epsilon(g))

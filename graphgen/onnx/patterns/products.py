@@ -33,7 +33,7 @@ def linear(g: Composer, x: Tensor) -> Tensor:
 
 @pattern(rank=[2], weight=1.5)
 def gemm_and_more(g: Composer, x: Tensor) -> Tensor:
-    y = g.draw("Gemm", x)
+    y = g.random("Gemm", x)
     return g.choice(
         lambda: activation(g, y),
         lambda: activation(g, y),

@@ -79,7 +79,7 @@ def _bias(g: Composer, count: int, scale: Any) -> Tensor:
 def _finish(g: Composer, grid: Grid, y: Tensor) -> Tensor:
     if y.dtype != g.dtype:
         return y
-    y = g.draw(g.choice("Relu", "Clip"), y) if g.chance(0.2) else y
+    y = g.random(g.choice("Relu", "Clip"), y) if g.chance(0.2) else y
     return grid.round(g, y) if g.chance(0.6) else grid.quantise(g, y)
 
 
@@ -88,7 +88,7 @@ def quantised_operator(g: Composer, x: Tensor) -> Tensor:
     grid = _grid(g)
     op = g.choice(*MOVERS, *MORE_MOVERS, *KERNELS, *KERNELS)
     after = grid if op not in KERNELS and g.chance(0.7) else _grid(g, grid.dtype)
-    return _finish(g, after, g.draw(op, grid.round(g, x)))
+    return _finish(g, after, g.random(op, grid.round(g, x)))
 
 
 @pattern(rank=range(1, 5), dtypes=SCALED, domain=MODERATE, weight=2)
@@ -145,9 +145,9 @@ def moved_before_quantising(g: Composer, x: Tensor) -> Tensor:
     """The rounding may be copied to the other side of a node that only moves elements."""
     grid = _grid(g)
     if g.chance(0.5):
-        return grid.quantise(g, g.draw(g.choice(*MOVERS), x))
+        return grid.quantise(g, g.random(g.choice(*MOVERS), x))
     shared = grid.round(g, x)
-    g.draw(g.choice(*MOVERS), shared)
+    g.random(g.choice(*MOVERS), shared)
     return g.follow(shared)
 
 

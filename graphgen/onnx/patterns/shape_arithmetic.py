@@ -29,19 +29,19 @@ def reshape_by_own_sizes(g: Composer, x: Tensor) -> Tensor:
 
 @pattern(dtypes=GENERATED, weight=1.5)
 def shape_of_a_result(g: Composer, x: Tensor) -> Tensor:
-    y = g.draw(g.choice("Cast", "Cast", "Transpose", "Reshape", "Expand", "Neg"), x)
-    return g.follow(g.draw(g.choice("Shape", "Shape", "Size"), y))
+    y = g.random(g.choice("Cast", "Cast", "Transpose", "Reshape", "Expand", "Neg"), x)
+    return g.follow(g.random(g.choice("Shape", "Shape", "Size"), y))
 
 
 @pattern(dtypes=NUMBERS, weight=3)
 def size_as_data(g: Composer, x: Tensor) -> Tensor:
     """Importers keep sizes apart from tensors, with arithmetic of their own."""
-    y = g.draw("Shape", x) if g.chance(0.6) else _size(g, x, g.rng.randrange(x.rank))
+    y = g.random("Shape", x) if g.chance(0.6) else _size(g, x, g.rng.randrange(x.rank))
     g.dtype = INT64
     for _ in range(g.choice(1, 1, 2)):
         ops = ("Add", "Sub", "Mul", "Div", "Mod", "Neg", "Cast", "Slice", "Gather", "Max", "Equal")
         y = (
-            g.draw(g.choice(*ops, "Concat", "ReduceProd", "Where"), y)
+            g.random(g.choice(*ops, "Concat", "ReduceProd", "Where"), y)
             if g.chance(0.8)
             else g.follow(y)
         )

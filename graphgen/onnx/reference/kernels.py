@@ -23,7 +23,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     to_code,
 )
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.registry import steering
+from tensorsmith.graphgen.onnx.registry import structural
 
 
 def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
@@ -106,8 +106,8 @@ def compute(entry: Operator, call: Call, fp: Arithmetic = PLAIN) -> Results:
 
 
 def as_floats(call: Call) -> list[Any]:
-    """The operands, with all but the steering ones as float64."""
-    kept, operands = steering(call.node), enumerate(call.operands)
+    """The operands, with all but the structural ones as float64."""
+    kept, operands = structural(call.node), enumerate(call.operands)
     return [x if x is None or slot in kept else x.astype(FLOAT64) for slot, x in operands]
 
 
@@ -127,27 +127,27 @@ def undefined_elements(entry: Operator, call: Call, results: Results) -> list[Ar
     if accuracy.undefined is not None:
         masks = per_result(accuracy.undefined(call), results)
     if is_integer(call.result_dtypes[0]):
-        (spoilt,) = per_result(_spoilt_integers(entry, call, results[0]), results[:1])
-        if spoilt is not None:
-            masks[0] = spoilt if masks[0] is None else masks[0] | spoilt
+        (undefined,) = per_result(_undefined_integers(entry, call, results[0]), results[:1])
+        if undefined is not None:
+            masks[0] = undefined if masks[0] is None else masks[0] | undefined
     return masks
 
 
-def _spoilt_integers(entry: Operator, call: Call, result: Array) -> Array | None:
+def _undefined_integers(entry: Operator, call: Call, result: Array) -> Array | None:
     """ONNX says neither how integer arithmetic overflows, nor how it rounds a fraction."""
     accuracy = entry.accuracy
     lowest, highest = limits(call.result_dtypes[0])
-    spoilt = None
+    undefined = None
     if result.dtype == FLOAT64:  # it was computed in floats
         held = (result >= max(lowest, -(2**53))) & (result <= min(highest, 2**53 - 1))
-        spoilt = ~held | (result != np.trunc(result))
+        undefined = ~held | (result != np.trunc(result))
     if not accuracy.overflows or entry.kernel is None:
-        return spoilt
+        return undefined
     fp = PLAIN if accuracy.reach is Reach.ELEMENTWISE else WholeNumbers(highest)
     shadow = compute(entry, call.on(as_floats(call)), fp)[0]
     # A result that wrapped is off by the dtype's whole range, which float64 cannot miss.
     wrapped = ~(np.abs(shadow - result.astype(call.result_dtypes[0])) < highest / 2)
-    return wrapped if spoilt is None else spoilt | wrapped
+    return wrapped if undefined is None else undefined | wrapped
 
 
 def run_on_onnx_reference(call: Call) -> Results:

@@ -28,7 +28,7 @@ class Symbols:
         self.depends_on_data = False
         self._awaited: set[Expression] = set()
 
-    def sprinkle(self, shape: Sequence[int]) -> list[Dim]:
+    def with_symbols(self, shape: Sequence[int]) -> list[Dim]:
         """The shape of a new input, with some of its sizes made symbolic."""
         if not self.enabled:
             return list(shape)
@@ -83,8 +83,8 @@ class Symbols:
             self.binding[name] = size
         return Term(self.derived[term])
 
-    def draw_binding(self) -> Binding | None:
-        """Other sizes for the symbols, if a few draws find some that every node allows."""
+    def random_binding(self) -> Binding | None:
+        """Other sizes for the symbols, if a few random tries find some that every node allows."""
         for _ in range(6):
             binding = self.binding | {name: self._wish(name) for name in self.free}
             for term, name in self.derived.items():
@@ -97,7 +97,7 @@ class Symbols:
         return None
 
     def solve_binding(self) -> Binding | None:
-        """The same from z3, for constraints that draws seldom meet."""
+        """The same from z3, for constraints that random sizes seldom meet."""
         names = [*self.free, *self.derived.values()]
         constraints: list[Expression] = [
             *self.constraints,

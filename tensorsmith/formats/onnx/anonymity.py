@@ -13,36 +13,36 @@ from tensorsmith.graphgen.onnx.dtypes import Array, is_float
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import all_nodes
 
-DRAWS = 12
+SEEDS = 12
 MOST_SETTINGS = 8  # integers in a constant that counts as a shape, axes or pads
 
 
 def anonymised(case: Case, is_interesting: Callable[[Case], bool]) -> tuple[Case, list[float]]:
     """The new case, with the scalar constants without which the bug is gone."""
 
-    def shows(draw: int, kept: Collection[float] | None) -> Case | None:
-        candidate = _Rewriter(draw, kept).case(case)
+    def shows(seed: int, kept: Collection[float] | None) -> Case | None:
+        candidate = _Anonymiser(seed, kept).case(case)
         return candidate if not flaw(candidate.model) and is_interesting(candidate) else None
 
-    for draw in range(DRAWS):
-        if best := shows(draw, None):
-            (rewriter := _Rewriter(draw, None)).case(case)
-            kept = set(rewriter.scalars)
+    for seed in range(SEEDS):
+        if best := shows(seed, None):
+            (anonymiser := _Anonymiser(seed, None)).case(case)
+            kept = set(anonymiser.scalars)
             for scalar in sorted(kept):
-                if without := shows(draw, kept - {scalar}):
+                if without := shows(seed, kept - {scalar}):
                     best, kept = without, kept - {scalar}
             return best, sorted(kept)
     raise BadInput(
-        f"the bug did not survive {DRAWS} draws of other weights and inputs, so nothing "
+        f"the bug did not survive {SEEDS} draws of other weights and inputs, so nothing "
         "was written; without --anonymise, the reduced case keeps them"
     )
 
 
-class _Rewriter:
+class _Anonymiser:
     """Builds a new model from the fields that it knows, so that no other can slip through."""
 
-    def __init__(self, draw: int, kept: Collection[float] | None) -> None:
-        self.draw, self.kept, self.scalars = draw, kept, list[float]()
+    def __init__(self, seed: int, kept: Collection[float] | None) -> None:
+        self.seed, self.kept, self.scalars = seed, kept, list[float]()
         self._names: dict[str, dict[str, str]] = defaultdict(dict)
         self._arrays = 0
 
@@ -53,7 +53,7 @@ class _Rewriter:
         model = onnx.ModelProto(ir_version=old.ir_version, opset_import=opsets)
         model.graph.CopyFrom(self._graph(old.graph))
         input_sets = [
-            {self._name(name): self._redrawn(array) for name, array in inputs.items()}
+            {self._name(name): self._resampled(array) for name, array in inputs.items()}
             for inputs in case.input_sets
         ]
         return Case(model, tuple(input_sets))
@@ -119,25 +119,25 @@ class _Rewriter:
     def _constant(self, array: Array) -> Array:
         if not array.size or (array.dtype in (np.int32, np.int64) and array.size <= MOST_SETTINGS):
             return array
-        new = self._redrawn(array)
+        new = self._resampled(array)
         if not (array == array.flat[0]).all():
             return new
         self.scalars.append(scalar := float(array.flat[0]))  # fusions look for 0.5, 1 and the like
         return array if self.kept is None or scalar in self.kept else new
 
-    def _redrawn(self, array: Array) -> Array:
+    def _resampled(self, array: Array) -> Array:
         """Only the old values' sign and order of magnitude show, or an integer's range."""
         self._arrays += 1
-        rng = np.random.default_rng([self.draw, self._arrays])
+        rng = np.random.default_rng([self.seed, self._arrays])
         wide = np.nan_to_num(array.astype(np.float64), posinf=0, neginf=0)
         low, high = wide.min(initial=np.inf), wide.max(initial=-np.inf)
         if not array.size or array.dtype.kind == "b":
             return np.asarray(rng.random(array.shape) < 0.5, array.dtype)
         if not is_float(array.dtype):
-            low, high = (min(low, 1), max(high, 9)) if self.draw % 2 else (low, high)
+            low, high = (min(low, 1), max(high, 9)) if self.seed % 2 else (low, high)
             low, high = (low, high) if low < high else (min(low, 1), max(high, 2))
             return np.asarray(np.rint(rng.uniform(low, high, array.shape))).astype(array.dtype)
         scale = 10 ** np.floor(np.log10(max(-low, high) or 1))
-        values = np.round(rng.uniform(0.1, 6 if self.draw % 2 else 1, array.shape), 2) * scale
+        values = np.round(rng.uniform(0.1, 6 if self.seed % 2 else 1, array.shape), 2) * scale
         signs = 1 if low >= 0 else -1 if high <= 0 else rng.choice([-1, 1], array.shape)
         return np.asarray(values * signs).astype(array.dtype)

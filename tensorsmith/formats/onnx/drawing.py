@@ -43,7 +43,7 @@ class Drawing:
 
 
 def draw(model: onnx.ModelProto, wrong_output: str = "") -> Drawing | None:
-    """None if it is too large to be taken in."""
+    """The graph's layout, or None if it is too large to be taken in."""
     if len(model.graph.node) > MOST_NODES:
         return None
     flow, boxes = _flow(model.graph, wrong_output)

@@ -20,7 +20,7 @@ class Expectation(NamedTuple):
 
 
 def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
-    """For each input set; none if nobody knows the answer."""
+    """The right outputs for each input set; none if nobody knows them."""
     trial, oracle, names = judge.trial, judge.oracle, judge.case.output_names
     if not result.check.needs_a_valid_program:
         return []
@@ -55,7 +55,7 @@ def _from_bounds(name: str, bounds: Bounds, with_special: bool) -> Expectation:
 
 
 def _from_another_run(other: Outcome, result: Result) -> list[list[Expectation]]:
-    """There is no envelope, so only the element that was found wrong is held to a range."""
+    """Another run's outputs. With no envelope, only the wrong element is held to a range."""
     evidence = result.verdict.evidence
     sets: list[list[Expectation]] = []
     for number, outputs in enumerate(other.outputs):

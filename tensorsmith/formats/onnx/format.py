@@ -19,11 +19,11 @@ from tensorsmith.graphgen.onnx.files.models import SUFFIXES, flaw
 from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
 from tensorsmith.graphgen.onnx.files.signature import read_expected
 from tensorsmith.graphgen.onnx.files.text import text_files
-from tensorsmith.graphgen.onnx.mutation.law import lawful_operators
+from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
 from tensorsmith.graphgen.support import Features
 from tensorsmith.oracles.numeric.oracle import Oracle
 
-LARGEST_DRAWN = 16 << 20  # bytes
+LARGEST_IN_A_DRAWING = 16 << 20  # bytes
 
 
 class OnnxFormat(Format):
@@ -53,7 +53,7 @@ class OnnxFormat(Format):
         return flaw(program.model)
 
     def valid_operators(self, program: Case) -> set[str]:
-        return lawful_operators(program)
+        return valid_operators(program)
 
     def features(self, program: Case) -> Mapping[int, tuple[str, Features]]:
         pairs = zip(program.model.graph.node, node_features(program), strict=True)
@@ -75,6 +75,6 @@ class OnnxFormat(Format):
         from tensorsmith.formats.onnx.drawing import draw  # only a report needs networkx
 
         with suppress(BadInput, DecodeError):
-            data = read_bytes(folder / "model.onnx", LARGEST_DRAWN)
+            data = read_bytes(folder / "model.onnx", LARGEST_IN_A_DRAWING)
             return draw(onnx.ModelProto.FromString(data), wrong_output)
         return None

@@ -14,16 +14,16 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import Candidate, Generator
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
-from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.formats.onnx.input_search import search_boundaries
-from tensorsmith.graphgen.onnx.aimed import Aimer
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
+from tensorsmith.graphgen.onnx.coverage import coverage_of
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
+from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
 from tensorsmith.graphgen.onnx.graph import opsets_of
-from tensorsmith.graphgen.onnx.traits import traits_of
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 
@@ -42,22 +42,24 @@ class OnnxGenerator(Generator):
         return options
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
-        aimer, candidates = self._aimer(rng), []
+        directed, candidates = self._directed(rng), []
         for number in range(self.advice.candidates):
             with suppress(Reject):
-                candidates.append(self._candidate(strategy, aimer, index + (number << 40)))
+                candidates.append(self._candidate(strategy, directed, index + (number << 40)))
         return candidates or [self._random(Strategy.RANDOM, self.options, index)]
 
     def adopted(self, seed: Program, rng: Random) -> Program | None:
-        """Rewritten at an older opset, if it is too new for the build."""
+        """The seed at an older opset, if it is too new for the build."""
         if not isinstance(seed, Case) or (
             opsets_of(seed.model).get("", 0) <= (self._build.max_opset or 1000)
             and seed.model.ir_version <= (self._build.max_ir_version or 1000)
         ):
             return seed
-        aimer, sketches = self._aimer(rng), _sketches([Entry.of(seed)])
+        directed, graphs = self._directed(rng), _traced([Entry.of(seed)])
         with suppress(Reject):
-            return aimer.finish(aimer.adopt(sketches[0])) if sketches and aimer.opsets else None
+            return (
+                directed.finish(directed.adopt(graphs[0])) if graphs and directed.opsets else None
+            )
         return None
 
     def invalid(self, index: int, admits: Callable[[Program], bool]) -> tuple[Program, str] | None:
@@ -73,59 +75,63 @@ class OnnxGenerator(Generator):
             else None
         )
 
-    def _aimer(self, rng: Random) -> Aimer:
-        return Aimer(rng, replace(self.options, timed=False), self.support, self._build.max_opset)
+    def _directed(self, rng: Random) -> DirectedGenerator:
+        return DirectedGenerator(
+            rng, replace(self.options, timed=False), self.support, self._build.max_opset
+        )
 
-    def _candidate(self, strategy: str, aimer: Aimer, index: int) -> Candidate:
-        rng, pattern = aimer.rng, ""
+    def _candidate(self, strategy: str, directed: DirectedGenerator, index: int) -> Candidate:
+        rng, pattern = directed.rng, ""
         if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
             return self._random(Strategy.RANDOM, self.options, index)
         if strategy == Strategy.SMALL:
             small = replace(self.options, nodes=rng.choice(SMALL_NODES))
             return self._random(strategy, small, index)
-        if not aimer.opsets:
+        if not directed.opsets:
             raise Reject
         if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
-            main = aimer.draw_pattern(self.advice.patterns)
-            sketch, pattern = aimer.compose(main), main.name
-        elif sketches := self._parents if strategy == Strategy.MUTANT else self._seeds:
-            sketch = rng.choice(sketches)
+            main = directed.random_pattern(self.advice.patterns)
+            traced, pattern = directed.compose(main), main.name
+        elif graphs := self._parents if strategy == Strategy.MUTANT else self._seeds:
+            traced = rng.choice(graphs)
         else:
             raise Reject
-        if self.exact_nodes and len(sketch.draft.nodes) > self.options.nodes + 1:
+        if self.exact_nodes and len(traced.draft.nodes) > self.options.nodes + 1:
             raise Reject  # no mutation is likely to bring it down to size
         if strategy == Strategy.SURROUNDED:
-            sketch = aimer.surrounded(sketch)
+            traced = directed.surrounded(traced)
         elif strategy != Strategy.PATTERN:
-            sketch = aimer.mutate(sketch, [*self._parents, *self._seeds])
+            traced = directed.mutate(traced, [*self._parents, *self._seeds])
         if self.exact_nodes:
-            sketch = aimer.padded(sketch, self.options.nodes)
+            traced = directed.padded(traced, self.options.nodes)
         if self.options.timed:
-            sketch = aimer.enlarged(sketch)
-        story = sketch.story[-LONGEST_STORY:]
-        traits = [*traits_of(sketch.draft), *(f"{story[0]}, {step}" for step in story)]
-        return Candidate(aimer.finish(sketch), Origin(strategy, pattern), slots_of(traits), story)
+            traced = directed.enlarged(traced)
+        story = traced.story[-LONGEST_STORY:]
+        coverage = [*coverage_of(traced.draft), *(f"{story[0]}, {step}" for step in story)]
+        return Candidate(
+            directed.finish(traced), Origin(strategy, pattern), slots_of(coverage), story
+        )
 
     def _random(self, strategy: str, options: GraphOptions, index: int) -> Candidate:
         builder = build(self.seed, index, options, self.support, self._build.max_opset)
-        return Candidate(finish(builder), Origin(strategy), slots_of(traits_of(builder.draft)))
+        return Candidate(finish(builder), Origin(strategy), slots_of(coverage_of(builder.draft)))
 
     @cached_property
     def _build(self) -> Build:
         return self.workers.describe(self.spec)
 
     @cached_property
-    def _parents(self) -> list[Sketch]:
-        return _sketches(self.advice.parents)
+    def _parents(self) -> list[Traced]:
+        return _traced(self.advice.parents)
 
     @cached_property
-    def _seeds(self) -> list[Sketch]:
-        return _sketches(self.advice.seeds)
+    def _seeds(self) -> list[Traced]:
+        return _traced(self.advice.seeds)
 
 
-def _sketches(entries: Sequence[Entry]) -> list[Sketch]:
-    sketches = []
+def _traced(entries: Sequence[Entry]) -> list[Traced]:
+    graphs = []
     for entry in (entry for entry in entries if entry.format == Case.format):
         with suppress(Unevaluable, Unrunnable):
-            sketches.append(Sketch.read(Case.unpack(*entry[:2]), entry.story))
-    return [sketch for sketch in sketches if sketch.draft.nodes]
+            graphs.append(Traced.read(Case.unpack(*entry[:2]), entry.story))
+    return [traced for traced in graphs if traced.draft.nodes]

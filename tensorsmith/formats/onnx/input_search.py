@@ -1,4 +1,4 @@
-"""Climbing toward the inputs on which a compiled model strays furthest within its envelope."""
+"""Searching for inputs on which a compiled model fails, by climbing toward its envelope's edge."""
 
 import time
 from contextlib import suppress

@@ -76,7 +76,7 @@ class OnnxJudge(Judge):
         return [n for n in PRECISIONS if self.oracle.would_allow(wrong.outcome, evidence, n)]
 
     def standard_for_smaller(self, failure: Result) -> Standard | None:
-        """Whatever agrees with the expected outputs takes over."""
+        """The standard for a smaller graph: whatever agrees with the expected outputs."""
         if (standard := self.trial.standard) is None or standard.expected is None:
             return standard
         if failure.verdict.kind is not Kind.WRONG:

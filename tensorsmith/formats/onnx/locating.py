@@ -87,7 +87,7 @@ class _Locator:
         return Location(first, readings, self.compiles, len(suspects))
 
     def _probe(self, names: Sequence[str]) -> list[Reading] | None:
-        """None if the failure is gone."""
+        """Exposes these tensors and judges each. None if the failure is then gone."""
         self.judge.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
         outcome, count = self._run(names, self.wrong.spec), len(self.outputs)
         if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(self._with(names)):
@@ -101,7 +101,7 @@ class _Locator:
         return [*self.outputs, *(name for name in names if name not in self.outputs)]
 
     def _run(self, names: Sequence[str], spec: Spec) -> Outcome:
-        """The model gains the outputs only for this call: a copy could take gigabytes."""
+        """Runs the model with more outputs. It changes in place: a copy could take gigabytes."""
         case, count = self.judge.case, len(self.outputs)
         added = [self._declaration(name) for name in self._with(names)[count:]]
         self.compiles += 1

@@ -56,7 +56,7 @@ def reduce(node: Node) -> str:
 
 
 def _axes(node: Node) -> str | None:
-    """None if there are none."""
+    """The axes as source, or None if there are none."""
     given = node.optional(1)
     if given is None:
         return literal(node.attributes["axes"]) if node.attributes.get("axes") else None

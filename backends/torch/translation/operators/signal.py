@@ -19,16 +19,14 @@ WINDOWS = {
 @rule(*WINDOWS)
 def window_function(node: Node) -> str:
     periodic, dtype = bool(node.attributes["periodic"]), node.result.dtype
-    return (
-        f"cosine_sum({node[0].as_scalar()}, {WINDOWS[node.op_type]}, {periodic}).to(torch.{dtype})"
-    )
+    size = node[0].as_scalar()
+    return f"cosine_sum({size}, {WINDOWS[node.op_type]}, {periodic}).to(torch.{dtype})"
 
 
 @helper
 def cosine_sum(size: int, weights: list[float], periodic: bool) -> Tensor:
-    angles = (
-        torch.arange(size, dtype=torch.float64) * 2 * math.pi / (size if periodic else size - 1)
-    )
+    period = size if periodic else size - 1
+    angles = torch.arange(size, dtype=torch.float64) * 2 * math.pi / period
     return sum(weight * torch.cos(k * angles) for k, weight in enumerate(weights))
 
 

@@ -1,7 +1,7 @@
 """Other ways to write the same program. Which one is used decides what inductor sees.
 
-A spelling is a set of traits. Each applies wherever it can, so that it still means the same while
-a graph is reduced. `NUMBERS` act as the program is written, and the others rewrite it afterwards.
+Each spelling applies wherever it can, so that it still means the same while a graph is reduced.
+`NUMBERS` act as the program is written, and the others transform it afterwards.
 """
 
 import ast
@@ -13,7 +13,7 @@ from tensorsmith.backends.torch.translation.values import Value
 
 NUMBERS = ("literals", "tensors", "globals")
 # In the order in which they are applied. Those that wrap a statement come last.
-REWRITES: dict[str, Callable[[Forward], None]] = {
+TRANSFORMS: dict[str, Callable[[Forward], None]] = {
     "arange": calls.constants_from_factories,
     "indexing": calls.indexing,
     "inplace": calls.in_place,
@@ -27,15 +27,15 @@ REWRITES: dict[str, Callable[[Forward], None]] = {
     "breaks": python.graph_break,
 }
 LAYOUTS = memory.LAYOUTS
-TRAITS = ("plain", *NUMBERS, *REWRITES, *LAYOUTS)
+SPELLINGS = ("plain", *NUMBERS, *TRANSFORMS, *LAYOUTS)
 
 
-def respell(source: str, values: Mapping[str, Value], traits: Collection[str]) -> str:
-    """`source` is the function `forward`, and `values` are its variables."""
-    rewrites = [rewrite for trait, rewrite in REWRITES.items() if trait in traits]
-    if not rewrites:
+def respell(source: str, values: Mapping[str, Value], spellings: Collection[str]) -> str:
+    """The function `forward` in these spellings. `values` are its variables."""
+    transforms = [transform for name, transform in TRANSFORMS.items() if name in spellings]
+    if not transforms:
         return source
     forward = Forward(source, values)
-    for rewrite in rewrites:
-        rewrite(forward)
+    for transform in transforms:
+        transform(forward)
     return ast.unparse(ast.fix_missing_locations(forward.function))

@@ -1,4 +1,4 @@
-"""The function `forward`, as the traits see it."""
+"""The function `forward`, as a spelling sees it."""
 
 import ast
 from collections.abc import Iterator, Mapping

@@ -21,7 +21,7 @@ def containers(forward: Forward) -> None:
 
 
 def branches(forward: Forward) -> None:
-    """On a size, so that dynamo must guard it. Both ways compute the same."""
+    """Branches on a size, so that dynamo must guard it. Both ways compute the same."""
     size = f"{forward.inputs[0]}.numel()" if forward.inputs else "torch.ones(3).numel()"
     forward.replace(f"if {size} % 2:" + " {name} = {code}\nelse: {name} = {code}", every=2)
 
@@ -43,7 +43,7 @@ def loops(forward: Forward) -> None:
 
 
 def graph_break(forward: Forward) -> None:
-    """Just one, since each piece is a compile of its own."""
+    """Adds one graph break, and no more, since each piece is a compile of its own."""
     body = forward.function.body
     constants = {statement for value, statement in forward.definitions() if value.array is not None}
     places = [at for at, statement in enumerate(body) if statement not in constants]

@@ -58,7 +58,7 @@ def bypassed_nodes(case: Case) -> Iterator[Edit]:
 
 
 def stand_ins(case: Case) -> Iterator[Edit]:
-    """Findings that need just any neighbour then share one graph, and so merge."""
+    """Replaces nodes by Identity or Neg, so that findings that need any neighbour merge."""
 
     def replace_producer(editor: Editor, position: int, op: str) -> None:
         node = editor.nodes[position]

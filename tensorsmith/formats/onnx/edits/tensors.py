@@ -62,7 +62,7 @@ def plain_dtypes(case: Case) -> Iterator[Edit]:
 
 
 def simple_values(case: Case) -> Iterator[Edit]:
-    """Never zeros: they would bring divisions by zero, whose result is undefined."""
+    """Counts or rounds values. Zeros would bring divisions whose result is undefined."""
 
     def counting(array: np.ndarray) -> np.ndarray:
         return (np.arange(array.size) % 9 + 1).reshape(array.shape).astype(array.dtype)

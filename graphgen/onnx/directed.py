@@ -1,4 +1,4 @@
-"""Graphs aimed at an optimiser: patterns in random surroundings, and mutants of any graph."""
+"""Graphs directed at an optimiser: patterns in random surroundings, and mutants of any graph."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.generate import opsets_for
@@ -27,8 +27,8 @@ _ATTEMPTS = 6
 _SYMBOLIC_SHARE = 0.1
 
 
-class Aimer:
-    """Each method raises Reject if a few attempts give no valid graph."""
+class DirectedGenerator:
+    """Makes graphs of patterns and mutants. A method raises Reject if a few attempts all fail."""
 
     def __init__(
         self,
@@ -45,18 +45,18 @@ class Aimer:
             opset = min(self.rng.choices(self.opsets, k=self.rng.choice((1, 2))))
         return Builder(self.rng, opset, self.options, self.support)
 
-    def draw_pattern(self, factors: Mapping[str, float]) -> Pattern:
+    def random_pattern(self, factors: Mapping[str, float]) -> Pattern:
         entries = list(patterns().values())
         return self.rng.choices(entries, [p.weight * factors.get(p.name, 1) for p in entries])[0]
 
-    def compose(self, main: Pattern) -> Sketch:
+    def compose(self, main: Pattern) -> Traced:
         """The pattern, now and then behind and before random nodes or another pattern."""
         for _ in range(_ATTEMPTS):
             g = Composer(self.builder())
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 self._extend(g, 0.3, None, main)
                 self._extend(g, 0.35, main.attach(g), main)
-                return Sketch.of(g)
+                return Traced.of(g)
         raise Reject
 
     def _extend(self, g: Composer, share: float, x: Tensor | None, main: Pattern) -> None:
@@ -64,84 +64,84 @@ class Aimer:
         luck = self.rng.random()
         with suppress(Reject):  # half a pattern is a near miss like any other
             if luck < 0.08:
-                self.draw_pattern({}).attach(g)
+                self.random_pattern({}).attach(g)
             elif luck < share:
                 g.follow(x or main.new_input(g))
 
-    def surrounded(self, sketch: Sketch) -> Sketch:
+    def surrounded(self, traced: Traced) -> Traced:
         """The same nodes, behind and before others."""
-        sketch = sketch if sketch.opset in self.opsets else self.adopt(sketch)
+        traced = traced if traced.opset in self.opsets else self.adopt(traced)
         for _ in range(_ATTEMPTS):
-            g = Rebuilder(self.builder(sketch.opset), sketch)
+            g = Rebuilder(self.builder(traced.opset), traced)
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
-                for x in (x for x in sketch.draft.used_inputs() if g.chance(0.6)):
+                for x in (x for x in traced.draft.used_inputs() if g.chance(0.6)):
                     g.counterparts[x.name] = g.follow(Tensor(g, g.counterpart(x))).value
                 results = g.rebuild().outputs
                 if g.chance(0.25):
-                    self.draw_pattern({}).attach(g)
+                    self.random_pattern({}).attach(g)
                 for y in (y for y in results if g.chance(0.6)):
                     g.follow(Tensor(g, y))
-                g.require(len(g.builder.draft.nodes) > len(sketch.draft.nodes))
-                return Sketch.of(g)
+                g.require(len(g.builder.draft.nodes) > len(traced.draft.nodes))
+                return Traced.of(g)
         raise Reject
 
-    def mutate(self, sketch: Sketch, donors: Sequence[Sketch] = ()) -> Sketch:
+    def mutate(self, traced: Traced, donors: Sequence[Traced] = ()) -> Traced:
         with np.errstate(all="ignore"):
-            if sketch.opset not in self.opsets:
-                sketch = self.adopt(sketch)
-            sketch = mutated(self.builder, sketch, self.rng, donors)
+            if traced.opset not in self.opsets:
+                traced = self.adopt(traced)
+            traced = mutated(self.builder, traced, self.rng, donors)
             with suppress(Reject):
                 while self.rng.random() < 0.4:
-                    sketch = mutated(self.builder, sketch, self.rng, donors)
-        return sketch
+                    traced = mutated(self.builder, traced, self.rng, donors)
+        return traced
 
-    def adopt(self, sketch: Sketch) -> Sketch:
+    def adopt(self, traced: Traced) -> Traced:
         """The same graph within the operators, dtypes and opsets that are allowed."""
-        opset = min(self.opsets, key=lambda allowed: abs(allowed - sketch.opset))
+        opset = min(self.opsets, key=lambda allowed: abs(allowed - traced.opset))
         with suppress(Stuck), np.errstate(all="ignore"):
-            return Rebuilder(self.builder(opset), sketch).rebuild(at_the_builders_opset)
+            return Rebuilder(self.builder(opset), traced).rebuild(at_the_builders_opset)
         raise Reject
 
-    def padded(self, sketch: Sketch, nodes: int) -> Sketch:
-        """With random nodes added, to exactly that many."""
-        if len(sketch.draft.nodes) > nodes:
+    def padded(self, traced: Traced, nodes: int) -> Traced:
+        """The graph with random nodes added, to exactly that many."""
+        if len(traced.draft.nodes) > nodes:
             raise Reject
-        g = Rebuilder(self.builder(sketch.opset), sketch)
+        g = Rebuilder(self.builder(traced.opset), traced)
         with suppress(Stuck), np.errstate(all="ignore"):
             shown = g.rebuild().outputs
             while (missing := nodes - len(g.builder.draft.nodes)) > 0:
                 g.follow(Tensor(g, g.choice(*g.builder.values)))
             g.require(missing == 0)
-            return Sketch.of(g, shown)
+            return Traced.of(g, shown)
         raise Reject
 
-    def enlarged(self, sketch: Sketch) -> Sketch:
+    def enlarged(self, traced: Traced) -> Traced:
         options = replace(self.options, timed=True)
         for _ in range(_ATTEMPTS):
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 return enlarged(
-                    partial(Builder, self.rng, sketch.opset, options, self.support), sketch
+                    partial(Builder, self.rng, traced.opset, options, self.support), traced
                 )
         raise Reject
 
-    def finish(self, sketch: Sketch) -> Case:
-        case = sketch.case()
-        if self.rng.random() < (0.7 if _wants_symbols(sketch) else _SYMBOLIC_SHARE):
+    def finish(self, traced: Traced) -> Case:
+        case = traced.case()
+        if self.rng.random() < (0.7 if _wants_symbols(traced) else _SYMBOLIC_SHARE):
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
-                case = self._with_symbols(sketch, case)
+                case = self._with_symbols(traced, case)
         if not passes_checker(case.model):
             raise Reject
         return replace(case, reference=None) if self.options.undefined else case
 
-    def _with_symbols(self, sketch: Sketch, case: Case) -> Case:
-        """Sizes of the inputs become symbolic, if the same nodes are lawful at other sizes."""
-        g = Rebuilder(self.builder(sketch.opset), sketch, mends=False)
-        inputs = sketch.draft.used_inputs()
+    def _with_symbols(self, traced: Traced, case: Case) -> Case:
+        """Makes sizes of the inputs symbolic, if the same nodes are valid at other sizes."""
+        g = Rebuilder(self.builder(traced.opset), traced, repairs=False)
+        inputs = traced.draft.used_inputs()
         shape = [size for size in g.choice(*inputs).array.shape if size > 1]
-        sizes = shape[:2] if _wants_symbols(sketch) or g.chance(0.2) else [g.choice(*shape)]
+        sizes = shape[:2] if _wants_symbols(traced) or g.chance(0.2) else [g.choice(*shape)]
         changes = {size: g.choice(size + 1, size - 1, 2 * size) for size in sizes}
         other = with_sizes(g, changes, only_inputs=True)
-        g.require(len(other.outputs) == len(sketch.outputs))
+        g.require(len(other.outputs) == len(traced.outputs))
         model = deepcopy(case.model)
         for info in model.graph.input:
             for dim in info.type.tensor_type.shape.dim:
@@ -157,5 +157,5 @@ class Aimer:
         return Case(model, (*case.input_sets, feeds), reference)
 
 
-def _wants_symbols(sketch: Sketch) -> bool:
-    return any(name in patterns() and patterns()[name].symbolic for name in sketch.story)
+def _wants_symbols(traced: Traced) -> bool:
+    return any(name in patterns() and patterns()[name].symbolic for name in traced.story)

@@ -1,4 +1,4 @@
-"""Whether a node that no rule drew obeys the specification.
+"""Whether a node that no rule made is valid, and solving its rule again if it is not.
 
 ONNX's checker and our kernels accept much that the specification forbids, such as a bias of the
 wrong length. A compiler may fail on those, so most operators must also satisfy their rule.
@@ -25,7 +25,7 @@ from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.cut import Step, recorded
 from tensorsmith.graphgen.onnx.dtypes import Array, to_code
 from tensorsmith.graphgen.onnx.graph import Node, declared_shape, fits
-from tensorsmith.graphgen.onnx.registry import lookup, steering
+from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.shapes.sizes import Expression, Shape, Term, is_static, resolved
 from tensorsmith.graphgen.onnx.shapes.solver import solve_near
 from tensorsmith.graphgen.onnx.values import Value
@@ -39,12 +39,12 @@ _REPLAYS_A_SOLVE = 6
 def inference_agrees(
     node: Node, operands: Sequence[Value | None], results: Sequence[Array]
 ) -> bool:
-    """It is told the values that steer the node, even those that a compiler is not told."""
+    """Whether ONNX's shape inference, told all structural operands, gives the results' shapes."""
     given = {slot: x.array for slot, x in enumerate(operands) if x is not None}
     types = {
         f"x{k}": helper.make_tensor_type_proto(to_code(x.dtype), x.shape) for k, x in given.items()
     }
-    data = {f"x{k}": numpy_helper.from_array(given[k]) for k in steering(node) if k in given}
+    data = {f"x{k}": numpy_helper.from_array(given[k]) for k in structural(node) if k in given}
     schema = onnx.defs.get_schema(node.op, node.opset)
     try:
         inferred = shape_inference.infer_node_outputs(schema, node.numbered(), types, data)
@@ -92,7 +92,7 @@ def rule_admits(
     return False
 
 
-def lawful_operators(case: Case) -> set[str]:
+def valid_operators(case: Case) -> set[str]:
     """Those of the graph's operators whose nodes all satisfy a rule that the checker lacks."""
     verdicts: dict[str, bool] = {}
     with suppress(Unevaluable, Unrunnable):
@@ -100,7 +100,7 @@ def lawful_operators(case: Case) -> set[str]:
             op = step.node.op
             if lookup(op).rule and not lookup(op).is_self_checking and verdicts.get(op, True):
                 verdicts[op] = rule_admits(step.node, step.values, Random(0), tries=_MOST_REPLAYS)
-    return {op for op, is_lawful in verdicts.items() if is_lawful}
+    return {op for op, is_valid in verdicts.items() if is_valid}
 
 
 def refitted(
@@ -114,7 +114,7 @@ def refitted(
     node = Node(node.op, node.opset, inputs, node.outputs, node.attributes, "", node.result_dtypes)
     shapes: dict[str, Shape] = {name: value.array.shape for name, value in operands.items()}
     sizes: dict[str, int] = {}
-    for slot in set(free) - set(steering(node)):
+    for slot in set(free) - set(structural(node)):
         old = {f"s{slot}a{axis}": size for axis, size in enumerate(shapes[f"x{slot}"])}
         shapes[f"x{slot}"] = [Term(name) if size > 1 else size for name, size in old.items()]
         sizes |= {name: size for name, size in old.items() if size > 1}

@@ -1,4 +1,4 @@
-"""What a graph holds that a compiler may not have met yet."""
+"""A graph's structural coverage: what it holds that a compiler may not have met yet."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from tensorsmith.graphgen.onnx.values import Value
 _TINY, _LARGE, _HUGE = 1e-3, 50, 3e4
 
 
-def traits_of(draft: Draft) -> Iterator[str]:
+def coverage_of(draft: Draft) -> Iterator[str]:
     """Each node's features, its neighbours, and the ranges of its operands.
 
     The range of a condition says which branch was taken.

@@ -1,4 +1,4 @@
-"""A site whose sizes are drawn, and checked on the spot."""
+"""A site whose sizes are random, and checked on the r."""
 
 from functools import lru_cache
 from math import prod
@@ -17,7 +17,7 @@ _LARGE = (96, 127, 128, 129, 255, 256, 257, 513, 1025)
 _RANKS = (0, 1, 1, 1, *[2] * 7, *[3] * 8, *[4] * 8, 5, 5, 6)
 
 
-def draw_size(rng: Random, large: bool = False) -> int:
+def random_size(rng: Random, large: bool = False) -> int:
     luck = rng.random()
     sizes = (
         _LARGE if large and luck < 0.4 else _EDGES if luck < (0.8 if large else 0.25) else _SMALL
@@ -25,7 +25,7 @@ def draw_size(rng: Random, large: bool = False) -> int:
     return sizes[int(rng.random() * len(sizes))]
 
 
-def draw_rank(rng: Random, ranks: Any) -> int:
+def random_rank(rng: Random, ranks: Any) -> int:
     return rng.choice([rank for rank in _RANKS if rank in ranks])
 
 
@@ -35,8 +35,8 @@ def _divisors(number: int) -> list[int]:
     return sorted({*low, *(number // d for d in low)}) or [1]
 
 
-class DrawnSite(Site):
-    """Symbolic dimensions count as their sizes in the first input set.
+class RandomSite(Site):
+    """A site that runs a rule on plain numbers, with symbols at their first input set's sizes.
 
     What a rule requires of them is kept, so that other sizes can be found for them later.
     """
@@ -54,7 +54,7 @@ class DrawnSite(Site):
 
     def size(self, low: Dim = 1, high: Dim | None = None) -> Dim:
         if high is None:
-            size = max(draw_size(self.rng, self.context.large), self.now(low))
+            size = max(random_size(self.rng, self.context.large), self.now(low))
         else:
             size = self.choice(range(self.now(low), self.now(high) + 1))
             self.require(size <= high)
@@ -100,19 +100,19 @@ class DrawnSite(Site):
                 return Operand(value.shape, value.dtype, value)
         if not context.may_start_branch():
             raise Reject
-        shape = self._draw_shape(draw_rank(self.rng, wanted.ranks), wanted.empty)
+        shape = self._random_shape(random_rank(self.rng, wanted.ranks), wanted.empty)
         if wanted.suits and not wanted.suits(shape):
             raise Reject
-        return Operand(shape, context.draw_dtype(wanted.dtypes), domain=wanted.domain)
+        return Operand(shape, context.random_dtype(wanted.dtypes), domain=wanted.domain)
 
-    def _draw_shape(self, rank: int, may_be_empty: bool) -> list[Dim]:
-        shape = [draw_size(self.rng, self.context.large) for _ in range(rank)]
+    def _random_shape(self, rank: int, may_be_empty: bool) -> list[Dim]:
+        shape = [random_size(self.rng, self.context.large) for _ in range(rank)]
         while prod(shape) > self.context.budget // 8:  # leave room for operators that expand
             axis = self.choice(range(rank))
             shape[axis] = min(shape[axis], self.choice(_SMALL))
         if rank and may_be_empty and self.chance(0.03):
             shape[self.choice(range(rank))] = 0
-        return self.context.symbols.sprinkle(shape)
+        return self.context.symbols.with_symbols(shape)
 
     def _existing(self, wanted: Wanted) -> Value | None:
         if self.chance(0.3):

@@ -14,15 +14,15 @@ from tensorsmith.graphgen.onnx.values import Value
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
+class Traced:
     opset: int
     draft: Draft
     outputs: list[Value]
     story: tuple[str, ...] = ()  # the patterns and mutations that made it
 
     @classmethod
-    def of(cls, g: Composer, shown: Iterable[Value] = ()) -> "Sketch":
-        """Its outputs are `shown`, and the results of each node that nothing reads."""
+    def of(cls, g: Composer, shown: Iterable[Value] = ()) -> "Traced":
+        """The graph so far. Its outputs are `shown`, and the results that nothing reads."""
         draft, read, wanted = g.builder.draft, g.builder.draft.read(), set(shown)
         outputs = [
             draft.values[name]
@@ -34,8 +34,8 @@ class Sketch:
         return cls(g.opset, draft, outputs, tuple(g.story))
 
     @classmethod
-    def read(cls, case: Case, story: tuple[str, ...] = ()) -> "Sketch":
-        """For its first input set. Raises what the reference raises."""
+    def read(cls, case: Case, story: tuple[str, ...] = ()) -> "Traced":
+        """A case's graph, on its first input set. Raises what the reference raises."""
         graph = read_model(case.model)
         values = Reference().trace(graph, case.input_sets[0])
         return cls.cut(graph, values, range(len(graph.nodes)), story)
@@ -47,7 +47,7 @@ class Sketch:
         arrays: Mapping[str, Any],
         positions: Iterable[int],
         story: tuple[str, ...] = (),
-    ) -> "Sketch":
+    ) -> "Traced":
         """Some nodes of a graph. What they read from the others keeps its recorded value."""
         draft, opset = Draft(), 0
         as_nodes = {n.output[0] for n in graph.proto.node if not n.input} if graph.proto else set()

@@ -7,19 +7,19 @@ import numpy as np
 import onnx
 import pytest
 
-from tensorsmith.graphgen.onnx.aimed import Aimer
 from tensorsmith.graphgen.onnx.building.builder import Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer
-from tensorsmith.graphgen.onnx.building.sketch import Sketch
+from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import TIMED_ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.derived.seeds import PIECE_NODES, pieces_of
+from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs
-from tensorsmith.graphgen.onnx.mutation.law import rule_admits
 from tensorsmith.graphgen.onnx.mutation.mutate import MUTATIONS
+from tensorsmith.graphgen.onnx.mutation.validity import rule_admits
 from tensorsmith.graphgen.onnx.patterns import patterns
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.options import GraphOptions
@@ -51,8 +51,8 @@ def successes(make, tries, enough):
 
 @pytest.mark.parametrize("name", patterns())
 def test_a_pattern_gives_valid_graphs_with_their_values(name):
-    aimer = Aimer(Random(name), GraphOptions())
-    cases = successes(lambda: aimer.finish(aimer.compose(patterns()[name])), 12, 3)
+    directed = DirectedGenerator(Random(name), GraphOptions())
+    cases = successes(lambda: directed.finish(directed.compose(patterns()[name])), 12, 3)
     assert len(cases) == 3
     for case in cases:
         assert_sound(case)
@@ -60,13 +60,13 @@ def test_a_pattern_gives_valid_graphs_with_their_values(name):
 
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_a_mutation_gives_another_valid_graph(name):
-    aimer = Aimer(Random(name), GraphOptions())
-    parents = successes(lambda: aimer.compose(aimer.draw_pattern({})), 40, 25)
+    directed = DirectedGenerator(Random(name), GraphOptions())
+    parents = successes(lambda: directed.compose(directed.random_pattern({})), 40, 25)
 
     def mutant():
-        parent = aimer.rng.choice(parents)
-        child = MUTATIONS[name][0](aimer.builder, parent, parents)
-        return parent.case(), aimer.finish(child)
+        parent = directed.rng.choice(parents)
+        child = MUTATIONS[name][0](directed.builder, parent, parents)
+        return parent.case(), directed.finish(child)
 
     pairs = successes(mutant, 600, 6)
     assert len(pairs) == 6
@@ -81,9 +81,11 @@ def test_a_mutation_gives_another_valid_graph(name):
 
 def test_near_misses_keep_to_the_flags():
     options = GraphOptions(ops=("Add", "Div", "Mul", "Sub"), dtypes=("int32",), opset=14)
-    aimer = Aimer(Random(0), options)
+    directed = DirectedGenerator(Random(0), options)
     cases = successes(
-        lambda: aimer.finish(aimer.mutate(aimer.compose(aimer.draw_pattern({})))), 2000, 10
+        lambda: directed.finish(directed.mutate(directed.compose(directed.random_pattern({})))),
+        2000,
+        10,
     )
     assert len(cases) == 10
     for case in cases:
@@ -92,15 +94,15 @@ def test_near_misses_keep_to_the_flags():
         assert case.model.opset_import[0].version == 14
 
 
-@pytest.mark.parametrize(("slope", "is_lawful"), [([3], True), ([2, 2, 3], False)])
-def test_a_node_must_satisfy_its_rule_where_the_checker_is_silent(slope, is_lawful):
+@pytest.mark.parametrize(("slope", "is_valid"), [([3], True), ([2, 2, 3], False)])
+def test_a_node_must_satisfy_its_rule_where_the_checker_is_silent(slope, is_valid):
     text = f"(float[2, 3] x, float{slope} s) => (float[2, 3] y) {{ y = PRelu(x, s) }}"
     case = parsed(text, x=np.ones((2, 3), "f"), s=np.ones(slope, "f"))
     assert flaw(case.model) is None
     graph = read_model(case.model)
     arrays = {**case.input_sets[0], "y": np.ones((2, 3), "f")}
-    draft = Sketch.cut(graph, arrays, [0]).draft
-    assert rule_admits(draft.nodes[0], draft.values, Random(0), tries=400) == is_lawful
+    draft = Traced.cut(graph, arrays, [0]).draft
+    assert rule_admits(draft.nodes[0], draft.values, Random(0), tries=400) == is_valid
 
 
 def test_inputs_that_steer_a_node_are_not_searched():
@@ -119,8 +121,8 @@ def test_a_large_model_is_cut_into_small_sound_pieces():
 def test_an_operator_without_a_rule_is_varied_from_its_recorded_call():
     x = np.random.default_rng(0).normal(size=(2, 3, 3)).astype("f")
     (seed,) = pieces_of(parsed("(float[2, 3, 3] x) => (float[2] y) { y = Det(x) }", x=x))
-    aimer = Aimer(Random(0), GraphOptions())
-    cases = successes(lambda: aimer.finish(aimer.mutate(Sketch.read(seed))), 200, 60)
+    directed = DirectedGenerator(Random(0), GraphOptions())
+    cases = successes(lambda: directed.finish(directed.mutate(Traced.read(seed))), 200, 60)
     kept = [case for case in cases if any(n.op_type == "Det" for n in case.model.graph.node)]
     assert len({x.shape for case in kept for x in case.input_sets[0].values()}) > 3
     for case in kept:
@@ -131,7 +133,7 @@ def test_an_operator_without_a_rule_is_varied_from_its_recorded_call():
     ("op", "numbers"), [("Reshape", [[3]]), ("Squeeze", []), ("Unsqueeze", 0), ("Expand", [1] * 36)]
 )
 def test_a_list_that_only_the_checker_takes_is_rejected(op, numbers):
-    g = Composer(Aimer(Random(0), GraphOptions()).builder(21))
+    g = Composer(DirectedGenerator(Random(0), GraphOptions()).builder(21))
     x = g.input(1, 3)
     g.node(op, x, g.index({"Reshape": [3], "Expand": [1]}.get(op, [0])))
     with pytest.raises(Reject):
@@ -141,18 +143,18 @@ def test_a_list_that_only_the_checker_takes_is_rejected(op, numbers):
 def test_an_enlarged_pattern_is_sound_and_within_the_budget():
     grown = 0
     for seed in range(25):
-        aimer = Aimer(Random(seed), GraphOptions())
+        directed = DirectedGenerator(Random(seed), GraphOptions())
         with suppress(Reject):
-            sketch = aimer.enlarged(aimer.compose(aimer.draw_pattern({})))
-            assert_sound(sketch.case())
-            largest = max(value.array.size for value in sketch.draft.values.values())
+            traced = directed.enlarged(directed.compose(directed.random_pattern({})))
+            assert_sound(traced.case())
+            largest = max(value.array.size for value in traced.draft.values.values())
             assert largest <= TIMED_ELEMENT_BUDGET
             grown += largest > 2**14
     assert grown >= 8
 
 
-@pytest.mark.parametrize(("length", "is_lawful"), [(2, True), (1, False)])
-def test_a_rule_is_replayed_with_every_attribute_that_the_node_has(length, is_lawful):
+@pytest.mark.parametrize(("length", "is_valid"), [(2, True), (1, False)])
+def test_a_rule_is_replayed_with_every_attribute_that_the_node_has(length, is_valid):
     case = parsed(
         f"""(float[1,2,3] x, float[2,1,1] w, float[{length}] b) => (float[1,2,3] y) {{
         y = ConvTranspose<group = 2>(x, w, b) }}""",
@@ -161,13 +163,13 @@ def test_a_rule_is_replayed_with_every_attribute_that_the_node_has(length, is_la
             for n, s in [("x", (1, 2, 3)), ("w", (2, 1, 1)), ("b", length)]
         },
     )
-    draft = Sketch.read(case).draft
+    draft = Traced.read(case).draft
     answers = (rule_admits(draft.nodes[0], draft.values, Random(seed)) for seed in range(10))
-    assert any(answers) == is_lawful
+    assert any(answers) == is_valid
 
 
 def test_an_index_must_be_in_range_even_if_nothing_is_gathered():
-    g = Composer(Aimer(Random(0), GraphOptions()).builder(21))
+    g = Composer(DirectedGenerator(Random(0), GraphOptions()).builder(21))
     x = g.input(0, 2)
     assert g.Gather(x, g.index([-2, 1]), axis=1).shape == [0, 2]
     with pytest.raises(Reject):

@@ -1,0 +1,73 @@
+"""A seed gives the graphs that it gave in the first release, since finding ids rest on them.
+
+The digests were recorded at commit 5da9c46, with the library versions of that commit.
+"""
+
+from contextlib import suppress
+from hashlib import sha256
+from random import Random
+
+import pytest
+
+from tensorsmith.graphgen.onnx.context import Reject
+from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, equivalent
+from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
+from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
+from tensorsmith.graphgen.onnx.directed import DirectedGenerator
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.onnx.patterns import patterns
+from tensorsmith.graphgen.options import GraphOptions
+
+
+def random_graphs(count=60, nodes=10):
+    return [generate(7, index, GraphOptions(nodes)) for index in range(count)]
+
+
+def pattern_graphs(mutations=0):
+    for seed, pattern in enumerate(patterns().values()):
+        directed = DirectedGenerator(Random(seed), GraphOptions())
+        with suppress(Reject):
+            graph = directed.compose(pattern)
+            for _ in range(mutations):
+                graph = directed.mutate(graph, [graph])
+            yield directed.finish(graph)
+
+
+def mutants():
+    return pattern_graphs(mutations=2)
+
+
+def equivalents():
+    return (equivalent(case, name, 0) for case in random_graphs(8) for name in EQUIVALENTS)
+
+
+def invalid_graphs():
+    return (break_one_constraint(case, seed).case for seed, case in enumerate(random_graphs(20)))
+
+
+def smaller_graphs():
+    return (smaller for case in random_graphs(4, nodes=3) for smaller in smaller_shapes(case))
+
+
+def digest(cases):
+    total = sha256()
+    for case in filter(None, cases):
+        total.update(case.model.SerializeToString())
+        for name, x in (item for inputs in case.input_sets for item in inputs.items()):
+            total.update(f"{name} {x.dtype} {x.shape}".encode() + x.tobytes())
+    return total.hexdigest()[:16]
+
+
+@pytest.mark.parametrize(
+    ("cases", "expected"),
+    [
+        (random_graphs, "d584cf28878b250b"),
+        (pattern_graphs, "2f4f956bfa142934"),
+        (mutants, "677a1165f8b4ccbd"),
+        (equivalents, "bbc869e45ddc0cec"),
+        (invalid_graphs, "1fc2be4217bd1c2d"),
+        (smaller_graphs, "8d4a57b683bf0f75"),
+    ],
+)
+def test_seeds_give_the_released_graphs(cases, expected):
+    assert digest(cases()) == expected
