@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tensorsmith.execute.cases import case_paths
+from tensorsmith.execute.cases import case_paths, read_program
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import read_text, write_folder
 from tensorsmith.graphgen.errors import BadInput
@@ -35,7 +35,7 @@ def folder(tmp_path):
 
 def complaint(*arguments, **keywords):
     with pytest.raises(BadInput) as raised:
-        read_case(*arguments, **keywords)
+        read_program(*arguments, **keywords)
     assert "\n" not in str(raised.value)
     return str(raised.value)
 
