@@ -96,7 +96,7 @@ class Torch(OnnxCompiler):
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),
         }
         if not isinstance(program, Case):
-            return values
+            return values | {"call": settings.compile_call(spec.settings)}
         translation = translate(program.model, spec.listed("spelling"))
         imports, _, functions = translation.source.partition("\n\n\n")
         dtypes = [array.dtype.name for array in program.input_sets[0].values()]

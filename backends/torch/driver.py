@@ -39,6 +39,8 @@ QUESTIONS = {
     "generate": "generation.queries",
     "mutate": "generation.queries",
     "capture": "capture.queries",
+    "repeatability": "programs.reporting",
+    "float64": "programs.reporting",
 }
 Function = Callable[..., Any]
 

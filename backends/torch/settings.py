@@ -77,6 +77,15 @@ def compile_arguments(settings: Settings, format: str = "onnx") -> dict[str, Any
     return {**arguments, "options": options} if options else arguments
 
 
+def compile_call(settings: Settings) -> str:
+    """Source for a program's `forward` as these settings run it, with no default spelt out."""
+    if settings.level == "eager":
+        return "forward"
+    arguments = compile_arguments(settings, "torch")
+    given = [f"{k}={v!r}" for k, v in arguments.items() if v is not None and v != "inductor"]
+    return f"torch.compile({', '.join(['forward', *given])})"
+
+
 def cuda_flags(tf32: bool) -> dict[str, bool]:
     """Under `torch.backends`. By default some of them give up precision."""
     return {

@@ -1,6 +1,7 @@
 """Loading a serialized torch program in the worker."""
 
 import io
+import os
 import random
 import sys
 import tempfile
@@ -37,11 +38,14 @@ class Instance:
     def __init__(self, module: types.ModuleType) -> None:
         self.module = module
         self.forward = module.forward
+        self.returns_one_argument = False  # `inputs()` does, and not a tuple
 
     def inputs(self) -> tuple[Any, ...]:
         """Fresh arguments, with the same values each time."""
         seed()
-        return as_arguments(self.module.inputs())
+        given = self.module.inputs()
+        self.returns_one_argument = type(given) not in (tuple, list)
+        return as_arguments(given)
 
     def earlier_calls(self) -> list[tuple[Any, ...]]:
         """The arguments of the calls that come before the judged one."""
@@ -58,11 +62,14 @@ class ProgramFolder:
         self.local_names = {path.stem for path in folder.iterdir()} | {MODULE_NAME}
 
     def load(self) -> Instance:
+        seed()
+        return self.execute()
+
+    def execute(self) -> Instance:
         """Execute program.py anew, and the sibling modules that it imports."""
         self.forget_modules()
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__ = str(self.path)
-        seed()
         source = self.path.read_text(encoding="utf-8")
         exec(compile(source, self.path, "exec", dont_inherit=True), vars(module))
         return Instance(module)
@@ -84,14 +91,18 @@ class ProgramFolder:
 
 @contextmanager
 def opened(serialized: bytes) -> Iterator[ProgramFolder]:
-    """Unpack `TorchProgram.serialized`, and let the program import its siblings meanwhile."""
+    """Unpack `TorchProgram.serialized`, and let the program find its siblings meanwhile."""
     with tempfile.TemporaryDirectory(prefix="program-") as folder:
         zipfile.ZipFile(io.BytesIO(serialized)).extractall(folder)
         program = ProgramFolder(Path(folder))
         sys.path.insert(0, folder)
+        before = os.open(".", os.O_RDONLY)
+        os.chdir(folder)
         try:
             yield program
         finally:
+            os.fchdir(before)
+            os.close(before)
             program.forget_modules()
             sys.path.remove(folder)
             sys.path_importer_cache.pop(folder, None)

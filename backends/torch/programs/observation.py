@@ -30,6 +30,7 @@ class Observation:
     unreadable: dict[str, str] = field(default_factory=dict)  # with the error
     written: list[str] = field(default_factory=list)  # of the arguments, buffers and globals
     non_leaves: dict[str, str] = field(default_factory=dict)  # what each is differentiated through
+    spreads_arguments: bool = True  # `inputs()` gives a tuple of them, and not just one
     backward_error: str = ""  # why eager has no gradients
 
     def encoded(self) -> list[Tensor]:

@@ -46,6 +46,7 @@ class Run:
         before = {name: _version(t) for name, t in self._held(arguments).items()}
         for name, tensor in self._held(arguments).items():
             self._add_source(name, tensor)
+        self.seen.spreads_arguments = not self.instance.returns_one_argument
         seed(random_seed)
         with self.mode:
             for earlier_arguments in earlier:

@@ -17,7 +17,7 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self.with_gradients = request.settings.keys.get("grad") != "false"
-        self.stack = ExitStack()
+        self.enter, self.stack = request.enter, ExitStack()
         self.stack.enter_context(isolated())
         self.folder = self.stack.enter_context(opened(request.program))
 
@@ -45,5 +45,6 @@ class Session:
         run = Run(instance, compile(instance.forward))
         run.forward()
         if self.with_gradients:
+            self.enter("backward")
             run.backward()
         return run

@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from .observation import ARGUMENTS, OUTPUT
+
 Named = Iterator[tuple[str, Any]]
 
 
@@ -72,6 +74,7 @@ def global_tensors(module: types.ModuleType) -> dict[str, torch.Tensor]:
     found: dict[int, tuple[str, torch.Tensor]] = {}
     for name, value in {"forward": module.forward, **vars(module)}.items():
         if not name.startswith("__"):
-            for path, tensor in tensors(name, value):
+            root = f"globals()[{name!r}]" if name in (OUTPUT, ARGUMENTS) else name
+            for path, tensor in tensors(root, value):
                 found.setdefault(id(tensor), (path, tensor))
     return dict(found.values())

@@ -16,6 +16,8 @@ from tensorsmith.oracles.numeric.compare import Bounds
 from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 
+UNREADABLE = "cannot be read"
+
 
 def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
     """Differences in structure, dtype and shape."""
@@ -32,7 +34,7 @@ def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
         elif actual.types[name] != kind:
             yield _wrong(Aspect.DTYPE, name, f"is {actual.types[name]}, expected {kind}")
         elif name in actual.unreadable and name not in eager.unreadable:
-            yield _wrong(Aspect.SHAPE, name, f"cannot be read: {actual.unreadable[name]}")
+            yield _wrong(Aspect.SHAPE, name, f"{UNREADABLE}: {actual.unreadable[name]}")
 
 
 def wrong_references(actual: Observation, eager: Observation) -> Iterator[Verdict]:
@@ -66,7 +68,11 @@ def value_pairs(
 
 def is_result(name: str, eager: Observation) -> bool:
     """Whether the call computed it, and did not just leave it as it was."""
-    return name.startswith((OUTPUT, GRADIENT)) or name in eager.written
+    return (
+        name == OUTPUT
+        or name.startswith((f"{OUTPUT}[", f"{OUTPUT}.", GRADIENT))
+        or name in eager.written
+    )
 
 
 def bounds_of(expected: np.ndarray, spread: Spread | None) -> Bounds:

@@ -36,13 +36,13 @@ exported = torch.export.load(Path(__file__).with_name("{EXPORTED_FILE}"))
 exported = move_to_device_pass(exported, torch.get_default_device())
 if exported.example_inputs is None:
     raise ValueError("the exported program was saved without its example inputs")
-args, kwargs = exported.example_inputs
+example_args, kwargs = exported.example_inputs
 module = exported.module()
 forward = functools.partial(module, **kwargs) if kwargs else module
 
 
 def inputs():
-    return copy.deepcopy(args)
+    return copy.deepcopy(example_args)
 """
 
 

@@ -52,9 +52,14 @@ class Repro(ABC):
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         """The reduced program as a CASE, `repro.py`, and whatever that reads."""
 
+    def remarks(self, result: Result, trial: Trial) -> str:
+        """Markdown that follows the symptom in the draft report."""
+        return ""
+
 
 def finding_files(finding: Finding, result: Result, trial: Trial, original: Program) -> Files:
-    files = implementation(Repro, result.program.format)().files(finding, result, trial)
+    repro = implementation(Repro, result.program.format)()
+    files = repro.files(finding, result, trial)
     level = f" at level {result.spec.level}" if result.spec.level else ""
     happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
     build = trial.workers.describe(result.spec)
@@ -65,6 +70,7 @@ def finding_files(finding: Finding, result: Result, trial: Trial, original: Prog
         headline=comment(f"On {result.check.subject()}, {finding.compiler}{level}")
         + f" {happens}:",
         expectation=result.check.expectation,
+        remarks=repro.remarks(result, trial),
         detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
         versions={finding.compiler: build.version} | dict.fromkeys(build.devices[1:], ""),
     )

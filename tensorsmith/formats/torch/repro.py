@@ -1,0 +1,170 @@
+"""A torch program's `repro.py`: the program, and the one comparison that its bug needs."""
+
+import ast
+import re
+from typing import Any
+
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.torch.programs.observation import ARGUMENTS, OUTPUT, Observation
+from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.finding import Finding
+from tensorsmith.formats.torch import assertion
+from tensorsmith.formats.torch.assertion import Assertion, source_of
+from tensorsmith.formats.torch.judge import TorchJudge
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen.disk import Files
+from tensorsmith.oracles.verdict import Aspect, Evidence
+from tensorsmith.triage.repro.folder import Repro, limits_to_watch
+from tensorsmith.triage.repro.rendering import render
+
+OWN_NAMES = (
+    *("run", "function", "compiled", "expected", "actual", "fresh"),
+    *("outputs", "weights", "sources", "gradient", "latency", "ratio"),
+)
+SEEDS = {
+    "torch": ("import torch", "torch.manual_seed(0)"),
+    "numpy": ("import numpy", "numpy.random.seed(0)"),
+    "random": ("import random", "random.seed(0)"),
+}
+
+
+class TorchRepro(Repro):
+    def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
+        program, spec = trial.program, result.spec
+        assert isinstance(program, TorchProgram)
+        compiler, eager = compiler_of(spec), _eager(trial, spec)
+        facts = trial.workers.query("repeatability", program, spec.at("eager")).report
+        loading, calling = (
+            [SEEDS[name] for name in facts.get(key, ["torch"])]
+            for key in ("seeded_on_loading", "seeded_for_inputs")
+        )
+        words = set(re.findall(r"\w+", program.source))
+        names = {name: _unused(name, words) for name in OWN_NAMES}
+        imports, body = _parts(program.source)
+
+        def compile_values(spec: Spec) -> dict[str, Any]:
+            return compiler.repro_values(spec, program, finding.fixed_by, repr)
+
+        values = {
+            "finding": finding,
+            "spec": spec,
+            "names": names,
+            "future": "\n".join(line for line in imports if "__future__" in line),
+            "imports": [line for line in imports if "__future__" not in line],
+            "body": body,
+            "needed_imports": ["import torch", *(line for line, _ in loading + calling)],
+            "seeds_on_loading": [line for _, line in loading],
+            "seeds_for_inputs": [line for _, line in calling],
+            "has_state": facts.get("has_state", True),
+            "has_earlier_calls": "earlier_calls" in words,
+            "has_attachments": bool(program.attachments),
+            "star": "*" if eager.spreads_arguments else "",
+            "watch": limits_to_watch(result, trial.workers),
+            "timing": None,
+            **_comparison(result, trial, eager, names),
+            **compile_values(spec),
+            **result.check.repro_values(result, lambda other: compile_values(other)["call"]),
+        }
+        script = render("torch.py", compiler.templates, **values)
+        return {**program.files(), "repro.py": re.sub(r"\n{4,}", "\n\n\n", script).encode()}
+
+    def remarks(self, result: Result, trial: Trial) -> str:
+        """PyTorch's maintainers ask for a float64 baseline in a numerical report."""
+        evidence = result.verdict.evidence
+        if not (
+            evidence and evidence.aspect is Aspect.VALUE and isinstance(evidence.expected, float)
+        ):
+            return ""
+        name, spec = evidence.output, result.spec.at("eager")
+        wide = trial.workers.query(
+            "float64", trial.program, spec, with_gradients=source_of(name) is not None
+        )
+        seen = Observation.decoded(wide.outputs[0]) if wide.outputs else Observation()
+        if name not in seen.values or seen.shapes.get(name) != _eager(trial, spec).shapes.get(name):
+            return "There is no float64 baseline, since the program does not run in float64."
+        baseline = seen.values[name].array()[evidence.element]
+        return (
+            "That element, beside a float64 baseline:\n\n"
+            "| torch.compile | eager | eager in float64 |\n| --- | --- | --- |\n"
+            f"| {evidence.actual:.9g} | {evidence.expected:.9g} | {baseline:.9g} |"
+        )
+
+
+def _eager(trial: Trial, spec: Spec) -> Observation:
+    outcome = trial.outcome(spec.at("eager"))
+    return Observation.decoded(outcome.outputs[0]) if outcome.outputs else Observation()
+
+
+def _comparison(
+    result: Result, trial: Trial, eager: Observation, names: dict[str, str]
+) -> dict[str, Any]:
+    """What `run` returns, and the gradients that it takes on the way."""
+    evidence = result.verdict.evidence
+    if evidence is None or result.check.is_timed:
+        in_backward = result.outcome.stage == "backward" and result.outcome.status is not Status.RAN
+        sources = list(filter(None, map(source_of, eager.types))) if in_backward else []
+        return {"returned": "", "assertion": None, **_backward(sources, eager)}
+    source = source_of(evidence.output)
+    asserted = _assertion(evidence, result, trial, eager)
+    return {
+        "returned": asserted.expression.format(names["gradient"] if source else evidence.output),
+        "assertion": asserted,
+        **_backward([source] if source else [], eager),
+    }
+
+
+def _assertion(evidence: Evidence, result: Result, trial: Trial, eager: Observation) -> Assertion:
+    judge = trial.judge
+    assert isinstance(judge, TorchJudge)
+    if evidence.aspect is not Aspect.VALUE:
+        return assertion.of_a_property(evidence, result.verdict.title, eager)
+    if evidence.output not in eager.values:  # a gradient that eager does not have
+        return Assertion("bool({0}.any())")
+    expected = eager.values[evidence.output].array()
+    bounds = judge.bounds(evidence.output, expected, judge.envelope(result.spec, eager))
+    return assertion.of_a_value(evidence, bounds, eager)
+
+
+def _backward(sources: list[str], eager: Observation) -> dict[str, Any]:
+    """The call may overwrite a tensor that is no leaf, so its place in the graph is taken first."""
+    edge = "torch.autograd.graph.get_gradient_edge({})"
+    return {
+        "sources": [
+            edge.format(eager.non_leaves[s]) if s in eager.non_leaves else s for s in sources
+        ],
+        "has_edges": any(source in eager.non_leaves for source in sources),
+        "differentiable": eager.requires_grad,
+        "output": OUTPUT,
+        "args": ARGUMENTS,
+    }
+
+
+def _unused(name: str, words: set[str]) -> str:
+    while name in words:
+        name += "_"
+    return name
+
+
+def _parts(source: str) -> tuple[list[str], str]:
+    """The imports that it starts with, and the rest less its docstring and any main block."""
+    lines, imports, is_head = source.split("\n"), [], True
+    left_out: set[int] = set()
+    statements = ast.parse(source).body
+    for statement, following in zip(statements, [*statements[1:], None], strict=True):
+        span = range(statement.lineno - 1, statement.end_lineno or 0)
+        is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+        is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        shares_a_line = following is not None and following.lineno == statement.end_lineno
+        is_head = is_head and (is_import or is_text) and not shares_a_line
+        if is_head and is_import:
+            imports.append("\n".join(lines[span.start : span.stop]))
+        if is_head or _is_main_block(statement):
+            left_out.update(span)
+    return imports, "\n".join(text for n, text in enumerate(lines) if n not in left_out).strip()
+
+
+def _is_main_block(statement: ast.stmt) -> bool:
+    is_plain_if = isinstance(statement, ast.If) and not statement.orelse
+    return is_plain_if and ast.unparse(statement).startswith("if __name__ == '__main__':")
