@@ -52,8 +52,11 @@ class TorchReducer(Reducer[TorchProgram]):
                 self._remove_statements()
 
     def simplify(self) -> None:
-        for edits_of in (code.fewer_arguments, tensors.plain_tensors, tensors.least_sizes):
-            self._together(edits_of)
+        self._together(code.fewer_arguments)
+        self._together(tensors.plain_tensors)
+        self._together(partial(tensors.least_sizes, 2))
+        self._together(tensors.counting_values)
+        self._together(partial(tensors.least_sizes, 3))
         while any(self._together(partial(tensors.halved_sizes, end)) for end in (False, True)):
             pass
         self._together(tensors.smaller_axes)
@@ -89,12 +92,13 @@ class TorchReducer(Reducer[TorchProgram]):
             self._narrow_to_the_first_wrong_value()
         self._each(code.fewer_calls)
         self._together(code.fewer_contexts)
-        cuts = self._recorded_pass(statements.cuts)
+        passes = (statements.cuts, statements.fewer_outputs, statements.bypasses)
+        cuts, outputs, bypasses = map(self._recorded_pass, passes)
         if len(self._candidate.body) > FEW:
             self._together(cuts)
-        self._together(self._recorded_pass(statements.fewer_outputs))
-        while self._each(cuts) or self._each(self._recorded_pass(statements.bypasses)):
-            self._together(self._recorded_pass(statements.fewer_outputs))
+        self._together(outputs)
+        while self._each(outputs) | self._each(cuts) or self._each(bypasses):
+            pass
 
     def _narrow_to(self, wrong: str, candidate: Candidate) -> bool:
         """What that value depends on, and then only its last few statements."""

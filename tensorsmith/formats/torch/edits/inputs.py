@@ -11,6 +11,20 @@ def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
     return tuple(math.prod(max(n, 1) for n in shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+def counted(first: int, count: int, dtype: np.dtype) -> np.ndarray:
+    """The simplest elements that tell places apart."""
+    numbers = np.arange(first, first + count)
+    with np.errstate(over="ignore"):
+        return (numbers % 2 if dtype.kind == "b" else numbers).astype(dtype)
+
+
+def is_counting(elements: np.ndarray) -> bool:
+    first = elements[0].real if elements.size else 0
+    return 0 <= first < 100 and np.array_equal(
+        elements, counted(int(first), elements.size, elements.dtype)
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Input:
     dtype: str  # torch's name; `elements` are wider if numpy has no such type
@@ -34,6 +48,10 @@ class Input:
         return self.strides == dense_strides(self.shape) and not self.offset
 
     @property
+    def is_counting(self) -> bool:
+        return is_counting(self.elements[: self.reach])
+
+    @property
     def is_round(self) -> bool:
         return np.array_equal(self.elements, self.rounded().elements, equal_nan=True)
 
@@ -52,6 +70,9 @@ class Input:
         """A view of `elements`."""
         strides = [stride * self.elements.itemsize for stride in self.strides]
         return np.lib.stride_tricks.as_strided(self.elements[self.offset :], self.shape, strides)
+
+    def counting_from(self, first: int) -> "Input":
+        return replace(self, elements=counted(first, self.reach, self.elements.dtype))
 
     def rounded(self) -> "Input":
         """To one decimal, except where that overflows."""

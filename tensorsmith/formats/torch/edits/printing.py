@@ -129,9 +129,10 @@ def _plain_names(candidate: Candidate, body: Sequence[Statement]) -> dict[str, s
     }
     variables = [*candidate.parameters, *(name for each in body for name in each.binds)]
     variables = list(dict.fromkeys(filter(is_fresh, variables)))
+    names = {name: "_" for name in variables if candidate.function and not candidate.uses[name]}
+    variables = [name for name in variables if name not in names]
     letters = "xyzw" if len(variables) <= 4 else string.ascii_lowercase
     pool = itertools.chain(letters, (f"t{number}" for number in itertools.count(1)))
-    names = {}
     for name in variables:
         words = [hint] if re.fullmatch("[a-z][a-z_]{2,}", hint := hint_of(name)) else []
         names[name] = next(each for each in itertools.chain(words, pool) if each not in taken)

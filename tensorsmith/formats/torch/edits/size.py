@@ -7,7 +7,6 @@ from typing import NamedTuple
 from tensorsmith.formats.torch.edits.candidate import Candidate
 from tensorsmith.formats.torch.edits.inputs import Input
 from tensorsmith.formats.torch.edits.syntax import bound_by, count_nodes
-from tensorsmith.formats.torch.edits.tensors import is_counting
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS
 from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
@@ -63,6 +62,6 @@ def _oddities(tensor: Input) -> int:
 
 
 def _values(tensor: Input) -> int:
-    if is_counting(tensor):
+    if tensor.is_counting:
         return 0
     return 1 if tensor.is_random else 2 if tensor.is_round else 3

@@ -5,25 +5,17 @@ import io
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import ml_dtypes
 import numpy as np
 
-from tensorsmith.formats.torch.edits.inputs import Input, dense_strides
+from tensorsmith.formats.torch.edits.inputs import Input, dense_strides, is_counting
 from tensorsmith.formats.torch.edits.syntax import expression, read_by, substituted
 
 MOST_SPELT = 128  # elements of a literal
 MOST_DIGITS = 17
 WIDTH = 80
 IMPLIED = {"f": "float32", "c": "complex64", "b": "bool", "i": "int64", "u": "int64"}
-
-
-def counting(tensor: Input) -> np.ndarray:
-    """The simplest elements that tell its places apart."""
-    numbers = np.arange(1, tensor.reach + 1)
-    with np.errstate(over="ignore"):
-        return (numbers % 2 if tensor.dtype == "bool" else numbers).astype(tensor.elements.dtype)
 
 
 class Speller:
@@ -111,13 +103,9 @@ class Speller:
             return f"torch.zeros({shape}{options})"
         if (flat == 1).all():
             return f"torch.ones({shape}{options})"
-        is_counting = np.array_equal(
-            flat, counting(replace(tensor, shape=flat.shape, strides=(1,), offset=0))
-        )
-        if flat.size > 4 and is_counting and kind in "fi":
-            number = float if kind == "f" else int
-            reshape = f".reshape({shape})" * (values.ndim > 1)
-            return f"torch.arange({number(1)}, {number(flat.size + 1)}{implied}){reshape}"
+        if flat.size > 4 and kind in "fi" and is_counting(flat):
+            first, reshape = flat[0].item(), f".reshape({shape})" * (values.ndim > 1)
+            return f"torch.arange({first}, {first + flat.size}{implied}){reshape}"
         if flat.size <= MOST_SPELT:
             return f"torch.tensor({_literal(values, tensor.dtype)}{implied})"
         np.save(file := io.BytesIO(), np.ascontiguousarray(values))

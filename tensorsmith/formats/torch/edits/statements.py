@@ -157,10 +157,13 @@ def fewer_outputs(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
     def without(source: str, candidate: Candidate) -> Candidate:
         outputs = list(candidate.outputs)
         sources = list(map(ast.unparse, outputs))
-        if source not in sources or len(outputs) == 1:
+        if source not in sources:
             raise Impossible
         del outputs[sources.index(source)]
-        return pruned(recording, replace(candidate, outputs=tuple(outputs)))
+        result = pruned(recording, replace(candidate, outputs=tuple(outputs)))
+        if not result.outputs:
+            raise Impossible
+        return result
 
     for output in candidate.outputs:
         yield partial(without, ast.unparse(output))

@@ -10,7 +10,6 @@ import numpy as np
 
 from tensorsmith.formats.torch.edits.candidate import Candidate, Edit
 from tensorsmith.formats.torch.edits.inputs import Input
-from tensorsmith.formats.torch.edits.spelling import counting
 from tensorsmith.formats.torch.edits.syntax import with_children
 
 SMALL = 2  # a size of 1 takes other paths through a compiler, and hides a wrong order
@@ -61,7 +60,14 @@ def _in_usual_dtype(tensor: Input) -> Input:
 def _viewing(view: Change, candidate: Candidate) -> Candidate:
     def change(tensor: Input) -> Input:
         new, is_shared = view(tensor), tensor.storage in candidate.shared_storages
-        return new if new is tensor or is_shared else new.packed_like(tensor)
+        if new is tensor or is_shared:
+            return new
+        new = new.packed_like(tensor)
+        return (
+            new.counting_from(int(tensor.elements[0].real))
+            if tensor.size and tensor.is_counting
+            else new
+        )
 
     return _changing(list(candidate.inputs), change, candidate)
 
@@ -99,18 +105,20 @@ def _sizes(candidate: Candidate, above: int) -> list[int]:
     return sorted({n for tensor in candidate.inputs.values() for n in tensor.shape if n > above})
 
 
-def least_sizes(candidate: Candidate) -> Iterator[Edit]:
+def least_sizes(least: int, candidate: Candidate) -> Iterator[Edit]:
     """Equal sizes shrink together, since that is what operators ask for."""
-    for size in _sizes(candidate, SMALL):
-        for new in (n for n in (SMALL, 3, 4, 8) if n < size):
+    for size in _sizes(candidate, least):
+        for new in (n for n in (least, 4, 8) if n < size):
             yield from (partial(_resized, {size: new}, False, is_deep) for is_deep in (False, True))
 
 
 def halved_sizes(at_end: bool, candidate: Candidate) -> Iterator[Edit]:
-    """Either half may hold the element that matters."""
-    sizes = _sizes(candidate, 4)
-    for halves in [*({n: (n + 1) // 2} for n in sizes), {n: n // 2 for n in sizes if n % 2 == 0}]:
-        yield from (partial(_resized, halves, at_end, is_deep) for is_deep in (False, True))
+    """An odd size stays odd. Either half may hold the element that matters."""
+    if at_end and all(tensor.is_counting for tensor in candidate.inputs.values()):
+        return
+    halves = {n: n // 2 + (n // 2 + n) % 2 for n in _sizes(candidate, 4)}
+    for sizes in [*({old: new} for old, new in halves.items()), halves]:
+        yield from (partial(_resized, sizes, at_end, is_deep) for is_deep in (False, True))
 
 
 def smaller_axes(candidate: Candidate) -> Iterator[Edit]:
@@ -141,21 +149,20 @@ def lower_ranks(candidate: Candidate) -> Iterator[Edit]:
         yield partial(edit, rank)
 
 
-def is_counting(tensor: Input) -> bool:
-    return np.array_equal(tensor.elements[: tensor.reach], counting(tensor))
-
-
 def counting_values(candidate: Candidate) -> Iterator[Edit]:
-    def change(tensor: Input) -> Input:
-        return replace(tensor, elements=counting(tensor))
+    """Each storage counts from a number of its own, so that one is not taken for another."""
+    places = {tensor.storage: place for place, tensor in enumerate(candidate.inputs.values())}
 
-    return _each(candidate, change, lambda tensor: not is_counting(tensor))
+    def change(tensor: Input) -> Input:
+        return tensor.counting_from(1 + 10 * (places[tensor.storage] % 10))
+
+    return _each(candidate, change, lambda tensor: not tensor.is_counting)
 
 
 def random_values(candidate: Candidate) -> Iterator[Edit]:
     """`torch.randn` for a long literal or a file."""
     change = partial(replace, is_random=True)
-    return _each(candidate, change, lambda tensor: tensor.reach > FEW and not is_counting(tensor))
+    return _each(candidate, change, lambda tensor: tensor.reach > FEW and not tensor.is_counting)
 
 
 def rounded_values(candidate: Candidate) -> Iterator[Edit]:
