@@ -43,9 +43,13 @@ def is_valid(source: str, validity: Validity, **names: Any) -> bool:
         with loaded(source, **names) as program:
             with Validity(checks_rules=False, most_elements=validity.most_elements):
                 program.inputs()  # so that none is drawn if it would be huge
-            for arguments in (*program.earlier_calls(), last := program.inputs()):
+            for arguments in (*program.earlier_calls(), program.inputs()):
                 with validity:
-                    outputs = program.forward(*arguments)
+                    program.forward(*arguments)
+        # Under a dispatch mode, some operators take other paths and leave out their checks.
+        with loaded(source, **names) as program:
+            for arguments in (*program.earlier_calls(), last := program.inputs()):
+                outputs = program.forward(*arguments)
             _backward(_tensors(outputs), _tensors([last, *_parameters(program.forward)]))
     except (Exception, SystemExit):  # whatever eager raises, the program is not valid
         return False

@@ -73,7 +73,7 @@ def looked_up(b: Operands) -> None:
     dim = b.dim(x)
     size = x.shape[dim]
     if b.chance(0.5):
-        index = b.index(b.shape(b.between(0, 2)), size, low=-size * b.chance(0.4))
+        index = b.index(b.shape(b.between(1, 2)), size, low=-size * b.chance(0.4))
     else:  # inductor folds arithmetic on these into its index expressions
         index = b.let(f"torch.arange({spell(b.sizes([size])[0])})")
         for _ in range(b.between(0, 2)):

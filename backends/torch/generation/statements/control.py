@@ -7,11 +7,14 @@ from ..builder import Value
 from ..errors import Reject
 from ..operands import SOME_RANK, Operands
 from ..registry import generator
+from ..validity import shares_memory
 
 
 def _expression(b: Operands, x: Value) -> str:
     """Of `a`, a tensor like `x`. These operators demand the same layout, and no alias."""
     other = b.partner(x)
+    if other.tensor._base is not None or shares_memory(other.tensor, x.tensor):
+        raise Reject("they take no aliases")
     ways = ["a + 1", "a * 2", "-a", "a.clone()", "a.abs()", "a - a.amax()", "a.flip(0)"]
     ways += [f"a + {other}", f"a * {other}", f"a.maximum({other})"] * 2
     return b.one_of(*ways, *([] if b.profile.whole else ["a.sin()", "a.softmax(-1)"]))

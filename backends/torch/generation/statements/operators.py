@@ -14,6 +14,7 @@ from ..registry import generator
 from ..samples import Imitation, leading_tensor
 from ..spelling import listed, name_of, spell
 from ..validity import Validity
+from .arithmetic import computed_from
 
 FREEDOMS = (2, 2, 2, 2, 1, 1, 0)  # of each attempt at one operator
 SYMBOLS = {
@@ -50,6 +51,8 @@ def _call(b: Operands, entry: Entry, freedom: int) -> None:
     if freedom == 2 and b.chance(0.9):
         ranks = {_rank(each) for each in samples}
         x = b.find(lambda x: x.dtype in entry.dtypes and (entry.is_elementwise or x.rank in ranks))
+    if x and x in b.draft.arguments and not b.profile.ops and b.chance(0.3):
+        x = computed_from(b, x)  # inductor inlines it, and lowers the operator on a loop
     if x and not entry.is_elementwise:
         samples = [each for each in samples if _rank(each) == x.rank]
     imitation = Imitation(b, entry, b.one_of(*samples), x, freedom)
