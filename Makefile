@@ -23,7 +23,7 @@ $(LINKS):
 $(VENV)/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(PIP_INSTALL) $(shell grep '^torch==' constraints.txt)
-	$(PIP_INSTALL) --editable ".[tvm,torch,cluster,dev]"
+	$(PIP_INSTALL) --editable ".[tvm,torch,triton,cluster,dev]"
 	$(BIN)/python -m compileall -q tensorsmith graphgen oracles backends
 	touch $@
 

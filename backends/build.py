@@ -13,6 +13,8 @@ class Build:
     levels: tuple[str, ...] = ()  # low to high; a user's back end may have none
     usual_levels: tuple[str, ...] = ()
     side_levels: tuple[str, ...] = ()  # those that are no step up from the one before
+    extra_levels: tuple[str, ...] = ()  # side levels that a campaign tests beside the usual ones
+    notes: tuple[str, ...] = ()  # what it lacks, and how to get that
     entry_point: str = ""  # "module:object", if a user's back end was found by one
     max_opset: int | None = None
     max_ir_version: int | None = None

@@ -38,6 +38,7 @@ class Compiler(ABC):
     thread_variables: ClassVar[tuple[str, ...]] = ()
     # The level that runs our translation of a program with no compiler, if it is given one.
     translation_level: ClassVar[str | None] = None
+    simulated_levels: ClassVar[tuple[str, ...]] = ()  # they run a GPU's code without one
 
     random_keys: ClassVar[tuple[str, ...]] = ()  # those that `randomised` may set
     list_keys: ClassVar[tuple[str, ...]] = ()  # of these, the ones whose items can go one by one
@@ -65,6 +66,10 @@ class Compiler(ABC):
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
         """What its repro's template needs."""
+
+    def repro_files(self, spec: Spec) -> dict[str, bytes]:
+        """What its repro imports from beside itself, by path."""
+        return {}
 
     def validate(self, spec: Spec) -> None:
         """Raise BadInput for a level or a key that no build has."""

@@ -7,7 +7,7 @@ FROM ${BASE}
 # Inductor compiles C++ against Python's headers. tini passes signals on, and reaps orphans.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates g++ python3-dev python3-venv tini \
+        ca-certificates clang g++ python3-dev python3-venv tini \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv /opt/venv
 ENV PATH=/opt/venv/bin:${PATH}

@@ -7,7 +7,7 @@ pinned() { pip install --no-cache-dir --constraint "$pins" "$@"; }
 case $DEVICE in
 cpu)
     pinned --no-deps ${TORCH_CPU_INDEX:+--index-url "$TORCH_CPU_INDEX"} torch
-    pinned torch apache-tvm onnxruntime
+    pinned torch triton apache-tvm onnxruntime
     ;;
 cuda)
     # Both packages own the module `onnxruntime`, so the GPU's must be written last.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute import opinions
 from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.checks.numeric import NUMERIC
@@ -78,6 +78,7 @@ class Checker:
         is_wrong = result.verdict.kind is Kind.WRONG
         heard = opinions.gather(trial, result) if is_wrong else opinions.UNASKED
         marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
+        marks += [Mark.AWAITS_GPU] * (spec.level in compiler_of(spec).simulated_levels)
         kind = (result.spec.at(None), symptom(result))
         if kind not in self._recurs:
             again = trial.test(result.spec, result.check, fresh=True)

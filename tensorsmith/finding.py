@@ -36,6 +36,7 @@ class Mark(StrEnum):
     REFERENCE_SUSPECT = "reference-suspect"
     TRANSLATION_SUSPECT = "translation-suspect"
     INVALID_GRAPH = "invalid-graph"
+    AWAITS_GPU = "awaits-gpu"
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))

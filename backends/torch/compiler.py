@@ -19,6 +19,7 @@ from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
+from tensorsmith.backends.torch.triton import interpreter
 from tensorsmith.backends.worker.driver import Settings, suggestion
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -35,6 +36,7 @@ class Torch(OnnxCompiler):
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
     translation_level = "eager"
+    simulated_levels = ("triton-interpret",)
     random_keys: ClassVar[tuple[str, ...]] = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
     random_keys += ("export", "passes", *program_options.OPTION_KEYS)
     list_keys = ("spelling", "passes")
@@ -46,6 +48,7 @@ class Torch(OnnxCompiler):
         "eager": "eager",
         "aot_eager": "dynamo or AOT",
         "inductor": "inductor",
+        "triton-interpret": "Triton",
         "max-autotune": "autotuning",
     }
     message_noise = ((r"\b(aten|prims)\.[\w.]+", r"\1.#"),)  # one gap, for many operators
@@ -86,6 +89,11 @@ class Torch(OnnxCompiler):
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         return options.attempts(spec, program) if isinstance(program, Case) else [spec]
+
+    def repro_files(self, spec: Spec) -> dict[str, bytes]:
+        folder = Path(interpreter.__file__).parent
+        files = sorted(folder.glob("*.py")) if spec.level in self.simulated_levels else []
+        return {f"triton_interpreter/{file.name}": file.read_bytes() for file in files}
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

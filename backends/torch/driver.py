@@ -29,6 +29,7 @@ from .settings import (
     export_arguments,
     inductor_options,
 )
+from .triton import level as triton
 from .watch import Watch
 
 PROGRAM_FILE = "<program>"
@@ -46,12 +47,13 @@ Function = Callable[..., Any]
 
 
 class TorchDriver(Driver):
-    LEVELS = ("eager", "aot_eager", "inductor", "max-autotune")
+    LEVELS = ("eager", "aot_eager", "inductor", triton.LEVEL, "max-autotune")
     USUAL_LEVELS = ("inductor",)
     INSTALL = 'From the checkout: pip install ".[torch]"'
     FORKS = True
 
     def __init__(self, name: str) -> None:
+        self.interpreter = triton.Interpreter()
         import torch
 
         warnings.simplefilter("ignore")
@@ -65,6 +67,7 @@ class TorchDriver(Driver):
         self.session: Any = None  # of the latest torch program
 
     def use_gpu(self, number: int) -> str:
+        self.interpreter.leave_triton_to_a_gpu()
         cuda = self.torch.cuda
         if not self.torch.backends.cuda.is_built():
             raise Unusable(f"device=cuda needs a CUDA build, and this is {self.torch.__version__}")
@@ -83,6 +86,9 @@ class TorchDriver(Driver):
             "fingerprint": fingerprint(folder),
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
+            "side_levels": [triton.LEVEL],
+            "extra_levels": [triton.LEVEL] * (triton.is_installed() and self.device.type == "cpu"),
+            "notes": [] if triton.is_installed() else [triton.MISSING],
             "passes": list(SUBSYSTEMS),
             "extra_passes": OPTIONAL_PASSES,
             "options": import_module("torch._inductor").list_options(),
@@ -90,6 +96,8 @@ class TorchDriver(Driver):
         }
 
     def check(self, settings: Settings) -> None:
+        if settings.level == triton.LEVEL:
+            self.interpreter.check(settings.gpu)
         require_known("pass", settings.disabled, list(SUBSYSTEMS))
         require_known("pass", settings.listed("passes"), OPTIONAL_PASSES)
         if options := inductor_options(settings):
@@ -121,17 +129,19 @@ class TorchDriver(Driver):
         keep_warm_up()
         self.empty_cache()
         try:
+            self.interpreter.switch(level == triton.LEVEL)
             self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])
         except Exception as error:
             # Such as a missing C++ compiler, which would otherwise make every test a finding.
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
+        self.interpreter.switch(False)
         if self.is_screened(settings) and (problem := self.screen.prove()):
             self.warnings = [f"its screen does not work, so every test runs on stock. {problem}"]
         self.lasting_files = set(self.cache.rglob("*"))
 
     def is_screened(self, settings: Settings) -> bool:
-        is_cpp = settings.level == "inductor" and settings.gpu is None
-        return is_cpp and settings.keys.get("screen") == "true"
+        has_one = settings.level in ("inductor", triton.LEVEL) and settings.gpu is None
+        return has_one and settings.keys.get("screen") == "true"
 
     def compile(self, request: Request) -> Executable:
         self.prepare(request)
@@ -201,6 +211,7 @@ class TorchDriver(Driver):
         if self.session:
             self.session.close()
         self.screen.switch(self.is_screened(request.settings))
+        self.interpreter.switch(request.settings.level == triton.LEVEL)
         if self.device.type == "cuda":
             for path, allowed in cuda_flags(request.settings.tf32).items():
                 owner, _, name = path.rpartition(".")
@@ -265,7 +276,7 @@ class TorchDriver(Driver):
         return Tensor(dtype, np.array(value.numpy(force=True), order="C"))
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        return is_refusal(error)
+        return is_refusal(error) or self.interpreter.is_at_fault(error)
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

@@ -36,7 +36,7 @@ def _examine(spec: Spec, workers: Workers) -> dict[str, Any]:
     facts: dict[str, Any] = {"backend": str(spec)}
     try:
         build = workers.describe(spec)
-        shown = ("version", "path", "fingerprint", "levels", "devices", "max_opset")
+        shown = ("version", "path", "fingerprint", "levels", "devices", "max_opset", "notes")
         facts |= {name: getattr(build, name) for name in shown}
         prove(workers.expand(spec)[-1], workers)
     except BadInput as error:
@@ -47,7 +47,7 @@ def _examine(spec: Spec, workers: Workers) -> dict[str, Any]:
 def _show(facts: dict[str, Any]) -> None:
     name = " ".join(filter(None, [facts["backend"], facts.get("version")]))
     display.say(f"\n{name}: {facts['problem'] or 'works'}")
-    for key in ("path", "levels", "devices", "max_opset"):
+    for key in ("path", "levels", "devices", "max_opset", "notes"):
         if value := facts.get(key):
             text = ", ".join(value) if isinstance(value, tuple) else value
             display.say(f"  {key.replace('_', ' '):<10} {text}")

@@ -43,6 +43,7 @@ def blame(result: Result, tester: Tester) -> Culprit:
 def switches_of(spec: Spec, build: Build) -> list[str]:
     """The passes that run under this SPEC and can be switched off."""
     optimises = spec.level is None or spec.level not in (build.control_level, *build.side_levels)
+    optimises = optimises or spec.level in build.extra_levels
     added = compiler_of(spec).added_passes(spec)
     return list(dict.fromkeys([*added, *(build.passes if optimises else ())]))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import is_reworded
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
@@ -136,6 +137,7 @@ def publish(
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
+        Mark.AWAITS_GPU: result.spec.level in compiler_of(result.spec).simulated_levels,
         Mark.INVALID_GRAPH: not result.check.needs_a_valid_program,
     }
     finding = Finding(

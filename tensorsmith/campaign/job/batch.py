@@ -112,7 +112,7 @@ class BatchRun:
         self.supply.feedback.test_s.append(result.outcome.cpu_s)
         if result.verdict.kind is Kind.UNSUPPORTED:
             self.report.refusal = result.verdict.title
-            if not is_users:
+            if not (is_users or result.spec.level in self.target.build.extra_levels):
                 self.prober.learn_from_refusal(result.program)
         elif result.outcome.status is Status.RAN and not is_users:
             self.prober.learn_from_success(result.program)

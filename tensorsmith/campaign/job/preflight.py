@@ -24,8 +24,7 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     if plan.timing and not ordinary:
         raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
     prove(levels[0], workers)
-    screened = compiler_of(spec).screened(levels[-1])
-    warnings = workers.warm_up(screened) if screened != levels[-1] and not plan.timing else []
+    levels, warnings = (ordinary[-1:], []) if plan.timing else warmed_up(spec, levels, workers)
     focus = passes_of(plan.focus, (ordinary or levels)[-1], workers) if plan.focus else ()
     marks = [build.fingerprint, repr(spec.environment)]
     if build.max_workers:  # it will get jobs of its own
@@ -35,9 +34,22 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
         prove(workers.expand(baseline)[0], workers)
         if build.max_workers:
             workers.release(baseline)
-    levels = ordinary[-1:] if plan.timing else levels
     target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
     return replace(target, formats=formats, left_out=left_out, warnings=tuple(warnings))
+
+
+def warmed_up(spec: Spec, levels: list[Spec], workers: Workers) -> tuple[list[Spec], list[str]]:
+    """The levels with each extra one that works, and warnings about what does not."""
+    screened, warnings = compiler_of(spec).screened, []
+    if screened(levels[-1]) != levels[-1]:
+        warnings += workers.warm_up(screened(levels[-1]))
+    for level in () if spec.level else workers.describe(spec).extra_levels:
+        try:
+            prove(screened(extra := levels[-1].at(level)), workers)
+            levels = [extra, *levels]
+        except BadInput as error:
+            warnings.append(f"the level {level} is left out. {error}")
+    return levels, warnings
 
 
 def formats_for(

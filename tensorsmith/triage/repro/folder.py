@@ -33,6 +33,10 @@ HEADLINES = {
 }
 CAUTIONS = {
     Mark.FLAKY: "It did not recur in a fresh process, so the script may not show it.",
+    Mark.AWAITS_GPU: (
+        "It awaits a GPU: it was seen only in a simulation of one. "
+        "Run the script on a machine with CUDA before filing."
+    ),
     Mark.UNREDUCED: "The graph is not minimal.",
     Mark.REFERENCE_SUSPECT: (
         "Every compiler that was asked agrees against the reference. "
@@ -59,7 +63,10 @@ class Repro(ABC):
 
 def finding_files(finding: Finding, result: Result, trial: Trial, original: Program) -> Files:
     repro = implementation(Repro, result.program.format)()
-    files = repro.files(finding, result, trial)
+    files = {
+        **repro.files(finding, result, trial),
+        **compiler_of(result.spec).repro_files(result.spec),
+    }
     level = f" at level {result.spec.level}" if result.spec.level else ""
     happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
     build = trial.workers.describe(result.spec)
