@@ -1,7 +1,7 @@
 """A build: one installed copy of a compiler, as its worker found it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,12 @@ class Build:
     def long_name(self) -> str:
         """For two builds of one version."""
         return f"{self.version} at {self.path}"
+
+    def within(self, other: "Build") -> "Build":
+        """With the lower of the two builds' limits on a model."""
+        opset = min(filter(None, [self.max_opset, other.max_opset]), default=None)
+        ir_version = min(filter(None, [self.max_ir_version, other.max_ir_version]), default=None)
+        return replace(self, max_opset=opset, max_ir_version=ir_version)
 
     def levels_below(self, level: str | None) -> list[str]:
         lower = self.levels[: self.levels.index(level)] if level else ()

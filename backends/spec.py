@@ -1,11 +1,13 @@
 """A SPEC, `NAME[:LEVEL][,key=value...]`: a back end, and how to run it."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from tensorsmith.backends.worker.driver import Settings
 from tensorsmith.graphgen.errors import BadInput
@@ -19,6 +21,8 @@ BUILT_IN = tuple(
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 BUILD_KEYS = ("python", "name")
 KEY_PREFIXES = ("env.", "option.")
+_FILE = re.compile(r"\.py(:[^/]*)?$")
+_ESCAPES = str.maketrans({"+": "%2B", ",": "%2C", "%": "%25"})
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Spec:
 
     def listed(self, key: str) -> tuple[str, ...]:
         """The items of a key such as `passes=A+B`."""
-        return tuple(filter(None, (self.get(key) or "").split("+")))
+        return tuple(unquote(item) for item in (self.get(key) or "").split("+") if item)
 
     def under(self, prefix: str) -> dict[str, str]:
         """The keys that start with `env.` or `option.`, without it."""
@@ -102,7 +106,7 @@ class Spec:
         return replace(self, keys=tuple(pair for pair in self.keys if pair[0] not in keys))
 
     def with_list(self, key: str, items: Iterable[str]) -> "Spec":
-        return self.with_key(key, "+".join(items) or None)
+        return self.with_key(key, "+".join(item.translate(_ESCAPES) for item in items) or None)
 
     def with_default(self, key: str, value: str | None) -> "Spec":
         return self if self.get(key) else self.with_key(key, value)
@@ -111,6 +115,13 @@ class Spec:
         """The same test on another build, whose keys replace any that said where this one is."""
         own = {k: v for k, v in self.keys if k not in BUILD_KEYS and not k.startswith("env.")}
         return Spec(build.name, self.level, tuple(sorted((own | dict(build.keys)).items())))
+
+    def with_whole_names(self, passes: Collection[str]) -> "Spec":
+        """With each of these passes that has a `+` in its name as one item of `disable=`."""
+        text = self.get("disable")
+        for name in sorted((name for name in passes if "+" in name), key=len, reverse=True):
+            text = text and f"+{text}+".replace(f"+{name}+", f"+{name.translate(_ESCAPES)}+")[1:-1]
+        return self.with_key("disable", text)
 
     def without_passes(self, names: Iterable[str]) -> "Spec":
         """This SPEC with these passes switched off as well."""
@@ -129,7 +140,7 @@ def _compiler_in(folder: str) -> "Compiler":
 
 def read_spec(text: str) -> Spec:
     """Parse only the syntax, as for a stored SPEC whose back end may no longer be there."""
-    head, *pairs = (part.strip() for part in text.split(","))
+    head, *pairs = (part.strip() for part in _parts(text))
     name, level = head, None
     if ":" in head and not head.endswith(".py"):
         name, level = head.rsplit(":", 1)
@@ -144,3 +155,16 @@ def read_spec(text: str) -> Spec:
             raise BadInput(f"{key}= is given twice in {text!r}")
         keys[key] = value
     return Spec(name, level, tuple(sorted(keys.items())))
+
+
+def _parts(text: str) -> list[str]:
+    """Split at each comma that is not inside a path, or the value of `env.` or `option.`."""
+    parts: list[str] = []
+    for piece in text.split(","):
+        last, is_key = parts[-1].strip() if parts else "", re.match(r"\s*[\w.-]*=", piece)
+        if len(parts) == 1:
+            is_inside = not _FILE.search(last) and ("/" in last or (not is_key and ".py" in text))
+        else:
+            is_inside = not is_key and last.startswith(("python=", *KEY_PREFIXES))
+        parts[-1:] = [f"{parts[-1]},{piece}"] if is_inside else [*parts[-1:], piece]
+    return parts

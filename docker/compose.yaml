@@ -5,14 +5,16 @@ name: tensorsmith
 
 x-common: &common
   image: tensorsmith
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
+  pull_policy: never
   networks: [cluster]
 
 services:
   scheduler:
     <<: *common
+    # Only here: services that build one tag at the same time collide.
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
     entrypoint: [tini, --, dask, scheduler]
     command: [--host, scheduler, --port, "8786", --no-dashboard]
 

@@ -3,7 +3,8 @@
 import math
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -49,19 +50,63 @@ def write_files(folder: Path, files: Files) -> None:
         (folder / name).write_bytes(data)
 
 
+def require_writable(path: Path) -> None:
+    """For a file that a command writes at its end, so that it fails before its work."""
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder; give the name of a file")
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if not nearest.is_dir() or not os.access(path if path.exists() else nearest, os.W_OK):
+        raise BadInput(f"{path} cannot be written")
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Replace the file whole, or leave it as it was."""
+    with _draft_of(path) as draft:
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_bytes(data)
+            return
+        write_files(draft, {"file": data})
+        if path.exists():
+            shutil.copymode(path, draft / "file")
+        (draft / "file").replace(path.resolve())
+
+
 def write_folder(folder: Path, files: Files) -> None:
     """Make `folder` hold just these files. A reader never sees it half written."""
-    folder = folder.resolve()
-    draft = folder.with_name(f".{folder.name}.{os.getpid()}.new")
-    replaced = draft.with_suffix(".old")
+    with _draft_of(folder) as draft:
+        write_files(draft / "new", files)
+        target, old = folder.resolve(), draft / "old"
+        try:
+            if target.is_dir() and any(target.iterdir()):
+                target.rename(old)
+            (draft / "new").rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
+
+
+def replace_entries(folder: Path, stale: Iterable[Path], files: Files) -> None:
+    """Put these files in place of `stale`, once all are written. The folder's others stay."""
+    with _draft_of(folder / "entries", named=folder) as draft:
+        write_files(draft / "new", files)
+        fresh = list((draft / "new").iterdir())
+        for old in filter(Path.exists, {*stale, *(folder / path.name for path in fresh)}):
+            old.rename(draft / f"old-{old.name}")
+        for path in fresh:
+            path.rename(folder / path.name)
+
+
+@contextmanager
+def _draft_of(path: Path, named: Path | None = None) -> Iterator[Path]:
+    """A hidden folder beside it, to be made if needed. An error names the user's own path."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}")
     try:
-        write_files(draft, files)
-        if folder.is_dir() and any(folder.iterdir()):
-            folder.rename(replaced)
-        draft.rename(folder)
+        yield draft
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(named or path)) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    shutil.rmtree(replaced, ignore_errors=True)
 
 
 def one_line(error: BaseException, limit: int = 300) -> str:

@@ -20,6 +20,10 @@ class Kind(StrEnum):
     def is_finding(self) -> bool:
         return self in (Kind.WRONG, Kind.ERROR, Kind.CRASH, Kind.HANG, Kind.SLOW)
 
+    @property
+    def is_judged(self) -> bool:
+        return self not in (Kind.UNSUPPORTED, Kind.UNDECIDED)
+
 
 class Aspect(StrEnum):
     """What is wrong."""

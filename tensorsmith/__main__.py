@@ -5,6 +5,8 @@ import signal
 import sys
 from pathlib import Path
 
+from tensorsmith.terminal import open_streams, plain
+
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -15,8 +17,7 @@ def main() -> None:
     for name in THREAD_COUNTS:  # a job has one core
         os.environ.setdefault(name, "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    open_streams()
     sys.exit(run(sys.argv[1:]))
 
 
@@ -39,9 +40,9 @@ def run(arguments: list[str]) -> int:
     except Exception:  # Python's own exit status for this is 1, which means "found a bug"
         import traceback
 
-        traceback.print_exc()
+        print(plain(traceback.format_exc()), end="", file=sys.stderr)
         problem = "this is a fault of tensorsmith itself; please report it with the lines above"
-    print("error:", *problem.split(), file=sys.stderr)
+    print("error:", *map(plain, problem.split()), file=sys.stderr)
     return BAD_INPUT
 
 

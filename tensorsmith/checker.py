@@ -11,6 +11,7 @@ from tensorsmith.execute import opinions
 from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
+from tensorsmith.execute.recurrence import recurrence
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import evidence_fields, symptom
 from tensorsmith.execute.test import Check, Result
@@ -48,14 +49,14 @@ class Checked:
 class Checker:
     def __init__(self, specs: Sequence[Spec], workers: Workers) -> None:
         self.specs, self.workers = list(dict.fromkeys(specs)), workers
-        self._recurs: dict[object, bool] = {}
+        self._recurring: set[object] = set()
 
     @cached_property
     def levels(self) -> list[Spec]:
         return list(dict.fromkeys(s for spec in self.specs for s in self.workers.expand(spec)))
 
     def trial(self, program: Program, standard: Standard | None = None) -> Trial:
-        self._recurs.clear()
+        self._recurring.clear()
         trial = Trial(program, self.workers, self.specs, standard)
         trial.require_its_reference()
         return trial
@@ -72,17 +73,19 @@ class Checker:
                 yield self.examined(its or trial, spec, result, name)
 
     def examined(self, trial: Trial, spec: Spec, result: Result, equivalent: str = "") -> Checked:
-        marks = [Mark.TRANSLATION_SUSPECT] if result.translation_suspect else []
-        if not result.verdict.kind.is_finding or result.check.is_timed:
-            return Checked(spec, result, equivalent, marks)
-        is_wrong = result.verdict.kind is Kind.WRONG
+        is_flaky, kind = False, (result.spec.at(None), symptom(result))
+        if result.verdict.kind.is_finding and kind not in self._recurring:
+            result, is_flaky = recurrence(trial, first := result)
+            self._recurring.update([kind] if result is first and not is_flaky else [])
+        is_wrong = result.verdict.kind is Kind.WRONG and not result.check.is_timed
         heard = opinions.gather(trial, result) if is_wrong else opinions.UNASKED
-        marks += [Mark.REFERENCE_SUSPECT] if heard.reference_suspect else []
-        marks += [Mark.AWAITS_GPU] * (spec.level in compiler_of(spec).simulated_levels)
-        kind = (result.spec.at(None), symptom(result))
-        if kind not in self._recurs:
-            again = trial.test(result.spec, result.check, fresh=True)
-            self._recurs[kind] = symptom(again) == symptom(result)
-        marks += [] if self._recurs[kind] else [Mark.FLAKY]
+        is_simulated = spec.level in compiler_of(spec).simulated_levels
+        conditions = {
+            Mark.TRANSLATION_SUSPECT: result.translation_suspect,
+            Mark.REFERENCE_SUSPECT: heard.reference_suspect,
+            Mark.AWAITS_GPU: result.verdict.kind.is_finding and is_simulated,
+            Mark.FLAKY: is_flaky,
+        }
+        marks = [mark for mark, holds in conditions.items() if holds]
         result = opinions.with_precision_hint(trial, result)
         return Checked(spec, result, equivalent, marks, heard.others)

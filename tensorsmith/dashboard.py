@@ -48,7 +48,8 @@ class Dashboard:
         for _, finding in status.discoveries:
             if finding.is_open and finding.id not in self._announced:
                 self._announced.add(finding.id)
-                display.say(f"new: {finding.verdict} {finding.backend} {finding.title}", True)
+                news = f"new: {finding.verdict} {finding.backend} {finding.title}"
+                display.say(news, stderr=True)
         facts = (f"{name} {value}" for name, value in _facts(status).items() if value)
         display.say("; ".join([display.totals(status), *facts]), stderr=True)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,9 +13,9 @@ from rich.text import Text
 from tensorsmith.campaign.store.reader import Campaign, Statistics
 from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.terminal import plain_line
 from tensorsmith.wording import builds_in_words, clock, counted
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INDENT = " " * 9
 _UNWRAPPED = 1000
 
@@ -27,8 +26,8 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
-def say(text: str = "", stderr: bool = False) -> None:
-    print(_CONTROL.sub("?", text), file=sys.stderr if stderr else sys.stdout)
+def say(*lines: str, stderr: bool = False) -> None:
+    print(*map(plain_line, lines), sep="\n", file=sys.stderr if stderr else sys.stdout)
 
 
 def warn(text: str) -> None:
@@ -43,9 +42,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = 
     grid = Table(box=None, pad_edge=False)
     for position, name in enumerate(header):
         justify = "right" if numeric and position else "left"
-        grid.add_column(Text(name), justify=justify, overflow="fold")  # type: ignore[arg-type]
+        grid.add_column(Text(plain_line(name)), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
-        grid.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
+        grid.add_row(*(Text(plain_line(cell)) for cell in row))
     return grid
 
 
@@ -95,7 +94,7 @@ def show_finding(finding: Finding, path: Path) -> None:
 
 def listing_order(f: Finding) -> tuple[object, ...]:
     is_open, is_wrong = f.state == State.OPEN, f.verdict == Kind.WRONG
-    return f.is_apart, not is_open, f.compiler, not is_wrong, f.verdict, f.title
+    return _heading(f), not is_open, f.compiler, not is_wrong, f.verdict, f.title
 
 
 def show_findings(
@@ -103,21 +102,29 @@ def show_findings(
 ) -> None:
     news = campaign.news()
     findings = [f for f in campaign.read_findings() if not only_new or f.id in news]
-    listed = [f for f in findings if everything or f.state == State.OPEN]
+    listed = [f for f in findings if everything or f.state in (State.OPEN, State.UNTESTABLE)]
     listed.sort(key=listing_order)
     for before, finding in zip([None, *listed], listed, strict=False):
         if as_json:
-            if everything or not finding.is_apart:
+            if everything or finding.is_open:
                 emit(
                     finding_fields(finding, campaign.path_of(finding)) | {"new": finding.id in news}
                 )
             continue
-        if finding.is_apart and not (before and before.is_apart):
-            say("Listed apart, and not held against the compiler:\n")
+        if (heading := _heading(finding)) != (_heading(before) if before else ""):
+            say(heading, "")
         show_finding(finding, campaign.path_of(finding))
         say()
     if not as_json and (hidden := len(findings) - len(listed)):
-        say(f"{hidden} fixed, ignored, known or inherited; `findings --all` lists them\n")
+        say(f"{hidden} fixed, ignored, known or inherited; `findings --all` lists them", "")
+
+
+def _heading(finding: Finding) -> str:
+    if finding.is_apart:
+        return "Listed apart, and not held against the compiler:"
+    if finding.state == State.UNTESTABLE:
+        return "Listed apart, because the baseline cannot run them:"
+    return ""
 
 
 def _short(path: Path) -> str:

@@ -28,6 +28,11 @@ class State(StrEnum):
     IGNORED = "ignored"
     KNOWN = "known"  # listed in the known-bugs file
     INHERITED = "inherited"  # the baseline has it too
+    UNTESTABLE = "untestable"  # the baseline cannot run its case
+
+    @staticmethod
+    def by_baseline(has_it: bool | None) -> "State":
+        return {True: State.INHERITED, False: State.OPEN, None: State.UNTESTABLE}[has_it]
 
 
 class Mark(StrEnum):

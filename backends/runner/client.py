@@ -21,6 +21,7 @@ from tensorsmith.backends.compiler import THREAD_VARIABLES
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
+from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.runner.launch import interpreter
 from tensorsmith.backends.runner.process import (
     LOG_TAIL,
@@ -49,6 +50,7 @@ class Client:
         self._warm_modes: set[tuple[str | None, ...]] = set()
         self.warnings: list[str] = []  # from its warm-ups
         self._idle_bytes = 0
+        self.history = History()  # of the latest process that tests ran in
         self.slowest_s = 0.0  # of the tests that ended
         self._next_weighing = self._born = self._start_s = 0.0
 
@@ -152,7 +154,7 @@ class Client:
             except BaseException:
                 self._kill()
                 raise
-        self._is_testing, self._born = True, time.monotonic()
+        self._is_testing, self._born, self.history = True, time.monotonic(), History()
         return self._process or process
 
     def _running(self) -> WorkerProcess:

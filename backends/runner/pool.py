@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.runner.client import Client
+from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.graphgen.errors import BadInput
@@ -44,7 +45,8 @@ class Pool:
 
     def expand(self, spec: Spec) -> list[Spec]:
         """The level that `spec` names, or else the usual ones."""
-        levels = self.describe(spec).usual_levels
+        build = self.describe(spec)
+        spec, levels = spec.with_whole_names(build.passes), build.usual_levels
         return [spec] if spec.level or not levels else [spec.at(level) for level in levels]
 
     def lowest(self, spec: Spec) -> Spec:
@@ -54,6 +56,14 @@ class Pool:
     def control(self, spec: Spec) -> Spec:
         """The lowest level, with no random option."""
         return self.lowest(compiler_of(spec).without_random_keys(spec))
+
+    def history(self, spec: Spec) -> History:
+        """Of the process that ran its latest test."""
+        return self._resolve(spec)[0].history
+
+    def refresh(self, spec: Spec) -> None:
+        """Its next test gets a process in which no test has run."""
+        self._resolve(spec)[0].refresh()
 
     def renew(self, spec: Spec) -> None:
         """Get a new worker for timing. A fork, with its original's layout, is only second best."""
@@ -75,7 +85,7 @@ class Pool:
         if spec.level and spec.level not in build.levels:
             hint = suggestion(spec.level, build.levels)
             raise BadInput(f"this build of {build.name} has no level {spec.level!r}. {hint}")
-        settings = vars(spec.settings)
+        settings = vars(spec.with_whole_names(build.passes).settings)
         client.set_up({"do": "check", "settings": settings})
         if len(self._checked) >= MOST_CHECKED:
             self._checked.clear()

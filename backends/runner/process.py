@@ -19,6 +19,7 @@ import psutil
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.affinity import Affinity
 from tensorsmith.backends.runner.launch import Copy, Descriptors
+from tensorsmith.backends.runner.sweeper import Sweeper
 from tensorsmith.backends.worker import wire
 from tensorsmith.backends.worker.memory import give_back
 from tensorsmith.backends.worker.wire import Message
@@ -26,14 +27,12 @@ from tensorsmith.backends.worker.wire import Message
 Launch = Callable[[Descriptors], "subprocess.Popen[bytes] | Copy"]
 
 WATCH_INTERVAL_S = 0.05
+LONGEST_LOOK_S = 2.0  # between two looks at a worker; any more, and we were suspended
 CHILDREN_INTERVAL_S = 0.5  # finding them reads every process's status
 EXIT_GRACE_S = 10.0  # a build made for coverage writes its counters as it exits
 LOG_TAIL = 16_000
 LOG_LIMIT = 16 << 20
 PUNCH_HOLE = 0x03  # FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE
-# The kernel kills the worker when we die, but not the worker's children, and it removes no files.
-# This waits for its stdin to close, which only our death does.
-SWEEPER = 'read -r _; kill -s KILL -- "-$1"; sleep 1; rm -rf -- "$2"'
 
 
 class WorkerLost(Exception):
@@ -75,13 +74,8 @@ class WorkerProcess:
         finally:
             theirs.close()
             os.close(their_replies)
-        self._sweeper = subprocess.Popen(
-            ["/bin/sh", "-c", SWEEPER, "sweeper", str(self._child.pid), folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        # The kernel kills the worker when we die, but not its children, and it removes no files.
+        self._sweeper = Sweeper(self._child.pid, folder)
         os.set_blocking(self._requests, False)
         self._writable, self._readable = select.poll(), select.poll()
         self._writable.register(self._requests, select.POLLOUT)
@@ -146,6 +140,8 @@ class WorkerProcess:
     def _enforce_limits(self) -> None:
         if not self.is_alive:  # a child of the worker may be holding the pipe open
             raise self._death()
+        if (late := time.monotonic() - self._next_watch) > LONGEST_LOOK_S:
+            self._deadline += late
         census_due = time.monotonic() >= self._next_census
         if census_due:
             self._next_census = time.monotonic() + CHILDREN_INTERVAL_S
@@ -201,11 +197,8 @@ class WorkerProcess:
             self.kill()
 
     def kill(self) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._child.pid, signal.SIGKILL)
+        self._sweeper.kill_the_group()
         self._child.wait()
-        self._sweeper.kill()
-        self._sweeper.communicate()
         self._close_descriptors()
 
     def _close_descriptors(self) -> None:

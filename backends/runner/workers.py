@@ -54,7 +54,7 @@ class Workers(Pool):
         if (compiler := compiler_of(spec)).is_random(spec):
             spec = compiler.randomised(spec, self.describe(spec), Random(0), program)
         if fresh:
-            self._resolve(spec)[0].refresh()
+            self.refresh(spec)
         return self._test("run", program, spec)
 
     def hold(self, program: Program, spec: Spec, slot: int) -> Outcome:
@@ -129,7 +129,10 @@ class Workers(Pool):
         if not is_quick:
             client.warm_up(settings)
         request = Message(header, groups, source or program.serialized)
-        return self._ask(spec, request, is_quick and action != "hold" and _is_serial(spec))
+        size = len(request.blob) + sum(array.nbytes for group in arrays for array in group)
+        outcome = self._ask(spec, request, is_quick and action != "hold" and _is_serial(spec))
+        client.history = client.history.after(program, size, outcome.compile_s + outcome.run_s)
+        return outcome
 
     def _ask(self, spec: Spec, request: Message, on_our_core: bool) -> Outcome:
         client, _ = self._resolve(spec)

@@ -29,6 +29,8 @@ class Tensor(NamedTuple):
             return cls(STRING, array.astype(object))
         if not array.dtype.isnative:
             return cls.of(array.astype(array.dtype.newbyteorder("=")))
+        if array.dtype.type.__module__ == "numpy":  # structured, a date, or a long double
+            raise TypeError(f"an array of {array.dtype} is no tensor of numbers")
         return cls(array.dtype.name, array.view(f"u{array.itemsize}"))
 
     @property

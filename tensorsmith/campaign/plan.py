@@ -11,6 +11,7 @@ from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.store.schema import Count, Key, new_run
 from tensorsmith.execute.probing import Probe
+from tensorsmith.execute.support_cache import Refusals
 from tensorsmith.execute.test import Result
 from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Feedback, Origin, Strategy
@@ -85,6 +86,8 @@ class Batch:
     advice: Advice
     is_slow: bool
     search_credit_s: float  # what input search may still spend
+    doubts: Refusals  # of earlier campaigns, to be tried again
+    fruitless: int  # graphs since the last that was judged
 
 
 class Hit(NamedTuple):
@@ -111,6 +114,7 @@ class Report:
     breakdown: str = ""  # why the back end can no longer be trusted
     feedback: Feedback = field(default_factory=Feedback)
     search_credit_s: float = 0.0  # gained, or lost
+    doubts_tried: int = 0
 
     def all_counts(self) -> Iterator[tuple[Key, float]]:
         yield from self.counts.items()

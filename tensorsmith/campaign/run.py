@@ -18,7 +18,6 @@ from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import FAULT_LOG, Store
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding
-from tensorsmith.oracles.verdict import Kind
 from tensorsmith.wording import counted
 
 
@@ -78,7 +77,7 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     warnings += [
         stream.why_fruitless()
         for stream in coordinator.streams
-        if (stream.dead_end or (stream.is_fruitless and stream.spent_s))
+        if stream.dead_end or (stream.is_fruitless and not coordinator.had_its_tests)
         if stream.why_fruitless() not in problem
     ]
     fixed = coordinator.rechecks.fixed
@@ -88,12 +87,13 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
 def _problem(coordinator: Coordinator, status: Statistics, fired: int) -> str:
     plan, streams = coordinator.plan, coordinator.streams
     is_clean = not status.has_found
-    was_complete = plan.tests is not None and status.tests >= plan.tests
-    tested_before = was_complete and status.tests > status.verdicts[Kind.UNSUPPORTED]
-    if is_clean and not tested_before and all(stream.is_fruitless for stream in streams):
+    untested = [s for s in streams if s.is_fruitless and not coordinator.had_its_tests]
+    if is_clean and len(untested) == len(streams):
         return f"nothing was tested. {' '.join(stream.why_fruitless() for stream in streams)}"
-    if is_clean and (down := [stream for stream in streams if stream.is_down]):
-        return f"this run was cut short. {down[0].why_fruitless()}"
+    if is_clean and (ended := [stream for stream in streams if stream.dead_end]):
+        return f"this run was cut short. {ended[0].why_fruitless()}"
+    if is_clean and (idle := [stream for stream in untested if stream.has_begun]):
+        return f"one back end went untested. {idle[0].why_fruitless()}"
     if is_clean and plan.timing and not status.totals(Count.TIMED).total():
         return "no graph ran long enough to be timed; lower --floor, or fuzz for longer"
     if plan.focus and not fired and any(stream.target.focus for stream in streams):

@@ -45,6 +45,10 @@ def add(
     ] = None,
     inputs: flags.Inputs = None,
     shape: flags.Shapes = None,
+    expected: flags.Expected = None,
+    reference: flags.Reference = None,
+    rtol: flags.Rtol = None,
+    atol: flags.Atol = None,
     timeout: flags.Timeout = None,
     memory: flags.Memory = None,
     json: flags.Json = False,
@@ -56,10 +60,11 @@ def add(
       tensorsmith regress add suite model.onnx --backend onnxruntime:all
     """
     from tensorsmith.commands import regress
-    from tensorsmith.graphgen.onnx.files.signature import parse_shapes
+    from tensorsmith.execute.standard import Standard
 
     runner = _runner(backend, baseline, threshold, timeout, memory)
-    return regress.add(suite, cases, runner, inputs, parse_shapes(shape or ()), timing, json)
+    standard = Standard.of(expected, reference, rtol, atol)
+    return regress.add(suite, cases, runner, inputs, shape or (), standard, timing, json)
 
 
 @app.command()

@@ -11,13 +11,13 @@ from tensorsmith import display
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.execute.cases import case_paths, read_program
+from tensorsmith.graphgen.disk import require_writable, write_file
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.timing import Interval, in_words
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.timing.bench import Bench, Row, geometric_means
 from tensorsmith.wording import counted
 
@@ -71,15 +71,19 @@ def run(
     else:
         _show(rows, means, common)
     if table:
-        write_output(table, _as_csv(lines))
+        write_file(table, _as_csv(lines))
     if plot:
         from tensorsmith.report.plots import bench_plot
 
-        write_output(plot, bench_plot(rows, plot.suffix.lower()[1:]))
+        write_file(plot, bench_plot(rows, plot.suffix.lower()[1:]))
+    for row in (row for row in rows if row.seconds and not row.is_checked):
+        display.warn(f"{row.case} on {row.backend} is timed but unchecked, so it is not ranked")
     if any(row.verdict.is_finding for row in rows):
         return 1
     if not any(row.compile_s is not None for row in rows):
         raise BadInput("no back end ran any case, so nothing was timed")
+    if not any(row.is_checked for row in rows):
+        raise BadInput("no answer could be judged, so these times may be those of wrong answers")
     return 0
 
 
@@ -98,6 +102,7 @@ def _fields(row: Row, mean: float | None) -> dict[str, Any]:
         "peak_bytes": row.peak_bytes,
         "geomean": mean,
         "title": row.title,
+        "checked": row.is_checked,
     }
 
 
@@ -134,11 +139,11 @@ def _show(rows: Sequence[Row], means: dict[int, float], common: int) -> None:
     header = ["case", "back end", "compile", "latency", "99%", "ratio", "99%", "peak", "verdict"]
     display.console().print(display.table(header, cells))
     for row in rows:
-        if row.verdict is not Kind.OK and not row.seconds:
+        if row.verdict is not Kind.OK and not (row.seconds and row.is_checked):
             display.say(f"{row.verdict}: {row.case} on {row.backend}: {row.title[:200]}")
     labels = {row.position: row.backend for row in rows}
     if len(means) > 1:
-        display.say(f"\ngeometric mean of the ratios, over {counted(common, 'case')}:")
+        display.say("", f"geometric mean of the ratios, over {counted(common, 'case')}:")
         for position in sorted(labels, key=lambda at: means.get(at, float("inf"))):
             mean = f"{means[position]:.2f}" if position in means else "no rank"
             display.say(f"  {mean:>8}  {labels[position]}")

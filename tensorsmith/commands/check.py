@@ -47,6 +47,7 @@ class CheckCommand:
     out: Path
     as_json: bool
     verdicts: Counter[Kind] = field(default_factory=Counter)
+    _judged: set[Path] = field(default_factory=set)
     _last_place: tuple[object, Location | None] = (None, None)
 
     def run(self, paths: Sequence[Path], backends: Sequence[str]) -> int:
@@ -54,7 +55,7 @@ class CheckCommand:
         parse_shapes(self.shapes)
         if self.standard and self.standard.file and (self.search_s or self.equivalents):
             raise BadInput("--expected holds for one input set and graph; use --reference instead")
-        self.cases = [case for path in paths for case in self._cases_in(path)]
+        self.cases = [case for path in dict.fromkeys(paths) for case in self._cases_in(path)]
         unreadable = 0
         with self.workers:
             if any(finding is None for _, finding in self.cases):
@@ -76,6 +77,13 @@ class CheckCommand:
             raise BadInput("there is no finding to replay, so nothing was checked")
         if set(self.verdicts) == {Kind.UNSUPPORTED} and not self.invalid:
             raise BadInput("every test was refused, so nothing was checked")
+        if not (self.invalid or any(kind.is_judged for kind in self.verdicts)):
+            raise BadInput(
+                "no output could be judged, so nothing was checked. "
+                "--expected or --reference gives a standard to judge by"
+            )
+        if unjudged := 0 if self.invalid else len(self.cases) - len(self._judged):
+            display.warn(f"{counted(unjudged, 'case')} went unjudged on every back end")
         return int(any(kind.is_finding for kind in self.verdicts))
 
     def _cases_in(self, path: Path) -> Iterator[tuple[Path, Finding | None]]:
@@ -83,6 +91,7 @@ class CheckCommand:
         compilers = {spec.compiler for spec in self.checker.specs}
         if is_campaign(path):
             with Campaign(path) as campaign:
+                campaign.restore_folders()
                 findings = [f for f in campaign.read_findings() if not f.is_apart]
             if compilers & {finding.compiler for finding in findings}:
                 findings = [finding for finding in findings if finding.compiler in compilers]
@@ -137,6 +146,7 @@ class CheckCommand:
     def _report(self, path: Path, trial: Trial, test: Checked, **more: Any) -> None:
         result = test.result
         self.verdicts[result.verdict.kind] += 1
+        self._judged.update([path] if result.verdict.kind.is_judged else [])
         is_plain = not (test.equivalent or result.check.equivalent)
         is_locatable = result.verdict.kind is Kind.WRONG and isinstance(result.program, Case)
         place = self._place(trial, test) if self.locates and is_plain and is_locatable else None

@@ -46,7 +46,7 @@ def _examine(spec: Spec, workers: Workers) -> dict[str, Any]:
 
 def _show(facts: dict[str, Any]) -> None:
     name = " ".join(filter(None, [facts["backend"], facts.get("version")]))
-    display.say(f"\n{name}: {facts['problem'] or 'works'}")
+    display.say("", f"{name}: {facts['problem'] or 'works'}")
     for key in ("path", "levels", "devices", "max_opset", "notes"):
         if value := facts.get(key):
             text = ", ".join(value) if isinstance(value, tuple) else value

@@ -22,6 +22,7 @@ def run(
     as_json: bool,
 ) -> int:
     with Campaign(folder) as campaign:
+        campaign.restore_folders()
         marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
         for finding, state in marked:
             campaign.mark(finding, state)
@@ -49,4 +50,4 @@ def _show(campaign: Campaign, prefix: str, as_json: bool) -> None:
         display.emit(display.finding_fields(finding, path))
     else:
         display.show_finding(finding, path)
-        display.say("\n" + read_text(path / "issue.md"))
+        display.say("", *read_text(path / "issue.md").expandtabs().split("\n"))

@@ -58,7 +58,7 @@ def _summarise(plan: Plan, ending: Ending, as_json: bool) -> None:
     status, say = ending.status, partial(display.say, stderr=as_json)
     if status.tests:
         display.console(stderr=as_json).print(verdict_table(status))
-        say(f"\n{display.totals(status)}")
+        say("", display.totals(status))
     for finding in ending.fixed:
         say(f"fixed in this build: {finding.id} {finding.title}")
     if plan.timing:
@@ -69,6 +69,8 @@ def _summarise(plan: Plan, ending: Ending, as_json: bool) -> None:
     if plan.baselines:
         inherited = status.totals(Count.INHERITED).total()
         say(f"{counted(inherited, 'failure')} that the baseline has too, and that went unreduced")
+    if transient := status.totals(Count.TRANSIENT).total():
+        say(f"{counted(transient, 'failure')} that did not recur in a fresh worker went uncounted")
     for backend, nodes in status.counts[Count.LOST].items():
         say(f"refused by {backend}, and accepted by its baseline: {'; '.join(sorted(nodes))}")
     if status.untriaged:

@@ -17,6 +17,8 @@ def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:
         raise BadInput(f"give a campaign other than {out} to merge into it")
     with ExitStack() as stack:
         sources = [stack.enter_context(Campaign(folder)) for folder in others]
+        for source in sources:
+            source.require_whole()
         merger = stack.enter_context(Merger(out, new_run()))
         for source in sources:
             merger.absorb(source)

@@ -7,7 +7,8 @@ from tensorsmith import display
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
-from tensorsmith.execute.probing import Prober, load_support, save_support
+from tensorsmith.execute.probing import Prober
+from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import node_features
@@ -48,7 +49,7 @@ def run(
     counts = [sum(any(its.values()) for its in column.values()) for column in columns.values()]
     rows.append([counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
     display.console().print(display.table(["operator", *columns], rows))
-    display.say("\nall: every dtype that we generate for it, as the first operand")
+    display.say("", "all: every dtype that we generate for it, as the first operand")
     return 0
 
 
@@ -67,11 +68,12 @@ def _probe(
 ) -> dict[str, Answers]:
     build = workers.describe(spec)
     display.say(f"probing {spec} {build.version}", stderr=True)
-    prober = Prober(workers, workers.expand(spec)[0], load_support(build, spec))
+    cache = SupportCache(spec, build.fingerprint)
+    prober = Prober(workers, workers.expand(spec)[0], cache.load()[0])
     newest = min(build.max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET)
     opsets = [options.opset] if options.opset else range(newest, OLDEST_OPSET - 1, -1)
     column = {op: _probe_operator(op, opsets, options.dtypes, prober) for op in ops}
-    save_support(build, spec, prober.support)
+    cache.save(prober.support, dict(probe for probe in prober.probes if probe.refused))
     return column
 
 

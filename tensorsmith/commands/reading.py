@@ -1,11 +1,9 @@
 """A command's CASE, with the flags that say how to feed and judge it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from tensorsmith.execute.cases import read_program
-from tensorsmith.execute.format import format_of
 from tensorsmith.execute.standard import Standard
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.files.reading import has_inputs
@@ -21,5 +19,4 @@ def program_and_standard(
         return program, standard
     if program.input_names and not (inputs or (has_inputs(path) and not shapes)):
         raise BadInput("--expected needs the inputs that go with it; give --inputs")
-    program, expected = format_of(program).with_expected(program, standard.file)
-    return program, replace(standard, expected=expected)
+    return standard.applied_to(program)

@@ -9,16 +9,18 @@ from tensorsmith import display
 from tensorsmith.backends.compiler import checked
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.commands.reading import program_and_standard
 from tensorsmith.execute.baseline import moved
-from tensorsmith.execute.cases import case_paths, read_program
+from tensorsmith.execute.cases import case_paths
 from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.format import format_of
+from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, finding_in
+from tensorsmith.graphgen.disk import require_writable, write_file
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.outputs import require_writable, write_output
 from tensorsmith.regress.junit import junit
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.runner import Change, Run, SuiteRunner
@@ -39,7 +41,8 @@ def add(
     paths: Sequence[Path],
     runner: SuiteRunner,
     inputs: Path | None,
-    shapes: Shapes,
+    shapes: Sequence[str],
+    standard: Standard | None,
     timing: bool | None,
     as_json: bool,
 ) -> int:
@@ -47,18 +50,24 @@ def add(
     suite, additions = Suite(folder, may_be_new=True), []
     with runner.workers:
         for path, finding in [source for given in paths for source in _sources(given)]:
-            records = list(_records(path, finding, runner))
-            case = finding.check.read(path) if finding else read_program(path, inputs, shapes)
-            trial = Trial(case, runner.workers, runner.builds)
+            records = [record.by(standard) for record in _records(path, finding, runner)]
+            if finding and not standard:
+                case, its = finding.check.read(path), None
+            else:
+                case, its = program_and_standard(path, inputs, shapes, standard)
+            trial = Trial(case, runner.workers, runner.builds, its)
             records = [runner.record(trial, record, timing) for record in records]
+            files = dict(format_of(case).text_files(case))
+            if standard and standard.file:
+                files[records[0].expected] = standard.file.read_bytes()
             title = finding.title if finding else ""
-            additions.append((_name(path, finding), title, case, records))
+            additions.append((_name(path, finding), title, files, records))
     if not additions:
         raise BadInput("there is no finding to add")
     if all(r.verdict is Kind.UNSUPPORTED for *_, records in additions for r in records):
         raise BadInput("every test was refused, so there is nothing to guard")
-    for name, title, case, records in additions:
-        added = suite.add(name, title, case, records)
+    for name, title, files, records in additions:
+        added = suite.add(name, title, files, records)
         for record in records:
             if as_json:
                 fields = {"backend": str(record.backend), "verdict": record.verdict}
@@ -66,6 +75,11 @@ def add(
             elif len(additions) <= 100:
                 display.say(f"{record.verdict:<11} {record.backend!s:<20}  {added}")
     display.say(f"recorded {counted(len(additions), 'case')} in {folder}", stderr=as_json)
+    if undecided := sum(r.verdict is Kind.UNDECIDED for *_, its in additions for r in its):
+        display.warn(
+            f"{counted(undecided, 'test')} could not be judged, and will notice no wrong answer; "
+            "give --expected or --reference"
+        )
     return 0
 
 
@@ -82,6 +96,7 @@ def _sources(path: Path) -> list[tuple[Path, Finding | None]]:
     if not is_campaign(path):
         return [(case, finding_in(case)) for case in case_paths(path)]
     with Campaign(path) as campaign:
+        campaign.restore_folders()
         kept = (f for f in campaign.read_findings() if not f.is_apart and f.state != State.IGNORED)
         return [(campaign.path_of(f), f) for f in kept if Mark.FLAKY not in f.marks]
 
@@ -114,7 +129,7 @@ def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -
         runs.append(each)
         _show(suite, each, as_json, each.change is not Change.PASSING or bool(each.stale))
     if report:
-        write_output(report, junit(suite, runs))
+        write_file(report, junit(suite, runs))
     changes = Counter(each.change for each in runs)
     tally = ", ".join(f"{changes[each]:,} {WORDS[each]}" for each in Change if changes[each])
     display.say(f"{counted(len(runs), 'test')}: {tally}", stderr=as_json)
@@ -125,7 +140,7 @@ def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -
         )
     if changes[Change.NEW]:
         return 1
-    if all(each.now.verdict in (Kind.UNSUPPORTED, Kind.UNDECIDED) for each in runs):
+    if not any(each.now.verdict.is_judged for each in runs):
         raise BadInput("every test was refused or undecided, so nothing was checked")
     return 0
 

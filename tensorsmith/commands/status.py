@@ -25,11 +25,11 @@ def run(folder: Path, as_json: bool) -> int:
     cpu = status.totals(Count.CPU)
     own = cpu["own"] + cpu["coordinator"]
     display.say(
-        f"\nCPU time: {cpu['compiler']:,.0f} s in the compilers, {own:,.0f} s in tensorsmith"
+        "", f"CPU time: {cpu['compiler']:,.0f} s in the compilers, {own:,.0f} s in tensorsmith"
     )
     _show_table(["pass", "graphs changed"], list(status.rewrites.items()))
     for compiler, names in reach.unreached.items():
-        display.say("\n" + textwrap.fill(f"not reached in {compiler}: {', '.join(names)}", 100))
+        display.say("", *textwrap.wrap(f"not reached in {compiler}: {', '.join(names)}", 100))
     _show_reach(reach)
     return 0
 

@@ -11,6 +11,7 @@ from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.oracles.verdict import Kind
 
 
 def pair_up(specs: Sequence[Spec], baselines: Sequence[Spec]) -> dict[Spec, Spec]:
@@ -53,10 +54,22 @@ def is_inherited(result: Result, baseline: Spec | None, trial: Trial) -> bool:
     return any(symptom(replay) == symptom(result) for replay in found)
 
 
-def is_reworded(smallest: Result, baseline: Spec | None, trial: Trial) -> bool:
-    """On a reduced case, one kind of failure is one bug, whatever the words."""
-    found = replays(smallest, baseline, trial) if baseline else ()
-    return any(replay.verdict.kind is smallest.verdict.kind for replay in found)
+def has_it(smallest: Result, baseline: Spec | None, trial: Trial) -> bool | None:
+    """Whether the baseline has the bug; None if it refuses the case, or fails on it otherwise.
+
+    On a reduced case, one kind of failure is one bug, whatever the words.
+    """
+    if baseline is None:
+        return False
+    found = list(replays(smallest, baseline, trial))
+    if any(replay.verdict.kind is smallest.verdict.kind for replay in found):
+        return True
+    return False if any(map(_passes, found)) else None
+
+
+def _passes(replay: Result) -> bool:
+    kind = replay.verdict.kind
+    return kind is Kind.OK or (replay.outcome.status is Status.RAN and not kind.is_finding)
 
 
 def moved(spec: Spec, check: Check, build: Spec, workers: Workers) -> tuple[Spec, Check]:

@@ -5,6 +5,7 @@ and `Generator`. Its `judge.py` has `NameJudge`, and so on. Each is imported whe
 """
 
 from abc import ABC, abstractmethod
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -13,7 +14,7 @@ from typing import Any, ClassVar
 
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import suggestion
-from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.disk import Files, one_line
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program, Tensors
 from tensorsmith.graphgen.support import Features
@@ -116,3 +117,16 @@ def parse_format(text: str) -> str:
 
 def format_of(program: Program) -> Format:
     return format_named(program.format)
+
+
+def program_as_text(program: Program) -> str:
+    """For a small program that travels in JSON or TOML."""
+    return ":".join([program.format, *(b64encode(part).decode() for part in program.pack())])
+
+
+def program_from_text(text: str) -> Program:
+    name, *parts = text.split(":")
+    try:
+        return format_named(name).program.unpack(*map(b64decode, parts))
+    except Exception as error:  # each format's parser has its own
+        raise BadInput(f"a stored program cannot be read: {one_line(error)}") from None

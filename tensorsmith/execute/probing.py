@@ -1,27 +1,23 @@
-"""Learning what a build supports by asking it, and remembering the answers."""
+"""Learning what a build supports by asking it."""
 
-import contextlib
-import hashlib
-import json
 from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
-from tensorsmith.backends.build import Build
-from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.execute.format import format_of
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.format import format_of, program_as_text
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Features, Support
-from tensorsmith.outputs import write_output
 
-CACHE_FORMAT = 1
-Probe = tuple[Features, bool]  # a kind of node, and whether it was accepted
+
+class Probe(NamedTuple):
+    features: Features  # of a kind of node
+    refused: str = ""  # the node as text, unless it was accepted
 
 
 class Prober:
-    """Finds out which nodes a build accepts, and keeps the answers for other jobs."""
+    """Finds out which nodes a build and its baseline accept, for this job and for others."""
 
     def __init__(
         self, workers: Workers, spec: Spec, support: Support, baseline: Spec | None = None
@@ -33,17 +29,28 @@ class Prober:
     def admits(self, program: Program) -> bool:
         """Whether every node of a kind never seen is accepted."""
         doubtful = [node for node in _nodes(program) if not self.support.knows(node[1])]
-        if doubtful and self.workers.dry_run(program, self.spec).status is Status.COMPILED:
+        if doubtful and all(self._compiles(program, spec) for spec in (self.spec, self.baseline)):
             for _, features in doubtful:  # as a rule, so one question does for all of them
-                self._learn_from_dry_run(features, accepted=True)
+                self._learn_from_dry_run(features)
             return True
         answers = [self._dry_run(program, index, features) for index, features in doubtful]
         return all(answers)
 
+    def accepts(self, node: Program, features: Features) -> bool:
+        """A node on which the build fails is accepted, so that it gets tested."""
+        status = self.workers.dry_run(node, self.spec).status
+        if status is Status.REFUSED:
+            self._ask_the_baseline(node)
+        elif status is not Status.COMPILED or self._compiles(node, self.baseline):
+            self._learn_from_dry_run(features)
+            return True
+        self._learn(Probe(features, program_as_text(node)))
+        return False
+
     def learn_from_success(self, program: Program) -> None:
         for _, features in _nodes(program):
             if not self.support.knows(features):
-                self._learn(features, accepted=True)
+                self._learn(Probe(features))
 
     def learn_from_refusal(self, program: Program) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
@@ -55,7 +62,7 @@ class Prober:
         for index, features in nodes:
             node = format_of(program).isolate(program, index)
             if self.workers.run(node, spec).status is Status.REFUSED:
-                self._learn(features, accepted=False)
+                self._learn(Probe(features, program_as_text(node)))
                 self._ask_the_baseline(node)
                 return
 
@@ -66,17 +73,15 @@ class Prober:
         return self.spec
 
     def _dry_run(self, program: Program, index: int, features: Features) -> bool:
-        node = format_of(program).isolate(program, index)
-        accepted = self.workers.dry_run(node, self.spec).status is not Status.REFUSED
-        self._learn_from_dry_run(features, accepted)
-        if not accepted:
-            self._ask_the_baseline(node)
-        return accepted
+        return self.accepts(format_of(program).isolate(program, index), features)
 
-    def _learn_from_dry_run(self, features: Features, accepted: bool) -> None:
+    def _compiles(self, program: Program, spec: Spec | None) -> bool:
+        return spec is None or self.workers.dry_run(program, spec).status is Status.COMPILED
+
+    def _learn_from_dry_run(self, features: Features) -> None:
         """Only a whole test can clear a suspicion, which may be of a refusal that comes later."""
-        if not (accepted and features <= self.support.accepted):
-            self._learn(features, accepted)
+        if not features <= self.support.accepted:
+            self._learn(Probe(features))
 
     def _ask_the_baseline(self, node: Program) -> None:
         if self.baseline:
@@ -85,39 +90,14 @@ class Prober:
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
                 self.lost.append(node.in_words())
 
-    def _learn(self, features: Features, accepted: bool) -> None:
-        self.probes.append((features, accepted))
-        learn(self.support, (features, accepted))
+    def _learn(self, probe: Probe) -> None:
+        self.probes.append(probe)
+        learn(self.support, probe)
 
 
 def learn(support: Support, probe: Probe) -> None:
-    features, accepted = probe
-    (support.accept if accepted else support.refuse)(features)
+    (support.refuse if probe.refused else support.accept)(probe.features)
 
 
 def _nodes(program: Program) -> Iterator[tuple[int, Features]]:
     return ((place, its) for place, (_, its) in format_of(program).features(program).items())
-
-
-def load_support(build: Build, spec: Spec) -> Support:
-    """A cache that cannot be read only costs the time to learn it again."""
-    try:
-        return Support.from_json(json.loads(_cache_file(build, spec).read_bytes()))
-    except Exception:
-        return Support()
-
-
-def save_support(build: Build, spec: Spec, support: Support) -> None:
-    merged = load_support(build, spec)
-    merged.merge(support)
-    with contextlib.suppress(OSError):
-        write_output(_cache_file(build, spec), json.dumps(merged.to_json()).encode())
-
-
-def _cache_file(build: Build, spec: Spec) -> Path:
-    """A provider or an option may change what is supported; a level or a pass does not."""
-    compiler = compiler_of(spec)
-    ignored = {*compiler.random_keys, "disable", "precision"} - {*compiler.support_keys}
-    keys = list(spec.without_keys(ignored).keys)
-    digest = hashlib.sha256(repr((build.fingerprint, keys)).encode()).hexdigest()[:20]
-    return cache_folder() / f"support-{CACHE_FORMAT}" / f"{digest}.json"

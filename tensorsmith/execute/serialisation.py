@@ -11,13 +11,14 @@ from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.format import format_named
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.oracles.timing import Bar
 
 # A stored check is of the first kind whose keys it has, or else numeric.
 CHECKS: dict[Any, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic)
+    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic, InSequence)
 }
 CHECK_KEYS = list(dict.fromkeys(field.name for kind in CHECKS for field in fields(kind)))
 _RESULTS = TypeAdapter(list[Result], config=ConfigDict(arbitrary_types_allowed=True))

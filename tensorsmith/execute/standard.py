@@ -1,13 +1,14 @@
 """What `--expected`, `--reference`, `--rtol` and `--atol` ask for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.format import format_of
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.program import Tensors
+from tensorsmith.graphgen.program import Program, Tensors
 from tensorsmith.oracles.verdict import Tolerance
 
 
@@ -30,6 +31,13 @@ class Standard:
         tolerance = Tolerance(rtol or 0.0, atol or 0.0) if given else None
         spec = parse_spec(reference) if reference else None
         return cls(tolerance, spec, file) if tolerance or spec or file else None
+
+    def applied_to(self, program: Program) -> tuple[Program, "Standard"]:
+        """With the expected outputs read, and just the inputs that they are for."""
+        if self.file is None:
+            return program, self
+        program, expected = format_of(program).with_expected(program, self.file)
+        return program, replace(self, expected=expected)
 
     def in_words(self) -> str:
         source = (

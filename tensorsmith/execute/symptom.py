@@ -53,7 +53,7 @@ def symptom(result: Result) -> tuple[str, ...]:
     outcome, said = result.outcome, result.check.symptom()
     if outcome.status in (Status.ERROR, Status.CRASH):
         message = normalised(outcome.message, result.program, compiler_of(result.spec))
-        said = (message, *outcome.frames[:TOP_FRAMES])
+        said = (*filter(None, [result.check.culprit]), message, *outcome.frames[:TOP_FRAMES])
     return (result.verdict.kind, outcome.status, result.check.equivalent, *said)
 
 

@@ -23,6 +23,7 @@ class Check(ABC):
     is_comparative: ClassVar[bool] = False  # so that its program alone does not show a failure
     is_timed: ClassVar[bool] = False
     needs_a_valid_program: ClassVar[bool] = True
+    culprit: ClassVar[str] = ""  # of any failure, if the program has no part in it
     expectation: ClassVar[str] = "The results that the specification gives."  # for a bug report
     equivalent: str = ""  # how the program is also written, if it is
 
@@ -47,6 +48,10 @@ class Check(ABC):
 
     def on_another_compiler(self) -> "Check":
         return self
+
+    def earlier_programs(self) -> Sequence[Program]:
+        """Those that the worker runs first."""
+        return ()
 
     def symptom(self) -> tuple[str, ...]:
         """Its part in telling one failure from another."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.checks.numeric import NUMERIC
@@ -29,6 +30,7 @@ class Trial:
     peers: Sequence[Spec] = ()
     standard: Standard | None = None
     _outcomes: dict[Spec, Outcome] = field(default_factory=dict, init=False)
+    _histories: dict[Spec, History] = field(default_factory=dict, init=False)
     _equivalents: "dict[str, Trial | None]" = field(default_factory=dict, init=False)
 
     @cached_property
@@ -49,7 +51,12 @@ class Trial:
     def outcome(self, spec: Spec, fresh: bool = False) -> Outcome:
         if fresh or spec not in self._outcomes:
             self._outcomes[spec] = self.workers.run(self.program, spec, fresh)
+            self._histories[spec] = self.workers.history(spec)
         return self._outcomes[spec]
+
+    def history(self, spec: Spec) -> History:
+        """Of the worker that gave its outcome, up to that moment."""
+        return self._histories.get(spec, History())
 
     def test(self, spec: Spec, check: Check = NUMERIC, fresh: bool = False) -> Result:
         result = check.run(self, spec, fresh)

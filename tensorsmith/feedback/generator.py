@@ -42,6 +42,7 @@ class Generator(ABC):
     spec: Spec
     workers: Workers
     focus: tuple[str, ...] = ()  # the passes that its programs should fire
+    baseline: Spec | None = None  # which should be able to load them too
 
     @classmethod
     @abstractmethod

@@ -1,6 +1,7 @@
 """A suite's run as JUnit XML. A known failure is a skipped test, as an expected failure is."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree as xml
@@ -29,7 +30,10 @@ def junit(suite: Suite, runs: Sequence[Run]) -> bytes:
         name, backend = suite.name_of(run.entry.folder), run.now.backend
         test = _add(tests, "testcase", classname=backend, name=name, time=f"{run.seconds:.3f}")
         if run.change in ELEMENTS:
-            _add(test, ELEMENTS[run.change], type=run.now.verdict, message=run.in_words())
+            element = _add(test, ELEMENTS[run.change], type=run.now.verdict, message=run.in_words())
+            flags = shlex.join([str(run.entry.folder), f"--backend={backend}"])
+            lines = [run.entry.title, run.in_words(), f"tensorsmith check {flags}", run.detail]
+            element.text = _NOT_XML.sub("?", "\n".join(filter(None, lines)))
         elif run.change is Change.FIXED or run.stale:
             _add(test, "system-out").text = _NOT_XML.sub("?", run.in_words())
     xml.indent(root)

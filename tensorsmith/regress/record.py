@@ -14,12 +14,14 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import SpecAsText
 from tensorsmith.execute.format import FORMATS, format_named
 from tensorsmith.execute.serialisation import CHECK_KEYS, dump_check, load_check
+from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Check
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 
-Time = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
+EXPECTED_OUTPUTS = "expected-outputs"
+NotNegative = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))
@@ -32,12 +34,17 @@ class Record:
     verdict: Kind = Kind.OK
     symptom: str = ""
     version: str = ""
-    threshold: Annotated[Time, Field(ge=1)] | None = None
-    floor_ms: Time | None = None
+    threshold: Annotated[NotNegative, Field(ge=1)] | None = None
+    floor_ms: NotNegative | None = None
+    # The user's own standard, as the flags of these names give it.
+    expected: str = ""  # a file in the case's folder
+    reference: SpecAsText | None = None
+    rtol: NotNegative | None = None
+    atol: NotNegative | None = None
     # A time that was stored, for a test that has no baseline.
-    latency_ms: Time | None = None
-    max_ms: Time | None = None
-    yardstick_ms: Time | None = None
+    latency_ms: NotNegative | None = None
+    max_ms: NotNegative | None = None
+    yardstick_ms: NotNegative | None = None
     hardware: str = ""
 
     @property
@@ -50,6 +57,23 @@ class Record:
         """A case has one record for each of these; another build's replaces it."""
         spec, times_the_compile = self.backend, dump_check(self.check).get("compile_time")
         return spec.compiler, spec.on(Spec("")), self.check.equivalent, times_the_compile
+
+    def by(self, standard: Standard | None) -> "Record":
+        if standard is None:
+            return self
+        rtol, atol = standard.tolerance or (None, None)
+        expected = EXPECTED_OUTPUTS + standard.file.suffix.lower() if standard.file else ""
+        return replace(self, expected=expected, reference=standard.reference, rtol=rtol, atol=atol)
+
+    def untimed(self, check: Check) -> "Record":
+        """With only its standard, and this check."""
+        kept = {name: getattr(self, name) for name in ("expected", "reference", "rtol", "atol")}
+        return Record(self.backend, check, **kept)
+
+    def standard(self, folder: Path) -> Standard | None:
+        file = folder / self.expected if self.expected else None
+        reference = str(self.reference) if self.reference else None
+        return Standard.of(file, reference, self.rtol, self.atol)
 
     def on(self, build: Spec) -> "Record":
         return replace(
@@ -105,7 +129,7 @@ def _choice(key: str, value: object, choices: Sequence[str]) -> str:
 
 def _with_paths(table: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
     """A relative path is stored as seen from the suite, so that it can be run from anywhere."""
-    for key in table.keys() & {"backend", "baseline"}:
+    for key in table.keys() & {"backend", "baseline", "reference"}:
         if not isinstance(table[key], str):
             raise BadInput(f"{key} must be text in quotes, not {table[key]!r}")
         spec = read_spec(table[key])

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 
 from tensorsmith.backends.compiler import checked
 from tensorsmith.backends.runner.locks import CORES
@@ -12,6 +13,8 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.baseline import like
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.recurrence import recurrence
+from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.timing import Runner
@@ -44,6 +47,7 @@ class Run:
     now: Record
     seconds: float
     stale: str = ""  # why its stored time was not used
+    detail: str = ""  # the compiler's traceback and log
 
     @property
     def change(self) -> Change:
@@ -85,7 +89,7 @@ class SuiteRunner:
             if records := list(moved) if self.builds else list(entry.records):
                 planned.append((entry, records))
         every = (record for _, its in planned for record in its)
-        specs = {spec for r in every for spec in (r.backend, *r.check.other_specs())}
+        specs = {spec for r in every for spec in (r.backend, r.reference, *r.check.other_specs())}
         for spec in sorted(filter(None, {*specs, self.baseline}), key=str):
             try:
                 self.workers.describe(checked(spec))
@@ -110,15 +114,22 @@ class SuiteRunner:
         check = NUMERIC if last.check.is_comparative else last.check
         for spec in self.workers.expand(build):
             is_timed = is_alike and spec.level == last.backend.level and not last.check.is_timed
-            yield replace(last if is_timed else Record(spec, check), backend=spec, verdict=verdict)
+            stored = last if is_timed else last.untimed(check)
+            yield replace(stored, backend=spec, verdict=verdict)
 
     def run(
         self, entry: SuiteCase, records: Sequence[Record], retimes: bool = False
     ) -> Iterator[Run]:
         """With `retimes`, a stored time is measured anew and not judged."""
-        trial = Trial(records[0].check.read(entry.folder), self.workers)
+        program = records[0].check.read(entry.folder)
+
+        @cache
+        def trial_by(standard: Standard | None) -> Trial:
+            its, standard = standard.applied_to(program) if standard else (program, None)
+            return Trial(its, self.workers, standard=standard)
+
         for record in records:
-            started = time.monotonic()
+            started, trial = time.monotonic(), trial_by(record.standard(entry.folder))
             result = self._test(trial, record)
             now, stale = self._observed(record, result), ""
             if runner := self._runner(result):
@@ -128,7 +139,7 @@ class SuiteRunner:
                     now = with_its_latency(runner, now, self.threshold)
                 elif record.max_ms is not None and not (stale := staleness(record, self.workers)):
                     now = against_the_limit(runner, now)
-            yield Run(entry, record, now, time.monotonic() - started, stale)
+            yield Run(entry, record, now, time.monotonic() - started, stale, result.outcome.detail)
 
     def record(self, trial: Trial, record: Record, timing: bool | None) -> Record:
         """What a new test does today. By default, only a call that is long enough is timed."""
@@ -147,9 +158,12 @@ class SuiteRunner:
         return None
 
     def _test(self, trial: Trial, record: Record) -> Result:
+        trial.require_its_reference()
         is_known_to_hang = record.verdict is Kind.HANG  # which is not waited out
         with CORES.alone() if record.check.is_timed else self.workers.hurried(is_known_to_hang):
-            return trial.search(record.backend, record.check)
+            result = trial.search(record.backend, record.check)
+        is_news = result.verdict.kind.is_finding and result.verdict.kind is not record.verdict
+        return recurrence(trial, result).result if is_news else result
 
     def _observed(self, record: Record, result: Result) -> Record:
         kind = result.verdict.kind

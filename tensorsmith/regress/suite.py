@@ -10,11 +10,8 @@ from typing import Any
 import tomlkit
 
 from tensorsmith.execute.cases import is_case
-from tensorsmith.execute.format import format_of
-from tensorsmith.graphgen.disk import Files, child, one_line, read_text, write_folder
+from tensorsmith.graphgen.disk import Files, child, one_line, read_text, write_file, write_folder
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.program import Program
-from tensorsmith.outputs import write_output
 from tensorsmith.regress.record import Record, known_keys
 
 FORMAT = 1
@@ -70,11 +67,10 @@ class Suite:
                 raise BadInput(f"{path}, test {number}: {error}") from None
         return SuiteCase(folder, str(keys.get("title", "")), records)
 
-    def add(self, name: str, title: str, program: Program, records: Sequence[Record]) -> Path:
+    def add(self, name: str, title: str, files: Files, records: Sequence[Record]) -> Path:
         """The same case under that name gains the records; another one is never overwritten."""
         if not (self.folder.is_dir() and child(self.folder, MANIFEST)):
-            write_output(self.folder / MANIFEST, _HEADER.encode())
-        files = format_of(program).text_files(program)
+            write_file(self.folder / MANIFEST, _HEADER.encode())
         words = re.findall(r"[a-z0-9_]+", name.lower())
         stem = "-".join(words)[:LONGEST_NAME].strip("-") or "case"
         folder, copies = self.folder / stem, 1
@@ -109,7 +105,7 @@ class Suite:
                 table[written.get(key, key)] = new[key]
         if (text := tomlkit.dumps(document)) != before:
             ending = "\r\n" if b"\r" in path.read_bytes() else "\n"
-            write_output(path, text.replace("\n", ending).encode(errors="replace"))
+            write_file(path, text.replace("\n", ending).encode(errors="replace"))
 
 
 def _case_folders(folder: Path) -> list[Path]:

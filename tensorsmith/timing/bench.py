@@ -33,6 +33,7 @@ class Row:
     seconds: Interval | None = None
     ratio: Interval | None = None
     peak_bytes: int | None = None
+    is_checked: bool = True  # whether its answer could be judged
 
 
 class Side(NamedTuple):
@@ -80,14 +81,16 @@ class Bench:
         for runner in runners:
             runner.renew()
         compiled = [_compiled(runner) for runner in runners]
-        verdicts = [_judged(trial, *pair) for pair in zip(runners, compiled, strict=True)]
-        baseline = runners[0] if verdicts[0].kind is Kind.OK else None
+        verdicts = list(map(trial.judge.verdict, compiled, (side.spec for side in self.sides)))
+        is_timed = list(map(_may_be_right, compiled, verdicts))
+        baseline = runners[0] if is_timed[0] else None
         for runner, outcome, verdict in zip(runners, compiled, verdicts, strict=True):
             row = Row(name, self.sides[runner.slot].label, runner.slot, verdict.kind, verdict.title)
-            if verdict.kind is Kind.OK:
+            row = replace(row, is_checked=verdict.kind.is_judged)
+            if is_timed[runner.slot]:
                 peak = outcome.peak_bytes or None
                 row = replace(row, compile_s=outcome.compile_s, peak_bytes=peak)
-            if verdict.kind is Kind.OK and outcome.status is Status.RAN:
+            if is_timed[runner.slot] and outcome.status is Status.RAN:
                 with CORES.alone():
                     row = self._timed(row, runner, baseline if compiled[0].outputs else None)
             yield row
@@ -102,6 +105,8 @@ class Bench:
             timing = confirmed(runner, baseline, self.bar, LEAST_S)
         except Untimed as error:
             return replace(row, verdict=Kind.UNDECIDED, title=str(error))
+        if not row.is_checked and timing.kind is not Kind.SLOW:
+            return replace(row, seconds=timing.seconds, ratio=timing.ratio)
         title = timing.verdict(f"on {self.sides[0].label}").title
         return replace(
             row, verdict=timing.kind, title=title, seconds=timing.seconds, ratio=timing.ratio
@@ -111,12 +116,12 @@ class Bench:
 def geometric_means(rows: Sequence[Row]) -> tuple[dict[int, float], int]:
     """Of each back end's ratios, by its position; and over how many cases.
 
-    Only cases that every ranked back end has count. One that is ever wrong has no rank.
+    Only cases that every ranked back end was checked on count. One that is ever wrong has no rank.
     """
     failed = {row.position for row in rows if row.verdict.is_finding and not row.seconds}
     ratios: dict[int, dict[str, float]] = {}
     for row in rows:
-        if row.ratio and row.position not in failed:
+        if row.ratio and row.is_checked and row.position not in failed:
             ratios.setdefault(row.position, {})[row.case] = row.ratio.middle
     common = sorted({row.case for row in rows}.intersection(*ratios.values()))
     if not (ratios and common):
@@ -134,8 +139,6 @@ def _compiled(runner: Runner) -> Outcome:
     return replace(first, compile_s=statistics.median(times))
 
 
-def _judged(trial: Trial, runner: Runner, outcome: Outcome) -> Verdict:
-    verdict = trial.judge.verdict(outcome, runner.spec)
-    if verdict.kind is Kind.UNDECIDED and outcome.status is Status.RAN and not verdict.evidence:
-        return Verdict(Kind.OK)  # it ran, and nothing says that it is wrong
-    return verdict
+def _may_be_right(outcome: Outcome, verdict: Verdict) -> bool:
+    is_unjudged = verdict.kind is Kind.UNDECIDED and not verdict.evidence
+    return verdict.kind is Kind.OK or (is_unjudged and outcome.status is Status.RAN)

@@ -8,7 +8,7 @@ from functools import partial
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute import opinions
-from tensorsmith.execute.baseline import is_reworded
+from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark, State, Triaged
@@ -83,7 +83,7 @@ def diagnose(
 ) -> Diagnosis:
     """Reduce and blame. With `seeks_the_cause`, an error gives way to a failure upstream of it."""
     result = cheapest(result, tester)
-    if not result.check.needs_a_valid_program:  # every edit would have to keep it just so
+    if result.check.culprit or not result.check.needs_a_valid_program:  # no edit would help
         return _unreduced(with_fewer_keys(result, tester))
     same_bug = SameBug(result, tester)
     reducer = reducer_for(result.program, same_bug, tester, result.spec)
@@ -118,21 +118,24 @@ def publish(
     """Confirm in a fresh worker, hear the other back ends, and write it all down."""
     result, marks = diagnosis.result, list(diagnosis.marks)
     hangs, is_timed = result.outcome.status is Status.HANG, result.check.is_timed
+    is_reduced = result.program is not original
     again = result if in_a_hurry else tester.repeat(result, fresh=True)
     if symptom(again) == symptom(result):
         result = again if hangs or is_timed else result
-    elif (hangs or is_timed) and result.program is not original:  # the smaller case is too quick
+    elif (hangs or is_timed) and is_reduced:  # the smaller case is too quick
         return publish(_unreduced(replace(result, program=original)), original, tester)
+    elif is_reduced and (whole := tester.repeat(result, original, fresh=True)).is_hit:
+        return publish(_unreduced(whole), original, tester)  # the reducer's worker was spoilt
     else:
         marks.append(Mark.FLAKY)
-        if is_timed:  # a slowdown that does not recur is none
+        if is_timed or hangs:  # the machine can be slow for reasons of its own
             result = replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED))
     trial = tester.trial(result.program)
     with tester.workers.hurried(hangs):
         heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
         builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
         # A failure that does not recur cannot clear the baseline.
-        is_old = Mark.FLAKY in marks or is_reworded(result, tester.baseline, trial)
+        is_old = (tester.baseline and Mark.FLAKY in marks) or has_it(result, tester.baseline, trial)
     result = opinions.with_precision_hint(trial, result)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
@@ -157,13 +160,13 @@ def publish(
         family=diagnosis.family,
         fixed_by=diagnosis.culprit.fixed_by,
         check=result.check,
-        state=State.INHERITED if tester.baseline and is_old else State.OPEN,
+        state=State.by_baseline(is_old),
     )
     return Triaged(finding, finding_files(finding, result, trial, original))
 
 
 def _unreduced(result: Result) -> Diagnosis:
-    operator = suspect_operator(result)
+    operator = result.check.culprit or suspect_operator(result)
     return Diagnosis(unreduced_id(result, operator), result, Culprit(operator), (Mark.UNREDUCED,))
 
 

@@ -17,15 +17,15 @@ from tensorsmith.campaign.executors.executor import Executor, JobLost, Work
 from tensorsmith.campaign.job import tasks
 from tensorsmith.campaign.plan import Batch, Plan, Target
 from tensorsmith.campaign.store.store import Store
-from tensorsmith.execute.probing import save_support
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
-from tensorsmith.finding import Finding
+from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.triage.confirmation import OnlyOnTheScreen
 from tensorsmith.triage.dedup.duplicates import duplicate_of
 
 TRIAGE_S = 180.0  # for one hit
-GRACE_S = 15.0  # past the end of a run, for the last reductions
+GRACE_S = 8.0  # past the end of a run, for the last reductions
+OVERRUN_S = 15.0  # past the end of a run, after which no task is waited for
 PARTING_S = 3.0  # after a request to stop, for the batches that are running
 TICK_S = 0.5
 SAVE_EVERY_S = 30.0  # sooner at first, when coverage grows fastest
@@ -46,6 +46,10 @@ class Coordinator:
     ) -> None:
         self.plan, self.store, self.executor = plan, store, executor
         self.streams = open_streams(plan, targets, seeds, store)
+        # A campaign that has all its tests says nothing of a build that none of them judged.
+        is_stale = store.tests >= (plan.tests or 0) and not all(map(store.has_judged, targets))
+        self._tests_wanted = (plan.tests or math.inf) + store.tests * is_stale
+        self.had_its_tests = store.tests >= self._tests_wanted
         self.rechecks = Rechecks(targets, store)
         self.faults = 0
         self.is_stopping = False  # a signal handler may set it
@@ -59,7 +63,7 @@ class Coordinator:
         started = saved - sum(stream.earlier_s for stream in self.streams)
         self.store.forget_the_start_up()
         try:
-            while not self.is_stopping and self._hand_out():
+            while not self.is_stopping and self.seconds_left > -OVERRUN_S and self._hand_out():
                 if not self._tasks:
                     time.sleep(TICK_S)
                 self._collect(wait(self._tasks, TICK_S, FIRST_COMPLETED).done)
@@ -113,7 +117,7 @@ class Coordinator:
         taken = {task.work for task in self._tasks.values() if isinstance(task.work, int)}
         taken |= {number for number, tries in self._attempts.items() if tries >= MOST_ATTEMPTS}
         for hit in self.store.hits(stream.name, taken):
-            same = duplicate_of(hit.result, self.store.findings.values(), None)
+            same = duplicate_of(hit.result, self.store.known(State.UNTESTABLE), None)
             if same and hit.build == stream.target.signature:
                 self.store.settle(hit.number, same)
                 self.store.seen_in(stream.target.build, [same.id])
@@ -121,16 +125,14 @@ class Coordinator:
             self._attempts[hit.number] += 1
             is_last = self._attempts[hit.number] == MOST_ATTEMPTS
             seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
-            task, known = Task(stream, hit.number), tuple(self.store.findings.values())
+            task, known = Task(stream, hit.number), self.store.known()
             self._submit(task, tasks.run_triage, stream.target, hit, known, seconds)
             return True
         return False
 
     def _tests_left(self) -> float:
-        if self.plan.tests is None:
-            return math.inf
         batches = (task.work for task in self._tasks.values() if isinstance(task.work, Batch))
-        return self.plan.tests - self.store.tests - sum(batch.most_tests for batch in batches)
+        return self._tests_wanted - self.store.tests - sum(batch.most_tests for batch in batches)
 
     def _wants_a_batch(self, stream: Stream) -> bool:
         return not stream.dead_end and self.seconds_left > 0 and self._tests_left() > 0
@@ -138,7 +140,7 @@ class Coordinator:
     def _start_batch(self, stream: Stream) -> bool:
         if not self._wants_a_batch(stream):
             return False
-        findings = self.store.findings.values()
+        findings = self.store.known()
         batch = stream.next_batch(self.plan, self._tests_left(), self.seconds_left, findings)
         self._submit(Task(stream, batch), tasks.run_batch, batch)
         return True
@@ -179,6 +181,8 @@ class Coordinator:
 
     def _fail(self, work: Work, task: Task, error: BaseException) -> None:
         stream = task.stream
+        if self.is_stopping:  # the same signal may have ended the job
+            return
         if isinstance(task.work, Batch):
             stream.lose(task.work, is_ours=not isinstance(error, JobLost))
         if isinstance(error, DeviceDown):
@@ -206,6 +210,5 @@ class Coordinator:
         self.store.remember({stream.topic: stream.guide for stream in self.streams})
 
     def _share(self) -> None:
-        """With other campaigns, through the cache."""
         for stream in self.streams:
-            save_support(stream.target.build, stream.target.spec, stream.support)
+            stream.share()

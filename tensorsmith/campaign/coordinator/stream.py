@@ -8,12 +8,13 @@ from tensorsmith.campaign.coordinator.steering import Steering
 from tensorsmith.campaign.job.snapshot import Snapshots
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import Topic
+from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import Store
-from tensorsmith.execute.probing import learn, load_support
+from tensorsmith.execute.probing import learn
+from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.finding import Finding
-from tensorsmith.graphgen.support import Support
-from tensorsmith.oracles.verdict import Kind
+from tensorsmith.graphgen.support import Features
 
 BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
 RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
@@ -24,7 +25,6 @@ STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 @dataclass
 class Stream:
     target: Target
-    support: Support
     guide: Guide
     next_index: int
     topic: Topic
@@ -34,6 +34,7 @@ class Stream:
     graph_s: float = BATCH_S  # the recent cost of one graph
     fruitless: int = 0  # graphs since the last that was tested
     is_fruitless: bool = True  # in all of this run
+    has_begun: bool = False  # in this run
     stuck: int = 0
     steering: Steering = field(default_factory=Steering)
     refusal: str = ""
@@ -41,6 +42,11 @@ class Stream:
     is_down: bool = False  # so that not even its hits can be triaged
 
     def __post_init__(self) -> None:
+        builds = [self.target.build.fingerprint]
+        builds += [self.target.signature] if self.target.baseline else []
+        self._cache = SupportCache(self.target.spec, *builds)
+        self.support, refusals = self._cache.load()
+        self._doubts, self._refusals = list(refusals.items()), dict[Features, str]()
         self._snapshots = Snapshots(self.support)
 
     @property
@@ -58,8 +64,9 @@ class Stream:
         graphs = max(1, round(self.batch_s / self.graph_s))
         most_tests = graphs * 3  # two levels, and an equivalent graph
         indices = range(self.next_index, self.next_index + graphs)
-        self.next_index = indices.stop
+        self.next_index, self.has_begun = indices.stop, True
         known = tuple(f for f in findings if f.compiler == self.target.spec.compiler)
+        doubts, self._doubts = dict(self._doubts), []
         return Batch(
             plan,
             self.target,
@@ -72,6 +79,8 @@ class Stream:
             self.guide.advise(graphs),
             self.guide.is_slow,
             self.search_credit_s,
+            doubts,
+            self.fruitless,
         )
 
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
@@ -83,11 +92,11 @@ class Stream:
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
         for probe in report.probes:
             learn(self.support, probe)
+        self._refusals.update(probe for probe in report.probes if probe.refused)
+        self._doubts += list(batch.doubts.items())[report.doubts_tried :]
         for finding_id, features in report.duplicates:
             self.steering.note(finding_id, features)
-        tested = any(
-            batch.plan.invalid or verdict != Kind.UNSUPPORTED for _, verdict in report.verdicts
-        )
+        tested = bool(report.counts.get((Count.JUDGED, self.name, self.target.signature)))
         self.fruitless = 0 if tested else self.fruitless + graphs
         self.is_fruitless &= not tested
         self.refusal = report.refusal or self.refusal
@@ -95,14 +104,19 @@ class Stream:
         if self.stuck >= STUCK_GRAPHS:
             self.dead_end = self.dead_end or report.obstacles[-1]
         elif self.fruitless >= FRUITLESS_GRAPHS:
-            self.dead_end = f"none of {self.fruitless} graphs could be tested"
+            self.dead_end = f"none of {self.fruitless} graphs could be tested and judged"
+
+    def share(self) -> None:
+        """With other campaigns, through the cache."""
+        self._cache.save(self.support, self._refusals)
+        self._refusals.clear()
 
     def stop(self, reason: str) -> None:
         self.dead_end, self.is_down = f"stopped, because {reason}", True
 
     def why_fruitless(self) -> str:
         refusal = f" The last refusal: {self.refusal[:200]}" if self.refusal else ""
-        return f"{self.name}: {self.dead_end or 'no graph was tested'}.{refusal}"
+        return f"{self.name}: {self.dead_end or 'no graph was tested and judged'}.{refusal}"
 
     def lose(self, batch: Batch, is_ours: bool) -> None:
         """The job took its report with it. If that is our fault, it counts toward giving up."""
@@ -126,7 +140,5 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
         its_seeds = seeds.in_formats(list(target.formats))
         guide = Guide(plan.strategies, plan.feedback, its_seeds, *store.feedback.recall(topic), rng)
         guide.is_focused = plan.focus is not None
-        # A refusal that is remembered is never seen again, and so never put to the baseline.
-        support = Support() if target.baseline else load_support(target.build, target.spec)
-        streams.append(Stream(target, support, guide, index, topic, earlier_s))
+        streams.append(Stream(target, guide, index, topic, earlier_s))
     return streams

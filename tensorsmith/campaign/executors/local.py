@@ -94,6 +94,7 @@ def _new_pool(count: int) -> ProcessPoolExecutor:
 
 
 def _become_job(coordinator: int) -> None:
+    os.setpgid(0, 0)  # a signal to the whole group is the coordinator's to act on
     signal.signal(signal.SIGINT, lambda *_: tasks.stopping.set())
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.freeze()  # the modules, which it would walk again and again

@@ -3,20 +3,23 @@
 import threading
 import time
 import traceback
+from contextlib import suppress
 from random import Random
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.job.levels import LevelTests
-from tensorsmith.campaign.job.snapshot import opened
+from tensorsmith.campaign.job.snapshot import forget, opened
 from tensorsmith.campaign.job.tally import Tally
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.numeric import NUMERIC
-from tensorsmith.execute.format import implementation
+from tensorsmith.execute.format import implementation, program_from_text
 from tensorsmith.execute.probing import Prober
+from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.generator import Generator
@@ -26,6 +29,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
+SUSPECT_GRAPHS = 3  # in a row with no judged test, after which the back end itself is in doubt
 EQUIVALENT_EVERY = 11  # one program in so many is also tested in an equivalent form
 
 
@@ -37,7 +41,7 @@ class BatchRun:
         for features in batch.discouraged:
             support.discourage(features)
         self.prober = Prober(workers, target.levels[-1], support, target.baseline)
-        common = plan.exact_nodes, support, target.spec, workers, target.focus
+        common = plan.exact_nodes, support, target.spec, workers, target.focus, target.baseline
         self.generators: dict[str, Generator] = {
             format: implementation(Generator, format)(batch.advice, plan.seed, options, *common)
             for format, options in target.formats.items()
@@ -48,11 +52,13 @@ class BatchRun:
         self._search_credit_s = batch.search_credit_s
 
     def run(self, stopping: threading.Event) -> Report:
+        self._try_doubts()
         started = time.monotonic()
         test = self._test_an_invalid_program if self.plan.invalid else self._test_a_program
         for index in self.batch.indices:
             self.report.next_index = index + 1
             try:
+                self.tally.fruitless += 1
                 test(index)
             except DeviceDown as error:
                 self.report.breakdown = str(error)
@@ -65,14 +71,43 @@ class BatchRun:
             is_late = time.monotonic() - started > self.batch.longest_s
             if self.tally.is_full or is_late or stopping.is_set():
                 break
+        if self.tally.fruitless >= SUSPECT_GRAPHS and not self.report.breakdown:
+            self._look_into_refusals()
         for node in self.prober.lost:
             self.report.counts[Count.LOST, str(self.target.spec), node] += 1
         self.report.feedback = self.supply.finish()
         self.report.search_credit_s = self._search_credit_s - self.batch.search_credit_s
         return self.report
 
+    def _try_doubts(self) -> None:
+        deadline = time.monotonic() + self.batch.longest_s
+        for features, node in self.batch.doubts.items():
+            self.report.doubts_tried += 1
+            with suppress(Exception):  # another version of ours may have stored it
+                self.prober.accepts(program_from_text(node), features)
+            if time.monotonic() > deadline:
+                return
+
+    def _look_into_refusals(self) -> None:
+        """Nothing is learned from a worker that refuses even a trivial program."""
+        if not self._refusal_of_trivial_programs():
+            return
+        self.report.probes, self.prober.lost = [], []
+        forget(self.target.spec, self.workers)
+        self.workers.refresh(self.target.spec)
+        if words := self._refusal_of_trivial_programs():
+            self.report.breakdown = f"it now refuses even a trivial graph: {gist(words)[:200]}"
+
+    def _refusal_of_trivial_programs(self) -> str:
+        level = self.target.levels[-1]
+        for program in compiler_of(level).trivial_programs().values():
+            if (outcome := self.workers.run(program, level)).status is not Status.REFUSED:
+                return ""
+        return outcome.message or outcome.status
+
     def _admits(self, program: Program) -> bool:
-        return not self.target.build.can_dry_run or self.prober.admits(program)
+        asks = self.target.build.can_dry_run or self.target.baseline
+        return not asks or self.prober.admits(program)
 
     def _test_an_invalid_program(self, index: int) -> None:
         if broken := self.supply.generator(index).invalid(index, self._admits):
@@ -122,7 +157,7 @@ class BatchRun:
         started, origin, rng = time.monotonic(), Origin(Strategy.SEARCH), Random(tests.index)
         generator = self.generators[passed.program.format]
         if failure := generator.search_inputs(tests.trial, passed, self._search_credit_s, rng):
-            self.tally.count(failure, tests.levels[-1], origin)
+            self.tally.count(failure, tests.levels[-1], origin, tests.trial)
         gain = self.supply.feedback.yields[origin]
         gain.graphs += 1
         gain.seconds += (seconds := time.monotonic() - started)

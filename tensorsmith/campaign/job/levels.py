@@ -43,7 +43,7 @@ class LevelTests:
         for level in self.levels:
             spec: Spec | None = self._randomised(level)
             while spec:
-                self.tally.count(result := self._test(spec, check), level, self.origin)
+                result = self._count(self._test(spec, check), level)
                 spec = self.compiler.second_try(level, spec, result.outcome)
                 spec = None if self.tally.is_full else spec
             results.append(result)
@@ -57,7 +57,7 @@ class LevelTests:
         if name := next(filter(self.trial.equivalent, shuffled), None):
             result = self.trial.test(self._randomised(level), Metamorphic(name))
             if result.outcome.status is not Status.REFUSED:  # the program itself has been counted
-                self.tally.count(result, level, self.origin)
+                self._count(result, level)
 
     def time(self, passed: Result, bar: Bar) -> None:
         """Each performance check is a test of its own, run only if a quick look gives reason."""
@@ -70,9 +70,11 @@ class LevelTests:
             result = trial.test(spec, check)
             if result.verdict.kind is Kind.SLOW and not self.tally.duplicate_of(result):
                 result = check.confirmed(trial, result)
-            self.tally.count(result, spec, self.origin)
-            if result.is_hit:
+            if self._count(result, spec).is_hit:
                 return
+
+    def _count(self, result: Result, level: Spec) -> Result:
+        return self.tally.count(result, level, self.origin, self.trial)
 
     def _test(self, spec: Spec, check: Check) -> Result:
         """A hang that is known is not waited out again."""

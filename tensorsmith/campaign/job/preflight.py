@@ -62,6 +62,10 @@ def formats_for(
         try:
             if plan.invalid and not generator.makes_invalid:
                 raise BadInput(f"--invalid is not for {name} programs")
+            if baseline := plan.baselines.get(spec):
+                if name not in compiler_of(baseline).formats:
+                    raise BadInput(f"the baseline {baseline} does not take them")
+                generator.checked(plan.graphs, baseline, workers)
             formats[name] = generator.checked(plan.graphs, spec, workers)
         except BadInput as error:
             reasons[name] = str(error)

@@ -34,3 +34,8 @@ def opened(snapshot: bytes, spec: Spec, workers: Workers) -> Support:
         own[spec] = snapshot, Support.from_json(json.loads(zlib.decompress(snapshot)))
     own[spec][1].known_bugs.clear()
     return own[spec][1]
+
+
+def forget(spec: Spec, workers: Workers) -> None:
+    """What this job has added to its copy."""
+    _opened.get(workers, {}).pop(spec, None)

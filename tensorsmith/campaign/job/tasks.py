@@ -10,12 +10,13 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
 from tensorsmith.campaign.job.usage import Usage, metered
 from tensorsmith.campaign.plan import Batch, Hit, Plan, Report, Target
-from tensorsmith.execute.baseline import is_inherited, is_reworded
+from tensorsmith.execute.baseline import has_it, is_inherited
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup.duplicates import explaining
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.tester import Budget, Tester
 
@@ -64,6 +65,7 @@ def run_triage(
         is_old = is_inherited(result, target.baseline, tester.trial(result.program))
         if symptom(result) != symptom(hit.result) or is_old:
             return None
+    known = explaining(known, result, target.baseline, tester.trial(result.program))
     return triage(result, tester, known, plan.reduce and seconds > 0)
 
 
@@ -80,9 +82,8 @@ def recheck(
         with workers.hurried(finding.verdict == Kind.HANG):
             result = trial.replay(spec, check)
         if result.is_hit:
-            is_old = is_reworded(result, target.baseline, trial)
-            states.add(State.INHERITED if is_old else State.OPEN)
+            states.add(State.by_baseline(has_it(result, target.baseline, trial)))
         else:
             is_clear = result.verdict.kind is Kind.OK
             states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
-    return min(states, key=(State.OPEN, None, State.INHERITED, State.FIXED).index)
+    return min(states, key=(State.OPEN, None, State.UNTESTABLE, State.INHERITED, State.FIXED).index)

@@ -1,6 +1,5 @@
 """Joining campaigns. What two of them share, from a common ancestor, counts once."""
 
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -10,17 +9,16 @@ from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.finding import Finding, State
-from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
 
 # Each table's columns, and what happens to a row that is there already.
 UNIONS = {
-    "runs": (4, "DO UPDATE SET seconds = max(seconds, excluded.seconds)"),
-    "counts": (5, "DO UPDATE SET value = max(value, excluded.value)"),
-    "streams": (3, "DO UPDATE SET next_index = max(next_index, excluded.next_index)"),
+    "runs": (4, "(id) DO UPDATE SET seconds = max(seconds, excluded.seconds)"),
+    "counts": (5, "(run, kind, name, detail) DO UPDATE SET value = max(value, excluded.value)"),
+    "streams": (3, "(name, seed) DO UPDATE SET next_index = max(next_index, excluded.next_index)"),
     "growth": (5, "DO NOTHING"),
     "passes": (2, "DO NOTHING"),
-    "builds": (3, "DO UPDATE SET signature = iif(signature = excluded.signature, signature, '')"),
+    "builds": (3, "(compiler) DO UPDATE SET signature = '' WHERE signature != excluded.signature"),
 }
 
 
@@ -49,7 +47,9 @@ class Merger(Writer):
             self.db.execute("REPLACE INTO runs VALUES (?, NULL, 0, NULL)", (self.run,))
 
     def _copy(self, finding: Finding, source: Campaign) -> None:
-        write_folder(self.path_of(finding), _files_in(source.path_of(finding)))
+        if not (files := source.files_of(finding)):
+            raise BadInput(f"{source.path_of(finding)} is missing, and cannot be merged")
+        self.keep_folder(finding, files)
         query = "SELECT id, state, details, run, seconds FROM findings WHERE id = ?"
         row = source.db.execute(query, (finding.id,)).fetchone()
         self.db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)", (*row, self.run))
@@ -68,10 +68,3 @@ class Merger(Writer):
             coverage.counts = np.maximum(coverage.counts, other.counts)
             corpus.add(newcomers)
             ours.keep(topic, coverage, corpus.unsaved)
-
-
-def _files_in(folder: Path) -> dict[str, bytes]:
-    if not folder.is_dir():
-        raise BadInput(f"{folder} is missing, so its campaign cannot be merged")
-    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

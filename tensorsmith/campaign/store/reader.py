@@ -5,9 +5,10 @@ import fcntl
 import json
 import os
 import sqlite3
+import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
@@ -15,7 +16,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from tensorsmith.campaign.store.schema import APPLICATION_ID, DATABASE, FORMAT, LOCK, Count
-from tensorsmith.finding import Finding, State
+from tensorsmith.finding import DESCRIPTION, Finding, State
+from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
 
 YIELDS = ("graphs", "seconds", "features", "findings")
@@ -139,7 +141,15 @@ class Campaign:
         """Even to read, SQLite makes files beside a database, unless it is known not to change."""
         path = self.folder / DATABASE
         is_sealed = not os.access(self.folder, os.W_OK) and not Path(f"{path}-wal").exists()
-        return sqlite3.connect(path.as_uri() + "?immutable=1" * is_sealed, timeout=60, uri=True)
+        db = sqlite3.connect(path.as_uri() + "?immutable=1" * is_sealed, timeout=60, uri=True)
+        try:
+            db.execute("PRAGMA user_version")
+        except sqlite3.OperationalError:
+            # On a full disk the log's index cannot be made. A sole user keeps that in memory.
+            db.close()
+            db = sqlite3.connect(path, timeout=60)
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        return db
 
     def __enter__(self) -> Self:
         return self
@@ -152,6 +162,34 @@ class Campaign:
 
     def path_of(self, finding: Finding) -> Path:
         return self.folder / "findings" / finding.id
+
+    def files_of(self, finding: Finding) -> Files:
+        """Its folder, with whatever is missing taken from the database. Format 1 has no copy."""
+        folder, files = self.path_of(finding), {}
+        if self._one("SELECT 1 FROM sqlite_master WHERE name = 'files'"):
+            rows = self.db.execute("SELECT name, data FROM files WHERE finding = ?", (finding.id,))
+            files = {name: zlib.decompress(data) for name, data in rows}
+        if any(not (folder / name).resolve().is_relative_to(folder.resolve()) for name in files):
+            raise BadInput(f"{self.folder / DATABASE} names a file outside {folder}")
+        present = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+        return files | {str(path.relative_to(folder)): path.read_bytes() for path in present}
+
+    def restore_folders(self) -> set[str]:
+        """Write those that are missing, where that can be done. Gives the ids of the rest."""
+        lost = set()
+        for finding in self.read_findings():
+            folder = self.path_of(finding)
+            if not all((folder / name).is_file() for name in (DESCRIPTION, "repro.py", "issue.md")):
+                with suppress(OSError):
+                    if files := self.files_of(finding):
+                        write_folder(folder, files)
+                lost.update([] if (folder / DESCRIPTION).is_file() else [finding.id])
+        return lost
+
+    def require_whole(self) -> None:
+        with plain_failures(self.folder):
+            if (verdict := self._one("SELECT * FROM pragma_quick_check")) != "ok":
+                raise BadInput(f"{self.folder / DATABASE} is damaged: {verdict.splitlines()[-1]}")
 
     def read_findings(self) -> list[Finding]:
         """In the order of their discovery."""

@@ -26,6 +26,13 @@ CREATE TABLE coverage (stream TEXT PRIMARY KEY, kind TEXT, counts BLOB);
 CREATE TABLE corpus (stream TEXT, number INTEGER, model BLOB, input_sets BLOB, details TEXT,
                      PRIMARY KEY (stream, number));
 PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = 1;
+COMMIT;
+"""
+# Format 2 keeps a copy of each finding's folder.
+UPGRADE = f"""
+BEGIN;
+CREATE TABLE IF NOT EXISTS files (finding TEXT, name TEXT, data BLOB, PRIMARY KEY (finding, name));
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -44,6 +51,8 @@ class Count(StrEnum):
     FOCUS = "focus"  # what --focus named; tests or fired
     INHERITED = "inherited"  # a SPEC whose baseline has the same failure
     LOST = "lost"  # a SPEC, and a node that only its baseline accepts
+    JUDGED = "judged"  # a SPEC, and the signature of its build
+    TRANSIENT = "transient"  # a SPEC, and the verdict of a failure that did not recur
 
 
 Key = tuple[Count, str, str]

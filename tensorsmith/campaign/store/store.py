@@ -19,12 +19,13 @@ from tensorsmith.execute.serialisation import dump_result, load_result
 from tensorsmith.feedback.guide import Guide
 from tensorsmith.feedback.messages import Origin
 from tensorsmith.finding import Finding, State
-from tensorsmith.graphgen.disk import Files, write_folder
+from tensorsmith.graphgen.disk import Files
+from tensorsmith.oracles.verdict import Kind
 
 FAULT_LOG = "faults.log"
 FAULT_LOG_BYTES = 1 << 20
 _ADD = """INSERT INTO counts VALUES (?, ?, ?, ?, ?)
-          ON CONFLICT DO UPDATE SET value = value + excluded.value"""
+          ON CONFLICT (run, kind, name, detail) DO UPDATE SET value = value + excluded.value"""
 
 
 class Store(Writer):
@@ -43,6 +44,7 @@ class Store(Writer):
                 if finding.state in (State.OPEN, State.KNOWN):
                     self.mark(finding, self._state_of(finding))
         self.findings = {finding.id: finding for finding in self.read_findings()}
+        self._lost = self.restore_folders()
         self.tests = self.earlier_tests = self.status().tests
 
     @property
@@ -58,6 +60,18 @@ class Store(Writer):
         with self._transaction():  # which brings the time up to date
             pass
         return super().status()
+
+    def known(self, but: State | None = None) -> tuple[Finding, ...]:
+        """The findings that a hit may be a repeat of. One whose case is lost is triaged anew."""
+        return tuple(f for f in self.findings.values() if f.state != but and f.id not in self._lost)
+
+    def has_judged(self, target: Target) -> bool:
+        """Whether a test has been judged on its present build."""
+        if judged := self._counts(Count.JUDGED):
+            return bool(judged.get(str(target.spec), Counter())[target.signature])
+        # Format 1 did not count those.
+        is_same = target.signature in (self.signature(target.spec.compiler) or "").split()
+        return is_same and any(Kind(verdict).is_judged for verdict in self.status().verdicts)
 
     def next_index(self, stream: str) -> int:
         query = "SELECT next_index FROM streams WHERE name = ? AND seed = ?"
@@ -108,6 +122,8 @@ class Store(Writer):
                     query = "SELECT strategy, pattern FROM hits WHERE number = ?"
                     origin = Origin(*self.db.execute(query, (hit,)).fetchone())
                     self._pending[Count.YIELD, origin.strategy, "findings"] += 1
+            elif files:
+                self._renew(finding, files)
             self._count(finding.id)
             self.db.execute("DELETE FROM hits WHERE number = ?", (hit,))
         return origin
@@ -120,10 +136,11 @@ class Store(Writer):
         """What a replay showed. The user's own marks stand."""
         with self._transaction():
             if state is State.OPEN:
-                self._reopen(finding.id, State.FIXED, State.INHERITED)
+                self._reopen(finding.id, State.FIXED, State.INHERITED, State.UNTESTABLE)
             else:
                 query = "UPDATE findings SET state = ? WHERE id = ? AND state != ?"
                 self.db.execute(query, (state, finding.id, State.IGNORED))
+        self.findings = {finding.id: finding for finding in self.read_findings()}
 
     def focus_counts(self) -> Counter[str]:
         """Of this run; or of all, if the campaign already had its tests."""
@@ -180,11 +197,24 @@ class Store(Writer):
             self.db.execute("UPDATE runs SET seconds = ? WHERE id = ?", (self.seconds, self.run))
 
     def _add(self, finding: Finding, files: Files) -> None:
-        write_folder(self.path_of(finding), files)
-        self.findings[finding.id] = replace(finding, count=0)
+        self.keep_folder(finding, files)
         state = self._state_of(finding) if finding.state == State.OPEN else finding.state
+        self.findings[finding.id] = replace(finding, count=0, state=state)
         row = (finding.id, state, json.dumps(finding.to_json()), self.run, self.seconds, self.run)
         self.db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _renew(self, finding: Finding, files: Files) -> None:
+        """A case that was lost, or that the baseline could not run, gives way to this one."""
+        old = self.findings[finding.id]
+        is_better = old.state == State.UNTESTABLE and finding.state == State.OPEN
+        if is_better or old.id in self._lost:
+            self.keep_folder(finding, files)
+            self._lost.discard(old.id)
+            state = self._state_of(finding) if is_better else old.state
+            self.findings[old.id] = replace(finding, count=old.count, state=state)
+            row = (json.dumps(finding.to_json()), old.id)
+            self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+            self._reopen(old.id, *[State.UNTESTABLE] * is_better)
 
     def _state_of(self, finding: Finding) -> State:
         return State.KNOWN if finding.id in (self.plan.known or ()) else State.OPEN

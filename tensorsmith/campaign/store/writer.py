@@ -4,12 +4,15 @@ import fcntl
 import shutil
 import sqlite3
 import time
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
 
 from tensorsmith.campaign.store.reader import Campaign, is_campaign, is_running, plain_failures
-from tensorsmith.campaign.store.schema import DATABASE, FORMAT, LOCK, SCHEMA
+from tensorsmith.campaign.store.schema import DATABASE, LOCK, SCHEMA, UPGRADE
+from tensorsmith.finding import Finding
+from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
 
 LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant, to see whether it is free
@@ -37,14 +40,31 @@ class Writer(Campaign):
                 if not is_campaign(folder):
                     _create_database(folder / DATABASE)
                 super().__init__(folder)
+                self._upgrade()
             except BaseException:
                 self._unlock()
                 raise
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute(f"PRAGMA user_version = {FORMAT}")
         self.run = run
         for half_written in folder.glob("findings/.*"):
             shutil.rmtree(half_written, ignore_errors=True)
+
+    def keep_folder(self, finding: Finding, files: Files) -> None:
+        """The caller commits."""
+        write_folder(self.path_of(finding), files)
+        self._keep_a_copy(finding, files)
+
+    def _keep_a_copy(self, finding: Finding, files: Files) -> None:
+        self.db.execute("DELETE FROM files WHERE finding = ?", (finding.id,))
+        rows = [(finding.id, name, zlib.compress(data, 1)) for name, data in files.items()]
+        self.db.executemany("INSERT INTO files VALUES (?, ?, ?)", rows)
+
+    def _upgrade(self) -> None:
+        self.db.executescript(UPGRADE)
+        with self.db:
+            for finding in self.read_findings():
+                if not self._one("SELECT 1 FROM files WHERE finding = ?", finding.id):
+                    self._keep_a_copy(finding, self.files_of(finding))
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:

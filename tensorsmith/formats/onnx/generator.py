@@ -118,7 +118,8 @@ class OnnxGenerator(Generator):
 
     @cached_property
     def _build(self) -> Build:
-        return self.workers.describe(self.spec)
+        build = self.workers.describe(self.spec)
+        return build.within(self.workers.describe(self.baseline)) if self.baseline else build
 
     @cached_property
     def _parents(self) -> list[Traced]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
@@ -16,7 +18,7 @@ from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.formats.onnx.literals import Arrays, model_text
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.oracles.verdict import Aspect
+from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch
 from tensorsmith.triage.repro.rendering import render
 
@@ -49,7 +51,7 @@ class OnnxRepro(Repro):
                 "entry_point": trial.workers.describe(spec).entry_point,
                 "environment": spec.environment,
                 "has_other_python": bool(spec.get("python") or result.spec.get("python")),
-                **dict.fromkeys(("flaw", "timing", "as_baseline")),
+                **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
             }
             return render("onnx.py", compiler.templates, TEMPLATES, **values | more)
@@ -63,6 +65,12 @@ class OnnxRepro(Repro):
         case, outputs = (own, []) if check.is_timed else (other, wanted)
         text = script(result.spec, case, outputs, **check.repro_values(result, baseline))
         stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
+        for number, program in enumerate(check.earlier_programs()):
+            if isinstance(program, Case):
+                ran = Outcome(Status.RAN), Verdict(Kind.OK)
+                alone = Result(program, result.spec, InSequence(), *ran)
+                its = self.files(finding, alone, trial.of(program))
+                files |= inside(f"earlier/{number:02}", its)
         return files | {"repro.py": text.encode()} | stored
 
 

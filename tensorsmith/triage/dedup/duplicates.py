@@ -1,14 +1,16 @@
 """Recognising a known bug in a new program, for a compile or two instead of a reduction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import networkx as nx
 
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.test import Result
-from tensorsmith.finding import Finding, Mark
+from tensorsmith.execute.trial import Trial
+from tensorsmith.finding import Finding, Mark, State
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect
 from tensorsmith.triage.blame import switches_of
@@ -33,6 +35,9 @@ def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester | None
     With no tester, nothing is compiled, and only the message can tell.
     """
     known = [finding for finding in known if finding.compiler == result.spec.compiler]
+    if culprit := result.check.culprit:
+        alike = (f for f in known if (f.culprit, f.verdict) == (culprit, result.verdict.kind))
+        return next(alike, None)
     message_id = id_by_message(result)
     same = next((finding for finding in known if finding.id == message_id), None)
     if same or not (tester and result.check.needs_a_valid_program):
@@ -49,6 +54,15 @@ def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester | None
                 if _shows(finding, tester.repeat(result, piece), tester):
                     return finding
     return None
+
+
+def explaining(
+    known: Sequence[Finding], result: Result, baseline: Spec | None, trial: Trial
+) -> Sequence[Finding]:
+    """What the baseline could not run must not hide a failure on something that it gets right."""
+    others = [finding for finding in known if finding.state != State.UNTESTABLE]
+    is_new = len(others) < len(known) and has_it(result, baseline, trial) is False
+    return others if is_new else known
 
 
 def _may_explain(finding: Finding, result: Result) -> bool:

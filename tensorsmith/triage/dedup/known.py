@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tensorsmith.finding import ID_LENGTH, Finding
-from tensorsmith.graphgen.disk import read_text
+from tensorsmith.graphgen.disk import read_text, write_file
 from tensorsmith.graphgen.errors import BadInput
 
 FORMAT = 1
@@ -38,5 +38,5 @@ def add_known(path: Path, findings: Iterable[Finding]) -> int:
         for f in findings
         if f.id not in ids
     ]
-    path.write_text("\n".join([text.rstrip("\n"), *lines, ""]), encoding="utf-8")
+    write_file(path, "\n".join([text.rstrip("\n"), *lines, ""]).encode(errors="replace"))
     return len(lines)

@@ -2,7 +2,7 @@
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.baseline import is_inherited
+from tensorsmith.execute.baseline import has_it, is_inherited
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
@@ -20,6 +20,8 @@ class SameBug:
         self._format = format_of(result.program)
         self._first, self._has_a_witness = result, False
         self._valid_operators: set[str] = set()
+        # What the baseline gets right must not become something that it cannot run.
+        self._is_new = has_it(result, tester.baseline, tester.trial(result.program)) is False
         # An error is known by its message. Anything else is known by what makes it go away.
         self._healthy = None if result.outcome.status is Status.ERROR else self._healthy_spec()
         # If it arises before any code is generated, no candidate need be built.
@@ -40,7 +42,10 @@ class SameBug:
             return None
         if self._healthy and self._tester.repeat(self.best, program, self._healthy).is_hit:
             return None
-        if is_inherited(result, self._tester.baseline, self._tester.trial(program)):
+        baseline, trial = self._tester.baseline, self._tester.trial(program)
+        if is_inherited(result, baseline, trial):
+            return None
+        if self._is_new and has_it(result, baseline, trial) is not False:
             return None
         if self._has_a_witness and self._witness(program) is Status.ERROR:
             return None

@@ -1,6 +1,5 @@
 """From one given case to a finding's folder: what `reduce` does."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import DESCRIPTION, Finding, Triaged
-from tensorsmith.graphgen.disk import Files, write_files
+from tensorsmith.graphgen.disk import Files, replace_entries
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.pipeline import diagnose, publish
@@ -25,7 +24,7 @@ from tensorsmith.triage.tester import Budget, Tester
 from tensorsmith.wording import counted
 
 DEFAULT_SECONDS = 600.0
-EARLIER = ("test_data_set_*", "original", "equivalent", "arrays.npz")
+EARLIER = ("test_data_set_*", "original", "equivalent", "earlier", "arrays.npz")
 
 
 @dataclass
@@ -133,9 +132,8 @@ class Reduction:
     def _write(self, files: Files) -> None:
         """In place: `out` may be the working folder, a mounted volume, or hold the user's notes."""
         programs = (name for each in FORMATS for name in format_named(each).file_names)
-        for stale in (path for pattern in [*EARLIER, *programs] for path in self.out.glob(pattern)):
-            shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
-        write_files(self.out, files)
+        stale = [path for pattern in [*EARLIER, *programs] for path in self.out.glob(pattern)]
+        replace_entries(self.out, stale, files)
 
 
 def require_replaceable(out: Path, case: Path | None) -> None:
@@ -145,5 +143,6 @@ def require_replaceable(out: Path, case: Path | None) -> None:
         raise BadInput(f"{out} holds the case itself; --out must be another folder")
     is_ours = any(map(Path.is_file, [out / DESCRIPTION, out / checkpoint.FOLDER / checkpoint.KEY]))
     names = [path.name for path in out.iterdir()] if out.exists() else []
-    if not is_ours and not all(name.startswith(f".{checkpoint.FOLDER}.") for name in names):
+    drafts = (f".{checkpoint.FOLDER}.", ".entries.")
+    if not is_ours and not all(name.startswith(drafts) for name in names):
         raise BadInput(f"{out} holds other files; --out must be empty, or an earlier reduction")

@@ -2,11 +2,13 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
+
+from tensorsmith.backends.runner.sweeper import Sweeper
 from tensorsmith.execute.format import format_of
 from tensorsmith.finding import Finding, Mark, Triaged
 from tensorsmith.graphgen.disk import write_files
@@ -51,13 +53,16 @@ class UserTest:
             stderr=log,
             start_new_session=True,
         )
+        sweeper = Sweeper(process.pid, folder.parent)
         try:
             return process.wait(self.timeout)
         except subprocess.TimeoutExpired:
             return None
         finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            with contextlib.suppress(psutil.Error):  # `timeout`, for one, starts a group of its own
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    child.kill()
+            sweeper.kill_the_group()
             process.wait()
 
 
