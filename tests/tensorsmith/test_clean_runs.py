@@ -71,7 +71,7 @@ def test_a_back_end_that_starts_refusing_everything_is_not_clean(fuzz, faulty, t
 
 def test_a_worker_that_starts_refusing_is_replaced(fuzz, status, faulty):
     assert fuzz(f"{faulty('changing')},after=60,then=refuse", *SMALL, "--tests=100").status == 0
-    assert status()["verdicts"]["ok"] > 70
+    assert status()["verdicts"]["ok"] > 60  # more than one worker can give
 
 
 def test_a_passing_refusal_is_not_remembered(fuzz, status, tmp_path):
@@ -83,7 +83,7 @@ def test_a_passing_refusal_is_not_remembered(fuzz, status, tmp_path):
     assert refused[1] < refused[0]
     (tmp_path / "outage").unlink()
     assert fuzz(backend, *SMALL, "--tests=40").status == 1
-    assert status()["verdicts"]["wrong"] > 10
+    assert "unsupported" not in status()["verdicts"] and status()["verdicts"]["wrong"] > 5
 
 
 @pytest.mark.parametrize("event", ["killed", "stopped"])

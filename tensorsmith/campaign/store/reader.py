@@ -115,7 +115,8 @@ def plain_failures(folder: Path) -> Iterator[None]:
             raise BadInput(f"{folder / DATABASE} cannot be used: {error}") from None
         raise
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        is_its_own = Path(error.filename or folder).resolve().is_relative_to(folder.resolve())
+        if is_its_own and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise BadInput(f"cannot write to {folder}: {error.strerror}. {advice}") from None
         raise
 
