@@ -69,3 +69,10 @@ class Verdict:
     title: str = ""  # one line: "y[0] is 3, expected 0", or the compiler's message
     evidence: Evidence | None = None
     note: str = ""  # how far the judgement reaches, if not to every element
+    judged: float | None = None  # the share of output elements; None: all, if any were compared
+
+    @property
+    def share_judged(self) -> float:
+        if self.judged is not None:
+            return self.judged
+        return float(self.kind in (Kind.OK, Kind.SPECIAL, Kind.WRONG, Kind.SLOW))

@@ -38,6 +38,7 @@ class Checked:
             "verdict": result.verdict.kind,
             "title": result.verdict.title,
             "note": result.verdict.note,
+            "judged": result.verdict.share_judged if result.outcome.outputs else 0.0,
             "equivalent": self.equivalent or None,
             "evidence": evidence_fields(result),
             "others": dict(self.others),
