@@ -85,6 +85,13 @@ class Compiler(ABC):
     def default_device(self, spec: Spec) -> str:
         return "cpu"
 
+    def on_the_cpu(self, spec: Spec) -> Spec:
+        return spec.with_key("device", None)
+
+    def variants(self, spec: Spec) -> list[Spec]:
+        """The SPECs that a campaign tests when it is given this one."""
+        return [spec]
+
     def environment(self, scratch: Path) -> dict[str, str]:
         """Variables for its worker, whose temporary folder is `scratch`."""
         return {}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
 from benchmarks.figure import Setting
+from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
@@ -23,7 +24,7 @@ BENCHMARKS = {
         *(oracle.precision, oracle.recall, oracle.detection, timing),
         *(reduction, findings.merging, findings.repros, large_model, real_model),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),
-        *(scaling, coordinator),
+        *(scaling, coordinator, gpu_sharing),
         *(endurance.memory, endurance.kills, endurance.large_campaign),
     )
 }

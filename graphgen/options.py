@@ -1,12 +1,13 @@
 """What a user may ask of generated graphs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from tensorsmith.graphgen.errors import BadInput
 
 MAX_NODES = 10_000
+LARGE_NODES = 3  # among many, one slow node would not stand out, and the reference would be slow
 DTYPE_ALIASES = {"float": "float32", "double": "float64", "half": "float16"}
 DTYPE_ALIASES |= {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16"}
 _MOST_LISTED = 12
@@ -22,6 +23,10 @@ class GraphOptions:
     undefined: bool = False  # keep nodes whose results the specification leaves open
     timed: bool = False  # large enough for a call to be timed
     solver: bool = True  # off only to measure what z3 adds
+
+    def large(self, keeps_nodes: bool) -> "GraphOptions":
+        """For a few nodes on large tensors."""
+        return replace(self, timed=True, nodes=self.nodes if keeps_nodes else LARGE_NODES)
 
 
 def read_options(

@@ -42,6 +42,8 @@ class Mark(StrEnum):
     TRANSLATION_SUSPECT = "translation-suspect"
     INVALID_GRAPH = "invalid-graph"
     AWAITS_GPU = "awaits-gpu"
+    GPU_ONLY = "gpu-only"
+    CPU_TOO = "cpu-too"
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))

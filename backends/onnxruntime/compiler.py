@@ -28,7 +28,7 @@ RANDOM_OPTIONS = {
 
 class OnnxRuntime(OnnxCompiler):
     driver = OrtDriver
-    keys = {"provider": (), "reload": ("onnx", "ort", "no")}
+    keys = {"provider": (), "reload": ("onnx", "ort", "no"), "fallback": ("true", "false")}
     is_quick = True
     random_keys = tuple(RANDOM_OPTIONS)
     components = {"reload": "saved model"}
@@ -63,6 +63,13 @@ class OnnxRuntime(OnnxCompiler):
 
     def default_device(self, spec: Spec) -> str:
         return "cuda" if spec.get("provider") in CUDA_PROVIDERS else "cpu"
+
+    def on_the_cpu(self, spec: Spec) -> Spec:
+        return spec.without_keys(["device", "provider", "fallback"])
+
+    def variants(self, spec: Spec) -> list[Spec]:
+        """Only with fallback to the CPU, as its users run it, does it copy between devices."""
+        return [spec] if spec.gpu is None else [spec, spec.with_default("fallback", "true")]
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft

@@ -8,6 +8,7 @@ REFUSAL = refusals(
     r"NOT_IMPLEMENTED",
     r"is under development|official support",
     r"is not a registered function/op|No Op registered for",
+    r"Provider type for \w+ node with name .* is not set",  # no provider has a kernel for it
     r"Pad should be smaller than kernel",
     r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
     r"is only used for cast to float 8",

@@ -1,40 +1,38 @@
 """The job's side of one worker, which is started again whenever it is lost.
 
 A built-in compiler is loaded and warmed up once. Tests then run in a fork of that
-process, and a new fork takes milliseconds.
+process, and a new fork takes milliseconds. A CUDA context does not survive a fork, so a worker
+on a GPU that has had to be replaced gets a spare, which warms up meanwhile.
 """
 
 import errno
 import os
 import shutil
-import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from tensorsmith.backends.build import Build
-from tensorsmith.backends.compiler import THREAD_VARIABLES
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.history import History
-from tensorsmith.backends.runner.launch import interpreter
 from tensorsmith.backends.runner.process import (
     LOG_TAIL,
     WATCH_INTERVAL_S,
     WorkerLost,
     WorkerProcess,
 )
+from tensorsmith.backends.runner.startup import START_UP_TIMEOUT_S, Starter
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
 
 BUILD = TypeAdapter(Build)
-START_UP_TIMEOUT_S = 600.0
 LEAST_FREE_BYTES = 4 << 20
 LEAK_BYTES = 64 << 20  # a worker is replaced when it has grown by this much, and by half
 LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
@@ -43,11 +41,11 @@ LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
 class Client:
     def __init__(self, spec: Spec, memory: int) -> None:
         self.spec, self.compiler, self.memory = spec, compiler_of(spec), memory
-        self._folder: Path | None = None  # outlives a process, so that a restart finds warm caches
+        self._starter = Starter(spec, memory)
         self._process: WorkerProcess | None = None
         self._original: WorkerProcess | None = None  # while `_process` is its fork
         self._is_testing = False  # whether `_process` is the one that tests run in
-        self._warm_modes: set[tuple[str | None, ...]] = set()
+        self._warm: dict[tuple[str | None, ...], dict[str, Any]] = {}  # settings, by mode
         self.warnings: list[str] = []  # from its warm-ups
         self._idle_bytes = 0
         self.history = History()  # of the latest process that tests ran in
@@ -62,8 +60,11 @@ class Client:
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         """A request that involves no model, so that its failure is never a finding."""
         process = self._running()
+        return self._reply(process, partial(process.ask, Message(header)))
+
+    def _reply(self, process: WorkerProcess, wait: Callable[[float], Message]) -> dict[str, Any]:
         try:
-            reply = process.ask(Message(header), START_UP_TIMEOUT_S).header
+            reply = wait(START_UP_TIMEOUT_S).header
         except WorkerLost as loss:
             log = process.log_tail()
             self._kill()
@@ -80,13 +81,15 @@ class Client:
 
     def warm_up(self, settings: dict[str, Any]) -> None:
         self._running()
-        mode = (settings["level"], *map(settings["keys"].get, self.compiler.warm_up_keys))
-        if mode not in self._warm_modes:
+        if (mode := self._mode(settings)) not in self._warm:
             if self._original:
                 self.refresh()  # so that every later fork is warm too
             self.warnings = self.set_up({"do": "warm_up", "settings": settings})["warnings"]
-            self._warm_modes.add(mode)
+            self._warm[mode] = settings
             self._idle_bytes = self._running().resident_bytes()
+
+    def _mode(self, settings: dict[str, Any]) -> tuple[str | None, ...]:
+        return (settings["level"], *map(settings["keys"].get, self.compiler.warm_up_keys))
 
     def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
         outcome = self._test(request, timeout, on_our_core)
@@ -120,7 +123,7 @@ class Client:
         fields = reply.header
         fields["status"] = Status(fields["status"])
         fields["frames"] = tuple(fields.get("frames", ()))
-        fields["message"] = fields.get("message", "").replace(f"{self._folder}/", "")
+        fields["message"] = fields.get("message", "").replace(f"{process.folder}/", "")
         fields["rewrites"] = tuple(fields["rewrites"])
         if fields["status"] is Status.ERROR:
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
@@ -162,31 +165,26 @@ class Client:
             self._kill()
         if self._process is not None:
             return self._process
-        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="tensorsmith-"))
-        python = str(Path(self.spec.get("python") or sys.executable).expanduser())
-        env = {
-            **os.environ,
-            **dict.fromkeys([*THREAD_VARIABLES, *self.compiler.thread_variables], "1"),
-            "TMPDIR": str(self._folder),
-            **self.compiler.environment(self._folder),
-            **self.spec.environment,
-        }
+        started, is_replacement = time.monotonic(), self._starter.has_started
+        process, warm_ups = self._starter.start()
+        self._process = process
         try:
-            launch = partial(interpreter, python, env)
-            process = self._process = WorkerProcess(launch, self._folder, self.memory)
-        except OSError as error:
-            raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
-        self._warm_modes.clear()
-        started = time.monotonic()
-        driver, spec = self.compiler.driver, self.spec
-        path = f"{driver.__module__.removeprefix('tensorsmith.backends.')}:{driver.__name__}"
-        try:
-            self.set_up({"do": "load", "driver": path, "name": spec.name, "gpu": spec.gpu})
+            for _ in range(1 + len(warm_ups)):
+                self._reply(process, process.receive)
         except BadInput:
             self._kill()
             raise
-        self._idle_bytes, self._start_s = process.resident_bytes(), time.monotonic() - started
+        if is_replacement and self.spec.gpu is not None and not self._is_scarce:
+            self._starter.start_a_spare(self._warm.values())
+        self._warm = {self._mode(settings): settings for settings in warm_ups}
+        self._idle_bytes = process.resident_bytes()
+        self._start_s = max(self._start_s, time.monotonic() - started)
         return process
+
+    @property
+    def _is_scarce(self) -> bool:
+        """Whether the build limits its workers, or may yet turn out to."""
+        return "build" not in vars(self) or bool(self.build.max_workers)
 
     def _release(self) -> WorkerProcess | None:
         process, self._process, self._original = self._process, self._original, None
@@ -213,6 +211,4 @@ class Client:
             finally:
                 self._stop()  # the original, if that was its fork
         finally:
-            if self._folder is not None:
-                shutil.rmtree(self._folder, ignore_errors=True)
-                self._folder = None
+            self._starter.close()

@@ -2,14 +2,17 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.runner.locks import Lock
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.locks import Lock
 from tensorsmith.graphgen.errors import BadInput
 
+WORKER_BYTES = 2 << 30  # of device memory: a context, its libraries, a test, and a spare's context
 OUT_OF_MEMORY = re.compile(
     r"out of memory|OUT_OF_MEMORY|OutOfMemoryError|cudaErrorMemoryAllocation|_ALLOC_FAILED"
     r"|ALLOCATION_FAILED|Failed to allocate memory|Available memory of \d+ is smaller"
@@ -37,21 +40,40 @@ class Gpu(Lock):
     def test(
         self, run: Callable[[], Outcome], restart: Callable[[], None], trouble: Callable[[], str]
     ) -> Outcome:
-        """`trouble` runs trivial graphs, and says why they fail if they do."""
-        with self.shared():
-            outcome = run()
-        if not _may_be_the_device(outcome):
-            return outcome
-        with self.alone():
-            restart()
-            if outcome.status is Status.HANG or _is_out_of_memory(outcome):
+        """`trouble` runs trivial graphs in the current worker, and says why they fail if so."""
+        outcome = run()
+        if _may_be_the_device(outcome):
+            if _is_out_of_memory(outcome):
+                restart()  # its allocator keeps what it has taken
+            self._require_sound(restart, trouble)
+        if _is_out_of_memory(outcome) or (outcome.status is Status.HANG and outcome.stage == "run"):
+            with self.alone():
                 outcome = run()
-                if not _may_be_the_device(outcome):
-                    return outcome
+            if _may_be_the_device(outcome):
                 restart()
+                self._require_sound(restart, trouble)
+        return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
+
+    def _require_sound(self, restart: Callable[[], None], trouble: Callable[[], str]) -> None:
+        """Replace the worker only if its context is spoilt."""
+        if trouble():
+            restart()
             if reason := trouble():
                 raise DeviceDown(f"GPU {self.name} no longer runs a trivial graph: {reason}")
-        return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
+
+    def room(self, workers: int) -> int | None:
+        """How many jobs its free memory holds, with so many workers each. None if it won't say."""
+        free = _free_bytes(self.name)
+        return None if free is None else max(1, free // (workers * WORKER_BYTES))
+
+
+@cache  # asked before our own workers take any
+def _free_bytes(name: str) -> int | None:
+    query = [f"--id={name}", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    try:
+        return int(subprocess.check_output(["nvidia-smi", *query], timeout=60)) << 20
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
 
 
 def gpu_of(spec: Spec) -> Gpu | None:

@@ -21,6 +21,7 @@ from tensorsmith.backends.runner.affinity import Affinity
 from tensorsmith.backends.runner.launch import Copy, Descriptors
 from tensorsmith.backends.runner.sweeper import Sweeper
 from tensorsmith.backends.worker import wire
+from tensorsmith.backends.worker.locks import WAITING
 from tensorsmith.backends.worker.memory import give_back
 from tensorsmith.backends.worker.wire import Message
 
@@ -102,15 +103,26 @@ class WorkerProcess:
 
     def _ask(self, request: Message, timeout: float) -> Message:
         os.ftruncate(self._log, 0)
-        now = time.monotonic()
-        self._timeout, self._deadline = timeout, now + timeout
-        self._next_watch, self._next_census = now + WATCH_INTERVAL_S, now + CHILDREN_INTERVAL_S
+        self.send(request, timeout)
+        return wire.decode(self._read)
+
+    def receive(self, timeout: float) -> Message:
+        """The reply to the oldest request that was only sent."""
+        self._start_the_clock(timeout)
+        return wire.decode(self._read)
+
+    def send(self, request: Message, timeout: float) -> None:
+        self._start_the_clock(timeout)
         parts = wire.parts(request)
         if len(parts) > 1:
             give_back()
         while parts:
             self._write(memoryview(parts.pop(0)))
-        return wire.decode(self._read)
+
+    def _start_the_clock(self, timeout: float) -> None:
+        now = time.monotonic()
+        self._timeout, self._deadline = timeout, now + timeout
+        self._next_watch, self._next_census = now + WATCH_INTERVAL_S, now + CHILDREN_INTERVAL_S
 
     def _write(self, pending: memoryview) -> None:
         while pending:
@@ -142,6 +154,8 @@ class WorkerProcess:
             raise self._death()
         if (late := time.monotonic() - self._next_watch) > LONGEST_LOOK_S:
             self._deadline += late
+        elif self.stage() == WAITING:
+            self._deadline += late + WATCH_INTERVAL_S
         census_due = time.monotonic() >= self._next_census
         if census_due:
             self._next_census = time.monotonic() + CHILDREN_INTERVAL_S

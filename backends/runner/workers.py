@@ -11,9 +11,9 @@ import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.gpu import gpu_of
-from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.pool import Pool
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.backends.worker.wire import Message, Tensor
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
@@ -124,6 +124,8 @@ class Workers(Pool):
         names, is_quick = program.input_names, client.compiler.is_quick
         header = {"do": action, "settings": settings, "format": program.format, **details}
         header |= {"inputs": names, "outputs": program.output_names}
+        if (gpu := gpu_of(spec)) and not gpu.is_held:
+            header["lock"] = gpu.resource, gpu.folder
         arrays = [constants, *([inputs[name] for name in names] for inputs in program.input_sets)]
         groups = [[Tensor.of(array) for array in group] for group in arrays]
         if not is_quick:

@@ -6,12 +6,14 @@ import re
 import resource
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from . import clock, forking, memory, wire
 from .driver import Driver, Executable, Refusal, Request, Settings, Unusable
+from .locks import WAITING, Lock
 from .wire import Message, Tensor
 
 STAGE_WIDTH = 8
@@ -93,6 +95,15 @@ class Server:
         self.stage = stage
         os.pwrite(self.stage_fd, stage.ljust(STAGE_WIDTH).encode(), 0)
 
+    @contextmanager
+    def on_the_device(self, lock: Sequence[str] | None) -> Iterator[None]:
+        """The stage "run". Compiling is work for the CPU, so only this shares a GPU's lock."""
+        if lock:
+            self.enter(WAITING)
+        with Lock(*lock).shared() if lock else nullcontext():
+            self.enter("run")
+            yield
+
     def test(self, message: Message) -> Message:
         header, (constants, *input_sets) = message.header, message.groups
         action, names = header["do"], (header["inputs"], header["outputs"])
@@ -112,8 +123,8 @@ class Server:
                 outputs = self.driver.query(header["question"], request)
             elif executable := self.prepare(action, request):
                 reply["compile_s"] = time.perf_counter() - started
-                self.enter("run")
-                outputs = self.driver.call(executable, request)
+                with self.on_the_device(header.get("lock")):
+                    outputs = self.driver.call(executable, request)
                 reply.update(run_s=request.run_s, violation=request.violation)
                 if action == "hold":
                     self.held[header["slot"]] = self.driver.timeable(executable, request)

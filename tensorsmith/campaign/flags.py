@@ -24,7 +24,6 @@ from tensorsmith.triage.dedup.known import read_known
 
 FROM_SEEDS = (Strategy.SEED, Strategy.SURROUNDED)
 FROM_AN_EXAMPLE = (*FROM_SEEDS, Strategy.MUTANT, Strategy.SEARCH)
-TIMED_NODES = 3  # in a random graph: among many, one slow node would not stand out
 
 
 def make_plan(
@@ -41,7 +40,8 @@ def make_plan(
     **fields: Any,
 ) -> tuple[Plan, Seeds]:
     """`fields` go into the plan as they are."""
-    specs = tuple(dict.fromkeys(map(parse_spec, backends)))
+    given = map(parse_spec, backends)
+    specs = tuple(dict.fromkeys(v for spec in given for v in compiler_of(spec).variants(spec)))
     plan = Plan(specs, seed=0, **fields)
     if plan.seconds is None and plan.tests is None:
         raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
@@ -61,8 +61,7 @@ def make_plan(
     if not has_seeds and {*chosen} <= {*FROM_SEEDS}:
         raise BadInput(f"the strategy {chosen[0]} needs --corpus")
     if plan.timing:
-        nodes = plan.graphs.nodes if plan.exact_nodes else TIMED_NODES
-        plan = replace(plan, graphs=replace(plan.graphs, timed=True, nodes=nodes))
+        plan = replace(plan, graphs=plan.graphs.large(plan.exact_nodes))
     plan = replace(
         plan,
         seed=secrets.randbelow(10**9) if seed is None else seed,

@@ -34,7 +34,7 @@ class Plan:
     reduce: bool = True
     invalid: bool = False
     known: frozenset[str] | None = None  # the ids in the known-bugs file
-    gpu_jobs: int = 1  # at most, for each GPU
+    gpu_jobs: int | None = None  # at most, for each GPU; None: as its memory allows
     exact_nodes: bool = False  # or else only the random graphs have `graphs.nodes`
     strategies: tuple[str, ...] = tuple(Strategy)
     feedback: bool = True
@@ -44,6 +44,13 @@ class Plan:
     focus: Focus | None = None
     format: str | None = None  # None: every one that a back end takes
     run: str = field(default_factory=new_run)
+
+    def jobs_on_the_gpu_of(self, spec: Spec) -> int | None:
+        """The most that may use it, if there is a limit. Ask on the machine that has it."""
+        if not (gpu := gpu_of(spec)):
+            return None
+        everyone = (gpu_of(each) for each in (*self.specs, *self.baselines.values()))
+        return self.gpu_jobs or gpu.room(sum(bool(o and o.name == gpu.name) for o in everyone))
 
 
 @dataclass(frozen=True)
@@ -60,17 +67,13 @@ class Target:
     formats: dict[str, GraphOptions] = field(default_factory=dict, compare=False)  # to be generated
     left_out: tuple[str, ...] = ()  # why it gets none of the other formats that it takes
     warnings: tuple[str, ...] = ()  # from its worker's warm-up
+    most_jobs: int | None = None  # on one machine
 
     @property
     def scarce(self) -> str | None:
         """What only a few jobs may use at once, if it needs any such thing."""
         gpu = gpu_of(self.spec)
         return self.spec.name if self.build.max_workers else gpu.name if gpu else None
-
-    def most_jobs(self, plan: Plan) -> int | None:
-        """On one machine."""
-        limits = [self.build.max_workers, None if self.spec.gpu is None else plan.gpu_jobs]
-        return min(filter(None, limits), default=None)
 
 
 @dataclass(frozen=True)

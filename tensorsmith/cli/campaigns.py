@@ -22,8 +22,9 @@ def fuzz(
         int | None, Option(min=1, max=1024, metavar="J", help="Default: as cores and memory allow.")
     ] = None,
     gpu_jobs: Annotated[
-        int, Option(min=1, max=1024, metavar="J", help="The most jobs that may use one GPU.")
-    ] = 2,
+        int | None,
+        Option(min=1, max=1024, metavar="J", help="On one GPU. Default: as its memory allows."),
+    ] = None,
     seed: Annotated[
         int | None,
         Option(min=0, max=LARGEST_SEED, metavar="S", help="Default: the campaign's, or a new one."),

@@ -59,9 +59,11 @@ def has_it(smallest: Result, baseline: Spec | None, trial: Trial) -> bool | None
 
     On a reduced case, one kind of failure is one bug, whatever the words.
     """
-    if baseline is None:
-        return False
-    found = list(replays(smallest, baseline, trial))
+    return shown_by(list(replays(smallest, baseline, trial)), smallest) if baseline else False
+
+
+def shown_by(found: Sequence[Result], smallest: Result) -> bool | None:
+    """Whether these replays show the bug; None if they neither show it nor pass."""
     if any(replay.verdict.kind is smallest.verdict.kind for replay in found):
         return True
     return False if any(map(_passes, found)) else None

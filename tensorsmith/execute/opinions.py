@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.execute.baseline import replays
+from tensorsmith.execute.baseline import replays, shown_by
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
@@ -19,6 +19,7 @@ from tensorsmith.oracles.verdict import Aspect, Kind
 class Opinions:
     others: Mapping[str, str]  # by full SPEC: "ok", or the verdict with what it gave
     reference_suspect: bool
+    cpu_has_it: bool | None = None  # of a failure on a GPU, if the CPU can run the test
 
 
 UNASKED = Opinions({}, reference_suspect=False)
@@ -28,10 +29,19 @@ def gather(trial: Trial, result: Result) -> Opinions:
     if result.check != NUMERIC:
         return UNASKED
     others = [trial.test(spec) for spec in _witnesses(trial, result)]
+    on_the_cpu = _on_the_cpu(trial, result)
     return Opinions(
-        {str(other.spec): _summary(other, result) for other in others},
+        {str(other.spec): _summary(other, result) for other in [*others, *on_the_cpu]},
         result.verdict.kind is Kind.WRONG and trial.judge.is_reference_suspect(result, others),
+        shown_by(on_the_cpu, result),
     )
+
+
+def _on_the_cpu(trial: Trial, result: Result) -> list[Result]:
+    """A test that failed on a GPU, on the same build's CPU. A user's back end may have none."""
+    if result.spec.gpu is None:
+        return []
+    return list(replays(result, compiler_of(result.spec).on_the_cpu(result.spec), trial))
 
 
 def with_precision_hint(trial: Trial, result: Result) -> Result:

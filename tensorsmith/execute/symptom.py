@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tensorsmith.backends.compiler import BLANK, Compiler
-from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.program import Program
@@ -63,9 +63,20 @@ def gist(message: str) -> str:
     return " ".join((f"{first} {second}" if first.rstrip().endswith(":") else first).split())
 
 
+def error_in_words(outcome: Outcome) -> str:
+    """Its message. One that is only an exception's name is followed by where it was raised."""
+    words = gist(outcome.message)
+    if not (words.isidentifier() and outcome.frames):
+        return words
+    file, _, function = outcome.frames[0].partition(":")
+    raised = rf'{re.escape(file)}", line (\d+), in {re.escape(function)}\n(?: {{4}}(.*))?'
+    line, code = [("", ""), *re.findall(raised, outcome.detail)][-1]
+    return f"{words} in {function} ({file}{line and ':'}{line}){code and ': '}{code.strip()}"
+
+
 def symptom_in_words(result: Result) -> str:
     verdict, evidence = result.verdict, result.verdict.evidence
-    title = gist(result.outcome.message if verdict.kind is Kind.ERROR else verdict.title)
+    title = error_in_words(result.outcome) if verdict.kind is Kind.ERROR else gist(verdict.title)
     parts = [title if len(title) <= _LONGEST_SYMPTOM else title[:_LONGEST_SYMPTOM] + "…"]
     if evidence and evidence.aspect is Aspect.VALUE:
         if evidence.low is not None and evidence.high is not None and evidence.low < evidence.high:

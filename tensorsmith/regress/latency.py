@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tensorsmith import machine
-from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.timing import Runner, Untimed, confirmed, measure
 from tensorsmith.oracles.timing import Bar, in_words
 from tensorsmith.oracles.verdict import Kind

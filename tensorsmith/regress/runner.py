@@ -7,9 +7,9 @@ from enum import StrEnum
 from functools import cache
 
 from tensorsmith.backends.compiler import checked
-from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.baseline import like
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance

@@ -8,9 +8,9 @@ from itertools import filterfalse
 from typing import NamedTuple, Self
 
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.timing import Runner, Untimed, confirmed, latency
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput

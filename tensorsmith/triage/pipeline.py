@@ -141,6 +141,8 @@ def publish(
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
         Mark.AWAITS_GPU: result.spec.level in compiler_of(result.spec).simulated_levels,
+        Mark.GPU_ONLY: heard.cpu_has_it is False,
+        Mark.CPU_TOO: heard.cpu_has_it is True,
         Mark.INVALID_GRAPH: not result.check.needs_a_valid_program,
     }
     finding = Finding(

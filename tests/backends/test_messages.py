@@ -33,6 +33,10 @@ ORT_REFUSALS = [
         "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: cast_op.cc:983 "
         "Attribute saturate is only used for cast to float 8 types."
     ),
+    (  # on a GPU, for a node with no CUDA kernel
+        "transformer_memcpy.cc:253 !node_provider_type.empty() was false. Provider type for Acos "
+        "node with name '' is not set."
+    ),
 ]
 ORT_ERRORS = [
     (

@@ -63,3 +63,12 @@ def test_a_name_is_printed_as_text(tensorsmith, text_case, faulty, name):
     case = text_case(f'g (float[3] x) => (float[3] "{name}") {{ "{name}" = Neg(x) }}')
     done = tensorsmith("check", case, "--backend", faulty("wrong"))
     assert done.status == 1 and name.replace("\x1b", "?") in done.out
+
+
+def test_an_error_with_no_message_says_where_it_was_raised(tensorsmith, text_case, tmp_path):
+    (backend := tmp_path / "mute.py").write_text(
+        "def prepare(model):\n    assert not model.graph.node\n"
+    )
+    case = text_case("g (float[3] x) => (float[3] y) { y = Neg(x) }")
+    done = tensorsmith("check", case, "--backend", backend)
+    assert "AssertionError in prepare (mute.py:2): assert not model.graph.node" in done.out

@@ -54,6 +54,7 @@ class Options:
     ops: Sequence[str] = ()
     dtypes: Sequence[str] = ()
     special: bool = False
+    large: bool = False
     strategy: str = "random"
     factors: Mapping[str, float] = field(default_factory=dict)  # on the weights of its subjects
     focus: Sequence[str] = ()  # rewrites that it should fire
@@ -95,7 +96,7 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
     dtypes += _dtypes(rng, allowed, 3 if theme == "types" else int(chance(0.4)))
     halves = [dtype for dtype in allowed if dtype in (torch.bfloat16, torch.float16)]
     casts = halves and dtypes[0] == torch.float32 and chance(0.03, modules=0.2, memory=0)
-    is_large = chance(0.06, sizes=0.2, modules=0)
+    is_large = chance(0.06, sizes=0.2, modules=0) or options.large
     sizes = [*rng.choices(SMALL_SIZES, k=3), *rng.choices(VECTOR_SIZES, k=2)]
     sizes += [rng.choice(LARGE_SIZES)] * 3 * is_large
     n = rng.choice(CHANGING_SIZES) if chance(0.1, sizes=0.7) else None

@@ -129,7 +129,7 @@ class Cluster(Executor):
     def _may_try(self, member: Member, spec: Spec) -> bool:
         """A GPU or a board is left to the first few workers of its machine."""
         if spec in self._targets:
-            most = self._targets[spec].most_jobs(self.plan) or math.inf
+            most = self._targets[spec].most_jobs or math.inf
         else:
             most = math.inf if spec.is_builtin and spec.gpu is None else 1
         if most == math.inf:
@@ -167,7 +167,7 @@ class Cluster(Executor):
         for member in self._members.values():
             if member.fits.get(target.spec) and not member.vetting:
                 busy = [scarce for work, scarce in member.tasks.items() if not work.done()]
-                most = target.most_jobs(self.plan) or member.threads
+                most = target.most_jobs or member.threads
                 if len(busy) < member.threads and busy.count(target.scarce) < most:
                     return member
         return None

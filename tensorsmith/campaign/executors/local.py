@@ -47,16 +47,16 @@ class LocalExecutor(Executor):
             raise BadInput("a job was killed as it started; try fewer --jobs") from None
 
     def _prepare(self, spec: Spec) -> Work:
-        scarce, most = (gpu.name, self.plan.gpu_jobs) if (gpu := gpu_of(spec)) else (None, None)
-        return self._submit(scarce, most, preflight.prepare, spec)
+        scarce = gpu.name if (gpu := gpu_of(spec)) else None
+        return self._submit(scarce, self.plan.jobs_on_the_gpu_of(spec), preflight.prepare, spec)
 
     def has_room(self, target: Target) -> bool:
         busy = [scarce for work, scarce in self._running.items() if not work.done()]
-        most = target.most_jobs(self.plan) or self.size
+        most = target.most_jobs or self.size
         return len(busy) < self.size and busy.count(target.scarce) < most
 
     def submit(self, target: Target, task: Callable[..., object], *arguments: object) -> Work:
-        return self._submit(target.scarce, target.most_jobs(self.plan), task, *arguments)
+        return self._submit(target.scarce, target.most_jobs, task, *arguments)
 
     def _submit(
         self, scarce: str | None, most: int | None, task: Callable[..., object], *arguments: object

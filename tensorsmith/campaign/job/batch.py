@@ -30,6 +30,7 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
 SUSPECT_GRAPHS = 3  # in a row with no judged test, after which the back end itself is in doubt
+LARGE_ON_A_GPU = 0.2  # the share of batches: a small tensor fills one block of threads at most
 EQUIVALENT_EVERY = 11  # one program in so many is also tested in an equivalent form
 
 
@@ -42,9 +43,12 @@ class BatchRun:
             support.discourage(features)
         self.prober = Prober(workers, target.levels[-1], support, target.baseline)
         common = plan.exact_nodes, support, target.spec, workers, target.focus, target.baseline
+        formats = target.formats
+        if target.spec.gpu is not None and Random(batch.indices.start).random() < LARGE_ON_A_GPU:
+            formats = {name: options.large(plan.exact_nodes) for name, options in formats.items()}
         self.generators: dict[str, Generator] = {
             format: implementation(Generator, format)(batch.advice, plan.seed, options, *common)
-            for format, options in target.formats.items()
+            for format, options in formats.items()
         }
         self.supply = Supply(self.generators)
         self.report = Report(batch.indices.start, probes=self.prober.probes)

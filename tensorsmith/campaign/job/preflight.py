@@ -17,6 +17,7 @@ from tensorsmith.triage.dedup.signature import digest
 
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
+    gpu_jobs = plan.jobs_on_the_gpu_of(spec)
     build, baseline = workers.describe(spec), plan.baselines.get(spec)
     formats, left_out = formats_for(plan, spec, workers)
     levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
@@ -34,7 +35,8 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
         prove(workers.expand(baseline)[0], workers)
         if build.max_workers:
             workers.release(baseline)
-    target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus)
+    most = min(filter(None, [build.max_workers, gpu_jobs]), default=None)
+    target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus, most_jobs=most)
     return replace(target, formats=formats, left_out=left_out, warnings=tuple(warnings))
 
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainSerializer, StrictBool
 
 from tensorsmith.backends.outcome import Outcome
-from tensorsmith.backends.runner.locks import CORES
 from tensorsmith.backends.spec import Spec, compiler_of, read_spec
+from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.checks.metamorphic import Metamorphic, inapplicable
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Check, Result

@@ -87,6 +87,7 @@ class TorchGenerator(Generator):
             "ops": self.options.ops,
             "dtypes": self.options.dtypes,
             "special": self.options.special,
+            "large": self.options.timed,
             "strategy": strategy,
             "factors": self.advice.patterns,
             "focus": self.focus,

@@ -37,6 +37,8 @@ CAUTIONS = {
         "It awaits a GPU: it was seen only in a simulation of one. "
         "Run the script on a machine with CUDA before filing."
     ),
+    Mark.GPU_ONLY: "The same build gets it right on the CPU.",
+    Mark.CPU_TOO: "The same build fails on the CPU too.",
     Mark.UNREDUCED: "The graph is not minimal.",
     Mark.REFERENCE_SUSPECT: (
         "Every compiler that was asked agrees against the reference. "
