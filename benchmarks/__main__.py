@@ -14,13 +14,14 @@ from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.timing import timing
+from benchmarks.torch_programs import torch_operators
 from tensorsmith import machine
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         *(generation.validity, generation.diversity, generation.generation, generation.solver),
-        *(aiming.passes, aiming.focus, aiming.slowdowns),
+        *(aiming.passes, aiming.focus, aiming.slowdowns, torch_operators),
         *(oracle.precision, oracle.recall, oracle.detection, timing),
         *(reduction, findings.merging, findings.repros, large_model, real_model),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),

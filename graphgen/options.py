@@ -23,6 +23,8 @@ class GraphOptions:
     undefined: bool = False  # keep nodes whose results the specification leaves open
     timed: bool = False  # large enough for a call to be timed
     solver: bool = True  # off only to measure what z3 adds
+    excluded_ops: tuple[str, ...] = ()
+    excluded_dtypes: tuple[str, ...] = ()
 
     def large(self, keeps_nodes: bool) -> "GraphOptions":
         """For a few nodes on large tensors."""
@@ -36,12 +38,18 @@ def read_options(
     opset: int | None,
     special: bool = False,
     undefined: bool = False,
+    exclude_ops: str | None = None,
+    exclude_dtypes: str | None = None,
 ) -> GraphOptions:
     """With the names as the user wrote them. Only a format can tell whether it has them."""
     if not 1 <= nodes <= MAX_NODES:
         raise BadInput(f"--nodes is {nodes}; it must be from 1 to {MAX_NODES}")
     names = _listed(ops, "operator"), _listed(dtypes, "dtype")
-    return GraphOptions(nodes, *names, opset, special, undefined)
+    return replace(
+        GraphOptions(nodes, *names, opset, special, undefined),
+        excluded_ops=_listed(exclude_ops, "operator"),
+        excluded_dtypes=_listed(exclude_dtypes, "dtype"),
+    )
 
 
 def parse_names(text: str | None, known: Mapping[str, str], what: str) -> tuple[str, ...]:

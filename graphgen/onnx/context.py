@@ -52,6 +52,8 @@ class Context(ABC):
         self.rng, self.opset, self.options = rng, opset, options
         self._data_seed = rng.getrandbits(64)
         self.dtypes = tuple(map(np.dtype, options.dtypes)) or GENERATED
+        if options.excluded_dtypes:
+            self.dtypes = tuple(d for d in self.dtypes if name_of(d) not in options.excluded_dtypes)
         self.large = rng.random() < 0.01 or options.timed
         self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
         self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget

@@ -42,13 +42,20 @@ def checked_options(options: GraphOptions) -> GraphOptions:
     ops, dtypes, opset = options.ops, options.dtypes, options.opset
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
-    names = known_names(ops, {name.lower(): name for name in generated_operators()}, "operator")
-    kinds = known_names(dtypes, {d.name: d.name for d in GENERATED} | DTYPE_ALIASES, "dtype")
+    all_ops = {name.lower(): name for name in generated_operators()}
+    all_dtypes = {dtype.name: dtype.name for dtype in GENERATED} | DTYPE_ALIASES
+    names, kinds = known_names(ops, all_ops, "operator"), known_names(dtypes, all_dtypes, "dtype")
+    no_ops = known_names(options.excluded_ops, all_ops, "operator")
+    no_dtypes = known_names(options.excluded_dtypes, all_dtypes, "dtype")
+    if {*no_ops} >= {*(names or all_ops.values())}:
+        raise BadInput("--exclude-ops leaves no operator")
+    if {*no_dtypes} >= {*(kinds or all_dtypes.values())}:
+        raise BadInput("--exclude-dtypes leaves no dtype")
     if opset is not None:
         present = {entry.name for entry, _ in menu(opset, names)[0]}
         if missing := [name for name in names if name not in present]:
             raise BadInput(f"opset {opset} has no {', '.join(missing)}; ask for a newer --opset")
-    return replace(options, ops=names, dtypes=kinds)
+    return replace(options, ops=names, dtypes=kinds, excluded_ops=no_ops, excluded_dtypes=no_dtypes)
 
 
 @cache
@@ -80,6 +87,8 @@ def build(
             return builder
     asked = ", ".join(options.ops) or "any operator"
     asked += f" on {', '.join(options.dtypes)}" if options.dtypes else ""
+    excluded = (*options.excluded_ops, *options.excluded_dtypes)
+    asked += f" without {', '.join(excluded)}" if excluded else ""
     reason = "the back end accepts" if support else "ONNX allows"
     raise BadInput(f"{reason} no graph of {asked}; widen --ops, --dtypes or --opset")
 

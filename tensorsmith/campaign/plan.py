@@ -66,6 +66,7 @@ class Target:
     peers: tuple[Spec, ...] = ()  # those that may be asked for an opinion
     formats: dict[str, GraphOptions] = field(default_factory=dict, compare=False)  # to be generated
     left_out: tuple[str, ...] = ()  # why it gets none of the other formats that it takes
+    unknown: dict[str, str] = field(default_factory=dict, compare=False)  # excluded names, and why
     warnings: tuple[str, ...] = ()  # from its worker's warm-up
     most_jobs: int | None = None  # on one machine
 

@@ -41,6 +41,8 @@ def fuzz(
     ] = None,
     ops: flags.Ops = None,
     dtypes: flags.Dtypes = None,
+    exclude_ops: flags.ExcludeOps = None,
+    exclude_dtypes: flags.ExcludeDtypes = None,
     opset: flags.Opset = None,
     special: flags.Special = False,
     undefined: flags.Undefined = False,
@@ -111,7 +113,9 @@ def fuzz(
         focus,
         format,
         timing=CAMPAIGN_BAR.but(threshold, floor) if timing else None,
-        graphs=read_options(nodes or 10, ops, dtypes, opset, special, undefined),
+        graphs=read_options(
+            nodes or 10, ops, dtypes, opset, special, undefined, exclude_ops, exclude_dtypes
+        ),
         exact_nodes=nodes is not None,
         corpus=tuple(corpus or ()),
         feedback=not no_feedback,

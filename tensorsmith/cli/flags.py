@@ -103,6 +103,8 @@ Nodes = Annotated[
 ]
 Ops = Annotated[str | None, Option(metavar="A,B", help="Only these operators.")]
 Dtypes = Annotated[str | None, Option(metavar="a,b", help="Only these dtypes, such as float16.")]
+ExcludeOps = Annotated[str | None, Option(metavar="A,B", help="None of these operators.")]
+ExcludeDtypes = Annotated[str | None, Option(metavar="a,b", help="None of these dtypes.")]
 Opset = Annotated[int | None, Option(metavar="V", help="Default: random for each graph.")]
 Special = Annotated[bool, Option("--special", help="Put NaN and infinities among the inputs.")]
 Undefined = Annotated[

@@ -67,6 +67,8 @@ def generate(
     ] = None,
     ops: flags.Ops = None,
     dtypes: flags.Dtypes = None,
+    exclude_ops: flags.ExcludeOps = None,
+    exclude_dtypes: flags.ExcludeDtypes = None,
     opset: flags.Opset = None,
     special: flags.Special = False,
     undefined: flags.Undefined = False,
@@ -83,5 +85,7 @@ def generate(
     from tensorsmith.commands.generate import Order, run
     from tensorsmith.graphgen.options import read_options
 
-    options = read_options(nodes or 10, ops, dtypes, opset, special, undefined)
+    options = read_options(
+        nodes or 10, ops, dtypes, opset, special, undefined, exclude_ops, exclude_dtypes
+    )
     return run(format, Order(count, seed, options, nodes is not None, invalid, backend), out, json)

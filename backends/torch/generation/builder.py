@@ -165,6 +165,8 @@ class Builder:
         for scope in reversed(scopes):
             with Validity() as validity:
                 scope.run(statement)
+            if validity.uses_any(self.profile.excluded, statement):
+                raise Reject("excluded")
             written = [
                 name
                 for name in self.draft.tensors

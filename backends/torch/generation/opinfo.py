@@ -81,5 +81,11 @@ def entries_named(names: Sequence[str]) -> list[Entry]:
     return [entry for name in names for entry in known[_plain(name)]] or entries()
 
 
+def spellings_of(names: Sequence[str]) -> list[str]:
+    """These operators' names and aliases, bare of their modules."""
+    named = entries_named(tuple(names)) if names else []
+    return sorted({x.rpartition(".")[2] for entry in named for x in (entry.name, *entry.aliases)})
+
+
 def _plain(name: str) -> str:
     return re.sub(r"^(torch\.)?(nn\.functional\.|f\.)?", "", name.lower())

@@ -53,6 +53,8 @@ class Options:
     nodes: int | None = None  # None: a few
     ops: Sequence[str] = ()
     dtypes: Sequence[str] = ()
+    excluded_ops: Sequence[str] = ()
+    excluded_dtypes: Sequence[str] = ()
     special: bool = False
     large: bool = False
     strategy: str = "random"
@@ -66,6 +68,7 @@ class Profile:
     ops: tuple[str, ...]  # empty: all of them
     dtypes: Sequence[Any]  # those that most of its tensors have; the first above all
     allowed: Sequence[Any]
+    excluded: frozenset[str]  # the names of operators and dtypes that it must not have
     sizes: Sequence[int]
     most_elements: int  # of an input
     whole: bool  # only whole numbers, so that any difference is a bug
@@ -87,7 +90,7 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
     freezes = subject in NEED_FREEZING or chance(0.02, modules=0.25, patterns=0.1)
     freezes &= not options.ops
     topics = {topic: weight * rng.uniform(0.3, 1.7) for topic, weight in THEMES[theme][1].items()}
-    allowed = allowed_dtypes(options.dtypes)
+    allowed = allowed_dtypes(options)
     floats = [dtype for dtype in allowed if dtype in FLOATS]
     grad = chance(0.3, memory=0.15, types=0.1, modules=0.6, transforms=0.6)
     grad = bool(floats) and not freezes and (grad or "backward" in " ".join(options.focus))
@@ -106,6 +109,7 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
         ops=tuple(options.ops),
         dtypes=dtypes,
         allowed=allowed,
+        excluded=frozenset([*options.excluded_ops, *options.excluded_dtypes]),
         sizes=sizes + [n] * 3 if n else sizes,
         most_elements=70_000 if is_large else 2_500,
         whole=chance(0, memory=0.9, sizes=0.4, control=0.5, transforms=0.4) and not casts,
@@ -121,12 +125,14 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
     )
 
 
-def allowed_dtypes(names: Sequence[str]) -> list[Any]:
+def allowed_dtypes(options: Options) -> list[Any]:
     known = [name_of(dtype) for dtype in DTYPES]
-    for name in names:
+    for name in (*options.dtypes, *options.excluded_dtypes):
         if name not in known:
             raise Impossible(f"{name!r} is no dtype of torch programs. {suggestion(name, known)}")
-    return [dtype for dtype in DTYPES if not names or name_of(dtype) in names]
+    if not (names := set(options.dtypes or known).difference(options.excluded_dtypes)):
+        raise Impossible("--exclude-dtypes leaves no dtype")
+    return [dtype for dtype in DTYPES if name_of(dtype) in names]
 
 
 def _dtypes(rng: Random, among: Sequence[Any], count: int) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...worker.driver import Refusal, Unusable
@@ -9,7 +10,7 @@ from ...worker.wire import Tensor
 from .errors import Impossible
 from .generate import generate
 from .mutation.mutate import mutate
-from .opinfo import entries
+from .opinfo import entries, spellings_of
 from .profile import Options
 
 
@@ -27,6 +28,7 @@ def answer(
 ) -> tuple[dict[str, Any], list[Tensor]]:
     seed, options = details["seed"], Options(**details["options"])
     try:
+        options = replace(options, excluded_ops=spellings_of(options.excluded_ops))
         made = mutate(program, seed, options) if question == "mutate" else generate(seed, options)
     except Impossible as error:
         raise Refusal(str(error)) from error

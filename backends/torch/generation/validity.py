@@ -1,6 +1,7 @@
 """Whether each aten call of a statement is valid and has one right result."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import torch
@@ -9,6 +10,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from .errors import Reject
 from .profile import INTEGERS
+from .spelling import name_of
 
 MOST_ELEMENTS = 300_000
 Arguments = dict[str, Any]
@@ -30,6 +32,7 @@ class Validity(TorchDispatchMode):
         self.most_elements = most_elements
         self.was_random = self.sized_by_data = False
         self.written: list[Any] = []
+        self.used: set[str] = set()  # the names of operators and dtypes
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -40,8 +43,18 @@ class Validity(TorchDispatchMode):
             self.sized_by_data |= torch.Tag.dynamic_output_shape in op.tags
         elif self.asks_meta and not op.is_view:
             _ask_meta(op, args, kwargs, self.most_elements)
-        if not self.checks_rules:
-            return op(*args, **kwargs)
+        if self.checks_rules:
+            self._check(op, name, given)
+        results = op(*args, **kwargs)
+        self.used |= {name, *(name_of(x.dtype) for x in _tensors([args, results]))}
+        return results
+
+    def uses_any(self, names: Collection[str], source: str) -> bool:
+        """Whether the calls so far did, or their source names one, as it may a composite."""
+        called = re.findall(r"\.(\w*?)_?\(", source)
+        return not self.used.union(called).isdisjoint(names)
+
+    def _check(self, op: Any, name: str, given: Arguments) -> None:
         for rule in [_casts_in_range, *RULES.get(name, ())]:
             if not rule(given):
                 raise Reject(f"{name} is undefined: not {rule.__name__}")
@@ -51,7 +64,6 @@ class Validity(TorchDispatchMode):
             for target in _targets(op, given):
                 _require_no_overlap(op, target, given)
                 self.written.append(target)
-        return op(*args, **kwargs)
 
 
 def _depends_on_data(op: Any, given: Arguments) -> bool:

@@ -45,7 +45,8 @@ class Toolchain:
         folder = kept((self, flags, SERIAL_OPENMP), lambda its: self._prepare(its, flags))
         with tempfile.TemporaryDirectory() as scratch:
             # Quicker than naming torch's libraries, whose symbols the linker would have to read.
-            link = ["-shared", "-nodefaultlibs", "-x", "none", str(folder / "libraries.so")]
+            link = ["-shared", "-nodefaultlibs", "-Wl,--no-as-needed", "-x", "none"]
+            link.append(str(folder / "libraries.so"))
             library, header = f"{scratch}/kernels.so", ["-include", str(folder / "prefix.h")]
             flags += [*self._openmp(folder), *header, "-x", "c++", "-", *link, *self._linker]
             self._run([*flags, "-o", library], source)
@@ -73,10 +74,7 @@ class Toolchain:
 
     @property
     def _linker(self) -> list[str]:
-        return [
-            "-Wl,--no-as-needed",
-            *([] if self.is_clang else ["-pipe", "-fno-use-linker-plugin"]),
-        ]
+        return [] if self.is_clang else ["-pipe", "-fno-use-linker-plugin"]
 
     def _run(self, arguments: Sequence[str], source: str = "") -> None:
         command = [self.path, *arguments]

@@ -189,11 +189,19 @@ class Builder(Context):
         return features
 
     def evaluate(self, node: Node, operands: Sequence[Value | None]) -> Sequence[Array]:
+        """Every node comes this way, so those that the user has excluded are rejected here."""
+        if node.op in self.options.excluded_ops:
+            raise Reject
         scope = {x.name: x.array for x in self._read_by(node)}
         try:
-            return self.reference.step(node, [x and x.array for x in operands], scope)
+            results = self.reference.step(node, [x and x.array for x in operands], scope)
         except (Undefined, Unrunnable):
             raise Reject from None
+        excluded = self.options.excluded_dtypes
+        arrays = (*scope.values(), *results) if excluded else ()
+        if any(x is not None and x.dtype.name in excluded for x in arrays):
+            raise Reject
+        return results
 
     def keep(self, node: Node, features: frozenset[str], results: Sequence[Value]) -> None:
         draft = self.draft

@@ -1,6 +1,6 @@
 """From a SPEC to a target: proof that it gets a trivial graph right."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tensorsmith.backends.runner.workers import Workers
@@ -19,7 +19,7 @@ from tensorsmith.triage.dedup.signature import digest
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     gpu_jobs = plan.jobs_on_the_gpu_of(spec)
     build, baseline = workers.describe(spec), plan.baselines.get(spec)
-    formats, left_out = formats_for(plan, spec, workers)
+    formats, left_out, unknown = formats_for(plan, spec, workers)
     levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
     ordinary = [level for level in levels if level.level not in build.side_levels]
     if plan.timing and not ordinary:
@@ -37,7 +37,9 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
             workers.release(baseline)
     most = min(filter(None, [build.max_workers, gpu_jobs]), default=None)
     target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus, most_jobs=most)
-    return replace(target, formats=formats, left_out=left_out, warnings=tuple(warnings))
+    return replace(
+        target, formats=formats, left_out=left_out, unknown=unknown, warnings=tuple(warnings)
+    )
 
 
 def warmed_up(spec: Spec, levels: list[Spec], workers: Workers) -> tuple[list[Spec], list[str]]:
@@ -56,28 +58,57 @@ def warmed_up(spec: Spec, levels: list[Spec], workers: Workers) -> tuple[list[Sp
 
 def formats_for(
     plan: Plan, spec: Spec, workers: Workers
-) -> tuple[dict[str, GraphOptions], tuple[str, ...]]:
-    """Those that the back end takes and the flags admit, and why each other is left out."""
-    formats, reasons = {}, {}
+) -> tuple[dict[str, GraphOptions], tuple[str, ...], dict[str, str]]:
+    """Those that the back end takes and the flags admit, why each other is left out, and the
+    complaint about each excluded name that none of them has."""
+    formats, reasons, complaints = {}, {}, []
     for name in [plan.format] if plan.format else compiler_of(spec).formats:
         generator = implementation(Generator, name)
         try:
             if plan.invalid and not generator.makes_invalid:
                 raise BadInput(f"--invalid is not for {name} programs")
+            options, unknown = _with_known_exclusions(plan.graphs, generator, spec, workers)
             if baseline := plan.baselines.get(spec):
                 if name not in compiler_of(baseline).formats:
                     raise BadInput(f"the baseline {baseline} does not take them")
-                generator.checked(plan.graphs, baseline, workers)
-            formats[name] = generator.checked(plan.graphs, spec, workers)
+                generator.checked(options, baseline, workers)
+            formats[name] = generator.checked(options, spec, workers)
+            complaints.append(unknown)
         except BadInput as error:
             reasons[name] = str(error)
     if not formats:
         raise BadInput(" ".join(reasons.values()))
-    return formats, tuple(f"no {name} programs: {reason}" for name, reason in reasons.items())
+    left_out = tuple(f"no {name} programs: {reason}" for name, reason in reasons.items())
+    return formats, left_out, _in_all(complaints)
+
+
+def _with_known_exclusions(
+    options: GraphOptions, generator: type[Generator], spec: Spec, workers: Workers
+) -> tuple[GraphOptions, dict[str, str]]:
+    """A name that this format lacks may be another's, so its complaint is only noted."""
+    unknown: dict[str, str] = {}
+
+    def is_known(name: str, alone: GraphOptions) -> bool:
+        try:
+            generator.checked(alone, spec, workers)
+        except BadInput as error:
+            unknown[name] = str(error)
+        return name not in unknown
+
+    ops = (x for x in options.excluded_ops if is_known(x, GraphOptions(excluded_ops=(x,))))
+    dtypes = (x for x in options.excluded_dtypes if is_known(x, GraphOptions(excluded_dtypes=(x,))))
+    return replace(options, excluded_ops=tuple(ops), excluded_dtypes=tuple(dtypes)), unknown
+
+
+def _in_all(complaints: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    shared = (name for name in complaints[0] if all(name in each for each in complaints))
+    return {name: " ".join(dict.fromkeys(each[name] for each in complaints)) for name in shared}
 
 
 def introduced(targets: Sequence[Target]) -> list[Target]:
     """Each with its peers. Only the jobs of a GPU or a board start workers on it."""
+    for complaint in _in_all([target.unknown for target in targets]).values():
+        raise BadInput(complaint)
     return [
         replace(target, peers=tuple(t.spec for t in targets if t.scarce in (None, target.scarce)))
         for target in targets

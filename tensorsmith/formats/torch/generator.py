@@ -1,7 +1,7 @@
 """A campaign's torch programs, which a worker of the build under test writes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -44,14 +44,14 @@ class TorchGenerator(Generator):
                 raise BadInput(f"{flag} is not for torch programs")
         if options.nodes > MOST_NODES:
             raise BadInput(f"--nodes is {options.nodes}; for torch programs, {MOST_NODES} at most")
-        dtypes = (name.lower().removeprefix("torch.") for name in options.dtypes)
         options = replace(
             options,
             ops=tuple(sorted(set(options.ops))),
-            dtypes=tuple(sorted({DTYPE_ALIASES.get(name, name) for name in dtypes})),
+            dtypes=_dtype_names(options.dtypes),
+            excluded_dtypes=_dtype_names(options.excluded_dtypes),
         )
         # Only the build knows its operators, and whether they have those dtypes.
-        _generate(workers, spec, "", {"ops": options.ops, "dtypes": options.dtypes, "nodes": 1})
+        _generate(workers, spec, "", {**_names(options), "nodes": 1})
         return options
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
@@ -84,14 +84,23 @@ class TorchGenerator(Generator):
     def _options(self, strategy: str) -> Json:
         return {
             "nodes": self.options.nodes if self.exact_nodes else None,
-            "ops": self.options.ops,
-            "dtypes": self.options.dtypes,
+            **_names(self.options),
             "special": self.options.special,
             "large": self.options.timed,
             "strategy": strategy,
             "factors": self.advice.patterns,
             "focus": self.focus,
         }
+
+
+def _dtype_names(asked: Sequence[str]) -> tuple[str, ...]:
+    names = (name.lower().removeprefix("torch.") for name in asked)
+    return tuple(sorted({DTYPE_ALIASES.get(name, name) for name in names}))
+
+
+def _names(options: GraphOptions) -> Json:
+    keys = ("ops", "dtypes", "excluded_ops", "excluded_dtypes")
+    return {key: getattr(options, key) for key in keys}
 
 
 def _generate(workers: Workers, spec: Spec, seed: str, options: Json) -> Json:

@@ -32,7 +32,8 @@ def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
 
         def passes(text: str, checks_rules: bool) -> bool:
             validity = Validity(checks_rules=checks_rules, most_elements=MOST_ELEMENTS)
-            return is_valid(text, validity, __file__=file)
+            excluded = [*options.excluded_ops, *options.excluded_dtypes]
+            return is_valid(text, validity, __file__=file) and not validity.uses_any(excluded, text)
 
         # A user's program may have results that are left open. The judge masks those.
         is_defined, story, seen = passes(source, True), [], {source}
