@@ -1,11 +1,13 @@
 """An outcome: what one back end did with a program."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
+
+LARGE_BYTES = 1 << 20
 
 
 class Status(StrEnum):
@@ -35,3 +37,21 @@ class Outcome:
     run_s: float = 0.0
     cpu_s: float = 0.0  # of the worker and its children
     peak_bytes: int = 0  # resident, of the whole worker; only if the model was held
+
+    def sharing_with(self, others: "Iterable[Outcome]") -> "Outcome":
+        """Itself, with each large output that another has too held only once."""
+        if not any(y.nbytes > LARGE_BYTES for outputs in self.outputs for y in outputs):
+            return self
+        known = [
+            y for o in others for outputs in o.outputs for y in outputs if y.nbytes > LARGE_BYTES
+        ]
+
+        def shared(y: np.ndarray) -> np.ndarray:
+            alike = (z for z in known if (z.shape, z.dtype) == (y.shape, y.dtype))
+            return next((z for z in alike if np.array_equal(_bits(z), _bits(y))), y)
+
+        return replace(self, outputs=tuple(tuple(map(shared, outputs)) for outputs in self.outputs))
+
+
+def _bits(array: np.ndarray) -> np.ndarray:
+    return array.view(f"u{array.itemsize}") if array.dtype.kind in "fV" else array

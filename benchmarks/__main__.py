@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
+from benchmarks.deployed import deployed
 from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
@@ -23,7 +24,7 @@ BENCHMARKS = {
         *(generation.validity, generation.diversity, generation.generation, generation.solver),
         *(aiming.passes, aiming.focus, aiming.slowdowns, torch_operators),
         *(oracle.precision, oracle.recall, oracle.detection, timing),
-        *(reduction, findings.merging, findings.repros, large_model, real_model),
+        *(reduction, findings.merging, findings.repros, large_model, real_model, deployed),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),
         *(scaling, coordinator, gpu_sharing),
         *(endurance.memory, endurance.kills, endurance.large_campaign),

@@ -73,7 +73,7 @@ def real_model(setting: Setting) -> Figures:
         yield Figure("not run", "give --model")
         return
     verdicts = [test["verdict"] for test in run("check", model, "--backend=onnxruntime")]
-    (spoilt,) = run("check", model, f"--backend={FAULTY}/spoilt_layer.py")
+    (spoilt,) = run("check", model, f"--backend={FAULTY}/spoilt_layer.py,env.WEIGHTS=1.01")
     right = f"the real compiler: ok at {verdicts.count('ok')} of {len(verdicts)} levels"
     yield Figure("`check`, with one layer's weights 1% too large", spoilt["verdict"], right)
     out = setting.new_folder("real")

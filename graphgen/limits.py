@@ -7,6 +7,8 @@ MODEL_BYTES = 2 * GIB - 1  # with its external weights: a protobuf message can b
 INPUT_BYTES = 2 * GIB - 1
 TEXT_BYTES = GIB // 4
 NODES = 200_000
+TENSOR_ELEMENTS = 2**27  # of one that is computed: the reference holds it as a GiB of float64
+STEPS = 1_000_000  # nodes that are run, with each turn of a loop counted
 NESTING = 24  # of sub-graphs; protobuf itself gives up at about 32
 
 

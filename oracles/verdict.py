@@ -61,6 +61,7 @@ class Evidence:
     high: float | int | None = None
     outside: int = 0
     total: int = 0
+    is_normwise: bool = False  # the tensor is too far off as a whole, and this element the most
 
 
 @dataclass(frozen=True)

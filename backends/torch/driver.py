@@ -6,6 +6,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -57,6 +58,8 @@ class TorchDriver(Driver):
         import torch
 
         warnings.simplefilter("ignore")
+        with suppress(ImportError):  # inductor uses it if it can, and its thread forbids a fork
+            import_module("tqdm").tqdm.monitor_interval = 0
         torch.set_grad_enabled(False)
         self.torch = torch
         self.device = torch.device("cpu")

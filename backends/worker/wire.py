@@ -74,7 +74,7 @@ def encode(message: Message) -> bytes:
 
 
 def parts(message: Message) -> list[bytes]:
-    """A large blob moves into a part of its own, so that it is never copied."""
+    """A large message stays in parts, so that it is not copied again."""
     chunks = []
     layout = []
     for group in message.groups:
@@ -86,28 +86,33 @@ def parts(message: Message) -> list[bytes]:
             )
         layout.append(entries)
     header = json.dumps([message.header, len(message.blob), layout]).encode()
-    head = b"".join([LENGTHS.pack(len(header), sum(map(len, chunks))), header, *chunks])
-    return (
-        [head, message.take_blob()] if len(message.blob) > JOINED_BYTES else [head + message.blob]
-    )
+    size = sum(map(len, chunks))
+    head = [LENGTHS.pack(len(header), size), header, *chunks]
+    if size + len(message.blob) > JOINED_BYTES:
+        return [*head, message.take_blob()]
+    return [b"".join([*head, message.blob])]
 
 
 def decode(read: Callable[[int], bytes | bytearray]) -> Message:
     """`read(n)` gives exactly n bytes, or raises."""
     header_size, body_size = LENGTHS.unpack(read(LENGTHS.size))
-    content = memoryview(read(header_size + body_size))
+    is_large = body_size > JOINED_BYTES  # then each tensor keeps the buffer that it is read into
+    content = memoryview(read(header_size + body_size * (not is_large)))
     header, blob_size, layout = json.loads(bytes(content[:header_size]))
     offset = header_size
     groups = []
     for entries in layout:
         group = []
         for dtype, stored_as, shape, size in entries:
-            chunk = content[offset : offset + size]
+            chunk = read(size) if is_large else content[offset : offset + size]
             offset += size
             if dtype == STRING:
                 data = np.array(json.loads(bytes(chunk)), dtype=object)
             else:
-                data = np.frombuffer(chunk, stored_as).copy()  # aligned, and writable
+                data = np.frombuffer(chunk, stored_as)
+                data = (
+                    data if isinstance(chunk, bytearray) else data.copy()
+                )  # aligned, and writable
             group.append(Tensor(dtype, data.reshape(shape)))
         groups.append(group)
     return Message(header, groups, bytes(read(blob_size)) if blob_size else b"")

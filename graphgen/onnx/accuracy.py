@@ -54,6 +54,8 @@ class Accuracy:
     exact_on_whole_numbers: bool = False
     # Where the specification leaves the result open.
     undefined: Callable[[Call], Masks] | None = None
+    # Those elements are open only in how they are rounded.
+    either_way: bool = False
     # Where the result may jump while the operands go from their lowest to their highest.
     steps: Callable[[Call, Call], Masks] | None = None
     # In spite of its steps, a last-bit difference usually stays small.

@@ -44,6 +44,10 @@ class Arithmetic:
             value, lambda: self.approximation_error * (np.abs(value) + (floor() if floor else 0))
         )
 
+    def quantised(self, steps: Array) -> Array:
+        """A number of steps on a grid, rounded to a whole one."""
+        return np.rint(steps)
+
     def add(self, *terms: Array) -> Array:
         total = terms[0]
         for term in terms[1:]:

@@ -29,6 +29,11 @@ def is_float(dtype: DType) -> bool:
     return "float" in dtype.name
 
 
+def is_storage_only(dtype: DType) -> bool:
+    """The floats of 8 bits or fewer. Nothing computes in them, so their values are exact."""
+    return is_float(dtype) and dtype.itemsize == 1
+
+
 @cache
 def is_integer(dtype: DType) -> bool:
     return "int" in dtype.name

@@ -1,6 +1,6 @@
 """Inputs for a model that came without any."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import prod
 
 import numpy as np
@@ -10,7 +10,7 @@ from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunn
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_float, is_integer
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.graphgen.onnx.values import ANY, Distribution, Domain, between
 
 MAX_INPUT_ELEMENTS = 2**28
@@ -74,16 +74,16 @@ def make_inputs(
 ) -> tuple[Tensors, ...]:
     """The first of several kinds of input on which every result is finite and defined.
 
-    Failing that, the first on which the model runs at all.
+    Failing that, the first on which the model runs at all. Raises Unrunnable if there is none.
     """
-    names = Case(model, ()).input_names
+    names = set(Case(model, ()).input_names)
     inputs = [info for info in model.graph.input if info.name in names]
     graph, rng = read_model(model), np.random.default_rng(abs(seed))
     failures: list[Unrunnable] = []
 
     def quality(feeds: Tensors) -> int:
         """2 if every result is finite and defined, 1 if the model merely runs, else 0."""
-        for level, reference in ((2, Reference(defined=True, finite=True)), (1, Reference())):
+        for level, reference in ((2, Limited(defined=True, finite=True)), (1, Limited())):
             try:
                 reference.run(graph, feeds)
             except Undefined:
@@ -96,30 +96,31 @@ def make_inputs(
 
     for open_size in (None, 1, _OTHER_SIZE):
         sizes = _shapes(inputs, shapes, open_size)
-        candidates = [
+        candidates = (
             {x.name: _random_input(rng, x, sizes[x.name], kind) for x in inputs}
             for kind in _DOMAINS
-        ]
+        )
         try:
-            if feeds := _best(candidates, quality):
+            if (feeds := _best(candidates, quality)) is not None:
                 return (feeds,)
         except Unevaluable:  # nothing can vouch for them, so take the safest integers
-            return (candidates[_SAFEST],)
-        if not inputs:
-            return ({},)
-    raise BadInput(
-        f"found no inputs on which the model runs ({failures[0]}); give --inputs or --shape"
-    )
+            return (
+                {x.name: _random_input(rng, x, sizes[x.name], _DOMAINS[_SAFEST]) for x in inputs},
+            )
+    raise failures[0]
 
 
-def _best(candidates: list[dict[str, Array]], quality: Callable[[Tensors], int]) -> Tensors | None:
-    best, feeds = 0, None
-    for candidate in candidates:
-        if best < 2 and (level := quality(candidate)) > best:
+def _best(candidates: Iterator[Tensors], quality: Callable[[Tensors], int]) -> Tensors | None:
+    best, feeds, widest = 0, None, dict[str, Array]()
+    for number, candidate in enumerate(candidates):
+        if not number:
+            widest = {n: x for n, x in list(candidate.items())[:8] if is_integer(x.dtype)}
+        if (level := quality(candidate)) > best:
             best, feeds = level, candidate
-    if feeds is not None and feeds is not candidates[0]:
-        # One narrow input, such as a token's type, should not hold the others to its range.
-        for name, widest in list(candidates[0].items())[:8]:
-            if is_integer(widest.dtype) and quality(feeds | {name: widest}) == best:
-                feeds = feeds | {name: widest}
+        if best == 2:
+            break
+    # One narrow input, such as a token's type, should not hold the others to its range.
+    for name, array in widest.items():
+        if feeds and feeds[name] is not array and quality({**feeds, name: array}) == best:
+            feeds = {**feeds, name: array}
     return feeds

@@ -89,6 +89,12 @@ class Graph:
         read = [*(name for node in self.nodes for name in node.reads()), *self.outputs]
         return [name for name in dict.fromkeys(read) if name not in own]
 
+    def shape_of_constant(self, name: str) -> tuple[int, ...]:
+        value = (self.constants.data if isinstance(self.constants, Weights) else self.constants)[
+            name
+        ]
+        return tuple(value.dims if isinstance(value, onnx.TensorProto) else value.shape)
+
     def pruned(self, outputs: Sequence[str]) -> "Graph":
         """Only what these outputs depend on."""
         needed, nodes = set(outputs), []

@@ -43,21 +43,22 @@ class Walker(ABC, Generic[T]):
     @np.errstate(all="ignore")
     def run(self, graph: Graph, inputs: Scope, outer: Scope | None = None) -> list[Any]:
         """The graph's outputs. Other values are dropped after their last use."""
-        values = self._start(graph, inputs, outer)
+        values = self.start(graph, inputs, outer)
         last_reader = {name: node for node in graph.nodes for name in node.reads()}
+        outputs = set(graph.outputs)
         for node in graph.nodes:
-            self._store(node, values)
+            self.store(node, values)
             for name in node.reads():
-                if last_reader[name] is node and name not in graph.outputs:
+                if last_reader[name] is node and name not in outputs:
                     values.pop(name, None)
         return [values[name] for name in graph.outputs]
 
     @np.errstate(all="ignore")
     def trace(self, graph: Graph, inputs: Scope) -> Scope:
         """Every top-level value."""
-        values = self._start(graph, inputs, None)
+        values = self.start(graph, inputs)
         for node in graph.nodes:
-            self._store(node, values)
+            self.store(node, values)
         return values
 
     def call(self, body: Graph, arguments: Sequence[Any], scope: Scope | None = None) -> list[Any]:
@@ -73,7 +74,10 @@ class Walker(ABC, Generic[T]):
             "Concat", *(self.do("Unsqueeze", x, axes=[axis]) for x in tensors), axis=axis
         )
 
-    def _start(self, graph: Graph, inputs: Scope, outer: Scope | None) -> MutableMapping[str, Any]:
+    def start(
+        self, graph: Graph, inputs: Scope, outer: Scope | None = None
+    ) -> MutableMapping[str, Any]:
+        """The values in scope before the first node."""
         constants = graph.constants
         if isinstance(constants, Weights):
             values: dict[str, Any] = _OnDemand(lambda name: self.constant(constants[name]))
@@ -85,6 +89,6 @@ class Walker(ABC, Generic[T]):
                 raise Unrunnable(f"no value was given for the input {name!r}")
         return values if outer is None else ChainMap(values, outer)  # type: ignore[arg-type]
 
-    def _store(self, node: Node, values: MutableMapping[str, Any]) -> None:
+    def store(self, node: Node, values: MutableMapping[str, Any]) -> None:
         operands = [values[name] if name else None for name in node.inputs]
         values.update(zip(node.outputs, self.step(node, operands, values), strict=False))

@@ -1,14 +1,16 @@
 """Comparing outputs with what they may be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from tensorsmith.graphgen.onnx.chunks import CHUNK, chunks
 from tensorsmith.graphgen.onnx.dtypes import (
     Array,
     is_float,
+    is_storage_only,
     limits,
     roundoff,
     smallest_normal,
@@ -20,9 +22,12 @@ from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 FREE_ULPS = 4  # a float this close to the reference passes without further question
 NEAR_THE_TOP = 0.9  # of a dtype's largest exponent
 PARTLY_JUDGED = "some elements are undefined, random or next to a step, and were not judged"
+_SEVERITY = (Kind.UNDECIDED, Kind.OK, Kind.SPECIAL, Kind.WRONG)
 
 
 def _slack(expected: Array) -> Array:
+    if is_storage_only(expected.dtype):
+        return np.zeros(expected.shape)
     size = np.abs(widen(expected))
     slack = 2 * FREE_ULPS * roundoff(expected.dtype) * size
     return np.where(np.isfinite(size), slack + (size < smallest_normal(expected.dtype)) * size, 0)
@@ -39,6 +44,9 @@ def close(actual: Array, expected: Array) -> bool:
         return False
     if not is_float(expected.dtype):
         return np.array_equal(actual, expected)
+    if actual.size > CHUNK:
+        pairs = zip(chunks(actual), chunks(expected), strict=True)
+        return all(close(*pair) for pair in pairs)
     if actual.tobytes() == expected.tobytes():
         return True
     a, e = widen(actual), widen(expected)
@@ -93,6 +101,15 @@ class Bounds:
     @property
     def judged(self) -> Array:
         return np.asarray(~(self.undefined | self.special))
+
+    @np.errstate(all="ignore")
+    def share_within(self, fraction: float) -> float:
+        """Of the elements: those that may be off by no more than this fraction of a usual one."""
+        if not is_float(self.expected.dtype) or not self.expected.size:
+            return float(np.mean(self.judged)) if self.expected.size else 1.0
+        size = np.abs(widen(self.expected))
+        usual = np.fmax(size, np.mean(size, where=np.isfinite(size)))
+        return float(np.mean(self.judged & ~(self.high - self.low > 2 * fraction * usual)))
 
     def strain(self, actual: Array) -> float:
         """The largest error of a judged float, as a share of what it may have."""
@@ -182,10 +199,21 @@ def judge_output(
             return verdict
         outside = bounds.outside(actual) & ~bounds.undefined
         special = bounds.special | _overflowed(actual, bounds.expected, may_overflow)
-        if (wrong := outside & ~special).any():
-            return wrong_value(Kind.WRONG, name, actual, bounds, wrong, input_set)
-        if outside.any():
-            return wrong_value(Kind.SPECIAL, name, actual, bounds, outside, input_set)
-        if not bounds.undefined.all():
-            return Verdict(Kind.OK, note=PARTLY_JUDGED if bounds.undefined.any() else "")
+        share = float(1 - bounds.undefined.mean()) if actual.size else 0.0
+        for kind, where in ((Kind.WRONG, outside & ~special), (Kind.SPECIAL, outside)):
+            if where.any():
+                verdict = wrong_value(kind, name, actual, bounds, where, input_set)
+                return replace(verdict, judged=share)
+        if share:
+            return Verdict(Kind.OK, note=PARTLY_JUDGED * (share < 1), judged=share)
     return Verdict(Kind.UNDECIDED, "every element is undefined, random or next to a step")
+
+
+def worst(verdicts: Sequence[Verdict], sizes: Sequence[int] = ()) -> Verdict:
+    """One verdict for several outputs, with the share judged of all their elements."""
+    gravest = max(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
+    shares = [verdict.share_judged for verdict in verdicts]
+    share = float(np.average(shares, weights=sizes if any(sizes) else None))
+    if gravest.kind is Kind.OK and any(v.note or v.kind is Kind.UNDECIDED for v in verdicts):
+        return replace(gravest, note=PARTLY_JUDGED, judged=share)
+    return replace(gravest, judged=share)

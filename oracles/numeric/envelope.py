@@ -16,7 +16,7 @@ from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Reach
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.definition import Operator
-from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, narrow, widen
+from tensorsmith.graphgen.onnx.dtypes import Array, DType, is_float, is_storage_only, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute
@@ -60,6 +60,8 @@ class _Lockstep(Evaluator[Enclosure]):
         """Exact, but for subnormals, which may be flushed, and for a declared precision."""
         if not is_float(array.dtype):
             return Enclosure(array)
+        if is_storage_only(array.dtype):
+            return Enclosure(array, special=union(np.isnan(widen(array))))
         size = np.abs(array.astype(np.float32) if array.itemsize < 4 else array)
         special, precision = union(np.isnan(size)), Precision.of(array.dtype)
         if self.declared and self.declared.roundoff > precision.roundoff:

@@ -17,6 +17,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     DType,
     from_code,
     is_float,
+    is_storage_only,
     limits,
     roundoff,
     smallest_normal,
@@ -74,7 +75,7 @@ def precision_of(call: Call, accuracy: Accuracy, declared: Precision | None) -> 
             dtypes.append(from_code(code))
     precision = _DOUBLE.coarsened(declared)
     for dtype in filter(is_float, dtypes):
-        precision = precision.coarsened(Precision.of(dtype))
+        precision = precision.coarsened(SINGLE if is_storage_only(dtype) else Precision.of(dtype))
     # An attribute such as 0.1 is stored as a float32, but a compiler may hold it as a float64.
     if accuracy.single or any(value * 1024 % 1 for value in float_attributes(call)):
         return replace(precision, roundoff=max(precision.roundoff, SINGLE.roundoff))

@@ -1,7 +1,6 @@
 """From an outcome to a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
 
@@ -15,28 +14,29 @@ from tensorsmith.graphgen.onnx.graph import Graph, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import (
-    PARTLY_JUDGED,
     Bounds,
     alike,
     close,
     judge_output,
     near_the_top,
+    worst,
     wrong_count,
 )
 from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.numeric.envelope import Envelope, envelope
 from tensorsmith.oracles.numeric.noise import DECLARED
+from tensorsmith.oracles.numeric.normwise import Normwise
 from tensorsmith.oracles.numeric.peers import against_peer
 from tensorsmith.oracles.numeric.quantised import note_quantised_layers
 from tensorsmith.oracles.numeric.standard import bounds_around
+from tensorsmith.oracles.numeric.typical import RoundedOperands
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Tolerance, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEWEST_SAMPLES, FEW_SAMPLES, ALL_SAMPLES = 2, 4, 24
-
+LOOSE = 0.01  # an element that may be off by more than this fraction is loosely bounded
 
 _FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
-_SEVERITY = (Kind.UNDECIDED, Kind.OK, Kind.SPECIAL, Kind.WRONG)
 
 
 class Oracle:
@@ -99,6 +99,14 @@ class Oracle:
                 return False
         return True
 
+    def is_usual_at(self, outcome: Outcome, evidence: Evidence, precision: str) -> bool:
+        """Whether the wrong output is about as far off as hardware of this precision would be."""
+        name, index = evidence.output, evidence.input_set
+        actual = outcome.outputs[index][self.graph.outputs.index(name)]
+        graph, inputs = self.graph.pruned([name]), self.case.input_sets[index]
+        samples = Normwise(graph, inputs, [name], {}, DECLARED[precision], None, RoundedOperands)
+        return samples.judge({name: actual}, index)[name].kind is Kind.OK
+
     def bounds_by(
         self, wanted: Tensors, tolerance: Tolerance | None, input_set: int, precision: str | None
     ) -> dict[str, Bounds]:
@@ -130,7 +138,7 @@ class Oracle:
                     is_empty = not actual[name].size and alike(actual[name], bounds.expected)
                     verdict = judge_output(name, actual[name], bounds, index)
                     verdicts.append(Verdict(Kind.OK) if is_empty else verdict)
-        return _worst(verdicts[1:] or verdicts)
+        return worst(verdicts[1:] or verdicts)
 
     def judge(
         self, outcome: Outcome, precision: str | None = None, baseline: Outcome | None = None
@@ -150,7 +158,22 @@ class Oracle:
             verdicts = [self._judge_run(k, y, precision) for k, y in enumerate(outcome.outputs)]
         if not verdicts:
             return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
-        return _worst(verdicts)
+        return worst(verdicts)
+
+    @np.errstate(all="ignore")
+    def loosely_bounded(self, outcome: Outcome, precision: str | None) -> dict[str, float]:
+        """The outputs that mostly are, each with the share of its elements that cannot be zero."""
+        if not self.has_reference:
+            return dict.fromkeys(self.graph.outputs, 0.0)
+        shares = {}
+        for index, outputs in enumerate(outcome.outputs):
+            triples = zip(self.graph.outputs, outputs, self.expected[index], strict=True)
+            names = [n for n, y, e in triples if isinstance(e, np.ndarray) and not close(y, e)]
+            ranges = self._ranges(index, FEWEST_SAMPLES, precision, names)
+            for name, bounds in zip(names, ranges, strict=True):
+                if bounds is None or bounds.share_within(LOOSE) < 0.5:
+                    shares[name] = bounds.share_within(0.5) if bounds else 0.0
+        return shares
 
     @np.errstate(all="ignore")
     def strains(self, outcome: Outcome, precision: str | None = None) -> list[float]:
@@ -258,14 +281,8 @@ class Oracle:
                 may_overflow = not is_finite and self._has_huge_factors(name, input_set)
                 verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
             doubted = [name for name in doubted if verdicts[name].evidence]
-        return _worst(list(verdicts.values()) or [Verdict(Kind.OK)])
-
-
-def _worst(verdicts: Sequence[Verdict]) -> Verdict:
-    worst = max(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
-    if worst.kind is Kind.OK and any(v.note or v.kind is Kind.UNDECIDED for v in verdicts):
-        return replace(worst, note=PARTLY_JUDGED)
-    return worst
+        sizes = [np.size(actual[name]) for name in verdicts]
+        return worst(list(verdicts.values()) or [Verdict(Kind.OK)], sizes)
 
 
 def _first_line(message: str) -> str:

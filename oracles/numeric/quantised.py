@@ -44,7 +44,7 @@ def propagated(
     """What a node's float results inherit. One that only moves elements keeps their grid."""
     if _role(call.node) == "dequantise":
         is_huge = call.dtypes[0] == INT32 and np.any(np.abs(1.0 * call.operands[0]) > 2**30)
-        step = float(np.abs(call.operands[1]).max(initial=0))
+        step = float(np.abs(call.operands[1]).max(initial=0)) if call.operands[1:] else 0.0
         return Dequantised(step, may_overflow=bool(is_huge))
     if not any(operands):
         return None

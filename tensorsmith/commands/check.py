@@ -176,7 +176,10 @@ class CheckCommand:
         listed = set(map(str, self.checker.levels))
         unlisted = {name: text for name, text in test.others.items() if name not in listed}
         replay = f"with --backend {result.spec}" * (result.is_hit and result.spec != spec)
-        for line in (symptom_in_words(result), replay, display.others_in_words(unlisted)):
+        share = result.verdict.share_judged
+        judged = f"{share:.1%} of the output elements judged" * (0 < share < 1)
+        symptom = "; ".join(filter(None, [symptom_in_words(result), judged]))
+        for line in (symptom, replay, display.others_in_words(unlisted)):
             if line:
                 display.say(INDENT + line)
 

@@ -50,7 +50,8 @@ class Trial:
 
     def outcome(self, spec: Spec, fresh: bool = False) -> Outcome:
         if fresh or spec not in self._outcomes:
-            self._outcomes[spec] = self.workers.run(self.program, spec, fresh)
+            outcome = self.workers.run(self.program, spec, fresh)
+            self._outcomes[spec] = outcome.sharing_with(self._outcomes.values())
             self._histories[spec] = self.workers.history(spec)
         return self._outcomes[spec]
 

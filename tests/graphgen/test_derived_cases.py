@@ -14,6 +14,7 @@ from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, equivalen
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.feeds import make_inputs
+from tensorsmith.graphgen.onnx.files.reading import case_of
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate, trace
 from tensorsmith.graphgen.options import GraphOptions
@@ -100,4 +101,4 @@ def test_made_inputs_suit_each_table_and_domain():
 def test_a_model_that_no_made_inputs_suit_asks_for_some():
     graph = model("(float[N] x) => (float[7] y) <int64[1] s = {7}> { y = Reshape(x, s) }")
     with pytest.raises(BadInput, match="--inputs or --shape"):
-        make_inputs(graph, {})
+        case_of(graph, None)

@@ -2,7 +2,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from onnx import checker, parser
+from onnx import checker, helper, parser
 
 from benchmarks.rounding import CORRECT, Spoilt, run
 from tensorsmith.backends.outcome import Outcome, Status
@@ -355,3 +355,28 @@ def test_two_grids_may_become_one_across_a_node_that_only_moves(between, kind):
 def test_a_dynamic_scale_jumps_if_its_operand_may_be_all_zeros(x, kind):
     text = "(float[1] x) => (float s) { g = Gelu(x) y, s, z = DynamicQuantizeLinear(g) }"
     assert oracle_of(text, x=f32([x])).judge(ran(f32(1))).kind == kind
+
+
+@pytest.mark.parametrize("op", ["Expm1", "Log1p"])
+def test_a_function_made_for_tiny_values_may_not_give_zero_for_them(op):
+    text = f'<ir_version: 14, opset_import: ["" : 29]> g (float x) => (float y) {{ y = {op}(x) }}'
+    oracle = Oracle(Case(parser.parse_model(text), ({"x": f32(3e-12)},)))
+    assert [oracle.judge(ran(f32(y))).kind for y in (3.000001e-12, 0)] == ["ok", "wrong"]
+
+
+@pytest.mark.parametrize("dtype", ["float8e5m2", "float4e2m1"])
+def test_a_result_after_a_narrow_float_is_exact(dtype):
+    model = parser.parse_model(
+        f"""<ir_version: 11, opset_import: ["" : 23]>
+        g ({dtype}[2] x) => (float[2] y) <float s = {{2}}> {{ y = DequantizeLinear(x, s) }}"""
+    )
+    kind = helper.tensor_dtype_to_np_dtype(model.graph.input[0].type.tensor_type.elem_type)
+    oracle = Oracle(Case(model, ({"x": np.array([0.5, 3], kind)},)))
+    verdicts = [oracle.judge(ran(f32(y))).kind for y in ([1, 6], [0, 6], [1, 6.01])]
+    assert verdicts == ["ok", "wrong", "wrong"]
+
+
+def test_the_share_judged_counts_elements():
+    text = "(int32[4] x, int32[4] d) => (int32[4] y) { y = Div(x, d) }"
+    oracle = oracle_of(text, x=i32([4, 4, 4, 4]), d=i32([1, 2, 4, 0]))
+    assert oracle.judge(ran(i32([4, 2, 1, 77]))).share_judged == 0.75

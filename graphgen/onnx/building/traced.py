@@ -57,7 +57,12 @@ class Traced:
                 constant.update(node.outputs)
         for node in (graph.nodes[position] for position in positions):
             names = [name for name in (*node.inputs, *node.outputs) if name]
-            if node.bodies or node.domain or not all(hasattr(arrays[n], "shape") for n in names):
+            if (
+                node.bodies
+                or not node.schema
+                or node.domain
+                or not all(hasattr(arrays[n], "shape") for n in names)
+            ):
                 continue
             for name in (name for name in node.inputs if name and name not in draft.values):
                 literal = name in constant

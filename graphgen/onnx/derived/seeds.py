@@ -18,7 +18,7 @@ from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
 from tensorsmith.graphgen.onnx.graph import Graph, read_model, upgraded
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.reference.evaluate import Reference, StandIn
 from tensorsmith.graphgen.options import GraphOptions
 
 SMALL_NODES, SMALL_BYTES = 40, 1 << 20  # a model within both is a seed as it stands
@@ -35,15 +35,17 @@ def is_small(case: Case) -> bool:
     )
 
 
-def pieces_of(case: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[Case]:
+def pieces_of(
+    case: Case, seen: set[tuple[str, ...]] | None = None, stand_in: StandIn | None = None
+) -> Iterator[Case]:
     """Connected sub-graphs with their recorded values, no two with the same operators.
 
-    A small model is one piece. There are none if the reference cannot evaluate the model. Models
-    that share `seen` give each sequence of operators once between them.
+    A small model is one piece. A node that the reference lacks is run by `stand_in`, and left
+    out. Models that share `seen` give each sequence of operators once between them.
     """
     try:
         graph = read_model(upgraded(case.model, OLDEST_OPSET))
-        arrays = Reference().trace(graph, case.input_sets[0])
+        arrays = Reference(stand_in=stand_in).trace(graph, case.input_sets[0])
     except (Unevaluable, Unrunnable, RuntimeError, onnx.version_converter.ConvertError):
         return
     rng = Random(len(graph.nodes))

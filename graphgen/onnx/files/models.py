@@ -28,6 +28,8 @@ def read_model(path: Path) -> onnx.ModelProto:
     nodes = sum(len(graph.node) for graph, _ in graphs)
     if nodes > limits.NODES:
         raise BadInput(f"{path} has {nodes:,} nodes; the limit is {limits.NODES:,}")
+    for dim in negative_sizes(model):
+        dim.ClearField("dim_value")
     _load_external_weights(model, path, [t for graph, _ in graphs for t in graph.initializer])
     return model
 
@@ -41,10 +43,32 @@ def flaw(model: onnx.ModelProto) -> str | None:
     if not model.graph.output:
         return "its graph has no output"
     try:
-        onnx.checker.check_model(model, full_check=True)
+        _check(model)
     except Exception as error:  # C++ exceptions arrive under many types
         return one_line(error)
     return None
+
+
+def _check(model: onnx.ModelProto) -> None:
+    """As ONNX's checker does, except that an output need not have a shape: runtimes allow that."""
+    types = (value.type for value in model.graph.output if value.type.HasField("tensor_type"))
+    shapeless = [kind.tensor_type for kind in types if not kind.tensor_type.HasField("shape")]
+    try:
+        for kind in shapeless:
+            kind.shape.SetInParent()
+        onnx.checker.check_model(model, full_check=not shapeless)
+    finally:
+        for kind in shapeless:
+            kind.ClearField("shape")
+    if shapeless:
+        onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
+
+
+def negative_sizes(model: onnx.ModelProto) -> list[onnx.TensorShapeProto.Dimension]:
+    """Exporters write -1 for a size that is open, which ONNX's shape inference takes literally."""
+    graphs = (graph for graph, _ in _graphs(model.graph, 0))
+    values = (value for g in graphs for value in (*g.input, *g.output, *g.value_info))
+    return [d for value in values for d in value.type.tensor_type.shape.dim if d.dim_value < 0]
 
 
 def require_valid(model: onnx.ModelProto, path: object) -> None:
@@ -111,6 +135,19 @@ def _load_external_weights(
         }
         size = sum(file.stat().st_size for file in [path, *(path.parent / n for n in names)])
         limits.require_size(f"{path}, with its weights,", size, limits.MODEL_BYTES)
+        for tensor in filter(external_data_helper.uses_external_data, weights):
+            _load_if_linked(tensor, path)
         external_data_helper.load_external_data_for_model(model, str(path.parent))
     except (OSError, ValueError, onnx.checker.ValidationError) as error:
         raise BadInput(f"cannot load the external weights of {path}: {one_line(error)}") from None
+
+
+def _load_if_linked(tensor: onnx.TensorProto, model_path: Path) -> None:
+    """onnx follows no link. In Hugging Face's cache, both files are links into one folder."""
+    (location,) = (entry for entry in tensor.external_data if entry.key == "location")
+    file, folder = model_path.parent / location.value, model_path.resolve().parent
+    if file.is_symlink() and file.resolve().parent == folder:
+        location.value = file.resolve().name
+        external_data_helper.load_external_data_for_tensor(tensor, str(folder))
+        tensor.data_location = onnx.TensorProto.DEFAULT
+        del tensor.external_data[:]

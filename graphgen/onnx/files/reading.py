@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.disk import child
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.disk import child, one_line
+from tensorsmith.graphgen.errors import BadInput, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.files import signature
-from tensorsmith.graphgen.onnx.files.models import read_model, require_valid
+from tensorsmith.graphgen.onnx.files.models import negative_sizes, read_model, require_valid
 from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
 from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
+from tensorsmith.graphgen.onnx.reference.limited import Limited
 
 
 def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:
@@ -38,6 +40,9 @@ def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = No
 
 def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Case:
     """As `read_case`, for a model and inputs in memory."""
+    if negative_sizes(model):
+        for dim in negative_sizes(model := deepcopy(model)):
+            dim.ClearField("dim_value")
     require_valid(model, "the model")
     given = {
         f"input set {number}": {name: np.array(x, order="C") for name, x in inputs.items()}
@@ -51,7 +56,7 @@ def _with_inputs(
 ) -> Case:
     for source, tensors in given.items():
         signature.require_fitting_inputs(model, tensors, source)
-        if reason := why_unrunnable(model, tensors):
+        if reason := why_unrunnable(model, tensors, Limited):
             raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
     return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes, path))
 
@@ -104,10 +109,9 @@ def _numbered(folder: Path, pattern: str) -> list[Path]:
 def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: object) -> tuple[Tensors, ...]:
     signature.require_fitting_shapes(model, shapes, "--shape")
     signature.require_affordable_inputs(model, shapes, path)
-    input_sets = make_inputs(model, shapes)
-    for tensors in input_sets:
-        if reason := why_unrunnable(model, tensors):
-            raise BadInput(
-                f"{path} cannot run on generated inputs ({reason}); give --inputs or --shape"
-            )
-    return input_sets
+    try:
+        return make_inputs(model, shapes)
+    except Unrunnable as error:
+        raise BadInput(
+            f"{path} cannot run on generated inputs ({one_line(error)}); give --inputs or --shape"
+        ) from None

@@ -97,7 +97,8 @@ def read_expected(path: Path, case: Case) -> Tensors:
             raise BadInput(f"{path}: the model has no output {key!r}; its outputs: {names}")
         dims, dtype = declared[name].shape.dim, from_code(declared[name].elem_type)
         fixed = [d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else "?" for d in dims]
-        if not fits(array.shape, [size if isinstance(size, int) else None for size in fixed]):
+        sizes = [size if isinstance(size, int) else None for size in fixed]
+        if declared[name].HasField("shape") and not fits(array.shape, sizes):
             raise BadInput(
                 f"{path}: {key!r} has shape {list(array.shape)}, but the model gives {fixed}"
             )

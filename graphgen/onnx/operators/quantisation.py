@@ -55,7 +55,7 @@ def _laid_over(parameter: Any, x: Array, node: Node) -> Any:
 
 
 def _to_steps(real: Array, zero_point: Any, dtype: DType, fp: Arithmetic) -> Array:
-    return np.clip(np.rint(fp.divided(real)) + zero_point, *limits(dtype))
+    return np.clip(fp.quantised(fp.divided(real)) + zero_point, *limits(dtype))
 
 
 @reads("axis", "block_size", "output_dtype", "precision", "saturate")
@@ -127,8 +127,8 @@ def _fitted(x: Array) -> tuple[Array, Array]:
 def dynamic_quantize(x: Array, fp: Arithmetic) -> tuple[Array, ...]:
     single = x.astype(FLOAT32)  # its only dtype; ONNX's tests rest on how that rounds at a tie
     scale, offset = _fitted(single)
-    zero_point = np.clip(np.rint(offset), 0, 255)
-    y = np.clip(np.rint(single / scale) + zero_point, 0, 255)
+    zero_point = np.clip(fp.quantised(offset), 0, 255)
+    y = np.clip(fp.quantised(single / scale) + zero_point, 0, 255)
     return y.astype(UINT8), fp.divided(scale.astype(FLOAT64)), zero_point.astype(UINT8)
 
 
@@ -149,6 +149,7 @@ _DYNAMIC = Accuracy(
     reach=Reach.EVERYWHERE,
     steps=_near_a_step,
     undefined=lambda call: _near_a_step(call, call),
+    either_way=True,
     overflows=False,
 )
 

@@ -56,10 +56,12 @@ define("IsInf", unary(detect_negative=(0, 1), detect_positive=(0, 1)), is_inf, E
 define("Reciprocal", unary(NONZERO), np.reciprocal, DIVIDED.but(steps=jumps(np.sign)))
 define("Sqrt", unary(NONNEGATIVE), np.sqrt, _ROOT, weight=2)
 define("Exp", unary(MODERATE), np.exp, _EXPONENTIAL)
-define("Expm1", unary(MODERATE), np.expm1, _GROWING)
+define(
+    "Expm1", unary(MODERATE), np.expm1, approximated(lambda x, y: np.abs(np.maximum(x, 0) * y) / 4)
+)
 define("Log", unary(POSITIVE), np.log, _ABSOLUTE.but(steps=jumps(np.sign)), weight=2)
 define(
-    "Log1p", unary(Domain(low=-0.9)), np.log1p, _ABSOLUTE.but(steps=jumps(lambda x: np.sign(x + 1)))
+    "Log1p", unary(Domain(low=-0.9)), np.log1p, _RELATIVE.but(steps=jumps(lambda x: np.sign(x + 1)))
 )
 define("Sin", unary(), np.sin, _PERIODIC)
 define("Cos", unary(), np.cos, _PERIODIC)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.execute.test import Result
 from tensorsmith.formats.onnx.judge import OnnxJudge
 from tensorsmith.oracles.numeric.compare import Bounds
@@ -33,6 +33,10 @@ def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
             for number, wanted in enumerate(judge.wanted(result.spec))
         )
         return [[_from_bounds(name, its[name], False) for name in names] for its in ranges]
+    if (evidence := result.verdict.evidence) and evidence.is_normwise:
+        sets = range(len(judge.case.input_sets))
+        outputs = tuple(judge.network.expected(number, result.spec) for number in sets)
+        return _from_another_run(Outcome(Status.RAN, outputs), result) if all(outputs) else []
     if oracle.has_reference:
         from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
         return [

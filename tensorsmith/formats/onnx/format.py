@@ -7,8 +7,10 @@ from pathlib import Path
 import onnx
 from google.protobuf.message import DecodeError
 
+from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import Format, Shapes
+from tensorsmith.formats.onnx.stand_in import NodeRunner
 from tensorsmith.graphgen.disk import Files, read_bytes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -69,7 +71,9 @@ class OnnxFormat(Format):
         return seeds.is_small(program)
 
     def pieces(self, program: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[Case]:
-        return seeds.pieces_of(program, seen)
+        with Workers() as workers:
+            stand_in = NodeRunner(program.model, workers, [self.witness])
+            yield from seeds.pieces_of(program, seen, stand_in)
 
     def drawing(self, folder: Path, wrong_output: str) -> object:
         from tensorsmith.formats.onnx.drawing import draw  # only a report needs networkx

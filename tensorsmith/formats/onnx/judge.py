@@ -1,9 +1,12 @@
 """Judging a model's outputs: by the error envelope, another run, or the user's standard."""
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 
+import numpy as np
 import onnx
 
 from tensorsmith.backends.compiler import PRECISIONS
@@ -14,11 +17,17 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.format import OnnxFormat
+from tensorsmith.formats.onnx.networks import NetworkJudge
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.graph import declared_shape
+from tensorsmith.graphgen.onnx.reference.limited import largest_tensor
+from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
+
+OUT_OF_MEMORY = re.compile("memory|alloc", re.IGNORECASE)
+TENSORS_AT_ONCE = 4  # operands, a result, and its copy on the way to us
 
 
 class OnnxJudge(Judge):
@@ -35,17 +44,70 @@ class OnnxJudge(Judge):
             verdict = self.oracle.judge_by(outcome, wanted, standard.tolerance, spec.precision)
             notes = filter(None, [standard.in_words(), verdict.note])
             return replace(verdict, note="; ".join(notes))
-        if not has_run or self.oracle.has_reference or not (other := self.stand_in(spec)):
+        if not has_run:
+            return self._unless_too_large(self.oracle.judge(outcome, spec.precision))
+        verdict = self._by_elements(outcome, spec)
+        is_open = verdict.kind in (Kind.OK, Kind.UNDECIDED) and outcome.outputs
+        # A graph that we have just built is small, and made so that its elements can be bounded.
+        if is_open and self.case.reference is None:
+            return self._by_norms(outcome, spec, verdict)
+        return verdict
+
+    @cached_property
+    def network(self) -> NetworkJudge:
+        return NetworkJudge(self.oracle, self.trial.workers, self._stand_ins)
+
+    def stand_in(self, spec: Spec) -> Spec | None:
+        """For a missing reference: the first of the least optimised runs that succeeds.
+
+        It is the same for every back end, so it is never judged by one that it judges.
+        """
+        for other in [*self._stand_ins, self.trial.workers.control(spec)]:
+            if self.trial.outcome(other).status is Status.RAN:
+                return other if other != spec else None
+        return None
+
+    @cached_property
+    def _stand_ins(self) -> list[Spec]:
+        """ONNX Runtime comes first, since most vendor operators are its own."""
+        controls = list(map(self.trial.workers.control, self.trial.peers))
+        own = [spec for spec in controls if spec.compiler == OnnxFormat.witness.compiler]
+        return list(dict.fromkeys([*(own or [OnnxFormat.witness]), *controls]))
+
+    def _by_elements(self, outcome: Outcome, spec: Spec) -> Verdict:
+        if self.oracle.has_reference or not (other := self.stand_in(spec)):
             return self.oracle.judge(outcome, spec.precision)
         verdict = self.oracle.judge(outcome, spec.precision, self.trial.outcome(other))
         return replace(verdict, note=f"no reference for this model: compared with {other}")
 
-    def stand_in(self, spec: Spec) -> Spec | None:
-        """For a missing reference: the least optimised run, of this compiler or else of another."""
-        for other in map(self.trial.workers.control, [spec, *self.trial.peers]):
-            if other != spec and self.trial.outcome(other).status is Status.RAN:
-                return other
-        return None
+    def _by_norms(self, outcome: Outcome, spec: Spec, so_far: Verdict) -> Verdict:
+        """A second judgement, of a network whose elements were bounded loosely or not at all."""
+        if self.oracle.has_reference and not self.network.layers:
+            return so_far
+        if any(len(outputs) != len(self.case.output_names) for outputs in outcome.outputs):
+            return so_far
+        if not (loose := self.oracle.loosely_bounded(outcome, spec.precision)):
+            return so_far
+        if (verdict := self.network.verdict(outcome, spec, loose)).kind is not Kind.UNDECIDED:
+            return verdict
+        if not self.oracle.has_reference or so_far.kind is Kind.UNDECIDED:
+            return so_far
+        sizes = dict(zip(self.case.output_names, map(np.size, outcome.outputs[0]), strict=True))
+        if share := np.average([loose.get(name, 1) for name in sizes], weights=[*sizes.values()]):
+            return replace(
+                so_far, note=PARTLY_JUDGED, judged=min(float(share), so_far.share_judged)
+            )
+        return Verdict(Kind.UNDECIDED, "rounding alone could change every element past recognition")
+
+    def _unless_too_large(self, verdict: Verdict) -> Verdict:
+        """A compiler that is given too little memory for the model's own tensors has no bug."""
+        if not (verdict.kind.is_finding and OUT_OF_MEMORY.search(verdict.title)):
+            return verdict
+        size = largest_tensor(self.oracle.graph, self.case.input_sets)
+        if TENSORS_AT_ONCE * size < self.trial.workers.memory:
+            return verdict
+        note = f"one of the model's own tensors takes {size >> 20} MiB; raise --memory"
+        return Verdict(Kind.UNDECIDED, verdict.title, note=note)
 
     def wanted(self, spec: Spec) -> Sequence[Tensors]:
         """The outputs by the user's standard, for each input set; none if nobody can say."""
@@ -73,7 +135,14 @@ class OnnxJudge(Judge):
     def explaining_precisions(self, wrong: Result) -> Sequence[str]:
         if not ((evidence := wrong.verdict.evidence) and self.oracle.has_reference):
             return ()
-        return [n for n in PRECISIONS if self.oracle.would_allow(wrong.outcome, evidence, n)]
+        if evidence.is_normwise or evidence.output not in self.case.output_names:
+            return ()
+        return [
+            name
+            for name in PRECISIONS
+            if self.oracle.would_allow(wrong.outcome, evidence, name)
+            if self.oracle.is_usual_at(wrong.outcome, evidence, name)
+        ]
 
     def standard_for_smaller(self, failure: Result) -> Standard | None:
         """The standard for a smaller graph: whatever agrees with the expected outputs."""

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, replace
 
 import networkx as nx
 import numpy as np
-import onnx
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.exposure import run_exposed
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import Array, is_float, to_code, widen
+from tensorsmith.graphgen.onnx.dtypes import Array, is_float, widen
 from tensorsmith.graphgen.onnx.graph import names_read
 from tensorsmith.oracles.numeric.compare import Bounds, alike, judge_output
 from tensorsmith.oracles.numeric.standard import bounds_around
@@ -50,7 +50,11 @@ class Location:
 
 def locate(trial: Trial, wrong: Result) -> Location | None:
     evidence = wrong.verdict.evidence
-    return _Locator(trial, wrong).run(evidence.output) if evidence and evidence.output else None
+    if not (evidence and evidence.output):
+        return None
+    locator = _Locator(trial, wrong)
+    is_inner = evidence.output not in locator.outputs
+    return locator.by_norms() if evidence.is_normwise or is_inner else locator.run(evidence.output)
 
 
 class _Locator:
@@ -61,6 +65,16 @@ class _Locator:
         self.nodes, self.outputs = self.judge.case.model.graph.node, trial.program.output_names
         self.makers = {name: at for at, n in enumerate(self.nodes) for name in n.output if name}
         self.flow, self.compiles = _flow(self.judge.case), 0
+
+    def by_norms(self) -> Location | None:
+        """The first stretch that is wrong, of a network whose elements cannot be bounded."""
+        verdicts = self.judge.network.in_pieces(self.wrong.spec)
+        readings = [replace(self._reading(n, v.kind), title=v.title) for n, v in verdicts.items()]
+        first = next((reading for reading in readings if reading.verdict == Kind.WRONG), None)
+        if first is None:
+            return None
+        at = readings.index(first)
+        return Location(first, readings[max(0, at - AT_A_TIME) : at + 1], compiles=2)
 
     def run(self, output: str) -> Location | None:
         if output not in self.flow:
@@ -101,21 +115,10 @@ class _Locator:
         return [*self.outputs, *(name for name in names if name not in self.outputs)]
 
     def _run(self, names: Sequence[str], spec: Spec) -> Outcome:
-        """Runs the model with more outputs. It changes in place: a copy could take gigabytes."""
-        case, count = self.judge.case, len(self.outputs)
-        added = [self._declaration(name) for name in self._with(names)[count:]]
+        added = {n: self._envelope(n, quick=True) for n in self._with(names)[len(self.outputs) :]}
         self.compiles += 1
-        try:
-            case.model.graph.output.extend(added)
-            return self.trial.workers.run(Case(case.model, case.input_sets), spec)
-        finally:
-            del case.model.graph.output[count:]
-
-    def _declaration(self, name: str) -> onnx.ValueInfoProto:
-        if (bounds := self._envelope(name, quick=True)) is None:
-            return onnx.ValueInfoProto(name=name)
-        dtype, sizes = to_code(bounds.expected.dtype), [None] * bounds.expected.ndim
-        return onnx.helper.make_tensor_value_info(name, dtype, sizes)
+        examples = {name: bounds.expected if bounds else None for name, bounds in added.items()}
+        return run_exposed(self.judge.case, examples, spec, self.trial.workers)
 
     def _envelope(self, name: str, quick: bool = False) -> Bounds | None:
         return self.judge.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)

@@ -16,7 +16,7 @@ from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch import comparison
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED, Bounds, close, judge_output
+from tensorsmith.oracles.numeric.compare import Bounds, close, judge_output, worst
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.standard import bounds_around
 from tensorsmith.oracles.verdict import Kind, Verdict
@@ -24,7 +24,6 @@ from tensorsmith.oracles.verdict import Kind, Verdict
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEW_SAMPLES, ALL_SAMPLES = 3, 32
 FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
-NOTHING_JUDGED = "every element is undefined, random or next to a step"
 
 
 class FailsInEager(BadInput):
@@ -130,10 +129,9 @@ class TorchJudge(Judge):
             for name, (ours, theirs) in pairs.items()
         }
         for kind in (Kind.WRONG, Kind.SPECIAL):
-            if worst := next((v for v in verdicts.values() if v.kind is kind), None):
-                return worst
-        results = [v for name, v in verdicts.items() if comparison.is_result(name, eager)]
-        if results and all(verdict.kind is Kind.UNDECIDED for verdict in results):
-            return Verdict(Kind.UNDECIDED, NOTHING_JUDGED)
-        is_partial = any(v.note or v.kind is Kind.UNDECIDED for v in verdicts.values())
-        return Verdict(Kind.OK, note=PARTLY_JUDGED * is_partial)
+            if first := next((v for v in verdicts.values() if v.kind is kind), None):
+                return first
+        results = [name for name in verdicts if comparison.is_result(name, eager)]
+        if not results:
+            return Verdict(Kind.OK)
+        return worst([verdicts[name] for name in results], [pairs[n][1].size for n in results])

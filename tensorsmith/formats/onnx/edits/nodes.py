@@ -24,7 +24,9 @@ def one_input_set(case: Case) -> Iterator[Edit]:
 
 
 def only_output(editor: Editor, name: str) -> None:
-    editor.keep_outputs([value for value in editor.graph.outputs if value.name == name][:1])
+    """It may be an inner tensor, if the model was judged piece by piece."""
+    values = [*editor.graph.outputs, *(value for node in editor.nodes for value in node.outputs)]
+    editor.keep_outputs([value for value in values if value.name == name][:1])
 
 
 def fewer_outputs(case: Case) -> Iterator[Edit]:
