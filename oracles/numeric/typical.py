@@ -13,6 +13,7 @@ from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, n
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, StandIn, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute, undefined_elements
+from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.graphgen.onnx.walker import Scope
 from tensorsmith.oracles.numeric.noise import Precision, precision_of
 
@@ -41,6 +42,10 @@ class Typical(Arithmetic):
         """Each partial sum is rounded, and they wander as far as the root of the count."""
         return self.disturb(value, lambda: magnitude() + sqrt(terms) * np.abs(value))
 
+    def operand(self, x: Any) -> Any:
+        """As an inexact kernel reads it."""
+        return x
+
     def quantised(self, steps: Array) -> Array:
         """One step that falls otherwise sets off others, until all are as good as random."""
         return np.asarray(np.rint(steps + self.rng.uniform(-0.5, 0.5, np.shape(steps))))
@@ -49,10 +54,14 @@ class Typical(Arithmetic):
 class RoundedOperands(Typical):
     """As hardware with a narrow format computes: it rounds operands, and works in float32."""
 
-    approximation_error = 1
+    def operand(self, x: Any) -> Any:
+        return x if x is None else self.disturb(x, lambda: np.abs(x))
+
+    def approximated(self, value: Array, floor: Lazy | None = None) -> Array:
+        return self.disturb(value, lambda: np.abs(value))
 
     def summed(self, value: Array, magnitude: Lazy, terms: int) -> Array:
-        return self.disturb(value, lambda: 2 * magnitude() / sqrt(max(terms, 1)) + np.abs(value))
+        return self.disturb(value, lambda: np.abs(value))
 
 
 class Sample(Reference):
@@ -70,8 +79,11 @@ class Sample(Reference):
 
     def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Results:
         call = make_call(node, operands)
-        precision = precision_of(call, entry.accuracy, self.declared)
-        wide = compute(entry, call, self.arithmetic(precision, self.rng))
+        fp = self.arithmetic(precision_of(call, entry.accuracy, self.declared), self.rng)
+        if not entry.accuracy.exact:
+            kept, wide_operands = structural(node), enumerate(call.operands)
+            call = call.on([x if slot in kept else fp.operand(x) for slot, x in wide_operands])
+        wide = compute(entry, call, fp)
         if not entry.accuracy.either_way:
             masks = undefined_elements(entry, call, wide)
             wide = tuple(map(self._with_random_values, wide, masks))
