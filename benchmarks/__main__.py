@@ -15,14 +15,17 @@ from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.timing import timing
+from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
+from benchmarks.torch_speed import torch_choice, torch_speed
 from tensorsmith import machine
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         *(generation.validity, generation.diversity, generation.generation, generation.solver),
-        *(aiming.passes, aiming.focus, aiming.slowdowns, torch_operators),
+        *(aiming.passes, aiming.focus, aiming.slowdowns),
+        *(torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
         *(oracle.precision, oracle.recall, oracle.detection, timing),
         *(reduction, findings.merging, findings.repros, large_model, real_model, deployed),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),

@@ -66,7 +66,8 @@ class CheckCommand:
                 except DeviceDown:
                     raise
                 except BadInput as error:  # the other cases still get their verdicts
-                    display.say(f"error: {error}", stderr=True)
+                    place = f"{path}: " * (len(self.cases) > 1 and str(path) not in str(error))
+                    display.say(f"error: {place}{error}", stderr=True)
                     unreadable += 1
         if len(self.cases) > 1 and self.verdicts:
             tally = ", ".join(f"{count:,} {kind}" for kind, count in self.verdicts.most_common())

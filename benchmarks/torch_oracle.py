@@ -1,0 +1,91 @@
+"""False alarms and missed errors of the oracle for torch programs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from benchmarks.command import run
+from benchmarks.figure import Figure, Figures, Setting
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.torch.programs.observation import Observation
+from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind
+
+PROGRAMS, PLANTED = 10_000, 1000
+GROSS = 0.01  # a relative error that no rounding in float32 explains
+FAULT = """
+
+class Planted(torch.utils._python_dispatch.TorchDispatchMode):
+    left = {place}
+
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        result = op(*args, **kwargs or {{}})
+        is_float32 = getattr(result, "dtype", None) is torch.float32
+        if is_float32 and not op.is_view and torch.Tag.inplace_view not in op.tags:
+            self.left -= 1
+            if self.left == -1:
+                result.mul_(1 + 1e-4)
+        return result
+
+
+def forward(*args, right=forward):
+    with Planted():
+        return right(*args)
+"""
+
+
+def programs(setting: Setting, count: int, *flags: str) -> Iterator[TorchProgram]:
+    folder = setting.new_folder("programs")
+    common = ("--format=torch", f"--seed={setting.seed}", f"--out={folder}")
+    run("generate", "-n", setting.scaled(count), *common, *flags)
+    for file in sorted(folder.glob("*/program.py")):
+        yield TorchProgram(file.read_text())
+
+
+def torch_precision(setting: Setting) -> Figures:
+    """10,000 generated programs on inductor's screen. It has real bugs, so an alarm is suspect of
+    being false only if it is for a value that is off by under 1%. Those are kept, to be read."""
+    spec, folder = parse_spec("torch:inductor,screen=true"), setting.new_folder("suspects")
+    verdicts, suspects = [], 0
+    with Workers() as workers:
+        for number, program in enumerate(programs(setting, PROGRAMS)):
+            verdicts.append(verdict := Trial(program, workers).test(spec).verdict)
+            if verdict.kind is Kind.WRONG and _is_slight(verdict.evidence):
+                (folder / f"{number}.py").write_text(program.source)
+                suspects += 1
+    findings = sum(verdict.kind.is_finding for verdict in verdicts)
+    undecided = sum(verdict.kind is Kind.UNDECIDED for verdict in verdicts)
+    yield Figure(
+        f"suspect alarms in {len(verdicts):,} programs",
+        str(suspects),
+        f"all alarms: {findings}; undecided: {undecided}",
+    )
+
+
+def _is_slight(evidence: Evidence | None) -> bool:
+    if not (evidence and evidence.aspect is Aspect.VALUE):
+        return False
+    actual, expected = float(evidence.actual or 0), float(evidence.expected or 0)
+    return abs(actual - expected) < GROSS * max(abs(expected), GROSS)
+
+
+def torch_recall(setting: Setting) -> Figures:
+    """In each of 1,000 generated programs, one of the first four aten calls that give a float32
+    gets a relative error of 1e-4. Eager with that error is judged as a compiler's result is."""
+    eager, rng, reached, caught = parse_spec("torch:eager"), Random(setting.seed), 0, 0
+    with Workers() as workers:
+        for program in programs(setting, PLANTED):
+            planted = TorchProgram(program.source + FAULT.format(place=rng.randrange(4)))
+            right, wrong = (workers.run(each, eager) for each in (program, planted))
+            if {right.status, wrong.status} != {Status.RAN}:
+                continue
+            ours, theirs = (Observation.decoded(o.outputs[0]).values for o in (wrong, right))
+            if all(name in ours and ours[name].same_as(theirs[name]) for name in theirs):
+                continue
+            outcome = replace(wrong, outputs=(wrong.outputs[0], right.outputs[0]))
+            caught += Trial(program, workers).judge.verdict(outcome, eager).kind is Kind.WRONG
+            reached += 1
+    yield Figure(f"caught, of {reached:,} that change an output at all", f"{caught / reached:.1%}")
