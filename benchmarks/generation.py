@@ -129,11 +129,11 @@ _DICTATING |= {"BatchNormalization", "InstanceNormalization", "ScatterElements",
 
 
 def solver(setting: Setting) -> Figures:
-    """The same seeds for ten-node graphs, with z3 and by draws alone."""
+    """The same seeds for ten-node graphs, with z3 and with random sizes alone."""
     graphs = setting.scaled(3000)
     ours, drawn = (_solved(graphs, replace(TEN_NODES, solver=on)) for on in (True, False))
     for what, result in ours.items():
-        yield Figure(what, result, f"draws alone: {drawn[what]}")
+        yield Figure(what, result, f"without z3: {drawn[what]}")
 
 
 def _solved(graphs: int, options: GraphOptions) -> dict[str, str]:

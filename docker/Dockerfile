@@ -23,7 +23,7 @@ COPY backends /opt/source/backends
 COPY graphgen /opt/source/graphgen
 COPY oracles /opt/source/oracles
 COPY tensorsmith /opt/source/tensorsmith
-RUN pip install --no-cache-dir --constraint /opt/source/constraints.txt "/opt/source[tvm,torch,cluster]" \
+RUN pip install --no-cache-dir --constraint /opt/source/constraints.txt "/opt/source[tvm,torch,triton,cluster]" \
     && useradd --create-home --uid 10001 fuzzer \
     && install --directory --owner fuzzer /results
 

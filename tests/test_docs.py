@@ -25,10 +25,11 @@ MODEL = """<ir_version: 10, opset_import: ["" : 21]> g (float[1, 1, 6] x) => (fl
 # What is added to a command that has these words, so that it ends in seconds.
 SHORTCUTS = {
     r"^fuzz": "--tests=3 --jobs=1 --seed=1",
-    r"^fuzz(?!.*--(focus|timing|ops|baseline|backend examples))": "--corpus=model.onnx",
+    r"^fuzz(?!.*--(focus|timing|format|ops|baseline|backend examples))": "--corpus=model.onnx",
     r"^fuzz.*--focus Gelu": "--corpus=examples/gelu.onnxtxt",
     r"^fuzz.*--timing": "--floor=1us --ops=Add --dtypes=float32",
     r"^fuzz.*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
+    r"^fuzz.*--format torch": "--corpus=examples/shift.py",
     r"^doctor$": "--backend=onnxruntime",
     r"^bench --backend": "--workloads=elementwise",
 }

@@ -19,7 +19,7 @@ from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
-from .messages import brief, is_refusal
+from .messages import brief, is_refusal, unwrapped, without_the_graph
 from .screen.screen import Screen
 from .settings import (
     OPTIONAL_PASSES,
@@ -213,6 +213,7 @@ class TorchDriver(Driver):
     def prepare(self, request: Request) -> None:
         if self.session:
             self.session.close()
+            self.session = None
         self.screen.switch(self.is_screened(request.settings))
         self.interpreter.switch(request.settings.level == triton.LEVEL)
         if self.device.type == "cuda":
@@ -281,5 +282,10 @@ class TorchDriver(Driver):
     def is_refusal(self, error: BaseException, request: Request) -> bool:
         return is_refusal(error) or self.interpreter.is_at_fault(error)
 
+    def cause_of(self, error: BaseException, request: Request) -> BaseException:
+        """The published ids of ONNX graphs' errors rest on the whole message."""
+        return unwrapped(error) if request.format == "torch" else error
+
     def explain(self, error: BaseException) -> str:
-        return brief(super().explain(error))
+        message = super().explain(error)
+        return brief(without_the_graph(message) if self.session else message)

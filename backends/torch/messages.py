@@ -8,6 +8,26 @@ REFUSAL_TYPES = {"Unsupported", "UserError", "FailOnRecompileLimitHit"}
 REFUSAL_WORDS = refusals(r"does not yet handle")
 CPP_ERROR = re.compile(r"C\+\+ compile error\n.*?: error: ([^\n]*)", re.DOTALL)
 ADVICE = re.compile(r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL)
+# Each of these is raised for another error, and its own first line is always the same.
+WRAPPERS = {"BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError"}
+WRAPPERS |= {"InternalTorchDynamoError", "SubgraphLoweringException"}
+FX_NODE = re.compile(r":?\s*While executing %?\w+ :.*", re.DOTALL)
+FX_FAILURE = re.compile(r"\w+ when making fake tensor call|Dynamo failed to run FX node")
+
+
+def unwrapped(error: BaseException) -> BaseException:
+    """The innermost error of a chain of wrappers."""
+    while type(error).__name__ in WRAPPERS or FX_FAILURE.match(str(error)):
+        inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+        if inner is None:
+            break
+        error = inner
+    return error
+
+
+def without_the_graph(message: str) -> str:
+    """FX adds the failing node to a message, with names and arguments that any edit changes."""
+    return FX_NODE.sub("", message)
 
 
 def is_refusal(error: BaseException) -> bool:

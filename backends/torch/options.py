@@ -3,7 +3,9 @@
 from random import Random
 
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.translation.idioms import IDIOMS
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.graph import all_nodes
 
 # At most one trait of each group, with the chance of any. Views hide patterns, so they are rare.
 GROUPS = (
@@ -18,12 +20,14 @@ GROUPS = (
     (0.2, ("containers",)),
     (0.2, ("branches",)),
     (0.3, ("loops", "breaks")),
+    (0.6, ("idioms",)),
 )
 # Between them they hold every trait.
 FIXED_SPELLINGS = (
     "literals+arange+indexing+methods+inplace+transposed+containers+loops",
     "tensors+functions+views+channels_last+closures",
     "globals+sliced+branches+breaks",
+    "idioms",
 )
 
 
@@ -43,6 +47,8 @@ def attempts(spec: Spec, case: Case) -> list[Spec]:
     is_symbolic = spec.level != "eager" and not all(dim.HasField("dim_value") for dim in dims)
     dynamic = [spec.with_default("dynamic", "true")] if is_symbolic else []
     spellings = (_usable(spelling.split("+"), spec) for spelling in FIXED_SPELLINGS)
+    if IDIOMS.keys().isdisjoint(node.op_type for node in all_nodes(case.model.graph)):
+        spellings = (traits for traits in spellings if traits != "idioms")
     return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
 
 

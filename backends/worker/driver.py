@@ -140,6 +140,10 @@ class Driver:
     def is_refusal(self, error: BaseException, request: Request) -> bool:
         return isinstance(error, NotImplementedError)
 
+    def cause_of(self, error: BaseException, request: Request) -> BaseException:
+        """The error that says what is wrong, if this one only wraps it."""
+        return error
+
     def explain(self, error: BaseException) -> str:
         return f"{type(error).__name__}: {error}".strip().removesuffix(":")
 

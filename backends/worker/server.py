@@ -164,11 +164,12 @@ class Server:
         stage = self.stage
         if isinstance(error, Refusal):
             return {"status": "refused", "stage": stage, "message": str(error)[:MAX_MESSAGE]}
-        report = {"stage": stage, "message": self.driver.explain(error)[:MAX_MESSAGE]}
+        cause = self.driver.cause_of(error, request)
+        report = {"stage": stage, "message": self.driver.explain(cause)[:MAX_MESSAGE]}
         if self.driver.is_refusal(error, request):
             return {**report, "status": "refused"}
         detail = "".join(traceback.format_exception(error))
-        return {**report, "status": "error", "detail": detail, "frames": frames_of(error)}
+        return {**report, "status": "error", "detail": detail, "frames": frames_of(cause)}
 
 
 def load_driver(path: str, name: str) -> Driver:
@@ -189,8 +190,14 @@ def frames_of(error: BaseException) -> list[str]:
         # TVM adds native frames, each named by its whole C++ signature.
         function = frame.f_code.co_name.partition("(")[0].rpartition(" ")[2]
         if not path.is_relative_to(OWN_FOLDER) and not GLUE.search(f"{path.name}:{function}"):
-            frames.append(f"{path.name}:{function}")
+            frames.append(f"{_lasting_name(path)}:{function}")
     return frames[::-1][:MAX_FRAMES]
+
+
+def _lasting_name(path: Path) -> str:
+    """A file that the compiler has generated has another name each time."""
+    is_generated = path.is_relative_to(os.environ["TMPDIR"]) and path.name != "program.py"
+    return "<generated>" if is_generated or path.name.startswith("<eval_with_key>") else path.name
 
 
 def cpu_seconds() -> float:

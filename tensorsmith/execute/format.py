@@ -66,6 +66,10 @@ class Format(ABC):
         """Why the program is invalid, if it is."""
         return None
 
+    def kind_of_value(self, name: str) -> str:
+        """What a compared value is, if other code computes it than computes the outputs."""
+        return ""
+
     def valid_operators(self, program: Any) -> set[str]:
         """Those of its operators that our own rules find rightly used."""
         return set()

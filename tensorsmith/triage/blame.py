@@ -10,6 +10,7 @@ from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect, Kind
+from tensorsmith.triage.confirmation import is_screened
 from tensorsmith.triage.dedup.signature import operators, side_effects
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.tester import Tester
@@ -64,7 +65,7 @@ def fixing_passes(result: Result, tester: Tester, only_fired: bool = False) -> t
     # An earlier pass may only have prepared the ground, so the later ones are asked first.
     fired = [name for name in reversed(result.outcome.rewrites) if name in switches]
     silent = [name for name in switches if name not in fired and name not in rules]
-    is_dear = result.outcome.compile_s > DEAR_COMPILE_S
+    is_dear = result.outcome.compile_s > DEAR_COMPILE_S or is_screened(result)
     if only_fired or (is_dear and len(silent) > 2 and not fixes(silent)):
         silent = []
     # A pass that stops the compile never gets to say that it fired.

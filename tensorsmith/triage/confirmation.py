@@ -3,6 +3,7 @@
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.test import Result
+from tensorsmith.triage.reduce.settings import same_with
 from tensorsmith.triage.tester import Tester
 
 
@@ -17,6 +18,12 @@ def is_screened(result: Result) -> bool:
 def on_stock(result: Result, tester: Tester) -> Result:
     """In a process where no kernel of the screen has run."""
     return tester.repeat(result, spec=compiler_of(result.spec).stock(result.spec), fresh=True)
+
+
+def on_the_screen(result: Result, tester: Tester) -> Result | None:
+    """A failure of the stock compiler, if its screen shows it too and so can reduce it cheaply."""
+    screened = compiler_of(result.spec).screened(result.spec)
+    return same_with(screened, result, tester) if screened != result.spec else None
 
 
 def confirmed(hit: Result, tester: Tester) -> Result:

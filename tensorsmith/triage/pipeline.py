@@ -15,7 +15,7 @@ from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.blame import Culprit, blame, cause_upstream, suspect_operator
-from tensorsmith.triage.confirmation import confirmed, is_screened, on_stock
+from tensorsmith.triage.confirmation import confirmed, is_screened, on_stock, on_the_screen
 from tensorsmith.triage.dedup.duplicates import duplicate_of, pattern_of
 from tensorsmith.triage.dedup.families import family_of
 from tensorsmith.triage.dedup.signature import ids_in_family, operators, unreduced_id
@@ -51,17 +51,19 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
     recurs = symptom(result) == symptom(hit)
     if recurs and reduce and (same := duplicate_of(result, known, tester)):
         return Triaged(same)
+    diagnosis = None
     if is_screened(hit):
         stock = confirmed(hit, tester)
-        is_faithful = recurs and reduce and symptom(stock) == symptom(hit)
-        if not (is_faithful and (diagnosis := _diagnose_on_the_screen(result, tester, by_id))):
-            return triage(stock, tester, known, reduce)
-    elif not recurs:
+        if recurs and reduce and symptom(stock) == symptom(hit):
+            diagnosis = _diagnose_on_the_screen(result, tester, by_id)
+        hit, result, recurs = stock, stock, True
+    elif recurs and reduce and (quick := on_the_screen(result, tester)):
+        diagnosis = _diagnose_on_the_screen(quick, tester, by_id)
+    if not recurs:
         diagnosis = _unreduced(hit)
-    elif reduce:
-        diagnosis = diagnose(result, tester, by_id, seeks_the_cause=True)
-    else:
+    elif not reduce:
         diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, tester), tester))
+    diagnosis = diagnosis or diagnose(result, tester, by_id, seeks_the_cause=True)
     if diagnosis.id in by_id:
         return Triaged(by_id[diagnosis.id])
     return publish(diagnosis, hit.program, tester)

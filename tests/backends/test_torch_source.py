@@ -10,8 +10,12 @@ from onnx.backend.test.case.node import collect_testcases
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.torch.translation import Untranslatable, translate
+from tensorsmith.backends.torch.translation.idioms import IDIOMS
 from tensorsmith.backends.torch.translation.rules import RULES
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.generate import generate
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.oracles.numeric.oracle import Oracle
 
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
@@ -119,3 +123,15 @@ def test_a_model_s_text_never_becomes_code(make_case):
 def test_what_torch_cannot_say_exactly_is_refused(make_case):
     with pytest.raises(Untranslatable, match="RandomUniformLike"):
         translate(make_case("(float x) => (float y) { y = RandomUniformLike(x) }").model)
+
+
+@pytest.mark.parametrize("op", IDIOMS)
+def test_an_idiom_means_what_its_operator_does(workers, op):
+    spec, used = parse_spec("torch:eager,spelling=idioms"), 0
+    options = GraphOptions(ops=(op,), nodes=1, dtypes=("float32", "int64"))
+    for case in (generate(1, index, options) for index in range(400 if op == "Resize" else 60)):
+        if translate(case.model, ["idioms"]).source != translate(case.model).source:
+            verdict = Oracle(case).judge(workers.run(case, spec))
+            assert verdict.kind in ("ok", "unsupported"), onnx.printer.to_text(case.model)
+            used += verdict.kind == "ok"
+    assert used

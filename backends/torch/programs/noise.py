@@ -88,6 +88,8 @@ class Noise:
 
     def _disturb_arithmetic(self, call: Call, accuracy: Accuracy) -> None:
         unit = max(self._roundoff(t) for t in call.results if is_inexact(t))
+        if "backward" in call.name:  # some kernels hold a constant, such as 1/6, as a float32
+            unit = max(unit, SINGLE)
         in_result = call.name in SCATTERING or accumulates(call)
         inner = unit if in_result else max(min(unit, SINGLE), self.least_roundoff)
         longest = max([1, *(size for t in (*call.operands, *call.results) for size in t.shape)])

@@ -11,6 +11,7 @@ import onnx.inliner
 import onnx.version_converter
 from onnx import numpy_helper
 
+from tensorsmith.backends.torch.translation.idioms import IDIOMS
 from tensorsmith.backends.torch.translation.node import Node, attributes_of
 from tensorsmith.backends.torch.translation.rules import RULES, helper_sources, widen
 from tensorsmith.backends.torch.translation.sizes import known_items
@@ -144,7 +145,10 @@ class Writer:
         attributes = attributes_of(proto, schema, exact)
         node = Node(op_type, inputs, outputs, attributes, self.subgraph, self.spelling)
         rule = RULES[op_type]
-        code = rule.spell(replace(node, inputs=list(map(widen, inputs))) if rule.widened else node)
+        code = IDIOMS[op_type](node) if "idioms" in self.spelling and op_type in IDIOMS else None
+        code = code or rule.spell(
+            replace(node, inputs=list(map(widen, inputs))) if rule.widened else node
+        )
         self.assign(outputs, code, is_sequence=schema.max_output > 1, narrow=rule.widened)
         node.result.items = known_items(node)
 

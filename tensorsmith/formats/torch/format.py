@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
+from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.execute.format import Format, Shapes
 from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
@@ -23,6 +24,9 @@ class TorchFormat(Format):
         if path.is_dir():
             return read_source(child(path, PROGRAM_FILE) or path / PROGRAM_FILE)
         return read_exported(path) if path.suffix.lower() == ".pt2" else read_source(path)
+
+    def kind_of_value(self, name: str) -> str:
+        return "gradient" if name.startswith(GRADIENT) else ""
 
     def pieces(
         self, program: TorchProgram, seen: set[tuple[str, ...]] | None = None

@@ -67,7 +67,9 @@ def reduced_id(result: Result, culprit: str, fixed_by: Sequence[str], ops: Seque
     core = set(ops).difference(optional) if fixed_by and len(ops) > 2 else None
     # A wrong shape also shows as wrong values, but a kernel's wrong dtype is a bug of its own.
     is_dtype = not fixed_by and evidence is not None and evidence.aspect is Aspect.DTYPE
-    return _id(result, family(culprit), *sorted(core or set(ops)), *[Aspect.DTYPE] * is_dtype)
+    kind = format_of(result.program).kind_of_value(evidence.output) if evidence else ""
+    tags = [Aspect.DTYPE] * is_dtype + [kind] * bool(kind)
+    return _id(result, family(culprit), *sorted(core or set(ops)), *tags)
 
 
 def ids_in_family(

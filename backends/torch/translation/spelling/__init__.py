@@ -1,7 +1,7 @@
 """Other ways to write the same program. Which one is used decides what inductor sees.
 
 Each spelling applies wherever it can, so that it still means the same while a graph is reduced.
-`NUMBERS` act as the program is written, and the others transform it afterwards.
+`idioms` and `NUMBERS` act as the program is written, and the others transform it afterwards.
 """
 
 import ast
@@ -27,7 +27,7 @@ TRANSFORMS: dict[str, Callable[[Forward], None]] = {
     "breaks": python.graph_break,
 }
 LAYOUTS = memory.LAYOUTS
-SPELLINGS = ("plain", *NUMBERS, *TRANSFORMS, *LAYOUTS)
+SPELLINGS = ("plain", "idioms", *NUMBERS, *TRANSFORMS, *LAYOUTS)
 
 
 def respell(source: str, values: Mapping[str, Value], spellings: Collection[str]) -> str:

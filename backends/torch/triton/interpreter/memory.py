@@ -64,6 +64,8 @@ def install() -> None:
         if value.dtype.scalar.is_bf16():
             raise Uninterpretable("atomics on bfloat16 are not interpreted")
         MEMORY.require_inside(at, mask)
+        # As shipped, it ignores the strides of an operand that was broadcast.
+        at, value, mask = (TensorHandle(x.data.copy(), x.dtype) for x in (at, value, mask))
         return update(self, kind, at, value, mask, *rest)
 
     def assert_(_: Any, condition: Any, message: str) -> None:

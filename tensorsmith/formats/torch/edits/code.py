@@ -126,10 +126,11 @@ def _without(part: ast.AST, candidate: Candidate) -> Candidate:
 
 def _without_argument(part: ast.AST, candidate: Candidate) -> Candidate:
     """One that is not the last gives way to None, so that no other changes its meaning."""
-    calls = (node for node in _nodes(candidate) if isinstance(node, ast.Call))
-    if any(call.args[-1:] == [part] for call in calls):
+    calls = [n for n in _nodes(candidate) if isinstance(n, ast.Call) and part in n.args]
+    if any(call.args[-1] is part for call in calls):
         return _without(part, candidate)
-    if not isinstance(part, ast.Name):
+    # A function of the program's own may not mind a None that its signature forbids.
+    if not isinstance(part, ast.Name) or any(isinstance(call.func, ast.Name) for call in calls):
         raise Impossible
     return replacing(part, ast.Constant(None), candidate)
 
