@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,22 @@ Send = Callable[..., Outcome]
 Spell = Callable[[np.ndarray], str]  # an array as source code
 
 
+class Native(NamedTuple):
+    """A test in the compiler's own language."""
+
+    format: str
+    source: str
+    spec: Spec
+
+
 class Compiler(ABC):
     """All that is known of one compiler. Its folder's `compiler.py` has an instance, `COMPILER`."""
 
     driver: ClassVar[type[Driver]]
     formats: ClassVar[tuple[str, ...]]
     keys: ClassVar[Mapping[str, Sequence[str]]] = {}  # its own, with their values if they are few
+    package: ClassVar[str] = ""  # on PyPI, whose releases `bisect` can install
+    tracker: ClassVar[str] = ""  # its repository on GitHub
     timeout_s: ClassVar[float] = 30.0
     start_up_s: ClassVar[float] = 3.0  # of a repro, which has no warm worker
     is_quick: ClassVar[bool] = False  # it has nothing to warm up, and a test takes a millisecond
@@ -42,12 +52,14 @@ class Compiler(ABC):
 
     random_keys: ClassVar[tuple[str, ...]] = ()  # those that `randomised` may set
     list_keys: ClassVar[tuple[str, ...]] = ()  # of these, the ones whose items can go one by one
+    everyday_keys: ClassVar[tuple[str, ...]] = ()  # and the ones that only do as users often do
     support_keys: ClassVar[tuple[str, ...]] = ()  # and the ones that change what it refuses
     fast_option: ClassVar[tuple[str, str] | None] = None  # compiles faster, and seldom hides a bug
     # If "true", tests run on a cheap stand-in for the compiler, whose failures must be confirmed.
     screen_key: ClassVar[str | None] = None
     # What to call the part that fails: by a random key that the bug needs, its level or its stage.
     components: ClassVar[Mapping[str, str]] = {}
+    nesting_words: ClassVar[str] = ""  # what it puts ahead of an error from inside a sub-graph
     # Finding ids rest on these: replacements in a message, and the wordings of one fault.
     message_noise: ClassVar[Sequence[tuple[str, str]]] = ()
     message_synonyms: ClassVar[Mapping[str, str]] = {}
@@ -67,6 +79,10 @@ class Compiler(ABC):
     ) -> dict[str, Any]:
         """What its repro's template needs."""
 
+    def as_native(self, program: Program, spec: Spec) -> Native | None:
+        """What it is really given, if that is our translation of the program."""
+        return None
+
     def repro_files(self, spec: Spec) -> dict[str, bytes]:
         """What its repro imports from beside itself, by path."""
         return {}
@@ -81,6 +97,10 @@ class Compiler(ABC):
                 hint = suggestion(key, [*self.keys, *COMMON_KEYS, "env.NAME", "option.NAME"])
                 raise BadInput(f"{spec.name} has no key {key!r}. {hint}")
             _require_choice(spec, key, self.keys[key])
+
+    def requirements_of(self, version: str) -> list[str]:
+        """What a worker needs beside that release, and its wheel does not ask for."""
+        return ["numpy"]
 
     def default_device(self, spec: Spec) -> str:
         return "cpu"
@@ -148,6 +168,16 @@ class Compiler(ABC):
     def pass_family(self, name: str) -> str:
         """One name for a pass that runs under several."""
         return name
+
+    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
+        """A name for a fault of the compiler that is known to have unlike symptoms."""
+        return ""
+
+    def unusual_setting(self, spec: Spec) -> str:
+        """A key of the SPEC that the compiler's users do not get unless they ask."""
+        keys = (key for key, _ in spec.keys if key in self.random_keys or key.startswith("option."))
+        unusual = [f"{key}={spec.get(key)}" for key in keys if key not in self.everyday_keys]
+        return next(iter(unusual), "")
 
     def given_random_keys(self, spec: Spec) -> list[str]:
         return [key for key in self.random_keys if spec.get(key)]

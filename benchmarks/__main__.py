@@ -14,6 +14,7 @@ from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
+from benchmarks.suite_repros import suite_repros
 from benchmarks.timing import timing
 from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
@@ -27,7 +28,15 @@ BENCHMARKS = {
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
         *(oracle.precision, oracle.recall, oracle.detection, timing),
-        *(reduction, findings.merging, findings.repros, large_model, real_model, deployed),
+        *(
+            reduction,
+            findings.merging,
+            findings.repros,
+            suite_repros,
+            large_model,
+            real_model,
+            deployed,
+        ),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),
         *(scaling, coordinator, gpu_sharing),
         *(endurance.memory, endurance.kills, endurance.large_campaign),

@@ -56,6 +56,11 @@ class Program(ABC):
         return {name for each in self.operations for name in (*each.inputs, *each.outputs)}
 
     @property
+    def dtypes(self) -> Collection[str]:
+        """Those that it states."""
+        return ()
+
+    @property
     def why_unrunnable(self) -> str:
         """Why no worker can be sent it, if none can."""
         return ""

@@ -13,6 +13,7 @@ from rich.text import Text
 from tensorsmith.campaign.store.reader import Campaign, Statistics
 from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.severity import Severity, severity_of
 from tensorsmith.terminal import plain_line
 from tensorsmith.wording import builds_in_words, clock, counted
 
@@ -75,9 +76,10 @@ def _joined(specs: list[str]) -> str:
 
 
 def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
-    internal = ("pattern", "cure", "check")
+    internal = ("pattern", "cure", "check", "edits", "dtypes")
     fields = {name: value for name, value in finding.to_json().items() if name not in internal}
-    return fields | {"path": str(path.resolve())}
+    severity, reason = severity_of(finding)
+    return fields | {"severity": severity, "severity_reason": reason, "path": str(path.resolve())}
 
 
 def show_finding(finding: Finding, path: Path) -> None:
@@ -87,14 +89,17 @@ def show_finding(finding: Finding, path: Path) -> None:
     say(f"{finding.verdict:<8} {finding.backend}  {finding.title}  ({facts})")
     heard = (others_in_words(finding.others), builds_in_words(finding.builds))
     family = f"the same with each of {', '.join(finding.family)}" * bool(finding.family)
-    for line in (finding.symptom, family, *heard, _short(path / "repro.py")):
+    severity = "{} severity: {}".format(*severity_of(finding))
+    note = f"note: {finding.note}" * bool(finding.note)
+    for line in (finding.symptom, family, *heard, severity, note, _short(path / "repro.py")):
         if line:
             say(_INDENT + line)
 
 
 def listing_order(f: Finding) -> tuple[object, ...]:
     is_open, is_wrong = f.state == State.OPEN, f.verdict == Kind.WRONG
-    return _heading(f), not is_open, f.compiler, not is_wrong, f.verdict, f.title
+    rank = list(Severity).index(severity_of(f)[0])
+    return _heading(f), not is_open, rank, f.compiler, not is_wrong, f.verdict, f.title
 
 
 def show_findings(

@@ -20,6 +20,8 @@ from tensorsmith.oracles.verdict import Kind
 
 DESCRIPTION, FORMAT = "finding.json", 1
 ID_LENGTH = 10  # hex digits
+# Of ids. Whatever changes one needs a new scheme, and must keep the old id in `former_ids`.
+SCHEME = 2
 
 
 class State(StrEnum):
@@ -68,6 +70,13 @@ class Finding:
     family: Annotated[tuple[str, ...], Field(alias="kin")] = ()
     # The passes whose removal fixes it.
     fixed_by: Annotated[tuple[str, ...], Field(alias="cure")] = ()
+    trigger: str = ""  # what makes it pass: "Pow's operands are swapped"
+    edits: tuple[tuple[str, str], ...] = ()  # the same, as `Trigger` holds it
+    dtypes: tuple[str, ...] = ()  # of its tensors
+    aliases: tuple[str, ...] = ()  # other ids that mean this bug, such as another symptom's
+    former_ids: tuple[str, ...] = ()  # under scheme 1; none if its own id is of that scheme
+    since: str = ""  # what `bisect` found
+    note: str = ""  # the user's
     check: Annotated[Check, Field(exclude=True)] = NUMERIC
     count: int = 1
     state: str = State.OPEN

@@ -35,6 +35,16 @@ def platform_name() -> str:
     return f"{platform.system()} {platform.release()}, {platform.machine()}"
 
 
+def system() -> dict[str, str]:
+    """As a tracker's form asks for it."""
+    version = platform.release()
+    with contextlib.suppress(OSError):
+        version = platform.freedesktop_os_release().get("PRETTY_NAME", version)
+    architecture = {"x86_64": "X64", "aarch64": "ARM64"}.get(platform.machine(), "Other / Unknown")
+    name = platform.system().replace("Darwin", "Mac")
+    return {"name": name, "version": version, "architecture": architecture}
+
+
 def hardware(build: Build) -> str:
     return "; ".join([processor(), *build.devices[1:]])
 

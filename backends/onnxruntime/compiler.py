@@ -10,12 +10,14 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.onnxruntime.driver import CUDA, OPTIMISATION_LEVELS, OrtDriver, providers
+from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import option_value
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 
 CUDA_PROVIDERS = (CUDA, "TensorrtExecutionProvider")
+WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 32 bits")
 # How it plans memory, splits work and saves a model: each key's chance and values.
 RANDOM_OPTIONS = {
     "option.enable_mem_pattern": (0.3, ("false",)),
@@ -29,9 +31,15 @@ RANDOM_OPTIONS = {
 class OnnxRuntime(OnnxCompiler):
     driver = OrtDriver
     keys = {"provider": (), "reload": ("onnx", "ort", "no"), "fallback": ("true", "false")}
+    package, tracker = "onnxruntime", "microsoft/onnxruntime"
     is_quick = True
+    everyday_keys = ("option.intra_op_num_threads",)
     random_keys = tuple(RANDOM_OPTIONS)
     components = {"reload": "saved model"}
+    nesting_words = (
+        r"Node \([^()]*\) Op \((Loop|Scan|If)\) \[\w+\] Graph attribute inferencing failed: "
+        r"|Non-zero status code returned while running (Loop|Scan|If) node\. .*? Status Message: "
+    )
     message_noise = (
         (r"Name:'[^']*'", "Name:#"),
         (r"^\[ONNXRuntimeError\].*? (\w+\.(?:cc|h))(?::\d+)? ", r"\1 "),  # kernels share code
@@ -61,6 +69,10 @@ class OnnxRuntime(OnnxCompiler):
         if device and provider and (provider in CUDA_PROVIDERS) != (spec.gpu is not None):
             raise BadInput(f"provider={provider} does not run on device={device}; give one of them")
 
+    def requirements_of(self, version: str) -> list[str]:
+        is_old = tuple(map(int, re.findall(r"\d+", version)[:2])) < (1, 19)
+        return ["numpy<2"] if is_old else []
+
     def default_device(self, spec: Spec) -> str:
         return "cuda" if spec.get("provider") in CUDA_PROVIDERS else "cpu"
 
@@ -84,6 +96,11 @@ class OnnxRuntime(OnnxCompiler):
             if random.random() < chance:
                 spec = spec.with_default(key, random.choice(values))
         return spec
+
+    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
+        """It computes float16 nodes in float32, by a step that cannot be switched off."""
+        has_halves = "float16" in program.dtypes and not fixed_by and outcome.stage != "run"
+        return "float16 is widened" if has_halves and WIDENED.search(outcome.message) else ""
 
     def pass_family(self, name: str) -> str:
         return re.sub(r"(?<=Fusion)L\d$|_CPUExecutionProvider$", "", name)

@@ -7,9 +7,11 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
+import numpy as np
+
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.cache import cache_folder
-from tensorsmith.backends.compiler import Send, Spell
+from tensorsmith.backends.compiler import Native, Send, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
@@ -19,6 +21,7 @@ from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
+from tensorsmith.backends.torch.translation.program import as_program
 from tensorsmith.backends.torch.triton import interpreter
 from tensorsmith.backends.worker.driver import Settings, suggestion
 from tensorsmith.graphgen.errors import BadInput
@@ -40,6 +43,8 @@ class Torch(OnnxCompiler):
     random_keys: ClassVar[tuple[str, ...]] = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
     random_keys += ("export", "passes", *program_options.OPTION_KEYS)
     list_keys = ("spelling", "passes")
+    everyday_keys = ("spelling", "dynamic", "grad", "export", *program_options.THREAD_KEYS)
+    package, tracker = "torch", "pytorch/pytorch"
     support_keys = ("grad",)
     components = {
         "grad": "gradient",
@@ -90,6 +95,16 @@ class Torch(OnnxCompiler):
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         return options.attempts(spec, program) if isinstance(program, Case) else [spec]
 
+    def as_native(self, program: Program, spec: Spec) -> Native | None:
+        if not isinstance(program, Case) or spec.get("grad") == "true":
+            return None
+        source = as_program(program, spec.listed("spelling"))
+        is_static = len(program.input_sets) > 1  # with one call, torch's default is the same
+        plain = spec.with_key("spelling", None).with_default(
+            "dynamic", "false" if is_static else None
+        )
+        return Native("torch", source, plain) if source else None
+
     def repro_files(self, spec: Spec) -> dict[str, bytes]:
         folder = Path(interpreter.__file__).parent
         files = sorted(folder.glob("*.py")) if spec.level in self.simulated_levels else []
@@ -101,6 +116,7 @@ class Torch(OnnxCompiler):
         values: dict[str, Any] = {
             "arguments": settings.compile_arguments(spec.settings, program.format),
             "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
+            "vector_bits": vector_bits() if "vectorization" in fixed_by else 0,
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),
         }
         if not isinstance(program, Case):
@@ -116,6 +132,12 @@ class Torch(OnnxCompiler):
             "gradients": excerpt("torch/gradients.py").functions if compares else "",
             "roundoff": settings.coarsest_roundoff(spec.settings, translation.source, dtypes),
         }
+
+
+def vector_bits() -> int:
+    """The width that inductor picks on this processor; 0 if it is no x86."""
+    features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
+    return 512 if features.get("AVX512_SKX") else 256 if features.get("AVX2") else 0
 
 
 COMPILER = Torch()

@@ -5,13 +5,14 @@ import re
 from ..worker.driver import refusals
 
 REFUSAL_TYPES = {"Unsupported", "UserError", "FailOnRecompileLimitHit"}
-REFUSAL_WORDS = refusals(r"does not yet handle")
+REFUSAL_WORDS = refusals(r"does not yet handle", r"this is banned")
 CPP_ERROR = re.compile(r"C\+\+ compile error\n.*?: error: ([^\n]*)", re.DOTALL)
 ADVICE = re.compile(r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL)
 # Each of these is raised for another error, and its own first line is always the same.
 WRAPPERS = {"BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError"}
 WRAPPERS |= {"InternalTorchDynamoError", "SubgraphLoweringException"}
 FX_NODE = re.compile(r":?\s*While executing %?\w+ :.*", re.DOTALL)
+FAKE_TENSOR = re.compile(r"FakeTensor\(\.\.\., .*")
 FX_FAILURE = re.compile(r"\w+ when making fake tensor call|Dynamo failed to run FX node")
 
 
@@ -27,7 +28,7 @@ def unwrapped(error: BaseException) -> BaseException:
 
 def without_the_graph(message: str) -> str:
     """FX adds the failing node to a message, with names and arguments that any edit changes."""
-    return FX_NODE.sub("", message)
+    return FAKE_TENSOR.sub("a fake tensor", FX_NODE.sub("", message))
 
 
 def is_refusal(error: BaseException) -> bool:

@@ -47,6 +47,7 @@ OPTION_KEYS = tuple(
         for name in table
     )
 )
+THREAD_KEYS = tuple(f"option.{name}" for name in OPTIONS[0])
 PASSES_APPLY = re.compile(r"\b(split|chunk|unbind|cat|stack|einsum)\(|(F\.l\w+\().*\2", re.DOTALL)
 NOT_EXPORTED = re.compile(r"requires_grad_\(\)|earlier_calls|torch\._dynamo|freezing|nn\.Buffer")
 # These two take as long as twenty other tests.

@@ -8,7 +8,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
-from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.tvm import passes
 from tensorsmith.backends.tvm.driver import TvmDriver
@@ -32,6 +32,8 @@ class Tvm(OnnxCompiler):
     warm_up_keys = ("arch",)
     thread_variables = ("TVM_NUM_THREADS",)
     random_keys = ("schedule", "passes", "llvm", "asserts")
+    everyday_keys = ("llvm", "asserts")
+    package, tracker = "apache-tvm", "apache/tvm"
     list_keys = ("passes", "schedule")
     fast_option = ("llvm", "0")
     components = {
@@ -46,6 +48,9 @@ class Tvm(OnnxCompiler):
         (r"(?<=\bbuffer )\w+(?= is used)|<root>\S*", BLANK),  # a place in one kernel's TIR
         (r"(Check failed: \(.*?\) is false).*", r"\1"),  # what follows describes one graph
     )
+
+    def requirements_of(self, version: str) -> list[str]:
+        return ["onnx"]
 
     def is_random(self, spec: Spec) -> bool:
         return spec.level == "random"
@@ -74,6 +79,11 @@ class Tvm(OnnxCompiler):
 
     def with_run_time_checks(self, spec: Spec) -> Spec:
         return spec.with_key("asserts", None) if spec.get("asserts") == "on-failure" else spec
+
+    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
+        """The pass changes no arithmetic, so every wrong result comes from its alias analysis."""
+        is_wrong = outcome.status is Status.RAN and "DataflowUseInplaceCalls" in fixed_by
+        return "a live tensor is overwritten" if is_wrong else ""
 
     def is_valid(self, spec: Spec) -> bool:
         """TVM fuses only what has been legalised and annotated."""

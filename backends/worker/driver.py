@@ -10,6 +10,8 @@ from typing import Any, ClassVar
 
 from .wire import Tensor
 
+CAUSED_BY = "\nCaused by "  # in a message, between an error and the one that it was raised from
+
 
 class Refusal(Exception):
     """The test cannot be run here, and that is no fault of the compiler."""

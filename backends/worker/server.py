@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from . import clock, forking, memory, wire
-from .driver import Driver, Executable, Refusal, Request, Settings, Unusable
+from .driver import CAUSED_BY, Driver, Executable, Refusal, Request, Settings, Unusable
 from .locks import WAITING, Lock
 from .wire import Message, Tensor
 
@@ -165,7 +165,9 @@ class Server:
         if isinstance(error, Refusal):
             return {"status": "refused", "stage": stage, "message": str(error)[:MAX_MESSAGE]}
         cause = self.driver.cause_of(error, request)
-        report = {"stage": stage, "message": self.driver.explain(cause)[:MAX_MESSAGE]}
+        chain = [cause, *_innermost_cause(error)] if cause is error else [cause]
+        message = CAUSED_BY.join(self.driver.explain(each)[:MAX_MESSAGE] for each in chain)
+        report = {"stage": stage, "message": message}
         if self.driver.is_refusal(error, request):
             return {**report, "status": "refused"}
         detail = "".join(traceback.format_exception(error))
@@ -180,6 +182,13 @@ def load_driver(path: str, name: str) -> Driver:
     except ModuleNotFoundError as error:
         problem = f"{name} is not installed" if error.name == name else str(error)
         raise Unusable(f"{problem}. {driver.INSTALL}") from error
+
+
+def _innermost_cause(error: BaseException) -> list[BaseException]:
+    chain = [error]
+    while (cause := chain[-1].__cause__) and cause not in chain:
+        chain.append(cause)
+    return chain[1:][-1:]
 
 
 def frames_of(error: BaseException) -> list[str]:

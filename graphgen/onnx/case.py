@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 from onnx.numpy_helper import from_array, to_array
 
+from tensorsmith.graphgen.onnx.dtypes import from_code
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 from tensorsmith.graphgen.onnx.title import graph_in_words
 from tensorsmith.graphgen.program import Operation, Program
@@ -66,6 +67,13 @@ class Case(Program):
     def names(self) -> set[str]:
         nodes = all_nodes(self.model.graph)
         return {name for node in nodes for name in (*node.input, *node.output, node.name)}
+
+    @property
+    def dtypes(self) -> set[str]:
+        graph = self.model.graph
+        codes = {value.type.tensor_type.elem_type for value in (*graph.input, *graph.output)}
+        codes.update(tensor.data_type for tensor in graph.initializer)
+        return {from_code(code).name for code in codes if code}
 
     @property
     def why_unrunnable(self) -> str:

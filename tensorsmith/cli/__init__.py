@@ -40,7 +40,7 @@ def tensorsmith(
 
 for command in (
     *(graphs.doctor, graphs.ops, graphs.generate),
-    *(models.check, models.reduce, models.bench),
+    *(models.check, models.reduce, models.bisect, models.bench),
     *(campaigns.fuzz, campaigns.status, campaigns.findings, campaigns.report, campaigns.merge),
 ):
     app.command()(command)

@@ -147,6 +147,10 @@ def findings(
     fixed: Annotated[Ids, Option(metavar="ID", help="Mark it fixed, until it is hit.")] = None,
     ignore: Annotated[Ids, Option(metavar="ID", help="Mark it ignored.")] = None,
     reopen: Annotated[Ids, Option(metavar="ID", help="Mark it open.")] = None,
+    note: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="ID TEXT", help="Keep a remark or a link with it; '' removes that."),
+    ] = None,
     save_known: Annotated[
         Path | None, Option(metavar="FILE", help="Add all that are not fixed to a known-bugs file.")
     ] = None,
@@ -166,7 +170,7 @@ def findings(
     from tensorsmith.commands.findings import run
 
     marks = {"fixed": fixed or [], "ignored": ignore or [], "open": reopen or []}
-    return run(folder, show, marks, save_known, everything, new, json)
+    return run(folder, show, marks, note, save_known, everything, new, json)
 
 
 def report(

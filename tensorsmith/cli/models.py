@@ -96,6 +96,39 @@ def reduce(
     )
 
 
+def bisect(
+    case: Annotated[Path, Argument(metavar="CASE", help="A model, or a finding's folder.")],
+    backend: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="One for each build, from old to new.")
+    ] = None,
+    releases: Annotated[
+        bool, Option("--releases", help="Install the compiler's releases into the cache, with pip.")
+    ] = False,
+    inputs: flags.Inputs = None,
+    shape: flags.Shapes = None,
+    expected: flags.Expected = None,
+    reference: flags.Reference = None,
+    rtol: flags.Rtol = None,
+    atol: flags.Atol = None,
+    timeout: flags.Timeout = None,
+    memory: flags.Memory = None,
+    json: flags.Json = False,
+) -> int:
+    """Find the first build that has a bug, and the first that has its fix.
+
+    \b
+      tensorsmith bisect out/bug --releases
+      tensorsmith bisect model.onnx --backend tvm,python=old/bin/python --backend tvm
+    """
+    from tensorsmith.backends.runner.workers import Workers
+    from tensorsmith.commands.bisect import BisectCommand
+    from tensorsmith.execute.standard import Standard
+
+    workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
+    command = BisectCommand(case, inputs, shape or (), standard, workers)
+    return command.run(backend or (), releases, json)
+
+
 def bench(
     backend: flags.Backends,
     cases: Annotated[

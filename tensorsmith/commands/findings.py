@@ -16,6 +16,7 @@ def run(
     folder: Path,
     show: str | None,
     marks: Mapping[str, Sequence[str]],
+    note: tuple[str, str] | None,
     known_file: Path | None,
     everything: bool,
     only_new: bool,
@@ -24,6 +25,11 @@ def run(
     with Campaign(folder) as campaign:
         campaign.restore_folders()
         marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
+        if note:
+            with campaign.db:
+                campaign.set_note(campaign.find(note[0]), note[1].strip())
+            if show is None:
+                _show(campaign, note[0], as_json, in_full=False)
         for finding, state in marked:
             campaign.mark(finding, state)
             if as_json:
@@ -37,17 +43,18 @@ def run(
             display.say(f"added {added} to {known_file}", stderr=as_json)
         if show is not None:
             _show(campaign, show, as_json)
-        elif not marked and not known_file:
+        elif not (marked or known_file or note):
             display.show_findings(campaign, as_json, everything, only_new)
             display.say(display.totals(campaign.status()), stderr=as_json)
     return 0
 
 
-def _show(campaign: Campaign, prefix: str, as_json: bool) -> None:
+def _show(campaign: Campaign, prefix: str, as_json: bool, in_full: bool = True) -> None:
     finding = campaign.find(prefix)
     path = campaign.path_of(finding)
     if as_json:
         display.emit(display.finding_fields(finding, path))
     else:
         display.show_finding(finding, path)
-        display.say("", *read_text(path / "issue.md").expandtabs().split("\n"))
+        if in_full:
+            display.say("", *read_text(path / "issue.md").expandtabs().split("\n"))

@@ -46,6 +46,10 @@ class Format(ABC):
         """Whether a file that nobody named, among others in a folder, is one of its programs."""
         return file.suffix.lower() in self.suffixes
 
+    def from_source(self, source: str) -> Program:
+        """For a format whose programs are text."""
+        raise NotImplementedError
+
     def read_invalid(self, path: Path) -> Program:
         """A program that is invalid on purpose, as it stands."""
         raise BadInput(f"{path}: --invalid is not for {self.program.format} programs")

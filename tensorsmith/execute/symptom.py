@@ -8,6 +8,7 @@ from typing import Any
 from tensorsmith.backends.compiler import BLANK, Compiler
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.worker.driver import CAUSED_BY
 from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect, Kind
@@ -58,9 +59,18 @@ def symptom(result: Result) -> tuple[str, ...]:
 
 
 def gist(message: str) -> str:
-    """Its first line, with the next if the first only announces it."""
-    first, second, *_ = [*filter(str.strip, message.splitlines()), "", ""]
-    return " ".join((f"{first} {second}" if first.rstrip().endswith(":") else first).split())
+    """Its cause: the first line that is no mere announcement, after the last one that is.
+
+    The innermost of a chain of errors follows, if there is one.
+    """
+    first, *causes = message.split(CAUSED_BY)
+    lines = [line for line in first.splitlines() if line.strip()] or [""]
+    at = next(
+        (n for n, line in enumerate(lines) if not line.rstrip().endswith(":")), len(lines) - 1
+    )
+    words = " ".join(" ".join(lines[max(at - 1, 0) : at + 1]).split())
+    cause = gist(causes[-1]) if causes else ""
+    return words if cause.partition(": ")[2] in words else f"{words}; caused by {cause}"
 
 
 def error_in_words(outcome: Outcome) -> str:

@@ -20,6 +20,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.timing import in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
+from tensorsmith.severity import Severity, severity_of
 from tensorsmith.wording import builds_in_words, clock
 
 LONGEST_REPRO = 1 << 18  # bytes
@@ -32,6 +33,12 @@ class Card:
     drawing: object
     repro: str
     is_new: bool
+    severity: Severity
+    reason: str
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self.severity)
 
 
 def page(campaign: Campaign) -> str:
@@ -74,7 +81,7 @@ def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
         drawing = format_at(folder).drawing(folder, finding.evidence.get("output", ""))
     with suppress(BadInput):
         repro = read_text(folder / "repro.py", LONGEST_REPRO)
-    return Card(finding, drawing, repro, is_new)
+    return Card(finding, drawing, repro, is_new, *severity_of(finding))
 
 
 def _plots(status: Statistics, reach: Reach) -> dict[str, Markup]:

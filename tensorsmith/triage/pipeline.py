@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
@@ -16,9 +15,11 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.blame import Culprit, blame, cause_upstream, suspect_operator
 from tensorsmith.triage.confirmation import confirmed, is_screened, on_stock, on_the_screen
-from tensorsmith.triage.dedup.duplicates import duplicate_of, pattern_of
+from tensorsmith.triage.dedup.duplicates import duplicate_of, has_id_and_trigger, pattern_of
 from tensorsmith.triage.dedup.families import family_of
-from tensorsmith.triage.dedup.signature import ids_in_family, operators, unreduced_id
+from tensorsmith.triage.dedup.identity import Identity, identity_of, unreduced_identity
+from tensorsmith.triage.dedup.signature import operators
+from tensorsmith.triage.native import in_its_own_language
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
 from tensorsmith.triage.reduce.settings import (
@@ -30,6 +31,7 @@ from tensorsmith.triage.reduce.settings import (
 )
 from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.triage.tester import Budget, Tester
+from tensorsmith.triage.trigger import NO_TRIGGER, Trigger, trigger_of
 
 BLAME_SECONDS = 60.0  # on top of the reducer's budget, which may be spent by then
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
@@ -37,16 +39,16 @@ SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
 
 @dataclass(frozen=True)
 class Diagnosis:
-    id: str
+    identity: Identity
     result: Result  # of the smallest case, at its lowest failing level
     culprit: Culprit
     marks: tuple[Mark, ...] = ()
     family: tuple[str, ...] = ()
+    trigger: Trigger = NO_TRIGGER
 
 
 def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool = True) -> Triaged:
     """For a campaign, where most hits are duplicates and must cost little."""
-    by_id = {finding.id: finding for finding in known}
     result = tester.repeat(hit)
     recurs = symptom(result) == symptom(hit)
     if recurs and reduce and (same := duplicate_of(result, known, tester)):
@@ -55,33 +57,43 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
     if is_screened(hit):
         stock = confirmed(hit, tester)
         if recurs and reduce and symptom(stock) == symptom(hit):
-            diagnosis = _diagnose_on_the_screen(result, tester, by_id)
+            diagnosis = _diagnose_on_the_screen(result, tester, known)
         hit, result, recurs = stock, stock, True
     elif recurs and reduce and (quick := on_the_screen(result, tester)):
-        diagnosis = _diagnose_on_the_screen(quick, tester, by_id)
+        diagnosis = _diagnose_on_the_screen(quick, tester, known)
     if not recurs:
         diagnosis = _unreduced(hit)
     elif not reduce:
         diagnosis = _unreduced(with_fewer_keys(lowest_failing(result, tester), tester))
-    diagnosis = diagnosis or diagnose(result, tester, by_id, seeks_the_cause=True)
-    if diagnosis.id in by_id:
-        return Triaged(by_id[diagnosis.id])
+    diagnosis = diagnosis or diagnose(result, tester, known, seeks_the_cause=True)
+    if same := diagnosis.identity.among(known):
+        return Triaged(_also_known_as(same, diagnosis.identity))
     return publish(diagnosis, hit.program, tester)
 
 
+def _also_known_as(finding: Finding, identity: Identity) -> Finding:
+    """So that the next hit with this symptom is recognised at once."""
+    if not finding.former_ids:
+        return finding
+    aliases = dict.fromkeys([*finding.aliases, *identity.own])
+    former = dict.fromkeys([*finding.former_ids, *identity.former])
+    aliases.pop(finding.id, None)
+    return replace(finding, aliases=tuple(aliases), former_ids=tuple(former))
+
+
 def _diagnose_on_the_screen(
-    result: Result, tester: Tester, known_ids: Collection[str]
+    result: Result, tester: Tester, known: Collection[Finding]
 ) -> Diagnosis | None:
     """None unless the stock compiler fails on the reduced program in the same way."""
-    diagnosis = diagnose(result, tester, known_ids, seeks_the_cause=True)
-    if diagnosis.id in known_ids:
+    diagnosis = diagnose(result, tester, known, seeks_the_cause=True)
+    if diagnosis.identity.among(known):
         return diagnosis
     stock = on_stock(diagnosis.result, tester)
     return replace(diagnosis, result=stock) if symptom(stock) == symptom(diagnosis.result) else None
 
 
 def diagnose(
-    result: Result, tester: Tester, known_ids: Collection[str] = (), seeks_the_cause: bool = False
+    result: Result, tester: Tester, known: Collection[Finding] = (), seeks_the_cause: bool = False
 ) -> Diagnosis:
     """Reduce and blame. With `seeks_the_cause`, an error gives way to a failure upstream of it."""
     result = cheapest(result, tester)
@@ -100,18 +112,27 @@ def diagnose(
     tester.budget.spent += blame_tester.budget.spent
     if not reducer.is_minimal:
         return replace(_unreduced(smallest), culprit=culprit)
-    ops = operators(smallest.program)
-    ids_of = partial(ids_in_family, smallest, culprit.name, culprit.fixed_by, ops)
-    (id_,) = ids_of(())
-    if id_ in known_ids or smallest.outcome.status is Status.HANG:  # each try would take seconds
-        return Diagnosis(id_, smallest, culprit)
-    if seeks_the_cause and (cause := cause_upstream(smallest, culprit.fixed_by, tester)):
-        return diagnose(cause, tester, known_ids, seeks_the_cause)
-    same_bug.pin(with_fast_option(smallest, tester), culprit.fixed_by)
+    fixed_by = culprit.fixed_by
+    plain = identity_of(smallest, culprit.name, fixed_by, (), NO_TRIGGER)
+    alike = (f for f in known if has_id_and_trigger(f, plain.former, smallest, tester))
+    if same := next(alike, None):
+        return Diagnosis(Identity([same.id]), smallest, culprit)
+    if smallest.outcome.status is Status.HANG:  # each try would take seconds
+        return Diagnosis(plain, smallest, culprit)
+    if seeks_the_cause and (cause := cause_upstream(smallest, fixed_by, tester)):
+        return diagnose(cause, tester, known, seeks_the_cause)
+    same_bug.pin(with_fast_option(smallest, tester), fixed_by)
     reducer.polish()
-    ids = ids_of(family := family_of(same_bug.best, same_bug, bool(culprit.fixed_by), tester))
+    family = family_of(same_bug.best, same_bug, bool(fixed_by), tester)
+    trigger_tester = replace(tester, budget=Budget(BLAME_SECONDS), baseline=None)
+    trigger = trigger_of(same_bug.best, fixed_by, trigger_tester)
+    tester.budget.spent += trigger_tester.budget.spent
+    reducer.tidy()  # last, since an operator's family and its attributes differ by opset
+    identity = identity_of(smallest, culprit.name, fixed_by, family, trigger)
+    if symptom(result) != symptom(smallest):  # the error came from inside a loop or a branch
+        identity = identity.with_message_of(result)
     smallest = same_with(smallest.spec, same_bug.best, tester) or same_bug.best
-    return Diagnosis(max(ids, key=known_ids.__contains__), smallest, culprit, family=family)
+    return Diagnosis(identity, smallest, culprit, family=family, trigger=trigger)
 
 
 def publish(
@@ -139,6 +160,8 @@ def publish(
         # A failure that does not recur cannot clear the baseline.
         is_old = (tester.baseline and Mark.FLAKY in marks) or has_it(result, tester.baseline, trial)
     result = opinions.with_precision_hint(trial, result)
+    is_final = not (in_a_hurry or marks or tester.budget.is_spent)
+    native = in_its_own_language(result, tester) if is_final else None
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
@@ -148,11 +171,11 @@ def publish(
         Mark.INVALID_GRAPH: not result.check.needs_a_valid_program,
     }
     finding = Finding(
-        id=diagnosis.id,
+        id=diagnosis.identity.own[0],
         compiler=result.spec.compiler,
         backend=str(result.spec),
         verdict=result.verdict.kind,
-        title=result.check.title(_title(diagnosis)),
+        title=result.check.title(_title(diagnosis, native)),
         culprit=diagnosis.culprit.name,
         nodes=result.program.node_count,
         symptom=symptom_in_words(result),
@@ -163,21 +186,36 @@ def publish(
         pattern=pattern_of(result.program),
         family=diagnosis.family,
         fixed_by=diagnosis.culprit.fixed_by,
+        trigger=str(diagnosis.trigger),
+        edits=diagnosis.trigger.edits,
+        dtypes=tuple(sorted(result.program.dtypes)),
+        aliases=diagnosis.identity.aliases,
+        former_ids=tuple(diagnosis.identity.former),
         check=result.check,
         state=State.by_baseline(is_old),
     )
-    return Triaged(finding, finding_files(finding, result, trial, original))
+    return Triaged(finding, finding_files(finding, result, trial, original, native))
 
 
 def _unreduced(result: Result) -> Diagnosis:
     operator = result.check.culprit or suspect_operator(result)
-    return Diagnosis(unreduced_id(result, operator), result, Culprit(operator), (Mark.UNREDUCED,))
+    return Diagnosis(
+        unreduced_identity(result, operator), result, Culprit(operator), (Mark.UNREDUCED,)
+    )
 
 
-def _title(diagnosis: Diagnosis) -> str:
+def _title(diagnosis: Diagnosis, native: Result | None) -> str:
     program, culprit = diagnosis.result.program, diagnosis.culprit.name
+    if native:  # its maintainers know their own operators
+        return f"{culprit.partition(': ')[0]}: {native.program.in_words()}"
     hangs = diagnosis.result.outcome.status is Status.HANG  # only its nodes were reduced
     graph = program.in_words(is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
+    # The title of a few nodes lists their attributes already.
+    if any(
+        words.rpartition(" ")[2] not in re.findall(r"\w+", graph)
+        for _, words in diagnosis.trigger.edits
+    ):
+        graph += f", unless {diagnosis.trigger}"
     if report := SANITIZER.search(diagnosis.result.outcome.message):
         return f"{report[0]}: {graph}"
     part, _, operator = culprit.rpartition(": ")

@@ -300,5 +300,5 @@ def test_an_operator_s_wrong_dtype_is_another_bug_than_its_wrong_value(
     for name, x in [("float", X), ("float16", X.astype(np.float16))]:
         case = make_case(f"g ({name}[2, 3] x) => ({name}[2, 3] y) {{ y = Neg(x) }}", x=x)
         hit = Trial(case, workers).test(parse_spec(str(tmp_path / "two.py")))
-        ids.add(diagnose(hit, Tester(workers, (), Budget())).id)
+        ids.add(diagnose(hit, Tester(workers, (), Budget())).identity.own[0])
     assert len(ids) == 2

@@ -19,6 +19,7 @@ from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.timing.selection import COMPILE_BAR, performance_checks
 from tensorsmith.triage.blame import Culprit
+from tensorsmith.triage.dedup.identity import Identity
 from tensorsmith.triage.pipeline import Diagnosis, publish
 from tensorsmith.triage.reduce.settings import lowest_failing
 from tensorsmith.triage.tester import Budget, Tester
@@ -145,7 +146,7 @@ def test_each_kind_of_performance_check_has_a_repro(
     )
     result = Trial(case, workers).test(spec, check_of(spec))
     assert result.verdict.kind is Kind.SLOW
-    diagnosis = Diagnosis("0" * 10, result, Culprit("dawdle"))
+    diagnosis = Diagnosis(Identity(["0" * 10]), result, Culprit("dawdle"))
     write_files(
         tmp_path, publish(diagnosis, case, Tester(workers, (), Budget()), in_a_hurry=True).files
     )

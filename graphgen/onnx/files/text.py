@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -13,6 +15,13 @@ from tensorsmith.graphgen.onnx.dtypes import is_float
 
 LONGEST_MODEL = 1 << 20  # bytes; past these, text helps nobody
 MOST_ELEMENTS = 1 << 16
+BRIEFER = (
+    (r"\A<\n\s*(.*?),\n\s*(.*)\n>", r"<\1, \2>"),
+    (r"(?<=\w): (?:ints|int|string) = (?!\[\])", " = "),
+    (r" =  \{", " = {"),
+    (r"(?<=\)) \n   <(.*)>\n\{", r"\n   <\1> {"),
+    (r"(?m)^(   [\w, ]+ = \w+) (?=[<(])", r"\1"),
+)
 
 
 def text_files(case: Case) -> dict[str, bytes]:
@@ -47,13 +56,16 @@ def _number(element: np.generic) -> object:
 
 
 def model_as_text(model: onnx.ModelProto) -> str | None:
-    """In ONNX's text syntax, if that says just what the model does."""
-    try:
-        text = onnx.printer.to_text(model).strip()
-        is_faithful = _canonical(onnx.parser.parse_model(text)) == _canonical(model)
-    except Exception:  # C++ exceptions arrive under many types
-        return None
-    return text if is_faithful and "\r" not in text and "\N{NO-BREAK SPACE}" not in text else None
+    """In ONNX's text syntax, if that says just what the model does; and briefly, if that does."""
+    with suppress(Exception):  # C++ exceptions arrive under many types
+        full = brief = onnx.printer.to_text(model).strip()
+        for pattern, replacement in BRIEFER:
+            brief = re.sub(pattern, replacement, brief)
+        for text in (brief, full) if "\r" not in full and "\N{NO-BREAK SPACE}" not in full else ():
+            with suppress(Exception):
+                if _canonical(onnx.parser.parse_model(text)) == _canonical(model):
+                    return text
+    return None
 
 
 def _canonical(model: onnx.ModelProto) -> bytes:

@@ -175,6 +175,7 @@ class Coordinator:
             if done is None:
                 store.discard(task.work)
                 return
+            done = store.recognised(done)
             if origin := store.settle(task.work, done.finding, done.files):
                 stream.guide.pay(origin, FINDING_WORTH, 0)
             store.seen_in(stream.target.build, [done.finding.id])

@@ -11,6 +11,7 @@ from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.errors import BadInput
 
+JOINT = "; "  # between the notes that two campaigns have on one finding
 # Each table's columns, and what happens to a row that is there already.
 UNIONS = {
     "runs": (4, "(id) DO UPDATE SET seconds = max(seconds, excluded.seconds)"),
@@ -42,6 +43,11 @@ class Merger(Writer):
                 elif ours.state == State.FIXED and finding.is_open and hits[ours.id] > ours.count:
                     query = "UPDATE findings SET state = ?, news_of = ? WHERE id = ?"
                     self.db.execute(query, (State.OPEN, self.run, ours.id))
+                notes = [
+                    note for f in filter(None, [ours, finding]) for note in f.note.split(JOINT)
+                ]
+                if finding.note:
+                    self.set_note(finding, JOINT.join(dict.fromkeys(filter(None, notes))))
             self._copy_hits(source)
             self._join_feedback(source)
             self.db.execute("REPLACE INTO runs VALUES (?, NULL, 0, NULL)", (self.run,))

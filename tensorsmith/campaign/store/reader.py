@@ -167,7 +167,7 @@ class Campaign:
     def files_of(self, finding: Finding) -> Files:
         """Its folder, with whatever is missing taken from the database. Format 1 has no copy."""
         folder, files = self.path_of(finding), {}
-        if self._one("SELECT 1 FROM sqlite_master WHERE name = 'files'"):
+        if self._has("files"):
             rows = self.db.execute("SELECT name, data FROM files WHERE finding = ?", (finding.id,))
             files = {name: zlib.decompress(data) for name, data in rows}
         if any(not (folder / name).resolve().is_relative_to(folder.resolve()) for name in files):
@@ -201,11 +201,11 @@ class Campaign:
 
     def _discoveries(self) -> list[Discovery]:
         rows = self.db.execute("SELECT id, state, details, run, seconds FROM findings").fetchall()
-        hits, starts = self.hit_counts(), self._starts()
-        found = [
-            Discovery(starts[run] + at, replace(_parsed(details), count=hits[id_], state=state))
-            for id_, state, details, run, at in rows
-        ]
+        hits, starts, found = self.hit_counts(), self._starts(), []
+        notes = dict(self.db.execute("SELECT * FROM notes")) if self._has("notes") else {}
+        for id_, state, details, run, at in rows:
+            changing = {"count": hits[id_], "state": state, "note": notes.get(id_, "")}
+            found.append(Discovery(starts[run] + at, replace(_parsed(details), **changing)))
         return sorted(found, key=lambda discovery: discovery.seconds)
 
     def news(self) -> set[str]:
@@ -215,7 +215,10 @@ class Campaign:
         return {id_ for (id_,) in rows}
 
     def find(self, prefix: str) -> Finding:
-        matches = [f for f in self.read_findings() if prefix and f.id.startswith(prefix.lower())]
+        findings, start = self.read_findings() if prefix else [], prefix.lower()
+        matches = [f for f in findings if f.id.startswith(start)] or [
+            f for f in findings if any(id_.startswith(start) for id_ in (*f.aliases, *f.former_ids))
+        ]
         if len(matches) != 1:
             how_many = "several findings" if matches else "no finding"
             raise BadInput(f"{self.folder} has {how_many} whose id starts with {prefix!r}")
@@ -224,6 +227,11 @@ class Campaign:
     def mark(self, finding: Finding, state: State) -> None:
         with self.db:
             self.db.execute("UPDATE findings SET state = ? WHERE id = ?", (state, finding.id))
+
+    def set_note(self, finding: Finding, note: str) -> None:
+        """The caller commits. An earlier release does not mind the table."""
+        self.db.execute("CREATE TABLE IF NOT EXISTS notes (finding TEXT PRIMARY KEY, note TEXT)")
+        self.db.execute("REPLACE INTO notes VALUES (?, ?)", (finding.id, note))
 
     def status(self) -> Statistics:
         discoveries = [each for each in self._discoveries() if not each.finding.is_apart]
@@ -290,6 +298,9 @@ class Campaign:
         for name, detail, value in self.db.execute(query, (kind,)):
             counts.setdefault(name, Counter())[detail] = value
         return counts
+
+    def _has(self, table: str) -> bool:
+        return bool(self._one("SELECT 1 FROM sqlite_master WHERE name = ?", table))
 
     def _one(self, query: str, *values: object) -> Any:
         return (self.db.execute(f"{query} LIMIT 1", values).fetchone() or [None])[0]

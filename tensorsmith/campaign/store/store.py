@@ -18,9 +18,11 @@ from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.execute.serialisation import dump_result, load_result
 from tensorsmith.feedback.guide import Guide
 from tensorsmith.feedback.messages import Origin
-from tensorsmith.finding import Finding, State
+from tensorsmith.finding import Finding, State, Triaged
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup.identity import Identity
+from tensorsmith.triage.dedup.known import is_listed
 
 FAULT_LOG = "faults.log"
 FAULT_LOG_BYTES = 1 << 20
@@ -111,6 +113,14 @@ class Store(Writer):
                 query = "SELECT test, model, input_sets FROM hits WHERE number = ?"
                 yield Hit(number, load_result(*self.db.execute(query, (number,)).fetchone()), build)
 
+    def recognised(self, triaged: Triaged) -> Triaged:
+        """Another job may have filed the same bug meanwhile, by another of its symptoms."""
+        new = triaged.finding
+        if new.id in self.findings:
+            return triaged
+        same = Identity([new.id], new.aliases, new.former_ids).among(self.known(State.UNTESTABLE))
+        return Triaged(same) if same else triaged
+
     def settle(self, hit: int, finding: Finding, files: Files | None = None) -> Origin | None:
         """The hit is this finding. If that is a new bug, gives where the hit's graph came from."""
         origin = None
@@ -124,6 +134,8 @@ class Store(Writer):
                     self._pending[Count.YIELD, origin.strategy, "findings"] += 1
             elif files:
                 self._renew(finding, files)
+            else:
+                self._add_aliases(finding)
             self._count(finding.id)
             self.db.execute("DELETE FROM hits WHERE number = ?", (hit,))
         return origin
@@ -172,10 +184,8 @@ class Store(Writer):
         for id_ in ids:
             finding = self.findings[id_]
             if (builds := finding.builds_with(build)) != finding.builds:
-                self.findings[id_] = finding = replace(finding, builds=builds)
                 with self.db:
-                    row = (json.dumps(finding.to_json()), id_)
-                    self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+                    self._update(replace(finding, builds=builds))
 
     def charge(self, usage: Usage) -> None:
         self._pending[Count.CPU, "compiler", ""] += usage.compiler_s
@@ -211,13 +221,23 @@ class Store(Writer):
             self.keep_folder(finding, files)
             self._lost.discard(old.id)
             state = self._state_of(finding) if is_better else old.state
-            self.findings[old.id] = replace(finding, count=old.count, state=state)
-            row = (json.dumps(finding.to_json()), old.id)
-            self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+            self._update(replace(finding, count=old.count, state=state))
             self._reopen(old.id, *[State.UNTESTABLE] * is_better)
 
+    def _add_aliases(self, finding: Finding) -> None:
+        old = self.findings[finding.id]
+        aliases = tuple(dict.fromkeys([*old.aliases, *finding.aliases]))
+        former = tuple(dict.fromkeys([*old.former_ids, *finding.former_ids]))
+        if (new := replace(old, aliases=aliases, former_ids=former)) != old:
+            self._update(new)
+
+    def _update(self, finding: Finding) -> None:
+        self.findings[finding.id] = finding
+        row = (json.dumps(finding.to_json()), finding.id)
+        self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+
     def _state_of(self, finding: Finding) -> State:
-        return State.KNOWN if finding.id in (self.plan.known or ()) else State.OPEN
+        return State.KNOWN if is_listed(finding, self.plan.known or ()) else State.OPEN
 
     def _count(self, id_: str) -> None:
         finding = self.findings[id_]

@@ -14,6 +14,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.judge import Judge
 from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.format import OnnxFormat
@@ -45,7 +46,8 @@ class OnnxJudge(Judge):
             notes = filter(None, [standard.in_words(), verdict.note])
             return replace(verdict, note="; ".join(notes))
         if not has_run:
-            return self._unless_too_large(self.oracle.judge(outcome, spec.precision))
+            brief = replace(outcome, message=gist(outcome.message))
+            return self._unless_too_large(self.oracle.judge(brief, spec.precision))
         verdict = self._by_elements(outcome, spec)
         is_open = verdict.kind in (Kind.OK, Kind.UNDECIDED) and outcome.outputs
         # A graph that we have just built is small, and made so that its elements can be bounded.

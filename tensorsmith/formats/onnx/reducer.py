@@ -1,6 +1,6 @@
 """The smaller candidates of a model, in the order in which they are tried."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -8,18 +8,18 @@ import onnx
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
-from tensorsmith.formats.onnx.edits import bodies, nodes, tensors
+from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, versions
 from tensorsmith.formats.onnx.edits.editor import Editor, Impossible
 from tensorsmith.formats.onnx.edits.nodes import Edit, Pass
 from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.formats.onnx.edits.size import Size, size_of
 from tensorsmith.formats.onnx.format import OnnxFormat
-from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.case import KEPT_BYTES, Case, Tensors
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.registry import family_of
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.reducer import Reducer, Variant
 
 STRUCTURE: tuple[Pass, ...] = (
     nodes.one_input_set,
@@ -30,6 +30,7 @@ STRUCTURE: tuple[Pass, ...] = (
     nodes.fewer_outputs,
     nodes.constants_for_nodes,
     nodes.bypassed_nodes,
+    bodies.bypassed_inner_nodes,
     nodes.stand_ins,
 )
 SETTINGS: tuple[Pass, ...] = (
@@ -39,7 +40,7 @@ SETTINGS: tuple[Pass, ...] = (
     nodes.fewer_operands,
     tensors.plain_dtypes,
 )
-TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.lower_ranks)
+TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.fewer_elements, tensors.lower_ranks)
 
 
 class OnnxReducer(Reducer[Case]):
@@ -63,6 +64,14 @@ class OnnxReducer(Reducer[Case]):
             pass
         self._exhaust(*TENSORS, nodes.default_attributes, tensors.simple_values)
 
+    def finish(self) -> None:
+        if len(self.best.serialized) > KEPT_BYTES:  # each of these copies the model
+            return
+        any(map(self.offer, versions.older_opsets(self.best)))
+        self.offer(versions.oldest_ir_version(self.best))
+        if not flaw((renamed := versions.with_plain_names(self.best)).model):
+            self.best = renamed if self.is_interesting(renamed) else self.best
+
     def without(self, places: Collection[int]) -> Case | None:
         return self._valid(partial(Editor.remove, positions=places))
 
@@ -79,6 +88,10 @@ class OnnxReducer(Reducer[Case]):
 
         opset = opsets_of(self.best.model)[""]
         return self._valid(swap) if onnx.defs.has(new, opset) else None
+
+    def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
+        for kind in triggers.kinds(is_of_a_pass, is_wrong):
+            yield [Variant(op, words, partial(self._valid, e)) for op, words, e in kind(self.best)]
 
     def anonymised(self) -> tuple[Case, list[float]]:
         return anonymised(self.best, self.is_interesting)

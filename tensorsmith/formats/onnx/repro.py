@@ -13,13 +13,14 @@ from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
+from tensorsmith.formats.onnx.assertion import WRONG, assertion_of
 from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.formats.onnx.literals import Arrays, model_text
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
-from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch
+from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
 from tensorsmith.triage.repro.rendering import render
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -37,15 +38,24 @@ class OnnxRepro(Repro):
             spec: Spec, case: Case, outputs: Sequence[Sequence[Expectation]], **more: Any
         ) -> str:
             compiler, evidence = compiler_of(spec), result.verdict.evidence
+            is_short = _needs_one_call(result, case, outputs) and not (
+                more or compiler.translation_level
+            )
+            asserted = evidence if is_short else None
+            assertion = assertion_of(asserted, outputs[0], arrays.source) if asserted else []
             values = {
+                "layout": "one_call.py.jinja" if is_short else "calls.py.jinja",
+                "is_short": is_short,
+                "assertion": assertion,
+                "marker": marker_of(result, WRONG),
                 "finding": finding,
                 "spec": spec,
                 "case": case,
                 "model_text": model_text(case.model),
                 "model_file": "model.onnx" if case is own else "equivalent/model.onnx",
-                "calls": _calls(case, outputs, arrays),
+                "calls": _calls(case, () if is_short else outputs, arrays),
                 "arrays": arrays,
-                "check": bool(outputs),
+                "check": bool(assertion if is_short else outputs),
                 "aliasing": evidence is not None and evidence.aspect is Aspect.ALIASING,
                 "watch": limits_to_watch(result, trial.workers),
                 "entry_point": trial.workers.describe(spec).entry_point,
@@ -72,6 +82,16 @@ class OnnxRepro(Repro):
                 its = self.files(finding, alone, trial.of(program))
                 files |= inside(f"earlier/{number:02}", its)
         return files | {"repro.py": text.encode()} | stored
+
+
+def _needs_one_call(result: Result, case: Case, outputs: Sequence[Sequence[Expectation]]) -> bool:
+    if len(case.input_sets) > 1 or result.outcome.violation:
+        return False
+    if (evidence := result.verdict.evidence) is None:
+        return True
+    is_numeric = all(y.expected.dtype.kind not in "OUSc" for its in outputs for y in its)
+    is_an_output = evidence.aspect is Aspect.COUNT or evidence.output in case.output_names
+    return bool(outputs) and is_numeric and is_an_output
 
 
 def _calls(case: Case, outputs: Sequence[Sequence[Expectation]], arrays: Arrays) -> list[Any]:

@@ -1,6 +1,7 @@
 """Comparing what a compiled program showed with what eager did."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 UNREADABLE = "cannot be read"
+# Torch tags these `maybe_aliasing_or_mutating`: they may return their operand, or a copy.
+MAYBE_ALIASING = re.compile("(?i)dropout|atleast_|conj_physical|cartesian_prod|unsafe_chunk")
 
 
 def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
@@ -37,12 +40,14 @@ def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
             yield _wrong(Aspect.SHAPE, name, f"{UNREADABLE}: {actual.unreadable[name]}")
 
 
-def wrong_references(actual: Observation, eager: Observation) -> Iterator[Verdict]:
-    """Differences in shared memory and in the autograd graph."""
+def wrong_references(
+    actual: Observation, eager: Observation, ops: Iterable[str]
+) -> Iterator[Verdict]:
+    """Differences in shared memory and in the autograd graph, for a program of these operators."""
     ours, theirs = ({(a, b) for a, b, overlap in o.aliases if overlap} for o in (actual, eager))
     for a, b in sorted(ours - theirs):
         yield _wrong(Aspect.ALIASING, a, f"shares memory with {b}, and does not in eager")
-    for a, b in sorted(theirs - ours):
+    for a, b in () if any(map(MAYBE_ALIASING.search, ops)) else sorted(theirs - ours):
         yield _wrong(Aspect.ALIASING, a, f"does not share memory with {b}, and does in eager")
     for name in eager.requires_grad:
         if name not in actual.requires_grad and not eager.backward_error:

@@ -25,6 +25,9 @@ class TorchFormat(Format):
             return read_source(child(path, PROGRAM_FILE) or path / PROGRAM_FILE)
         return read_exported(path) if path.suffix.lower() == ".pt2" else read_source(path)
 
+    def from_source(self, source: str) -> TorchProgram:
+        return TorchProgram(source)
+
     def kind_of_value(self, name: str) -> str:
         return "gradient" if name.startswith(GRADIENT) else ""
 

@@ -94,7 +94,8 @@ class TorchJudge(Judge):
         verdict = self._values(actual, eager, spec)
         if export_arguments(spec.settings) is not None:  # export promises values, and no aliases
             return verdict
-        wrong = next(comparison.wrong_references(actual, eager), None)
+        ops = (operation.op for operation in self.trial.program.operations)
+        wrong = next(comparison.wrong_references(actual, eager, ops), None)
         if wrong and verdict.kind is not Kind.WRONG:
             return self._unless_unstable(wrong, eager, spec)
         return verdict

@@ -1,6 +1,7 @@
 """A torch program: Python source that defines `forward` and `inputs()`."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.program import Operation, Program, Tensors
 
 MOST_OPERATORS = 6  # in a title
+DTYPE = re.compile(r"\btorch\.((?:b?float|u?int|complex)\d\w*|bool)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,10 @@ class TorchProgram(Program):
     @cached_property
     def operations(self) -> Sequence[Operation]:
         return operations_of(ast.parse(self.source))
+
+    @property
+    def dtypes(self) -> set[str]:
+        return set(DTYPE.findall(self.source))
 
     def in_words(self, is_minimal: bool = False) -> str:
         operations = self.operations

@@ -19,6 +19,7 @@ from tensorsmith.formats.torch.edits.eager import Eager, Recording
 from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.size import UNEDITED, Size, size_of
+from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.triage.reduce.reducer import Reducer
 
@@ -64,6 +65,12 @@ class TorchReducer(Reducer[TorchProgram]):
         self._together(self._recorded_pass(statements.literals_for_sizes))
         for edits_of in (tensors.counting_values, tensors.random_values, tensors.rounded_values):
             self._together(edits_of)
+
+    def offer(self, candidate: TorchProgram) -> bool:
+        try:
+            return super().offer(candidate)
+        except FailsInEager:  # a test reads more of a program than the check of its validity does
+            return False
 
     def without(self, places: Collection[int]) -> TorchProgram | None:
         candidate = self._candidate

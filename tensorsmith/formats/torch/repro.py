@@ -1,6 +1,7 @@
 """A torch program's `repro.py`: the program, and the one comparison that its bug needs."""
 
 import ast
+import math
 import re
 from typing import Any
 
@@ -16,13 +17,14 @@ from tensorsmith.formats.torch.judge import TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.oracles.verdict import Aspect, Evidence
-from tensorsmith.triage.repro.folder import Repro, limits_to_watch
+from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
 from tensorsmith.triage.repro.rendering import render
 
 OWN_NAMES = (
     *("run", "function", "compiled", "expected", "actual", "fresh"),
     *("outputs", "weights", "sources", "gradient", "latency", "ratio"),
 )
+LEAST_PARALLEL = 64  # elements
 SEEDS = {
     "torch": ("import torch", "torch.manual_seed(0)"),
     "numpy": ("import numpy", "numpy.random.seed(0)"),
@@ -63,12 +65,18 @@ class TorchRepro(Repro):
             "star": "*" if eager.spreads_arguments else "",
             "watch": limits_to_watch(result, trial.workers),
             "timing": None,
+            "sequence": None,
+            "marker": marker_of(result, "AssertionError("),
+            "needs_one_thread": _is_large(eager) and "OMP_NUM_THREADS" not in spec.environment,
             **_comparison(result, trial, eager, names),
             **compile_values(spec),
             **result.check.repro_values(result, lambda other: compile_values(other)["call"]),
         }
         script = render("torch.py", compiler.templates, **values)
-        return {**program.files(), "repro.py": re.sub(r"\n{4,}", "\n\n\n", script).encode()}
+        files = {**program.files(), "repro.py": re.sub(r"\n{4,}", "\n\n\n", script).encode()}
+        for number, earlier in enumerate(result.check.earlier_programs()):
+            files |= inside(f"earlier/{number:02}", earlier.files())
+        return files
 
     def remarks(self, result: Result, trial: Trial) -> str:
         """PyTorch's maintainers ask for a float64 baseline in a numerical report."""
@@ -95,6 +103,11 @@ class TorchRepro(Repro):
 def _eager(trial: Trial, spec: Spec) -> Observation:
     outcome = trial.outcome(spec.at("eager"))
     return Observation.decoded(outcome.outputs[0]) if outcome.outputs else Observation()
+
+
+def _is_large(eager: Observation) -> bool:
+    """Whether inductor may split a loop among threads."""
+    return not eager.shapes or any(math.prod(s) >= LEAST_PARALLEL for s in eager.shapes.values())
 
 
 def _comparison(

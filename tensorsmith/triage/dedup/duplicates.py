@@ -8,15 +8,23 @@ import networkx as nx
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.baseline import has_it
+from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect
 from tensorsmith.triage.blame import switches_of
-from tensorsmith.triage.dedup.signature import id_by_message, ids_in_family, particular
+from tensorsmith.triage.dedup.identity import Identity
+from tensorsmith.triage.dedup.signature import (
+    as_first_released,
+    ids_by_message,
+    ids_in_family,
+    particular,
+)
 from tensorsmith.triage.reduce.reducer import Reducer, reducer_for
 from tensorsmith.triage.tester import Tester
+from tensorsmith.triage.trigger import Trigger, has_trigger
 
 Pattern = tuple[tuple[str, tuple[int, ...]], ...]
 MOST_MATCHES = 3
@@ -38,8 +46,9 @@ def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester | None
     if culprit := result.check.culprit:
         alike = (f for f in known if (f.culprit, f.verdict) == (culprit, result.verdict.kind))
         return next(alike, None)
-    message_id = id_by_message(result)
-    same = next((finding for finding in known if finding.id == message_id), None)
+    message_id = ids_by_message(result)
+    former = ids_by_message(as_first_released(result))[:1]
+    same = Identity(message_id, former=former).among(known)
     if same or not (tester and result.check.needs_a_valid_program):
         return same
     if (message_id and not result.outcome.frames) or result.outcome.violation:
@@ -65,6 +74,19 @@ def explaining(
     return others if is_new else known
 
 
+def has_id_and_trigger(
+    finding: Finding, former_ids: Iterable[str], result: Result, tester: Tester
+) -> bool:
+    """Whether a result with one of these ids of scheme 1 is this finding."""
+    if set(finding.former_ids or [finding.id]).isdisjoint(former_ids):
+        return False
+    if result.outcome.status is Status.ERROR:  # scheme 1 may have read only boilerplate
+        is_whole = gist(result.outcome.message) == gist(as_first_released(result).outcome.message)
+        return is_whole or not finding.former_ids
+    trigger = Trigger(finding.edits if result.outcome.status is Status.RAN else ())
+    return has_trigger(result, trigger, finding.fixed_by, finding.family, tester)
+
+
 def _may_explain(finding: Finding, result: Result) -> bool:
     if Mark.UNREDUCED in finding.marks or not 0 < len(finding.pattern) <= MOST_NODES:
         return False
@@ -75,7 +97,8 @@ def _may_explain(finding: Finding, result: Result) -> bool:
 
 def _shows(finding: Finding, piece: Result, tester: Tester) -> bool:
     ops, fixed_by = [op for op, _ in finding.pattern], finding.fixed_by
-    if finding.id not in ids_in_family(piece, finding.culprit, fixed_by, ops, finding.family):
+    ids = ids_in_family(as_first_released(piece), finding.culprit, fixed_by, ops, finding.family)
+    if not has_id_and_trigger(finding, ids, piece, tester):
         return False
     if not fixed_by:
         return True

@@ -1,18 +1,22 @@
 """What makes two failures the same bug, and the id that follows from it."""
 
 import hashlib
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from tensorsmith.backends.compiler import BLANK
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.format import format_of
-from tensorsmith.execute.symptom import symptom
+from tensorsmith.execute.symptom import gist, symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import ID_LENGTH
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect
 
 FEW_NODES = 6
+SOURCE_LINE = re.compile(r"\w+\.(?:cc|cpp|cu|h|hpp):\d+")
 
 
 def particular(ops: Sequence[str], program: Program) -> list[str]:
@@ -42,9 +46,44 @@ def side_effects(result: Result) -> list[str]:
     return ops
 
 
-def id_by_message(result: Result) -> str | None:
-    """The id of an error for which no pass is blamed. A signal's name says too little for that."""
-    return _id(result) if result.outcome.status is Status.ERROR else None
+def as_first_released(result: Result) -> Result:
+    """With its message as scheme 1 read it: one line, or two if the first only announces."""
+    first, second, *_ = [*filter(str.strip, result.outcome.message.splitlines()), "", ""]
+    message = f"{first} {second}" if first.rstrip().endswith(":") else first
+    return replace(result, outcome=replace(result.outcome, message=message))
+
+
+def ids_by_message(result: Result) -> list[str]:
+    """Of an error for which no pass is blamed. A signal's name says too little for that.
+
+    The second is the same for every operator that trips over one place in the compiler.
+    """
+    outcome = result.outcome
+    if outcome.status is not Status.ERROR:
+        return []
+    ops = {node.op for node in result.program.operations}
+    words = gist(outcome.message)
+    blanked = re.sub(r"\b[A-Z]\w*", lambda word: BLANK if word[0] in ops else word[0], words)
+    if blanked == words or not (outcome.frames or SOURCE_LINE.search(words)):
+        return [_id(result)]
+    line = place[0] if (place := SOURCE_LINE.search(words)) else ""
+    return [_id(result), _id(replace(result, outcome=replace(outcome, message=blanked)), line)]
+
+
+def is_aliasing(result: Result, fixed_by: Sequence[str]) -> bool:
+    """Whether a pass spoils memory, which it may do for any operator."""
+    evidence = result.verdict.evidence
+    if not (fixed_by and evidence):
+        return False
+    # Only a later call is wrong if an earlier one overwrote a constant.
+    return bool(evidence.aspect is Aspect.ALIASING or evidence.input_set or side_effects(result))
+
+
+def core_operators(program: Program, ops: Sequence[str], fixed_by: Sequence[str]) -> list[str]:
+    """Those that tell one bug from another, sorted."""
+    optional = format_of(program).optional_operators
+    core = set(ops).difference(optional) if fixed_by and len(ops) > 2 else None
+    return sorted(core or set(ops))
 
 
 def reduced_id(result: Result, culprit: str, fixed_by: Sequence[str], ops: Sequence[str]) -> str:
@@ -55,21 +94,14 @@ def reduced_id(result: Result, culprit: str, fixed_by: Sequence[str], ops: Seque
     if result.outcome.status is Status.CRASH and fixed_by:
         # Whether bad memory ends in a signal depends on nodes that have no part in the bug.
         return _id(result, *map(family, fixed_by))
-    evidence = result.verdict.evidence
-    # Only a later call is wrong if an earlier one overwrote a constant. Any operator may do that.
-    if fixed_by and evidence and (evidence.aspect is Aspect.ALIASING or evidence.input_set):
+    if is_aliasing(result, fixed_by):
         return _id(result, family(culprit), Aspect.ALIASING)
-    ops, aside = particular(ops, result.program), side_effects(result)
-    if aside and fixed_by:  # the pass changed for all its readers what was meant for one
-        return _id(result, family(culprit), Aspect.ALIASING)
-    ops = aside or ops
-    optional = format_of(result.program).optional_operators
-    core = set(ops).difference(optional) if fixed_by and len(ops) > 2 else None
+    evidence, ops = result.verdict.evidence, side_effects(result) or particular(ops, result.program)
     # A wrong shape also shows as wrong values, but a kernel's wrong dtype is a bug of its own.
     is_dtype = not fixed_by and evidence is not None and evidence.aspect is Aspect.DTYPE
     kind = format_of(result.program).kind_of_value(evidence.output) if evidence else ""
     tags = [Aspect.DTYPE] * is_dtype + [kind] * bool(kind)
-    return _id(result, family(culprit), *sorted(core or set(ops)), *tags)
+    return _id(result, family(culprit), *core_operators(result.program, ops, fixed_by), *tags)
 
 
 def ids_in_family(

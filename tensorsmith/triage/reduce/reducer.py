@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_of, implementation
@@ -18,6 +18,14 @@ P = TypeVar("P", bound=Program)
 
 class OutOfBudget(Exception):
     pass
+
+
+class Variant(NamedTuple):
+    """A program with one small edit to one of its operators."""
+
+    op: str
+    words: str  # what holds after the edit, with {} for the operator
+    make: Callable[[], Program | None]  # None if that is not valid
 
 
 class Reducer(ABC, Generic[P]):
@@ -50,6 +58,10 @@ class Reducer(ABC, Generic[P]):
     def without(self, places: Collection[int]) -> P | None:
         """`best` less these of its `operations`, if that is a valid program. It is not tested."""
 
+    def finish(self) -> None:
+        """Make `best` easy to read, and to load in an old release."""
+        return
+
     def family_of(self, op: str) -> tuple[str, ...]:
         """The operators that can take one another's place, if this is one of such."""
         return ()
@@ -57,6 +69,10 @@ class Reducer(ABC, Generic[P]):
     def with_operator(self, old: str, new: str) -> P | None:
         """`best` with another operator of the family, if that is a valid program."""
         return None
+
+    def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
+        """Edits of `best` that may take a bug's trigger out, by kind, the most telling first."""
+        return iter(())
 
     def anonymised(self) -> tuple[P, list[float]]:
         """`best` with nothing of its owner's but the constants listed. Raises BadInput."""
@@ -70,6 +86,10 @@ class Reducer(ABC, Generic[P]):
     def polish(self) -> None:
         with self._until_stopped():
             self.simplify()
+
+    def tidy(self) -> None:
+        with self._until_stopped():
+            self.finish()
 
     def require_budget(self) -> None:
         if self.tester.budget.is_spent:

@@ -1,7 +1,10 @@
 """Whether a smaller case still shows the same bug, and not merely some bug."""
 
+import re
+from dataclasses import replace
+
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.baseline import has_it, is_inherited
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
@@ -36,7 +39,9 @@ class SameBug:
         if self._is_early and not self._fails_a_dry_run(program):
             return None
         result = self._tester.repeat(self.best, program)
-        if symptom(result) != symptom(self.best) or not self._has_the_same_aspect(result):
+        if _bare_symptom(result) != _bare_symptom(self.best) or not self._has_the_same_aspect(
+            result
+        ):
             return None
         if not result.check.still_fails(result, self._first):
             return None
@@ -93,3 +98,11 @@ class SameBug:
         # A wrong shape or dtype shows as wrong values downstream, until those nodes are cut off.
         is_upstream = result.program.node_count < self.best.program.node_count
         return is_upstream and Aspect.ALIASING not in (before.aspect, now.aspect)
+
+
+def _bare_symptom(result: Result) -> tuple[str, ...]:
+    """The same whether the failing node stands in a loop or a branch, or has been lifted out."""
+    if not (words := compiler_of(result.spec).nesting_words):
+        return symptom(result)
+    outcome = replace(result.outcome, message=re.sub(words, "", result.outcome.message))
+    return symptom(replace(result, outcome=outcome))

@@ -5,24 +5,29 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 
 from tensorsmith import machine
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.format import format_of, implementation
+from tensorsmith.execute.symptom import gist, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup.signature import SOURCE_LINE
 from tensorsmith.triage.repro.rendering import comment, render
 from tensorsmith.wording import builds_in_words
 
 LOG_LINES = 30
+MARKER_WORDS = 6
 HEADLINES = {
     Kind.ERROR: "fails with an internal error",
     Kind.CRASH: "crashes",
@@ -63,19 +68,28 @@ class Repro(ABC):
         return ""
 
 
-def finding_files(finding: Finding, result: Result, trial: Trial, original: Program) -> Files:
-    repro = implementation(Repro, result.program.format)()
+def finding_files(
+    finding: Finding, result: Result, trial: Trial, original: Program, native: Result | None = None
+) -> Files:
+    """`native` is the same failure in the compiler's own language, which makes a better repro."""
+    repro, shown = implementation(Repro, result.program.format)(), finding
     files = {
         **repro.files(finding, result, trial),
         **compiler_of(result.spec).repro_files(result.spec),
     }
+    if native:
+        result, trial = native, trial.of(native.program)
+        repro = implementation(Repro, native.program.format)()
+        shown = replace(finding, symptom=symptom_in_words(native))
+        files["repro.py"] = repro.files(shown, native, trial)["repro.py"]
     level = f" at level {result.spec.level}" if result.spec.level else ""
     happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
     build = trial.workers.describe(result.spec)
     issue = _issue(
         partial(render, "issue.md", compiler_of(result.spec).templates, spec=result.spec),
-        finding,
+        shown,
         files,
+        search=_search_link(finding, compiler_of(result.spec).tracker),
         headline=comment(f"On {result.check.subject()}, {finding.compiler}{level}")
         + f" {happens}:",
         expectation=result.check.expectation,
@@ -94,8 +108,36 @@ def command_finding_files(
     )
     files = {**format_of(program).files_with_outputs(program), "repro.py": script.encode()}
     form = partial(render, "draft.md")
-    issue = _issue(form, finding, files, {}, headline="On the model in this folder:", detail="")
+    issue = _issue(
+        form, finding, files, {}, headline="On the model in this folder:", detail="", search=""
+    )
     return files | issue | _provenance(finding, original)
+
+
+def _search_link(finding: Finding, repository: str) -> str:
+    """The project's issues that name the culprit."""
+    culprit = compiler_of(finding.spec).pass_family(finding.culprit.rpartition(": ")[2])
+    query = urlencode({"q": culprit})
+    return f"https://github.com/{repository}/issues?{query}" if repository else ""
+
+
+def marker_of(result: Result, of_a_wrong_result: str) -> str | None:
+    """Words of the exception by which a repro knows its bug.
+
+    Empty if no exception is the bug, and None if any may be.
+    """
+    outcome = result.outcome
+    if outcome.status is Status.RAN:
+        return of_a_wrong_result
+    if outcome.status is not Status.ERROR:
+        return None if "memory" in outcome.message or result.check.earlier_programs() else ""
+    kind, _, words = gist(outcome.message).partition(": ")
+    words = SOURCE_LINE.split(words.partition("; caused by ")[0])[-1]  # past its wrappers' words
+    names = {name for name in result.program.names if name}
+    plain = " ".join("#" if word in names else word for word in words.split(" "))
+    phrases = (phrase.strip() for phrase in re.findall(r"(?<!\w)[A-Za-z ]{6,}(?!\w)", plain))
+    found = max((phrase for phrase in phrases if phrase in outcome.detail), key=len, default="")
+    return " ".join(found.split(" ")[:MARKER_WORDS]) or (kind if kind.isidentifier() else None)
 
 
 def limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
@@ -126,6 +168,7 @@ def _issue(
         attachments="Path(__file__)" in script,
         versions=versions | machine.versions(),
         platform=machine.platform_name(),
+        system=machine.system(),
         processor=machine.processor(),
         **values,
     )
@@ -133,7 +176,7 @@ def _issue(
 
 
 def _provenance(finding: Finding, original: Program) -> dict[str, bytes]:
-    changing = ("count", "state")  # the campaign's database has these
+    changing = ("count", "state", "note")  # the campaign's database has these
     fields = {name: value for name, value in finding.to_json().items() if name not in changing}
     description = json.dumps({"format": FORMAT, **fields}, indent=2) + "\n"
     return {DESCRIPTION: description.encode(), **inside("original", original.files())}

@@ -10,7 +10,7 @@ from onnx_ir.passes import common
 from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, operands, tensor_value
 from tensorsmith.formats.onnx.edits.nodes import Edit
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.graph import names_read
+from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 
 
 def inlined_functions(case: Case) -> Iterator[Edit]:
@@ -76,6 +76,38 @@ def first_rounds_for_loops(case: Case) -> Iterator[Edit]:
 
     if len(case.input_sets) == 1 and any(n.op_type in ("Loop", "Scan") for n in case.nodes[-1:]):
         yield hoist
+
+
+def bypassed_inner_nodes(case: Case) -> Iterator[Edit]:
+    """For a bug that needs its loop or its branch: a node of the body gives way to an operand."""
+
+    def bypass(editor: Editor, name: str, slot: int) -> None:
+        node = next(node for node in editor.graph.all_nodes() if node.outputs[0].name == name)
+        operand, result, body = node.inputs[slot], node.outputs[0], node.graph
+        if operand is None or body is None or any(map(_is_used, node.outputs[1:])):
+            raise Impossible
+        if result.is_graph_output():  # a body cannot return what is not its own
+            copy = ir.Node("", "Identity", [operand])
+            ir.convenience.replace_nodes_and_values(
+                body, node, [node], [copy], [result], copy.outputs
+            )
+        else:
+            result.replace_all_uses_with(operand)
+        for graph in editor.graph.subgraphs():
+            for value in graph.outputs:
+                value.shape = None
+        common.RemoveUnusedNodesPass()(editor.model)
+        editor.results_change()
+
+    outer = {name for node in case.nodes for name in node.output}
+    for node in all_nodes(case.model.graph):
+        if outer.isdisjoint(node.output):
+            for slot in range(min(len(node.input), 2)):
+                yield partial(bypass, name=node.output[0], slot=slot)
+
+
+def _is_used(value: ir.Value) -> bool:
+    return bool(value.uses()) or value.is_graph_output()
 
 
 def _emptied(body: ir.Graph, editor: Editor) -> tuple[list[ir.Node], list[ir.Value]]:

@@ -123,24 +123,26 @@ def static_shapes(case: Case) -> Iterator[Edit]:
     yield fix
 
 
-def default_attributes(case: Case) -> Iterator[Edit]:
-    def drop(editor: Editor, position: int, names: list[str]) -> None:
-        for name in names:
-            del editor.nodes[position].attributes[name]
-        editor.results_change()
+def drop_attributes(editor: Editor, position: int, names: list[str]) -> None:
+    for name in names:
+        del editor.nodes[position].attributes[name]
+    editor.results_change()
 
+
+def drop_last_operand(editor: Editor, position: int) -> None:
+    node = editor.nodes[position]
+    node.resize_inputs(len(node.inputs) - 1)
+    editor.results_change()
+
+
+def default_attributes(case: Case) -> Iterator[Edit]:
     for position, node in enumerate(case.nodes):
         names = [attribute.name for attribute in node.attribute]
         groups = [names] * (len(names) > 1) + [[name] for name in names]
-        yield from (partial(drop, position=position, names=group) for group in groups)
+        yield from (partial(drop_attributes, position=position, names=group) for group in groups)
 
 
 def fewer_operands(case: Case) -> Iterator[Edit]:
-    def drop_input(editor: Editor, position: int) -> None:
-        node = editor.nodes[position]
-        node.resize_inputs(len(node.inputs) - 1)
-        editor.results_change()
-
     def drop_result(editor: Editor, position: int) -> None:
         node = editor.nodes[position]
         if node.outputs[-1].uses() or node.outputs[-1].is_graph_output():
@@ -150,6 +152,6 @@ def fewer_operands(case: Case) -> Iterator[Edit]:
 
     for position, node in enumerate(case.nodes):
         if len(node.input) > 1:
-            yield partial(drop_input, position=position)
+            yield partial(drop_last_operand, position=position)
         if len(node.output) > 1:
             yield partial(drop_result, position=position)

@@ -8,7 +8,7 @@ import onnx
 
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.graph import all_nodes, declared_shape
+from tensorsmith.graphgen.onnx.graph import all_nodes, declared_shape, opsets_of
 
 STAND_INS = OnnxFormat.placeholders
 # What stands in for a node that only moves elements: passes treat Reshape and Slice alike.
@@ -32,6 +32,8 @@ class Size(NamedTuple):
     unusual_dtypes: int
     fractions: int
     large_values: int
+    opset: int
+    ir_version: int
 
 
 def size_of(case: Case) -> Size:
@@ -60,4 +62,6 @@ def size_of(case: Case) -> Size:
         unusual_dtypes=sum(array.dtype.name not in PLAIN_DTYPES for array in arrays),
         fractions=sum(int(np.sum(array != np.round(array))) for array in numbers),
         large_values=sum(int(np.sum(~(np.abs(array) < 10))) for array in numbers),
+        opset=opsets_of(case.model).get("", 0),
+        ir_version=case.model.ir_version,
     )

@@ -1,5 +1,6 @@
 """The reducer's passes over inputs and constants: their sizes, ranks, dtypes and values."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -12,6 +13,7 @@ from tensorsmith.formats.onnx.edits.size import PLAIN_DTYPES
 from tensorsmith.graphgen.onnx.case import Case
 
 Change = Callable[[np.ndarray], np.ndarray]
+FEW = 4  # elements
 
 
 def _change(editor: Editor, change: Change, only: str | None = None) -> None:
@@ -34,6 +36,24 @@ def sliced_sizes(case: Case) -> Iterator[Edit]:
     for old in sorted({size for shape in _shapes(case) for size in shape}, reverse=True):
         for new in sorted({new for new in (1, 2, old // 2) if 0 < new < old}):
             yield partial(_change, change=partial(sliced, old=old, new=new))
+
+
+def fewer_elements(case: Case) -> Iterator[Edit]:
+    """Where sizes cannot shrink together: the last part of all, or one tensor by itself."""
+
+    def tails(array: np.ndarray, old: int) -> np.ndarray:
+        return array[tuple(slice(old // 2 if size == old else 0, None) for size in array.shape)]
+
+    def head(array: np.ndarray, axis: int, size: int) -> np.ndarray:
+        return array.take(range(size), axis)
+
+    for old in sorted({size for shape in _shapes(case) for size in shape if size > FEW}):
+        yield partial(_change, change=partial(tails, old=old))
+    names = [*case.input_sets[0], *(tensor.name for tensor in case.model.graph.initializer)]
+    for name, shape in zip(names, _shapes(case), strict=True):
+        for axis, old in enumerate(shape if math.prod(shape) > FEW else ()):
+            for new in sorted({new for new in (1, old // 2) if 0 < new < old}):
+                yield partial(_change, change=partial(head, axis=axis, size=new), only=name)
 
 
 def lower_ranks(case: Case) -> Iterator[Edit]:

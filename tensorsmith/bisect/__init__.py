@@ -1,0 +1,1 @@
+"""Dating a bug, by the builds that have it."""

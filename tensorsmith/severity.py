@@ -1,0 +1,72 @@
+"""How much a finding matters to the compiler's users, and why."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.finding import Finding, Mark
+from tensorsmith.oracles.verdict import Aspect, Kind
+
+COMMON_DTYPES = {"float32", "float16", "bfloat16", "int64", "int32", "int8", "uint8", "bool"}
+SLIGHT = 1e-3  # a relative error; ten times as much in 16 bits
+DOUBTS = {
+    Mark.FLAKY: "it did not recur",
+    Mark.REFERENCE_SUSPECT: "the reference may be wrong",
+    Mark.INVALID_GRAPH: "the model is invalid",
+}
+
+
+class Severity(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+def severity_of(finding: Finding) -> tuple[Severity, str]:
+    for severity, reasons in ((Severity.LOW, _low), (Severity.MEDIUM, _medium)):
+        if reason := next(reasons(finding), None):
+            return severity, reason
+    return Severity.HIGH, "a silent, gross error at default settings"
+
+
+def _low(finding: Finding) -> Iterator[str]:
+    if finding.is_apart:
+        yield "it is not held against the compiler"
+    yield from (words for mark, words in DOUBTS.items() if mark in finding.marks)
+    if finding.compiler == "command":
+        return
+    if setting := compiler_of(finding.spec).unusual_setting(finding.spec):
+        yield f"it needs {setting}, which is off by default"
+    if finding.verdict == Kind.ERROR and finding.culprit.startswith("importer"):
+        yield "a gap in the importer"
+    if _is_slight(finding):
+        yield "the error is about as small as a rounding"
+
+
+def _medium(finding: Finding) -> Iterator[str]:
+    if finding.verdict != Kind.WRONG:
+        yield "the results are right" if finding.verdict == Kind.SLOW else "it fails openly"
+    if Mark.AWAITS_GPU in finding.marks:
+        yield "it has not been seen on a GPU"
+    if rare := sorted(_dtypes(finding) - COMMON_DTYPES):
+        yield f"it needs {rare[0]}"
+    if " on empty " in finding.title:
+        yield "it needs an empty tensor"
+    if finding.evidence.get("aspect") == Aspect.DTYPE:
+        yield "only the dtype is wrong"
+
+
+def _dtypes(finding: Finding) -> set[str]:
+    """A finding of format 1 has only the one in its title."""
+    _, on, last = finding.title.replace(" on empty ", " on ").rpartition(" on ")
+    return set(finding.dtypes or [last] * bool(on and not finding.former_ids))
+
+
+def _is_slight(finding: Finding) -> bool:
+    actual, expected = (finding.evidence.get(key) for key in ("actual", "expected"))
+    if finding.evidence.get("aspect") != Aspect.VALUE or isinstance(expected, bool):
+        return False
+    if not (isinstance(actual, int | float) and isinstance(expected, int | float)):
+        return False
+    has_halves = not _dtypes(finding).isdisjoint(["float16", "bfloat16"])
+    return abs(actual - expected) < SLIGHT * (10 if has_halves else 1) * abs(expected)

@@ -1,0 +1,37 @@
+"""A translated program's failure, as a program in the compiler's own language."""
+
+from dataclasses import replace
+
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.format import format_named
+from tensorsmith.execute.test import Result
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.confirmation import on_stock
+from tensorsmith.triage.reduce.reducer import reducer_for
+from tensorsmith.triage.reduce.same_bug import SameBug
+from tensorsmith.triage.tester import Budget, Tester
+
+SECONDS = 90.0
+
+
+def in_its_own_language(result: Result, tester: Tester) -> Result | None:
+    """Reduced again, so that our translation's helpers are inlined or gone.
+
+    None if the compiler needs no translation, or if the failure does not survive.
+    """
+    compiler = compiler_of(result.spec)
+    is_plain = result.check == NUMERIC and result.verdict.kind in (Kind.WRONG, Kind.ERROR)
+    if not (is_plain and (native := compiler.as_native(result.program, result.spec))):
+        return None
+    tester = replace(tester, budget=Budget(SECONDS), baseline=None, standard=None)
+    tester.on_fewer_nodes = lambda *_: None
+    program = format_named(native.format).from_source(native.source)
+    first = tester.repeat(result, program, compiler.screened(native.spec))
+    if first.verdict.kind is not result.verdict.kind:
+        return None
+    reducer = reducer_for(program, same_bug := SameBug(first, tester), tester, first.spec)
+    reducer.shrink_nodes(first.verdict.evidence.output if first.verdict.evidence else "")
+    reducer.polish()
+    stock = on_stock(same_bug.best, tester)
+    return stock if stock.verdict.kind is result.verdict.kind else None
