@@ -1,100 +1,27 @@
-# ConvInteger on uint8
+# ConvInteger on uint8, unless ConvInteger has no x_zero_point
 # killed by SIGSEGV
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
-import os
-import signal
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import subprocess
 import sys
-import time
 
+if "--child" not in sys.argv:  # so that a crash or a hang is exit 1
+    child = subprocess.run([sys.executable, __file__, "--child"], timeout=33)
+    sys.exit(child.returncode if child.returncode in (0, 125) else 1)
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 14],
-   producer_name: "tensorsmith"
->
-main (uint8[1,1,1] x4) => (int32[1,1,1] t7) 
-   <uint8[1,1,1] c5 =  {5}>
-{
-   t7 = ConvInteger (x4, c5, "")
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (uint8[1,1,1] x) => (int32[1,1,1] out)
+   <uint8[1,1,1] k1 = {5}> {
+   out = ConvInteger(x, k1, "")
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x4": np.array([9], "uint8").reshape(1, 1, 1),
-        },
-        [
-            ("t7", np.array([45], "int32").reshape(1, 1, 1), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-def test_in_a_child():
-    child = subprocess.Popen([sys.executable, __file__, "--child"], start_new_session=True)
-    deadline = time.monotonic() + 33
-    try:
-        while child.poll() is None:
-            if time.monotonic() > deadline:
-                sys.exit("no answer within 33 s")
-            time.sleep(0.05)
-    finally:
-        if child.poll() is None:
-            os.killpg(child.pid, signal.SIGKILL)
-    print("the child ended with status", child.returncode)
-    return child.returncode == 0
-
-
-if __name__ == "__main__":
-    sys.exit(0 if (test() if "--child" in sys.argv else test_in_a_child()) else 1)
+inputs = {'x': np.array([9], "uint8").reshape(1, 1, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

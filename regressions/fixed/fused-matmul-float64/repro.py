@@ -1,87 +1,27 @@
 # MatmulTransposeFusion: Transpose(perm) → MatMul on float64
 # [ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Failed to find kernel for com.microsoft.FusedMatMul(1) (node:'/MatmulTransposeFusion/' ep:'CPUExecutionProvider'). Op with name (/MatmulTransposeFusion/) dom
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'This op has been implemented only' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 20],
-   producer_name: "tensorsmith"
->
-main (double[1,1,1,1] x0, double[1,1,1,1] x1) => (double[1,1,1,1] t4) {
-   t3 = Transpose <perm: ints = [0, 1, 3, 2]> (x1)
-   t4 = MatMul (x0, t3)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (double[1,1,1,1] x, double[1,1,1,1] y) => (double[1,1,1,1] out) {
+   a = Transpose<perm = [0, 1, 3, 2]> (y)
+   out = MatMul(x, a)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0], "float64").reshape(1, 1, 1, 1),
-            "x1": np.array([1.0], "float64").reshape(1, 1, 1, 1),
-        },
-        [
-            (
-                "t4",
-                np.array([1.0], "float64").reshape(1, 1, 1, 1),
-                np.array([0.9999999999999991], "float64").reshape(1, 1, 1, 1),
-                np.array([1.0000000000000009], "float64").reshape(1, 1, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['MatmulTransposeFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0], "float64").reshape(1, 1, 1, 1),
+    'y': np.array([1.0], "float64").reshape(1, 1, 1, 1),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['MatmulTransposeFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

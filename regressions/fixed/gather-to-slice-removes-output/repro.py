@@ -1,4 +1,4 @@
-# GatherToSliceFusion: Range → Gather on int64
+# GatherToSliceFusion: Range → Gather on int64, unless Range's result is no output
 # RuntimeError: InferenceSession.run gave None for an output
 """Exits 1 while the bug is there, and 0 once it is fixed."""
 
@@ -8,30 +8,25 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 18],
-   producer_name: "tensorsmith"
->
-main (int64 x1, float[4] t6) => (int64[2] t3, float[2] t7) 
-   <int64 c0 =  {3}, int64 c2 =  {-1}>
-{
-   t3 = Range (c0, x1, c2)
-   t7 = Gather (t6, t3)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (int64 x, float[4] y) => (int64[2] out, float[2] out1)
+   <int64 k1 = {3}, int64 k2 = {-1}> {
+   out = Range(k1, x, k2)
+   out1 = Gather(y, out)
 }
 """)
 # Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
 CALLS = [
     (
         {
-            "x1": np.array(1, "int64"),
-            "t6": np.array([1.0, 2.0, 3.0, 4.0], "float32"),
+            'x': np.array(1, "int64"),
+            'y': np.array([1.0, 2.0, 3.0, 4.0], "float32"),
         },
         [
-            ("t3", np.array([3, 2], "int64"), None, None),
+            ('out', np.array([3, 2], "int64"), None, None),
             (
-                "t7",
+                'out1',
                 np.array([4.0, 3.0], "float32"),
                 np.array([3.999998092651367, 2.9999985694885254], "float64"),
                 np.array([4.000001907348633, 3.0000014305114746], "float64"),
@@ -41,23 +36,13 @@ CALLS = [
 ]
 
 
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
 def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['GatherToSliceFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    # The bug is gone with: disabled_optimizers=['GatherToSliceFusion']
+    session = ort.InferenceSession(model.SerializeToString(), options)
+    run = lambda inputs: session.run(None, inputs)
+    return run
 
 
 def is_right(name, actual, expected, low, high):

@@ -1,87 +1,29 @@
 # GemmTransposeFusion: Gemm → Transpose(perm) on float32
-# t5 has shape [1, 2], expected [2, 1]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out has shape [1, 2], expected [2, 1]
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 19],
-   producer_name: "tensorsmith"
->
-main (float[2,1] x3, float[2,2] t2) => (float[2,1] t5) {
-   t4 = Gemm (t2, x3)
-   t5 = Transpose <perm: ints = [0, 1]> (t4)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[2,1] x, float[2,2] y) => (float[2,1] out) {
+   a = Gemm(y, x)
+   out = Transpose<perm = [0, 1]> (a)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x3": np.array([1.0, 2.0], "float32").reshape(2, 1),
-            "t2": np.array([1.0, 2.0, 3.0, 4.0], "float32").reshape(2, 2),
-        },
-        [
-            (
-                "t5",
-                np.array([5.0, 11.0], "float32").reshape(2, 1),
-                np.array([4.999997615814209, 10.99999475479126], "float64").reshape(2, 1),
-                np.array([5.000002384185791, 11.00000524520874], "float64").reshape(2, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['GemmTransposeFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0, 2.0], "float32").reshape(2, 1),
+    'y': np.array([1.0, 2.0, 3.0, 4.0], "float32").reshape(2, 2),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['GemmTransposeFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+assert actual.shape == (2, 1), f"wrong result: {actual.shape}"

@@ -1,86 +1,28 @@
 # Pad_Fusion: Pad → AveragePool on float32
-# t5[0, 0, 0] is 1, expected 0.5; allowed 0.499999106 to 0.500000894; 1 of 1 elements outside
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[0, 0, 0] is 1, expected 0.5; allowed 0.499999106 to 0.500000894; 1 of 1 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 16],
-   producer_name: "tensorsmith"
->
-main () => (float[1,1,1] t5) 
-   <float[1,1,1] c3 =  {1}, int64[6] t4_1 =  {0,0,1,0,0,0}>
-{
-   t4 = Pad (c3, t4_1)
-   t5 = AveragePool <kernel_shape: ints = [2]> (t4)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main () => (float[1,1,1] out)
+   <float[1,1,1] k1 = {1}, int64[6] k2 = {0,0,1,0,0,0}> {
+   a = Pad(k1, k2)
+   out = AveragePool<kernel_shape = [2]> (a)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {},
-        [
-            (
-                "t5",
-                np.array([0.5], "float32").reshape(1, 1, 1),
-                np.array([0.49999910593032837], "float64").reshape(1, 1, 1),
-                np.array([0.5000008940696716], "float64").reshape(1, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['Pad_Fusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['Pad_Fusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+expected = np.array([0.5], "float32").reshape(1, 1, 1)
+np.testing.assert_allclose(actual, expected, rtol=0.001, atol=0.001, err_msg="wrong result")

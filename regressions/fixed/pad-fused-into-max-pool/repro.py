@@ -1,83 +1,28 @@
 # Pad_Fusion: Pad → MaxPool(pads) on int8
-# t9[1, 0, 0] is -2, expected 0; 4 of 8 elements outside
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[1, 0, 0] is -2, expected 0; 4 of 8 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 13],
-   producer_name: "tensorsmith"
->
-main (int8[2,2,1] x5) => (int8[2,2,2] t9) 
-   <int64[6] t8_1 =  {0,0,1,0,0,0}>
-{
-   t8 = Pad (x5, t8_1)
-   t9 = MaxPool <pads: ints = [1, 2], kernel_shape: ints = [4]> (t8)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (int8[2,2,1] x) => (int8[2,2,2] out)
+   <int64[6] k1 = {0,0,1,0,0,0}> {
+   a = Pad(x, k1)
+   out = MaxPool<pads = [1, 2], kernel_shape = [4]> (a)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x5": np.array([8, 0, -2, -6], "int8").reshape(2, 2, 1),
-        },
-        [
-            ("t9", np.array([8, 8, 0, 0, 0, 0, 0, 0], "int8").reshape(2, 2, 2), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['Pad_Fusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([8, 0, -2, -6], "int8").reshape(2, 2, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['Pad_Fusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+expected = np.array([8, 8, 0, 0, 0, 0, 0, 0], "int8").reshape(2, 2, 2)
+np.testing.assert_array_equal(actual, expected, err_msg="wrong result")

@@ -1,81 +1,24 @@
-# ReduceLogSumExp on empty float32
-# t12 has shape [0, 2, 2, 2, 2, 2], expected [0, 2, 2, 2, 1, 2]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# ReduceLogSumExp(axes) on empty float32, unless ReduceLogSumExp's axes count from the front
+# out has shape [0, 2, 2, 2, 2, 2], expected [0, 2, 2, 2, 1, 2]
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 19],
-   producer_name: "tensorsmith"
->
-main (float[0,2,2,2,2,2] t10) => (float[0,2,2,2,1,2] t12) 
-   <int64[1] c11 =  {-2}>
-{
-   t12 = ReduceLogSumExp (t10, c11)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[0,2,2,2,2,2] x) => (float[0,2,2,2,1,2] out) {
+   out = ReduceLogSumExp<axes = [-2]> (x)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "t10": np.array([], "float32").reshape(0, 2, 2, 2, 2, 2),
-        },
-        [
-            ("t12", np.array([], "float32").reshape(0, 2, 2, 2, 1, 2), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([], "float32").reshape(0, 2, 2, 2, 2, 2)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+assert actual.shape == (0, 2, 2, 2, 1, 2), f"wrong result: {actual.shape}"

@@ -8,29 +8,24 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 18],
-   producer_name: "tensorsmith"
->
-main (float[1,1,1] x13, float[1,1,1] t12) => (float[1,1,1] t35) 
-   <float[1] c31 =  {1}>
-{
-   t14 = Add (t12, x13)
-   t34, t35 = LayerNormalization (t14, c31)
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 17]>
+main (float[1,1,1] x, float[1,1,1] y) => (float[1,1,1] out)
+   <float[1] k1 = {1}> {
+   a = Add(y, x)
+   b, out = LayerNormalization(a, k1)
 }
 """)
 # Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
 CALLS = [
     (
         {
-            "x13": np.array([1.0], "float32").reshape(1, 1, 1),
-            "t12": np.array([1.0], "float32").reshape(1, 1, 1),
+            'x': np.array([1.0], "float32").reshape(1, 1, 1),
+            'y': np.array([1.0], "float32").reshape(1, 1, 1),
         },
         [
             (
-                "t35",
+                'out',
                 np.array([2.0], "float32").reshape(1, 1, 1),
                 np.array([1.9999966706987342], "float64").reshape(1, 1, 1),
                 np.array([2.000003329301266], "float64").reshape(1, 1, 1),
@@ -40,23 +35,13 @@ CALLS = [
 ]
 
 
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
 def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['SkipLayerNormFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    # The bug is gone with: disabled_optimizers=['SkipLayerNormFusion']
+    session = ort.InferenceSession(model.SerializeToString(), options)
+    run = lambda inputs: session.run(None, inputs)
+    return run
 
 
 def is_right(name, actual, expected, low, high):

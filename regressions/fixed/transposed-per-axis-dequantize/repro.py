@@ -1,112 +1,31 @@
 # TransposeOptimizer: DequantizeLinear → Transpose on int32
 # killed by SIGABRT: Assertion 'this->_M_is_engaged()' failed
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
-import os
-import signal
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import subprocess
 import sys
-import time
 
+if "--child" not in sys.argv:  # so that a crash or a hang is exit 1
+    child = subprocess.run([sys.executable, __file__, "--child"], timeout=33)
+    sys.exit(child.returncode if child.returncode in (0, 125) else 1)
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 17],
-   producer_name: "tensorsmith"
->
-main (float[2] x18, int32[2,2] t15) => (float[2,2] t21) {
-   t20 = DequantizeLinear (t15, x18)
-   t21 = Transpose (t20)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[2] x, int32[2,2] y) => (float[2,2] out) {
+   a = DequantizeLinear(y, x)
+   out = Transpose(a)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x18": np.array([1.0, 2.0], "float32"),
-            "t15": np.array([1, 2, 3, 4], "int32").reshape(2, 2),
-        },
-        [
-            (
-                "t21",
-                np.array([1.0, 3.0, 4.0, 8.0], "float32").reshape(2, 2),
-                np.array(
-                    [0.9999995231628418, 2.9999985694885254, 3.999998092651367, 7.999996185302734],
-                    "float64",
-                ).reshape(2, 2),
-                np.array(
-                    [1.0000004768371582, 3.0000014305114746, 4.000001907348633, 8.000003814697266],
-                    "float64",
-                ).reshape(2, 2),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['TransposeOptimizer'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-def test_in_a_child():
-    child = subprocess.Popen([sys.executable, __file__, "--child"], start_new_session=True)
-    deadline = time.monotonic() + 33
-    try:
-        while child.poll() is None:
-            if time.monotonic() > deadline:
-                sys.exit("no answer within 33 s")
-            time.sleep(0.05)
-    finally:
-        if child.poll() is None:
-            os.killpg(child.pid, signal.SIGKILL)
-    print("the child ended with status", child.returncode)
-    return child.returncode == 0
-
-
-if __name__ == "__main__":
-    sys.exit(0 if (test() if "--child" in sys.argv else test_in_a_child()) else 1)
+inputs = {
+    'x': np.array([1.0, 2.0], "float32"),
+    'y': np.array([1, 2, 3, 4], "int32").reshape(2, 2),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['TransposeOptimizer']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

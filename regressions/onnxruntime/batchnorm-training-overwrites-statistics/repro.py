@@ -1,62 +1,49 @@
 # BatchNormalization(training_mode) on float32
-# input x4 was modified
+# input u was modified
 """Exits 1 while the bug is there, and 0 once it is fixed."""
 
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 16],
-   producer_name: "tensorsmith"
->
-main (float[1] x0, float[1] x2, float[1] x3, float[1] x4) => (float[1] t5) 
-   <float[1] c1 =  {1}>
-{
-   t5, t6, t7 = BatchNormalization <training_mode: int = 1> (x0, c1, x2, x3, x4)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 14]>
+main (float[1] x, float[1] y, float[1] z, float[1] u) => (float[1] out)
+   <float[1] k1 = {1}> {
+   out, a, b = BatchNormalization<training_mode = 1> (x, k1, y, z, u)
 }
 """)
 # Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
 CALLS = [
     (
         {
-            "x0": np.array([1.0], "float32"),
-            "x2": np.array([1.0], "float32"),
-            "x3": np.array([1.0], "float32"),
-            "x4": np.array([1.0], "float32"),
+            'x': np.array([1.0], "float32"),
+            'y': np.array([1.0], "float32"),
+            'z': np.array([1.0], "float32"),
+            'u': np.array([1.0], "float32"),
         },
         [
             (
-                "t5",
+                'out',
                 np.array([1.0], "float32"),
-                np.array([0.99936578795307], "float64"),
-                np.array([1.00063421204693], "float64"),
+                np.array([0.9993194465525499], "float64"),
+                np.array([1.00068055344745], "float64"),
             ),
         ],
     ),
 ]
 
 
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
 def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-    )
-    return lambda inputs: session.run(None, inputs)
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = ort.InferenceSession(model.SerializeToString(), options)
+    run = lambda inputs: session.run(None, inputs)
+    return run
 
 
 def is_right(name, actual, expected, low, high):

@@ -1,83 +1,28 @@
 # DivMulFusion: Div → Mul on int64
-# t8[6] is -1, expected 0; 2 of 8 elements outside
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[2] is -1, expected 0; 2 of 4 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 13,
-   opset_import: ["" : 26],
-   producer_name: "tensorsmith"
->
-main (int64[8] t4) => (int64[8] t8) 
-   <int64[8] c7 =  {-4,0,-5,5,0,-2,3,-8}, int64 c5 =  {1}>
-{
-   t6 = Div (c5, t4)
-   t8 = Mul (t6, c7)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (int64[4] x) => (int64[4] out)
+   <int64[4] k1 = {0,-2,3,-8}, int64 k2 = {1}> {
+   a = Div(k2, x)
+   out = Mul(a, k1)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "t4": np.array([1, 1, -6, -6, -3, -3, -2, -2], "int64"),
-        },
-        [
-            ("t8", np.array([-4, 0, 0, 0, 0, 0, 0, 0], "int64"), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['DivMulFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([-3, -3, -2, -2], "int64")}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['DivMulFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+expected = np.array([0, 0, 0, 0], "int64")
+np.testing.assert_array_equal(actual, expected, err_msg="wrong result")

@@ -1,95 +1,32 @@
 # LayerNormFusionL1: ReduceMean … Add on float32
-# [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 't11' is not a graph input, initializer, or output of a previous node.
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 'h' is not a graph input, initializer, or output of a previous node.
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Invalid model' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 17],
-   producer_name: "tensorsmith"
->
-main (float[1] x0) => (float[1,1] t14) 
-   <float c3 =  {3}, float c6 =  {1}, float[1,1] c13 =  {1}, float[1] c10 =  {0.21331711}>
-{
-   t1 = ReduceMean <axes: ints = [-1]> (x0)
-   t2 = Sub (x0, t1)
-   t4 = Pow (t2, c3)
-   t5 = ReduceMean <axes: ints = [-1]> (t4)
-   t7 = Add (t5, c6)
-   t8 = Sqrt (t7)
-   t9 = Div (t2, t8)
-   t11 = Mul (t9, c10)
-   t14 = Add (t11, c13)
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 17]>
+main (float[1] x) => (float[1,1] out)
+   <float k1 = {3}, float k2 = {1}, float[1,1] k3 = {1}, float[1] k4 = {0.21331711}> {
+   a = ReduceMean<axes = [-1]> (x)
+   b = Sub(x, a)
+   c = Pow(b, k1)
+   d = ReduceMean<axes = [-1]> (c)
+   e = Add(d, k2)
+   f = Sqrt(e)
+   g = Div(b, f)
+   h = Mul(g, k4)
+   out = Add(h, k3)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0], "float32"),
-        },
-        [
-            (
-                "t14",
-                np.array([1.0], "float32").reshape(1, 1),
-                np.array([0.9999985737472645], "float64").reshape(1, 1),
-                np.array([1.0000014262527355], "float64").reshape(1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['LayerNormFusionL1'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([1.0], "float32")}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['LayerNormFusionL1']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

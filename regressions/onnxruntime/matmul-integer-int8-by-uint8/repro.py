@@ -1,87 +1,31 @@
-# MatMulIntegerToFloatFusion: MatMulInteger → Cast, Mul → Mul on int8
+# MatMulIntegerToFloatFusion: MatMulInteger → Cast, Mul → Mul on int8, unless MatMulInteger's operands are swapped
 # [ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Failed to find kernel for com.microsoft.MatMulIntegerToFloat(1) (node:'' ep:'CPUExecutionProvider'). Op with name () domain (com.microsoft) and type (MatMulI
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'This op has been implemented only' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 12,
-   opset_import: ["" : 24],
-   producer_name: "tensorsmith"
->
-main (uint8[1] x8, float t2, int8[1] t6) => (float t15) 
-   <float c13 =  {1}>
-{
-   t11 = MatMulInteger (t6, x8)
-   t12 = Cast <to: int = 1> (t11)
-   t14 = Mul (t2, c13)
-   t15 = Mul (t12, t14)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (uint8[1] x, float y, int8[1] z) => (float out)
+   <float k1 = {1}> {
+   a = MatMulInteger(z, x)
+   b = Cast<to = 1> (a)
+   c = Mul(y, k1)
+   out = Mul(b, c)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x8": np.array([0], "uint8"),
-            "t2": np.array(1.0, "float32"),
-            "t6": np.array([1], "int8"),
-        },
-        [
-            ("t15", np.array(0.0, "float32"), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['MatMulIntegerToFloatFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([0], "uint8"),
+    'y': np.array(1.0, "float32"),
+    'z': np.array([1], "int8"),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['MatMulIntegerToFloatFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

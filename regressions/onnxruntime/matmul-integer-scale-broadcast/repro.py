@@ -1,91 +1,32 @@
-# MatMulIntegerToFloatFusion: MatMulInteger → Cast, Mul → Mul on uint8
-# t10 has shape [], expected [1]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# MatMulIntegerToFloatFusion: MatMulInteger → Cast, Mul → Mul on uint8, unless Mul's B is a scalar
+# out has shape [], expected [1]
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 16],
-   producer_name: "tensorsmith"
->
-main (uint8[1] t1, float t2) => (float[1] t10) 
-   <uint8[1] c4 =  {28}, float[1] c8 =  {1}>
-{
-   t6 = MatMulInteger (t1, c4)
-   t7 = Cast <to: int = 1> (t6)
-   t9 = Mul (t2, c8)
-   t10 = Mul (t7, t9)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (uint8[1] x, float y) => (float[1] out)
+   <uint8[1] k1 = {28}, float[1] k2 = {1}> {
+   a = MatMulInteger(x, k1)
+   b = Cast<to = 1> (a)
+   c = Mul(y, k2)
+   out = Mul(b, c)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "t1": np.array([1], "uint8"),
-            "t2": np.array(1.0, "float32"),
-        },
-        [
-            (
-                "t10",
-                np.array([28.0], "float32"),
-                np.array([27.99998664855957], "float64"),
-                np.array([28.00001335144043], "float64"),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['MatMulIntegerToFloatFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1], "uint8"),
+    'y': np.array(1.0, "float32"),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['MatMulIntegerToFloatFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+assert actual.shape == (1,), f"wrong result: {actual.shape}"

@@ -1,98 +1,31 @@
-# MatMulScaleFusion: Mul → MatMul, Div → MatMul on float32
-# [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 't2' is not a graph input, initializer, or output of a previous node.
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# MatMulScaleFusion: Mul → MatMul, Div → MatMul on float32, unless Div's operands are swapped
+# [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 'a' is not a graph input, initializer, or output of a previous node.
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Invalid model' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 14],
-   producer_name: "tensorsmith"
->
-main (float[1] x0, float[1] x3, float[1] x9) => (float t4, float t10) 
-   <float[1] c1 =  {-4}, float c7 =  {3}>
-{
-   t2 = Mul (x0, c1)
-   t4 = MatMul (t2, x3)
-   t8 = Div (t2, c7)
-   t10 = MatMul (x9, t8)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1] x, float[1] y, float[1] z) => (float out, float out1)
+   <float[1] k1 = {-4}, float k2 = {3}> {
+   a = Mul(x, k1)
+   out = MatMul(a, y)
+   b = Div(a, k2)
+   out1 = MatMul(z, b)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0], "float32"),
-            "x3": np.array([1.0], "float32"),
-            "x9": np.array([1.0], "float32"),
-        },
-        [
-            (
-                "t4",
-                np.array(-4.0, "float32"),
-                np.array(-4.000001907348633, "float64"),
-                np.array(-3.999998092651367, "float64"),
-            ),
-            (
-                "t10",
-                np.array(-1.3333334, "float32"),
-                np.array(-1.3333356720768377, "float64"),
-                np.array(-1.3333310740626887, "float64"),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['MatMulScaleFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0], "float32"),
+    'y': np.array([1.0], "float32"),
+    'z': np.array([1.0], "float32"),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['MatMulScaleFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

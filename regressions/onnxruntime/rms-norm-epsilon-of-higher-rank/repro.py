@@ -1,90 +1,36 @@
-# SimplifiedLayerNormFusion: Sub … Mul on float32
-# t15 has shape [1], expected [1, 1]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# SimplifiedLayerNormFusion: Sub … Mul on float32, unless Add's B is a scalar
+# out has shape [1], expected [1, 1]
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 12,
-   opset_import: ["" : 24],
-   producer_name: "tensorsmith"
->
-main (float[1] x0, float[1] t3) => (float[1,1] t15) 
-   <int64[1] c8 =  {-1}, float[1,1] c10 =  {1}, float[1] c14 =  {2}, float c6 =  {2}>
-{
-   t4 = Sub (x0, t3)
-   t5 = Sub (x0, t3)
-   t7 = Pow (t4, c6)
-   t9 = ReduceMean (t7, c8)
-   t11 = Add (t9, c10)
-   t12 = Sqrt (t11)
-   t13 = Div (t5, t12)
-   t15 = Mul (t13, c14)
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 15]>
+main (float[1] x, float[1] y) => (float[1,1] out)
+   <float[1,1] k1 = {1}, float[1] k2 = {2}, float k3 = {2}> {
+   a = Sub(x, y)
+   b = Sub(x, y)
+   c = Pow(a, k3)
+   d = ReduceMean<axes = [-1]> (c)
+   e = Add(d, k1)
+   f = Sqrt(e)
+   g = Div(b, f)
+   out = Mul(g, k2)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0], "float32"),
-            "t3": np.array([1.0], "float32"),
-        },
-        [
-            ("t15", np.array([0.0], "float32").reshape(1, 1), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['SimplifiedLayerNormFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0], "float32"),
+    'y': np.array([1.0], "float32"),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['SimplifiedLayerNormFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+assert actual.shape == (1, 1), f"wrong result: {actual.shape}"

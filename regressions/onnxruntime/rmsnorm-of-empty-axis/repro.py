@@ -1,87 +1,29 @@
 # SimplifiedLayerNormFusion: Pow → ReduceMean → Add → Sqrt → Div → Mul on empty float32
 # [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Non-zero status code returned while running SimplifiedLayerNormalization node. Name:'/SimplifiedLayerNormFusion/' Status Message: Size of X.shape[axis:] mus
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'zero status code returned while running' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 14],
-   producer_name: "tensorsmith"
->
-main (float[0] x0) => (float[0] t9) 
-   <float c1 =  {2}, float c4 =  {1}, float[0] c8 =  {}>
-{
-   t2 = Pow (x0, c1)
-   t3 = ReduceMean <axes: ints = [-1]> (t2)
-   t5 = Add (t3, c4)
-   t6 = Sqrt (t5)
-   t7 = Div (x0, t6)
-   t9 = Mul (t7, c8)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[0] x) => (float[0] out)
+   <float k1 = {2}, float k2 = {1}, float[0] k3 = {}> {
+   a = Pow(x, k1)
+   b = ReduceMean<axes = [-1]> (a)
+   c = Add(b, k2)
+   d = Sqrt(c)
+   e = Div(x, d)
+   out = Mul(e, k3)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([], "float32"),
-        },
-        [
-            ("t9", np.array([], "float32"), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['SimplifiedLayerNormFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([], "float32")}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['SimplifiedLayerNormFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

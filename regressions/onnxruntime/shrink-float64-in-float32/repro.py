@@ -1,84 +1,25 @@
 # Shrink on float64
-# t1[0] is -2.114577531814575, expected -2.1145775469698425; allowed -2.1145775469698487 to -2.1145775469698362; 1 of 1 elements outside; precision=float16, bfloat16 or tf32 would explain it
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[0] is -2.114577531814575, expected -2.1145775469698425; allowed -2.1145775469698487 to -2.1145775469698362; 1 of 1 elements outside; precision=float16 or tf32 would explain it
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 13],
-   producer_name: "tensorsmith"
->
-main (double[1] x0) => (double[1] t1) {
-   t1 = Shrink (x0)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (double[1] x) => (double[1] out) {
+   out = Shrink(x)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([-2.1145775469698425], "float64"),
-        },
-        [
-            (
-                "t1",
-                np.array([-2.1145775469698425], "float64"),
-                np.array([-2.1145775469698487], "float64"),
-                np.array([-2.1145775469698362], "float64"),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([-2.1145775469698425], "float64")}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+expected = np.array([-2.1145775469698425], "float64")
+np.testing.assert_allclose(actual, expected, rtol=1e-10, atol=1e-10, err_msg="wrong result")

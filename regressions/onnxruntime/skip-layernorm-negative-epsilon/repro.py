@@ -1,97 +1,36 @@
-# SkipLayerNormFusion: Add … Add on float32
+# SkipLayerNormFusion: Add … Add on float32, unless Add's B is 1 or Add's B is 2
 # [ONNXRuntimeError] : 1 : FAIL : Exception during initialization: skip_layer_norm.cc:132 epsilon_ >= 0 was false.
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'was false' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 13],
-   producer_name: "tensorsmith"
->
-main (float[1,1,1] x0, float[1,1,1] x1) => (float[1,1,1] t17) 
-   <float c5 =  {2}, float c10 =  {-1}, float[1] c14 =  {3}, float[1] c16 =  {-1}>
-{
-   t2 = Add (x0, x1)
-   t3 = ReduceMean <axes: ints = [-1]> (t2)
-   t4 = Sub (t2, t3)
-   t6 = Pow (t4, c5)
-   t7 = ReduceMean <axes: ints = [-1]> (t6)
-   t11 = Add (t7, c10)
-   t12 = Sqrt (t11)
-   t13 = Div (t4, t12)
-   t15 = Mul (t13, c14)
-   t17 = Add (t15, c16)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1,1] x, float[1,1,1] y) => (float[1,1,1] out)
+   <float k1 = {2}, float k2 = {-1}, float[1] k3 = {3}, float[1] k4 = {-1}> {
+   a = Add(x, y)
+   b = ReduceMean<axes = [-1]> (a)
+   c = Sub(a, b)
+   d = Pow(c, k1)
+   e = ReduceMean<axes = [-1]> (d)
+   f = Add(e, k2)
+   g = Sqrt(f)
+   h = Div(c, g)
+   m = Mul(h, k3)
+   out = Add(m, k4)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([2.0], "float32").reshape(1, 1, 1),
-            "x1": np.array([1.0], "float32").reshape(1, 1, 1),
-        },
-        [
-            (
-                "t17",
-                np.array([np.nan], "float32").reshape(1, 1, 1),
-                np.array([-np.inf], "float64").reshape(1, 1, 1),
-                np.array([np.inf], "float64").reshape(1, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['SkipLayerNormFusion'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([2.0], "float32").reshape(1, 1, 1),
+    'y': np.array([1.0], "float32").reshape(1, 1, 1),
+}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['SkipLayerNormFusion']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

@@ -1,81 +1,25 @@
-# Slice on float32
-# t21 has shape [1, 1, 1], expected [1, 1, 0]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Slice on float32, unless Slice has no steps
+# out has shape [1, 1, 1], expected [1, 1, 0]
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 20],
-   producer_name: "tensorsmith"
->
-main (float[1,1,1] x0) => (float[1,1,0] t21) 
-   <int64[1] c16 =  {0}, int64[1] c17 =  {9223372036854775807}, int64[1] c18 =  {2}, int64[1] c20 =  {-2}>
-{
-   t21 = Slice (x0, c16, c17, c18, c20)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1,1] x) => (float[1,1,0] out)
+   <int64[1] k1 = {0}, int64[1] k2 = {9223372036854775807}, int64[1] k3 = {2}, int64[1] k4 = {-2}> {
+   out = Slice(x, k1, k2, k3, k4)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0], "float32").reshape(1, 1, 1),
-        },
-        [
-            ("t21", np.array([], "float32").reshape(1, 1, 0), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([1.0], "float32").reshape(1, 1, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+assert actual.shape == (1, 1, 0), f"wrong result: {actual.shape}"

@@ -1,84 +1,26 @@
 # TransposeOptimizer: Transpose(perm) → QuantizeLinear(axis, block_size) → Transpose on float32
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running QuantizeLinear node. Name:'' Status Message: quantize_linear.cc:107 scale.Shape()[i] == input_shape[i] was false. x_scale an
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'must have the same shape despite' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 13,
-   opset_import: ["" : 27],
-   producer_name: "tensorsmith"
->
-main (float[2,1] x0) => (uint8[2,1] t18) 
-   <float[1,2] c15 =  {1,2}>
-{
-   t1 = Transpose <perm: ints = [1, 0]> (x0)
-   t17 = QuantizeLinear <axis: int = 0, block_size: int = 2> (t1, c15)
-   t18 = Transpose (t17)
+model = onnx.parser.parse_model("""
+<ir_version: 10, opset_import: ["" : 21]>
+main (float[2,1] x) => (uint8[2,1] out)
+   <float[1,2] k1 = {1,2}> {
+   a = Transpose<perm = [1, 0]> (x)
+   b = QuantizeLinear<axis = 0, block_size = 2> (a, k1)
+   out = Transpose(b)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([2.0, -2.0], "float32").reshape(2, 1),
-        },
-        [
-            ("t18", np.array([2, 0], "uint8").reshape(2, 1), None, None),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['TransposeOptimizer'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([2.0, -2.0], "float32").reshape(2, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+# The bug is gone with: disabled_optimizers=['TransposeOptimizer']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

@@ -1,89 +1,26 @@
 # TransposeOptimizer_CPUExecutionProvider: Transpose(perm) → Resize(mode=cubic) → Transpose on float32
 # [ONNXRuntimeError] : 1 : FAIL : Exception during initialization: upsamplebase.h:314 [ONNXRuntimeError] : 1 : FAIL : upsamplebase.h:579 ScalesValidation 'Cubic' mode only supports: * 2-D inputs ('Bicub
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'mode only supports' in repr(e) else 125)
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 10,
-   opset_import: ["" : 22],
-   producer_name: "tensorsmith"
->
-main (float[1,2,1,1] x0) => (float[1,2,1,1] t5) 
-   <float[4] c3 =  {1,1,2,0.75}>
-{
-   t1 = Transpose <perm: ints = [0, 2, 3, 1]> (x0)
-   t4 = Resize <mode: string = "cubic"> (t1, "", c3)
-   t5 = Transpose (t4)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,2,1,1] x) => (float[1,2,1,1] out)
+   <float[4] k1 = {1,1,2,0.75}> {
+   a = Transpose<perm = [0, 2, 3, 1]> (x)
+   b = Resize<mode = "cubic"> (a, "", k1)
+   out = Transpose(b)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1.0, 2.0], "float32").reshape(1, 2, 1, 1),
-        },
-        [
-            (
-                "t5",
-                np.array([1.1435186, 1.1435186], "float32").reshape(1, 2, 1, 1),
-                np.array([1.143503480487377, 1.143503480487377], "float64").reshape(1, 2, 1, 1),
-                np.array([1.1435336536831553, 1.1435336536831553], "float64").reshape(1, 2, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def session_options(level):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = level
-    options.intra_op_num_threads = 1
-    return options
-
-
-def compile_model():
-    providers = [("CPUExecutionProvider", {})]
-    options = session_options(ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    session = ort.InferenceSession(
-        MODEL.SerializeToString(),
-        options,
-        providers=providers,
-        # The bug is gone with: disabled_optimizers=['TransposeOptimizer_CPUExecutionProvider'],
-    )
-    return lambda inputs: session.run(None, inputs)
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([1.0, 2.0], "float32").reshape(1, 2, 1, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+# The bug is gone with: disabled_optimizers=['TransposeOptimizer_CPUExecutionProvider']
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)

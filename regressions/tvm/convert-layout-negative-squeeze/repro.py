@@ -1,105 +1,30 @@
-# ConvertLayout: Squeeze on float32
+# ConvertLayout: Squeeze on float32, unless Squeeze has no axes
 # killed by SIGSEGV
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
-import os
-import signal
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import subprocess
 import sys
-import time
 
+if "--child" not in sys.argv:  # so that a crash or a hang is exit 1
+    child = subprocess.run([sys.executable, __file__, "--child"], timeout=120)
+    sys.exit(child.returncode if child.returncode in (0, 125) else 1)
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 15],
-   producer_name: "tensorsmith"
->
-main (float[1,1,1,1,1] t1) => (float[1,1,1,1] t3) 
-   <int64[1] c2 =  {-5}>
-{
-   t3 = Squeeze (t1, c2)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1,1,1,1] x) => (float[1,1,1,1] out)
+   <int64[1] k1 = {-5}> {
+   out = Squeeze(x, k1)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "t1": np.array([1.0], "float32").reshape(1, 1, 1, 1, 1),
-        },
-        [
-            (
-                "t3",
-                np.array([1.0], "float32").reshape(1, 1, 1, 1),
-                np.array([0.9999995231628418], "float64").reshape(1, 1, 1, 1),
-                np.array([1.0000004768371582], "float64").reshape(1, 1, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "OHWI"]})(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-def test_in_a_child():
-    child = subprocess.Popen([sys.executable, __file__, "--child"], start_new_session=True)
-    deadline = time.monotonic() + 120
-    try:
-        while child.poll() is None:
-            if time.monotonic() > deadline:
-                sys.exit("no answer within 120 s")
-            time.sleep(0.05)
-    finally:
-        if child.poll() is None:
-            os.killpg(child.pid, signal.SIGKILL)
-    print("the child ended with status", child.returncode)
-    return child.returncode == 0
-
-
-if __name__ == "__main__":
-    sys.exit(0 if (test() if "--child" in sys.argv else test_in_a_child()) else 1)
+inputs = {'x': np.array([1.0], "float32").reshape(1, 1, 1, 1, 1)}
+module = from_onnx(model)
+module = relax.transform.ConvertLayout({'relax.nn.conv2d': ['NHWC', 'OHWI']})(module)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

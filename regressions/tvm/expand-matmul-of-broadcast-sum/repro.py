@@ -1,105 +1,31 @@
 # ExpandMatmulOfSum: Neg, Add → MatMul on float32
 # ValueError: Matmul requires the reduction length of the operands to be equal. However, the LHS lv has shape R.shape([2, 1]), while the RHS metadata["ir.GenericConst"][0]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Matmul requires the reduction length of' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 8,
-   opset_import: ["" : 16],
-   producer_name: "tensorsmith"
->
-main (float[1,2] x5, float[2,1] t3_in) => (float[2,2] t7) 
-   <float[2] c4 =  {1,2}>
-{
-   t3 = Neg (t3_in)
-   t6 = Add (c4, x5)
-   t7 = MatMul (t3, t6)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,2] x, float[2,1] y) => (float[2,2] out)
+   <float[2] k1 = {1,2}> {
+   a = Neg(y)
+   b = Add(k1, x)
+   out = MatMul(a, b)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x5": np.array([1.0, 2.0], "float32").reshape(1, 2),
-            "t3_in": np.array([1.0, 2.0], "float32").reshape(2, 1),
-        },
-        [
-            (
-                "t7",
-                np.array([-2.0, -4.0, -4.0, -8.0], "float32").reshape(2, 2),
-                np.array(
-                    [
-                        -2.0000009536743164,
-                        -4.000001907348633,
-                        -4.000001907348633,
-                        -8.000003814697266,
-                    ],
-                    "float64",
-                ).reshape(2, 2),
-                np.array(
-                    [
-                        -1.9999990463256836,
-                        -3.999998092651367,
-                        -3.999998092651367,
-                        -7.999996185302734,
-                    ],
-                    "float64",
-                ).reshape(2, 2),
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.ExpandMatmulOfSum()(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0, 2.0], "float32").reshape(1, 2),
+    'y': np.array([1.0, 2.0], "float32").reshape(2, 1),
+}
+module = from_onnx(model)
+module = relax.transform.ExpandMatmulOfSum()(module)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

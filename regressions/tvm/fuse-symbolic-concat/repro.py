@@ -1,94 +1,32 @@
-# FuseTIR: Concat → Clip → Neg on float32
+# FuseTIR: Concat → Clip → Neg on float32, unless Concat has no input 2
 # InternalError: Parameter expression T.int64(1) expected an integer argument with value 1, but was provided with the argument T.int64(2)
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'expected an integer argument with value' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 7,
-   opset_import: ["" : 13],
-   producer_name: "tensorsmith"
->
-main (float[M,1] x19, float[M,1] x20, float[M,?] t18) => (float[?,?] t25) 
-   <float c23 =  {1}>
-{
-   t21 = Concat <axis: int = 1> (t18, x19, x20)
-   t24 = Clip (t21, "", c23)
-   t25 = Neg (t24)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[M,1] x, float[M,1] y, float[M,?] z) => (float[?,?] out)
+   <float k1 = {1}> {
+   a = Concat<axis = 1> (z, x, y)
+   b = Clip(a, "", k1)
+   out = Neg(b)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x19": np.array([1.0], "float32").reshape(1, 1),
-            "x20": np.array([1.0], "float32").reshape(1, 1),
-            "t18": np.array([1.0], "float32").reshape(1, 1),
-        },
-        [
-            (
-                "t25",
-                np.array([-1.0, -1.0, -1.0], "float32").reshape(1, 3),
-                np.array(
-                    [-1.0000004768371582, -1.0000004768371582, -1.0000004768371582], "float64"
-                ).reshape(1, 3),
-                np.array(
-                    [-0.9999995231628418, -0.9999995231628418, -0.9999995231628418], "float64"
-                ).reshape(1, 3),
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.get_pipeline("zero")(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([1.0], "float32").reshape(1, 1),
+    'y': np.array([1.0], "float32").reshape(1, 1),
+    'z': np.array([1.0], "float32").reshape(1, 1),
+}
+module = from_onnx(model)
+module = relax.get_pipeline("zero")(module)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

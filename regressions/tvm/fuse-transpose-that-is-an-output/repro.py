@@ -1,83 +1,30 @@
 # FuseTransposeMatmul: Transpose(perm), Gemm(transB) on float32
 # AttributeError: 'TupleType' object has no attribute 'dtype'
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'object has no attribute' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 19],
-   producer_name: "tensorsmith"
->
-main (float[1,1] x0, float[1,1] x3) => (float[1,1] t1, float[1,1] t4) {
-   t1 = Transpose <perm: ints = [1, 0]> (x0)
-   t4 = Gemm <transB: int = 1> (x3, x0)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1] x, float[1,1] y) => (float[1,1] out, float[1,1] out1) {
+   out = Transpose<perm = [1, 0]> (x)
+   out1 = Gemm<transB = 1> (y, x)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([0.0], "float32").reshape(1, 1),
-            "x3": np.array([-3.0], "float32").reshape(1, 1),
-        },
-        [
-            ("t1", np.array([0.0], "float32").reshape(1, 1), None, None),
-            ("t4", np.array([0.0], "float32").reshape(1, 1), None, None),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.EliminateCommonSubexpr()(module)
-        module = relax.transform.FuseTransposeMatmul()(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = main(*tensors)
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {
+    'x': np.array([0.0], "float32").reshape(1, 1),
+    'y': np.array([-3.0], "float32").reshape(1, 1),
+}
+module = from_onnx(model)
+module = relax.transform.EliminateCommonSubexpr()(module)
+module = relax.transform.FuseTransposeMatmul()(module)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

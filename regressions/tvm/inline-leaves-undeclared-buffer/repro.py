@@ -1,42 +1,28 @@
-# schedule.inline: Cast → Cast → Split on bool
-# InternalError: TIR is ill-formed: buffer compute_intermediate is used at <root>.body.block.body.seq[1].body.body.body.block.reads[0].source without a prior DeclBuffer or other declaration.
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# schedule.inline: Cast → Split on bool
+# InternalError: TIR is ill-formed: buffer compute_intermediate is used at <root>.body.block.body.seq[1].body.block.reads[0].source without a prior DeclBuffer or other declaration.
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
-from typing import Any
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'prior DeclBuffer or other declaration' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
-from tvm import relax, s_tir, tirx
+from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
+from typing import Any
+from tvm import s_tir, tirx
 from tvm.s_tir.dlight.analysis import get_root_block
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 10,
-   opset_import: ["" : 21],
-   producer_name: "tensorsmith"
->
-main (bool[2,1,1] x0) => (uint64[1,1,1] t5) 
-   <int64[2] t5_1 =  {1,1}>
-{
-   t1 = Cast <to: int = 9> (x0)
-   t2 = Cast <to: int = 13> (t1)
-   t4, t5 = Split (t2, t5_1)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (bool[2] x) => (uint64[1] out)
+   <int64[2] k1 = {1,1}> {
+   a = Cast<to = 13> (x)
+   b, out = Split(a, k1)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([True, True], "bool").reshape(2, 1, 1),
-        },
-        [
-            ("t5", np.array([1], "uint64").reshape(1, 1, 1), None, None),
-        ],
-    ),
-]
+inputs = {'x': np.array([True, True], "bool")}
 
 
 def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: list[str]) -> Any:
@@ -89,55 +75,12 @@ def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0
     return True
 
 
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.LegalizeOps()(module)
-        module = relax.transform.AnnotateTIROpPattern()(module)
-        module = relax.transform.FuseOps()(module)
-        module = relax.transform.FuseTIR()(module)
-        module = apply_schedule(
-            relax.transform.LegalizeOps()(module),
-            [("inline", [2]), ("inline", [0]), ("reorder", [1, 0, 4])],
-            [],
-        )
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+module = from_onnx(model)
+module = relax.transform.LegalizeOps()(module)
+module = relax.transform.AnnotateTIROpPattern()(module)
+module = relax.transform.FuseOps()(module)
+module = relax.transform.FuseTIR()(module)
+module = apply_schedule(relax.transform.LegalizeOps()(module), [('inline', [0]), ('reorder', [1, 0, 4])], [])
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

@@ -1,54 +1,49 @@
 # DataflowUseInplaceCalls: Slice → Relu on float32
-# input x0 was modified
+# input x was modified
 """Exits 1 while the bug is there, and 0 once it is fixed."""
 
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 11,
-   opset_import: ["" : 23],
-   producer_name: "tensorsmith"
->
-main (float[1] x0) => (float[1] t6) 
-   <int64[1] c1 =  {0}, int64[1] c2 =  {9223372036854775807}>
-{
-   t5 = Slice (x0, c1, c2)
-   t6 = Relu (t5)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1] x) => (float[1] out)
+   <int64[1] k1 = {0}, int64[1] k2 = {9223372036854775807}> {
+   a = Slice(x, k1, k2)
+   out = Relu(a)
 }
 """)
 # Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
 CALLS = [
     (
         {
-            "x0": np.array([-1.0], "float32"),
+            'x': np.array([-1.0], "float32"),
         },
         [
-            ("t6", np.array([0.0], "float32"), None, None),
+            ('out', np.array([0.0], "float32"), None, None),
         ],
     ),
 ]
 
 
 def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.DataflowUseInplaceCalls()(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
+    module = from_onnx(model)
+    module = relax.transform.DataflowUseInplaceCalls()(module)
+    executable = tvm.compile(module, "llvm")
+    main = relax.VirtualMachine(executable, tvm.cpu())["main"]
 
     def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
+        tensors = [tvm.runtime.tensor(x) for x in inputs.values()]
         results = [main(*tensors)]
         inputs.update(zip(inputs, (tensor.numpy() for tensor in tensors)))
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
+        return [y.numpy() if hasattr(y, "numpy") else np.array(y) for y in results]
 
     return run
 

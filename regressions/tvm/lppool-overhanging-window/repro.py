@@ -1,83 +1,28 @@
 # LpPool(strides, ceil_mode) on float32
-# t6[0, 0, 0, 0] is 2, expected 1; allowed 0.999996251 to 1.00000375; 1 of 1 elements outside
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[0, 0, 0, 0] is 2, expected 1; allowed 0.999996251 to 1.00000375; 1 of 1 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 19],
-   producer_name: "tensorsmith"
->
-main (float[1,1,1,1] t5) => (float[1,1,1,1] t6) {
-   t6 = LpPool <strides: ints = [2, 2], ceil_mode: int = 1, kernel_shape: ints = [2, 2]> (t5)
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 18]>
+main (float[1,1,1,1] x) => (float[1,1,1,1] out) {
+   out = LpPool<strides = [2, 2], ceil_mode = 1, kernel_shape = [2, 2]> (x)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "t5": np.array([1.0], "float32").reshape(1, 1, 1, 1),
-        },
-        [
-            (
-                "t6",
-                np.array([1.0], "float32").reshape(1, 1, 1, 1),
-                np.array([0.9999962509282054], "float64").reshape(1, 1, 1, 1),
-                np.array([1.0000037490717946], "float64").reshape(1, 1, 1, 1),
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([1.0], "float32").reshape(1, 1, 1, 1)}
+module = from_onnx(model)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+results = [main(*(tvm.runtime.tensor(x) for x in inputs.values()))]
+outputs = [y.numpy() if hasattr(y, "numpy") else np.array(y) for y in results]
+actual = outputs[0]
+expected = np.array([1.0], "float32").reshape(1, 1, 1, 1)
+np.testing.assert_allclose(actual, expected, rtol=0.001, atol=0.001, err_msg="wrong result")

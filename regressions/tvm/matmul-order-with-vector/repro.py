@@ -1,85 +1,26 @@
 # AdjustMatmulOrder: MatMul → MatMul on float32
 # ValueError: Matmul requires the reduction length of the operands to be equal. However, the LHS metadata["ir.GenericConst"][0]
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
-import numpy as np
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Matmul requires the reduction length of' in repr(e) else 125)
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 9,
-   opset_import: ["" : 20],
-   producer_name: "tensorsmith"
->
-main () => (float[1] t16) 
-   <float[1] c8 =  {1}, float[2,1] c15 =  {1,2}, float[2,1] c2 =  {1,2}>
-{
-   t9 = MatMul (c2, c8)
-   t16 = MatMul (t9, c15)
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main () => (float[1] out)
+   <float[1] k1 = {1}, float[2,1] k2 = {1,2}, float[2,1] k3 = {1,2}> {
+   a = MatMul(k3, k1)
+   out = MatMul(a, k2)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {},
-        [
-            (
-                "t16",
-                np.array([5.0], "float32"),
-                np.array([4.999997615814209], "float64"),
-                np.array([5.000002384185791], "float64"),
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        module = relax.transform.AdjustMatmulOrder()(module)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {}
+module = from_onnx(model)
+module = relax.transform.AdjustMatmulOrder()(module)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+main(*(tvm.runtime.tensor(x) for x in inputs.values()))

@@ -1,87 +1,28 @@
 # SpaceToDepth(mode=CRD) on int32
-# t1[0, 1, 0, 0] is 5, expected 2; 12 of 16 elements outside
-"""Exits 1 while the bug is there, and 0 once it is fixed."""
-
+# out[0, 1, 0, 0] is 5, expected 2; 6 of 8 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
 import sys
 
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
 import onnx
 import tvm
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
-MODEL = onnx.parser.parse_model("""
-<
-   ir_version: 14,
-   opset_import: ["" : 28],
-   producer_name: "tensorsmith"
->
-main (int32[2,2,2,2] x0) => (int32[2,8,1,1] t1) {
-   t1 = SpaceToDepth <blocksize: int = 2, mode: string = "CRD"> (x0)
+model = onnx.parser.parse_model("""
+<ir_version: 14, opset_import: ["" : 28]>
+main (int32[1,2,2,2] x) => (int32[1,8,1,1] out) {
+   out = SpaceToDepth<blocksize = 2, mode = "CRD"> (x)
 }
 """)
-# Each call: its inputs, then each output's name, right value, and lowest and highest allowed.
-CALLS = [
-    (
-        {
-            "x0": np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6, 7], "int32").reshape(
-                2, 2, 2, 2
-            ),
-        },
-        [
-            (
-                "t1",
-                np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6, 7], "int32").reshape(
-                    2, 8, 1, 1
-                ),
-                None,
-                None,
-            ),
-        ],
-    ),
-]
-
-
-def compile_model():
-    device, target = tvm.cpu(), tvm.target.Target({"kind": "llvm"})
-    with tvm.transform.PassContext():
-        module = from_onnx(MODEL)
-        executable = tvm.compile(module, target)
-    main = relax.VirtualMachine(executable, device)["main"]
-
-    def run(inputs):
-        tensors = [tvm.runtime.tensor(array, device) for array in inputs.values()]
-        results = [main(*tensors)]
-        return [r.numpy() if hasattr(r, "numpy") else np.array(r) for r in results]
-
-    return run
-
-
-def is_right(name, actual, expected, low, high):
-    print(f"{name} actual   {actual.dtype}{list(actual.shape)} {actual.ravel()}")
-    print(f"{name} expected {expected.dtype}{list(expected.shape)} {expected.ravel()}")
-    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return False
-    right = (actual == expected) | ((actual != actual) & (expected != expected))
-    if low is not None:
-        wide = actual.astype(np.float64)
-        right |= ((low <= wide) & (wide <= high)) | (np.isneginf(low) & np.isposinf(high))
-    for index in map(tuple, np.argwhere(~right)[:5].tolist()):
-        print(f"{name}{list(index)} is {actual[index]}, expected {expected[index]}")
-    return bool(right.all())
-
-
-def test():
-    run = compile_model()
-    right = True
-    for inputs, outputs in CALLS:
-        given = {name: array.copy() for name, array in inputs.items()}
-        results = run(given)
-        right &= len(results) == len(outputs)
-        for result, (name, *wanted) in zip(results, outputs):
-            right &= is_right(name, np.asarray(result), *wanted)
-    return right
-
-
-if __name__ == "__main__":
-    sys.exit(0 if test() else 1)
+inputs = {'x': np.array([1, 2, 3, 4, 5, 6, 7, 8], "int32").reshape(1, 2, 2, 2)}
+module = from_onnx(model)
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+results = [main(*(tvm.runtime.tensor(x) for x in inputs.values()))]
+outputs = [y.numpy() if hasattr(y, "numpy") else np.array(y) for y in results]
+actual = outputs[0]
+expected = np.array([1, 2, 3, 4, 5, 6, 7, 8], "int32").reshape(1, 8, 1, 1)
+np.testing.assert_array_equal(actual, expected, err_msg="wrong result")

@@ -20,7 +20,13 @@ from tensorsmith.formats.onnx.literals import Arrays, model_text
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
-from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
+from tensorsmith.triage.repro.folder import (
+    Repro,
+    inside,
+    is_about_its_outputs,
+    limits_to_watch,
+    marker_of,
+)
 from tensorsmith.triage.repro.rendering import render
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -85,7 +91,7 @@ class OnnxRepro(Repro):
 
 
 def _needs_one_call(result: Result, case: Case, outputs: Sequence[Sequence[Expectation]]) -> bool:
-    if len(case.input_sets) > 1 or result.outcome.violation:
+    if len(case.input_sets) > 1 or result.outcome.violation or is_about_its_outputs(result.outcome):
         return False
     if (evidence := result.verdict.evidence) is None:
         return True

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from tensorsmith import machine
-from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.format import format_of, implementation
@@ -121,6 +121,15 @@ def _search_link(finding: Finding, repository: str) -> str:
     return f"https://github.com/{repository}/issues?{query}" if repository else ""
 
 
+def is_about_its_outputs(outcome: Outcome) -> bool:
+    """Whether the call returned, and our driver then raised an error over what it was given."""
+    frames = re.findall(r'File "(.*)", line \d+.*\n +(.*)', outcome.detail)
+    if not (outcome.status is Status.ERROR and outcome.stage == "run" and frames):
+        return False
+    file, code = frames[-1]
+    return code.startswith("raise ") and "backends" in Path(file).parts and not outcome.frames
+
+
 def marker_of(result: Result, of_a_wrong_result: str) -> str | None:
     """Words of the exception by which a repro knows its bug.
 
@@ -131,6 +140,8 @@ def marker_of(result: Result, of_a_wrong_result: str) -> str | None:
         return of_a_wrong_result
     if outcome.status is not Status.ERROR:
         return None if "memory" in outcome.message or result.check.earlier_programs() else ""
+    if is_about_its_outputs(outcome):
+        return None
     kind, _, words = gist(outcome.message).partition(": ")
     words = SOURCE_LINE.split(words.partition("; caused by ")[0])[-1]  # past its wrappers' words
     names = {name for name in result.program.names if name}
