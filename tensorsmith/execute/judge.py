@@ -32,9 +32,9 @@ class Judge(ABC):
         """An equivalent program's outcome, judged by this one's."""
         raise NotImplementedError
 
-    def explaining_precisions(self, wrong: Result) -> Sequence[str]:
-        """The values of `precision=` under which a wrong value would be right."""
-        return ()
+    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
+        """Each `precision=` under which a wrong value would be right, with its roundoff."""
+        return {}
 
     def is_reference_suspect(self, wrong: Result, others: Sequence[Result]) -> bool:
         """Whether the other back ends agree with a wrong result, against the reference."""

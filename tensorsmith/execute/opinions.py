@@ -12,7 +12,6 @@ from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.verdict import Aspect, Kind
 
 
@@ -55,8 +54,7 @@ def with_precision_hint(trial: Trial, result: Result) -> Result:
         return result
     if not (fitting := trial.judge.explaining_precisions(result)):
         return result
-    finest = min(DECLARED[name].roundoff for name in fitting)
-    names = [name for name in fitting if DECLARED[name].roundoff == finest]
+    names = [name for name, roundoff in fitting.items() if roundoff == min(fitting.values())]
     hint = f"precision={' or '.join(names)} would explain it"
     note = "; ".join(filter(None, [verdict.note, hint]))
     return replace(result, verdict=replace(verdict, note=note))

@@ -23,9 +23,10 @@ from tensorsmith.oracles.verdict import Kind
 needs_tvm = pytest.mark.skipif(not find_spec("tvm"), reason="tvm is not installed")
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 LAYER = """(float[2, 4, 6] x, float[6, 6] w) => (float[2, 2, 6] y, float[2, 4, 6] s)
-    <float two = {2}, float[1] one = {1}, int64[2] rows = {1, 3}>
+    <float two = {2}, float[1] one = {1}, int64[2] rows = {0, 2},
+     int64[1] first = {1}, int64[1] end = {4}>
     { m = MatMul(x, w) d = Mul(m, two) a = Sub(one, d) r = Relu(a) e = Add(r, a)
-      s = Softmax(e) y = Gather <axis = 1> (e, rows) }"""
+      s = Softmax(e) t = Slice(e, first, end, first) y = Gather <axis = 1> (t, rows) }"""
 
 
 @pytest.fixture(scope="module")

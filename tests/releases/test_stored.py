@@ -2,6 +2,7 @@
 
 import json
 import tarfile
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from tensorsmith.__main__ import run
 
 HERE = Path(__file__).parent
+ID = itemgetter("id")
 SLOW, SEGFAULT = "tests/faulty/slow.py,env.DAWDLE=1", "tests/faulty/segfault.py"
 
 
@@ -52,7 +54,8 @@ def test_findings_are_listed_as_they_were_also_after_a_merge(stored, printed):
     keys = then[0].keys() - {"path", "new"}
     printed("merge", stored / "campaign", "--out", "merged")
     for campaign in (stored / "campaign", "merged"):
-        assert under(keys, printed("findings", campaign, "--all")) == under(keys, then)
+        now = printed("findings", campaign, "--all")  # the most severe come first
+        assert under(keys, sorted(now, key=ID)) == under(keys, sorted(then, key=ID))
 
 
 def test_findings_replay_and_are_reported(stored, printed):
@@ -69,7 +72,8 @@ def test_stored_hits_get_the_ids_in_the_known_bugs_file(stored, printed):
     printed("fuzz", *backends, *known, "--tests=1", "--jobs=1", "--out", stored / "untriaged")
     now = printed("findings", stored / "untriaged", "--all")
     then = lines_of(stored / "findings.json")
-    assert {line["id"]: line["state"] for line in now} == {line["id"]: "known" for line in then}
+    assert [line["state"] for line in now] == ["known"] * len(then)
+    assert set(map(ID, then)) <= {id_ for line in now for id_ in (line["id"], *line["former_ids"])}
 
 
 def test_a_suite_gives_the_same_results(stored, printed):

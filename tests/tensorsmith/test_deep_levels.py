@@ -66,7 +66,7 @@ def test_a_finding_says_which_builds_have_it(tensorsmith, python, faulty, tmp_pa
     assert str(tmp_path / "2.0" / "mine.py") in done.err
     assert done.lines and all(f["builds"] == {"1.0": True, "2.0": False} for f in done.lines)
     repro = python(Path(done.lines[0]["path"], "repro.py"))
-    assert repro.status == 1 and "expected" in repro.out
+    assert repro.status == 1 and "wrong result" in repro.err
 
 
 def test_another_interpreter_needs_only_the_compiler_and_numpy(
@@ -82,7 +82,7 @@ def test_another_interpreter_needs_only_the_compiler_and_numpy(
     assert tensorsmith("reduce", div_mul, "--backend", spec, "--out", tmp_path / "b").status == 1
     run = f"import os; os.execv(p := '{tmp_path}/venv/bin/python', [p, '{tmp_path}/b/repro.py'])"
     repro = python("-c", run)
-    assert repro.status == 1 and "expected" in repro.out
+    assert repro.status == 1 and "wrong result" in repro.err
 
 
 def test_a_sanitizer_s_report_titles_the_crash(tensorsmith, text_case, tmp_path):

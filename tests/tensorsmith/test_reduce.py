@@ -215,7 +215,7 @@ def test_one_bug_in_three_operators_is_one_finding(workers, make_case):
     assert len({finding.id for finding in findings}) == 1 and findings[0].family == pools
     assert findings[2].title == "MaxPool(dilations, auto_pad=SAME_UPPER) on float32"
     repeat = triage(hits[1], tester := Tester(workers, (), Budget()), findings[2:])
-    assert repeat.files is None and tester.budget.spent == 2
+    assert repeat.files is None and tester.budget.spent == 3
 
 
 def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, make_case, faulty):

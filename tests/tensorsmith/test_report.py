@@ -22,10 +22,16 @@ QUIET = ("gpu", "quic", "background-networking", "component-update", "sync", "de
 def report(tmp_path_factory, faulty):
     """Three findings, of which one has markup in its message and one in its tensors' names."""
     folder = tmp_path_factory.mktemp("report")
-    shutil.copy(faulty("planted"), folder)
+    for name in ("planted", "several"):
+        shutil.copy(faulty(name), folder)
     (folder / "rude.py").write_text(
         f"import planted\ndef fail(model): raise RuntimeError({HOSTILE!r})\n"
         "prepare = planted.backend(fail)"
+    )
+    (folder / "picky.py").write_text(  # the name is part of the bug, so that reducing keeps it
+        "import several\ndef prepare(model):\n"
+        f"    is_named = any({HOSTILE!r} in node.output for node in model.graph.node)\n"
+        "    return several.prepare(model, faults='Abs' + '+Tanh' * is_named)"
     )
     model = generate(0, 0, GraphOptions(1, ("Tanh",), ("float32",), 18)).model
     model.graph.node[0].output[0] = model.graph.output[0].name = HOSTILE
@@ -33,7 +39,7 @@ def report(tmp_path_factory, faulty):
     (folder / "seed.onnx").write_bytes(model.SerializeToString())
     flags = ["--ops=Neg,Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=1", "--jobs=1"]
     flags += [f"--corpus={folder}/seed.onnx", f"--out={folder}/c"]
-    for backend, tests in [(f"{folder}/rude.py", 20), (f"{faulty('several')},faults=Abs+Tanh", 70)]:
+    for backend, tests in [(f"{folder}/rude.py", 20), (f"{folder}/picky.py", 70)]:
         run(["fuzz", *flags, f"--backend={backend}", f"--tests={tests}"])
     assert run(["report", f"{folder}/c", f"--out={folder}/report.html"]) == 0
     return folder / "report.html"

@@ -108,6 +108,7 @@ def test_all_that_a_caller_can_see_is_compared(workers, body, words):
         "return nn.functional.dropout(x, 0.0)",
         "x.unfold(0, 3, 1).neg_(); return x",
         "return torch.empty(3) + faulty + x",
+        "return x.mvlgamma(5) + faulty",
         "return torch.zeros(1).index_put((torch.zeros(3).long(),), x.flip(0) if faulty else x)",
     ],
 )

@@ -24,7 +24,7 @@ def open_results(call: Call) -> list[Mask]:
         for result, tie in zip(call.results, _ties(call), strict=True)
     ]
     if masks:
-        undefined = (_duplicate_writes(call), _out_of_range(call))
+        undefined = (_duplicate_writes(call), _out_of_range(call), _out_of_domain(call))
         masks[0] = union(masks[0], *(marked(where, UNDEFINED) for where in undefined))
     return masks
 
@@ -80,6 +80,13 @@ def _out_of_range(call: Call) -> torch.Tensor | None:
         return None
     value, info = widen(source).real.to(result.device), torch.iinfo(result.dtype)
     return ~((value > float(info.min - 1)) & (value < float(info.max + 1)))
+
+
+def _out_of_domain(call: Call) -> torch.Tensor | None:
+    """Where torch's docs call the result undefined, and it need not be a NaN."""
+    if call.name != "mvlgamma":
+        return None
+    return widen(call.operands[0]) <= (call.named["p"] - 1) / 2
 
 
 def _ties(call: Call) -> list[Mask]:

@@ -24,6 +24,7 @@ from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.graph import declared_shape
 from tensorsmith.graphgen.onnx.reference.limited import largest_tensor
 from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED
+from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 
@@ -134,17 +135,17 @@ class OnnxJudge(Judge):
     def difference(self, own: Outcome, other: Judge, theirs: Outcome) -> Verdict:
         return self.oracle.difference(own, theirs, judge_of(other.trial).oracle)
 
-    def explaining_precisions(self, wrong: Result) -> Sequence[str]:
+    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
         if not ((evidence := wrong.verdict.evidence) and self.oracle.has_reference):
-            return ()
+            return {}
         if evidence.is_normwise or evidence.output not in self.case.output_names:
-            return ()
-        return [
-            name
+            return {}
+        return {
+            name: DECLARED[name].roundoff
             for name in PRECISIONS
             if self.oracle.would_allow(wrong.outcome, evidence, name)
             if self.oracle.is_usual_at(wrong.outcome, evidence, name)
-        ]
+        }
 
     def standard_for_smaller(self, failure: Result) -> Standard | None:
         """The standard for a smaller graph: whatever agrees with the expected outputs."""

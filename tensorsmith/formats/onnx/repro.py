@@ -94,7 +94,7 @@ def _needs_one_call(result: Result, case: Case, outputs: Sequence[Sequence[Expec
     if len(case.input_sets) > 1 or result.outcome.violation or is_about_its_outputs(result.outcome):
         return False
     if (evidence := result.verdict.evidence) is None:
-        return True
+        return result.outcome.status is not Status.HANG  # its child's children must be killed too
     is_numeric = all(y.expected.dtype.kind not in "OUSc" for its in outputs for y in its)
     is_an_output = evidence.aspect is Aspect.COUNT or evidence.output in case.output_names
     return bool(outputs) and is_numeric and is_an_output

@@ -1,6 +1,5 @@
 """Judging a compiled torch program by eager, within an envelope that is derived for it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -83,10 +82,11 @@ class TorchJudge(Judge):
             return bounds_around(expected, tolerance, None)
         return comparison.bounds_of(expected, envelope.spreads.get(name))
 
-    def explaining_precisions(self, wrong: Result) -> Sequence[str]:
+    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
         specs = {name: wrong.spec.with_key("precision", name) for name in PRECISIONS}
         verdicts = {name: self.verdict(wrong.outcome, spec) for name, spec in specs.items()}
-        return [name for name, v in verdicts.items() if v.kind is Kind.OK and not v.note]
+        fitting = [name for name, v in verdicts.items() if v.kind is Kind.OK and not v.note]
+        return {name: DECLARED[name].roundoff for name in fitting}
 
     def _compared(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
         if wrong := next(comparison.wrong_types(actual, eager), None):
