@@ -21,7 +21,7 @@ STOCK, SCREEN = "torch:inductor", "torch:inductor,screen=true"
 def torch_speed(setting: Setting) -> Figures:
     """CPU time in a warm worker and its C++ compilers, for the same programs in turns. The baseline
     is stock `torch.compile`. Then ten minutes of a campaign with `--no-reduce` and one job, over
-    the CPU time of all its processes."""
+    its wall time, since the CPU time of a killed worker's children is lost."""
     count = setting.scaled(GRAPHS)
     kinds: dict[str, Sequence[Program]] = {
         "a ten-node ONNX graph": [generate(setting.seed, k, GraphOptions()) for k in range(count)],
@@ -42,7 +42,7 @@ def torch_speed(setting: Setting) -> Figures:
                 yield Figure(f"{kind}, with {name}", f"{gain:.1f} times as fast", f"{each:.1f} s")
     with metered() as cost:
         campaign = fuzz(setting, "torch", CAMPAIGN_S, "--format=torch", "--no-reduce")
-    yield Figure("tests a core-hour", f"{status(campaign)['tests'] / cost.cpu_s * 3600:,.0f}")
+    yield Figure("tests a core-hour", f"{status(campaign)['tests'] / cost.wall_s * 3600:,.0f}")
 
 
 def torch_choice(setting: Setting) -> Figures:

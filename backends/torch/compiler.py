@@ -120,7 +120,10 @@ class Torch(OnnxCompiler):
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),
         }
         if not isinstance(program, Case):
-            return values | {"call": settings.compile_call(spec.settings)}
+            is_exported = settings.export_arguments(spec.settings) is not None
+            exporter = excerpt("torch/export.py", "export", "aot_compiled").functions
+            call = settings.compile_call(spec.settings)
+            return values | {"call": call, "exporter": exporter * is_exported}
         translation = translate(program.model, spec.listed("spelling"))
         imports, _, functions = translation.source.partition("\n\n\n")
         dtypes = [array.dtype.name for array in program.input_sets[0].values()]

@@ -81,9 +81,11 @@ def compile_call(settings: Settings) -> str:
     """Source for a program's `forward` as these settings run it, with no default spelt out."""
     if settings.level == "eager":
         return "forward"
-    arguments = compile_arguments(settings, "torch")
+    function, arguments = "aot_compiled", export_arguments(settings)
+    if arguments is None:
+        function, arguments = "torch.compile", compile_arguments(settings, "torch")
     given = [f"{k}={v!r}" for k, v in arguments.items() if v is not None and v != "inductor"]
-    return f"torch.compile({', '.join(['forward', *given])})"
+    return f"{function}({', '.join(['forward', *given])})"
 
 
 def cuda_flags(tf32: bool) -> dict[str, bool]:

@@ -145,6 +145,13 @@ def test_a_bug_reduces_to_a_repro_that_fails_on_plain_torch(tensorsmith, python,
     assert repro.status == 1 and "not close" in repro.err
 
 
+def test_the_repro_of_an_exported_program_exports_it(tensorsmith, python, tmp_path):
+    case = CASES.parents[1] / "regressions/torch/exported-complex-tril"
+    done = tensorsmith("reduce", case, "--backend=torch,export=true", "--out", tmp_path)
+    repro = python(tmp_path / "repro.py")
+    assert (done.status, repro.status) == (1, 1) and "fill_args" in repro.err
+
+
 def test_a_module_is_cut_down_to_its_faulty_layer(tmp_path):
     (file := tmp_path / "model.py").write_bytes(MODULE.replace("\n", "\r\n").encode("utf-8-sig"))
     finding = api.reduce(file, "torch:aot_eager", tmp_path / "bug")
