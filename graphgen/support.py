@@ -158,3 +158,14 @@ class Support:
     def _clear(self, pair: Features) -> None:
         self.cleared_pairs.add(pair)
         self.pair_blame.get(max(pair), {}).pop(pair, None)
+
+
+class Lenient(Support):
+    """Allows all but the signatures that were refused, for when suspicion leaves nothing."""
+
+    def __init__(self, learned: Support) -> None:
+        super().__init__()
+        self._refused = {feature for feature in learned.blame if "@" in feature}
+
+    def allows(self, features: Features, rng: Random) -> bool:
+        return self._refused.isdisjoint(features)

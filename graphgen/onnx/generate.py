@@ -18,7 +18,7 @@ from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
 from tensorsmith.graphgen.onnx.values import Custom, Value
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names, read_options
-from tensorsmith.graphgen.support import Support
+from tensorsmith.graphgen.support import Lenient, Support
 
 OLDEST_OPSET = 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
@@ -80,11 +80,13 @@ def build(
     max_opset: int | None = None,
 ) -> Builder:
     rng, opsets = Random(f"{seed}/{index}"), opsets_for(options, max_opset)
-    for _ in range(_RESTARTS if opsets else 0):
-        builder = Builder(rng, rng.choice(opsets), options, support)
-        with suppress(Stuck):
-            builder.grow(options.nodes)
-            return builder
+    for is_lenient in (False, True) if support else (False,):
+        heeded = Lenient(support) if support and is_lenient else support
+        for _ in range(_RESTARTS if opsets else 0):
+            builder = Builder(rng, rng.choice(opsets), options, heeded)
+            with suppress(Stuck):
+                builder.grow(options.nodes)
+                return builder
     asked = ", ".join(options.ops) or "any operator"
     asked += f" on {', '.join(options.dtypes)}" if options.dtypes else ""
     excluded = (*options.excluded_ops, *options.excluded_dtypes)

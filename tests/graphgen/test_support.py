@@ -46,6 +46,17 @@ def test_an_acceptance_clears_wrong_blame():
     assert support.knows(node) and support.allows(node, Random(0))
 
 
+def test_a_run_of_refusals_does_not_hide_the_dtypes_that_were_never_tried():
+    support, only_relu = Support(), GraphOptions(nodes=3, ops=("Relu",), opset=21)
+    refused = {f"Relu@14:{dtype}" for dtype in ("int16", "int64", "float16", "float64", "bfloat16")}
+    for signature in [*refused] * 4:
+        support.refuse(frozenset({signature, "Relu operand 0 variable"}))
+    for index in range(10):
+        assert refused.isdisjoint(
+            set().union(*node_features(generate(0, index, only_relu, support)))
+        )
+
+
 def test_knowledge_survives_storage_and_merging():
     learned, merged = Support(), Support()
     refused_graphs(learned, range(150))

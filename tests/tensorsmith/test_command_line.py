@@ -69,6 +69,7 @@ def test_it_runs_from_a_checkout_with_packages_of_the_same_names(python, text_ca
         "--backend=onnxruntime",
         "--tests=5",
         "--ops=Relu",
+        "--seed=478882762",
         "--out=c",
         cwd=folder,
     )
