@@ -22,18 +22,21 @@ class Reach:
         from torch.fx.experimental import proxy_tensor
 
         self._names: dict[str, None] = {}
-        self._before(GraphLowering, "call_function", _lowering)
-        self._before(proxy_tensor, "maybe_handle_decomp", _decomposition)
-        self._before(FusedSchedulerNode, "__init__", _fusion)
-        self._before(CppTile2DKernel, "__init__", lambda *_: "cpp_tiled_kernel")
+        self._record(GraphLowering, "call_function", _lowering)
+        self._record(proxy_tensor, "maybe_handle_decomp", _decomposition)
+        self._record(FusedSchedulerNode, "__init__", _fusion)
+        self._record(CppTile2DKernel, "__init__", lambda *_: "cpp_tiled_kernel")
 
-    def _before(self, owner: Any, attribute: str, name_of: Callable[..., str | None]) -> None:
+    def _record(self, owner: Any, attribute: str, name_of: Callable[..., str | None]) -> None:
         function = getattr(owner, attribute)
 
         def recorded(*arguments: Any, **named: Any) -> Any:
-            if name := name_of(*arguments):
-                self._names[name] = None
-            return function(*arguments, **named)
+            result = None
+            try:
+                return (result := function(*arguments, **named))
+            finally:  # also one that fails was reached
+                if result is not NotImplemented and (name := name_of(*arguments)):
+                    self._names[name] = None
 
         setattr(owner, attribute, recorded)
 
@@ -55,8 +58,8 @@ def _lowering(graph: Any, target: Any, *_: Any) -> str | None:
     return f"lowering.{operator_name(target)}" if hasattr(target, "namespace") else None
 
 
-def _decomposition(mode: Any, op: Any, *_: Any) -> str | None:
-    return f"decomposition.{operator_name(op)}" if op in mode.decomposition_table else None
+def _decomposition(mode: Any, op: Any, *_: Any) -> str:
+    return f"decomposition.{operator_name(op)}"
 
 
 def _fusion(fused: Any, scheduler: Any, nodes: Any, *_: Any) -> str:
