@@ -95,6 +95,12 @@ class Torch(OnnxCompiler):
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         return options.attempts(spec, program) if isinstance(program, Case) else [spec]
 
+    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
+        """The pass takes a copy for its source, whichever operators then write to either."""
+        writes = any(each.op.endswith(("_", "setitem")) for each in program.operations)
+        is_wrong = outcome.status is Status.RAN and "remove_noop_ops" in fixed_by
+        return "a copy is removed across a write" if is_wrong and writes else ""
+
     def as_native(self, program: Program, spec: Spec) -> Native | None:
         if not isinstance(program, Case) or spec.get("grad") == "true":
             return None
@@ -121,9 +127,10 @@ class Torch(OnnxCompiler):
         }
         if not isinstance(program, Case):
             is_exported = settings.export_arguments(spec.settings) is not None
-            exporter = excerpt("torch/export.py", "export", "aot_compiled").functions
-            call = settings.compile_call(spec.settings)
-            return values | {"call": call, "exporter": exporter * is_exported}
+            exporter = (
+                is_exported and excerpt("torch/export.py", "export", "aot_compiled").functions
+            )
+            return values | {"call": settings.compile_call(spec.settings), "exporter": exporter}
         translation = translate(program.model, spec.listed("spelling"))
         imports, _, functions = translation.source.partition("\n\n\n")
         dtypes = [array.dtype.name for array in program.input_sets[0].values()]

@@ -35,6 +35,7 @@ from .watch import Watch
 
 PROGRAM_FILE = "<program>"
 RECOMPILE_LIMIT = 32
+HASH_FOLDER_LENGTH = 2
 # For each question, the module with `answer(question, program, details) -> (report, tensors)`.
 QUESTIONS = {
     "envelope": "programs.envelope",
@@ -83,6 +84,7 @@ class TorchDriver(Driver):
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.torch.__file__).parent
+        options = import_module("torch._inductor").list_options()
         return {
             "version": str(self.torch.__version__),
             "path": str(folder),
@@ -92,9 +94,9 @@ class TorchDriver(Driver):
             "side_levels": [triton.LEVEL],
             "extra_levels": [triton.LEVEL] * (triton.is_installed() and self.device.type == "cpu"),
             "notes": [] if triton.is_installed() else [triton.MISSING],
-            "passes": list(SUBSYSTEMS),
+            "passes": [name for name, its in SUBSYSTEMS.items() if {*its} <= {*options}],
             "extra_passes": OPTIONAL_PASSES,
-            "options": import_module("torch._inductor").list_options(),
+            "options": options,
             "watched": [],  # its patterns are registered only as they are first needed
         }
 
@@ -256,11 +258,11 @@ class TorchDriver(Driver):
             raise Refusal("dynamo ran the program without compiling it")
 
     def empty_cache(self) -> None:
-        """Folders at the top stay: inductor makes some of them only once."""
+        """Folders at the top stay, since inductor makes some only once, unless they are hashes."""
         for path in set(self.cache.rglob("*")) - self.lasting_files:
             if path.is_file():
                 path.unlink()
-            elif path.parent != self.cache:
+            elif path.parent != self.cache or len(path.name) == HASH_FOLDER_LENGTH:
                 shutil.rmtree(path, ignore_errors=True)
 
     def synchronise(self) -> None:

@@ -4,8 +4,11 @@ from typing import Any
 
 from ..worker.driver import Settings, option_value
 
-# Inductor's subsystems, each with the options that switch it off.
+# Inductor's passes and subsystems, each with the options that switch it off. Blame asks in order.
 SUBSYSTEMS: dict[str, dict[str, Any]] = {
+    **{
+        name: {"disabled_passes": name} for name in ("remove_noop_ops", "reinplace_inplaceable_ops")
+    },
     "pre_grad_passes": {"use_pre_grad_passes": False},
     "joint_graph_passes": {"use_joint_graph_passes": False},
     "post_grad_passes": {"use_post_grad_passes": False},
@@ -48,7 +51,10 @@ def inductor_options(settings: Settings) -> dict[str, Any]:
         if names := [name for name in settings.listed("passes") if name in passes]:
             options[option] = {name: _pass_options(name) for name in [first, *names]}
     for name in settings.disabled:
+        listed = options.get("disabled_passes")
         options.update(SUBSYSTEMS[name])
+        if listed and "disabled_passes" in SUBSYSTEMS[name]:
+            options["disabled_passes"] = f"{listed},{name}"
     return options
 
 

@@ -45,6 +45,7 @@ class Diagnosis:
     marks: tuple[Mark, ...] = ()
     family: tuple[str, ...] = ()
     trigger: Trigger = NO_TRIGGER
+    is_confirmed: bool = False  # its result comes from a fresh worker
 
 
 def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool = True) -> Triaged:
@@ -55,10 +56,9 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
         return Triaged(same)
     diagnosis = None
     if is_screened(hit):
-        stock = confirmed(hit, tester)
-        if recurs and reduce and symptom(stock) == symptom(hit):
-            diagnosis = _diagnose_on_the_screen(result, tester, known)
-        hit, result, recurs = stock, stock, True
+        diagnosis = _diagnose_on_the_screen(result, tester, known) if recurs and reduce else None
+        if diagnosis is None:
+            hit, result, recurs = (stock := confirmed(hit, tester)), stock, True
     elif recurs and reduce and (quick := on_the_screen(result, tester)):
         diagnosis = _diagnose_on_the_screen(quick, tester, known)
     if not recurs:
@@ -89,7 +89,8 @@ def _diagnose_on_the_screen(
     if diagnosis.identity.among(known):
         return diagnosis
     stock = on_stock(diagnosis.result, tester)
-    return replace(diagnosis, result=stock) if symptom(stock) == symptom(diagnosis.result) else None
+    is_same = symptom(stock) == symptom(diagnosis.result)
+    return replace(diagnosis, result=stock, is_confirmed=True) if is_same else None
 
 
 def diagnose(
@@ -142,7 +143,7 @@ def publish(
     result, marks = diagnosis.result, list(diagnosis.marks)
     hangs, is_timed = result.outcome.status is Status.HANG, result.check.is_timed
     is_reduced = result.program is not original
-    again = result if in_a_hurry else tester.repeat(result, fresh=True)
+    again = result if in_a_hurry or diagnosis.is_confirmed else tester.repeat(result, fresh=True)
     if symptom(again) == symptom(result):
         result = again if hangs or is_timed else result
     elif (hangs or is_timed) and is_reduced:  # the smaller case is too quick

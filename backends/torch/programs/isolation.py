@@ -1,19 +1,14 @@
 """Undoing what a program does to torch's global settings, so that the next one starts afresh."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import torch
+from torch.utils._config_module import ConfigModule
 
-CONFIGS = (
-    "torch._dynamo.config",
-    "torch._inductor.config",
-    "torch._functorch.config",
-    "torch.fx.experimental._config",
-)
 SETTINGS = (
     (torch.get_default_dtype, torch.set_default_dtype),
     (torch.get_num_threads, torch.set_num_threads),
@@ -35,9 +30,9 @@ def isolated() -> Iterator[None]:
         stack.enter_context(torch.enable_grad())
         for read, write in SETTINGS:
             stack.callback(_restore, read, write, read())
-        for config in map(sys.modules.__getitem__, CONFIGS):
-            read = partial(_options, config)
-            stack.callback(_restore, read, partial(_set_options, config), read())
+        earlier: dict[tuple[Any, str], Any] = {}
+        stack.callback(_set_back, earlier)
+        stack.enter_context(patch.object(ConfigModule, "__setattr__", _noting_writes(earlier)))
         yield
 
 
@@ -46,11 +41,18 @@ def _restore(read: Callable[[], Any], write: Callable[[Any], object], value: Any
         write(value)
 
 
-def _options(config: Any) -> dict[str, Any]:
-    return {name: getattr(config, name) for name in config._config}
+def _noting_writes(earlier: dict[tuple[Any, str], Any]) -> Callable[..., None]:
+    """Reading each of a thousand options before and after would cost as much as a small test."""
+    write = ConfigModule.__setattr__
+
+    def noted(config: Any, name: str, value: Any) -> None:
+        if name in vars(config).get("_config", ()):
+            earlier.setdefault((config, name), getattr(config, name))
+        write(config, name, value)
+
+    return noted
 
 
-def _set_options(config: Any, options: dict[str, Any]) -> None:
-    for name, value in options.items():
-        if getattr(config, name) != value:
-            setattr(config, name, value)
+def _set_back(earlier: dict[tuple[Any, str], Any]) -> None:
+    for (config, name), value in earlier.items():
+        _restore(partial(getattr, config, name), partial(setattr, config, name), value)

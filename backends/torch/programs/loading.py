@@ -75,7 +75,9 @@ class ProgramFolder:
         return Instance(module)
 
     def forget_modules(self) -> None:
-        for name in [name for name in sys.modules if name.partition(".")[0] in self.local_names]:
+        prefixes = tuple(f"{name}." for name in self.local_names if name != MODULE_NAME)
+        inner = [name for name in sys.modules if name.startswith(prefixes)] if prefixes else []
+        for name in [*(name for name in self.local_names if name in sys.modules), *inner]:
             module = sys.modules[name]
             places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
             if any(place and Path(place).is_relative_to(self.folder) for place in places):
