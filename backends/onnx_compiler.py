@@ -10,6 +10,7 @@ from tensorsmith.graphgen.program import Program
 
 class OnnxCompiler(Compiler):
     formats: ClassVar[tuple[str, ...]] = ("onnx",)
+    domains: ClassVar[tuple[str, ...]] = ()  # the vendors whose operators it takes
 
     def trivial_programs(self) -> Mapping[str, Program]:
         return {f"y = {node}": trivial_case(node) for node in TRIVIAL_NODES}

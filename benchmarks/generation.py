@@ -35,6 +35,8 @@ def shape_faults(case: Case) -> Iterator[str]:
                 yield f"{name} is not what the builder recorded"
         for info in (*case.model.graph.input, *case.model.graph.output, *inferred.value_info):
             declared, value = info.type.tensor_type, values[info.name]
+            if not info.type.HasField("tensor_type"):
+                continue
             if declared.elem_type != onnx.helper.np_dtype_to_tensor_dtype(value.dtype):
                 yield f"{info.name} is {value.dtype}"
             sizes = [

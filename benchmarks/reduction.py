@@ -24,7 +24,7 @@ from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import recorded_values
 from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, choose_outputs
+from tensorsmith.graphgen.onnx.generate import OLDEST_USUAL_OPSET, choose_outputs
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.values import Value
 from tensorsmith.graphgen.options import GraphOptions
@@ -59,8 +59,8 @@ class Row:
 def grow(case: Case, nodes: int, seed: int) -> Case:
     """The case buried in `nodes` more, which feed on its inputs and outputs. Those stay outputs."""
     graph, opset = case.model.graph, opsets_of(case.model)[""]
-    if opset < OLDEST_OPSET:
-        raise BadInput(f"nodes can be generated from opset {OLDEST_OPSET} on, not at {opset}")
+    if opset < OLDEST_USUAL_OPSET:
+        raise BadInput(f"nodes can be generated from opset {OLDEST_USUAL_OPSET} on, not at {opset}")
     known = recorded_values(case)
     builder = Builder(Random(f"grow/{seed}"), opset, GraphOptions(nodes))
     builder.symbols.enabled = False
@@ -122,7 +122,7 @@ def measure(bug: Bug, workers: CountingWorkers) -> Row | None:
     """None if it is no finding, or its opset is too old for nodes to be added."""
     spec, label = bug.spec, bug.label
     own = Trial(case := read_case(bug.folder), workers).test(spec)
-    if not own.verdict.kind.is_finding or opsets_of(case.model)[""] < OLDEST_OPSET:
+    if not own.verdict.kind.is_finding or opsets_of(case.model)[""] < OLDEST_USUAL_OPSET:
         return None
     healthy = spec.at(label["passes_at"]) if "passes_at" in label else None
     buried = hide(bury(own, ADDED_NODES, healthy, workers), case.output_names, workers)

@@ -14,7 +14,7 @@ from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Results
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic, Lazy
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOAT64, Array, DType, is_float, narrow, widen
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOAT64, FLOATS, Array, DType, is_float, narrow, widen
 from tensorsmith.graphgen.onnx.graph import Node, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute
@@ -96,7 +96,7 @@ class ShuffledSums(Reference):
     def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Results:
         call = make_call(node, operands)
         dtype = call.result_dtypes[0]
-        if not is_float(dtype):
+        if dtype not in FLOATS:
             return super().apply(entry, node, operands)
         if node.op in ("Conv", "ConvTranspose", "Einsum") and dtype != FLOAT64:
             call = call.on([x if x is None else x.astype(FLOAT32) for x in call.operands])

@@ -25,6 +25,7 @@ class GraphOptions:
     solver: bool = True  # off only to measure what z3 adds
     excluded_ops: tuple[str, ...] = ()
     excluded_dtypes: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()  # the vendors whose operators the back end takes
 
     def large(self, keeps_nodes: bool) -> "GraphOptions":
         """For a few nodes on large tensors."""

@@ -32,6 +32,7 @@ class OnnxRuntime(OnnxCompiler):
     driver = OrtDriver
     keys = {"provider": (), "reload": ("onnx", "ort", "no"), "fallback": ("true", "false")}
     package, tracker = "onnxruntime", "microsoft/onnxruntime"
+    domains = ("com.microsoft",)
     is_quick = True
     everyday_keys = ("option.intra_op_num_threads",)
     random_keys = tuple(RANDOM_OPTIONS)

@@ -19,9 +19,10 @@ BIT_TYPES = {
     "float8_e5m2fnuz": 20,
     "float8_e8m0fnu": 24,
 }
-BIT_TYPE_NAMES = {code: name for name, code in BIT_TYPES.items()}
-BIT_OUTPUT = re.compile(r"bfloat16|float8")
-PACKED_OUTPUT = re.compile(r"int[24]\)|float[46]e")
+NIBBLE_TYPES = {"uint4": 21, "int4": 22, "float4_e2m1fn": 23}  # two to a byte, the low one first
+BIT_TYPE_NAMES = {code: name for name, code in (BIT_TYPES | NIBBLE_TYPES).items()}
+BIT_OUTPUT = re.compile(r"bfloat16|float[48]|int4")
+UNREADABLE_OUTPUT = re.compile(r"int2\)|float6e")
 
 
 def on_the_host(ort: Any, session: Any, names: Sequence[str]) -> Executable:
@@ -65,9 +66,15 @@ def to_ort_value(ort: Any, tensor: Tensor, kind: str = "cpu", number: int = 0) -
     if not tensor.is_bits and tensor.dtype != STRING:
         return ort.OrtValue.ortvalue_from_numpy(tensor.data, kind, number)
     wrap = getattr(ort.OrtValue, "ortvalue_from_numpy_with_onnx_type", None)
-    if wrap is None or tensor.dtype not in BIT_TYPES:
+    if wrap is None or tensor.dtype not in BIT_TYPE_NAMES.values():
         raise Refusal(f"ONNX Runtime's Python API cannot take {tensor.dtype}")
-    return wrap(tensor.data, BIT_TYPES[tensor.dtype])
+    if tensor.dtype in BIT_TYPES:
+        return wrap(tensor.data, BIT_TYPES[tensor.dtype])
+    shape, nibbles = list(tensor.data.shape), np.append(tensor.data & 15, np.uint8(0))
+    value = ort.OrtValue.ortvalue_from_shape_and_type(shape, NIBBLE_TYPES[tensor.dtype])
+    packed = nibbles[:-1:2] | nibbles[1::2] << 4
+    ctypes.memmove(value.data_ptr(), packed.tobytes(), packed.size)
+    return value
 
 
 def from_ort_value(value: Any) -> Tensor:
@@ -75,13 +82,16 @@ def from_ort_value(value: Any) -> Tensor:
     if dtype is None:
         return Tensor.of(value.numpy().copy())
     bits = np.empty(value.shape(), np.uint16 if dtype == "bfloat16" else np.uint8)
-    if bits.size:
+    if bits.size and dtype in NIBBLE_TYPES:
+        packed = np.frombuffer(ctypes.string_at(value.data_ptr(), (bits.size + 1) // 2), np.uint8)
+        bits = np.resize(np.stack([packed & 15, packed >> 4], -1), bits.shape)
+    elif bits.size:
         ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
     return Tensor(dtype, bits)
 
 
 def _bit_outputs(session: Any) -> dict[str, bool]:
     types = {output.name: output.type for output in session.get_outputs()}
-    if any(map(PACKED_OUTPUT.search, types.values())):
-        raise Refusal("ONNX Runtime's Python API cannot return elements smaller than a byte")
+    if any(map(UNREADABLE_OUTPUT.search, types.values())):
+        raise Refusal("ONNX Runtime's Python API cannot return elements of 2 or 6 bits")
     return {name: bool(BIT_OUTPUT.search(kind)) for name, kind in types.items()}

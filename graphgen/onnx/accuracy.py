@@ -93,6 +93,14 @@ INLINED = Accuracy(structural=())
 RANDOM = Accuracy(reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 
+def _any_change(low: Call, high: Call) -> Masks:
+    pairs = zip(low.operands, high.operands, strict=True)
+    return any(a is not None and not np.array_equal(a, b) for a, b in pairs)
+
+
+DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
+
+
 def approximated(floor: Callable[[Array, Array], Any] = lambda x, y: 0) -> Accuracy:
     """The class of a transcendental function. `floor(x, y)` scales its absolute error."""
 

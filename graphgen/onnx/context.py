@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.onnx.draft import Draft
-from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, name_of
+from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, NARROW, Array, DType, name_of
+from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, is_static
 from tensorsmith.graphgen.onnx.shapes.symbols import Symbols
 from tensorsmith.graphgen.onnx.values import ANY, Custom, Distribution, Domain, Value
 from tensorsmith.graphgen.options import GraphOptions
 
 ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
-_DTYPE_WEIGHTS = {"float32": 14, "float16": 6, "float64": 5, "bfloat16": 3, "int32": 4, "int64": 4}
+_DTYPE_WEIGHTS = dict.fromkeys(map(name_of, NARROW), 0.3)
+_DTYPE_WEIGHTS |= {"float32": 14, "float16": 6, "float64": 5, "bfloat16": 3, "int32": 4, "int64": 4}
 _DISTRIBUTIONS = (
     *[Distribution.ORDINARY] * 7,
     Distribution.SMALL_INTEGERS,
@@ -51,7 +53,7 @@ class Context(ABC):
     def __init__(self, rng: Random, opset: int, options: GraphOptions) -> None:
         self.rng, self.opset, self.options = rng, opset, options
         self._data_seed = rng.getrandbits(64)
-        self.dtypes = tuple(map(np.dtype, options.dtypes)) or GENERATED
+        self.dtypes = tuple(map(np.dtype, options.dtypes)) or ALL_DTYPES
         if options.excluded_dtypes:
             self.dtypes = tuple(d for d in self.dtypes if name_of(d) not in options.excluded_dtypes)
         self.large = rng.random() < 0.01 or options.timed
@@ -133,6 +135,10 @@ class Context(ABC):
         self, op: str, operands: Sequence[Value], shape: Shape, dtype: DType, **attributes: Any
     ) -> Value:
         """A node that only serves another, and so is kept even if its result is dull."""
+
+    @abstractmethod
+    def add_chain(self, nodes: Sequence[Node], like: Value) -> Value:
+        """All of these nodes or none. Only the last gives a tensor; the others hold some `like`."""
 
     @abstractmethod
     def fit(self, target: Operand, taken: list[Value | None]) -> Value | None:

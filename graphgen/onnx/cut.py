@@ -1,8 +1,9 @@
 """Single nodes cut out of a case, with the values that they had in it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import onnx
 from onnx import helper, numpy_helper, shape_inference
@@ -10,7 +11,7 @@ from onnx import helper, numpy_helper, shape_inference
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.draft import declare
 from tensorsmith.graphgen.onnx.features import features_of
-from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_node
+from tensorsmith.graphgen.onnx.graph import Graph, Node, opsets_of, read_node
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Term
 from tensorsmith.graphgen.onnx.values import Value
@@ -62,20 +63,26 @@ def recorded(case: Case) -> list[Step | None]:
 
 
 def isolate(case: Case, index: int) -> Case:
-    """The node at `index` alone. Constants stay constants; its other operands become inputs."""
+    """The node at `index` alone, or with those that share a sequence or an optional with it.
+
+    Constants stay constants; other operands become inputs.
+    """
     step = recorded(case)[index]
-    if step is None:
-        raise ValueError(f"node {index} cannot stand alone")
-    graph, inputs = onnx.GraphProto(name="main", node=[case.model.graph.node[index]]), {}
-    for name in dict.fromkeys(step.node.reads()):
-        value = step.values[name]
+    values, nodes = step.values if step else recorded_values(case), case.model.graph.node
+    # The reference holds an optional as the tensor in it.
+    tensors = values.keys() - {n.output[0] for n in nodes if n.op_type == "Optional"}
+    protos, opsets = _chain(nodes, index, tensors), opsets_of(case.model)
+    part = Graph([], [], [read_node(proto, opsets) for proto in protos], {})
+    graph, inputs = onnx.GraphProto(name="main", node=protos), {}
+    for name in part.captures:
+        value = values[name]
         if value.literal:
             graph.initializer.append(numpy_helper.from_array(value.array, name))
         else:
             declare(value, graph.input.add())
             inputs[name] = value.array
-    for name in filter(None, step.node.outputs):
-        declare(step.values[name], graph.output.add())
+    for name in (name for node in part.nodes for name in node.outputs if name and name in tensors):
+        declare(values[name], graph.output.add())
     model = helper.make_model(
         graph,
         opset_imports=case.model.opset_import,
@@ -83,6 +90,14 @@ def isolate(case: Case, index: int) -> Case:
         ir_version=max(case.model.ir_version, 4),
     )
     return Case(model, (inputs,))
+
+
+def _chain(nodes: Sequence[onnx.NodeProto], index: int, tensors: Container[str]) -> list[Any]:
+    others = [{x for x in (*n.input, *n.output) if x and x not in tensors} for n in nodes]
+    shared = set(others[index])
+    while (wider := shared.union(*(names for names in others if names & shared))) != shared:
+        shared = wider
+    return [node for at, node in enumerate(nodes) if at == index or others[at] & shared]
 
 
 def node_features(case: Case) -> list[Features]:

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from tensorsmith.graphgen.onnx.accuracy import Accuracy, Reach
+from tensorsmith.graphgen.onnx.context import Context
 from tensorsmith.graphgen.onnx.site import Site
+from tensorsmith.graphgen.onnx.values import Value
 
 # Declares operands and attributes on the site. Returns the result's shape, or a tuple with the
 # shape of each result (None for an optional one left out).
@@ -22,12 +24,13 @@ Walk = Callable[..., Sequence[Any]]
 @dataclass(frozen=True, eq=False)
 class Operator:
     name: str
-    rule: Rule | None  # None: judged in users' models, but never generated
+    rule: Rule | None  # with neither this nor `grow`, it is only judged, in users' models
     kernel: Kernel | None  # None: onnx.reference's
     accuracy: Accuracy
     # Its traits. docs/adding-an-operator.md says what each is used for.
     weight: float = 1.0  # how often it is tried
     walk: Walk | None = None  # evaluates it in a kernel's place, by running bodies or other nodes
+    grow: Callable[[Context], Value] | None = None  # adds it in a rule's place, with other nodes
     family: str = ""  # of operators that can take one another's place
     commutative: bool = False
     converse: str = ""  # another operator that gives the same on the operands in reverse

@@ -20,6 +20,7 @@ from tensorsmith.graphgen.onnx.mutation.graphs import at_the_builders_opset, enl
 from tensorsmith.graphgen.onnx.mutation.mutate import mutated
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
 from tensorsmith.graphgen.onnx.patterns import Pattern, patterns
+from tensorsmith.graphgen.onnx.site import FIRST_OPSET_WITH_NEGATIVE_AXES
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 
@@ -39,10 +40,12 @@ class DirectedGenerator:
     ) -> None:
         self.rng, self.options, self.support = rng, options, support
         self.opsets = opsets_for(options, max_opset)
+        recent = [v for v in self.opsets if v >= FIRST_OPSET_WITH_NEGATIVE_AXES]
+        self._composable = recent or self.opsets  # most patterns count an axis from the end
 
     def builder(self, opset: int | None = None) -> Builder:
         if opset is None:  # fusions are written for the opsets of their day, and trail the newest
-            opset = min(self.rng.choices(self.opsets, k=self.rng.choice((1, 2))))
+            opset = min(self.rng.choices(self._composable, k=self.rng.choice((1, 2))))
         return Builder(self.rng, opset, self.options, self.support)
 
     def random_pattern(self, factors: Mapping[str, float]) -> Pattern:
@@ -52,7 +55,9 @@ class DirectedGenerator:
     def compose(self, main: Pattern) -> Traced:
         """The pattern, now and then behind and before random nodes or another pattern."""
         for _ in range(_ATTEMPTS):
-            g = Composer(self.builder())
+            matched = [v for v in self._composable if v <= (main.newest_opset or 0)]
+            is_matched = matched and self.rng.random() < 0.7
+            g = Composer(self.builder(self.rng.choice(matched) if is_matched else None))
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 self._extend(g, 0.3, None, main)
                 self._extend(g, 0.35, main.attach(g), main)

@@ -5,9 +5,11 @@ from functools import cache
 from itertools import count
 
 import onnx
+from onnx.numpy_helper import from_array
 
-from tensorsmith.graphgen.onnx.dtypes import Array, to_code
+from tensorsmith.graphgen.onnx.dtypes import NARROW, Array, DType, to_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
+from tensorsmith.graphgen.onnx.schemas import schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, is_static
 from tensorsmith.graphgen.onnx.values import Domain, Value
 
@@ -47,7 +49,10 @@ class Draft:
     def model(self, opset: int, outputs: Sequence[Value]) -> tuple[onnx.ModelProto, Graph]:
         model = onnx.ModelProto(ir_version=_ir_version(opset), producer_name="tensorsmith")
         model.opset_import.add(domain="", version=opset)
-        return model, self.finish(self.used_inputs(), outputs, model.graph)
+        graph = self.finish(self.used_inputs(), outputs, model.graph)
+        for domain in sorted({node.schema.domain for node in graph.walk() if node.schema} - {""}):
+            model.opset_import.add(domain=domain, version=1)
+        return model, graph
 
     def features_in(self, model: onnx.ModelProto) -> tuple[frozenset[str], ...] | None:
         """The features of each node of the written model, if known. Constants have none."""
@@ -77,12 +82,14 @@ class Draft:
         constants = {name: self.values[name].array for name in self.constants if name in read}
         proto.name = "main" if self.root is self else self.name("body")
         for name, array in constants.items():
-            if self.constants[name]:
+            if self.constants[name] and _constant_takes(array.dtype, self.nodes[0].opset):
                 node = proto.node.add(op_type="Constant", output=[name])
                 tensor = node.attribute.add(name="value", type=onnx.AttributeProto.TENSOR).t
             else:
                 tensor = proto.initializer.add(name=name)
-            tensor.data_type, tensor.raw_data = to_code(array.dtype), array.tobytes()
+            is_packed = array.dtype in NARROW
+            tensor.raw_data = from_array(array).raw_data if is_packed else array.tobytes()
+            tensor.data_type = to_code(array.dtype)
             tensor.dims.extend(array.shape)
         for step in self.nodes:
             step.write(proto.node.add())
@@ -107,5 +114,12 @@ def declare(value: Value, info: onnx.ValueInfoProto) -> None:
 
 
 @cache
+def _constant_takes(dtype: DType, opset: int) -> bool:
+    schema = schema_of("Constant", opset)
+    return schema is not None and dtype in schema.allowed["T"]
+
+
+@cache
 def _ir_version(opset: int) -> int:
-    return onnx.helper.find_min_ir_version_for([onnx.helper.make_opsetid("", opset)])
+    """From version 4 on, an initializer need not be an input as well."""
+    return max(4, onnx.helper.find_min_ir_version_for([onnx.helper.make_opsetid("", opset)]))

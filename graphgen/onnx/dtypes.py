@@ -17,6 +17,13 @@ INT8, INT16, INT32, INT64 = SIGNED = tuple(np.dtype(f"int{bits}") for bits in (8
 UINT8, UINT16, UINT32, UINT64 = UNSIGNED = tuple(np.dtype(f"u{kind}") for kind in SIGNED)
 BOOL = np.dtype(bool)
 GENERATED = (*FLOATS, *SIGNED, *UNSIGNED, BOOL)
+INT4, UINT4 = np.dtype(ml_dtypes.int4), np.dtype(ml_dtypes.uint4)
+NARROW_FLOATS = tuple(
+    np.dtype(getattr(ml_dtypes, f"float{kind}"))
+    for kind in ("8_e4m3fn", "8_e4m3fnuz", "8_e5m2", "8_e5m2fnuz", "4_e2m1fn")
+)
+NARROW = (INT4, UINT4, *NARROW_FLOATS)  # also generated, but only stored, moved and converted
+ALL_DTYPES = (*GENERATED, *NARROW)
 
 
 @cache

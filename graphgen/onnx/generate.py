@@ -11,7 +11,7 @@ import numpy as np
 from tensorsmith.graphgen.errors import BadInput, Undefined, Unrunnable
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck, menu
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array
+from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, BOOL, Array
 from tensorsmith.graphgen.onnx.graph import Graph
 from tensorsmith.graphgen.onnx.registry import generated_operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
@@ -20,7 +20,7 @@ from tensorsmith.graphgen.onnx.values import Custom, Value
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names, read_options
 from tensorsmith.graphgen.support import Lenient, Support
 
-OLDEST_OPSET = 13
+OLDEST_OPSET, OLDEST_USUAL_OPSET = 7, 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
 Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
 _RESTARTS = 12
@@ -43,7 +43,8 @@ def checked_options(options: GraphOptions) -> GraphOptions:
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
     all_ops = {name.lower(): name for name in generated_operators()}
-    all_dtypes = {dtype.name: dtype.name for dtype in GENERATED} | DTYPE_ALIASES
+    all_dtypes = {dtype.name: dtype.name for dtype in ALL_DTYPES} | DTYPE_ALIASES
+    all_dtypes |= {dtype.name.replace("_", ""): dtype.name for dtype in ALL_DTYPES}  # as in ONNX
     names, kinds = known_names(ops, all_ops, "operator"), known_names(dtypes, all_dtypes, "dtype")
     no_ops = known_names(options.excluded_ops, all_ops, "operator")
     no_dtypes = known_names(options.excluded_dtypes, all_dtypes, "dtype")
@@ -64,7 +65,8 @@ def opsets_for(options: GraphOptions, max_opset: int | None) -> Sequence[int]:
         return [options.opset]
     opsets = range(OLDEST_OPSET, min(max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET) + 1)
     if not options.ops:
-        return [*opsets, *opsets[5:]]  # the older ones lack operators
+        # The older ones lack operators.
+        return [opset for opset in opsets for first in (7, 11, 13, 18, 18) if opset >= first]
     if max_opset is None:
         opsets = range(OLDEST_OPSET, NEWEST_OPSET + 1)
     counts = {opset: len(menu(opset, options.ops)[0]) for opset in opsets}
@@ -123,7 +125,7 @@ def choose_outputs(builder: Builder, inputs: list[Value]) -> list[Value]:
     outputs: list[Value] = []
     hidden: list[Value] = []
     for node in draft.nodes:
-        results = [draft.values[name] for name in node.outputs if name]
+        results = [y for name in node.outputs if name and (y := draft.values[name]).is_tensor]
         feeds_on = any(value.name in read for value in results)
         for value in results:
             shown = 0.04 if value.name in read else 0.6 if feeds_on else 1

@@ -13,7 +13,7 @@ import onnx
 from onnx import AttributeProto, helper, inliner, numpy_helper, version_converter
 
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
-from tensorsmith.graphgen.onnx.schemas import Schema, plain_value, schema_of
+from tensorsmith.graphgen.onnx.schemas import Schema, plain_value, schema_of, vendor_schemas
 
 HEAVY_ELEMENTS = 2**24  # in all of a graph's initializers; more than any generated graph has
 
@@ -29,6 +29,7 @@ class Node:
     result_dtypes: list[DType] | None = None  # known from the first evaluation on
     cache: dict[str, Any] = field(default_factory=dict)  # what evaluating it again can reuse
     features: frozenset[str] = frozenset()  # known once a back end's support has allowed it
+    standard_opset: int | None = None  # the model's, if the node is of another domain
     schema: Schema | None = field(init=False, repr=False)
     bodies: list["Graph"] = field(init=False, repr=False)
 
@@ -61,6 +62,8 @@ class Node:
         proto.output.extend(self.outputs)
         if self.domain:
             proto.domain = self.domain
+        elif self.schema and self.schema.domain:
+            proto.domain, proto.op_type = self.schema.domain, self.schema.op_type
         types = self.schema.attributes if self.schema else {}
         for name, value in self.attributes.items():
             _write_attribute(proto, name, value, types.get(name))
@@ -158,15 +161,28 @@ def _standard(domain: str) -> str:
     return "" if domain == "ai.onnx" else domain
 
 
+def _is_within(proto: onnx.NodeProto, schema: Schema) -> bool:
+    """Whether a vendor's node uses only that part of its operator which we define."""
+    pairs = (proto.input, schema.input_types), (proto.output, schema.output_types)
+    return all(attribute.name in schema.attributes for attribute in proto.attribute) and all(
+        kinds[slot : slot + 1] not in ((), ("",)) or not name
+        for names, kinds in pairs
+        for slot, name in enumerate(names)
+    )
+
+
 def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
-    domain = _standard(proto.domain)
+    op, domain = proto.op_type, _standard(proto.domain)
+    if domain and (known := vendor_schemas().get((domain, op))) and _is_within(proto, known):
+        op, domain = known.name, ""
     return Node(
-        proto.op_type,
+        op,
         opsets.get(domain, 1),
         list(proto.input),
         list(proto.output),
         {attribute.name: _read_attribute(attribute, opsets) for attribute in proto.attribute},
         domain,
+        standard_opset=opsets.get("") if domain else None,
     )
 
 

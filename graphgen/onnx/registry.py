@@ -8,6 +8,7 @@ from tensorsmith.graphgen.onnx.accuracy import INLINED, Reach
 from tensorsmith.graphgen.onnx.definition import DEFINED, Operator
 from tensorsmith.graphgen.onnx.dtypes import is_float
 from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.schemas import vendor_schemas
 
 _UNKNOWN = Operator("", None, None, INLINED)
 
@@ -19,7 +20,17 @@ def operators() -> dict[str, Operator]:
 
 
 def generated_operators() -> list[str]:
-    return [name for name, entry in operators().items() if entry.rule]
+    return [name for name, entry in operators().items() if entry.rule or entry.grow]
+
+
+def fewest_nodes(op: str) -> int:
+    """That a graph of this operator is sure to be made with."""
+    return 4 if lookup(op).grow else 1
+
+
+def domain_of(op: str) -> str:
+    """The vendor's, if the operator is not standard."""
+    return next((each.domain for each in vendor_schemas().values() if each.name == op), "")
 
 
 def lookup(op: str) -> Operator:

@@ -1,4 +1,4 @@
-"""What `onnx.defs` says of an operator at one opset, in a form that is quick to ask."""
+"""What `onnx.defs`, or a vendor, says of an operator, in a form that is quick to ask."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,7 +6,8 @@ from typing import Any
 
 from onnx import AttributeProto, TensorProto, defs, helper
 
-from tensorsmith.graphgen.onnx.dtypes import GENERATED, DType, from_code
+from tensorsmith.graphgen.modules import import_all
+from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, DType, from_code
 
 NEWEST_OPSET: int = defs.onnx_opset_version()
 
@@ -23,6 +24,13 @@ class Schema:
     attributes: dict[str, int]  # their AttributeProto types
     defaults: dict[str, Any]
     has_body: bool  # ONNX defines it as a function of other operators
+    is_deprecated: bool = False
+    domain: str = ""  # a vendor's
+
+    @property
+    def op_type(self) -> str:
+        """A vendor's operator has its domain in its name, if the standard has one so called."""
+        return self.name.rpartition(".")[2]
 
     def input_type(self, slot: int) -> str:
         return self.input_types[slot if slot < len(self.input_types) else -1]
@@ -32,6 +40,15 @@ class Schema:
 
     def has(self, name: str) -> bool:
         return name in self.attributes or name in self.inputs
+
+
+VENDORS: dict[tuple[str, str], Schema] = {}  # by domain and op_type
+
+
+@cache
+def vendor_schemas() -> dict[tuple[str, str], Schema]:
+    import_all("tensorsmith.graphgen.onnx.operators")  # each stands in its operator's block
+    return VENDORS
 
 
 @cache
@@ -53,10 +70,12 @@ def plain_value(attribute: AttributeProto) -> Any:
 
 @cache
 def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
+    """Our own name for a vendor's operator finds it with no domain, at every opset."""
     try:
         schema = defs.get_schema(op, opset, domain)
     except defs.SchemaError:
-        return None
+        own = (each for each in vendor_schemas().values() if each.name == op)
+        return None if domain else next(own, None)
     if schema.since_version < opset:
         return schema_of(op, schema.since_version, domain)
     types = {
@@ -72,7 +91,7 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
         input_types=tuple(parameter.type_str for parameter in schema.inputs),
         output_types=tuple(parameter.type_str for parameter in schema.outputs),
         allowed={
-            name: () if schema.deprecated else tuple(d for d in GENERATED if d in dtypes)
+            name: () if schema.deprecated else tuple(d for d in ALL_DTYPES if d in dtypes)
             for name, dtypes in tensors.items()
         },
         sole={name: next(iter(dtypes)) for name, dtypes in tensors.items() if len(dtypes) == 1},
@@ -82,5 +101,6 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
             for name, attribute in attributes.items()
             if attribute.default_value.name
         },
+        is_deprecated=schema.deprecated,
         has_body=schema.has_function or schema.has_context_dependent_function,  # type: ignore[attr-defined]
     )

@@ -9,14 +9,15 @@ import numpy as np
 from onnx import AttributeProto
 
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
-from tensorsmith.graphgen.onnx.dtypes import INT64, DType
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32, INT64, DType
 from tensorsmith.graphgen.onnx.schemas import Schema
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Expression, Shape, Term, choose, same
-from tensorsmith.graphgen.onnx.values import ANY, Domain, Value, between
+from tensorsmith.graphgen.onnx.values import ANY, Distribution, Domain, Value, between
 
 T = TypeVar("T")
 
 MAX_RANK = 6
+FIRST_OPSET_WITH_NEGATIVE_AXES = 11
 ANY_RANK = range(MAX_RANK + 1)
 
 
@@ -50,6 +51,7 @@ class Site(ABC):
     def __init__(self, context: Context, schema: Schema) -> None:
         self.context, self.schema = context, schema
         self.rng, self.opset = context.rng, context.opset
+        self.counts_backward = self.opset >= FIRST_OPSET_WITH_NEGATIVE_AXES
         self.operands: list[Operand | None] = []
         self.attributes: dict[str, Any] = {}
         self.types: dict[str, DType] = {}
@@ -107,7 +109,7 @@ class Site(ABC):
         return self.schema.has(name) and self.chance(probability)
 
     def either_end(self, axis: int, rank: int) -> int:
-        return axis - rank if self.chance(0.35) else axis
+        return axis - rank if self.counts_backward and self.chance(0.35) else axis
 
     def some_axes(self, rank: int, fewest: int = 1) -> list[int]:
         """Distinct axes, now and then out of order."""
@@ -205,14 +207,21 @@ class Site(ABC):
         return self.operand(name, **wanted) if self.maybe(name) else None
 
     def setting(self, name: str, shape: Shape, domain: Domain, dtype: DType | None = None) -> None:
-        """An operand that is nearly always a constant: a scale, a bound, a count."""
+        """An operand that is nearly always a constant: a scale, a bound, a count.
+
+        At an old opset it may be an attribute.
+        """
+        if name in self.schema.attributes:
+            data = self.context.data
+            self.attribute(name, domain.sample(data, Distribution.ORDINARY, shape, FLOAT32))
+            return
         slot = self._slot(name)
         dtype = self.context.random_dtype(self._dtypes(slot, dtype, focused=False))
         self._place(slot, Operand(shape, dtype, domain=domain, setting=True))
 
     def indices(self, limit: Dim) -> Domain:
         reach = self.at_most(limit)
-        return between(-reach if self.chance(0.4) else 0, reach - 1)
+        return between(-reach if self.counts_backward and self.chance(0.4) else 0, reach - 1)
 
     def broadcast_operand(
         self,

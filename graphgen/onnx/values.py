@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, DType, is_float, limits, roundoff
+from tensorsmith.graphgen.onnx.dtypes import BOOL, NARROW, Array, DType, is_float, limits, roundoff
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim
 
 
@@ -30,6 +30,7 @@ class Value:
     constant: bool = False  # nothing that a caller feeds reaches it
     literal: bool = False  # an initializer or a Constant
     uses: int = 0
+    is_tensor: bool = True  # or else a sequence or an optional, of tensors like `array`
     dtype: DType = field(init=False)
     _range: tuple[float, float] | None = None
 
@@ -44,7 +45,7 @@ class Value:
         """The lowest and highest elements; NaN if any element is."""
         if self._range is None:
             array = self.array
-            if array.itemsize == 2:  # numpy compares half-width floats slowly
+            if array.itemsize == 2 or array.dtype in NARROW:  # numpy compares these slowly
                 array = array.astype(np.float32)
             self._range = (float(array.min()), float(array.max())) if array.size else (0, 0)
         return self._range

@@ -135,7 +135,8 @@ def bench(
         list[Path] | None, Argument(metavar="[CASE...]", help="Default: the built-in workloads.")
     ] = None,
     workloads: Annotated[
-        str | None, Option(metavar="a,b", help="conv, attention, elementwise, reduction, or all.")
+        str | None,
+        Option(metavar="a,b", help="conv, attention, decoder, elementwise, reduction, or all."),
     ] = None,
     inputs: flags.Inputs = None,
     shape: flags.Shapes = None,

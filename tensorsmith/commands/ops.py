@@ -12,9 +12,9 @@ from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import node_features
-from tensorsmith.graphgen.onnx.dtypes import GENERATED, DType
+from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, GENERATED, DType
 from tensorsmith.graphgen.onnx.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
-from tensorsmith.graphgen.onnx.registry import generated_operators
+from tensorsmith.graphgen.onnx.registry import fewest_nodes, generated_operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
@@ -79,14 +79,14 @@ def _probe(
 
 def _probe_operator(op: str, opsets: Sequence[int], only: Sequence[str], prober: Prober) -> Answers:
     seen = Support()  # the cache knows other opsets too
-    for dtype in (dtype for dtype in GENERATED if not only or dtype.name in only):
+    for dtype in (dtype for dtype in ALL_DTYPES if not only or dtype.name in only):
         for case in _single_nodes(op, opsets, dtype):
             features = frozenset[str]().union(*node_features(case))
             (seen.accept if prober.admits(case) else seen.refuse)(features)
             if seen.dtypes_of(op).get(dtype.name):
                 break
     answers = seen.dtypes_of(op)
-    return {dtype.name: answers[dtype.name] for dtype in GENERATED if dtype.name in answers}
+    return {dtype.name: answers[dtype.name] for dtype in ALL_DTYPES if dtype.name in answers}
 
 
 def _single_nodes(op: str, opsets: Sequence[int], dtype: DType) -> Iterator[Case]:
@@ -95,11 +95,11 @@ def _single_nodes(op: str, opsets: Sequence[int], dtype: DType) -> Iterator[Case
         schema.since: opset
         for opset in opsets
         if (schema := schema_of(op, opset))
-        and dtype in schema.allowed[(*schema.input_types, *schema.output_types)[0]]
+        and dtype in (schema.allowed[(*schema.input_types, *schema.output_types)[0]] or GENERATED)
     }
     for opset in versions.values():
         for dtypes in [{dtype.name}, {dtype.name, *PARTNER_DTYPES}]:
-            options = GraphOptions(1, (op,), tuple(sorted(dtypes)), opset)
+            options = GraphOptions(fewest_nodes(op), (op,), tuple(sorted(dtypes)), opset)
             with contextlib.suppress(BadInput):
                 yield from (generate(0, attempt, options) for attempt in range(ATTEMPTS))
 

@@ -126,7 +126,7 @@ def test_options_focus_the_graphs_in_any_letter_case():
         ((5, None, "flaot32", None), "Did you mean float32?"),
         ((5, "Gelu", None, 13), "opset 13 has no Gelu"),
         ((0, None, None, None), "--nodes is 0"),
-        ((5, None, None, 12), "--opset is 12"),
+        ((5, None, None, 6), "--opset is 6"),
     ],
 )
 def test_bad_options_name_their_cause(arguments, message):

@@ -10,7 +10,7 @@ from onnx.backend.test.case.node import collect_testcases
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.dtypes import GENERATED
-from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
+from tensorsmith.graphgen.onnx.generate import OLDEST_USUAL_OPSET
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.mutation.validity import rule_admits
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
@@ -38,7 +38,7 @@ def recorded_call(test):
     if len(graph.nodes) != 1 or not all(isinstance(x, np.ndarray | np.generic) for x in arrays):
         return None
     (node,), inputs = graph.nodes, dict(zip(graph.inputs, map(np.asarray, arrays), strict=True))
-    if not lookup(node.op).rule or node.opset < OLDEST_OPSET:
+    if not (lookup(node.op).rule and lookup(node.op).kernel) or node.opset < OLDEST_USUAL_OPSET:
         return None
     graph.constants.update(list(inputs.items())[1:])
     try:

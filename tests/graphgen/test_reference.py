@@ -10,7 +10,7 @@ from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import is_float, roundoff, widen
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
-from tensorsmith.graphgen.onnx.registry import generated_operators
+from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators
 
 
 def as_array(value):
@@ -53,7 +53,7 @@ def test_the_reference_passes_onnx_node_tests():
         if (
             random
             or "ImageDecoder" in ops
-            or any(node.domain for node in nodes)
+            or any(node.domain and not (node.schema and node.schema.has_body) for node in nodes)
             or "expanded" in test.name
         ):
             continue
@@ -70,7 +70,9 @@ def test_the_reference_passes_onnx_node_tests():
             else:
                 failed.append(test.name)
     assert not failed, " ".join(failed)
-    assert set(generated_operators()) - passed <= {"GlobalLpPool"}  # ONNX has no test for it
+    standard = {op for op in generated_operators() if not domain_of(op)}
+    assert standard - passed <= {"GlobalLpPool"}  # ONNX has no test for it
+    assert "FlexAttention" in passed  # its body is of another domain's opset
 
 
 def model(text, opset=22):
@@ -111,8 +113,8 @@ def test_an_index_out_of_range_is_the_inputs_fault():
 
 
 def test_a_vendor_operator_is_named():
-    graph = model("(float[3] x) => (float[3] y) { y = com.microsoft.FastGelu(x) }")
-    with pytest.raises(Unevaluable, match=r"com\.microsoft\.FastGelu"):
+    graph = model("(float[3] x) => (float[3] y) { y = com.microsoft.Unheard(x) }")
+    with pytest.raises(Unevaluable, match=r"com\.microsoft\.Unheard"):
         evaluate(graph, {"x": np.zeros(3, np.float32)})
 
 

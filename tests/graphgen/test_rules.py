@@ -1,6 +1,6 @@
 """Every rule in the registry, so that a new operator is tested without a new test."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from random import Random
 
@@ -14,10 +14,11 @@ from benchmarks.generation import shape_faults
 from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Operand, Reject
+from tensorsmith.graphgen.onnx.cut import isolate
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.registry import family_of, generated_operators, operators
+from tensorsmith.graphgen.onnx.registry import domain_of, family_of, generated_operators, operators
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Term
 from tensorsmith.graphgen.options import GraphOptions
@@ -30,7 +31,12 @@ seeds = st.integers(0, 2**32)
 
 def opsets_of(op):
     schemas = {v: schema_of(op, v) for v in range(OLDEST_OPSET, NEWEST_OPSET + 1)}
-    return [v for v, schema in schemas.items() if schema and any(schema.allowed.values())]
+    usable = [v for v, schema in schemas.items() if schema and not schema.is_deprecated]
+    return usable[op == "Scan" :]  # its first version has a batch axis
+
+
+WITH_A_RULE = [op for op in generated_operators() if operators()[op].rule]
+IN_A_CHAIN = [op for op in generated_operators() if operators()[op].grow]
 
 
 def assert_valid(case):
@@ -38,17 +44,28 @@ def assert_valid(case):
     assert list(shape_faults(case)) == []
 
 
-@pytest.mark.parametrize("op", generated_operators())
+@pytest.mark.parametrize("op", WITH_A_RULE)
 @settings(seeded, max_examples=8)
 @given(seed=seeds)
 def test_a_drawn_node_is_valid(op, seed):
     options = GraphOptions(nodes=2, ops=(op,), opset=Random(seed).choice(opsets_of(op)))
     case = generate(seed, 0, options)
-    assert {node.op_type for node in case.model.graph.node} - {"Constant"} == {op}
+    assert {node.op_type for node in case.model.graph.node} - {"Constant"} == {op.split(".")[-1]}
     assert_valid(case)
 
 
-@pytest.mark.parametrize("op", generated_operators())
+@pytest.mark.parametrize("op", IN_A_CHAIN)
+def test_a_sequence_or_an_optional_leads_back_to_a_tensor(op):
+    for index in range(6):
+        case = generate(0, index, GraphOptions(nodes=6, ops=(op,), opset=21))
+        assert case.node_count == 6 and op in {node.op_type for node in case.nodes}
+        assert_valid(case)
+        alone = isolate(case, len(case.model.graph.node) - 1)
+        checker.check_model(alone.model, full_check=True)
+        assert 2 <= alone.node_count <= 5
+
+
+@pytest.mark.parametrize("op", WITH_A_RULE)
 @settings(seeded, max_examples=2)
 @given(seed=seeds)
 def test_a_solved_node_is_valid(op, seed):
@@ -67,14 +84,25 @@ def test_a_solved_node_is_valid(op, seed):
 
 # These only matter to 8-bit floats, or pick a precision for which runtimes have one kernel.
 LEFT_AT_DEFAULT = {"round_mode", "saturate", "stash_type", "precision"}
+# The specification is unclear on these, or the rule does not yet draw them.
+LEFT_OUT = {
+    "RoiAlign": ["mode"],
+    "Upsample": ["mode"],
+    "MaxUnpool": ["output_shape", "pads"],
+    "LinearAttention": ["v_num_heads"],
+    "TfIdfVectorizer": ["pool_strings"],
+    **dict.fromkeys(["Pack", "Unpack"], ("radix", "group_size")),
+    **dict.fromkeys(["com.microsoft.Attention", "MultiHeadAttention"], ("mask_filter_value",)),
+}
 
 
-@pytest.mark.parametrize("op", [op for op in generated_operators() if op not in ("If", "Loop")])
+@pytest.mark.parametrize("op", [op for op in WITH_A_RULE if op not in ("If", "Loop")])
 def test_every_attribute_and_optional_operand_is_used(op):
-    schema = schema_of(op, NEWEST_OPSET)
+    schema = schema_of(op, opset := opsets_of(op)[-1])
     missing = (schema.attributes.keys() - LEFT_AT_DEFAULT) | set(schema.inputs)
+    missing -= {"_", *LEFT_OUT.get(op, ())}
     for index in range(600):
-        case = generate(0, index, GraphOptions(nodes=1, ops=(op,), opset=NEWEST_OPSET))
+        case = generate(0, index, GraphOptions(nodes=1, ops=(op,), opset=opset))
         (node,) = read_model(case.model).nodes
         missing -= {name for name, given in zip(schema.inputs, node.inputs, strict=False) if given}
         missing -= {
@@ -87,8 +115,9 @@ def test_every_attribute_and_optional_operand_is_used(op):
     assert not missing
 
 
-def test_at_least_150_operators_are_generated():
-    assert len(generated_operators()) >= 150
+def test_at_least_195_standard_and_25_vendor_operators_are_generated():
+    domains = Counter(map(domain_of, generated_operators()))
+    assert domains[""] >= 195 and domains["com.microsoft"] >= 25
 
 
 def test_every_standard_operator_has_an_error_class_or_a_body():

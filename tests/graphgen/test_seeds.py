@@ -1,6 +1,6 @@
-"""A seed gives the graphs that it gave in the first release, since finding ids rest on them.
+"""A seed's graphs change only on purpose, as when an operator is added.
 
-The digests were recorded at commit 5da9c46, with the library versions of that commit.
+The digests hold for the library versions in constraints.txt.
 """
 
 from contextlib import suppress
@@ -69,5 +69,5 @@ def digest(cases):
         (smaller_graphs, "8d4a57b683bf0f75"),
     ],
 )
-def test_seeds_give_the_released_graphs(cases, expected):
+def test_seeds_give_the_same_graphs(cases, expected):
     assert digest(cases()) == expected

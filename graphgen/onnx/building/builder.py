@@ -17,9 +17,9 @@ from tensorsmith.graphgen.onnx.building.random_site import RandomSite
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.definition import Operator
-from tensorsmith.graphgen.onnx.dtypes import Array, DType
+from tensorsmith.graphgen.onnx.dtypes import Array, DType, name_of
 from tensorsmith.graphgen.onnx.features import features_of
-from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import operators
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
@@ -39,13 +39,14 @@ class Stuck(Exception):
 
 
 @cache
-def menu(opset: int, ops: tuple[str, ...]) -> Menu:
+def menu(opset: int, ops: tuple[str, ...], domains: tuple[str, ...] = ()) -> Menu:
     """The operators to choose from, with their cumulative weights."""
     pairs = [
         (entry, schema)
         for entry in operators().values()
-        if entry.rule and (not ops or entry.name in ops)
-        if (schema := schema_of(entry.name, opset)) and any(schema.allowed.values())
+        if (entry.rule or entry.grow) and (not ops or entry.name in ops)
+        if (schema := schema_of(entry.name, opset)) and not schema.is_deprecated
+        if ops or schema.domain in ("", *domains)
     ]
     return pairs, list(accumulate(entry.weight for entry, _ in pairs))
 
@@ -57,7 +58,7 @@ class Builder(Context):
         self, rng: Random, opset: int, options: GraphOptions, support: Support | None = None
     ) -> None:
         super().__init__(rng, opset, options)
-        self.support, self.menu = support, menu(opset, options.ops)
+        self.support, self.menu = support, menu(opset, options.ops, options.domains)
         self.reference = Reference(
             defined=not options.undefined, finite=not (options.special or options.undefined)
         )
@@ -88,6 +89,9 @@ class Builder(Context):
             entry, schema = self.random_operator()
             site = RandomSite(self, schema)
             try:
+                if entry.grow:
+                    site.require(like is None)
+                    return [entry.grow(self)]
                 shapes = entry.shapes(site)
                 if like is not None and not _continues(site, shapes, like):
                     raise Reject
@@ -101,7 +105,7 @@ class Builder(Context):
         if not self.draft.nodes or self.rng.random() > 0.02:
             return False
         twin, known = self.rng.choice(self.draft.nodes), self.draft.values
-        if twin.bodies:  # their inner names would clash
+        if twin.bodies or operators()[twin.op].grow:  # a body's inner names would clash
             return False
         shapes = [known[name].shape if name else None for name in twin.outputs]
         operands = [known.get(name) for name in twin.inputs]
@@ -153,6 +157,25 @@ class Builder(Context):
     ) -> Value:
         return self._place(op, operands, attributes, [shape], [dtype], may_degenerate=True)[0]
 
+    def add_chain(self, nodes: Sequence[Node], like: Value) -> Value:
+        if len(nodes) > self.remaining or {n.op for n in nodes} & {*self.options.excluded_ops}:
+            raise Reject
+        known, kind = self.draft.values, name_of(like.dtype)
+        features = frozenset(f"{n.op}@{n.schema.since}:{kind}" for n in nodes if n.schema)
+        self._require_support(features)
+        graph = Graph([], nodes[-1].outputs, list(nodes), {})
+        try:
+            (array,) = self.reference.run(graph, {x: known[x].array for x in graph.captures})
+        except (Undefined, Unrunnable):
+            raise Reject from None
+        if array.size > self.budget or array.ndim > MAX_RANK:
+            raise Reject
+        for node in nodes[:-1]:
+            known[node.outputs[0]] = Value(node.outputs[0], like.array, (), uses=1, is_tensor=False)
+            self.keep(node, features, [])
+        self.keep(nodes[-1], features, [result := Value(graph.outputs[0], array, array.shape)])
+        return result
+
     def _place(
         self,
         op: str,
@@ -181,12 +204,13 @@ class Builder(Context):
         if self.support is not None:
             inner = (each.features for body in node.bodies for each in body.nodes)
             features = features_of(node, operands).union(*inner)
-            if not self.support.allows(features, self.rng):
-                self._refusals += 1
-                if self._refusals > 30 + 4 * len(self.menu[0]):
-                    raise Stuck
-                raise Reject
+            self._require_support(features)
         return features
+
+    def _require_support(self, features: frozenset[str]) -> None:
+        if self.support is not None and not self.support.allows(features, self.rng):
+            self._refusals += 1
+            raise Stuck if self._refusals > 30 + 4 * len(self.menu[0]) else Reject
 
     def evaluate(self, node: Node, operands: Sequence[Value | None]) -> Sequence[Array]:
         """Every node comes this way, so those that the user has excluded are rejected here."""

@@ -23,7 +23,7 @@ from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.graphgen.onnx.schemas import Schema, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
-from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
+from tensorsmith.graphgen.onnx.site import FIRST_OPSET_WITH_NEGATIVE_AXES, MAX_RANK, Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
 
 T = TypeVar("T")
@@ -151,8 +151,9 @@ class Composer:
 
     def schema(self, op: str) -> Schema:
         allowed, schema = self.builder.options.ops, schema_of(op, self.opset)
-        if schema is None or (allowed and op not in allowed):
+        if schema is None or schema.is_deprecated or (allowed and op not in allowed):
             raise Reject
+        self.require(allowed or schema.domain in ("", *self.builder.options.domains))
         return schema
 
     def add(
@@ -167,6 +168,8 @@ class Composer:
         outputs = [builder.draft.name("t") if is_wanted else "" for is_wanted in wanted]
         node = Node(op, self.opset, [x.name if x else "" for x in operands], outputs, attributes)
         self.require(_types_suit(schema, operands))
+        if self.opset < FIRST_OPSET_WITH_NEGATIVE_AXES:
+            self.require(min([attributes.get("axis", 0), *attributes.get("axes", ())]) >= 0)
         self.require(_lists_suit(lookup(op), operands, 4 * builder.budget))
         try:
             self.require_allowed(result_dtypes(node, [x.dtype if x else None for x in operands]))

@@ -61,6 +61,7 @@ class Traced:
                 node.bodies
                 or not node.schema
                 or node.domain
+                or lookup(node.op).grow
                 or not all(hasattr(arrays[n], "shape") for n in names)
             ):
                 continue

@@ -70,7 +70,7 @@ def _function_body(r: Replacement) -> bool:
         (r.dtype(k), r.shape(k)) if k in slots else None for k in range(len(node.inputs))
     ]
     try:
-        body = body_of(node, operands)
+        body = body_of(node, operands).graph
     except Unevaluable:
         return False
     names = {f"x{slot}": name for slot, name in enumerate(node.inputs)} | {"": ""}

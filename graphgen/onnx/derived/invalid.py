@@ -94,6 +94,8 @@ def break_one_constraint(case: Case, seed: int) -> Broken | None:
             fault = _attribute(node, rng)
         else:
             slot = rng.choice([slot for slot, name in enumerate(node.input) if name])
+            if not hasattr(values[node.input[slot]], "shape"):  # a sequence
+                continue
             kind = rng.choice(list(_OPERAND_FAULTS))
             with np.errstate(all="ignore"):
                 operand = _OPERAND_FAULTS[kind](values[node.input[slot]], rng)

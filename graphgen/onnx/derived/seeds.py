@@ -14,7 +14,7 @@ from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
-from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
+from tensorsmith.graphgen.onnx.generate import OLDEST_USUAL_OPSET
 from tensorsmith.graphgen.onnx.graph import Graph, read_model, upgraded
 from tensorsmith.graphgen.onnx.mutation.graphs import with_sizes
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
@@ -44,7 +44,7 @@ def pieces_of(
     out. Models that share `seen` give each sequence of operators once between them.
     """
     try:
-        graph = read_model(upgraded(case.model, OLDEST_OPSET))
+        graph = read_model(upgraded(case.model, OLDEST_USUAL_OPSET))
         arrays = Reference(stand_in=stand_in).trace(graph, case.input_sets[0])
     except (Unevaluable, Unrunnable, RuntimeError, onnx.version_converter.ConvertError):
         return

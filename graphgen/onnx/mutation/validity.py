@@ -40,6 +40,8 @@ def inference_agrees(
     node: Node, operands: Sequence[Value | None], results: Sequence[Array]
 ) -> bool:
     """Whether ONNX's shape inference, told all structural operands, gives the results' shapes."""
+    if node.schema and node.schema.domain:  # it knows no vendor's operator
+        return True
     given = {slot: x.array for slot, x in enumerate(operands) if x is not None}
     types = {
         f"x{k}": helper.make_tensor_type_proto(to_code(x.dtype), x.shape) for k, x in given.items()

@@ -50,3 +50,8 @@ def along(vector: Array, axis: int, rank: int) -> Array:
 def largest_finite(x: Array, axis: Any = None) -> Array:
     """The largest magnitude, with the reduced axes kept."""
     return np.asarray(np.abs(x).max(axis, keepdims=True, initial=0, where=np.isfinite(x)))
+
+
+def right_padding(rng: np.random.Generator, shape: Any) -> Array:
+    """A mask that shows at least the first token of each row."""
+    return np.arange(shape[-1]) < rng.integers(1, shape[-1] + 1, (*shape[:-1], 1))

@@ -130,7 +130,7 @@ def random_windows(site: Site, space: Shape, pooling: bool = False) -> list[Axis
             axis.before = site.size(maximum(axis.extent - length - 1, 0), widest)
             axis.after = site.size(maximum(axis.extent - length - axis.before, 0), widest)
         site.require(axis.slack >= 0)
-        if ceil_mode and site.opset < 22:  # until then, a window could start in the padding
+        if ceil_mode and site.schema.since < 22:  # until then, a window could start in the padding
             site.require(axis.count == ceil_div(axis.slack, stride) + 1)
         axes.append(axis)
     if padded:

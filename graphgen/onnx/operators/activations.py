@@ -200,9 +200,9 @@ def _drops_at_random(call: Call) -> Masks:
 def _dropout(site: Site) -> tuple[Shape, ...]:
     x = site.operand(empty=True)
     site.option("seed", 1, 7)
-    training = site.chance(0.15)
+    training = site.schema.has("training_mode") and site.chance(0.15)
     if training or site.maybe("ratio"):
         site.setting("ratio", [], exactly(0) if training else between(0, 0.75))
     if training or site.maybe("training_mode"):
         site.setting("training_mode", [], exactly(training))
-    return (x.shape, x.shape) if site.chance(0.25) else (x.shape,)
+    return (x.shape, x.shape) if site.opset >= 12 and site.chance(0.25) else (x.shape,)

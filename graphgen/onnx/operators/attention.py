@@ -16,12 +16,12 @@ from tensorsmith.graphgen.onnx.values import MODERATE, Custom, Domain, between
 _NEW = Custom(make=lambda rng, shape: rng.uniform(-3, 3, shape))
 
 
-def _by_head(x: Array, heads: int | None) -> Array:
+def by_head(x: Array, heads: int | None) -> Array:
     """Shaped (batch, heads, sequence, head size)."""
     return x if x.ndim == 4 else x.reshape(*x.shape[:2], heads or 0, -1).swapaxes(1, 2)
 
 
-def _joined(x: Array) -> Array:
+def joined(x: Array) -> Array:
     return x.swapaxes(1, 2).reshape(x.shape[0], x.shape[2], -1)
 
 
@@ -53,8 +53,8 @@ def _bias(call: Call, queries: int, keys: int) -> Array:
 @reads("right_window_size", "scale", "softcap", "softmax_precision")
 def attention(query: Array, k: Array, v: Array, *others: Any, call: Call, fp: Arithmetic) -> Any:
     node = call.node
-    q = _by_head(query, node.get("q_num_heads"))
-    k, v = (_by_head(x, node.get("kv_num_heads")) for x in (k, v))
+    q = by_head(query, node.get("q_num_heads"))
+    k, v = (by_head(x, node.get("kv_num_heads")) for x in (k, v))
     if call.operand(4) is not None:
         k, v = np.concatenate([call.operand(4), k], 2), np.concatenate([call.operand(5), v], 2)
     keys, values = (x.repeat(q.shape[1] // k.shape[1], 1) for x in (k, v))
@@ -68,7 +68,7 @@ def attention(query: Array, k: Array, v: Array, *others: Any, call: Call, fp: Ar
     weights = np.where(blind, 0, softmax_along(biased, -1, fp))
     y = fp.matmul(weights, values)
     shown = (raw, scores, biased, weights)[node.get("qk_matmul_output_mode")]
-    return _joined(y) if query.ndim == 3 else y, k, v, shown
+    return joined(y) if query.ndim == 3 else y, k, v, shown
 
 
 @operator(
@@ -139,18 +139,26 @@ _RARE: dict[str, tuple[float, ...]] = {
 }
 
 
+def rotated(x: Array, cos: Array, sin: Array, interleaved: int, fp: Arithmetic) -> Array:
+    """As many of each head's first elements as there are angles for."""
+    y, width = x.copy(), 2 * cos.shape[-1]
+    halves = slice(0, width // 2), slice(width // 2, width)
+    first, second = (slice(0, width, 2), slice(1, width, 2)) if interleaved else halves
+    a, b = x[..., first], x[..., second]
+    y[..., first], y[..., second] = fp.add(cos * a, -sin * b), fp.add(sin * a, cos * b)
+    return y
+
+
 @reads("interleaved", "num_heads", "rotary_embedding_dim")
 def rotary_embedding(
     x: Array, cos: Array, sin: Array, positions: Any = None, *, call: Call, fp: Arithmetic
 ) -> Array:
-    y, interleaved = _by_head(x, call.node.get("num_heads")).copy(), call.node.get("interleaved")
-    width = call.node.get("rotary_embedding_dim") or y.shape[-1]
+    y = by_head(x, call.node.get("num_heads"))
+    if 2 * cos.shape[-1] != (call.node.get("rotary_embedding_dim") or y.shape[-1]):
+        raise ValueError(f"{cos.shape[-1]} angles do not fit the elements that are rotated")
     cos, sin = ((c if positions is None else c[positions])[:, None] for c in (cos, sin))
-    halves = slice(0, width // 2), slice(width // 2, width)
-    first, second = (slice(0, width, 2), slice(1, width, 2)) if interleaved else halves
-    a, b = y[..., first], y[..., second]
-    y[..., first], y[..., second] = fp.add(cos * a, -sin * b), fp.add(sin * a, cos * b)
-    return _joined(y) if x.ndim == 3 else y
+    y = rotated(y, cos, sin, call.node.get("interleaved"), fp)
+    return joined(y) if x.ndim == 3 else y
 
 
 @operator("RotaryEmbedding", rotary_embedding, COMPOSITE, weight=4)

@@ -55,7 +55,8 @@ _comparison("Equal", binary(), np.equal, _COMPARING, commutative=True)
 def _variadic(site: Site) -> Shape:
     shape = site.operand(empty=True).shape
     for _ in range(site.choice((0, 1, 1, 1, 1, 2, 2, 3))):
-        shape = site.broadcast_operand(shape)
+        broadcasts = site.opset >= 8
+        shape = site.broadcast_operand(shape) if broadcasts else site.operand(shape=shape).shape
     return shape
 
 

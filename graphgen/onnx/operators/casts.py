@@ -11,6 +11,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     BOOL,
     FLOAT64,
     GENERATED,
+    NARROW,
     Array,
     is_float,
     is_integer,
@@ -39,7 +40,9 @@ def _out_of_range(call: Call) -> Masks:
     lowest, highest = limits(call.result_dtypes[0])
     x = call.operands[0]
     # Whether -0.5 is in the range of an unsigned type depends on whether truncation comes first.
-    return ~((x >= lowest) & (x < float(highest + 1)))
+    outside = ~((x >= lowest) & (x < float(highest + 1)))
+    # For 4 bits, ONNX's reference and runtimes round where the other integers truncate.
+    return outside | (x != np.trunc(x)) if call.result_dtypes[0] in NARROW else outside
 
 
 def _cast_steps(low: Call, high: Call) -> Masks:
@@ -99,7 +102,7 @@ _BITS = EXACT.but(steps=jumps(lambda x: x), undefined=_no_single_pattern)
 
 @operator("BitCast", bit_cast, _BITS, weight=1.5, self_checking=False)
 def _bit_cast(site: Site) -> Shape:
-    x = site.operand(empty=True)
+    x = site.operand(empty=True, dtype=GENERATED)
     same_width = [d for d in GENERATED if d.itemsize == x.dtype.itemsize and d != BOOL]
     # Most integers would turn into subnormal floats.
     among = [d for d in same_width if d == x.dtype or not is_float(d)]

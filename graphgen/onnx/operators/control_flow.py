@@ -163,6 +163,7 @@ def run_scan(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> l
 
 @operator("Scan", None, MOVED, walk=run_scan)
 def _scan(site: Site) -> tuple[Shape, ...]:
+    site.require(site.opset > 8)
     scanned = site.operand(rank=from_rank(1))
     axis = site.choice(range(scanned.rank))
     first_row = np.asarray(_existing(site, scanned).array.take(0, axis))

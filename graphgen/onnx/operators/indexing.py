@@ -7,7 +7,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, SUMMED, Call, Masks, jumps
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
-from tensorsmith.graphgen.onnx.definition import define, operator, reads
+from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import INT32, INT64, Array
 from tensorsmith.graphgen.onnx.operators._rules import along
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
@@ -65,7 +65,7 @@ def _coordinates(sizes: list[int], distinct: bool, negative: bool) -> Custom:
 @operator("GatherND", gather_nd, MOVED)
 def _gather_nd(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
-    batch = site.option("batch_dims", *range(min(x.rank, 3)))
+    batch = site.option("batch_dims", *range(min(x.rank, 3))) or 0
     depth = site.rng.randint(1, x.rank - batch)
     sizes = [site.at_most(dim) for dim in x.shape[batch : batch + depth]]
     leading = [*x.shape[:batch], *(site.size() for _ in range(site.choice((0, 1, 1, 2))))]
@@ -127,7 +127,6 @@ def _written_twice(call: Call) -> Masks:
 
 
 _SCATTER = SUMMED.but(undefined=_written_twice)
-define("Scatter", None, scatter, _SCATTER)
 
 
 def _overwrites(site: Site, dtype: Any) -> bool:
@@ -137,6 +136,7 @@ def _overwrites(site: Site, dtype: Any) -> bool:
     return reduction in (None, "none") and not site.context.options.undefined
 
 
+@operator("Scatter", scatter, _SCATTER)
 @operator("ScatterElements", scatter, _SCATTER)
 def _scatter_elements(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
@@ -199,7 +199,8 @@ def one_hot(indices: Array, depth: Array, values: Array, axis: int) -> Array:
 def _one_hot(site: Site) -> Shape:
     depth = site.rng.randint(1, 9)
     dtype = (INT32, INT64) if site.chance(0.7) else None
-    x = site.operand(rank=range(1, MAX_RANK), dtype=dtype, domain=Domain(-12, 12))
+    domain = Domain(-12 if site.counts_backward else 0, 12)
+    x = site.operand(rank=range(1, MAX_RANK), dtype=dtype, domain=domain)
     site.setting("depth", [1] if site.chance(0.3) else [], exactly(depth), INT64 if dtype else None)
     site.setting("values", [2], exactly([0, 1]) if site.chance(0.4) else ANY, site.result_dtype())
     axis = site.axis(x.rank + 1)

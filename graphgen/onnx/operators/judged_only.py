@@ -5,30 +5,18 @@ A standard operator that is not defined has a function body, and is evaluated th
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.accuracy import INLINED, MOVED, RANDOM, Accuracy, Call, Masks, Reach
+from tensorsmith.graphgen.onnx.accuracy import DISCRETE, MOVED, RANDOM, Accuracy, Call, Reach
 from tensorsmith.graphgen.onnx.definition import define, reads
 from tensorsmith.graphgen.onnx.dtypes import Array, widen
 
-
-def _any_change(low: Call, high: Call) -> Masks:
-    pairs = zip(low.operands, high.operands, strict=True)
-    return any(a is not None and not np.array_equal(a, b) for a, b in pairs)
-
-
 _NORMWISE = Accuracy(reach=Reach.EVERYWHERE, single=True, finite_only=True)
-_DISCRETE = MOVED.but(reach=Reach.EVERYWHERE, steps=_any_change)
-_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, structural=(0, 1, 2, 3, 4))
+_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, structural=(0,))
 
-for _name in ("DFT", "STFT", "MelWeightMatrix"):
-    define(_name, None, None, _NORMWISE)
-for _name in ("RoiAlign", "MaxRoiPool", "Upsample"):
-    define(_name, None, None, _NORMWISE.but(structural=(1, 2)))
-for _name in ("MaxUnpool", "Pack", "Unpack", "TfIdfVectorizer", "StringConcat", "RegexFullMatch"):
-    define(_name, None, None, _DISCRETE)
-for _name in ("Unique", "NonMaxSuppression", "StringNormalizer", "StringSplit"):
+define("MaxRoiPool", None, None, _NORMWISE.but(structural=(1,)))
+for _name in ("StringConcat", "RegexFullMatch"):
+    define(_name, None, None, DISCRETE)
+for _name in ("StringNormalizer", "StringSplit"):
     define(_name, None, None, _DECIDING)
-define("DeformConv", None, None, _NORMWISE, window_operand=1)
-define("CausalConvWithState", None, None, INLINED, window_operand=1)
 define("DequantizePacked", None, None, _NORMWISE, qdq_role="dequantise")
 # Decoders of one JPEG differ in their last bits.
 define("ImageDecoder", None, None, RANDOM)

@@ -54,7 +54,7 @@ def gemm(a: Array, b: Array, c: Array | None = None, *, call: Call, fp: Arithmet
 @operator(
     "Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True, qdq_role="layer"
 )
-def _gemm(site: Site) -> Shape:
+def gemm_shapes(site: Site) -> Shape:
     a = site.operand(rank=[2])
     rows, inner = a.shape[:: -1 if site.flag("transA") else 1]
     order = -1 if site.flag("transB") else 1
@@ -62,7 +62,7 @@ def _gemm(site: Site) -> Shape:
     factors = (0.5, 2.0, -1.0, 0.3, 0.0) if is_float(a.dtype) else (1.0, 2.0, 3.0)
     site.option("alpha", *factors)
     site.option("beta", *factors)
-    if site.maybe("C", 0.7):
+    if site.opset < 11 or site.maybe("C", 0.7):
         site.broadcast_operand([rows, columns], grows=False)
     return [rows, columns]
 

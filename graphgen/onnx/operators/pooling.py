@@ -67,10 +67,10 @@ def _has_no_sure_divisor(call: Call) -> Masks:
     return _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
 
 
-_AVERAGE = COMPOSITE.but(undefined=_has_no_sure_divisor)
+AVERAGE = COMPOSITE.but(undefined=_has_no_sure_divisor)
 
 
-@operator("AveragePool", average_pool, _AVERAGE, weight=3, family="pool")
+@operator("AveragePool", average_pool, AVERAGE, weight=3, family="pool")
 def _average_pool(site: Site) -> Shape:
     site.flag("count_include_pad")
     return _pooled(site)
@@ -134,7 +134,7 @@ _MAXIMUM = MOVED.but(undefined=_max_pool_undefined, steps=_tied_maxima, reach=_r
 @operator("MaxPool", max_pool, _MAXIMUM.but(smooth=True), weight=3, family="pool")
 def _max_pool(site: Site) -> tuple[Shape, ...]:
     shape = _pooled(site)
-    if site.chance(0.7):
+    if site.opset < 8 or site.chance(0.7):
         return (shape,)
     site.flag("storage_order")
     return shape, shape

@@ -12,6 +12,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     FLOAT64,
     INT8,
     INT32,
+    NARROW,
     UINT8,
     Array,
     DType,
@@ -27,20 +28,20 @@ from tensorsmith.graphgen.onnx.shapes.sizes import Shape, ceil_div
 from tensorsmith.graphgen.onnx.site import Site, replaced
 from tensorsmith.graphgen.onnx.values import Custom, Domain, between, exactly
 
-_REQUANTISED = Accuracy(staircase=True, structural=(), single=True, overflows=False)
-_ZERO_POINTS = between(-8, 8)
+REQUANTISED = Accuracy(staircase=True, structural=(), single=True, overflows=False)
+ZERO_POINTS = between(-8, 8)
 # Without VNNI, x86 sums pairs of 8-bit products in 16 bits. Runtimes document that weights
 # wider than 7 bits can then saturate, so a difference there would be no news.
-_WEIGHTS = Domain(-64, 63)
+WEIGHTS = Domain(-64, 63)
 
 
-def _scales(low: float, high: float) -> Custom:
+def scales_between(low: float, high: float) -> Custom:
     return Custom(make=lambda rng, shape: np.exp(rng.uniform(np.log(low), np.log(high), shape)))
 
 
-def _random_scale(site: Site, name: str, shape: Shape, dtype: DType | None = None) -> None:
+def random_scale(site: Site, name: str, shape: Shape, dtype: DType | None = None) -> None:
     power_of_two = site.chance(0.3)
-    domain = exactly(2.0 ** -site.choice(range(5))) if power_of_two else _scales(0.02, 0.5)
+    domain = exactly(2.0 ** -site.choice(range(5))) if power_of_two else scales_between(0.02, 0.5)
     site.setting(name, shape, domain, dtype)
 
 
@@ -54,37 +55,45 @@ def _laid_over(parameter: Any, x: Array, node: Node) -> Any:
     return 1.0 * (parameter.reshape(()) if parameter.size == 1 else along(parameter, axis, x.ndim))
 
 
-def _to_steps(real: Array, zero_point: Any, dtype: DType, fp: Arithmetic) -> Array:
+def to_steps(real: Array, zero_point: Any, dtype: DType, fp: Arithmetic) -> Array:
     return np.clip(fp.quantised(fp.divided(real)) + zero_point, *limits(dtype))
 
 
 @reads("axis", "block_size", "output_dtype", "precision", "saturate")
 def quantize(x: Array, scale: Array, zero_point: Any = None, *, call: Call, fp: Arithmetic) -> Any:
-    if not is_integer(call.result_dtypes[0]):
-        raise NotImplementedError
+    dtype = call.result_dtypes[0]
     scale, offset = (_laid_over(p, x, call.node) for p in (scale, zero_point))
-    return _to_steps(x / scale, offset, call.result_dtypes[0], fp)
+    if is_integer(dtype):
+        return to_steps(x / scale, offset, dtype, fp)
+    if dtype not in NARROW or not call.node.get("saturate"):
+        raise NotImplementedError
+    return np.clip(fp.divided(x / scale) + offset, *limits(dtype)).astype(dtype).astype(FLOAT64)
+
+
+def _zero_points(dtype: DType) -> Domain:
+    return ZERO_POINTS if is_integer(dtype) else exactly(0)
 
 
 def _granularity(site: Site, shape: Shape) -> Shape:
-    if not shape or site.chance(0.6):
+    if not (shape and site.schema.has("axis")) or site.chance(0.6):
         return []
     axis = site.axis(len(shape))
     if site.maybe("block_size", 0.3):
-        return replaced(shape, axis, ceil_div(shape[axis], site.attribute("block_size", 2)))
+        size = site.attribute("block_size", site.choice((2, 2, 3, 4, 16)))
+        return replaced(shape, axis, ceil_div(shape[axis], size))
     return [shape[axis]]
 
 
-@operator("QuantizeLinear", quantize, _REQUANTISED, weight=2.5, qdq_role="quantise")
+@operator("QuantizeLinear", quantize, REQUANTISED, weight=2.5, qdq_role="quantise")
 def _quantize(site: Site) -> Shape:
     x = site.operand(dtype=[d for d in site.schema.allowed["T1"] if d != INT32])
     shape = _granularity(site, x.shape)
-    _random_scale(site, "y_scale", shape, x.dtype)
+    random_scale(site, "y_scale", shape, x.dtype)
     dtype = site.result_dtype()
     if site.maybe("output_dtype", 0.25):
         site.attribute("output_dtype", to_code(dtype))
     elif dtype != UINT8 or site.chance(0.8):
-        site.setting("y_zero_point", shape, _ZERO_POINTS, dtype)
+        site.setting("y_zero_point", shape, _zero_points(dtype), dtype)
     return x.shape
 
 
@@ -109,9 +118,9 @@ def _dequantize(site: Site) -> Shape:
     x = site.operand()
     shape = _granularity(site, x.shape)
     dtype = site.result_dtype() if site.opset >= 19 else FLOAT32
-    _random_scale(site, "x_scale", shape, dtype)
+    random_scale(site, "x_scale", shape, dtype)
     if x.dtype != INT32 and site.maybe("x_zero_point", 0.7):
-        site.setting("x_zero_point", shape, _ZERO_POINTS)
+        site.setting("x_zero_point", shape, _zero_points(x.dtype))
     if site.maybe("output_dtype", 0.2):
         site.attribute("output_dtype", to_code(dtype))
     return x.shape
@@ -172,13 +181,13 @@ def matmul_integer(a: Array, b: Array, a_zero: Any = None, b_zero: Any = None) -
 
 @operator("MatMulInteger", matmul_integer, MOVED.but(structural=()), weight=4)
 def _matmul_integer(site: Site) -> Shape:
-    shape = matmul_shapes(site, "A", "B", _WEIGHTS)
+    shape = matmul_shapes(site, "A", "B", WEIGHTS)
     b = site.operands[1]
     if site.maybe("a_zero_point"):
-        site.setting("a_zero_point", [], _ZERO_POINTS)
+        site.setting("a_zero_point", [], ZERO_POINTS)
     if site.maybe("b_zero_point"):
         by_column = b is not None and b.rank == 2 and site.chance(0.4)
-        site.setting("b_zero_point", shape[-1:] if by_column else [], _ZERO_POINTS)
+        site.setting("b_zero_point", shape[-1:] if by_column else [], ZERO_POINTS)
     return shape
 
 
@@ -191,10 +200,10 @@ def conv_integer(
 
 @operator("ConvInteger", conv_integer, MOVED.but(structural=()), weight=6, window_operand=1)
 def _conv_integer(site: Site) -> Shape:
-    shape = conv_shapes(site, "w", _WEIGHTS)
+    shape = conv_shapes(site, "w", WEIGHTS)
     for name in ("x_zero_point", "w_zero_point"):
         if site.maybe(name):
-            site.setting(name, [], _ZERO_POINTS)
+            site.setting(name, [], ZERO_POINTS)
     return shape
 
 
@@ -205,7 +214,7 @@ def qlinear_matmul(*operands: Array, call: Call, fp: Arithmetic) -> Array:
     if a_scale.ndim == 1 and a_scale.size > 1:
         a_scale = a_scale[:, None]
     real = fp.divided(matmul_integer(a, b, a_zero, b_zero) * a_scale * b_scale / y_scale)
-    return _to_steps(real, y_zero, call.result_dtypes[0], fp)
+    return to_steps(real, y_zero, call.result_dtypes[0], fp)
 
 
 @reads(*GEOMETRY)
@@ -214,27 +223,28 @@ def qlinear_conv(*operands: Any, call: Call, fp: Arithmetic) -> Array:
     total = conv_integer(x, w, x_zero, w_zero, call=call)
     total = total + (0 if bias is None else along(bias, 1, total.ndim))
     real = fp.divided(total * x_scale * along(w_scale, 1, total.ndim) / y_scale)
-    return _to_steps(real, y_zero, call.result_dtypes[0], fp)
+    return to_steps(real, y_zero, call.result_dtypes[0], fp)
 
 
 def _random_parameters(site: Site, names: str, weight_scales: Shape) -> None:
     dtype = site.result_dtype([site.types["T1"]] if site.chance(0.9) else [INT8, UINT8])
     for name, shape in zip(names, ([], weight_scales, []), strict=True):
-        _random_scale(site, f"{name}_scale", shape)
+        random_scale(site, f"{name}_scale", shape)
         zero = exactly(site.choice((0, 0, 1, 5)))  # the same for every channel, as runtimes need
         site.setting(f"{name}_zero_point", shape, zero, dtype if name == "y" else None)
 
 
-@operator("QLinearMatMul", qlinear_matmul, _REQUANTISED, weight=4)
+@operator("QLinearMatMul", qlinear_matmul, REQUANTISED, weight=4)
 def _qlinear_matmul(site: Site) -> Shape:
-    shape = matmul_shapes(site, "a", "b", _WEIGHTS)
+    shape = matmul_shapes(site, "a", "b", WEIGHTS)
+    site.require(all(map(is_integer, site.types.values())))
     _random_parameters(site, "aby", [])
     return shape
 
 
-@operator("QLinearConv", qlinear_conv, _REQUANTISED, weight=6, window_operand=3)
+@operator("QLinearConv", qlinear_conv, REQUANTISED, weight=6, window_operand=3)
 def _qlinear_conv(site: Site) -> Shape:
-    shape = conv_shapes(site, "w", _WEIGHTS)
+    shape = conv_shapes(site, "w", WEIGHTS)
     _random_parameters(site, "xwy", [shape[1]] if site.chance(0.4) else [])
     if site.maybe("B"):
         site.setting("B", [shape[1]], between(-100, 100))

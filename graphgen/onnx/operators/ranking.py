@@ -8,6 +8,7 @@ from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, MOVED, Call, Masks
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
 from tensorsmith.graphgen.onnx.definition import DEFINED, define, operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, limits
+from tensorsmith.graphgen.onnx.operators._rules import largest_finite
 from tensorsmith.graphgen.onnx.operators.reductions import log_sum_exp, shifted_exp
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
@@ -110,9 +111,9 @@ def _top_k(site: Site) -> tuple[Shape, Shape]:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
     site.flag("largest")
-    ordered = site.option("sorted", 0, 1, 1, 1) or site.context.options.undefined
+    ordered = site.option("sorted", 0, 1, 1, 1) != 0 or site.context.options.undefined
     k = site.size(1, x.shape[axis] if ordered else 1)
-    site.integers("K", [k])
+    site.integers(*(("k", k) if site.schema.has("k") else ("K", [k])))
     return replaced(x.shape, axis, k), replaced(x.shape, axis, k)
 
 
@@ -157,3 +158,11 @@ _MASKABLE = _SOFT.but(ignores=_is_masked_out)
 define("Softmax", _on_axis, softmax, _MASKABLE, weight=1.5, family="softmax", self_checking=True)
 define("LogSoftmax", _on_axis, log_softmax, _SOFT, family="softmax", self_checking=True)
 define("Hardmax", _on_axis, hardmax, _WINNER, family="softmax")
+
+
+def log_cum_sum_exp(x: Array, axis: int, fp: Arithmetic) -> Array:
+    y = np.logaddexp.accumulate(x, axis)
+    return fp.approximated(y, lambda: x.shape[axis] * (1 + largest_finite(x, axis)))
+
+
+define("LogCumSumExp", _on_axis, log_cum_sum_exp, COMPOSITE)

@@ -1,4 +1,4 @@
-"""Resize."""
+"""Resize, and Upsample, which it replaced."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,8 +50,6 @@ def _source(mode: str, length: int, size: int, scale: float, roi: Any) -> Array:
 
 def _axes(call: Call) -> Iterator[_Axis]:
     node, shape = call.node, call.operands[0].shape
-    if node.opset < 11:
-        raise NotImplementedError
     roi, scales, sizes = call.operand(1), call.operand(2), listed(call.operand(3))
     axes = [axis % len(shape) for axis in node.get("axes") or range(len(shape))]
     lengths = [shape[axis] for axis in axes]
@@ -111,10 +109,30 @@ def _interpolate(x: Array, axis: _Axis, call: Call, fp: Arithmetic) -> Array:
     return np.moveaxis(y, -1, axis.index)
 
 
+def upsample(x: Array, scales: Any, mode: str) -> Array:
+    if mode != "nearest" or np.any(np.asarray(scales) % 1):
+        raise NotImplementedError
+    for axis, scale in zip(range(x.ndim), scales, strict=True):
+        x = x.repeat(int(scale), axis)
+    return x
+
+
+@operator("Upsample", upsample, COMPOSITE.but(structural=(1,), single=True), weight=2)
+def _upsample(site: Site) -> Shape:
+    """Until opset 11, the specification only says enough of whole repeats."""
+    x = site.operand(rank=range(1, 5))
+    scales = [site.choice((1, 2, 3)) if axis > 1 or x.rank < 3 else 1 for axis in range(x.rank)]
+    site.setting("scales", [x.rank], exactly(scales))
+    site.option("mode", "nearest")
+    return [dim * scale for dim, scale in zip(x.shape, scales, strict=True)]
+
+
 @reads("antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a", "exclude_outside")
 @reads("extrapolation_value", "keep_aspect_ratio_policy", "mode", "nearest_mode")
 def resize(x: Array, *settings: Any, call: Call, fp: Arithmetic) -> Array:
     node, outside = call.node, np.zeros((), bool)
+    if node.opset < 11:
+        return upsample(x, settings[0], node.get("mode"))
     for axis in _axes(call):
         if node.get("mode") == "nearest":
             nearest = _ROUND[node.get("nearest_mode")](axis.source.round(9))
@@ -173,6 +191,8 @@ def _random_sizes(site: Site, lengths: Shape, policy: str) -> list[Dim]:
     weight=3,
 )
 def _resize(site: Site) -> Shape:
+    if site.opset < 11:
+        return _upsample(site)
     x = site.operand(rank=[4] if site.chance(0.5) else range(1, 6))
     mode = site.option("mode", "nearest", *("linear", "linear", "cubic") * is_float(x.dtype))
     transforms = ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric", _CROP]
@@ -196,6 +216,8 @@ def _resize(site: Site) -> Shape:
         starts = [site.choice((0, 0.25, -0.125)) if axis in changed else 0 for axis in axes]
         ends = [site.choice((0.625, 0.875, 1.125)) if axis in changed else 1 for axis in axes]
         site.setting("roi", [2 * len(axes)], exactly(starts + ends), FLOAT32)
+    elif site.opset < 13:  # until then, an operand that is not used must be given, and empty
+        site.setting("roi", [0], exactly([]), FLOAT32)
     shape, lengths = list(x.shape), [x.shape[axis] for axis in changed]
     if transform != _CROP and site.chance(0.5):
         quarters = {axis: site.choice((1, 2, 2, 3, 5, 6, 8, 8, 12)) for axis in changed}
@@ -211,5 +233,7 @@ def _resize(site: Site) -> Shape:
     asked, spelled = _random_sizes(site, lengths, policy), list(x.shape)
     for axis, size, result in zip(changed, *asked, strict=True):
         spelled[axis], shape[axis] = size, result
+    if site.opset < 13:
+        site.setting("scales", [0], exactly([]))
     site.integers("sizes", [spelled[axis] for axis in axes])
     return shape

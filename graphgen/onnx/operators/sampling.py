@@ -101,3 +101,31 @@ def _grid_sample(site: Site) -> Shape:
     positions = [site.size(1, 5) for _ in space]
     site.operand(shape=[batch, *positions, len(space)], dtype=x.dtype, domain=Domain(-1.5, 1.5))
     return [batch, channels, *positions]
+
+
+def affine_grid(theta: Array, size: Array, align_corners: int, fp: Arithmetic) -> Array:
+    def centres(length: int) -> Array:
+        return np.linspace(-1, 1, length) * (1 if align_corners else (length - 1) / length)
+
+    grids = np.meshgrid(*map(centres, size[2:].tolist()), indexing="ij")
+    points = np.stack([*grids[::-1], np.ones_like(grids[0])], -1)
+    y = np.einsum("...j,nij->n...i", points, theta)
+    scale = np.abs(theta).sum(2).reshape(len(theta), *[1] * len(grids), -1)
+    return fp.disturb(y, lambda: (8 + size[2:].max()) * scale)  # coordinates may be running sums
+
+
+def _has_one_aligned_point(call: Call) -> Masks:
+    """It would be both corners at once."""
+    return bool(call.node.get("align_corners") and 1 in call.operands[1][2:])
+
+
+_AFFINE = COMPOSITE.but(single=True, undefined=_has_one_aligned_point)
+
+
+@operator("AffineGrid", affine_grid, _AFFINE, weight=0.4)
+def _affine_grid(site: Site) -> Shape:
+    space = [site.size(1, 6) for _ in range(site.choice((2, 2, 3)))]
+    batch = site.operand(shape=[None, len(space), len(space) + 1]).shape[0]
+    site.integers("size", [batch, site.size(1, 3), *space])
+    site.flag("align_corners")
+    return [batch, *space, len(space)]

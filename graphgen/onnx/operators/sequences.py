@@ -1,5 +1,6 @@
-"""Sequences and optionals. They only hold tensors, and are never generated."""
+"""Sequences and optionals. They only hold tensors."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import MOVED
 from tensorsmith.graphgen.onnx.definition import Walk, define
 from tensorsmith.graphgen.onnx.graph import Node
+from tensorsmith.graphgen.onnx.operators._chains import grow_chain
 from tensorsmith.graphgen.onnx.walker import Scope, Walker
 
 
 def _define(name: str, walk: Walk) -> None:
-    define(name, None, None, MOVED.but(structural=()), walk=walk)
+    grow = partial(grow_chain, name)
+    define(name, None, None, MOVED.but(structural=()), walk=walk, grow=grow, weight=0.1)
 
 
 def _position(walker: Walker[Any], length: int, given: Any, last: int) -> int:

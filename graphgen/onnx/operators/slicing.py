@@ -106,8 +106,10 @@ def _slice(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     named = site.chance(0.85)
     axes = site.some_axes(x.rank) if named else list(range(x.rank))
-    steps = [site.choice((1, 1, 2, 3, -1, -1, -2)) for _ in axes] if site.chance(0.6) else None
-    wide = site.types.setdefault("Tind", site.choice(site.schema.allowed["Tind"] + (INT64,) * 3))
+    has_steps = site.schema.has("steps") and site.chance(0.6)
+    steps = [site.choice((1, 1, 2, 3, -1, -1, -2)) for _ in axes] if has_steps else None
+    dtypes = site.schema.allowed.get("Tind", ())
+    wide = site.types.setdefault("Tind", site.choice(dtypes + (INT64,) * 3))
     shape, starts, ends = list(x.shape), [], []
     for axis, step in zip(axes, steps or [1] * len(axes), strict=True):
         start, end = _slice_ends(site, shape[axis], step, int(np.iinfo(wide).max))
@@ -162,8 +164,9 @@ def _pad(site: Site) -> Shape:
         pads.append((before, after))
         shape[axis] = length + before + after
     site.integers("pads", [pair[side] for side in (0, 1) for pair in pads])
-    if mode == "constant" and site.maybe("constant_value"):
-        site.setting("constant_value", [], ANY)
+    for name in ("constant_value", "value") if mode == "constant" else ():
+        if site.maybe(name):
+            site.setting(name, [], ANY)
     if named:
         site.types["Tind"] = INT64  # ONNX's shape inference cannot read the int32 that it allows
         site.axes(axes, x.rank)

@@ -32,6 +32,7 @@ class Pattern:
     shape: Callable[[Composer], list[int]] | None  # where not every shape of these ranks will do
     weight: float
     symbolic: bool  # with fixed sizes, other rewrites would take it apart first
+    newest_opset: int | None  # at which optimisers are known to match it
 
     def takes(self, value: Value) -> bool:
         return (
@@ -94,6 +95,7 @@ def pattern(
     shape: Callable[[Composer], list[int]] | None = None,
     weight: float = 1.0,
     symbolic: bool = False,
+    newest_opset: int | None = None,
 ) -> Callable[[Formula], Formula]:
     """Registers a formula. The arguments describe the tensor that it starts from."""
 
@@ -101,7 +103,9 @@ def pattern(
         name = formula.__name__
         if name in _PATTERNS:
             raise ValueError(f"the pattern {name} is defined twice")
-        _PATTERNS[name] = Pattern(name, formula, rank, dtypes, domain, shape, weight, symbolic)
+        _PATTERNS[name] = Pattern(
+            name, formula, rank, dtypes, domain, shape, weight, symbolic, newest_opset
+        )
         return formula
 
     return register

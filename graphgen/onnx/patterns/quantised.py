@@ -9,9 +9,11 @@ from tensorsmith.graphgen.onnx.dtypes import (
     BOOL,
     FLOAT16,
     FLOAT32,
+    INT4,
     INT8,
     INT16,
     INT32,
+    UINT4,
     UINT8,
     UINT16,
     DType,
@@ -167,3 +169,20 @@ def integer_product(g: Composer, x: Tensor) -> Tensor:
         scale * g.weights(*columns, domain=between(0.01, 0.1))
     )
     return y + g.bias(y) if g.chance(0.5) else y
+
+
+@pattern(
+    shape=lambda g: [*[g.size(3)] * g.choice(0, 1), g.size(5), g.choice(16, 32, 40, 64)], weight=2
+)
+def low_bit_layer(g: Composer, x: Tensor) -> Tensor:
+    """Weights of a few bits with a scale for each block, as language models are deployed."""
+    if g.chance(0.3):
+        y = g.random("MatMulNBits", x)
+    else:
+        dtype, size, count = g.choice(INT4, UINT4, INT8, UINT8), g.choice(16, 16, 32), g.size(9)
+        codes = g.weights(x.shape[-1], count, dtype=dtype, domain=between(-8, 15))
+        blocks = [-(-x.shape[-1] // size), count]
+        grid = [g.weights(*blocks, domain=between(0.01, 0.2))]
+        grid += [g.weights(*blocks, dtype=dtype, domain=between(-8, 15))] * g.choice(0, 1)
+        y = x @ g.DequantizeLinear(codes, *grid, axis=0, block_size=size)
+    return y + g.bias(y) if g.chance(0.6) else y

@@ -7,7 +7,7 @@ from onnx import helper, inliner
 
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.dtypes import DType, to_code
-from tensorsmith.graphgen.onnx.graph import Graph, Node, read_graph
+from tensorsmith.graphgen.onnx.graph import Graph, Node, read_model
 
 Described = tuple[DType, Sequence[int | str | None]] | None
 
@@ -33,8 +33,8 @@ def _function(node: Node, proto: onnx.NodeProto, types: list[onnx.TypeProto]) ->
     return function
 
 
-def body_of(node: Node, operands: Sequence[Described]) -> onnx.GraphProto:
-    """A graph that computes the node from the operands that it is given, as x0, x1 and so on."""
+def body_of(node: Node, operands: Sequence[Described]) -> onnx.ModelProto:
+    """A model that computes the node from the operands that it is given, as x0, x1 and so on."""
     proto = node.numbered()
     inputs = list(proto.input)
     proto.output[:] = outputs = [
@@ -49,7 +49,8 @@ def body_of(node: Node, operands: Sequence[Described]) -> onnx.GraphProto:
     except (RuntimeError, ValueError) as error:
         raise Unevaluable(f"ONNX cannot expand this {node.op}: {error}") from error
     function.domain = proto.domain = "body"
-    opsets = [helper.make_opsetid("", node.opset), helper.make_opsetid("body", 1)]
+    standard = node.standard_opset or node.opset
+    opsets = [helper.make_opsetid("", standard), helper.make_opsetid("body", 1)]
     del function.opset_import[:]
     function.opset_import.append(opsets[0])
     graph = helper.make_graph(
@@ -59,12 +60,12 @@ def body_of(node: Node, operands: Sequence[Described]) -> onnx.GraphProto:
         [helper.make_empty_tensor_value_info(name) for name in outputs if name],
     )
     model = helper.make_model(graph, opset_imports=opsets, functions=[function])
-    return inliner.inline_local_functions(model).graph
+    return inliner.inline_local_functions(model)
 
 
 def expand(node: Node, operands: Sequence[Described]) -> Graph:
     key = f"body for {operands}"
     if key not in node.cache:
-        node.cache[key] = read_graph(body_of(node, operands), {"": node.opset})
+        node.cache[key] = read_model(body_of(node, operands))
     body: Graph = node.cache[key]
     return body

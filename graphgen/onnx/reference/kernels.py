@@ -25,6 +25,12 @@ from tensorsmith.graphgen.onnx.dtypes import (
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.registry import structural
 
+INFERENCE_ERRORS = (
+    shape_inference.InferenceError,
+    onnx.checker.ValidationError,
+    onnx.defs.SchemaError,
+)
+
 
 def result_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
     if node.result_dtypes is None:
@@ -48,11 +54,11 @@ def _inferred_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
         for slot, dtype in enumerate(dtypes)
         if dtype is not None
     }
-    schema = onnx.defs.get_schema(node.op, node.opset, node.domain)
     try:
+        schema = onnx.defs.get_schema(node.op, node.opset, node.domain)
         inferred = shape_inference.infer_node_outputs(schema, proto, types)
         return [from_code(inferred[name].tensor_type.elem_type) for name in proto.output]
-    except (shape_inference.InferenceError, onnx.checker.ValidationError, KeyError) as error:
+    except (*INFERENCE_ERRORS, KeyError) as error:
         raise Unevaluable(f"the result type of {node.op} is unknown") from error
 
 

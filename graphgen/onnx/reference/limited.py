@@ -17,6 +17,7 @@ from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import to_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node, declared_shape
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.reference.kernels import INFERENCE_ERRORS
 from tensorsmith.graphgen.onnx.walker import Scope
 
 LONGEST_SHAPE = 64  # an operand of more elements states no sizes
@@ -73,7 +74,7 @@ def _result_size(node: Node, operands: Sequence[Any]) -> int:
             {n: helper.make_tensor_type_proto(to_code(x.dtype), x.shape) for n, x in given.items()},
             {n: numpy_helper.from_array(x) for n, x in given.items() if x.size <= LONGEST_SHAPE},
         )
-    except (shape_inference.InferenceError, onnx.checker.ValidationError, ValueError, TypeError):
+    except (*INFERENCE_ERRORS, ValueError, TypeError):
         return 0
     shapes = (declared_shape(kind) or [] for kind in inferred.values())
     return max((prod(size or 0 for size in shape) for shape in shapes), default=0)

@@ -7,8 +7,9 @@ from functools import cached_property
 from random import Random
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of
@@ -39,7 +40,10 @@ class OnnxGenerator(Generator):
         options, newest = checked_options(options), workers.describe(spec).max_opset
         if newest and (options.opset or 0) > newest:
             raise BadInput(f"{spec} accepts opsets up to {newest}; lower --opset")
-        return options
+        compiler = compiler_of(spec)
+        return replace(
+            options, domains=compiler.domains if isinstance(compiler, OnnxCompiler) else ()
+        )
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
         directed, candidates = self._directed(rng), []

@@ -12,7 +12,7 @@ from onnx import helper, version_converter
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET
+from tensorsmith.graphgen.onnx.generate import OLDEST_USUAL_OPSET
 from tensorsmith.graphgen.onnx.graph import all_nodes, opsets_of, passes_checker
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 
@@ -23,7 +23,7 @@ PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_]{0,11}")
 def older_opsets(case: Case) -> Iterator[Case]:
     """The oldest first. Each means what the case does, by the reference."""
     current = opsets_of(case.model).get("", 0)
-    for opset in range(OLDEST_OPSET, current) if not case.model.functions else ():
+    for opset in range(OLDEST_USUAL_OPSET, current) if not case.model.functions else ():
         for model in _at_opset(case.model, opset):
             if passes_checker(model) and _gives_the_same(model, case):
                 yield Case(model, case.input_sets)
