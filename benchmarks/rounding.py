@@ -14,7 +14,16 @@ from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Results
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic, Lazy
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOAT64, FLOATS, Array, DType, is_float, narrow, widen
+from tensorsmith.graphgen.onnx.dtypes import (
+    FLOAT32,
+    FLOAT64,
+    FLOATS,
+    Array,
+    DType,
+    is_float,
+    narrow,
+    widen,
+)
 from tensorsmith.graphgen.onnx.graph import Node, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute

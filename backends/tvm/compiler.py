@@ -1,5 +1,6 @@
 """TVM, as a job sees it."""
 
+import re
 from collections.abc import Sequence
 from random import Random
 from typing import Any
@@ -14,25 +15,28 @@ from tensorsmith.backends.tvm import passes
 from tensorsmith.backends.tvm.driver import TvmDriver
 from tensorsmith.backends.tvm.options import random_passes, random_steps
 from tensorsmith.backends.tvm.passes import FUSION
-from tensorsmith.backends.worker.driver import option_value
+from tensorsmith.backends.worker.driver import Settings, option_value
 from tensorsmith.graphgen.program import Program
 
 RANDOM_ATTEMPTS = 4
+NESTED = re.compile(rb"return \(.*(\(|,\)).*\s*$")  # main returns more than a plain tuple
+SCHEDULERS = {"dlight": "by_dlight", "metaschedule": "by_metaschedule"}
 GPU_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}
 
 
 class Tvm(OnnxCompiler):
     driver = TvmDriver
+    formats = ("onnx", "relax")
     keys = {
-        **dict.fromkeys(("passes", "schedule", "arch"), ()),
+        **dict.fromkeys(("passes", "schedule", "arch", "mcpu"), ()),
         "llvm": ("0", "1", "2", "3"),
         "asserts": ("always", "on-failure"),
     }
     timeout_s, start_up_s = 90.0, 30.0
     warm_up_keys = ("arch",)
     thread_variables = ("TVM_NUM_THREADS",)
-    random_keys = ("schedule", "passes", "llvm", "asserts")
-    everyday_keys = ("llvm", "asserts")
+    random_keys = ("schedule", "passes", "mcpu", "llvm", "asserts")
+    everyday_keys = ("mcpu", "llvm", "asserts")
     package, tracker = "apache-tvm", "apache/tvm"
     list_keys = ("passes", "schedule")
     fast_option = ("llvm", "0")
@@ -66,6 +70,8 @@ class Tvm(OnnxCompiler):
         spec = spec.with_default("passes", "+".join(random_passes(build, random)))
         if spec.gpu is None and random.random() < 0.6:
             spec = spec.with_default("schedule", "+".join(random_steps(random)))
+        if spec.gpu is None and random.random() < 0.5:
+            spec = spec.with_default("mcpu", passes.NATIVE)
         return spec
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
@@ -97,18 +103,29 @@ class Tvm(OnnxCompiler):
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
         steps = passes.enabled_steps(settings := spec.settings)
-        helpers = excerpt("tvm/schedule.py") if steps else None
+        used = dict.fromkeys(SCHEDULERS.get(kind, "try_step") for kind, _ in steps)
+        helpers = excerpt("tvm/schedule.py", "apply_schedule", *used) if steps else None
         if spec.level in GPU_HELPERS or spec.gpu is not None:
             helpers = excerpt("tvm/gpu.py", "cuda_target", GPU_HELPERS.get(spec.level or "", ""))
         names = passes.enabled_passes(settings)
         return {
             "tvm_passes": [(name, passes.USUAL_ARGUMENTS.get(name, ())) for name in names],
             "steps": steps,
+            "sorts": program.format == "relax" and passes.sorts(program.serialized.decode()),
+            "is_nested": program.format == "relax" and bool(NESTED.search(program.serialized)),
             "helpers": helpers,
-            "llvm_target": passes.llvm_target(settings),
+            "llvm_target": _llvm_target(settings),
             "arch": settings.keys.get("arch", passes.DEFAULT_ARCH),
             "options": {name: option_value(text) for name, text in settings.options.items()},
         }
+
+
+def _llvm_target(settings: Settings) -> str:
+    """As source."""
+    if len(target := passes.llvm_target(settings)) == 1:
+        return '"llvm"'
+    text = repr(target).replace(repr(passes.NATIVE), "tvm.target.codegen.llvm_get_system_cpu()")
+    return f"tvm.target.Target({text})"
 
 
 COMPILER = Tvm()

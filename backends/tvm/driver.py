@@ -1,4 +1,4 @@
-"""Apache TVM, through Relax's ONNX importer."""
+"""Apache TVM, through Relax's ONNX importer or its own TVMScript."""
 
 import contextlib
 import dataclasses
@@ -25,10 +25,11 @@ from ..worker.driver import (
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import STRING, Tensor
 from . import passes
-from .messages import REFUSAL, brief
+from .messages import REFUSAL, UNLOWERED, brief
 from .passes import DEFAULT_ARCH, IN_ZERO, enabled_passes, enabled_steps, step_name
 
 WITHOUT_A_GPU = ("gpu-schedule", "cuda-codegen")
+VECTOR_FEATURE = re.compile(r"avx|amx|sse\d|fma|xop|sve|sme")
 TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float[2] x) => (float[2] y) { y = Neg(x) }'
 
 
@@ -41,7 +42,7 @@ class TvmDriver(Driver):
     def __init__(self, name: str) -> None:
         # TVM imports torch if it can, which triples the time that it takes to start.
         sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
-        import tvm
+        import tvm.script
         from tvm import relax
         from tvm.relax.frontend.onnx import from_onnx
 
@@ -100,6 +101,8 @@ class TvmDriver(Driver):
             raise Unusable(f"arch must be a CUDA architecture, such as {DEFAULT_ARCH}")
         if settings.level == "cuda-codegen":
             _require_nvcc("cuda-codegen")
+        if settings.keys.get("mcpu", passes.NATIVE) != passes.NATIVE:
+            self.check_processor(settings)
 
     def warm_up(self, settings: Settings) -> None:
         program = self.onnx.parser.parse_model(TRIVIAL).SerializeToString()
@@ -124,17 +127,44 @@ class TvmDriver(Driver):
             instruments=instruments,
         )
 
+    def imported(self, request: Request) -> Any:
+        if request.format == "relax":
+            source = request.program.decode()
+            return self.tvm.script.from_source(source[source.index("@I.ir_module") :])
+        model = self.onnx.load_model_from_string(request.program)
+        if passes.FOR_INFERENCE in enabled_passes(request.settings) and _trains(model.graph):
+            raise Refusal(f"{passes.FOR_INFERENCE} is not meant for a graph that trains")
+        return self.from_onnx(model)
+
+    def llvm_target(self, settings: Settings) -> Any:
+        config = passes.llvm_target(settings)
+        if config.get("mcpu") == passes.NATIVE:
+            config["mcpu"] = self.tvm.target.codegen.llvm_get_system_cpu()
+        return self.tvm.target.Target(config)
+
+    def check_processor(self, settings: Settings) -> None:
+        """Code for a processor that this is not would die of an illegal instruction."""
+        codegen, mcpu = self.tvm.target.codegen, settings.keys["mcpu"]
+        known = list(codegen.llvm_get_cpu_archlist(self.tvm.target.Target("llvm")))
+        require_known("mcpu", [mcpu], [passes.NATIVE, *known])
+        ours, its = (
+            set(codegen.llvm_get_cpu_features(self.llvm_target(Settings(keys={"mcpu": name}))))
+            for name in (passes.NATIVE, mcpu)
+        )
+        if lacking := sorted(filter(VECTOR_FEATURE.match, its - ours)):
+            raise Unusable(f"mcpu={mcpu} needs {lacking[0]}, which this processor lacks")
+
     def import_and_rewrite(self, request: Request, target: Any = None) -> Any:
         """Up to the end of `passes=`. `target` is a CUDA one, which legalising must know of."""
         from .watch import is_changed
 
         with self.context(request.settings, []):
             request.enter("import")
-            model = self.onnx.load_model_from_string(request.program)
-            if passes.FOR_INFERENCE in enabled_passes(request.settings) and _trains(model.graph):
-                raise Refusal(f"{passes.FOR_INFERENCE} is not meant for a graph that trains")
-            module = self.from_onnx(model)
+            module = self.imported(request)
             request.enter("compile")
+            if request.format == "relax" and passes.sorts(request.program.decode()) and not target:
+                with self.tvm.target.Target("llvm"):
+                    module = self.relax.backend.DispatchSortScan()(module)
             with target or contextlib.nullcontext():
                 if target:
                     module = self.relax.backend.DispatchSortScan()(module)
@@ -148,7 +178,7 @@ class TvmDriver(Driver):
         return module
 
     def compile(self, request: Request) -> Executable | None:
-        from . import gpu
+        from . import gpu, linking
         from .watch import Watch
 
         settings, cuda = request.settings, None
@@ -163,18 +193,26 @@ class TvmDriver(Driver):
                 module = self.relax.get_pipeline("zero")(module)
             elif settings.level == "gpu-schedule":
                 module = gpu.gpu_schedules_for_the_cpu(module, gpu.cuda_target(arch))
-            target = cuda or self.tvm.target.Target(passes.llvm_target(settings))
+            target = cuda or self.llvm_target(settings)
             executable = self.tvm.compile(self.scheduled(module, request), target)
         if settings.level == "cuda-codegen":
             gpu.compile_with_nvcc(executable, cuda)
             return None
+        if settings.keys.get("asserts") == "on-failure" and settings.keys.get("llvm") == "0":
+            linking.link(executable)  # a failure is confirmed on the JIT, with its checks
         main = self.relax.VirtualMachine(executable, self.device)["main"]
 
         def run(inputs: list[Any]) -> Sequence[Any]:
             result = main(*inputs)
+            if request.format == "relax":
+                return self.flat(result)
             return [result] if len(request.output_names) == 1 else list(result)
 
         return run
+
+    def flat(self, result: Any) -> list[Any]:
+        is_tuple = isinstance(result, self.tvm.ir.Array)
+        return [leaf for item in result for leaf in self.flat(item)] if is_tuple else [result]
 
     def scheduled(self, module: Any, request: Request) -> Any:
         from .schedule import apply_schedule
@@ -205,7 +243,8 @@ class TvmDriver(Driver):
         return Tensor.of(array if array.size else array.astype(np.int64))
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        return bool(REFUSAL.search(self.explain(error)))
+        message = self.explain(error)
+        return bool(REFUSAL.search(message) or (request.format == "relax" and UNLOWERED in message))
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

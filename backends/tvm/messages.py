@@ -16,6 +16,8 @@ REFUSAL = refusals(
     r"Missing outputs during conversion",  # an optional output that the importer lacks
     r"Cannot broadcast symbolic dimension",
 )
+# Of an operator that has no legalisation. It is a bug only if TVM's own importer emitted it.
+UNLOWERED = "CodeGenVM cannot emit this Relax operator directly"
 OPERATOR = re.compile(r'ir\.Op\(span=.*?name="([\w.]+)".*?support_level=\d+\)')
 NVCC_ERROR = re.compile(
     r"\nCompilation error:\n.*?\b(?:error|fatal)\s*(?:#[\w-]+)?: ([^\n]*)", re.DOTALL
@@ -26,4 +28,4 @@ def brief(message: str) -> str:
     """With each operator's name in place of its whole definition, and no CUDA source."""
     if complaint := NVCC_ERROR.search(message):
         return f"nvcc: {complaint[1]}"
-    return OPERATOR.sub(r"\1", message)
+    return OPERATOR.sub(r"\1", message).replace("DiagnosticError: error:", "DiagnosticError:")

@@ -25,7 +25,9 @@ def random_passes(build: Build, random: Random) -> list[str]:
 
 
 def random_steps(random: Random) -> list[str]:
-    """Blocks are merged, then loops are reshaped, and only then marked."""
+    """Blocks are merged, then loops are reshaped, and only then marked. Or TVM schedules."""
+    if random.random() < 0.35:
+        return [random.choice(["dlight", *[f"metaschedule.{random.randrange(1000)}"] * 2])]
     kinds = [
         *["inline"] * random.randint(0, 3),
         *random.choices(["split", "split", "reorder", "fuse"], k=random.randint(1, 5)),

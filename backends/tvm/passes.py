@@ -13,6 +13,8 @@ IN_ANY_ORDER = (
     *("EliminateCommonSubexpr", "ExpandMatmulOfSum", "FoldBatchnormToConv2D", "FoldConstant"),
     *("FuseTransposeMatmul", "RemoveRedundantReshape", "ReorderPermuteDimsAfterConcat"),
     *("ReorderTakeAfterMatmul", "TopologicalSort"),
+    *("ExpandTupleArguments", "InlinePrivateFunctions", "RemoveUnusedOutputs"),
+    "RemoveUnusedParameters",
 )
 # Other passes take its calls for pure and may move them, so it can only come last.
 IN_PLACE = "DataflowUseInplaceCalls"
@@ -30,9 +32,12 @@ STEPS = {
     "vectorize": 1,
     "unroll": 2,
     "parallel": 2,
+    "dlight": 0,
+    "metaschedule": 1,
 }
 Step = tuple[str, list[int]]
 DEFAULT_ARCH = "sm_80"
+NATIVE = "native"  # as `mcpu=`: the processor that the test runs on
 
 
 def step_name(kind: str) -> str:
@@ -51,7 +56,7 @@ def enabled_steps(settings: Settings) -> list[Step]:
 
 def _parse_step(text: str) -> Step:
     kind, *numbers = text.split(".")
-    if len(numbers) != STEPS.get(kind) or not re.fullmatch(r"\w+(\.[0-9]{1,4})+", text):
+    if len(numbers) != STEPS.get(kind) or not re.fullmatch(r"\w+(\.[0-9]{1,4})*", text):
         forms = ", ".join(name + ".N" * count for name, count in STEPS.items())
         raise Unusable(f"{text!r} is not a schedule step. Choose from {forms}.")
     return kind, list(map(int, numbers))
@@ -59,4 +64,10 @@ def _parse_step(text: str) -> Step:
 
 def llvm_target(settings: Settings) -> dict[str, str | int]:
     level = settings.keys.get("llvm", "0" if settings.level == "o0" else None)
-    return {"kind": "llvm"} if level is None else {"kind": "llvm", "opt-level": int(level)}
+    given = {"opt-level": level and int(level), "mcpu": settings.keys.get("mcpu")}
+    return {"kind": "llvm"} | {key: value for key, value in given.items() if value is not None}
+
+
+def sorts(source: str) -> bool:
+    """Whether TVMScript has an operator that the default pipeline leaves to DispatchSortScan."""
+    return bool(re.search(r"\bR\.(sort|argsort|topk|bucketize)\(", source))

@@ -1,7 +1,10 @@
 """Schedule steps for every kernel of a module. A repro holds a copy of what follows."""
 
+import sys
+import types
 from typing import Any
 
+import tvm
 from tvm import s_tir, tirx
 from tvm.s_tir.dlight.analysis import get_root_block
 
@@ -13,10 +16,44 @@ def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: lis
         if isinstance(kernel, tirx.PrimFunc) and isinstance(kernel.body, s_tir.SBlockRealize):
             for kind, numbers in steps:
                 schedule = s_tir.Schedule(kernel, error_render_level="none")
-                if try_step(schedule, kind, *numbers):
+                if scheduler := globals().get(f"by_{kind}"):
+                    schedule = scheduler(kernel, *numbers)
+                elif not try_step(schedule, kind, *numbers):
+                    schedule = None
+                if schedule is not None:
                     module[name] = kernel = schedule.mod["main"]
                     applied.append(kind)
     return module
+
+
+def by_dlight(kernel: Any) -> Any:
+    """The first of dlight's rules for the CPU that applies."""
+    target = tvm.target.Target("llvm")
+    for rule in (s_tir.dlight.cpu.GEMV(), s_tir.dlight.cpu.Reduction()):
+        if (schedule := rule.apply(kernel, target, False)) is not None:
+            return schedule
+    return None
+
+
+def by_metaschedule(kernel: Any, seed: int) -> Any:
+    """A sample of the space that MetaSchedule would tune in, if it passes the postprocessors."""
+    # These rules use no tensor intrinsic, and defining them all takes half a minute.
+    sys.modules.setdefault(name := "tvm.s_tir.tensor_intrin", types.ModuleType(name))
+    from tvm.s_tir import meta_schedule as ms
+
+    space = ms.space_generator.PostOrderApply(
+        sch_rules=ms.ScheduleRule.create("llvm"),
+        postprocs=ms.Postproc.create("llvm")[:-1],  # the last changes the layout of the weights
+        mutator_probs={},
+    )
+    target = tvm.target.Target({"kind": "llvm", "num-cores": 2})
+    context = ms.TuneContext(kernel, target=target, space_generator=space, rand_state=seed + 1)
+    designs = context.generate_design_space()
+    schedule = designs[seed % len(designs)]
+    schedule.enter_postproc()
+    if not all(each.apply(schedule) for each in space.postprocs):
+        return None
+    return s_tir.Schedule(kernel.with_body(schedule.mod["main"].body))  # under its own name
 
 
 def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0) -> bool:

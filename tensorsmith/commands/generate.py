@@ -87,7 +87,7 @@ def _broken(seed: int, index: int, options: GraphOptions) -> Files:
 
 def _require_only_cases(out: Path, format: str) -> None:
     """Cases that were generated before may be replaced, and nothing else."""
-    names = (format_named(format).file_names[0], "flaw.txt")
+    names = (format_named(format).file_names[0], *format_named(format).other_files, "flaw.txt")
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is a file; --out must be a folder")
     for entry in out.iterdir() if out.exists() else ():

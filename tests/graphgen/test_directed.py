@@ -61,7 +61,7 @@ def test_a_pattern_gives_valid_graphs_with_their_values(name):
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_a_mutation_gives_another_valid_graph(name):
     directed = DirectedGenerator(Random(name), GraphOptions())
-    parents = successes(lambda: directed.compose(directed.random_pattern({})), 60, 40)
+    parents = successes(lambda: directed.compose(directed.random_pattern({})), 150, 100)
 
     def mutant():
         parent = directed.rng.choice(parents)

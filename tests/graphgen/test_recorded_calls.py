@@ -22,7 +22,8 @@ EXCUSES = {
         *("Attention", "BitCast", "Col2Im", "Compress", "ConstantOfShape", "ConvTranspose"),
         *("NonZero", "OneHot", "Pad", "QLinearMatMul", "Range", "Reshape", "Resize", "Split"),
         *("RotaryEmbedding", "ScatterElements", "ScatterND", "Slice", "TensorScatter", "Tile"),
-        *("GridSample", "Unsqueeze"),
+        *("DFT", "GridSample", "LogCumSumExp", "MaxUnpool", "RoiAlign", "STFT", "Unique"),
+        "Unsqueeze",
     },
     "left out on purpose; see docs/synthesizer.md": {"MeanVarianceNormalization"},
     "not generated: a scalar, an empty axis, and the ranks of opset 29": {

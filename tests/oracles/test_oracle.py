@@ -243,7 +243,7 @@ def test_correct_back_ends_that_round_differently_raise_no_alarm():
 
 def test_a_relative_error_of_1e_4_is_caught():
     caught = []
-    for index in range(100):
+    for index in range(400):
         case = generate(12, index, GraphOptions(dtypes=("float32",)))
         node = Random(index).choice([n for n in case.model.graph.node if n.op_type != "Constant"])
         outcome = run(Spoilt(node.output[0], 1e-4), case)

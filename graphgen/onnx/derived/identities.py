@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.accuracy import Reach
-from tensorsmith.graphgen.onnx.dtypes import INT64, DType, from_code, is_float
+from tensorsmith.graphgen.onnx.dtypes import FLOAT64, INT64, DType, from_code, is_float
 from tensorsmith.graphgen.onnx.graph import declared_shape, read_node
 from tensorsmith.graphgen.onnx.reference.functions import body_of
 from tensorsmith.graphgen.onnx.registry import lookup
@@ -79,6 +79,9 @@ def _function_body(r: Replacement) -> bool:
         for values in (inner.input, inner.output):
             values[:] = [names.get(name, r.prefix + name) for name in values]
     r.nodes += body.node
+    casts = {a.i for inner in body.node for a in inner.attribute if a.name == "to"}
+    if r.dtype() == FLOAT64 and onnx.TensorProto.FLOAT in casts:
+        return False  # such a body is only an approximation of its operator
     return not any(a.HasField("g") for inner in body.node for a in inner.attribute)
 
 

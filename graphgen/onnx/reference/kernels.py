@@ -13,6 +13,7 @@ from tensorsmith.graphgen.onnx.arithmetic import PLAIN, Arithmetic, WholeNumbers
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import (
     FLOAT64,
+    FLOATS,
     GENERATED,
     Array,
     DType,
@@ -164,9 +165,9 @@ def run_on_onnx_reference(call: Call) -> Results:
     feeds = {}
     for slot, (operand, dtype) in enumerate(zip(call.operands, call.dtypes, strict=True)):
         if operand is not None:
-            stays_wide = dtype in schema.allowed[schema.input_type(slot)] and (
-                is_float(dtype) and FLOAT64 in schema.allowed[schema.input_type(slot)]
-            )
+            stays_wide = dtype in FLOATS and {dtype, FLOAT64} <= {
+                *schema.allowed[schema.input_type(slot)]
+            }
             feeds[f"x{slot}"] = operand if stays_wide else operand.astype(dtype)
     try:
         if "reference" not in node.cache:

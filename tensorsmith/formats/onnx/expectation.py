@@ -9,6 +9,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.execute.test import Result
 from tensorsmith.formats.onnx.judge import OnnxJudge
 from tensorsmith.oracles.numeric.compare import Bounds
+from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind
 
 
@@ -38,13 +39,17 @@ def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
         outputs = tuple(judge.network.expected(number, result.spec) for number in sets)
         return _from_another_run(Outcome(Status.RAN, outputs), result) if all(outputs) else []
     if oracle.has_reference:
-        from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
-        return [
-            list(map(from_bounds, names, oracle.bounds(number, result.spec.precision)))
-            for number in range(len(judge.case.input_sets))
-        ]
+        return by_the_envelope(oracle, result)
     other = judge.stand_in(result.spec)
     return _from_another_run(trial.outcome(other), result) if other else []
+
+
+def by_the_envelope(oracle: Oracle, result: Result) -> list[list[Expectation]]:
+    from_bounds = partial(_from_bounds, with_special=result.verdict.kind is Kind.SPECIAL)
+    return [
+        list(map(from_bounds, oracle.case.output_names, oracle.bounds(k, result.spec.precision)))
+        for k in range(len(oracle.case.input_sets))
+    ]
 
 
 def _from_bounds(name: str, bounds: Bounds, with_special: bool) -> Expectation:

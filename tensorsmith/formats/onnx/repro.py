@@ -18,7 +18,7 @@ from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.formats.onnx.literals import Arrays, model_text
 from tensorsmith.graphgen.disk import Files
-from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 from tensorsmith.triage.repro.folder import (
     Repro,
@@ -33,15 +33,22 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 class OnnxRepro(Repro):
+    def expected(self, result: Result, trial: Trial) -> tuple[list[list[Expectation]], Files]:
+        """The right outputs for each input set, and the program as a CASE that has them."""
+        wanted = expectations(judge := judge_of(trial), result)
+        return wanted, judge.case.files([[y.expected for y in outputs] for outputs in wanted])
+
+    def text_of(self, program: Any) -> str | None:
+        return model_text(program.model)
+
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
-        check, arrays, own = result.check, Arrays(), judge_of(trial).case
-        wanted = expectations(judge_of(trial), result)
-        files = own.files([[output.expected for output in outputs] for outputs in wanted])
-        other = judge_of((check.equivalent and trial.equivalent(check.equivalent)) or trial).case
-        files |= inside("equivalent", other.files()) if check.equivalent else {}
+        check, arrays, own = result.check, Arrays(), trial.program
+        wanted, its_files = self.expected(result, trial)
+        other = ((check.equivalent and trial.equivalent(check.equivalent)) or trial).program
+        files = {**its_files, **(inside("equivalent", other.files()) if check.equivalent else {})}
 
         def script(
-            spec: Spec, case: Case, outputs: Sequence[Sequence[Expectation]], **more: Any
+            spec: Spec, case: Program, outputs: Sequence[Sequence[Expectation]], **more: Any
         ) -> str:
             compiler, evidence = compiler_of(spec), result.verdict.evidence
             is_short = _needs_one_call(result, case, outputs) and not (
@@ -57,7 +64,7 @@ class OnnxRepro(Repro):
                 "finding": finding,
                 "spec": spec,
                 "case": case,
-                "model_text": model_text(case.model),
+                "model_text": self.text_of(case),
                 "model_file": "model.onnx" if case is own else "equivalent/model.onnx",
                 "calls": _calls(case, () if is_short else outputs, arrays),
                 "arrays": arrays,
@@ -70,7 +77,7 @@ class OnnxRepro(Repro):
                 **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
             }
-            return render("onnx.py", compiler.templates, TEMPLATES, **values | more)
+            return render(f"{case.format}.py", compiler.templates, TEMPLATES, **values | more)
 
         def baseline(spec: Spec) -> str:
             plain = replace(finding, fixed_by=())
@@ -82,7 +89,7 @@ class OnnxRepro(Repro):
         text = script(result.spec, case, outputs, **check.repro_values(result, baseline))
         stored = {"arrays.npz": arrays.npz()} if arrays.stored else {}
         for number, program in enumerate(check.earlier_programs()):
-            if isinstance(program, Case):
+            if program.format == own.format:
                 ran = Outcome(Status.RAN), Verdict(Kind.OK)
                 alone = Result(program, result.spec, InSequence(), *ran)
                 its = self.files(finding, alone, trial.of(program))
@@ -90,7 +97,9 @@ class OnnxRepro(Repro):
         return files | {"repro.py": text.encode()} | stored
 
 
-def _needs_one_call(result: Result, case: Case, outputs: Sequence[Sequence[Expectation]]) -> bool:
+def _needs_one_call(
+    result: Result, case: Program, outputs: Sequence[Sequence[Expectation]]
+) -> bool:
     if len(case.input_sets) > 1 or result.outcome.violation or is_about_its_outputs(result.outcome):
         return False
     if (evidence := result.verdict.evidence) is None:
@@ -100,7 +109,7 @@ def _needs_one_call(result: Result, case: Case, outputs: Sequence[Sequence[Expec
     return bool(outputs) and is_numeric and is_an_output
 
 
-def _calls(case: Case, outputs: Sequence[Sequence[Expectation]], arrays: Arrays) -> list[Any]:
+def _calls(case: Program, outputs: Sequence[Sequence[Expectation]], arrays: Arrays) -> list[Any]:
     """For each call, as source: its inputs, and each output's name, value and bounds."""
 
     def spelled(output: Expectation) -> list[str | None]:

@@ -1,0 +1,161 @@
+"""The reference for a Relax module: it is read as a tree, and never executed as Python."""
+
+import ast
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tensorsmith.graphgen.onnx.dtypes import DType
+from tensorsmith.graphgen.program import Tensors
+from tensorsmith.graphgen.relax.kernels import run_kernel
+from tensorsmith.graphgen.relax.registry import operators
+from tensorsmith.graphgen.relax.syntax import (
+    Binding,
+    Function,
+    Invalid,
+    Module,
+    expression,
+    leaves,
+    unknown,
+)
+from tensorsmith.graphgen.relax.tracing import Shape, Tensor, Tracer, require
+
+ARITHMETIC = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+}
+# What numpy and Python raise when a meaning is given arguments that make no sense.
+MISUSE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, StopIteration)
+DEEPEST_CALL = 20
+
+
+class Frame:
+    """The variables and symbolic sizes of one call of a function."""
+
+    def __init__(self, module: Module, g: Tracer, depth: int = 0) -> None:
+        self.module, self.g, self.depth = module, g, depth
+        self.scope: dict[str, Any] = {}
+
+    def run(self, function: Function, arguments: Sequence[Any]) -> Any:
+        require(len(arguments) == len(function.parameters), "a call has the wrong arguments")
+        self.scope.update(zip(function.parameters, arguments, strict=True))
+        self.match([*function.parameters.values()], arguments)
+        for binding in function.bindings:
+            self.bind(binding)
+        return self.value(function.result)
+
+    @np.errstate(all="ignore")
+    def bind(self, binding: Binding) -> Any:
+        try:
+            self.scope[binding.name] = self.value(binding.value)
+        except (Invalid, *MISUSE) as error:
+            raise Invalid(f"{binding.name} = {ast.unparse(binding.value)[:80]}: {error}") from None
+        return self.scope[binding.name]
+
+    def match(self, annotations: Sequence[ast.expr], values: Sequence[Any]) -> None:
+        """A symbol that stands alone is defined by its size. Then every size is checked."""
+        pairs = [pair for each in map(_sizes, annotations, values) for pair in each]
+        for size, actual in pairs:
+            if isinstance(size, ast.Name):
+                self.scope.setdefault(size.id, actual)
+        for size, actual in pairs:
+            require(self.value(size) == actual, f"a size is {actual}, not {ast.unparse(size)}")
+
+    def value(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name):
+                require(name in self.scope, f"{name} is not defined")
+                return self.scope[name]
+            case ast.Tuple(items) | ast.List(items):
+                return [self.value(item) for item in items]
+            case ast.Subscript(items, index):
+                require(isinstance(found := self.value(items), list), "only a tuple has items")
+                return found[self.value(index)]
+            case ast.UnaryOp(ast.USub(), operand):
+                return -self.value(operand)
+            case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
+                sizes = self.value(left), self.value(right)
+                require(all(type(size) is int for size in sizes), "only sizes have arithmetic")
+                return ARITHMETIC[type(op)](*sizes)
+            case ast.IfExp(test, yes, no):
+                branches = self.value(no), self.value(yes)
+                require(len({(y.dtype, y.shape) for y in branches}) == 1, "its branches differ")
+                return branches[bool(self.value(test).elements)]
+            case ast.Call():
+                return self._call(node)
+        raise unknown(node)
+
+    def _call(self, call: ast.Call) -> Any:
+        space, _, name = ast.unparse(call.func).partition(".")
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        if space == "Module":
+            require(self.depth < DEEPEST_CALL, "its functions call one another too deeply")
+            callee = Frame(self.module, self.g, self.depth + 1)
+            return callee.run(self.module.functions[name], [*map(self.value, given)])
+        if name == "match_cast":
+            self.match(given[1:], [result := self.value(given[0])])
+            return result
+        if name == "call_tir":
+            kernel = self.module.kernels[ast.unparse(given[0]).removeprefix("Module.")]
+            self.match(given[2:], [result := run_kernel(kernel, self.g, self.value(given[1]))])
+            return result
+        if space == "T":  # a scalar, such as T.float32(1)
+            return self.g.constant(self.value(given[0]), name)
+        if space != "R" or name not in operators():
+            raise unknown(call)
+        keywords = {keyword.arg or "": self.value(keyword.value) for keyword in call.keywords}
+        return operators()[name].meaning(self.g, *map(self.value, call.args), **keywords)
+
+
+def _sizes(annotation: ast.expr, value: Any) -> list[tuple[ast.expr, int]]:
+    """Each size that the annotation states, with the value's own."""
+    match annotation:
+        case ast.Call(ast.Attribute(_, "Tuple"), items):
+            require(isinstance(value, list) and len(value) == len(items), "a tuple does not fit")
+            return [pair for each in map(_sizes, items, value) for pair in each]
+        case ast.Call(ast.Attribute(_, "Shape"), [ast.List(stated) | ast.Tuple(stated)]):
+            require(isinstance(value, Shape), "a value is no shape")
+            actual = value.sizes
+        case ast.Call(ast.Attribute(_, "Tensor"), [ast.List(stated) | ast.Tuple(stated), *_]):
+            require(isinstance(value, Tensor), "a value is no tensor")
+            require(value.dtype == dtype_of(annotation), f"a tensor is of {value.dtype}")
+            actual = value.shape
+        case _:
+            raise unknown(annotation)
+    require(len(stated) == len(actual), f"a value has the rank {len(actual)}")
+    return list(zip(map(_unquoted, stated), actual, strict=True))
+
+
+def dtype_of(annotation: ast.Call) -> DType:
+    last = [*annotation.args, *(keyword.value for keyword in annotation.keywords)][-1]
+    return np.dtype(ast.literal_eval(last))
+
+
+def _unquoted(size: ast.expr) -> ast.expr:
+    return expression(str(size.value)) if isinstance(size, ast.Constant) else size
+
+
+def run_main(module: Module, inputs: Tensors, is_strict: bool = False) -> Frame:
+    frame = Frame(module, Tracer(is_strict))
+    try:
+        frame.run(module.main, [frame.g.input(inputs[name]) for name in module.main.parameters])
+    except (*MISUSE, SyntaxError, RecursionError) as error:
+        raise Invalid(f"main cannot be run: {type(error).__name__}: {error}") from None
+    return frame
+
+
+def outputs_of(frame: Frame) -> Mapping[str, Tensor]:
+    """What main returns, by name. A shape counts as a tensor of its sizes."""
+    outputs: dict[str, Tensor] = {}
+    for leaf in leaves(frame.module.main.result):
+        value, name = frame.value(leaf), ast.unparse(leaf)
+        is_new = isinstance(leaf, ast.Name) and name not in outputs
+        require(is_new and isinstance(value, Tensor | Shape), "main must return tensors by name")
+        outputs[name] = frame.g.constant(value.sizes) if isinstance(value, Shape) else value
+    return outputs

@@ -1,0 +1,1 @@
+"""Each Relax operator: what it means, as ONNX nodes, and a rule that generates a call of it."""

@@ -1,0 +1,41 @@
+"""The table of Relax operators."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from tensorsmith.graphgen.modules import import_all
+
+Meaning = Callable[..., Any]  # takes a tracer, and then the operator's own arguments
+Rule = Callable[[Any], Any]  # takes a builder, and gives the arguments of a call
+
+
+@dataclass
+class Operator:
+    name: str  # as it follows `R.`
+    meaning: Meaning
+    make: Rule | None = None
+    weight: float = 1
+
+    def rule(self, make: Rule) -> Rule:
+        self.make = make
+        return make
+
+
+_OPERATORS: dict[str, Operator] = {}
+
+
+def define(name: str, meaning: Meaning, rule: Rule | None = None, weight: float = 1) -> Operator:
+    _OPERATORS[name] = Operator(name, meaning, rule, weight)
+    return _OPERATORS[name]
+
+
+def operator(name: str, weight: float = 1) -> Callable[[Meaning], Operator]:
+    return lambda meaning: define(name, meaning, weight=weight)
+
+
+@cache
+def operators() -> Mapping[str, Operator]:
+    import_all("tensorsmith.graphgen.relax.operators")
+    return dict(sorted(_OPERATORS.items()))

@@ -1,0 +1,1 @@
+"""Programs in TVM's Relax, kept as TVMScript."""

@@ -1,0 +1,76 @@
+"""The smaller candidates of a Relax program, in the order in which they are tried."""
+
+import ast
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+
+from tensorsmith.formats.relax import edits
+from tensorsmith.formats.relax.edits import Edit, Editor
+from tensorsmith.formats.relax.format import RelaxFormat
+from tensorsmith.graphgen.relax.program import RelaxProgram
+from tensorsmith.graphgen.relax.syntax import Invalid
+from tensorsmith.triage.reduce.reducer import Reducer
+
+Pass = Callable[[RelaxProgram], Iterator[Edit]]
+STRUCTURE: tuple[Pass, ...] = (
+    edits.single_outputs,
+    edits.inlined_calls,
+    edits.earlier_outputs,
+    edits.parameters_for_bindings,
+    edits.bypassed_bindings,
+    edits.fewer_outputs,
+)
+SETTINGS: tuple[Pass, ...] = (
+    edits.one_input_set,
+    edits.static_sizes,
+    edits.fewer_blocks,
+    edits.plain_dtypes,
+    edits.default_arguments,
+    edits.smaller_sizes,
+)
+
+
+class RelaxReducer(Reducer[RelaxProgram]):
+    def size_of(self, program: RelaxProgram) -> tuple[int, ...]:
+        arrays = [x for inputs in program.input_sets for x in inputs.values()]
+        unusual = sum(x.dtype.name != "float32" for x in arrays)
+        nodes = sum(1 for _ in ast.walk(ast.parse(program.source)))
+        counts = len(program.output_names), len(program.input_sets), program.source.count('"n"')
+        return program.node_count, *counts, unusual, nodes, sum(x.size for x in arrays)
+
+    def remove_nodes(self, failing_output: str) -> None:
+        if failing_output:
+            self._try(lambda editor: editor.give(failing_output))
+        before = None
+        while before is not self.best:
+            before = self.best
+            self._exhaust(*STRUCTURE)
+
+    def simplify(self) -> None:
+        self._exhaust(*SETTINGS)
+
+    def without(self, places: Collection[int]) -> RelaxProgram | None:
+        bindings = self.best.module.main.bindings
+        if max(places, default=0) >= len(bindings):
+            return None
+        return self._edited(lambda editor: editor.remove([bindings[at].name for at in places]))
+
+    def _exhaust(self, *passes: Pass) -> None:
+        for edits_of in passes:
+            position, listed = 0, list(edits_of(self.best))
+            while position < len(listed):
+                if self._try(listed[position]):
+                    listed = list(edits_of(self.best))
+                else:
+                    position += 1
+
+    def _try(self, edit: Edit) -> bool:
+        self.require_budget()
+        return (candidate := self._edited(edit)) is not None and self.offer(candidate)
+
+    def _edited(self, edit: Edit) -> RelaxProgram | None:
+        with suppress(Invalid):
+            edit(editor := Editor(self.best))
+            program = editor.finish()
+            return None if RelaxFormat().flaw(program) else program
+        return None
