@@ -9,7 +9,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: browser install fuzz regress test test-gpu lint
+.PHONY: browser extras install fuzz regress test test-gpu lint
 
 # mypy, import-linter and editors do not read pyproject.toml's package-dir, and do follow links.
 LINKS := $(addprefix tensorsmith/,graphgen backends oracles)
@@ -27,11 +27,18 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(BIN)/python -m compileall -q tensorsmith graphgen oracles backends
 	touch $@
 
+# The compilers that `install` leaves out.
+extras: install $(VENV)/extras
+
+$(VENV)/extras: $(VENV)/installed
+	$(PIP_INSTALL) --editable ".[openvino,iree,onnxscript,onnxslim,onnxsim]"
+	touch $@
+
 # Exit status 1 means that the campaign found bugs, which is what it is for.
 fuzz: install
 	$(BIN)/tensorsmith fuzz $(addprefix --backend ,$(BACKENDS)) --time $(TIME) --out $(OUT) || test $$? -eq 1
 
-regress: install
+regress: extras
 	$(BIN)/tensorsmith regress run regressions
 
 lint: install
@@ -45,7 +52,7 @@ browser:
 	-command -v chromedriver >/dev/null || { test "$$(id -u)" = 0 && apt-get update -qq && \
 		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium chromium-driver; } >/dev/null
 
-test: lint browser
+test: lint browser extras
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rs
 
 test-gpu: install $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON))

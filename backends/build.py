@@ -16,6 +16,7 @@ class Build:
     extra_levels: tuple[str, ...] = ()  # side levels that a campaign tests beside the usual ones
     notes: tuple[str, ...] = ()  # what it lacks, and how to get that
     entry_point: str = ""  # "module:object", if a user's back end was found by one
+    is_optimizer: bool = False  # whether a user's back end is one
     max_opset: int | None = None
     max_ir_version: int | None = None
     max_workers: int | None = None  # at once on one machine, such as 1 for a single board
@@ -25,6 +26,9 @@ class Build:
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
     options: tuple[str, ...] = ()  # what `option.` accepts, if the compiler can list it
     watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`
+    # By design it computes, or returns, each of these dtypes as another.
+    computes_as: Mapping[str, str] = field(default_factory=dict, hash=False)
+    returns_as: Mapping[str, str] = field(default_factory=dict, hash=False)
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 

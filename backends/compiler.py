@@ -17,7 +17,7 @@ from tensorsmith.backends.worker.driver import Driver, suggestion
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 
-PRECISIONS = ("float16", "bfloat16", "tf32")
+PRECISIONS = ("float16", "bfloat16", "tf32", "float32")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 BLANK = "#"  # in a normalised message, in place of what differs from program to program
 # Sends a test to the worker: `send(action, spec)`, or with other source and its constants.
@@ -41,6 +41,8 @@ class Compiler(ABC):
     keys: ClassVar[Mapping[str, Sequence[str]]] = {}  # its own, with their values if they are few
     package: ClassVar[str] = ""  # on PyPI, whose releases `bisect` can install
     tracker: ClassVar[str] = ""  # its repository on GitHub
+    is_extra: ClassVar[bool] = False  # `make install` leaves it out
+    runs_programs: ClassVar[bool] = True  # or else it only rewrites them
     timeout_s: ClassVar[float] = 30.0
     start_up_s: ClassVar[float] = 3.0  # of a repro, which has no warm worker
     is_quick: ClassVar[bool] = False  # it has nothing to warm up, and a test takes a millisecond
@@ -50,6 +52,8 @@ class Compiler(ABC):
     translation_level: ClassVar[str | None] = None
     simulated_levels: ClassVar[tuple[str, ...]] = ()  # they run a GPU's code without one
 
+    # Keys that a campaign draws for each test: the chance of each, and its values.
+    random_options: ClassVar[Mapping[str, tuple[float, Sequence[str]]]] = {}
     random_keys: ClassVar[tuple[str, ...]] = ()  # those that `randomised` may set
     list_keys: ClassVar[tuple[str, ...]] = ()  # of these, the ones whose items can go one by one
     everyday_keys: ClassVar[tuple[str, ...]] = ()  # and the ones that only do as users often do
@@ -68,6 +72,11 @@ class Compiler(ABC):
     def templates(self) -> Path:
         """The folder with its `issue.md.jinja`, and a repro `FORMAT.py.jinja` for each format."""
         return Path(inspect.getfile(type(self))).with_name("templates")
+
+    @property
+    def template_folders(self) -> list[Path]:
+        """With those of the templates that its own extend."""
+        return [self.templates]
 
     @abstractmethod
     def trivial_programs(self) -> Mapping[str, Program]:
@@ -131,6 +140,9 @@ class Compiler(ABC):
 
     def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
         """The SPEC with random options for one test. A key that the user gave stays."""
+        for key, (chance, values) in self.random_options.items():
+            if random.random() < chance:
+                spec = spec.with_default(key, random.choice(values))
         return spec
 
     def is_random(self, spec: Spec) -> bool:

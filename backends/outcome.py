@@ -27,12 +27,13 @@ class Outcome:
     message: str = ""  # of a refusal, error, crash or hang: the compiler's own words
     detail: str = ""  # its traceback and the tail of its stderr
     frames: tuple[str, ...] = ()  # the innermost frames inside the compiler, as "file:function"
-    stage: str = ""  # where it stopped: "import", "compile" or "run"
+    stage: str = ""  # where it stopped: "import", "compile", "check" or "run"
     failed_pass: str = ""  # the one of `passes=` that raised the error, if any did
     # What the outputs do not show: an input modified, an output overwritten, a wrong gradient.
     violation: str = ""
     rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
     report: Mapping[str, Any] = field(default_factory=dict)  # what the program's format asked for
+    files: Mapping[str, bytes] = field(default_factory=dict)  # what it made, for a finding's folder
     compile_s: float = 0.0
     run_s: float = 0.0
     cpu_s: float = 0.0  # of the worker and its children

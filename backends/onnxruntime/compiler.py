@@ -35,7 +35,7 @@ class OnnxRuntime(OnnxCompiler):
     domains = ("com.microsoft",)
     is_quick = True
     everyday_keys = ("option.intra_op_num_threads",)
-    random_keys = tuple(RANDOM_OPTIONS)
+    random_options, random_keys = RANDOM_OPTIONS, tuple(RANDOM_OPTIONS)
     components = {"reload": "saved model"}
     nesting_words = (
         r"Node \([^()]*\) Op \((Loop|Scan|If)\) \[\w+\] Graph attribute inferencing failed: "
@@ -93,10 +93,7 @@ class OnnxRuntime(OnnxCompiler):
     def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
         if spec.gpu is not None or spec.get("provider"):
             return spec  # these are the CPU's, and a provider's compiled nodes cannot be saved
-        for key, (chance, values) in RANDOM_OPTIONS.items():
-            if random.random() < chance:
-                spec = spec.with_default(key, random.choice(values))
-        return spec
+        return super().randomised(spec, build, random, program)
 
     def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
         """It computes float16 nodes in float32, by a step that cannot be switched off."""

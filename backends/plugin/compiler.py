@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tensorsmith.backends.compiler import Spell
+from tensorsmith.backends.compiler import Send, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.optimizer.base import CHECKER_NOISE, TEMPLATES
+from tensorsmith.backends.optimizer.evaluation import evaluated
+from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.plugin.driver import PluginDriver, installed_backends, prepare_arguments
 from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
 from tensorsmith.backends.worker.driver import suggestion
@@ -20,7 +23,7 @@ WRAPPED = [compiler_of(Spec(name)) for name in ("tvm", "torch", "onnxruntime")]
 class Plugin(OnnxCompiler):
     driver = PluginDriver
     thread_variables = tuple(name for each in WRAPPED for name in each.thread_variables)
-    message_noise = tuple(rule for each in WRAPPED for rule in each.message_noise)
+    message_noise = (*(rule for each in WRAPPED for rule in each.message_noise), *CHECKER_NOISE)
     message_synonyms = {k: v for each in WRAPPED for k, v in each.message_synonyms.items()}
 
     def validate(self, spec: Spec) -> None:
@@ -41,6 +44,13 @@ class Plugin(OnnxCompiler):
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return {k: v for each in WRAPPED for k, v in each.environment(scratch).items()}
+
+    @property
+    def template_folders(self) -> list[Path]:
+        return [self.templates, TEMPLATES]
+
+    def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
+        return evaluated(send(action, spec), program)
 
     def pass_family(self, name: str) -> str:
         return min((each.pass_family(name) for each in WRAPPED), key=len)

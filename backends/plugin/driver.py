@@ -1,4 +1,4 @@
-"""A user's file, module or entry point with ONNX's Backend API: `prepare(model).run(inputs)`."""
+"""A user's file, module or entry point: `prepare(model).run(inputs)`, or `optimize(model)`."""
 
 import importlib
 import importlib.util
@@ -13,15 +13,27 @@ from unittest import SkipTest
 
 import numpy as np
 
+from ..optimizer.driver import OptimizerDriver
 from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
-from ..worker.wire import Tensor
+from ..worker.wire import NUMPY_NAMES, Tensor
 
 ENTRY_POINTS = "tensorsmith.backends"
 
 
 def installed_backends() -> dict[str, metadata.EntryPoint]:
     return {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
+
+
+class _UsersOptimizer(OptimizerDriver):
+    @classmethod
+    def of(cls, module: ModuleType) -> "_UsersOptimizer | None":
+        (optimizer := cls(module.__name__)).module = module
+        return optimizer if callable(getattr(module, "optimize", None)) else None
+
+    def optimise(self, model: Any, settings: Settings) -> Any:
+        """One that returns nothing has changed the model in place."""
+        return self.module.optimize(model, **prepare_arguments(settings)) or model
 
 
 class PluginDriver(Driver):
@@ -36,10 +48,11 @@ class PluginDriver(Driver):
             self.backend = _as_backend(named) if named else _find_backend(self.module)
         except (Exception, SystemExit) as error:
             raise Unusable(f"it does not load: {type(error).__name__}: {error}") from error
-        if self.backend is None:
+        self.optimizer = None if self.backend else _UsersOptimizer.of(self.module)
+        if self.backend is None and self.optimizer is None:
             raise Unusable(
                 "it has no prepare(model). Define that function, or one class that has it; "
-                "what it returns needs run(list_of_inputs)."
+                "what it returns needs run(list_of_inputs). An optimiser needs optimize(model)."
             )
 
     def declared(self, name: str, default: Any = None) -> Any:
@@ -65,7 +78,16 @@ class PluginDriver(Driver):
         for name, number in numbers.items():
             if number is not None and not (isinstance(number, int) and number > 0):
                 raise Unusable(f"its {name} must be a whole number above 0, not {number!r}")
+        dtypes = {name: self.declared(name, {}) for name in ("COMPUTES_AS", "RETURNS_AS")}
+        for name, pairs in dtypes.items():
+            if not isinstance(pairs, Mapping):
+                raise Unusable(f"its {name} must be a dict, such as {{'float64': 'float32'}}")
+            require_known(
+                f"dtype in {name}", map(str, [*pairs, *pairs.values()]), sorted(NUMPY_NAMES)
+            )
         return {
+            **{name.lower(): dict(pairs) for name, pairs in dtypes.items()},
+            "is_optimizer": self.optimizer is not None,
             **{name.lower(): number for name, number in numbers.items()},
             "version": str(version),
             "path": str(path),
@@ -89,14 +111,17 @@ class PluginDriver(Driver):
     def check(self, settings: Settings) -> None:
         require_known("key", settings.keys, self.names("KEYS"))
         require_known("pass", settings.disabled, self.names("PASSES"))
+        name = "optimize" if self.optimizer else "prepare"
         try:
-            inspect.signature(self.backend.prepare).bind(None, **prepare_arguments(settings))
+            inspect.signature(self.declared(name)).bind(None, **prepare_arguments(settings))
         except TypeError as error:
-            raise Unusable(f"its prepare() cannot be called: {error}") from error
+            raise Unusable(f"its {name}() cannot be called: {error}") from error
         except ValueError:
             pass  # native code may have no signature
 
     def compile(self, request: Request) -> Executable:
+        if self.optimizer:
+            return self.optimizer.compile(request)
         model, request.program = self.parse(request.program), b""  # one copy of it is enough
         prepared = self.backend.prepare(model, **prepare_arguments(request.settings))
         request.rewrites.extend(map(str, getattr(prepared, "rewrites", ())))
@@ -108,6 +133,9 @@ class PluginDriver(Driver):
             return [result] if isinstance(result, np.ndarray | np.generic) else result
 
         return run
+
+    def call(self, executable: Executable, request: Request) -> Sequence[Sequence[Tensor]]:
+        return (self.optimizer.call if self.optimizer else super().call)(executable, request)
 
     def to_native(self, tensor: Tensor) -> Any:
         return tensor.array().copy()

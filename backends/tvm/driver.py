@@ -159,7 +159,7 @@ class TvmDriver(Driver):
         from .watch import is_changed
 
         with self.context(request.settings, []):
-            request.enter("import")
+            request.enter("import" if request.format == "onnx" else "compile")
             module = self.imported(request)
             request.enter("compile")
             if request.format == "relax" and passes.sorts(request.program.decode()) and not target:

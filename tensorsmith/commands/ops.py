@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tensorsmith import display
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import BUILT_IN, Spec
+from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
 from tensorsmith.execute.probing import Prober
 from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.graphgen.errors import BadInput
@@ -54,7 +54,7 @@ def run(
 
 
 def _installed(workers: Workers) -> Iterator[Spec]:
-    for spec in map(parse_spec, BUILT_IN):
+    for spec in (Spec(name) for name in BUILT_IN if not compiler_of(Spec(name)).is_extra):
         try:
             workers.describe(spec)
         except BadInput as error:

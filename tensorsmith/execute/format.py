@@ -99,9 +99,9 @@ class Format(ABC):
         """Small programs cut from it to be mutated, whose operators are not yet in `seen`."""
         return iter(())
 
-    def drawing(self, folder: Path, wrong_output: str) -> object:
-        """The program in a finding's folder, laid out for the report; None if it is not drawn."""
-        return None
+    def drawings(self, folder: Path, wrong_output: str) -> list[object]:
+        """The program in a finding's folder, laid out for the report, then what it became."""
+        return []
 
 
 def implementation(base: type, format: str) -> Any:

@@ -36,6 +36,10 @@ class Judge(ABC):
         """Each `precision=` under which a wrong value would be right, with its roundoff."""
         return {}
 
+    def narrowed_dtype(self, wrong: Result) -> str:
+        """A dtype whose being computed in half its width would explain a wrong value."""
+        return ""
+
     def is_reference_suspect(self, wrong: Result, others: Sequence[Result]) -> bool:
         """Whether the other back ends agree with a wrong result, against the reference."""
         return False

@@ -1,17 +1,20 @@
 """What other levels and compilers say about a failure, and whether to doubt the reference."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
 from tensorsmith.execute.baseline import replays, shown_by
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Aspect, Kind
 
 
@@ -29,12 +32,28 @@ def gather(trial: Trial, result: Result) -> Opinions:
     if result.check != NUMERIC:
         return UNASKED
     others = [trial.test(spec) for spec in _witnesses(trial, result)]
+    if result.verdict.kind is Kind.WRONG and not trial.standard:
+        others += _until_one_is_right(trial, [result, *others])
     on_the_cpu = _on_the_cpu(trial, result)
     return Opinions(
         {str(other.spec): _summary(other, result) for other in [*others, *on_the_cpu]},
         result.verdict.kind is Kind.WRONG and trial.judge.is_reference_suspect(result, others),
         shown_by(on_the_cpu, result),
     )
+
+
+def _until_one_is_right(trial: Trial, heard: Sequence[Result]) -> list[Result]:
+    """The other installed compilers, the quickest first, while none bears the reference out."""
+    asked, results = {result.spec.compiler for result in heard}, list[Result]()
+    specs = [Spec(name) for name in BUILT_IN if name not in asked and find_spec(name)]
+    for spec in sorted(specs, key=lambda spec: compiler_of(spec).timeout_s):
+        compiler = compiler_of(spec)
+        if any(result.verdict.kind is Kind.OK for result in (*heard, *results)):
+            break
+        if compiler.runs_programs and trial.program.format in compiler.formats:
+            with suppress(BadInput):  # it is installed, and does not work
+                results.append(trial.test(trial.workers.control(spec)))
+    return results
 
 
 def _on_the_cpu(trial: Trial, result: Result) -> list[Result]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.runner.workers import Workers
@@ -60,12 +61,18 @@ class Trial:
         return self._histories.get(spec, History())
 
     def test(self, spec: Spec, check: Check = NUMERIC, fresh: bool = False) -> Result:
-        result = check.run(self, spec, fresh)
+        result = check.run(self, self._as_declared(spec), fresh)
         safe = compiler_of(spec).with_run_time_checks(result.spec) if result.is_hit else result.spec
         if safe == result.spec:
             return result
         # Unchecked kernels may have written anywhere, so their process is not used again.
         return check.run(self, safe, fresh or result.outcome.stage not in ("import", "compile"))
+
+    def _as_declared(self, spec: Spec) -> Spec:
+        """With the `precision=` that the build says it computes floats in."""
+        narrower = self.workers.describe(spec).computes_as
+        precision = narrower.get("float32") or narrower.get("float64")
+        return spec.with_default("precision", precision) if precision in PRECISIONS else spec
 
     def replay(self, spec: Spec, check: Check) -> Result:
         """A stored test, with the second look that its check may need."""

@@ -30,7 +30,7 @@ MOST_POINTS = 400
 @dataclass(frozen=True)
 class Card:
     finding: Finding
-    drawing: object
+    drawings: Sequence[object]
     repro: str
     is_new: bool
     severity: Severity
@@ -76,12 +76,12 @@ def _asset(name: str) -> str:
 
 
 def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
-    folder, drawing, repro = campaign.path_of(finding), None, ""
+    folder, drawings, repro = campaign.path_of(finding), list[object](), ""
     with suppress(BadInput):
-        drawing = format_at(folder).drawing(folder, finding.evidence.get("output", ""))
+        drawings = format_at(folder).drawings(folder, finding.evidence.get("output", ""))
     with suppress(BadInput):
         repro = read_text(folder / "repro.py", LONGEST_REPRO)
-    return Card(finding, drawing, repro, is_new, *severity_of(finding))
+    return Card(finding, drawings, repro, is_new, *severity_of(finding))
 
 
 def _plots(status: Statistics, reach: Reach) -> dict[str, Markup]:

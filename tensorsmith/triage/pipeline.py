@@ -130,6 +130,11 @@ def diagnose(
     tester.budget.spent += trigger_tester.budget.spent
     reducer.tidy()  # last, since an operator's family and its attributes differ by opset
     identity = identity_of(smallest, culprit.name, fixed_by, family, trigger)
+    if smallest.program.node_count == 1 and not (fixed_by or smallest.check.is_comparative):
+        polished = same_bug.best
+        identity = identity.with_dtype(
+            polished, tester.trial(polished.program).judge.narrowed_dtype(polished)
+        )
     if symptom(result) != symptom(smallest):  # the error came from inside a loop or a branch
         identity = identity.with_message_of(result)
     smallest = same_with(smallest.spec, same_bug.best, tester) or same_bug.best

@@ -7,6 +7,7 @@ from pathlib import Path
 import onnx
 from google.protobuf.message import DecodeError
 
+from tensorsmith.backends.optimizer.evaluation import OPTIMISED_FILE
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import Format, Shapes
@@ -75,10 +76,12 @@ class OnnxFormat(Format):
             stand_in = NodeRunner(program.model, workers, [self.witness])
             yield from seeds.pieces_of(program, seen, stand_in)
 
-    def drawing(self, folder: Path, wrong_output: str) -> object:
+    def drawings(self, folder: Path, wrong_output: str) -> list[object]:
         from tensorsmith.formats.onnx.drawing import draw  # only a report needs networkx
 
+        drawings: list[object] = []
         with suppress(BadInput, DecodeError):
-            data = read_bytes(folder / "model.onnx", LARGEST_IN_A_DRAWING)
-            return draw(onnx.ModelProto.FromString(data), wrong_output)
-        return None
+            for name in ("model.onnx", OPTIMISED_FILE):
+                data = read_bytes(folder / name, LARGEST_IN_A_DRAWING)
+                drawings.append(draw(onnx.ModelProto.FromString(data), wrong_output))
+        return drawings if all(drawings) else []

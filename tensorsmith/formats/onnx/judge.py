@@ -17,6 +17,7 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.declared import HALVED, overflowing, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.networks import NetworkJudge
 from tensorsmith.graphgen.errors import BadInput
@@ -39,6 +40,22 @@ class OnnxJudge(Judge):
         self.case, self.oracle = trial.program, Oracle(trial.program)
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
+        build = self.trial.workers.describe(spec)
+        verdict = self._verdict(with_own_dtypes(outcome, self.case, build.returns_as), spec)
+        if verdict.kind.is_finding and (dtype := overflowing(self.oracle, build.computes_as)):
+            note = f"it computes {dtype} as {build.computes_as[dtype]}, which is too narrow here"
+            return Verdict(Kind.UNDECIDED, verdict.title, note=note)
+        return verdict
+
+    def narrowed_dtype(self, wrong: Result) -> str:
+        if "float32" in self.explaining_precisions(wrong):
+            return "float64"
+        evidence = wrong.verdict.evidence
+        return (
+            overflowing(self.oracle, HALVED) if evidence and evidence.aspect is Aspect.VALUE else ""
+        )
+
+    def _verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         standard, has_run = self.trial.standard, outcome.status is Status.RAN
         if standard and has_run and not outcome.violation:
             if not (wanted := self.wanted(spec)):

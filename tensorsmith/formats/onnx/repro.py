@@ -72,12 +72,15 @@ class OnnxRepro(Repro):
                 "aliasing": evidence is not None and evidence.aspect is Aspect.ALIASING,
                 "watch": limits_to_watch(result, trial.workers),
                 "entry_point": trial.workers.describe(spec).entry_point,
+                "is_optimizer": trial.workers.describe(spec).is_optimizer,
                 "environment": spec.environment,
                 "has_other_python": bool(spec.get("python") or result.spec.get("python")),
                 **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
             }
-            return render(f"{case.format}.py", compiler.templates, TEMPLATES, **values | more)
+            return render(
+                f"{case.format}.py", *compiler.template_folders, TEMPLATES, **values | more
+            )
 
         def baseline(spec: Spec) -> str:
             plain = replace(finding, fixed_by=())

@@ -38,6 +38,11 @@ class Identity:
         own, former = (ids_by_message(each)[:1] for each in (result, as_first_released(result)))
         return Identity([*self.own, *own], self.weaker, [*self.former, *former])
 
+    def with_dtype(self, result: Result, narrowed: str) -> "Identity":
+        """Operators that all go wrong by computing one dtype too narrowly share a cause."""
+        shared = [digest(result.spec.compiler, "narrowed", narrowed)] if narrowed else []
+        return Identity([*self.own, *shared], self.weaker, self.former)
+
     def among(self, known: Iterable[Finding]) -> Finding | None:
         for finding in known:
             weaker = self.weaker if finding.former_ids else self.former

@@ -76,6 +76,7 @@ def finding_files(
     files = {
         **repro.files(finding, result, trial),
         **compiler_of(result.spec).repro_files(result.spec),
+        **result.outcome.files,
     }
     if native:
         result, trial = native, trial.of(native.program)
@@ -140,7 +141,7 @@ def marker_of(result: Result, of_a_wrong_result: str) -> str | None:
         return of_a_wrong_result
     if outcome.status is not Status.ERROR:
         return None if "memory" in outcome.message or result.check.earlier_programs() else ""
-    if is_about_its_outputs(outcome):
+    if is_about_its_outputs(outcome) or outcome.files:  # the words are ours
         return None
     kind, _, words = gist(outcome.message).partition(": ")
     words = SOURCE_LINE.split(words.partition("; caused by ")[0])[-1]  # past its wrappers' words

@@ -1,0 +1,1 @@
+"""IREE, through its ONNX importer."""

@@ -1,0 +1,1 @@
+"""ONNX Script's optimiser, which PyTorch's ONNX exporter runs by default."""

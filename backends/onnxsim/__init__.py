@@ -1,0 +1,1 @@
+"""ONNX Simplifier, a graph optimiser."""

@@ -1,0 +1,1 @@
+"""OnnxSlim, a graph optimiser."""

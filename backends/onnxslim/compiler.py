@@ -1,0 +1,23 @@
+"""onnxslim, as a job sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tensorsmith.backends.compiler import Spell
+from tensorsmith.backends.onnxslim.driver import OnnxSlimDriver, slim_arguments
+from tensorsmith.backends.optimizer.base import Optimizer
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.program import Program
+
+
+class OnnxSlim(Optimizer):
+    driver = OnnxSlimDriver
+    package, tracker = "onnxslim", "inisis/OnnxSlim"
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        return {"arguments": slim_arguments(list(spec.disabled))}
+
+
+COMPILER = OnnxSlim()

@@ -1,0 +1,40 @@
+"""OpenVINO, as a job sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tensorsmith.backends.compiler import BLANK, Spell
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.openvino.driver import OpenVinoDriver, properties
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.program import Program
+
+# Each key's chance and values.
+RANDOM_OPTIONS = {
+    "reload": (0.15, ("true",)),
+    "option.INFERENCE_NUM_THREADS": (0.1, ("2", "3")),
+    "option.PERFORMANCE_HINT": (0.05, ("THROUGHPUT",)),
+}
+
+
+class OpenVino(OnnxCompiler):
+    driver = OpenVinoDriver
+    keys = {"reload": ("true", "false")}
+    package, tracker = "openvino", "openvinotoolkit/openvino"
+    is_extra = True
+    random_options = RANDOM_OPTIONS
+    random_keys = tuple(RANDOM_OPTIONS)
+    everyday_keys = random_keys
+    components = {"reload": "saved model", "import": "ONNX front end"}
+    message_noise = ((r"(?<=with name )'[^']*'|(?<=node: )\S+", BLANK),)
+
+    def with_threads(self, spec: Spec, threads: int) -> Spec:
+        return spec.with_default("option.INFERENCE_NUM_THREADS", str(threads))
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        return {"properties": properties(spec.settings), "reload": spec.get("reload") == "true"}
+
+
+COMPILER = OpenVino()

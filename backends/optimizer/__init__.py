@@ -1,0 +1,1 @@
+"""What graph optimisers share: they take an ONNX model, and give another."""

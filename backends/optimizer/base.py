@@ -1,0 +1,43 @@
+"""A built-in graph optimiser, as a job sees it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tensorsmith.backends.compiler import BLANK, Send, Spell
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.optimizer.evaluation import evaluated
+from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.graphgen.program import Program
+
+TEMPLATES = Path(__file__).with_name("templates")
+# What follows these words of ONNX's checker describes one graph.
+CHECKER_NOISE = (
+    (r"(is not valid: ).*?\(op_type:\w+[^)]*\): (\[\w+\] )?", r"\1"),
+    (r"(Inferred (?:shape and existing shape|elem type) differ\w*).*", r"\1"),
+    (r"(topologically sorted|\(SSA\) form|is not an output of any node).*", r"\1"),
+    (r"(?<=Graph output )'[^']*'|==> Context.*", BLANK),
+)
+
+
+class Optimizer(OnnxCompiler):
+    is_extra, runs_programs = True, False
+    components = {"check": "invalid result"}  # noqa: RUF012
+    message_noise = CHECKER_NOISE
+
+    @property
+    def template_folders(self) -> list[Path]:
+        return [self.templates, TEMPLATES]
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        """It may fold constants on ONNX Runtime."""
+        return compiler_of(Spec("onnxruntime")).environment(scratch)
+
+    def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
+        return evaluated(send(action, spec), program)
+
+    def repro_values(
+        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
+    ) -> dict[str, Any]:
+        return {}

@@ -1,0 +1,58 @@
+"""From an optimised model to outputs, by our reference, so that no runtime's bug has a part."""
+
+from dataclasses import replace
+
+import numpy as np
+import onnx
+
+from tensorsmith.backends.optimizer.driver import OPTIMISED
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.disk import one_line
+from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.graph import declared_shape, fits, read_model
+from tensorsmith.graphgen.onnx.reference.limited import Limited
+from tensorsmith.graphgen.program import Program
+
+OPTIMISED_FILE = "optimised.onnx"
+
+
+def evaluated(outcome: Outcome, program: Program) -> Outcome:
+    """With the outputs of the optimised model in its place, if the outcome is an optimiser's."""
+    if not outcome.report.get(OPTIMISED):
+        return outcome
+    assert isinstance(program, Case)
+    data = outcome.outputs[0][0].tobytes()
+    optimised = Case(onnx.ModelProto.FromString(data), program.input_sets)
+    outcome = replace(outcome, outputs=(), files={OPTIMISED_FILE: data})
+
+    def failed(words: str, status: Status = Status.ERROR, stage: str = "check") -> Outcome:
+        return replace(outcome, status=status, message=f"the optimised model {words}", stage=stage)
+
+    if words := flaw(optimised.model):
+        return failed(f"is not valid: {words}")
+    if words := _change_of_signature(program, optimised):
+        return failed(words)
+    try:
+        with np.errstate(all="ignore"):
+            graph = read_model(optimised.model)
+            outputs = tuple(tuple(Limited().run(graph, x)) for x in program.input_sets)
+    except Unevaluable as error:
+        return failed(f"has no reference: {one_line(error)}", Status.REFUSED)
+    except (Unrunnable, BadInput) as error:
+        return failed(f"cannot be run: {one_line(error)}", stage="run")
+    return replace(outcome, outputs=outputs)
+
+
+def _change_of_signature(original: Case, optimised: Case) -> str:
+    if optimised.output_names != original.output_names:
+        return "has other outputs"
+    if optimised.input_names != original.input_names:
+        return "has other inputs"
+    types = {value.name: value.type for value in optimised.model.graph.input}
+    for name, array in (pair for inputs in original.input_sets for pair in inputs.items()):
+        declared = declared_shape(types[name]) if name in types else None
+        if declared is not None and not fits(array.shape, declared):
+            return "takes an input of another shape"
+    return ""
