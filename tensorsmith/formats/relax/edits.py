@@ -60,6 +60,18 @@ class Editor:
             for inputs, value in zip(self.inputs, values, strict=True):
                 inputs[name] = value.array
 
+    def state_types(self) -> None:
+        """Returns each static tensor by way of a match_cast."""
+        main, outputs = self.module.main, []
+        for name in names_in(main.result):
+            values = [frame.scope[name] for frame in self.frames]
+            stated = (symbols := Symbols()).annotation(values)
+            if isinstance(values[0], Tensor) and not symbols.names:
+                cast = expression(f"R.match_cast({name}, {stated})")
+                main.bindings.append(Binding(name := f"{name}_cast", cast))
+            outputs.append(name)
+        self.give(*outputs)
+
     def feed(self, name: str) -> None:
         """Makes a variable a parameter, and drops what only led to it."""
         self.remove([name])

@@ -50,10 +50,17 @@ class RelaxReducer(Reducer[RelaxProgram]):
         self._exhaust(*SETTINGS)
 
     def without(self, places: Collection[int]) -> RelaxProgram | None:
+        """What the last binding read has its type stated, since that may be all that is wrong."""
         bindings = self.best.module.main.bindings
         if max(places, default=0) >= len(bindings):
             return None
-        return self._edited(lambda editor: editor.remove([bindings[at].name for at in places]))
+
+        def edit(editor: Editor) -> None:
+            editor.remove([bindings[at].name for at in places])
+            if [*places] == [len(bindings) - 1] and self.best.operations[-1].op != "match_cast":
+                editor.state_types()
+
+        return self._edited(edit)
 
     def _exhaust(self, *passes: Pass) -> None:
         for edits_of in passes:
