@@ -13,6 +13,7 @@ from tensorsmith.graphgen.program import Program
 class OnnxSlim(Optimizer):
     driver = OnnxSlimDriver
     package, tracker = "onnxslim", "inisis/OnnxSlim"
+    drops_unused_inputs = True
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

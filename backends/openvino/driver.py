@@ -77,10 +77,7 @@ class OpenVinoDriver(Driver):
         compiled = self.core.compile_model(self.read(request), "CPU", config)
         nodes = compiled.get_runtime_model().get_ordered_ops()
         request.rewrites += [node.get_rt_info()["layerType"].astype(str) for node in nodes]
-        # It drops an input that nothing reads, and may give another several names.
-        names = [sorted(port.names & {*request.input_names}) for port in compiled.inputs]
-        places = [request.input_names.index(own[0]) for own in names]
-        return lambda inputs: compiled([inputs[place] for place in places]).to_tuple()
+        return lambda inputs: compiled(inputs).to_tuple()  # in order, since it renames some
 
     def to_native(self, tensor: Tensor) -> Any:
         return tensor.array().copy()

@@ -23,6 +23,7 @@ CHECKER_NOISE = (
 
 class Optimizer(OnnxCompiler):
     is_extra, runs_programs = True, False
+    drops_unused_inputs = False  # by design
     components = {"check": "invalid result"}  # noqa: RUF012
     message_noise = CHECKER_NOISE
 
@@ -35,7 +36,7 @@ class Optimizer(OnnxCompiler):
         return compiler_of(Spec("onnxruntime")).environment(scratch)
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
-        return evaluated(send(action, spec), program)
+        return evaluated(send(action, spec), program, self.drops_unused_inputs)
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

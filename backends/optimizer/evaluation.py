@@ -18,7 +18,7 @@ from tensorsmith.graphgen.program import Program
 OPTIMISED_FILE = "optimised.onnx"
 
 
-def evaluated(outcome: Outcome, program: Program) -> Outcome:
+def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False) -> Outcome:
     """With the outputs of the optimised model in its place, if the outcome is an optimiser's."""
     if not outcome.report.get(OPTIMISED):
         return outcome
@@ -32,12 +32,13 @@ def evaluated(outcome: Outcome, program: Program) -> Outcome:
 
     if words := flaw(optimised.model):
         return failed(f"is not valid: {words}")
-    if words := _change_of_signature(program, optimised):
+    if words := _change_of_signature(program, optimised, may_drop_inputs):
         return failed(words)
+    fed = [{name: its[name] for name in optimised.input_names} for its in program.input_sets]
     try:
         with np.errstate(all="ignore"):
             graph = read_model(optimised.model)
-            outputs = tuple(tuple(Limited().run(graph, x)) for x in program.input_sets)
+            outputs = tuple(tuple(Limited().run(graph, x)) for x in fed)
     except Unevaluable as error:
         return failed(f"has no reference: {one_line(error)}", Status.REFUSED)
     except (Unrunnable, BadInput) as error:
@@ -45,10 +46,11 @@ def evaluated(outcome: Outcome, program: Program) -> Outcome:
     return replace(outcome, outputs=outputs)
 
 
-def _change_of_signature(original: Case, optimised: Case) -> str:
+def _change_of_signature(original: Case, optimised: Case, may_drop_inputs: bool) -> str:
     if optimised.output_names != original.output_names:
         return "has other outputs"
-    if optimised.input_names != original.input_names:
+    kept = [x for x in original.input_names if x in optimised.input_names or not may_drop_inputs]
+    if optimised.input_names != kept:
         return "has other inputs"
     types = {value.name: value.type for value in optimised.model.graph.input}
     for name, array in (pair for inputs in original.input_sets for pair in inputs.items()):

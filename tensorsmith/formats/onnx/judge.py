@@ -48,12 +48,12 @@ class OnnxJudge(Judge):
         return verdict
 
     def narrowed_dtype(self, wrong: Result) -> str:
-        if "float32" in self.explaining_precisions(wrong):
-            return "float64"
         evidence = wrong.verdict.evidence
-        return (
-            overflowing(self.oracle, HALVED) if evidence and evidence.aspect is Aspect.VALUE else ""
-        )
+        if not evidence or evidence.aspect is not Aspect.VALUE or self.trial.standard:
+            return ""
+        if "float64" in self.case.dtypes and "float32" in self.explaining_precisions(wrong):
+            return "float64"
+        return overflowing(self.oracle, HALVED)
 
     def _verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         standard, has_run = self.trial.standard, outcome.status is Status.RAN
