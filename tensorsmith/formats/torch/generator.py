@@ -39,7 +39,7 @@ class TorchGenerator(Generator):
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
         flags = {"--opset": options.opset, "--undefined": options.undefined}
-        for flag, is_given in (flags | {"--timing": options.timed}).items():
+        for flag, is_given in flags.items():
             if is_given:
                 raise BadInput(f"{flag} is not for torch programs")
         if options.nodes > MOST_NODES:

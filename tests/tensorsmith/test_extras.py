@@ -1,0 +1,116 @@
+"""The compilers that the default install leaves out. `make test` installs them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.findings import shows_its_bug
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.execute.trial import Trial
+
+SUITE = Path(__file__).parents[2] / "regressions"
+EXTRAS = [name for name in BUILT_IN if compiler_of(Spec(name)).is_extra]
+LAYER = """g (float[2, 3] x) => (float[2, 2] y) <float[3, 2] w = {1, 2, 3, 4, 5, 6}, float b = {2}> {
+  i = Identity(x) m = MatMul(i, w) a = Add(m, b) y = Relu(a) }"""
+
+
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    """An interpreter with numpy, and no compiler."""
+    folder = tmp_path_factory.mktemp("bare")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    for own in Path(np.__file__).parents[1].glob("numpy*"):
+        (packages / own.name).symlink_to(own)
+    return folder / "bin/python"
+
+
+@pytest.mark.parametrize("name", EXTRAS)
+def test_doctor_says_how_to_get_it(name, tensorsmith, bare_python):
+    done = tensorsmith("doctor", "--backend", f"{name},python={bare_python}")
+    assert done.status == 2 and f'pip install ".[{name}]"' in done.out
+
+
+@pytest.mark.parametrize("name", EXTRAS)
+def test_it_gets_a_layer_right_and_says_what_it_did(name, workers, make_case):
+    case = make_case(LAYER, x=np.arange(6, dtype=np.float32).reshape(2, 3) - 2)
+    result = Trial(case, workers).test(workers.expand(Spec(name))[-1])
+    assert result.verdict.kind == "ok" and result.outcome.rewrites
+
+
+@pytest.mark.parametrize("name", EXTRAS)
+def test_a_bug_of_the_suite_is_reduced_to_a_repro_that_shows_it(name, tensorsmith, tmp_path):
+    case = min((SUITE / name).iterdir())
+    assert tensorsmith("reduce", case, "--backend", name, "--out", tmp_path / "bug").status == 1
+    assert shows_its_bug(tmp_path / "bug/repro.py")
+
+
+@pytest.mark.parametrize("name", ["openvino", "iree"])
+def test_an_operator_that_it_lacks_is_a_refusal(name, workers, make_case):
+    case = make_case("g (float[2] x) => (float[2] y) { y = com.microsoft.Nothing(x) }", x=np.ones(2, "f"))
+    assert workers.run(case, Spec(name)).status == "refused"
+
+
+def test_openvino_s_telemetry_is_never_imported(python):
+    code = """import sys
+from tensorsmith.backends.openvino.driver import OpenVinoDriver
+OpenVinoDriver("openvino")
+print([name for name, module in sys.modules.items() if name.startswith("openvino_tel") and module])
+"""
+    assert python("-c", code).out == "[]\n"
+
+
+NARROW = """import numpy as np
+from onnx.reference import ReferenceEvaluator
+
+{declarations}
+
+
+class Narrow:
+    def __init__(self, model):
+        self.evaluator = ReferenceEvaluator(model)
+
+    def run(self, inputs):
+        results = self.evaluator.run(None, dict(zip(self.evaluator.input_names, inputs)))
+        return [y.astype("f4" if y.dtype.kind == "f" else "i4"){back} for y in results]
+
+
+prepare = Narrow
+"""
+HALVES = '{"float64": "float32", "int64": "int32"}'
+
+
+def narrow_backend(folder, declarations="", back=".astype(y.dtype)"):
+    (folder / "narrow.py").write_text(NARROW.format(declarations=declarations, back=back))
+    return str(folder / "narrow.py")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "back", "verdicts"),
+    [
+        ("", ".astype(y.dtype)", ["wrong", "ok", "wrong"]),
+        (f"COMPUTES_AS = {HALVES}", ".astype(y.dtype)", ["ok", "ok", "undecided"]),
+        (f"COMPUTES_AS = {HALVES}", "", ["wrong", "wrong", "undecided"]),
+        (f"COMPUTES_AS = RETURNS_AS = {HALVES}", "", ["ok", "ok", "undecided"]),
+    ],
+)
+def test_declared_dtypes_are_allowed_for(declarations, back, verdicts, workers, make_case, tmp_path):
+    spec = parse_spec(narrow_backend(tmp_path, declarations, back))
+    graph = "g ({0}[2] x) => ({0}[2] y) {{ y = Add(x, x) }}".format
+    cases = [
+        make_case(graph("double"), x=np.array([0.1, 0.7])),
+        make_case(graph("int64"), x=np.array([1, -5])),
+        make_case(graph("int64"), x=np.array([1, 2**40])),
+    ]
+    assert [Trial(case, workers).test(spec).verdict.kind for case in cases] == verdicts
+
+
+def test_operators_that_one_narrowed_dtype_spoils_are_one_finding(tensorsmith, tmp_path):
+    flags = ["--ops=Exp,Sin,Tanh,Sigmoid", "--dtypes=float64", "--tests=15", "--seed=1", "--jobs=1"]
+    tensorsmith("fuzz", "--backend", narrow_backend(tmp_path), *flags, "--out", tmp_path / "out")
+    (finding,) = tensorsmith("findings", tmp_path / "out", "--json").lines
+    assert "precision=float32" in finding["symptom"]

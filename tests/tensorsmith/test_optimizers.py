@@ -1,0 +1,57 @@
+"""A graph optimiser as a back end: a user's, and the three that are built in."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from benchmarks.findings import shows_its_bug
+
+EXAMPLE = Path(__file__).parents[2] / "examples/tiny_optimiser.py"
+RELU = "g (float[N] x, float[2] unused) => (float[N] y) { y = Relu(x) }"
+INPUTS = {
+    "x": {"dtype": "float32", "shape": [3], "data": [1, -2, 3]},
+    "unused": {"dtype": "float32", "shape": [2], "data": [1, 2]},
+}
+
+
+def test_one_planted_fault_gives_one_finding_that_names_it(tensorsmith, tmp_path):
+    flags = ["--ops=Abs,Add,Neg,Relu", "--tests=60", "--seed=1", "--jobs=1", "--out", tmp_path]
+    assert tensorsmith("fuzz", "--backend", EXAMPLE, *flags).status == 1
+    (finding,) = tensorsmith("findings", tmp_path, "--json").lines
+    assert finding["verdict"] == "wrong" and "Neg → Neg" in finding["title"]
+    folder = tmp_path / "findings" / finding["id"]
+    assert (folder / "optimised.onnx").is_file() and shows_its_bug(folder / "repro.py")
+    assert tensorsmith("report", tmp_path, "--out", tmp_path / "r.html").status != 2
+    page = (tmp_path / "r.html").read_text()
+    assert page.count('<svg class="graph"') == 2 and "<p>After</p>" in page
+
+
+def test_the_manual_shows_the_example_as_it_is():
+    assert EXAMPLE.read_text() in (EXAMPLE.parents[1] / "docs/adding-a-compiler.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ("model.graph.node[0].input[0] = 'gone'", "is not valid"),
+        ("del model.graph.input[1]", "has other inputs"),
+        ("model.graph.node[0].output[0] = model.graph.output[0].name = 'z'", "has other outputs"),
+        ("model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 7", "another shape"),
+    ],
+)
+def test_a_result_must_be_valid_and_keep_its_signature(edit, words, tensorsmith, text_case):
+    case = text_case(RELU, INPUTS)
+    (backend := case.parent / "mine.py").write_text(f"def optimize(model):\n    {edit}\n")
+    (line,) = tensorsmith("check", case, "--backend", backend, "--json").lines
+    assert line["verdict"] == "error" and words in json.dumps(line)
+
+
+def test_a_runtime_s_bug_is_not_charged_to_an_optimiser(tensorsmith, div_mul):
+    (backend := div_mul.parent / "mine.py").write_text("def optimize(model):\n    return model\n")
+    assert tensorsmith("check", div_mul, "--backend", backend).status == 0
+    assert tensorsmith("check", div_mul, "--backend", "onnxruntime:basic").status == 1
+
+
+def test_an_optimiser_is_not_timed(tensorsmith, div_mul):
+    assert tensorsmith("bench", div_mul, "--backend", EXAMPLE).status == 2
