@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
+from benchmarks.bugs import bugs
 from benchmarks.deployed import deployed
 from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
@@ -16,18 +17,27 @@ from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.suite_repros import suite_repros
 from benchmarks.timing import timing
+from benchmarks.tolerances import recall
 from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
 from benchmarks.torch_speed import torch_choice, torch_speed
+from benchmarks.tvm_speed import tvm_speed
 from tensorsmith import machine
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(generation.validity, generation.diversity, generation.generation, generation.solver),
+        bugs,
+        *(
+            generation.validity,
+            generation.operators,
+            generation.diversity,
+            generation.generation,
+            generation.solver,
+        ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
-        *(torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        *(oracle.precision, oracle.recall, oracle.detection, timing),
+        *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
+        *(oracle.precision, recall, oracle.detection, timing),
         *(
             reduction,
             findings.merging,

@@ -10,23 +10,22 @@ from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.onnx.files.reading import read_case
-from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
-from tensorsmith.triage.dedup.signature import particular
+from tensorsmith.triage.dedup.identity import Identity
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.tester import Budget, Tester
 
 
 def passes(setting: Setting) -> Figures:
     """Five minutes on ONNX Runtime with one job and no corpus; the baseline adds
-    `--strategies random --no-feedback`. A known bug is found again if a finding has its id, or its
-    culprit, verdict and operators, so one finding can stand for several."""
+    `--strategies random --no-feedback`. A known bug is found again only if a campaign would file
+    it as that finding. The known bugs are those of `tests/cases`, which shaped our patterns."""
     known, rows = _triaged("onnxruntime"), []
     blind = fuzz(setting, "onnxruntime", USUAL_S, "--strategies=random", "--no-feedback")
     for folder in (usual_campaign(setting), blind):
         counts = status(folder)
         with Campaign(folder) as campaign:
             findings = [finding for finding in campaign.read_findings() if finding.is_open]
-        again = sum(any(_matches(finding, bug) for finding in findings) for bug in known)
+        again = sum(bool(Identity([bug.id, *bug.aliases]).among(findings)) for bug in known)
         refused = f"{counts['verdicts'].get('unsupported', 0)} of {counts['tests']:,}"
         rows.append((len(counts["rewrites"]), len(findings), again, refused))
         total = len(counts["rewrites"]) + len(counts["passes_not_reached"]["onnxruntime"])
@@ -45,15 +44,6 @@ def _triaged(compiler: str) -> list[Finding]:
         bugs = (bug for bug in known_bugs(compiler) if bug.is_sure)
         results = (Trial(read_case(bug.folder), workers).search(bug.spec) for bug in bugs)
         return [triage(hit, Tester(workers, (), Budget(60)), ()).finding for hit in results]
-
-
-def _matches(found: Finding, known: Finding) -> bool:
-    model = trivial_case(TRIVIAL_NODES[0])
-    ours, its = (
-        {*particular([op for op, _ in f.pattern], model), *f.family} for f in (found, known)
-    )
-    is_alike = (found.culprit, found.verdict) == (known.culprit, known.verdict)
-    return found.id == known.id or (is_alike and its <= ours)
 
 
 def focus(setting: Setting) -> Figures:

@@ -12,9 +12,12 @@ from benchmarks.figure import Figure, Figures, Setting
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import widen
 from tensorsmith.graphgen.onnx.generate import build, finish, generate
+from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.relax.generate import generate as generate_relax
+from tensorsmith.graphgen.relax.registry import operators as relax_operators
 
 TEN_NODES = GraphOptions(nodes=10)
 
@@ -65,6 +68,20 @@ def validity(setting: Setting) -> Figures:
             fault = str(error)
         invalid += bool(fault)
     yield Figure("valid graphs", f"{graphs - invalid:,} of {graphs:,}")
+
+
+def operators(setting: Setting) -> Figures:
+    """The operators in 5,000 ten-node graphs, as a campaign on ONNX Runtime would ask for them."""
+    options, seen = replace(TEN_NODES, domains=("com.microsoft",)), set[tuple[str, str]]()
+    for index in range(setting.scaled(5000)):
+        seen |= {(n.domain, n.op_type) for n in all_nodes(generate(0, index, options).model.graph)}
+    standard = {schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain}
+    ours = sum(not domain for domain, _ in seen)
+    yield Figure("standard operators", str(ours), f"ONNX has {len(standard)}")
+    yield Figure("operators of `com.microsoft`", str(len(seen) - ours))
+    programs = (generate_relax(0, index, TEN_NODES) for index in range(setting.scaled(1500)))
+    used = {each.op for program in programs for each in program.operations}
+    yield Figure("Relax operators, in 1,500 programs", str(len(used & relax_operators().keys())))
 
 
 def diversity(setting: Setting) -> Figures:

@@ -1,21 +1,18 @@
 """The oracle's false alarms and misses, beside those of `allclose`."""
 
 from collections import Counter
-from random import Random
 
 import numpy as np
 
 from benchmarks.command import run as run_command
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import known_bugs
-from benchmarks.rounding import CORRECT, Spoilt, run
+from benchmarks.rounding import CORRECT, run
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import FLOAT32, widen
+from tensorsmith.graphgen.onnx.dtypes import widen
 from tensorsmith.graphgen.onnx.generate import generate
-from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.graphgen.options import GraphOptions
-from tensorsmith.oracles.numeric.compare import close
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind
 
@@ -32,7 +29,8 @@ def matches(case: Case, outcome: Outcome, tolerance: float) -> bool:
 
 def precision(setting: Setting) -> Figures:
     """Alarms on ten-node graphs of mixed dtypes, from three back ends that are correct and round
-    differently. They share no code with the envelope. `allclose` gets 1e-3, or 1e-2 in 16 bits."""
+    differently. They share our kernels, so this tests the envelope and not the reference.
+    `allclose` gets 1e-3, or 1e-2 in 16 bits."""
     graphs = setting.scaled(10_000)
     counts: dict[str, Counter[str]] = {name: Counter() for name in CORRECT}
     for index in range(graphs):
@@ -48,39 +46,6 @@ def precision(setting: Setting) -> Figures:
         yield Figure(
             f"{name}, {graphs:,} graphs", result, f"`allclose`: {count['allclose']} alarms"
         )
-
-
-def recall(setting: Setting) -> Figures:
-    """One node of each float32 graph gets a relative error of 1e-4."""
-    graphs = setting.scaled(2000)
-    counts: dict[str, Counter[str]] = {"at all": Counter(), "by more than 4 ulp": Counter()}
-    for index in range(graphs):
-        case = generate(0, index, GraphOptions(dtypes=("float32",)))
-        values = trace(case.model, case.input_sets[0])
-        names = [node.output[0] for node in case.model.graph.node if node.op_type != "Constant"]
-        names = [name for name in names if name and values[name].dtype == FLOAT32]
-        outcome = run(Spoilt(Random(index).choice(names or [""]), 1e-4), case)
-        if matches(case, outcome, 0):
-            continue
-        caught = {
-            "graphs": 1,
-            "envelope": Oracle(case).judge(outcome).kind.is_finding,
-            "allclose": not matches(case, outcome, 1e-3),
-        }
-        counts["at all"].update(caught)
-        # A normalisation cancels a relative error, and leaves only another rounding.
-        runs = zip(outcome.outputs, case.reference or (), strict=False)
-        if (
-            not all(close(y, e) for pair in runs for y, e in zip(*pair, strict=True))
-            or caught["envelope"]
-        ):
-            counts["by more than 4 ulp"].update(caught)
-    for how, count in counts.items():
-        ours, its = (
-            f"{count[by] / max(count['graphs'], 1):.1%}" for by in ("envelope", "allclose")
-        )
-        what = f"caught, of {count['graphs']:,} that change an output {how}"
-        yield Figure(what, ours, f"`allclose`: {its}")
 
 
 def detection(setting: Setting) -> Figures:

@@ -6,7 +6,16 @@ import sys
 import time
 
 from benchmarks.bare import bare_seconds
-from benchmarks.command import TENSORSMITH, fuzz, metered, paused, run, started, status
+from benchmarks.command import (
+    TENSORSMITH,
+    fuzz,
+    metered,
+    paused,
+    run,
+    started,
+    status,
+    usual_campaign,
+)
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.recorder import recorded
 from tensorsmith.graphgen.onnx.files.reading import read_case
@@ -35,6 +44,11 @@ def throughput(setting: Setting) -> Figures:
     assert status(folder / "campaign")["tests"] == tests
     yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
+    usual = status(usual_campaign(setting))
+    cpu_s = sum(usual[f"{part}_cpu_s"] for part in ("compiler", "own", "coordinator"))
+    yield Figure(
+        "the same in a new five-minute campaign, with triage", f"{usual['tests'] / cpu_s:.0f}"
+    )
 
 
 def start_up(setting: Setting) -> Figures:

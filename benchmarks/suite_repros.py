@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks.figure import Figure, Figures, Setting
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import BUILT_IN
 from tensorsmith.execute.cases import read_program
 from tensorsmith.finding import Finding
 from tensorsmith.regress.suite import Suite
@@ -15,7 +16,6 @@ from tensorsmith.triage.dedup.identity import Identity
 from tensorsmith.triage.standalone.reduction import Reduction
 
 SUITE = Path(__file__).parents[1] / "regressions"
-COMPILERS = ("onnxruntime", "tvm", "torch")
 
 
 def reduced_again(compiler: str, folder: Path, every: int = 1) -> Iterator[tuple[Path, Finding]]:
@@ -30,7 +30,7 @@ def reduced_again(compiler: str, folder: Path, every: int = 1) -> Iterator[tuple
 def suite_repros(setting: Setting) -> Figures:
     """Each case in `regressions/` is given to `reduce`, and its repro is run. Two cases are merged
     if a campaign would file them as one finding."""
-    for compiler in COMPILERS:
+    for compiler in BUILT_IN:
         lines, shown, merged, findings = [], 0, [], dict[str, Finding]()
         every = max(1, round(1 / setting.scale))
         for out, finding in reduced_again(compiler, setting.new_folder(compiler), every):

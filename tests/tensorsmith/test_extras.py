@@ -14,7 +14,8 @@ from tensorsmith.execute.trial import Trial
 
 SUITE = Path(__file__).parents[2] / "regressions"
 EXTRAS = [name for name in BUILT_IN if compiler_of(Spec(name)).is_extra]
-LAYER = """g (float[2, 3] x) => (float[2, 2] y) <float[3, 2] w = {1, 2, 3, 4, 5, 6}, float b = {2}> {
+LAYER = """g (float[2, 3] x) => (float[2, 2] y)
+  <float[3, 2] w = {1, 2, 3, 4, 5, 6}, float b = {2}> {
   i = Identity(x) m = MatMul(i, w) a = Add(m, b) y = Relu(a) }"""
 
 
@@ -51,7 +52,9 @@ def test_a_bug_of_the_suite_is_reduced_to_a_repro_that_shows_it(name, tensorsmit
 
 @pytest.mark.parametrize("name", ["openvino", "iree"])
 def test_an_operator_that_it_lacks_is_a_refusal(name, workers, make_case):
-    case = make_case("g (float[2] x) => (float[2] y) { y = com.microsoft.Nothing(x) }", x=np.ones(2, "f"))
+    case = make_case(
+        "g (float[2] x) => (float[2] y) { y = com.microsoft.Nothing(x) }", x=np.ones(2, "f")
+    )
     assert workers.run(case, Spec(name)).status == "refused"
 
 
@@ -98,7 +101,9 @@ def narrow_backend(folder, declarations="", back=".astype(y.dtype)"):
         (f"COMPUTES_AS = RETURNS_AS = {HALVES}", "", ["ok", "ok", "undecided"]),
     ],
 )
-def test_declared_dtypes_are_allowed_for(declarations, back, verdicts, workers, make_case, tmp_path):
+def test_declared_dtypes_are_allowed_for(
+    declarations, back, verdicts, workers, make_case, tmp_path
+):
     spec = parse_spec(narrow_backend(tmp_path, declarations, back))
     graph = "g ({0}[2] x) => ({0}[2] y) {{ y = Add(x, x) }}".format
     cases = [

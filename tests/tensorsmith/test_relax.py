@@ -66,7 +66,9 @@ def test_programs_depend_on_their_seed_alone_and_read_back_as_they_are():
     for index in range(40):
         made, again = (generate(1, index, GraphOptions()) for _ in range(2))
         assert made.pack() == again.pack() and module_text(made.module) == made.source
-        assert all(Oracle(case).has_reference for case in RelaxProgram.unpack(*made.pack()).meanings)
+        assert all(
+            Oracle(case).has_reference for case in RelaxProgram.unpack(*made.pack()).meanings
+        )
 
 
 def test_every_rule_makes_a_program():
@@ -83,7 +85,8 @@ def test_tvm_mostly_accepts_the_programs_and_agrees_with_the_reference(workers):
 
 
 @pytest.mark.parametrize(
-    "keys", ["mcpu=native", "schedule=dlight", "schedule=metaschedule.3", "passes=InlinePrivateFunctions"]
+    "keys",
+    ["mcpu=native", "schedule=dlight", "schedule=metaschedule.3", "passes=InlinePrivateFunctions"],
 )
 def test_an_option_takes_effect_and_keeps_the_result(keys, workers):
     result = Trial(program("R.nn.softmax(added)"), workers).test(parse_spec(f"tvm:default,{keys}"))

@@ -50,6 +50,7 @@ class Coordinator:
         is_stale = store.tests >= (plan.tests or 0) and not all(map(store.has_judged, targets))
         self._tests_wanted = (plan.tests or math.inf) + store.tests * is_stale
         self.had_its_tests = store.tests >= self._tests_wanted
+        self._shares = [stream.share_of_time for stream in self.streams]
         self.rechecks = Rechecks(targets, store)
         self.faults = 0
         self.is_stopping = False  # a signal handler may set it
@@ -88,7 +89,7 @@ class Coordinator:
         return self._end - time.monotonic()
 
     def _hand_out(self) -> bool:
-        """Each free job works for the back end that has had the least time. False at the end."""
+        """Each free job works for the back end that is owed most time. False at the end."""
         self.executor.look_around()
         for stream in self.streams:
             if self.executor.is_deserted(stream.target):
@@ -100,7 +101,8 @@ class Coordinator:
     def _time_had(self, stream: Stream) -> float:
         running = (task for task in self._tasks.values() if task.stream is stream)
         expected, now = max(stream.batch_s, stream.graph_s), time.monotonic()
-        return stream.spent_s + sum(max(expected, now - task.started) for task in running)
+        so_far = sum(max(expected, now - task.started) for task in running)
+        return stream.share_of_time.charged_s + so_far / stream.share_of_time.weight(self._shares)
 
     def _start(self, stream: Stream) -> bool:
         if stream.is_down or not self.executor.has_room(stream.target):
@@ -152,6 +154,7 @@ class Coordinator:
         for work in finished:
             task = self._tasks.pop(work)
             task.stream.spent_s += (seconds := time.monotonic() - task.started)
+            task.stream.share_of_time.spend(seconds, self._shares)
             if error := work.exception():
                 self._fail(work, task, error)
                 continue
@@ -178,6 +181,7 @@ class Coordinator:
             done = store.recognised(done)
             if origin := store.settle(task.work, done.finding, done.files):
                 stream.guide.pay(origin, FINDING_WORTH, 0)
+                stream.share_of_time.findings += 1
             store.seen_in(stream.target.build, [done.finding.id])
 
     def _fail(self, work: Work, task: Task, error: BaseException) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from tensorsmith.campaign.coordinator.shares import Share
 from tensorsmith.campaign.coordinator.steering import Steering
 from tensorsmith.campaign.job.snapshot import Snapshots
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
@@ -37,6 +38,7 @@ class Stream:
     has_begun: bool = False  # in this run
     stuck: int = 0
     steering: Steering = field(default_factory=Steering)
+    share_of_time: Share = field(default_factory=Share)
     refusal: str = ""
     dead_end: str = ""
     is_down: bool = False  # so that not even its hits can be triaged
