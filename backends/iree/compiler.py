@@ -27,7 +27,7 @@ class Iree(OnnxCompiler):
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
-        return {"flags": flags(spec.settings), "narrows": "float64" in program.dtypes}
+        return {"flags": flags(spec.settings)}
 
 
 COMPILER = Iree()

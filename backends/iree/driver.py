@@ -20,7 +20,6 @@ SWITCHES = {
     "transpose-propagation": "--iree-global-opt-propagate-transposes=false",
     "generalize-matmul": "--iree-opt-generalize-matmul=false",
 }
-NARROWED = {"float64": "float32"}
 
 
 def flags(settings: Settings) -> list[str]:
@@ -61,8 +60,7 @@ class IreeDriver(Driver):
             "usual_levels": self.USUAL_LEVELS,
             "passes": list(SWITCHES),
             "watched": [],
-            "computes_as": NARROWED,
-            "returns_as": NARROWED | {f"uint{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+            "returns_as": {f"uint{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
         }
 
     def check(self, settings: Settings) -> None:
@@ -100,7 +98,7 @@ class IreeDriver(Driver):
         main = self.runtime.load_vm_flatbuffer(binary, driver="local-sync")[self.entry]
 
         def run(inputs: list[Any]) -> Any:
-            result = main(*(x.astype(NARROWED.get(x.dtype.name, x.dtype)) for x in inputs))
+            result = main(*inputs)
             return [result] if len(request.output_names) == 1 else result
 
         return run

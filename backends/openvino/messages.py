@@ -8,11 +8,15 @@ REFUSAL = refusals(
     r"No conversion rule found",
     r"(must|should|expected to) be (a )?(const|static)",
     r"only (const|static)",
+    r"element type must be",
 )
 # Each layer that passes an error on adds a line with its own place in the source.
 WRAPPER = re.compile(
     r"(Exception from |Check '.*?' failed at )?src/(inference|frontends/common)/\S+\n"
     r"|FrontEnd API failed with \w+:\n|Model wasn't fully converted\. Failed operations.*\n"
+)
+UNCONVERTED = re.compile(
+    r"Check 'false' failed at unconverted_ops_report.*?with a message:\s*", re.DOTALL
 )
 NODE = re.compile(r"While validating (ONNX )?node '(?:<Node\()?(?:\w+::)?(\w+).*?:\n", re.DOTALL)
 
@@ -22,5 +26,4 @@ def brief(message: str) -> str:
     kind, _, text = message.partition(": ")
     text = NODE.sub(r"\2: ", WRAPPER.sub("", text))
     text = re.sub(r"(Exception from )?src/\S*/(\w+\.[ch]pp:\d+):\n", r"\2: ", text)
-    text = re.sub(r"^-- ([\w.]+)-\d+ with a message:\n", r"\1: ", text, flags=re.MULTILINE)
-    return f"{kind}: {text}"
+    return f"{kind}: {UNCONVERTED.sub('', text)}"

@@ -13,6 +13,13 @@ INPUTS = {
     "x": {"dtype": "float32", "shape": [3], "data": [1, -2, 3]},
     "unused": {"dtype": "float32", "shape": [2], "data": [1, 2]},
 }
+FOLDS = """import onnx, onnxruntime
+
+def optimize(model):
+    (y,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {})
+    value = onnx.numpy_helper.from_array(y)
+    model.graph.node[0].CopyFrom(onnx.helper.make_node("Constant", [], ["y"], value=value))
+"""
 
 
 def test_one_planted_fault_gives_one_finding_that_names_it(tensorsmith, tmp_path):
@@ -51,6 +58,15 @@ def test_a_runtime_s_bug_is_not_charged_to_an_optimiser(tensorsmith, div_mul):
     (backend := div_mul.parent / "mine.py").write_text("def optimize(model):\n    return model\n")
     assert tensorsmith("check", div_mul, "--backend", backend).status == 0
     assert tensorsmith("check", div_mul, "--backend", "onnxruntime:basic").status == 1
+
+
+def test_nor_is_one_that_it_folds_into_a_constant(tensorsmith, text_case):
+    case = text_case("""g () => (float[2, 2] y) <float[2] roi = {1, 2}, int64[1] size = {2},
+        float[2, 2] x = {1, 2, 3, 4}> { y = Resize<axes = [-1],
+        coordinate_transformation_mode = "tf_crop_and_resize">(x, roi, "", size) }""")
+    (backend := case.parent / "mine.py").write_text(FOLDS)
+    (line,) = tensorsmith("check", case, "--backend", backend, "--json").lines
+    assert line["verdict"] == "undecided" and "onnxruntime:disable gives the same" in line["note"]
 
 
 def test_an_optimiser_is_not_timed(tensorsmith, div_mul):

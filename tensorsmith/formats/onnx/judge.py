@@ -139,6 +139,8 @@ class OnnxJudge(Judge):
         return [dict(zip(self.case.output_names, outputs, strict=False)) for outputs in runs]
 
     def reviewed(self, result: Result) -> Result:
+        if result.outcome.files and result.verdict.kind is Kind.WRONG:
+            return self._unless_the_runtime_s(result)
         level = compiler_of(result.spec).translation_level
         if not (level and result.is_hit and result.outcome.status is Status.RAN):
             return result
@@ -148,6 +150,14 @@ class OnnxJudge(Judge):
         note = f"{control} is wrong too, with no compiler, so our translation is suspect"
         doubted = replace(result.verdict, kind=Kind.UNDECIDED, note=note)
         return replace(result, verdict=doubted, translation_suspect=True)
+
+    def _unless_the_runtime_s(self, result: Result) -> Result:
+        """Optimisers fold constants on ONNX Runtime, and so repeat its bugs."""
+        theirs = self.verdict(self.trial.outcome(witness := OnnxFormat.witness), witness)
+        if (theirs.kind, theirs.title) != (Kind.WRONG, result.verdict.title):
+            return result
+        note = f"{witness} gives the same, so that is where the optimiser may have it from"
+        return replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED, note=note))
 
     def difference(self, own: Outcome, other: Judge, theirs: Outcome) -> Verdict:
         return self.oracle.difference(own, theirs, judge_of(other.trial).oracle)
