@@ -13,6 +13,7 @@ from benchmarks.deployed import deployed
 from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
+from benchmarks.node_tests import node_tests
 from benchmarks.reduction import reduction
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.suite_repros import suite_repros
@@ -37,7 +38,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        *(oracle.precision, recall, oracle.detection, timing),
+        *(node_tests, oracle.precision, recall, oracle.detection, timing),
         *(
             reduction,
             findings.merging,

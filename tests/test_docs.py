@@ -1,6 +1,7 @@
 """Every `tensorsmith` command in the pages is parsed, and run if one machine with no GPU can."""
 
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -30,6 +31,7 @@ SHORTCUTS = {
     r"^fuzz.*--timing": "--floor=1us --ops=Add --dtypes=float32",
     r"^fuzz.*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
     r"^fuzz.*--format torch": "--corpus=examples/shift.py --no-reduce",
+    r"^fuzz.*--format relax": "--ops=add",
     r"^doctor$": "--backend=onnxruntime",
     r"^bench --backend": "--workloads=elementwise",
 }
@@ -109,13 +111,12 @@ def test_the_readme_lists_every_page():
     assert all(f"]({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
 
 
-def test_the_page_of_bugs_lists_the_suite_with_its_verdicts():
-    rows = re.findall(
-        r"\| (\w+) \| \[.*\(\.\./(regressions/.*)/repro.py\)", (ROOT / "docs/bugs.md").read_text()
-    )
-    listed = {ROOT / path: "ok" if "/fixed/" in path else verdict for verdict, path in rows}
-    entries = Suite(ROOT / "regressions").entries()
-    assert listed == {entry.folder: entry.records[0].verdict for entry in entries}
+def test_the_page_of_bugs_is_up_to_date_and_lists_the_whole_suite():
+    page = runpy.run_path(str(ROOT / "docs/list_bugs.py"))["page"]()
+    assert page == (ROOT / "docs/bugs.md").read_text()
+    listed = {ROOT / path for path in re.findall(r"\(\.\./(regressions/.*?)/repro.py\)", page)}
+    assert listed == {entry.folder for entry in Suite(ROOT / "regressions").entries()}
+    assert f"[{sum(path.parent.name != 'fixed' for path in listed)} bugs]" in PAGES[0].read_text()
 
 
 @pytest.mark.parametrize(("group", "shown"), [("onnxruntime", True), ("fixed", False)])

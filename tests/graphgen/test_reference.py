@@ -3,38 +3,14 @@ import warnings
 import mpmath
 import numpy as np
 import pytest
-from onnx import TensorProto, numpy_helper, parser
+from onnx import parser
 from onnx.backend.test.case.node import collect_testcases
 
+from benchmarks.node_tests import agrees, as_array
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.dtypes import is_float, roundoff, widen
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators
-
-
-def as_array(value):
-    if isinstance(value, TensorProto):
-        return numpy_helper.to_array(value)
-    return np.asarray(value) if isinstance(value, np.generic) else value
-
-
-def agrees(actual, expected, test):
-    if isinstance(expected, list):
-        pairs = zip(actual, expected, strict=True)
-        return all(agrees(y, as_array(e), test) for y, e in pairs)
-    if expected is None or expected.dtype.kind in "OU":
-        return np.array_equal(actual, expected)
-    if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
-        return False
-    if not is_float(expected.dtype):
-        return np.array_equal(actual, expected)
-    # The expected values were themselves computed in their own dtype.
-    slack = 4 * roundoff(expected.dtype) * (expected.dtype.itemsize > 1)
-    scale = np.abs(widen(expected)[np.isfinite(widen(expected))]).max(initial=0)
-    return np.allclose(
-        widen(actual), widen(expected), test.rtol, test.atol + slack * scale, equal_nan=True
-    )
 
 
 def test_the_reference_passes_onnx_node_tests():

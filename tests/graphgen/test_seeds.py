@@ -61,12 +61,12 @@ def digest(cases):
 @pytest.mark.parametrize(
     ("cases", "expected"),
     [
-        (random_graphs, "d584cf28878b250b"),
-        (pattern_graphs, "2f4f956bfa142934"),
-        (mutants, "677a1165f8b4ccbd"),
-        (equivalents, "bbc869e45ddc0cec"),
-        (invalid_graphs, "1fc2be4217bd1c2d"),
-        (smaller_graphs, "8d4a57b683bf0f75"),
+        (random_graphs, "05d8a96fada65b67"),
+        (pattern_graphs, "d82bae5fa31743cc"),
+        (mutants, "dbde1f947f7c1d4c"),
+        (equivalents, "8f6a9112ccd1dca1"),
+        (invalid_graphs, "c7229663dc66a873"),
+        (smaller_graphs, "98c1f518810ffb2d"),
     ],
 )
 def test_seeds_give_the_same_graphs(cases, expected):

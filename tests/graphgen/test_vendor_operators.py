@@ -13,6 +13,7 @@ from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import read_node
 from tensorsmith.graphgen.onnx.patterns import patterns
+from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.graphgen.onnx.schemas import vendor_schemas
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
@@ -87,3 +88,11 @@ def test_a_whole_block_fires_its_fusion(pattern, transformer, workers):
         return transformer in workers.run(case, parse_spec("onnxruntime:all")).rewrites
 
     assert any(map(fires, range(40)))
+
+
+def test_a_solved_producer_has_the_dtype_that_its_consumer_asked_for():
+    """ONNX's checker does not know these operators, so it would not notice."""
+    for index in range(150):
+        case = generate(0, index, GraphOptions(nodes=4, ops=("QGemm",)))
+        values = trace(case.model, case.input_sets[0])
+        assert all(values[n.input[0]].dtype == values[n.input[2]].dtype for n in case.nodes)

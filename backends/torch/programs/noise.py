@@ -115,7 +115,9 @@ class Noise:
                 error = error + 8 * inner * (size + _floor(call, size))
             else:
                 # Errors of one sign grow with the number of terms, not with its root.
-                error = error + inner * (2 + _terms(call, result) / 4) * size
+                # A scatter adds them in turn, so its partial sums average half the result.
+                share = 1 / 2 if in_result else 1 / 4
+                error = error + inner * (2 + _terms(call, result) * share) * size
                 error = error + 4 * inner * ("log" in call.name and "backward" not in call.name)
                 if accuracy is Accuracy.NORMWISE:
                     error = error + inner * (4 + math.sqrt(longest)) * size.max()

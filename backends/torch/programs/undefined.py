@@ -97,6 +97,8 @@ def _ties(call: Call) -> list[Mask]:
         indices = [i for i in indices if i]  # the first result holds values
     if call.name not in RANKING or call.named.get("stable") or not indices:
         return masks
+    if "max_pool" in call.name and is_inexact(pooled := call.results[0]):
+        masks[1] = marked(pooled.isneginf(), UNDEFINED)  # the window may hold only padding
     values = widen(call.operands[0])
     values = values.nan_to_num(math.inf, math.inf, -math.inf) if is_inexact(values) else values
     distinct, ranks = values.unique(return_inverse=True)

@@ -131,7 +131,9 @@ class Builder(Context):
             source = self.rng.choice(sources) if sources and attempt < 80 else None
             try:
                 site = SolvedSite(self, schema, target, source)
-                value = self.commit(site, site.solve(entry.shapes(site)))[0]
+                shapes = site.solve(entry.shapes(site))
+                site.require(result_dtypes(site, 1)[0] == target.dtype)  # a rule may set its own
+                value = self.commit(site, shapes)[0]
             except Reject:
                 if root.solves < last_solve:
                     continue

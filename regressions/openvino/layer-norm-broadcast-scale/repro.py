@@ -1,0 +1,25 @@
+# ONNX front end: LayerNormalization on float32
+# RuntimeError: Check 'false' failed at unconverted_ops_report.cpp:150: -- LayerNormalization-17 with a message: LayerNormalization: Reshape: Shape inference input shapes {[2,1],[1]}
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Shape inference input shapes' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 17]>
+main (float[2,2,1] x) => (float[2,2,1] out)
+   <float[2,1] k1 = {1,2}> {
+   a, b, out = LayerNormalization(x, k1)
+}
+""")
+inputs = {'x': np.array([1.0, 2.0, 3.0, 4.0], "float32").reshape(2, 2, 1)}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()

@@ -1,0 +1,35 @@
+# nn.attention on float16
+# v5 is float32, expected float16
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import tvm
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
+from tvm.script import tirx as T
+
+
+@I.ir_module
+class Module:
+    @R.function
+    def main(x1: R.Tensor((1, 1, 1, 1), "float16"), x2: R.Tensor((1, 1, 1, 1), "float16"), x3: R.Tensor((1, 1, 1, 1), "float16")):
+        v5 = R.nn.attention(x1, x2, x3, scale=T.float32(0.25))
+        return v5
+
+
+inputs = {
+    'x1': np.array([-1.979], "float16").reshape(1, 1, 1, 1),
+    'x2': np.array([2.441], "float16").reshape(1, 1, 1, 1),
+    'x3': np.array([-0.569], "float16").reshape(1, 1, 1, 1),
+}
+module = Module
+executable = tvm.compile(module, "llvm")
+main = relax.VirtualMachine(executable, tvm.cpu())["main"]
+results = [main(*(tvm.runtime.tensor(x) for x in inputs.values()))]
+outputs = [y.numpy() if hasattr(y, "numpy") else np.array(y) for y in results]
+actual = outputs[0]
+assert actual.dtype == 'float16', f"wrong result: {actual.dtype}"
