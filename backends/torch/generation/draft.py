@@ -54,7 +54,8 @@ class Draft:
     def source(self, outputs: Sequence[str], profile: Profile) -> str:
         body = list(self.body)
         if profile.autocast:
-            body = [_block(f'with torch.autocast("cpu", dtype={profile.autocast})', body)]
+            mode = f'torch.autocast("{profile.device}", dtype={profile.autocast})'
+            body = [_block(f"with {mode}", body)]
         body.append(f"return {', '.join(outputs)}")
         if self.members:
             parts = self._module(body, profile)

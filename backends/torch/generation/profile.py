@@ -60,6 +60,7 @@ class Options:
     strategy: str = "random"
     factors: Mapping[str, float] = field(default_factory=dict)  # on the weights of its subjects
     focus: Sequence[str] = ()  # rewrites that it should fire
+    device: str = "cpu"  # the type of the one that it will be tested on
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Profile:
     freezes: bool  # inductor takes its parameters for constants
     captures: bool  # dynamo keeps sizes that depend on data in the graph
     autocast: Any  # a dtype, or None
+    device: str
     n: int | None  # the size that changes from call to call
     earlier: Sequence[int]  # what it is in the earlier calls
 
@@ -120,6 +122,7 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
         freezes=freezes,
         captures=chance(0.7),
         autocast=rng.choice(halves) if casts else None,
+        device=options.device,
         n=n,
         earlier=rng.sample(others, rng.choice((1, 1, 2))) if n else (),
     )
