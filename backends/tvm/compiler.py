@@ -20,7 +20,6 @@ from tensorsmith.graphgen.program import Program
 
 RANDOM_ATTEMPTS = 4
 NESTED = re.compile(rb"return \(.*(\(|,\)).*\s*$")  # main returns more than a plain tuple
-SCHEDULERS = {"dlight": "by_dlight", "metaschedule": "by_metaschedule"}
 GPU_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}
 
 
@@ -102,8 +101,9 @@ class Tvm(OnnxCompiler):
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
-        steps = passes.enabled_steps(settings := spec.settings)
-        used = dict.fromkeys(SCHEDULERS.get(kind, "try_step") for kind, _ in steps)
+        settings = spec.settings
+        steps = [passes.scheduler_call(*step) for step in passes.enabled_steps(settings)]
+        used = dict.fromkeys(name for name, _ in steps)
         helpers = excerpt("tvm/schedule.py", "apply_schedule", *used) if steps else None
         if spec.level in GPU_HELPERS or spec.gpu is not None:
             helpers = excerpt("tvm/gpu.py", "cuda_target", GPU_HELPERS.get(spec.level or "", ""))

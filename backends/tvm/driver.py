@@ -215,13 +215,18 @@ class TvmDriver(Driver):
         return [leaf for item in result for leaf in self.flat(item)] if is_tuple else [result]
 
     def scheduled(self, module: Any, request: Request) -> Any:
-        from .schedule import apply_schedule
+        from . import schedule
 
         if not (steps := enabled_steps(request.settings)):
             return module
-        applied: list[str] = []
-        module = apply_schedule(self.relax.transform.LegalizeOps()(module), steps, applied)
-        request.rewrites += map(step_name, applied)
+        calls = [passes.scheduler_call(*step) for step in steps]
+        applied: list[int] = []
+        module = schedule.apply_schedule(
+            self.relax.transform.LegalizeOps()(module),
+            [(getattr(schedule, name), *arguments) for name, arguments in calls],
+            applied,
+        )
+        request.rewrites += [step_name(steps[index][0]) for index in applied]
         return module
 
     def dry_run(self, request: Request) -> None:

@@ -40,6 +40,13 @@ DEFAULT_ARCH = "sm_80"
 NATIVE = "native"  # as `mcpu=`: the processor that the test runs on
 
 
+def scheduler_call(kind: str, numbers: list[int]) -> tuple[str, list[str | int]]:
+    """The function of schedule.py that takes this step, and its arguments after the kernel."""
+    if kind in ("dlight", "metaschedule"):
+        return f"by_{kind}", [*numbers]
+    return "by_primitive", [kind, *numbers]
+
+
 def step_name(kind: str) -> str:
     """As a rewrite, a culprit, or an item of `disable=`."""
     return f"schedule.{kind}"

@@ -9,20 +9,18 @@ from tvm import s_tir, tirx
 from tvm.s_tir.dlight.analysis import get_root_block
 
 
-def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: list[str]) -> Any:
-    """Each step is tried on each kernel. The kinds that TVM accepts are added to `applied`."""
+def apply_schedule(module: Any, steps: list[tuple[Any, ...]], applied: list[int]) -> Any:
+    """Each step, a function and its arguments, is tried on each kernel.
+
+    The indices of those that TVM accepts are added to `applied`.
+    """
     module = module.clone()
     for name, kernel in module.functions_items():
         if isinstance(kernel, tirx.PrimFunc) and isinstance(kernel.body, s_tir.SBlockRealize):
-            for kind, numbers in steps:
-                schedule = s_tir.Schedule(kernel, error_render_level="none")
-                if scheduler := globals().get(f"by_{kind}"):
-                    schedule = scheduler(kernel, *numbers)
-                elif not try_step(schedule, kind, *numbers):
-                    schedule = None
-                if schedule is not None:
+            for index, (scheduler, *arguments) in enumerate(steps):
+                if (schedule := scheduler(kernel, *arguments)) is not None:
                     module[name] = kernel = schedule.mod["main"]
-                    applied.append(kind)
+                    applied.append(index)
     return module
 
 
@@ -56,14 +54,15 @@ def by_metaschedule(kernel: Any, seed: int) -> Any:
     return s_tir.Schedule(kernel.with_body(schedule.mod["main"].body))  # under its own name
 
 
-def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0) -> bool:
+def by_primitive(kernel: Any, kind: str, block: int, loop: int = 0, extra: int = 0) -> Any:
     """Blocks count from the last, and loops from the innermost. Both wrap around."""
+    schedule = s_tir.Schedule(kernel, error_render_level="none")
     blocks = schedule.get_child_blocks(get_root_block(schedule))[::-1]
     if not blocks:
-        return False
+        return None
     loops = schedule.get_loops(blocks[block % len(blocks)])[::-1]
     if not loops or any(schedule.get(other).kind == tirx.ForKind.VECTORIZED for other in loops[1:]):
-        return False
+        return None
     at, other = loop % len(loops), extra % len(loops)
     kinds = [schedule.get(each).kind for each in loops]
     extent = getattr(schedule.get(loops[at]).extent, "value", 0)  # 0 if it is symbolic
@@ -87,7 +86,7 @@ def try_step(schedule: Any, kind: str, block: int, loop: int = 0, extra: int = 0
         elif kind == "parallel" and is_serial and tirx.ForKind.PARALLEL not in kinds:
             schedule.parallel(loops[at])
         else:
-            return False
+            return None
     except RuntimeError:  # it declines some invalid steps with a failed check, not a ScheduleError
-        return False
-    return True
+        return None
+    return schedule

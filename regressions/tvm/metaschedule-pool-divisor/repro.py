@@ -28,20 +28,18 @@ class Module:
 inputs = {'x2': np.array([0.208, -1.054, 0.848, 1.145, 1.777, 1.252, 0.142, -0.25, -1.43, -0.882, -0.493, 0.926, 0.106, -0.155, -0.141, 0.782, -0.388, -0.213, 1.856, -0.629, 0.916, 1.498, -1.71, -0.403], "float32").reshape(1, 2, 6, 2)}
 
 
-def apply_schedule(module: Any, steps: list[tuple[str, list[int]]], applied: list[str]) -> Any:
-    """Each step is tried on each kernel. The kinds that TVM accepts are added to `applied`."""
+def apply_schedule(module: Any, steps: list[tuple[Any, ...]], applied: list[int]) -> Any:
+    """Each step, a function and its arguments, is tried on each kernel.
+
+    The indices of those that TVM accepts are added to `applied`.
+    """
     module = module.clone()
     for name, kernel in module.functions_items():
         if isinstance(kernel, tirx.PrimFunc) and isinstance(kernel.body, s_tir.SBlockRealize):
-            for kind, numbers in steps:
-                schedule = s_tir.Schedule(kernel, error_render_level="none")
-                if scheduler := globals().get(f"by_{kind}"):
-                    schedule = scheduler(kernel, *numbers)
-                elif not try_step(schedule, kind, *numbers):
-                    schedule = None
-                if schedule is not None:
+            for index, (scheduler, *arguments) in enumerate(steps):
+                if (schedule := scheduler(kernel, *arguments)) is not None:
                     module[name] = kernel = schedule.mod["main"]
-                    applied.append(kind)
+                    applied.append(index)
     return module
 
 
@@ -67,7 +65,8 @@ def by_metaschedule(kernel: Any, seed: int) -> Any:
 
 
 module = Module
-module = apply_schedule(relax.transform.LegalizeOps()(module), [('metaschedule', [0])], [])
+steps = [(by_metaschedule, 0)]
+module = apply_schedule(relax.transform.LegalizeOps()(module), steps, [])
 executable = tvm.compile(module, "llvm")
 main = relax.VirtualMachine(executable, tvm.cpu())["main"]
 results = [main(*(tvm.runtime.tensor(x) for x in inputs.values()))]

@@ -5,7 +5,7 @@ import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
-import ml_dtypes  # noqa: F401  (comes with onnx, and teaches numpy more dtypes)
+import ml_dtypes  # comes with onnx, and teaches numpy more dtypes
 import numpy as np
 import onnx
 import tvm
