@@ -24,6 +24,7 @@ def properties(settings: Settings) -> dict[str, str]:
     """By default it computes in bfloat16 where the processor can, and quantises activations."""
     off = SWITCHES if settings.level == "plain" else settings.disabled
     exact = {"EXECUTION_MODE_HINT": "ACCURACY", "INFERENCE_PRECISION_HINT": "f32"}
+    exact["INFERENCE_NUM_THREADS"] = "1"  # some bugs show in another way on more
     return exact | dict(SWITCHES[name] for name in off) | dict(settings.options)
 
 
@@ -73,7 +74,7 @@ class OpenVinoDriver(Driver):
         return model
 
     def compile(self, request: Request) -> Executable:
-        config = {"INFERENCE_NUM_THREADS": "1"} | properties(request.settings)
+        config = properties(request.settings)
         compiled = self.core.compile_model(self.read(request), "CPU", config)
         nodes = compiled.get_runtime_model().get_ordered_ops()
         request.rewrites += [node.get_rt_info()["layerType"].astype(str) for node in nodes]

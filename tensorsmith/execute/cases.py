@@ -17,7 +17,10 @@ def format_at(path: Path) -> Format:
     if not path.exists():
         raise BadInput(f"{path} does not exist")
     for format in _formats():
-        if _holds(path, format) if path.is_dir() else path.suffix.lower() in format.suffixes:
+        if path.is_dir():
+            if _holds(path, format):
+                return format
+        elif path.suffix.lower() in format.suffixes or format.recognises(path):
             return format
     if path.is_dir():
         names = " nor ".join(name for format in _formats() for name in format.file_names)

@@ -123,6 +123,11 @@ def test_a_module_that_cannot_be_judged_is_bad_input(last, words, tensorsmith, t
     assert tensorsmith("check", saved(tmp_path, program(last)), "--backend=tvm").is_refusal(words)
 
 
+def test_a_module_is_also_a_case_by_its_file(tensorsmith, tmp_path):
+    file = saved(tmp_path, program()) / "module.py"
+    assert tensorsmith("check", file, "--backend=tvm:o0").status == 0
+
+
 def test_generate_writes_cases_that_check_reads(tensorsmith, tmp_path):
     flags = ["--format=relax", "--count=2", "--seed=1", "--ops=add,exp", "--out", tmp_path]
     assert tensorsmith("generate", *flags).status == tensorsmith("generate", *flags).status == 0

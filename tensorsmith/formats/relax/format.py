@@ -21,8 +21,9 @@ class RelaxFormat(Format):
     def read(self, path: Path, inputs: Path | None, shapes: Shapes) -> RelaxProgram:
         if shapes:
             raise BadInput(f"{path} has its sizes from its inputs; --shape is for ONNX models")
-        source = read_text(child(path, MODULE_FILE) or path / MODULE_FILE, LARGEST_SOURCE)
-        inputs = inputs or child(path, INPUTS_FILE) or path / INPUTS_FILE
+        file = (child(path, MODULE_FILE) or path / MODULE_FILE) if path.is_dir() else path
+        source = read_text(file, LARGEST_SOURCE)
+        inputs = inputs or child(file.parent, INPUTS_FILE) or file.parent / INPUTS_FILE
         try:
             program = RelaxProgram.unpack(source.encode(), read_bytes(inputs, limits.TEXT_BYTES))
         except (ValueError, EOFError, AttributeError, BadZipFile) as error:
@@ -30,6 +31,10 @@ class RelaxFormat(Format):
         if flaw := self.flaw(program):
             raise BadInput(f"{path} cannot be judged: {flaw}")
         return program
+
+    def recognises(self, file: Path) -> bool:
+        """A torch program may have this name too."""
+        return file.name.lower() == MODULE_FILE and "ir_module" in read_text(file, LARGEST_SOURCE)
 
     def flaw(self, program: RelaxProgram) -> str | None:
         try:
