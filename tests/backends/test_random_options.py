@@ -89,7 +89,8 @@ def test_every_kind_of_schedule_step_takes_effect(workers, layer):
     steps = "inline.2+split.0.0.2+reorder.0.2.3+fuse.0.2+vectorize.0+unroll.0.1+parallel.0.2"
     spec = parse_spec(f"tvm:o0,schedule={steps}")
     rewrites = passing(layer, spec, workers).rewrites
-    assert set(map(tvm_passes.step_name, tvm_passes.STEPS)) <= set(rewrites)
+    primitives = set(tvm_passes.STEPS) - {"dlight", "metaschedule"}  # test_relax.py has these
+    assert set(map(tvm_passes.step_name, primitives)) <= set(rewrites)
     assert "tirx.VectorizeLoop" in rewrites
     without = passing(layer, spec.without_passes(["schedule.vectorize"]), workers)
     assert "tirx.VectorizeLoop" not in without.rewrites

@@ -47,7 +47,7 @@ def test_findings_are_grouped_by_compiler(faulty):
         ("onnxruntime:basci", "Did you mean basic"),
         ("torch,dinamic=true", "Did you mean dynamic"),
         ("torch,dynamic=perhaps", "true, false"),
-        ("tvm,precision=float8", "float16"),
+        ("tvm,precision=half", "float16"),
         ("tvm,llvm=9", "0, 1, 2, 3"),
         ("torch,device=gpu", "cpu, cuda"),
         ("onnxruntime,device=cpu,provider=CUDAExecutionProvider", "give one of them"),

@@ -12,6 +12,12 @@ from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators
 
+# ONNX has no node test of these, or only one that is expanded from a function.
+WITHOUT_A_TEST = {
+    *("GlobalLpPool", "ConcatFromSequence"),
+    *("SequenceAt", "SequenceEmpty", "SequenceErase", "SequenceLength"),
+}
+
 
 def test_the_reference_passes_onnx_node_tests():
     with warnings.catch_warnings():
@@ -47,7 +53,7 @@ def test_the_reference_passes_onnx_node_tests():
                 failed.append(test.name)
     assert not failed, " ".join(failed)
     standard = {op for op in generated_operators() if not domain_of(op)}
-    assert standard - passed <= {"GlobalLpPool"}  # ONNX has no test for it
+    assert standard - passed <= WITHOUT_A_TEST
     assert "FlexAttention" in passed  # its body is of another domain's opset
 
 

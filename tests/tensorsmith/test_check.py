@@ -1,7 +1,7 @@
 import pytest
 
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
-VENDOR = "g (float[3] x) => (float[3] y) { t = com.microsoft.QuickGelu(x)\n y = Neg(t) }"
+VENDOR = "g (float[3, 3] x) => (float[3, 3] y) { t = com.microsoft.Trilu(x)\n y = Neg(t) }"
 FLAKY = """
 import pathlib, planted
 class Prepared(planted.Correct):

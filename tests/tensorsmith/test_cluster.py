@@ -83,8 +83,9 @@ def test_a_campaign_outlives_its_workers_and_refuses_another_build(
     threading.Thread(target=replace_the_worker, daemon=True).start()
     flags = ("--cluster", dask.address, "--tests=400", "--out", out)
     done = tensorsmith("fuzz", "--backend=mine.py", *SMALL, *flags, cwd=home)
+    assert done.status == 1, done.err
     (finding,) = done.lines
-    assert (done.status, finding["culprit"], finding["nodes"]) == (1, "Neg", 1)
+    assert (finding["culprit"], finding["nodes"]) == ("Neg", 1)
     assert Path(finding["path"], "repro.py").is_file()
     assert tensorsmith("status", out, "--json").lines[0]["tests"] == 400
     warnings = [line for line in done.err.splitlines() if line.startswith("warning")]

@@ -36,7 +36,7 @@ def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("networks")
     onnx.save(network(), folder / "float32.onnx")
     onnx.save(network(np.float16), folder / "float16.onnx")
-    onnx.save(network(activation="Gelu", domain="com.microsoft"), folder / "vendor.onnx")
+    onnx.save(network(activation="Trilu", domain="com.microsoft"), folder / "vendor.onnx")
     # Seven bits, since processors without VNNI saturate on eight.
     options = {"weight_type": QuantType.QInt8, "reduce_range": True}
     quantize_dynamic(folder / "float32.onnx", folder / "int8.onnx", **options)
@@ -75,11 +75,11 @@ def test_the_stand_in_is_not_judged_by_a_wrong_back_end(tensorsmith, models):
     spoilt, *right = tensorsmith("check", models / "vendor.onnx", *backends, "--json").lines
     assert spoilt["verdict"] == "wrong"
     assert {line["verdict"] for line in right} == {"ok"}
-    assert "no reference for Gelu: onnxruntime:disable stood in" in right[0]["note"]
+    assert "no reference for Trilu: onnxruntime:disable stood in" in right[0]["note"]
 
 
 def test_a_large_model_with_vendor_operators_seeds_a_campaign(tensorsmith, tmp_path):
-    model = network(activation="Gelu", domain="com.microsoft")
+    model = network(activation="Trilu", domain="com.microsoft")
     model.graph.node.add(op_type="Neg", input=["x1"], output=["unused"])  # so that it is large
     onnx.save(model, tmp_path / "model.onnx")
     flags = ("--corpus", tmp_path / "model.onnx", "--tests=30", "--jobs=1", "--no-reduce")

@@ -37,7 +37,7 @@ def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make
     case = make_case(NEGATION, x=X)
 
     class Mistranslating:
-        control, history = workers.control, workers.history
+        describe, control, history = workers.describe, workers.control, workers.history
 
         def run(self, _, spec, fresh=False):
             return workers.run(

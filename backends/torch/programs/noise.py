@@ -198,7 +198,8 @@ def _underflow(result: torch.Tensor, exact: torch.Tensor) -> torch.Tensor:
 
 
 def _is_exact_on_whole_numbers(call: Call) -> bool:
-    if call.name not in POLYNOMIAL or not has_whole_scalars(call):
+    divides = call.named.get("scale_grad_by_freq")
+    if call.name not in POLYNOMIAL or divides or not has_whole_scalars(call):
         return False
     floats = [t for t in call.operands if is_inexact(t)]
     if not all(is_whole(t).all() for t in floats):

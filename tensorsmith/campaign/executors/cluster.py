@@ -71,6 +71,7 @@ class Cluster(Executor):
 
     def prepare(self) -> list[Target]:
         while True:
+            self._next_census = 0.0  # or a refusal could end it before a good worker is seen
             self.look_around()
             members = self._members.values()
             if not (missing := [spec for spec in self.plan.specs if spec not in self._targets]):
@@ -80,7 +81,7 @@ class Cluster(Executor):
                     raise BadInput(f"no worker can test {spec}. {self._refusals[spec]}")
                 if time.monotonic() - self._manned[spec] > PATIENCE_S and not members:
                     raise BadInput(f"no worker joined {self.address} within {PATIENCE_S:.0f} s")
-            time.sleep(0.05)
+            time.sleep(0.1)
 
     def look_around(self) -> None:
         if time.monotonic() >= self._next_census:
