@@ -14,6 +14,7 @@ from tensorsmith.graphgen.onnx.dtypes import widen
 from tensorsmith.graphgen.onnx.generate import build, finish, generate
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.site import MAX_RANK
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.relax.generate import generate as generate_relax
@@ -71,14 +72,20 @@ def validity(setting: Setting) -> Figures:
 
 
 def operators(setting: Setting) -> Figures:
-    """The operators in 5,000 ten-node graphs, as a campaign on ONNX Runtime would ask for them."""
-    options, seen = replace(TEN_NODES, domains=("com.microsoft",)), set[tuple[str, str]]()
-    for index in range(setting.scaled(5000)):
-        seen |= {(n.domain, n.op_type) for n in all_nodes(generate(0, index, options).model.graph)}
-    standard = {schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain}
-    ours = sum(not domain for domain, _ in seen)
-    yield Figure("standard operators", str(ours), f"ONNX has {len(standard)}")
-    yield Figure("operators of `com.microsoft`", str(len(seen) - ours))
+    """The operators in 5,000 ten-node graphs with `com.microsoft` allowed, and in 1,000 more at
+    ONNX's newest opset, which is drawn only on request or for a back end that accepts it."""
+
+    def found(count: int, options: GraphOptions) -> set[tuple[str, str]]:
+        models = (generate(0, index, options).model for index in range(setting.scaled(count)))
+        return {(node.domain, node.op_type) for model in models for node in all_nodes(model.graph)}
+
+    usual = found(5000, replace(TEN_NODES, domains=("com.microsoft",)))
+    newest = found(1000, replace(TEN_NODES, opset=NEWEST_OPSET))
+    standard = {("", schema.name) for schema in onnx.defs.get_all_schemas() if not schema.domain}
+    of_onnx = f"ONNX has {len(standard)}"
+    yield Figure("standard operators", str(len((usual | newest) & standard)), of_onnx)
+    yield Figure("without the newest opset", str(len(usual & standard)))
+    yield Figure("operators of `com.microsoft`", str(sum(bool(domain) for domain, _ in usual)))
     programs = (generate_relax(0, index, TEN_NODES) for index in range(setting.scaled(1500)))
     used = {each.op for program in programs for each in program.operations}
     yield Figure("Relax operators, in 1,500 programs", str(len(used & relax_operators().keys())))

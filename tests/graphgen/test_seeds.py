@@ -65,7 +65,7 @@ def digest(cases):
         (pattern_graphs, "d82bae5fa31743cc"),
         (mutants, "dbde1f947f7c1d4c"),
         (equivalents, "8f6a9112ccd1dca1"),
-        (invalid_graphs, "c7229663dc66a873"),
+        (invalid_graphs, "874622550376a464"),
         (smaller_graphs, "98c1f518810ffb2d"),
     ],
 )

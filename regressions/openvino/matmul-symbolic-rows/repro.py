@@ -21,7 +21,7 @@ main (float[1,N,2] x) => (float[?,?,?] out)
 inputs = {'x': np.array([1.0, 2.0, 3.0, 4.0], "float32").reshape(1, 2, 2)}
 core = ov.Core()
 converted = core.read_model(model.SerializeToString())
-compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
 outputs = compiled(list(inputs.values())).to_tuple()
 actual = outputs[0]
 assert actual.shape == (2, 2, 1), f"wrong result: {actual.shape}"
