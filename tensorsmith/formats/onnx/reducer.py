@@ -19,7 +19,8 @@ from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.registry import family_of
-from tensorsmith.triage.reduce.reducer import Reducer, Variant
+from tensorsmith.triage.reduce.editing import EditingReducer
+from tensorsmith.triage.reduce.reducer import Variant
 
 STRUCTURE: tuple[Pass, ...] = (
     nodes.one_input_set,
@@ -43,7 +44,7 @@ SETTINGS: tuple[Pass, ...] = (
 TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.fewer_elements, tensors.lower_ranks)
 
 
-class OnnxReducer(Reducer[Case]):
+class OnnxReducer(EditingReducer[Case, Edit]):
     _recording: Recording | None = None
 
     def size_of(self, program: Case) -> Size:
@@ -112,19 +113,6 @@ class OnnxReducer(Reducer[Case]):
             self._try(partial(Editor.remove, positions=range(start, end)))
             end = min(start, self.best.node_count)
         return self.best is not before
-
-    def _exhaust(self, *passes: Pass) -> None:
-        for edits_of in passes:
-            position, listed = 0, list(edits_of(self.best))
-            while position < len(listed):
-                if self._try(listed[position]):
-                    listed = list(edits_of(self.best))
-                else:
-                    position += 1
-
-    def _try(self, edit: Edit) -> bool:
-        self.require_budget()
-        return (candidate := self._edited(edit)) is not None and self.offer(candidate)
 
     def _valid(self, edit: Edit) -> Case | None:
         return case if (case := self._edited(edit)) and not flaw(case.model) else None

@@ -9,7 +9,7 @@ from tensorsmith.formats.relax.edits import Edit, Editor
 from tensorsmith.formats.relax.format import RelaxFormat
 from tensorsmith.graphgen.relax.program import RelaxProgram
 from tensorsmith.graphgen.relax.syntax import Invalid
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.editing import EditingReducer
 
 Pass = Callable[[RelaxProgram], Iterator[Edit]]
 STRUCTURE: tuple[Pass, ...] = (
@@ -30,7 +30,7 @@ SETTINGS: tuple[Pass, ...] = (
 )
 
 
-class RelaxReducer(Reducer[RelaxProgram]):
+class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
     def size_of(self, program: RelaxProgram) -> tuple[int, ...]:
         arrays = [x for inputs in program.input_sets for x in inputs.values()]
         unusual = sum(x.dtype.name != "float32" for x in arrays)
@@ -61,19 +61,6 @@ class RelaxReducer(Reducer[RelaxProgram]):
                 editor.state_types()
 
         return self._edited(edit)
-
-    def _exhaust(self, *passes: Pass) -> None:
-        for edits_of in passes:
-            position, listed = 0, list(edits_of(self.best))
-            while position < len(listed):
-                if self._try(listed[position]):
-                    listed = list(edits_of(self.best))
-                else:
-                    position += 1
-
-    def _try(self, edit: Edit) -> bool:
-        self.require_budget()
-        return (candidate := self._edited(edit)) is not None and self.offer(candidate)
 
     def _edited(self, edit: Edit) -> RelaxProgram | None:
         with suppress(Invalid):
