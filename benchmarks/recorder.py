@@ -31,10 +31,10 @@ def record(path: Path) -> None:
     """Jobs are forked, and so inherit this. What would kill a bare replay is left out."""
     count, file = Tally.count, path.open("ab", buffering=0)
 
-    def recording(tally: Tally, result: Result, *others: Any) -> None:
+    def recording(tally: Tally, result: Result, *others: Any) -> Result:
         if result.outcome.status not in (Status.CRASH, Status.HANG):
             file.write(pickle.dumps((result.program.serialized, result.program.input_sets)))
-        count(tally, result, *others)
+        return count(tally, result, *others)
 
     Tally.count = recording  # type: ignore[assignment, method-assign]
 

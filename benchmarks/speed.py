@@ -42,6 +42,7 @@ def throughput(setting: Setting) -> Figures:
                 bare_s += bare_seconds(recorded(file))
         bare_s += bare_seconds(recorded(file))
     assert status(folder / "campaign")["tests"] == tests
+    assert not (folder / "campaign/faults.log").exists()
     yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
     usual = status(usual_campaign(setting))

@@ -248,7 +248,8 @@ def fits(shape: Sequence[int], declared: Sequence[int | None]) -> bool:
 
 
 def passes_checker(model: onnx.ModelProto) -> bool:
-    with suppress(onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+    # The last is what a function gets for a result whose type ONNX cannot infer.
+    with suppress(onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError):
         onnx.checker.check_model(model, full_check=True)
         return True
     return False

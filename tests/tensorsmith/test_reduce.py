@@ -11,6 +11,7 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.pipeline import diagnose, triage
@@ -142,8 +143,38 @@ def test_a_bug_inside_a_loop_is_lifted_out(workers, make_case):
 
 def test_a_graph_is_cut_behind_an_operator_that_the_reference_lacks(workers, make_case):
     graph = """g (float[2, 3] x) => (float[2, 3] y) {
-      a = com.microsoft.QuickGelu(x)\n b = Sigmoid(a)\n y = Neg(b) }"""
+      a = com.microsoft.Trilu(x)\n b = Sigmoid(a)\n y = Neg(b) }"""
     assert ops_of(reduced(make_case(graph, x=X), has("Sigmoid"), workers).model) == ["Sigmoid"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "left"),
+    [
+        ("Abs", ["Abs"]),
+        ("Sigmoid", ["Sigmoid"]),
+        ("SplitToSequence", ["SplitToSequence", "ConcatFromSequence"]),
+        ("Optional", ["Optional", "OptionalGetElement"]),
+    ],
+)
+def test_a_graph_is_cut_around_its_sequences_and_optionals(workers, make_case, wanted, left):
+    graph = """g (float[2, 3] x) => (float[2, 3] y) {
+      a = Abs(x)  s = SplitToSequence(a)  n = Neg(x)  t = SequenceInsert(s, n)
+      u = SequenceErase(t)  b = ConcatFromSequence <axis = 0> (u)
+      o = Optional(b)  c = OptionalGetElement(o)  y = Sigmoid(c) }"""
+    assert ops_of(reduced(make_case(graph, x=X), has(wanted), workers).model) == left
+
+
+def test_a_node_without_a_kernel_is_held_to_its_rule(make_case):
+    graph = "g (float[2, 3] x) => (float y) <{}> {{ y = SoftmaxCrossEntropyLoss(x, k) }}"
+    fitting, short = (graph.format(k) for k in ("int32[2] k = {1, 2}", "int32[1] k = {1}"))
+    assert valid_operators(make_case(fitting, x=X)) == {"SoftmaxCrossEntropyLoss"}
+    assert not valid_operators(make_case(short, x=X))
+
+
+def test_a_vendor_s_untyped_result_does_not_make_a_graph_invalid(make_case):
+    graph = """g (float[2, 3] x) => (int64[?] y) {
+      a = com.microsoft.Gelu(x)  values, y = Unique(a) }"""
+    assert flaw(make_case(graph, x=X).model) is None
 
 
 def test_ctrl_c_keeps_the_best_so_far(workers):

@@ -12,6 +12,7 @@ from onnx import external_data_helper
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.graph import all_nodes
 
 SUFFIXES = (".onnx", ".onnxtxt")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|#.*')
@@ -50,6 +51,15 @@ def flaw(model: onnx.ModelProto) -> str | None:
 
 
 def _check(model: onnx.ModelProto) -> None:
+    try:
+        _check_with_types(model)
+    except ValueError:  # the check of types can trip over the untyped result of a vendor's operator
+        if not any(node.domain for node in all_nodes(model.graph)):
+            raise
+        onnx.shape_inference.infer_shapes(model, strict_mode=True)
+
+
+def _check_with_types(model: onnx.ModelProto) -> None:
     """As ONNX's checker does, except that an output need not have a shape: runtimes allow that."""
     types = (value.type for value in model.graph.output if value.type.HasField("tensor_type"))
     shapeless = [kind.tensor_type for kind in types if not kind.tensor_type.HasField("shape")]

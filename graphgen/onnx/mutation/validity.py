@@ -64,7 +64,7 @@ def replays(
 ) -> Iterator[ReplayedSite]:
     """Runs of the node's rule that make a node like it. Their constraints are yet to be solved."""
     builder = Builder(rng, node.opset, GraphOptions())
-    for _ in range(tries if lookup(node.op).kernel else 0):
+    for _ in range(tries):
         site = ReplayedSite(builder, Step(node, values), shapes, "u")
         if site.replay() is not None:
             yield site

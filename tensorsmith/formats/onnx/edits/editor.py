@@ -42,8 +42,8 @@ class Editor:
 
     def remove(self, positions: Collection[int], as_constants: bool = False) -> None:
         """A cut edge gets its recorded value, and a value left unread becomes an output."""
-        doomed = [self.nodes[position] for position in sorted(positions)]
-        gone = set(doomed)
+        gone = self._with_their_chains({self.nodes[position] for position in positions})
+        doomed = [node for node in self.nodes if node in gone]
         kept = [node for node in self.nodes if node not in gone]
         still_read = {value for node in kept for value in operands(node)}
         self.keep_outputs([v for v in self.graph.outputs if v.producer() not in gone])
@@ -132,9 +132,23 @@ class Editor:
         return self._case()
 
     def recorded(self, value: ir.Value) -> list[np.ndarray]:
-        if not all(value.name in values for values in self.recording.values):
+        is_known = all(value.name in values for values in self.recording.values)
+        if not is_known or value.name in self.recording.containers:
             raise Impossible
         return [values[value.name or ""] for values in self.recording.values]
+
+    def _with_their_chains(self, gone: set[ir.Node]) -> set[ir.Node]:
+        """Also what reads their sequences and optionals, and what makes one for them alone."""
+        containers = self.recording.containers
+        edges = [v for node in self.nodes for v in node.outputs if v.name in containers]
+        readers = {edge: {n for n in self.nodes if edge in operands(n)} for edge in edges}
+        for edge in edges:
+            if edge.producer() in gone:
+                gone = gone | readers[edge]
+        for edge in reversed(edges):
+            if readers[edge] and readers[edge] <= gone and (producer := edge.producer()):
+                gone = gone | {producer}
+        return gone
 
     def _sweep(self) -> None:
         """Drop all that no output depends on."""
@@ -165,6 +179,8 @@ class Editor:
             raise Impossible from None
         static = all(v.shape is not None and v.shape.is_static() for v in self.graph.inputs)
         for value, arrays in zip(self.graph.outputs, zip(*results, strict=True), strict=True):
+            if not all(isinstance(array, np.ndarray | np.generic) for array in arrays):
+                raise Impossible  # a sequence has come to stand for a tensor
             if value.producer():
                 sizes = zip(*(array.shape for array in arrays), strict=False)
                 value.dtype = ir.DataType.from_numpy(arrays[0].dtype)

@@ -30,6 +30,13 @@ class Recording:
             return recorded or self.case.input_sets
 
     @cached_property
+    def containers(self) -> set[str]:
+        """Edges that carry a sequence or an optional. A graph cannot be cut there."""
+        nodes = self.case.model.graph.node
+        optionals = {node.output[0] for node in nodes if node.op_type == "Optional"}
+        return optionals | {name for name, x in self.values[0].items() if isinstance(x, list)}
+
+    @cached_property
     def constants(self) -> set[str]:
         """Edges that do not depend on the inputs' values. Compilers often require that."""
         graph = self.case.model.graph
