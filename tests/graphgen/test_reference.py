@@ -100,6 +100,15 @@ def test_a_vendor_operator_is_named():
         evaluate(graph, {"x": np.zeros(3, np.float32)})
 
 
+def test_a_token_does_not_count_from_the_end():
+    graph = model("""(int32[1,1] ids, float[2,2] e, float[2] g) => (float[1,1,2] y) {
+      y = com.microsoft.EmbedLayerNormalization(ids, , e, e, , g, g) }""")
+    tables = {"e": np.eye(2, dtype=np.float32), "g": np.ones(2, np.float32)}
+    assert evaluate(graph, {"ids": np.int32([[1]]), **tables})[0].shape == (1, 1, 2)
+    with pytest.raises(Unrunnable, match="negative"):
+        evaluate(graph, {"ids": np.int32([[-1]]), **tables})
+
+
 def test_an_output_shape_that_no_padding_gives_cannot_be_run():
     node = "y = ConvTranspose<output_shape = [9]>(x, x)"
     graph = model(f"(float[1,1,1] x) => (float[1,1,9] y) {{ {node} }}")

@@ -27,6 +27,15 @@ def ran(*outputs):
     return Outcome(Status.RAN, (tuple(map(np.asarray, outputs)),))
 
 
+def test_a_pixel_that_overflowed_may_spoil_a_sample_outside_the_image():
+    graph = """(float[1,1,1,3] x) => (float[1,1,1,2] y)
+      <float[1,1,1,1] w = {1}, float[1,2,1,2] offsets = {9, 9, 9, 9}> {
+      a = AveragePool <kernel_shape = [1, 2]> (x)  y = DeformConv(a, w, offsets) }"""
+    outcome = ran(f32([[[[nan, 0]]]]))
+    assert oracle_of(graph, x=f32([[[[3e38, 1e38, 1]]]])).judge(outcome).kind == "special"
+    assert oracle_of(graph, x=f32([[[[3, 1, 1]]]])).judge(outcome).kind == "wrong"
+
+
 def test_a_wrong_value_comes_with_its_evidence():
     oracle = oracle_of("(float[3] x) => (float[3] y) { y = Exp(x) }", x=f32([0, 1, 2]))
     verdict = oracle.judge(ran(f32([1, 2.72, 7.5])))

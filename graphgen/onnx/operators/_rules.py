@@ -52,6 +52,13 @@ def largest_finite(x: Array, axis: Any = None) -> Array:
     return np.asarray(np.abs(x).max(axis, keepdims=True, initial=0, where=np.isfinite(x)))
 
 
+def rows_of(table: Array, ids: Array) -> Array:
+    """For a token or a position, which unlike Gather's index never counts from the end."""
+    if (ids < 0).any():
+        raise IndexError(f"index {ids.min()} is negative")
+    return np.asarray(table[ids])
+
+
 def right_padding(rng: np.random.Generator, shape: Any) -> Array:
     """A mask that shows at least the first token of each row."""
     return np.arange(shape[-1]) < rng.integers(1, shape[-1] + 1, (*shape[:-1], 1))

@@ -8,6 +8,7 @@ from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
 from tensorsmith.graphgen.onnx.definition import operator, reads
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array
+from tensorsmith.graphgen.onnx.operators._rules import rows_of
 from tensorsmith.graphgen.onnx.operators.ranking import softmax_along
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape
 from tensorsmith.graphgen.onnx.site import Site
@@ -156,7 +157,7 @@ def rotary_embedding(
     y = by_head(x, call.node.get("num_heads"))
     if 2 * cos.shape[-1] != (call.node.get("rotary_embedding_dim") or y.shape[-1]):
         raise ValueError(f"{cos.shape[-1]} angles do not fit the elements that are rotated")
-    cos, sin = ((c if positions is None else c[positions])[:, None] for c in (cos, sin))
+    cos, sin = ((c if positions is None else rows_of(c, positions))[:, None] for c in (cos, sin))
     y = rotated(y, cos, sin, call.node.get("interleaved"), fp)
     return joined(y) if x.ndim == 3 else y
 

@@ -102,7 +102,8 @@ def _non_max_suppression(site: Site) -> Shape:
 def _bilinear(x: Array, rows: Array, columns: Array) -> Array:
     """Each channel at coordinates of its own, with zeros around the image."""
     batch, channel = (along(np.arange(x.shape[axis]), axis, rows.ndim) for axis in (0, 1))
-    y = 0 * (rows + columns)  # keeps a NaN
+    # These keep a NaN. For a place outside the image, a kernel may weigh any pixel by zero.
+    y = 0 * (rows + columns) + (0 * x).sum((2, 3))[batch, channel]
     rows, columns = np.nan_to_num(rows), np.nan_to_num(columns)
     for row in (np.floor(rows), np.floor(rows) + 1):
         for column in (np.floor(columns), np.floor(columns) + 1):

@@ -9,7 +9,7 @@ from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
 from tensorsmith.graphgen.onnx.definition import reads
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.operators._rules import right_padding
+from tensorsmith.graphgen.onnx.operators._rules import right_padding, rows_of
 from tensorsmith.graphgen.onnx.operators.attention import by_head, joined, rotated
 from tensorsmith.graphgen.onnx.operators.microsoft import microsoft
 from tensorsmith.graphgen.onnx.operators.ranking import softmax_along
@@ -233,9 +233,8 @@ def rotary_embedding(
     y = by_head(x, call.node.get("num_heads") or x.shape[-1] // (2 * cos.shape[1]))
     if positions.ndim < 2:  # the first of them
         positions = positions.reshape(1, 1) + np.arange(y.shape[2])
-    y = rotated(
-        y, cos[positions][:, None], sin[positions][:, None], call.node.get("interleaved"), fp
-    )
+    cos, sin = (rows_of(cache, positions)[:, None] for cache in (cos, sin))
+    y = rotated(y, cos, sin, call.node.get("interleaved"), fp)
     return joined(y) if x.ndim == 3 else y
 
 

@@ -8,7 +8,7 @@ from tensorsmith.graphgen.onnx.accuracy import COMPOSITE, Call
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic
 from tensorsmith.graphgen.onnx.definition import reads
 from tensorsmith.graphgen.onnx.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, Array
-from tensorsmith.graphgen.onnx.operators._rules import right_padding
+from tensorsmith.graphgen.onnx.operators._rules import right_padding, rows_of
 from tensorsmith.graphgen.onnx.operators.microsoft import microsoft
 from tensorsmith.graphgen.onnx.operators.normalisation import layer_norm, rms_norm
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
@@ -67,7 +67,8 @@ def _skip(site: Site) -> tuple[Shape | None, ...]:
 def embed_layer_norm(*operands: Array, epsilon: float, call: Call, fp: Arithmetic) -> Any:
     ids, segments, words, places, kinds, gamma, beta, mask, positions = map(call.operand, range(9))
     positions = np.arange(ids.shape[1]) if positions is None else positions
-    total = _total(fp, words[ids], places[positions], None if kinds is None else kinds[segments])
+    by_segment = None if kinds is None else rows_of(kinds, segments)
+    total = _total(fp, rows_of(words, ids), rows_of(places, positions), by_segment)
     y = layer_norm(total, gamma, beta, axis=-1, epsilon=epsilon, fp=fp)[0]
     lengths = np.zeros(len(ids), INT32) if mask is None else (mask == 1).sum(1)
     return y, lengths, total
