@@ -9,6 +9,8 @@ REFUSAL = refusals(
     r"is under development|official support",
     r"is not a registered function/op|No Op registered for",
     r"Provider type for \w+ node with name .* is not set",  # no provider has a kernel for it
+    # It has no kernel for the dtype, and ONNX's own function body does not take it either.
+    r"of input parameter \(_inlfunc_\w+\) of operator \(\w+\) in node \(\) is invalid",
     r"Pad should be smaller than kernel",
     r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
     r"is only used for cast to float 8",

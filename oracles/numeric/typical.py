@@ -9,7 +9,15 @@ import numpy as np
 from tensorsmith.graphgen.onnx.accuracy import Results
 from tensorsmith.graphgen.onnx.arithmetic import Arithmetic, Lazy
 from tensorsmith.graphgen.onnx.definition import Operator
-from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, narrow, widen
+from tensorsmith.graphgen.onnx.dtypes import (
+    FLOAT32,
+    FLOAT64,
+    Array,
+    is_float,
+    limits,
+    narrow,
+    widen,
+)
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, StandIn, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute, undefined_elements
@@ -36,7 +44,9 @@ class Typical(Arithmetic):
         is_exact = (np.rint(value) == value) & (amplitude < 0.5) | ~np.isfinite(amplitude)
         moved = value + np.where(is_exact, 0, amplitude) * self.rng.uniform(-1, 1, value.shape)
         top = np.maximum(size, precision.largest)  # and its lowest float must stay finite
-        return np.asarray(np.clip(moved, -top, top))
+        # Narrower floats are computed in float32, so only its range can be passed on the way.
+        overflows = peak is not None and peak() > max(precision.largest, limits(FLOAT32)[1])
+        return np.asarray(np.where(overflows, np.copysign(np.inf, value), moved.clip(-top, top)))
 
     def summed(self, value: Array, magnitude: Lazy, terms: int) -> Array:
         """Each partial sum is rounded, and they wander as far as the root of the count."""

@@ -8,6 +8,11 @@ from tensorsmith.backends.tvm import messages as tvm
 
 ORT_REFUSALS = [
     (
+        "[ONNXRuntimeError] : 10 : INVALID_GRAPH : This is an invalid model. Type Error: Type "
+        "'tensor(uint64)' of input parameter (_inlfunc_ReduceLogSum_reduced_sum) of operator "
+        "(Log) in node () is invalid."
+    ),
+    (
         "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for "
         "Elu(6) node with name ''"
     ),

@@ -79,6 +79,14 @@ def test_a_mutation_gives_another_valid_graph(name):
     assert sum(content(parent) != content(child) for parent, child in pairs) >= 4
 
 
+def test_no_mutant_gives_a_window_a_size_that_its_rule_forbids():
+    directed = DirectedGenerator(Random(0), GraphOptions(ops=("HannWindow",)))
+    parent = Traced.read(parsed("() => (float[4] y) <int64 n = {4}> { y = HannWindow(n) }"))
+    mutants = successes(lambda: directed.mutate(parent).case(), 400, 400)
+    assert mutants
+    assert all(evaluate(case.model, case.input_sets[0])[0].size for case in mutants)
+
+
 def test_near_misses_keep_to_the_flags():
     options = GraphOptions(ops=("Add", "Div", "Mul", "Sub"), dtypes=("int32",), opset=14)
     directed = DirectedGenerator(Random(0), options)

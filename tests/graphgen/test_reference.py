@@ -100,6 +100,13 @@ def test_a_vendor_operator_is_named():
         evaluate(graph, {"x": np.zeros(3, np.float32)})
 
 
+def test_an_old_softmax_needs_its_axis():
+    graph = model("(float[3] x) => (float[3] y) { y = Softmax(x) }")
+    graph.opset_import[0].version = 8
+    with pytest.raises(Unrunnable, match="axis 1"):
+        evaluate(graph, {"x": np.ones(3, np.float32)})
+
+
 def test_a_token_does_not_count_from_the_end():
     graph = model("""(int32[1,1] ids, float[2,2] e, float[2] g) => (float[1,1,2] y) {
       y = com.microsoft.EmbedLayerNormalization(ids, , e, e, , g, g) }""")

@@ -12,6 +12,7 @@ from tensorsmith.graphgen.onnx.derived.equivalents import equivalent
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.oracles.numeric.typical import Sample
 
 f32, i32, nan, inf = np.float32, np.int32, np.nan, np.inf
 
@@ -34,6 +35,14 @@ def test_a_pixel_that_overflowed_may_spoil_a_sample_outside_the_image():
     outcome = ran(f32([[[[nan, 0]]]]))
     assert oracle_of(graph, x=f32([[[[3e38, 1e38, 1]]]])).judge(outcome).kind == "special"
     assert oracle_of(graph, x=f32([[[[3, 1, 1]]]])).judge(outcome).kind == "wrong"
+
+
+@pytest.mark.parametrize(("size", "expected"), [(1e15, [1, -1]), (1e30, [0, 0])])
+def test_a_sample_of_usual_errors_lets_a_variance_overflow(size, expected):
+    graph = "(float[2] x) => (float[2] y) <float[2] s = {1, 1}> { y = LayerNormalization(x, s) }"
+    inputs = {"x": f32([size, -size])}
+    (y,) = Sample(0, None, None).run(oracle_of(graph, **inputs).graph, inputs)
+    np.testing.assert_allclose(y, expected, atol=1e-3)
 
 
 def test_a_wrong_value_comes_with_its_evidence():

@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -55,6 +56,12 @@ def test_a_real_bug_is_reduced_blamed_and_ready_to_file(tensorsmith, python, div
     assert python(alone).status == 1
     alone.write_text(alone.read_text().replace("ORT_ENABLE_BASIC", "ORT_DISABLE_ALL"))
     assert python(alone).status == 0
+
+
+def test_a_repro_reads_an_output_that_numpy_lacks(tensorsmith, python, tmp_path):
+    case = Path(__file__).parents[2] / "regressions/onnxruntime/relu-before-float8-quantisation"
+    assert tensorsmith("reduce", case, "--backend=onnxruntime", "--out", tmp_path / "b").status == 1
+    assert python(tmp_path / "b/repro.py").status == 1
 
 
 def test_a_case_that_does_not_fail_is_not_reduced(tensorsmith, div_mul, tmp_path):

@@ -12,7 +12,15 @@ from tensorsmith.graphgen.onnx.building.builder import Builder
 from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.context import Reject
-from tensorsmith.graphgen.onnx.dtypes import GENERATED, Array, DType, is_float, to_code
+from tensorsmith.graphgen.onnx.dtypes import (
+    GENERATED,
+    INT32,
+    INT64,
+    Array,
+    DType,
+    is_float,
+    to_code,
+)
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation.validity import inference_agrees, refitted, rule_admits
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
@@ -139,8 +147,9 @@ class Rebuilder(Composer):
         new_dtypes = [(x.dtype, old.dtype) for x, old in pairs if x.dtype != old.dtype]
         if not all(is_float(new) and is_float(old) for new, old in new_dtypes):
             return False  # what a rule chooses for integers and for floats differs
-        # Where the first operand leaves its domain, the result is not finite, and that shows.
-        new_values = [] if new_dtypes else [slot for slot in copy.changed if slot]
+        # Where a first operand of data leaves its domain, the result is not finite, and that shows.
+        is_index = bool(pairs) and pairs[0][0].dtype in (INT32, INT64)
+        new_values = [] if new_dtypes else [slot for slot in copy.changed if slot or is_index]
         if not (new_sizes or new_dtypes or new_values):
             return True
         values = self.builder.draft.values

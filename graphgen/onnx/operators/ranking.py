@@ -19,6 +19,8 @@ def _rows(x: Array, call: Call) -> tuple[Array, int]:
     axis = call.node.get("axis")
     if call.node.opset >= 13 or DEFINED[call.node.op].family != "softmax":
         return x, axis
+    if not -x.ndim <= axis < x.ndim:  # ONNX's inference checks that only from opset 11
+        raise IndexError(f"axis {axis} is outside a rank of {x.ndim}")
     return x.reshape(*x.shape[:axis], -1), -1
 
 

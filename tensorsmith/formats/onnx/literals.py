@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import onnx
@@ -20,8 +21,12 @@ class Arrays:
         self._seen: dict[int, tuple[str, np.ndarray]] = {}  # so that an array is stored once
         self.needs_ml_dtypes = False
 
+    def expect(self, dtypes: Iterable[np.dtype]) -> None:
+        """Note the dtypes of results, which the script meets though it may spell none."""
+        self.needs_ml_dtypes |= not all(map(_is_numpys_own, dtypes))
+
     def source(self, array: np.ndarray) -> str:
-        is_numpys_own = array.dtype.type.__module__ == "numpy"
+        is_numpys_own = _is_numpys_own(array.dtype)
         self.needs_ml_dtypes |= not is_numpys_own
         if array.size > MOST_SPELLED:
             key, _ = self._seen.setdefault(id(array), (f"a{len(self.stored)}", array))
@@ -35,6 +40,10 @@ class Arrays:
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, **self.stored)
         return buffer.getvalue()
+
+
+def _is_numpys_own(dtype: np.dtype) -> bool:
+    return dtype.type.__module__ == "numpy"
 
 
 def _number(element: np.generic) -> str:

@@ -43,6 +43,7 @@ class OnnxRepro(Repro):
 
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         check, arrays, own = result.check, Arrays(), trial.program
+        arrays.expect(y.dtype for outputs in result.outcome.outputs for y in outputs)
         wanted, its_files = self.expected(result, trial)
         other = ((check.equivalent and trial.equivalent(check.equivalent)) or trial).program
         files = {**its_files, **(inside("equivalent", other.files()) if check.equivalent else {})}
