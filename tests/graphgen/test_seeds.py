@@ -42,7 +42,12 @@ def equivalents():
 
 
 def invalid_graphs():
-    return (break_one_constraint(case, seed).case for seed, case in enumerate(random_graphs(20)))
+    for seed, case in enumerate(random_graphs(20)):
+        broken = break_one_constraint(case, seed).case
+        # A broken operand holds computed values, whose last bits depend on the processor.
+        for operand in broken.model.graph.initializer[len(case.model.graph.initializer) :]:
+            operand.ClearField("raw_data")
+        yield broken
 
 
 def smaller_graphs():
@@ -65,7 +70,7 @@ def digest(cases):
         (pattern_graphs, "d82bae5fa31743cc"),
         (mutants, "dbde1f947f7c1d4c"),
         (equivalents, "8f6a9112ccd1dca1"),
-        (invalid_graphs, "874622550376a464"),
+        (invalid_graphs, "ec346d75accef2f6"),
         (smaller_graphs, "98c1f518810ffb2d"),
     ],
 )
