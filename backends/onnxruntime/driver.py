@@ -134,6 +134,7 @@ class OrtDriver(Driver):
         entries = {"session.intra_op.allow_spinning": "0"}  # idle threads would hold other cores
         # By default a MatMul with quantised weights also rounds its other operand to 8 bits.
         entries["session.qdq_matmulnbits_accuracy_level"] = "1"
+        entries["session.x64quantprecision"] = "1"  # or int8 products saturate without VNNI
         if self.gpu is not None and settings.keys.get("fallback") != "true":
             entries["session.disable_cpu_ep_fallback"] = "1"
         for name, text in {**entries, **settings.options}.items():

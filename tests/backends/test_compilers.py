@@ -97,6 +97,17 @@ def test_onnxruntime_reports_the_passes_that_changed_the_graph(workers, make_cas
     assert not workers.run(case, spec.without_passes(["ConstantFolding"])).rewrites
 
 
+def test_onnxruntime_multiplies_the_widest_weights_exactly(workers, make_case):
+    """By default they saturate on a processor without VNNI."""
+    graph = """(float[1, 2] x) => (float[1] y)
+        <float s = {1}, int8 z = {0}, int8[2] w = {-128, -128}>
+        { q = QuantizeLinear(x, s, z) a = DequantizeLinear(q, s) b = DequantizeLinear(w, s)
+          y = MatMul(a, b) }"""
+    outcome = workers.run(make_case(graph, [[[0, 3]]]), parse_spec("onnxruntime:extended"))
+    assert "QDQSelectorActionTransformer" in outcome.rewrites
+    assert outcome.outputs[0][0].tolist() == [-384]
+
+
 def test_an_optimiser_error_goes_away_with_its_rule(workers, make_case):
     case, spec = make_case(RELU_CLIP, [[0.5, 2]]), parse_spec("onnxruntime:basic")
     assert "FuseReluClip" in workers.describe(spec).rules["Level1_RuleBasedTransformer"]
