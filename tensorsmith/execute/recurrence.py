@@ -37,7 +37,9 @@ def recurrence(
     history = trial.history(failure.spec)
     again = trial.test(failure.spec, failure.check, fresh=True)
     if again.is_hit:
-        return Recurrence(failure, is_flaky=symptom(again) != symptom(failure))
+        # A failure of another kind may be the doing of a program that the worker ran before.
+        counted = failure if again.verdict.kind is failure.verdict.kind else again
+        return Recurrence(counted, is_flaky=symptom(again) != symptom(failure))
     if failure.check == NUMERIC and failure.program is trial.program:
         if is_known(presumed := replace(failure, check=InSequence(LEAST_REPEATS))):
             return Recurrence(presumed)

@@ -44,6 +44,11 @@ def test_only_a_new_failure_fails_the_gate(tensorsmith, suite, tmp_path):
     assert [test.get("name") for test in tests if test.find("failure") is not None] == ["abs"]
 
 
+def test_a_case_is_not_blamed_for_what_another_did_to_the_worker(tensorsmith, suite, faulty):
+    done = tensorsmith("regress", "run", suite, "--backend", faulty("crashes_when_used"), "--json")
+    assert (done.status, statuses(done)["neg"]) == (0, "known")
+
+
 def test_accepting_keeps_comments_and_shows_the_change(tensorsmith, suite):
     path = suite / "neg/expected.toml"
     path.write_text("# filed upstream\n" + path.read_text())
