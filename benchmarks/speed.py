@@ -27,7 +27,8 @@ TURN_S = 5
 def throughput(setting: Setting) -> Figures:
     """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
     probed. The cost is the CPU time of all its processes, start-up included. Every five seconds it
-    is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile."""
+    is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile.
+    The last row counts only the CPU time that `status` reports, which is less than the whole."""
     run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
     folder, tests = setting.new_folder("throughput"), setting.scaled(15_000)
     (cases := folder / "cases").touch()
