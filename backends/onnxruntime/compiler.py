@@ -14,9 +14,12 @@ from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import option_value
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.program import Program
 
 CUDA_PROVIDERS = (CUDA, "TensorrtExecutionProvider")
+QUANTISED = re.compile(r"[Qq]uant|Integer|^Q[A-Z]")  # in the name of an operator
 WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 32 bits")
 # How it plans memory, splits work and saves a model: each key's chance and values.
 RANDOM_OPTIONS = {
@@ -106,7 +109,12 @@ class OnnxRuntime(OnnxCompiler):
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
+        assert isinstance(program, Case)
+        ops = {node.op_type for node in all_nodes(program.model.graph)}
+        ops.update(node.op_type for function in program.model.functions for node in function.node)
         return {
+            "is_quantised": any(map(QUANTISED.search, ops)),
+            "has_qdq_matmul": "DequantizeLinear" in ops and not ops.isdisjoint({"MatMul", "Gemm"}),
             "ort_level": OPTIMISATION_LEVELS[spec.level or "all"],
             "option_value": option_value,
             "providers": providers(spec.get("provider"), spec.gpu, spec.settings.tf32),

@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
@@ -62,6 +63,21 @@ def test_a_repro_reads_an_output_that_numpy_lacks(tensorsmith, python, tmp_path)
     case = Path(__file__).parents[2] / "regressions/onnxruntime/relu-before-float8-quantisation"
     assert tensorsmith("reduce", case, "--backend=onnxruntime", "--out", tmp_path / "b").status == 1
     assert python(tmp_path / "b/repro.py").status == 1
+
+
+@pytest.mark.parametrize(
+    ("node", "is_quantised"),
+    [
+        ("ConvInteger(x, x)", True),
+        ("com.microsoft.QGemm(x, x)", True),
+        ("If(x) <then_branch = t () => (z) { z = MatMulInteger(x, x) }>", True),
+        ("Conv(x, x)", False),
+    ],
+)
+def test_a_repro_turns_saturation_off_for_any_quantised_operator(node, is_quantised, make_case):
+    case = make_case(f"g (uint8[1, 1, 1] x) => (y) {{ y = {node} }}")
+    spec = parse_spec("onnxruntime")
+    assert compiler_of(spec).repro_values(spec, case, (), repr)["is_quantised"] == is_quantised
 
 
 def test_a_case_that_does_not_fail_is_not_reduced(tensorsmith, div_mul, tmp_path):
