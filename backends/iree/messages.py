@@ -9,7 +9,10 @@ REFUSAL = refusals(
     r"unimplemented",
     r"Unknown ONNX tensor element type|Unhandled ONNX|Unsupported ONNX",
 )
-DIAGNOSTIC = re.compile(r"(?:error|ERROR): (.*)|(Assertion .* failed)|(undefined symbol.*)")
+DIAGNOSTIC = re.compile(
+    r"(?:error|ERROR): (.*)|(Assertion .* failed)|(undefined symbol.*)"
+    r"|(Unknown command line argument '.*?')"
+)
 
 
 def brief(message: str) -> str:
