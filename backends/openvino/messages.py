@@ -6,9 +6,12 @@ from ..worker.driver import refusals
 
 REFUSAL = refusals(
     r"No conversion rule found",
-    r"(must|should|expected to) be (a )?(const|static)",
+    r"(must|should|expected to) (be|have) (a )?(const|static)",
     r"only (const|static)",
+    r"cannot operate with dynamic",
     r"element type must be",
+    r"Unknown activation function",
+    r"`fmod` attribute must be set",  # it lacks the form that opset 28 added
 )
 # Each layer that passes an error on adds a line with its own place in the source.
 WRAPPER = re.compile(
@@ -19,6 +22,8 @@ UNCONVERTED = re.compile(
     r"Check 'false' failed at unconverted_ops_report.*?with a message:\s*", re.DOTALL
 )
 NODE = re.compile(r"While validating (ONNX )?node '(?:<Node\()?(?:\w+::)?(\w+).*?:\n", re.DOTALL)
+# A transformation that throws first lists the node that it matched, with all its operands.
+MATCHED = re.compile(r"graph_rewrite\.cpp:\d+: \[(\w+)\] END: node: .*? CALLBACK HAS THROWN: ")
 
 
 def brief(message: str) -> str:
@@ -26,4 +31,5 @@ def brief(message: str) -> str:
     kind, _, text = message.partition(": ")
     text = NODE.sub(r"\2: ", WRAPPER.sub("", text))
     text = re.sub(r"(Exception from )?src/\S*/(\w+\.[ch]pp:\d+):\n", r"\2: ", text)
+    text = MATCHED.sub(r"\1: ", text)
     return f"{kind}: {UNCONVERTED.sub('', text)}"

@@ -3,6 +3,7 @@
 import pytest
 
 from tensorsmith.backends.onnxruntime import messages as ort
+from tensorsmith.backends.openvino import messages as openvino
 from tensorsmith.backends.torch import messages as torch
 from tensorsmith.backends.tvm import messages as tvm
 
@@ -82,6 +83,16 @@ TVM_ERRORS = [
     ),
 ]
 # Python's own words for a fault, which only sound like a refusal.
+OPENVINO_REFUSALS = [
+    "RuntimeError: ConvertRNNSequenceToTensorIterator: Unknown activation function: scaledtanh",
+    "RuntimeError: DequantizeLinear cannot operate with dynamic shapes of input X",
+    "RuntimeError: RotaryEmbedding: cos_cache must have static rank >= 2 and a static last dim",
+    "RuntimeError: Mod: If the input type is floating point, then `fmod` attribute must be set to",
+]
+OPENVINO_ERRORS = [
+    "RuntimeError: QLinearMatMul: t8Parameter axis 1 out of tensor range [-1, 0]",
+    "RuntimeError: If: 'then' and 'else' branches have to have the same number of outputs",
+]
 PYTHON_ERRORS = [
     "TypeError: unsupported operand type(s) for *: 'FakeTensor' and 'Node'",
     "TypeError: '<' not supported between instances of 'NoneType' and 'int'",
@@ -91,8 +102,12 @@ PYTHON_ERRORS = [
 
 @pytest.mark.parametrize(
     ("refusal", "refusals", "errors"),
-    [(ort.REFUSAL, ORT_REFUSALS, ORT_ERRORS), (tvm.REFUSAL, TVM_REFUSALS, TVM_ERRORS)],
-    ids=["onnxruntime", "tvm"],
+    [
+        (ort.REFUSAL, ORT_REFUSALS, ORT_ERRORS),
+        (tvm.REFUSAL, TVM_REFUSALS, TVM_ERRORS),
+        (openvino.REFUSAL, OPENVINO_REFUSALS, OPENVINO_ERRORS),
+    ],
+    ids=["onnxruntime", "tvm", "openvino"],
 )
 def test_refusals_are_told_from_internal_errors(refusal, refusals, errors):
     messages = [*refusals, *errors, *PYTHON_ERRORS]
@@ -111,6 +126,11 @@ def test_a_message_loses_what_hides_its_point():
         'unknown intrinsic ir.Op(span=None, ty=ir.Type(span=None), name="tirx.asinh", '
         'description="", arguments=(), attrs_type_key="", num_inputs=1, support_level=10)'
     ).endswith("intrinsic tirx.asinh")
+    assert openvino.brief(
+        "RuntimeError: Exception from src/core/src/pass/graph_rewrite.cpp:298:\n"
+        "[AddTransformation] END: node: opset1::Add t16 (opset1::Multiply t8[0]:f32[4], "
+        "opset1::Multiply t15[0]:f32[4]) -> (f32[4]) CALLBACK HAS THROWN: index '0' out of range"
+    ).endswith("RuntimeError: AddTransformation: index '0' out of range")
     assert torch.brief(
         "InductorError: CppCompileError: C++ compile error\n\nCommand:\ng++ main.cpp\n\nOutput:\n"
         "main.cpp:31:20: error: no match for 'operator|'\nmain.cpp:32:1: error: another"
