@@ -45,6 +45,15 @@ def test_a_sample_of_usual_errors_lets_a_variance_overflow(size, expected):
     np.testing.assert_allclose(y, expected, atol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("op", "x", "usual", "wrong"),
+    [("Softplus", -25.774143, -1.9073486e-06, 1e-4), ("Tan", -0.011240893, -0.011241219, -0.01125)],
+)
+def test_an_error_from_reducing_the_argument_is_allowed(op, x, usual, wrong):
+    oracle = oracle_of(f"(float[1] x) => (float[1] y) {{ y = {op}(x) }}", x=f32([x]))
+    assert [oracle.judge(ran(f32([y]))).kind for y in (usual, wrong)] == ["ok", "wrong"]
+
+
 def test_a_wrong_value_comes_with_its_evidence():
     oracle = oracle_of("(float[3] x) => (float[3] y) { y = Exp(x) }", x=f32([0, 1, 2]))
     verdict = oracle.judge(ran(f32([1, 2.72, 7.5])))

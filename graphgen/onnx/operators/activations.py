@@ -46,7 +46,8 @@ def softplus(x: Array) -> Array:
 
 def softplus_by_definition(x: Array, fp: Arithmetic) -> Array:
     """ONNX defines it as log(exp(x) + 1), which overflows on the way."""
-    return fp.disturb(fp.approximated(softplus(x), lambda: 1), lambda: 0, lambda: np.exp(x))
+    y = fp.approximated(softplus(x), lambda: 1 + np.abs(x) / 4)
+    return fp.disturb(y, lambda: 0, lambda: np.exp(x))
 
 
 def hard_sigmoid(x: Array, alpha: float, beta: float, fp: Arithmetic) -> Array:

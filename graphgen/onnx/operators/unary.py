@@ -69,7 +69,7 @@ define(
     "Tan",
     unary(),
     np.tan,
-    approximated(lambda x, y: np.abs(x) * (1 + y * y) / 4).but(
+    approximated(lambda x, y: (1 + np.abs(x) / 4) * (1 + y * y)).but(
         steps=jumps(lambda x: np.floor(x / np.pi + 0.5))
     ),
 )
