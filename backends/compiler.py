@@ -185,6 +185,10 @@ class Compiler(ABC):
         """A name for a fault of the compiler that is known to have unlike symptoms."""
         return ""
 
+    def inexact_by_design(self, program: Program) -> str:
+        """Why it means to give other values than this program states, if it does."""
+        return ""
+
     def unusual_setting(self, spec: Spec) -> str:
         """A key of the SPEC that the compiler's users do not get unless they ask."""
         keys = (key for key, _ in spec.keys if key in self.random_keys or key.startswith("option."))

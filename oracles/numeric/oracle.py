@@ -194,16 +194,18 @@ class Oracle:
         return self.difference(first, second, self).kind is not Kind.WRONG
 
     @np.errstate(all="ignore")
-    def difference(self, first: Outcome, second: Outcome, of_second: "Oracle") -> Verdict:
+    def difference(
+        self, first: Outcome, second: Outcome, of_second: "Oracle", precision: str | None = None
+    ) -> Verdict:
         """The second outcome judged by the first, allowing for the error that each may have."""
         if not (self.has_reference and of_second.has_reference):
-            return self._judge_by_peer(second, None, first)
+            return self._judge_by_peer(second, precision, first)
         for index, (ours, theirs) in enumerate(zip(first.outputs, second.outputs, strict=False)):
             if verdict := wrong_count(theirs, ours, index):
                 return verdict
             for slot, (name, y) in enumerate(zip(self.graph.outputs, theirs, strict=False)):
                 if not close(y, ours[slot]):
-                    ranges = (oracle.bounds(index)[slot] for oracle in (self, of_second))
+                    ranges = (each.bounds(index, precision)[slot] for each in (self, of_second))
                     verdict = judge_output(name, y, Bounds.around(ours[slot], *ranges), index)
                     if verdict.kind is Kind.WRONG:
                         return verdict

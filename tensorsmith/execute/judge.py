@@ -28,7 +28,7 @@ class Judge(ABC):
         """The result, marked as doubtful if the fault may be ours."""
         return result
 
-    def difference(self, own: Outcome, other: "Judge", theirs: Outcome) -> Verdict:
+    def difference(self, own: Outcome, other: "Judge", theirs: Outcome, spec: Spec) -> Verdict:
         """An equivalent program's outcome, judged by this one's."""
         raise NotImplementedError
 

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.findings import shows_its_bug
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.trial import Trial
 
 SUITE = Path(__file__).parents[2] / "regressions"
@@ -56,6 +57,35 @@ def test_an_operator_that_it_lacks_is_a_refusal(name, workers, make_case):
         "g (float[2] x) => (float[2] y) { y = com.microsoft.Nothing(x) }", x=np.ones(2, "f")
     )
     assert workers.run(case, Spec(name)).status == "refused"
+
+
+def test_iree_takes_a_flag_and_names_one_that_it_lacks(tensorsmith, text_case):
+    check = ["check", text_case("g (double[2] x) => (double[2] y) { y = Add(x, x) }"), "--backend"]
+    assert tensorsmith(*check, "iree:O0").status == 0
+    assert tensorsmith(*check, "iree:O0,option.iree-input-demote-f64-to-f32=true").status == 1
+    assert tensorsmith(*check, "iree:O0,option.iree-nothing=1").is_refusal("--iree-nothing")
+
+
+def test_equivalent_graphs_are_compared_at_the_declared_precision(workers, make_case):
+    case = make_case("g (double[3] x) => (double[3] y) { y = Softmax(x) }", x=np.array([1.0, 2, 3]))
+    trial, check = Trial(case, workers), Metamorphic("an input as a constant")
+    result = trial.test(Spec("openvino"), check)
+    assert not np.array_equal(result.outcome.outputs, trial.outcome(result.spec).outputs)
+    assert result.verdict.kind == "ok"
+
+
+def test_a_float64_beyond_float32_is_no_news_where_that_is_declared(workers, make_case):
+    case = make_case("g (double[2] x) => (double[2] y) { y = Sqrt(x) }", x=np.array([2, 1e300]))
+    assert "too narrow" in Trial(case, workers).test(Spec("openvino")).verdict.note
+
+
+@pytest.mark.parametrize(("dtype", "verdict"), [("uint16", "undecided"), ("uint8", "ok")])
+def test_openvino_may_drop_quantisation_to_16_bits(dtype, verdict, workers, make_case):
+    graph = f"""g (float[1] x) => (float[1] y) <float s = {{0.037}}, {dtype} z = {{128}}> {{
+      q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z) y = Neg(d) }}"""
+    case = make_case(graph, x=np.ones(1, "f"))
+    case.model.opset_import[0].version = 21
+    assert Trial(case, workers).test(Spec("openvino")).verdict.kind == verdict
 
 
 def test_openvino_s_telemetry_is_never_imported(python):

@@ -24,7 +24,7 @@ class Metamorphic(Check):
         own, result = trial.outcome(spec), other.test(spec, fresh=fresh)
         if result.is_hit or {own.status, result.outcome.status} != {Status.RAN}:
             return result
-        verdict = trial.judge.difference(own, other.judge, result.outcome)
+        verdict = trial.judge.difference(own, other.judge, result.outcome, spec)
         if verdict.kind is not Kind.WRONG:
             return result
         title = f"{verdict.title}, as before the rewrite ({self.equivalent})"

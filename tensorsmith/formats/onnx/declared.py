@@ -7,7 +7,7 @@ import numpy as np
 
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_integer, limits
+from tensorsmith.graphgen.onnx.dtypes import Array, from_code, limits
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.oracles.numeric.oracle import Oracle
 
@@ -31,13 +31,14 @@ def with_own_dtypes(outcome: Outcome, case: Case, returns_as: Mapping[str, str])
 
 @np.errstate(all="ignore")
 def overflowing(oracle: Oracle, computes_as: Mapping[str, str]) -> str:
-    """An integer dtype of which the model holds a value that the narrower dtype cannot."""
+    """A dtype of which the model holds a finite value that the narrower dtype cannot."""
     if not (computes_as and oracle.has_reference):
         return ""
     for inputs in oracle.case.input_sets:
         for x in Reference().trace(oracle.graph, inputs).values():
-            if isinstance(x, np.ndarray) and is_integer(x.dtype) and x.dtype.name in computes_as:
+            if isinstance(x, np.ndarray) and x.dtype.name in computes_as:
                 lowest, highest = limits(np.dtype(computes_as[x.dtype.name]))
-                if x.size and not lowest <= int(x.min()) <= int(x.max()) <= highest:
+                x = x[np.isfinite(x)]
+                if x.size and not lowest <= x.min().item() <= x.max().item() <= highest:
                     return x.dtype.name
     return ""

@@ -40,12 +40,22 @@ class OnnxJudge(Judge):
         self.case, self.oracle = trial.program, Oracle(trial.program)
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
-        build = self.trial.workers.describe(spec)
-        verdict = self._verdict(with_own_dtypes(outcome, self.case, build.returns_as), spec)
-        if verdict.kind.is_finding and (dtype := overflowing(self.oracle, build.computes_as)):
-            note = f"it computes {dtype} as {build.computes_as[dtype]}, which is too narrow here"
-            return Verdict(Kind.UNDECIDED, verdict.title, note=note)
-        return verdict
+        return self._unless_by_design(self._verdict(self._restored(outcome, spec), spec), spec)
+
+    def _restored(self, outcome: Outcome, spec: Spec) -> Outcome:
+        return with_own_dtypes(outcome, self.case, self.trial.workers.describe(spec).returns_as)
+
+    def _unless_by_design(self, verdict: Verdict, spec: Spec) -> Verdict:
+        if not (verdict.kind.is_finding or verdict.kind is Kind.SPECIAL):
+            return verdict
+        narrower, note = self.trial.workers.describe(spec).computes_as, ""
+        if verdict.kind is not Kind.SPECIAL:  # the envelope follows a float that overflows
+            narrower = {wide: narrow for wide, narrow in narrower.items() if "int" in wide}
+        if dtype := overflowing(self.oracle, narrower):
+            note = f"it computes {dtype} as {narrower[dtype]}, which is too narrow here"
+        elif verdict.evidence and verdict.evidence.aspect is Aspect.VALUE:
+            note = compiler_of(spec).inexact_by_design(self.case)
+        return Verdict(Kind.UNDECIDED, verdict.title, note=note) if note else verdict
 
     def narrowed_dtype(self, wrong: Result) -> str:
         evidence = wrong.verdict.evidence
@@ -159,8 +169,11 @@ class OnnxJudge(Judge):
         note = f"{witness} gives the same, so that is where the optimiser may have it from"
         return replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED, note=note))
 
-    def difference(self, own: Outcome, other: Judge, theirs: Outcome) -> Verdict:
-        return self.oracle.difference(own, theirs, judge_of(other.trial).oracle)
+    def difference(self, own: Outcome, other: Judge, theirs: Outcome, spec: Spec) -> Verdict:
+        its = judge_of(other.trial)
+        outcomes = self._restored(own, spec), its._restored(theirs, spec)
+        verdict = self.oracle.difference(*outcomes, its.oracle, spec.precision)
+        return its._unless_by_design(self._unless_by_design(verdict, spec), spec)
 
     def explaining_precisions(self, wrong: Result) -> dict[str, float]:
         if not ((evidence := wrong.verdict.evidence) and self.oracle.has_reference):
