@@ -7,7 +7,7 @@ from ..worker.driver import refusals
 REFUSAL = refusals(
     r"failed to legalize operation 'torch\.",  # no pattern takes this form of the operator
     r"unimplemented",
-    r"Unknown ONNX tensor element type|Unhandled ONNX|Unsupported ONNX",
+    r"Unknown ONNX tensor element type|Unhandled (ONNX|type)|Unsupported ONNX",
 )
 DIAGNOSTIC = re.compile(
     r"(?:error|ERROR): (.*)|(Assertion .* failed)|(undefined symbol.*)"

@@ -8,7 +8,7 @@ REFUSAL = refusals(
     r"No conversion rule found",
     r"(must|should|expected to) (be|have) (a )?(const|static)",
     r"only (const|static)",
-    r"cannot operate with dynamic",
+    r"cannot operate with dynamic|has to be known|Normalized axis of \w+ is unknown",
     r"element type must be",
     r"Unknown activation function",
     r"`fmod` attribute must be set",  # it lacks the form that opset 28 added

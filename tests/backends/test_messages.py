@@ -84,6 +84,8 @@ TVM_ERRORS = [
 ]
 # Python's own words for a fault, which only sound like a refusal.
 OPENVINO_REFUSALS = [
+    "RuntimeError: Conv: The input data tensor's rank has to be known (static)",
+    "RuntimeError: ArgMax: TopK: Normalized axis of TopK is unknown",
     "RuntimeError: ConvertRNNSequenceToTensorIterator: Unknown activation function: scaledtanh",
     "RuntimeError: DequantizeLinear cannot operate with dynamic shapes of input X",
     "RuntimeError: RotaryEmbedding: cos_cache must have static rank >= 2 and a static last dim",
