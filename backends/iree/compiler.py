@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tensorsmith.backends.compiler import BLANK, Spell
+from onnx import TensorProto
+
+from tensorsmith.backends.compiler import BLANK, Send, Spell
 from tensorsmith.backends.iree.driver import IreeDriver, flags
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.graph import element_types
 from tensorsmith.graphgen.program import Program
 
 # Each key's chance and values.
@@ -24,10 +29,24 @@ class Iree(OnnxCompiler):
     components = {"import": "importer", "option.iree-opt-data-tiling": "data tiling"}
     message_noise = ((r"'?!?\b(torch\.v?tensor|tensor|memref|vector)<.*", BLANK),)
 
+    def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
+        return send(action, _keeping_float64(spec, program))
+
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
-        return {"flags": flags(spec.settings)}
+        return {"flags": flags(_keeping_float64(spec, program).settings)}
+
+
+def _keeping_float64(spec: Spec, program: Program) -> Spec:
+    """By default it narrows a function's body and not its signature, which spoils any result.
+
+    Other models keep the default, since its own lowerings rely on it.
+    """
+    assert isinstance(program, Case)
+    if TensorProto.DOUBLE not in element_types(program.model).values():
+        return spec
+    return spec.with_default("option.iree-input-demote-f64-to-f32", "false")
 
 
 COMPILER = Iree()

@@ -23,15 +23,13 @@ SWITCHES = {
 
 
 def flags(settings: Settings) -> list[str]:
-    """By default it narrows float64 and not the function's signature, which spoils any result."""
-    options = {"iree-input-demote-f64-to-f32": "false", **settings.options}
     return [
         "--iree-hal-target-device=local",
         "--iree-hal-local-target-device-backends=llvm-cpu",
         f"--iree-llvmcpu-target-cpu={settings.keys.get('cpu', 'generic')}",
         f"--iree-opt-level={settings.level}",
         *(SWITCHES[name] for name in settings.disabled),
-        *(f"--{name}={value}" for name, value in options.items()),
+        *(f"--{name}={value}" for name, value in settings.options.items()),
     ]
 
 

@@ -217,6 +217,16 @@ def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
                 yield from all_nodes(attribute.g)
 
 
+def element_types(model: onnx.ModelProto) -> dict[str, int]:
+    """Of each tensor, at any depth, as far as ONNX infers them."""
+    main, types = onnx.shape_inference.infer_shapes(model).graph, {}
+    for graph in (main, *(each.g for node in all_nodes(main) for each in node.attribute)):
+        values = (*graph.input, *graph.value_info, *graph.output)
+        types |= {value.name: value.type.tensor_type.elem_type for value in values}
+        types |= {tensor.name: tensor.data_type for tensor in graph.initializer}
+    return types
+
+
 def names_read(node: onnx.NodeProto) -> list[str]:
     """Its operands, and all that the nodes of its bodies read."""
     bodies = (attribute.g for attribute in node.attribute if attribute.HasField("g"))
