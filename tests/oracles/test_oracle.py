@@ -384,6 +384,12 @@ def test_a_dynamic_scale_jumps_if_its_operand_may_be_all_zeros(x, kind):
     assert oracle_of(text, x=f32([x])).judge(ran(f32(1))).kind == kind
 
 
+def test_dynamic_quantisation_may_spread_a_rounding_error_over_the_byte():
+    text = """() => (uint8[2] y) <int64 n = {2}> {
+      w = HannWindow <periodic = 0> (n)  y, s, z = DynamicQuantizeLinear(w) }"""
+    assert oracle_of(text).judge(ran(np.uint8([0, 255]))).kind == "undecided"
+
+
 @pytest.mark.parametrize("op", ["Expm1", "Log1p"])
 def test_a_function_made_for_tiny_values_may_not_give_zero_for_them(op):
     text = f'<ir_version: 14, opset_import: ["" : 29]> g (float x) => (float y) {{ y = {op}(x) }}'

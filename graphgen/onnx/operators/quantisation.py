@@ -146,12 +146,10 @@ def _near_a_step(low: Call, high: Call) -> Masks:
     x = (lows + highs) / 2
     scale, offset = _fitted(x)
     slack = 2e-4 + 2 * (highs - lows).max(initial=0) / scale
-    unsure = ~(np.abs(offset % 1 - 0.5) > slack)
-    return (
-        unsure | ~(np.abs(x / scale % 1 - 0.5) > slack),
-        ((lows <= 0) & (highs >= 0)).all() & (lows != highs).any(),  # all zeros get a scale of 1
-        unsure,
-    )
+    # All zeros get a scale of 1, and the least error is spread over the whole byte.
+    may_vanish = ((lows <= 0) & (highs >= 0)).all() & (lows != highs).any()
+    unsure = may_vanish | ~(np.abs(offset % 1 - 0.5) > slack)
+    return unsure | ~(np.abs(x / scale % 1 - 0.5) > slack), may_vanish, unsure
 
 
 _DYNAMIC = Accuracy(
