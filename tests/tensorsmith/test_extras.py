@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 from benchmarks.findings import shows_its_bug
@@ -86,6 +87,19 @@ def test_openvino_may_drop_quantisation_to_16_bits(dtype, verdict, workers, make
     case = make_case(graph, x=np.ones(1, "f"))
     case.model.opset_import[0].version = 21
     assert Trial(case, workers).test(Spec("openvino")).verdict.kind == verdict
+
+
+def test_a_bug_that_needs_empty_raw_data_keeps_it_in_the_repro_and_the_suite(
+    tensorsmith, make_case, tmp_path
+):
+    model = make_case("g (bool[1] x) => (bool[0] y) { y = Or(x, k) }").model
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(0, bool), "k"))
+    onnx.save(model, case := tmp_path / "model.onnx")
+    assert tensorsmith("reduce", case, "--backend=openvino", "--out", tmp_path / "bug").status == 1
+    assert shows_its_bug(tmp_path / "bug/repro.py")
+    tensorsmith("regress", "add", tmp_path / "suite", tmp_path / "bug")
+    (stored,) = (tmp_path / "suite").glob("*/expected.toml")
+    assert tensorsmith("check", stored.parent, "--backend=openvino").status == 1
 
 
 def test_openvino_s_telemetry_is_never_imported(python):

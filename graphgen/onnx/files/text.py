@@ -77,7 +77,11 @@ def _canonical(model: onnx.ModelProto) -> bytes:
 def _normalise(message: Any) -> None:
     if isinstance(message, onnx.TensorProto):
         array = onnx.numpy_helper.to_array(message)
+        # Compilers tell a tensor with no data from one whose `raw_data` is empty.
+        has_no_data = not array.size and not message.HasField("raw_data")
         message.CopyFrom(onnx.numpy_helper.from_array(array, message.name))
+        if has_no_data:
+            message.ClearField("raw_data")
         return
     for field, value in message.ListFields():
         if field.message_type:

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterable
+from copy import deepcopy
 
 import numpy as np
 import onnx
@@ -55,6 +56,14 @@ def _number(element: np.generic) -> str:
 
 
 def model_text(model: onnx.ModelProto) -> str | None:
-    """In ONNX's text syntax, if that is short and can stand in a Python string."""
-    text = model_as_text(model) if model.ByteSize() <= LONGEST_MODEL else None
+    """In ONNX's text syntax, if that is short and can stand in a Python string.
+
+    Text has no empty `raw_data`, so the repro must put that back into its initializers.
+    """
+    if model.ByteSize() > LONGEST_MODEL:
+        return None
+    for tensor in (model := deepcopy(model)).graph.initializer:
+        if not tensor.raw_data:
+            tensor.ClearField("raw_data")
+    text = model_as_text(model)
     return text if text and text.isascii() and "\\" not in text and '"""' not in text else None
