@@ -36,6 +36,12 @@ def test_shapes_equal_onnx_inference_and_the_values_at_any_length():
         assert list(shape_faults(case)) == []
 
 
+def test_axes_suit_the_shape_inference_of_old_opsets():
+    options = GraphOptions(nodes=4, ops=("Squeeze", "Unsqueeze"), opset=10)
+    for index in range(100):
+        checker.check_model(generate(0, index, options).model, full_check=True)
+
+
 def digest(count):
     hashed = hashlib.sha256()
     for case in (generate(7, index, GraphOptions()) for index in count):

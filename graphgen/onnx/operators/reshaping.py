@@ -72,7 +72,8 @@ def _squeeze(site: Site) -> Shape:
         axes = [among[index] for index in site.some_axes(len(among))]
         for axis in axes:
             site.require(x.shape[axis] == 1)
-        site.axes(axes, x.rank)
+        # Before opset 11, ONNX infers a wrong shape unless they ascend.
+        site.axes(sorted(axes) if site.opset < 11 else axes, x.rank)
     return [dim for axis, dim in enumerate(x.shape) if axis not in axes]
 
 

@@ -7,7 +7,7 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.baseline import is_inherited
-from tensorsmith.execute.format import format_of
+from tensorsmith.execute.format import format_of, program_as_text
 from tensorsmith.execute.recurrence import recurrence
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -61,7 +61,8 @@ class Tally:
     def _sort(self, hit: Result, origin: Origin, trial: Trial) -> Result:
         program, target, counts = hit.program, self.batch.target, self.report.counts
         if hit.check.needs_a_valid_program and (reason := format_of(program).flaw(program)):
-            raise AssertionError(f"an invalid graph was generated: {reason}")
+            text = program_as_text(program)  # feedback shaped it, so its seed cannot bring it back
+            raise AssertionError(f"an invalid graph was generated: {reason}\n{text}")
         if is_inherited(hit, target.baseline, trial):
             counts[Count.INHERITED, str(target.spec), ""] += hit.verdict.kind.is_finding
             return hit
