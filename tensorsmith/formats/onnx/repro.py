@@ -24,6 +24,7 @@ from tensorsmith.triage.repro.folder import (
     Repro,
     inside,
     is_about_its_outputs,
+    is_wrapped,
     limits_to_watch,
     marker_of,
 )
@@ -61,7 +62,8 @@ class OnnxRepro(Repro):
                 "layout": "one_call.py.jinja" if is_short else "calls.py.jinja",
                 "is_short": is_short,
                 "assertion": assertion,
-                "marker": marker_of(result, WRONG),
+                "marker": (marker := marker_of(result, WRONG)),
+                "is_wrapped": is_wrapped(result.outcome, marker),
                 "finding": finding,
                 "spec": spec,
                 "case": case,

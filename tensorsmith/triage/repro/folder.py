@@ -152,6 +152,12 @@ def marker_of(result: Result, of_a_wrong_result: str) -> str | None:
     return " ".join(found.split(" ")[:MARKER_WORDS]) or (kind if kind.isidentifier() else None)
 
 
+def is_wrapped(outcome: Outcome, marker: str | None) -> bool:
+    """Whether the marker is only in an exception that caused the last one."""
+    causes, _, last = outcome.detail.rpartition("Traceback (most recent call last)")
+    return bool(marker and marker in causes and marker not in last)
+
+
 def limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
     """The seconds and bytes that a repro allows its child process, if the bug needs one."""
     is_fatal = result.outcome.status in (Status.CRASH, Status.HANG)
