@@ -105,7 +105,8 @@ def test_a_bug_that_needs_empty_raw_data_keeps_it_in_the_repro_and_the_suite(
 def test_a_repro_knows_an_error_that_another_wraps(tensorsmith, python, text_case, tmp_path):
     case = text_case("g (float[1] x) => (float[1] y) <float k = {1}> { a = Max(x, k) y = Min(a) }")
     assert tensorsmith("reduce", case, "--backend=onnxscript", "--out", tmp_path / "b").status == 1
-    assert python(script := tmp_path / "b/repro.py").status == 1
+    script = tmp_path / "b/repro.py"
+    assert python(script).status == 1
     script.write_text(script.read_text().replace("optimizer.optimize", "optimizer.nothing"))
     assert python(script).status == 125
 

@@ -1,0 +1,32 @@
+# Reshape → Transpose on int32
+# CompilerToolError: 'linalg.transpose' op dim(result, 0) = 6 doesn't match dim(input, permutation[0]) = -9223372036854775808
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 't match dim' in repr(e) else 125)
+import numpy as np
+import iree.compiler
+import iree.runtime
+import onnx
+from iree.compiler import ir
+from iree.compiler.extras import onnx_importer
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 14]>
+main (int64[2] x, int32[12] y) => (int32[6,2] out) {
+   a = Reshape(y, x)
+   out = Transpose(a)
+}
+""")
+inputs = {
+    'x': np.array([2, 6], "int64"),
+    'y': np.array([4, -4, 1, 7, 9, 3, -4, -5, -7, 3, -7, -5], "int32"),
+}
+info = onnx_importer.ModelInfo(onnx.shape_inference.infer_shapes(model, data_prop=True))
+module = info.create_module(context=ir.Context()).operation
+onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+flags = ['--iree-hal-target-device=local', '--iree-hal-local-target-device-backends=llvm-cpu', '--iree-llvmcpu-target-cpu=generic', '--iree-opt-level=O0']
+binary = iree.compiler.compile_str(module.get_asm(), input_type="onnx", extra_args=flags)
+main = iree.runtime.load_vm_flatbuffer(binary, driver="local-sync")[model.graph.name]
+outputs = [y.to_host() for y in [main(*inputs.values())]]

@@ -1,0 +1,30 @@
+# NonMaxSuppression on float32
+# out has shape [2, 3], expected [4, 3]
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[2,2,4] x, float[2,1,2] y) => (int64[4,3] out)
+   <int64[1] k1 = {2}> {
+   out = NonMaxSuppression(x, y, k1, "")
+}
+""")
+inputs = {
+    'x': np.array([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], "float32").reshape(2, 2, 4),
+    'y': np.array([1.0, 2.0, 3.0, 4.0], "float32").reshape(2, 1, 2),
+}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()
+actual = outputs[0]
+assert actual.shape == (4, 3), f"wrong result: {actual.shape}"

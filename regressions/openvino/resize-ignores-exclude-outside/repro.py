@@ -1,0 +1,28 @@
+# Resize(mode=cubic, exclude_outside) on float32
+# out[0, 0, 0, 0] is 0.89453125, expected 0.86363637; allowed 0.863626404 to 0.863646345; 4 of 4 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1,1,2] x) => (float[1,1,1,4] out)
+   <int64[4] k1 = {1,1,1,4}> {
+   out = Resize<mode = "cubic", exclude_outside = 1> (x, "", "", k1)
+}
+""")
+inputs = {'x': np.array([1.0, 2.0], "float32").reshape(1, 1, 1, 2)}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()
+actual = outputs[0]
+expected = np.array([0.8636364, 1.229452, 1.770548, 2.1363637], "float32").reshape(1, 1, 1, 4)
+np.testing.assert_allclose(actual, expected, rtol=0.001, atol=0.001, err_msg="wrong result")

@@ -1,0 +1,27 @@
+# Unique(axis) on bool
+# out[1] is 0, expected 2; 1 of 3 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (bool[4,2] x) => (int64[3] out) {
+   a, out = Unique<axis = 0> (x)
+}
+""")
+inputs = {'x': np.array([False, True, True, True, True, False, True, True], "bool").reshape(4, 2)}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()
+actual = outputs[0]
+expected = np.array([0, 2, 1], "int64")
+np.testing.assert_array_equal(actual, expected, err_msg="wrong result")
