@@ -10,7 +10,7 @@ REFUSAL = refusals(
     r"only (const|static)",
     r"cannot operate with dynamic|has to be known|Normalized axis of \w+ is unknown",
     r"element type must be",
-    r"Unknown activation function",
+    r"Unknown activation function|Bad format for f8 conversion",
     r"`fmod` attribute must be set",  # it lacks the form that opset 28 added
 )
 # Each layer that passes an error on adds a line with its own place in the source.

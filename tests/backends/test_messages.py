@@ -84,6 +84,7 @@ TVM_ERRORS = [
 ]
 # Python's own words for a fault, which only sound like a refusal.
 OPENVINO_REFUSALS = [
+    "RuntimeError: QuantizeLinear: Bad format for f8 conversion type: f4e2m1",
     "RuntimeError: Conv: The input data tensor's rank has to be known (static)",
     "RuntimeError: ArgMax: TopK: Normalized axis of TopK is unknown",
     "RuntimeError: ConvertRNNSequenceToTensorIterator: Unknown activation function: scaledtanh",

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,8 @@ def test_it_gets_a_layer_right_and_says_what_it_did(name, workers, make_case):
 @pytest.mark.parametrize("name", EXTRAS)
 def test_a_bug_of_the_suite_is_reduced_to_a_repro_that_shows_it(name, tensorsmith, tmp_path):
     case = min((SUITE / name).iterdir())
-    assert tensorsmith("reduce", case, "--backend", name, "--out", tmp_path / "bug").status == 1
+    backend = tomllib.loads((case / "expected.toml").read_text())["test"][0]["backend"]
+    assert tensorsmith("reduce", case, "--backend", backend, "--out", tmp_path / "bug").status == 1
     assert shows_its_bug(tmp_path / "bug/repro.py")
 
 
