@@ -6,7 +6,7 @@ from typing import Any
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.openvino.driver import OpenVinoDriver, properties
-from tensorsmith.backends.openvino.quantisation import inexact_quantisation
+from tensorsmith.backends.openvino.inexact import inexact_gelu, inexact_quantisation
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
@@ -35,7 +35,7 @@ class OpenVino(OnnxCompiler):
 
     def inexact_by_design(self, program: Program) -> str:
         assert isinstance(program, Case)
-        return inexact_quantisation(program.model)
+        return inexact_quantisation(program.model) or inexact_gelu(program.model)
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

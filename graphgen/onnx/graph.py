@@ -219,7 +219,7 @@ def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
 
 def element_types(model: onnx.ModelProto) -> dict[str, int]:
     """Of each tensor, at any depth, as far as ONNX infers them."""
-    main, types = onnx.shape_inference.infer_shapes(model).graph, {}
+    main, types = onnx.shape_inference.infer_shapes(model).graph, dict[str, int]()
     for graph in (main, *(each.g for node in all_nodes(main) for each in node.attribute)):
         values = (*graph.input, *graph.value_info, *graph.output)
         types |= {value.name: value.type.tensor_type.elem_type for value in values}

@@ -113,6 +113,22 @@ def test_a_repro_knows_an_error_that_another_wraps(tensorsmith, python, text_cas
     assert python(script).status == 125
 
 
+@pytest.mark.parametrize(("root", "verdict"), [(1.4140625, "undecided"), (1.4135, "wrong")])
+def test_openvino_may_fuse_gelu_with_a_rounded_constant(root, verdict, workers, make_case):
+    graph = f"""g (float[2] x) => (float[2] y) <float r = {{{root}}}, float o = {{1}},
+      float h = {{0.5}}> {{ a = Div(x, r) b = Erf(a) c = Add(b, o) d = Mul(x, h) y = Mul(d, c) }}"""
+    case = make_case(graph, x=np.float32([1, -1]))
+    assert Trial(case, workers).test(Spec("openvino")).verdict.kind == verdict
+
+
+def test_a_shape_that_onnx_runtime_folds_wrongly_is_not_the_optimiser_s(workers, make_case):
+    case = make_case("""g () => (float[1, 1, 10, 5] y)
+      <float[1, 1, 2, 1] x = {1, 2}, int64[2] s = {5, 3}> {
+      y = Resize <axes = [-1, 2], keep_aspect_ratio_policy = "not_smaller"> (x, "", "", s) }""")
+    result = Trial(case, workers).test(Spec("onnxsim"))
+    assert (result.outcome.status, result.verdict.kind) == ("error", "undecided")
+
+
 def test_openvino_s_telemetry_is_never_imported(python):
     code = """import sys
 from tensorsmith.backends.openvino.driver import OpenVinoDriver

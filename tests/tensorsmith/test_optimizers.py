@@ -66,7 +66,7 @@ def test_nor_is_one_that_it_folds_into_a_constant(tensorsmith, text_case):
         coordinate_transformation_mode = "tf_crop_and_resize">(x, roi, "", size) }""")
     (backend := case.parent / "mine.py").write_text(FOLDS)
     (line,) = tensorsmith("check", case, "--backend", backend, "--json").lines
-    assert line["verdict"] == "undecided" and "onnxruntime:disable gives the same" in line["note"]
+    assert line["verdict"] == "undecided" and "onnxruntime:disable is wrong too" in line["note"]
 
 
 def test_an_optimiser_is_not_timed(tensorsmith, div_mul):

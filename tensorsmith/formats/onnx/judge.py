@@ -149,7 +149,7 @@ class OnnxJudge(Judge):
         return [dict(zip(self.case.output_names, outputs, strict=False)) for outputs in runs]
 
     def reviewed(self, result: Result) -> Result:
-        if result.outcome.files and result.verdict.kind is Kind.WRONG:
+        if result.outcome.files and result.verdict.kind.is_finding:
             return self._unless_the_runtime_s(result)
         level = compiler_of(result.spec).translation_level
         if not (level and result.is_hit and result.outcome.status is Status.RAN):
@@ -162,11 +162,16 @@ class OnnxJudge(Judge):
         return replace(result, verdict=doubted, translation_suspect=True)
 
     def _unless_the_runtime_s(self, result: Result) -> Result:
-        """Optimisers fold constants on ONNX Runtime, and so repeat its bugs."""
+        """Optimisers fold constants on ONNX Runtime, and so repeat its bugs.
+
+        A constant of a wrong shape or dtype makes their result invalid.
+        """
         theirs = self.verdict(self.trial.outcome(witness := OnnxFormat.witness), witness)
-        if (theirs.kind, theirs.title) != (Kind.WRONG, result.verdict.title):
+        is_mistyped = theirs.evidence and theirs.evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE)
+        is_alike = is_mistyped and result.verdict.kind is Kind.ERROR
+        if theirs.kind is not Kind.WRONG or not (is_alike or theirs.title == result.verdict.title):
             return result
-        note = f"{witness} gives the same, so that is where the optimiser may have it from"
+        note = f"{witness} is wrong too, so that is where the optimiser may have it from"
         return replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED, note=note))
 
     def difference(self, own: Outcome, other: Judge, theirs: Outcome, spec: Spec) -> Verdict:
