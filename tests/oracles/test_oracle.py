@@ -390,6 +390,12 @@ def test_dynamic_quantisation_may_spread_a_rounding_error_over_the_byte():
     assert oracle_of(text).judge(ran(np.uint8([0, 255]))).kind == "undecided"
 
 
+def test_int8_may_be_dequantised_by_way_of_uint8():
+    text = "(int8[1] x) => (float[1] y) <float s = {0.037}> { y = DequantizeLinear(x, s) }"
+    oracle = oracle_of(text, x=np.int8([0]))
+    assert [oracle.judge(ran(f32([y]))).kind for y in (-4.7683716e-07, 1e-4)] == ["ok", "wrong"]
+
+
 @pytest.mark.parametrize("op", ["Expm1", "Log1p"])
 def test_a_function_made_for_tiny_values_may_not_give_zero_for_them(op):
     text = f'<ir_version: 14, opset_import: ["" : 29]> g (float x) => (float y) {{ y = {op}(x) }}'

@@ -104,9 +104,11 @@ def dequantize(x: Array, scale: Array, zero_point: Array | None = None, *, call:
 
 
 def _dequantised(fp: Arithmetic, y: Array, call: Call, run: Any) -> Array:
-    """It may be computed as x * scale - zero_point * scale."""
+    """It may be computed as x * scale - zero_point * scale, with int8 shifted to uint8 first."""
     x, scale, zero_point = map(call.operand, range(3))
-    offset = None if zero_point is None else -np.abs(1.0 * zero_point)
+    # In 16 bits, such a shift would cost a visible part of a step.
+    shift = 128 if (call.dtypes[0], call.result_dtypes[0]) == (INT8, FLOAT32) else 0
+    offset = -shift - np.abs(0.0 * scale if zero_point is None else 1.0 * zero_point)
     return fp.summed(y, lambda: run(call.on([np.abs(1.0 * x), np.abs(scale), offset]))[0], 2)
 
 
