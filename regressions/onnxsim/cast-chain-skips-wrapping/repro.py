@@ -1,0 +1,27 @@
+# constant_folding: Cast → Cast on int64
+# out[0] is -600, expected 4294966696; 1 of 1 elements outside
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+import onnx.reference
+import onnxsim
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main () => (int64[1] out)
+   <int64[1] k1 = {-600}> {
+   a = Cast<to = 12> (k1)
+   out = Cast<to = 7> (a)
+}
+""")
+inputs = {}
+optimised, _ = onnxsim.simplify(model)
+onnx.checker.check_model(optimised, full_check=True)
+outputs = onnx.reference.ReferenceEvaluator(optimised).run(None, inputs)
+actual = outputs[0]
+expected = np.array([4294966696], "int64")
+np.testing.assert_array_equal(actual, expected, err_msg="wrong result")

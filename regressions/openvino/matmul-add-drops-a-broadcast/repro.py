@@ -1,0 +1,28 @@
+# MatMul → Add on float32
+# out has shape [1, 1], expected [1, 1, 1]
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1] x) => (float[1,1,1] out)
+   <float[1,1,1] k1 = {1}, float[1,1] k2 = {1}> {
+   a = MatMul(x, k2)
+   out = Add(a, k1)
+}
+""")
+inputs = {'x': np.array([-1.0], "float32").reshape(1, 1)}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()
+actual = outputs[0]
+assert actual.shape == (1, 1, 1), f"wrong result: {actual.shape}"

@@ -1,0 +1,28 @@
+# Reshape → ReduceProd(axes) on float32
+# out has shape [1, 1, 1, 1, 2, 2], expected [1, 1, 2, 1, 1, 2]
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+
+sys.modules["openvino_telemetry"] = None  # so that the import reports nothing
+import openvino as ov
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float[1,1,2,2] x) => (float[1,1,2,1,1,2] out)
+   <int64[6] k1 = {0,0,0,1,1,2}> {
+   a = Reshape(x, k1)
+   out = ReduceProd<axes = [1]> (a)
+}
+""")
+inputs = {'x': np.array([0.0, 0.0, 0.0, 0.0], "float32").reshape(1, 1, 2, 2)}
+core = ov.Core()
+converted = core.read_model(model.SerializeToString())
+compiled = core.compile_model(converted, "CPU", {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': '1', 'SNIPPETS_MODE': 'DISABLE', 'LP_TRANSFORMS_MODE': 'NO'})
+outputs = compiled(list(inputs.values())).to_tuple()
+actual = outputs[0]
+assert actual.shape == (1, 1, 2, 1, 1, 2), f"wrong result: {actual.shape}"
