@@ -6,7 +6,7 @@ from typing import Any
 from onnx import TensorProto
 
 from tensorsmith.backends.compiler import BLANK, Send, Spell
-from tensorsmith.backends.iree.driver import IreeDriver, flags
+from tensorsmith.backends.iree.driver import NARROWING, IreeDriver, flags
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
@@ -46,7 +46,7 @@ def _keeping_float64(spec: Spec, program: Program) -> Spec:
     assert isinstance(program, Case)
     if TensorProto.DOUBLE not in element_types(program.model).values():
         return spec
-    return spec.with_default("option.iree-input-demote-f64-to-f32", "false")
+    return spec.with_default(f"option.{NARROWING}", "false")
 
 
 COMPILER = Iree()

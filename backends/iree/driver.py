@@ -10,8 +10,9 @@ import numpy as np
 from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import STRING, Tensor
-from .messages import REFUSAL, brief
+from .messages import NO_FUNCTION, REFUSAL, brief
 
+NARROWING = "iree-input-demote-f64-to-f32"
 # The parts that a flag switches off.
 SWITCHES = {
     "const-eval": "--iree-opt-const-eval=false",
@@ -113,7 +114,9 @@ class IreeDriver(Driver):
         return Tensor.of(np.array(value))
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        return bool(REFUSAL.search(self.explain(error)))
+        words = self.explain(error)
+        keeps_float64 = request.settings.options.get(NARROWING) == "false"
+        return bool(REFUSAL.search(words) or (keeps_float64 and NO_FUNCTION.search(words)))
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

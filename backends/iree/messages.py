@@ -9,6 +9,8 @@ REFUSAL = refusals(
     r"unimplemented",
     r"Unknown ONNX tensor element type|Unhandled (ONNX|type)|Unsupported ONNX",
 )
+# Refusals where float64 is kept: its library of mathematical functions is for float32 alone.
+NO_FUNCTION = re.compile(r"undefined symbol|failed to legalize operation 'math\.")
 DIAGNOSTIC = re.compile(
     r"(?:error|ERROR): (.*)|(Assertion .* failed)|(undefined symbol.*)"
     r"|(Unknown command line argument '.*?')"

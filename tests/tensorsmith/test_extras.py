@@ -69,6 +69,12 @@ def test_iree_takes_a_flag_and_names_one_that_it_lacks(tensorsmith, text_case):
     assert tensorsmith(*check, "iree:O0,option.iree-nothing=1").is_refusal("--iree-nothing")
 
 
+@pytest.mark.parametrize("op", ["Atan", "Erf"])
+def test_a_function_that_iree_lacks_in_float64_is_a_refusal(op, workers, make_case):
+    case = make_case(f"g (double[1] x) => (double[1] y) {{ y = {op}(x) }}", x=np.ones(1))
+    assert workers.run(case, Spec("iree")).status == "refused"
+
+
 def test_equivalent_graphs_are_compared_at_the_declared_precision(workers, make_case):
     case = make_case("g (double[3] x) => (double[3] y) { y = Softmax(x) }", x=np.array([1.0, 2, 3]))
     trial, check = Trial(case, workers), Metamorphic("an input as a constant")
