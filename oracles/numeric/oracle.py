@@ -24,6 +24,7 @@ from tensorsmith.oracles.numeric.compare import (
 )
 from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.numeric.envelope import Envelope, envelope
+from tensorsmith.oracles.numeric.folding import note_folded_sums
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.normwise import Normwise
 from tensorsmith.oracles.numeric.peers import against_peer
@@ -50,6 +51,7 @@ class Oracle:
     @cached_property
     def graph(self) -> Graph:
         note_quantised_layers(graph := read_model(self.case.model))
+        note_folded_sums(graph)
         return graph
 
     @cached_property

@@ -104,7 +104,7 @@ class Sampler:
 
     def _stays_whole(self, wide: Results) -> bool:
         """Sums and products of whole numbers are exact while the significand holds every one."""
-        if not self.entry.accuracy.exact_on_whole_numbers:
+        if not self.entry.accuracy.exact_on_whole_numbers or self.call.node.cache.get("is_folded"):
             return False
         call, limit = self.call, 1 / self.precision.roundoff
         numbers = [*(x for x in call.operands if x is not None), np.array(float_attributes(call))]

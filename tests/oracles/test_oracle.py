@@ -390,6 +390,16 @@ def test_dynamic_quantisation_may_spread_a_rounding_error_over_the_byte():
     assert oracle_of(text).judge(ran(np.uint8([0, 255]))).kind == "undecided"
 
 
+@pytest.mark.parametrize(
+    ("b", "y", "kind"),
+    [(-4.7000947, -4.7001953, "ok"), (-4.7000947, -4.8, "wrong"), (-4, -4.0001, "wrong")],
+)
+def test_a_fractional_constant_may_be_folded_into_an_earlier_sum(b, y, kind):
+    text = f"""(float[1] x) => (float[1] y) <float one = {{1}}, float a = {{-10000}},
+      float b = {{{b}}}> {{ s = Sub(one, x)  m = Mul(s, a)  y = Add(b, m) }}"""
+    assert oracle_of(text, x=f32([1])).judge(ran(f32([y]))).kind == kind
+
+
 def test_int8_may_be_dequantised_by_way_of_uint8():
     text = "(int8[1] x) => (float[1] y) <float s = {0.037}> { y = DequantizeLinear(x, s) }"
     oracle = oracle_of(text, x=np.int8([0]))
