@@ -1,0 +1,28 @@
+# MaxPool(pads) on float16
+# CompilerToolError: failed to legalize operation 'util.initializer' that was explicitly marked illegal: "util.initializer"() <{function_type = () -> ()}> ({...}) : () -> () loc(fused["<stdin>":1:1, "<s
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import sys
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'that was explicitly marked illegal' in repr(e) else 125)
+import numpy as np
+import iree.compiler
+import iree.runtime
+import onnx
+from iree.compiler import ir
+from iree.compiler.extras import onnx_importer
+
+model = onnx.parser.parse_model("""
+<ir_version: 7, opset_import: ["" : 13]>
+main (float16[1,1,1,1] x) => (float16[1,1,1,1] out) {
+   out = MaxPool<pads = [2, 1, 0, 1], kernel_shape = [3, 3]> (x)
+}
+""")
+inputs = {'x': np.array([0.0], "float16").reshape(1, 1, 1, 1)}
+info = onnx_importer.ModelInfo(onnx.shape_inference.infer_shapes(model, data_prop=True))
+module = info.create_module(context=ir.Context()).operation
+onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+flags = ['--iree-hal-target-device=local', '--iree-hal-local-target-device-backends=llvm-cpu', '--iree-llvmcpu-target-cpu=generic', '--iree-opt-level=O0']
+binary = iree.compiler.compile_str(module.get_asm(), input_type="onnx", extra_args=flags)
+main = iree.runtime.load_vm_flatbuffer(binary, driver="local-sync")[model.graph.name]
+outputs = [y.to_host() for y in [main(*inputs.values())]]
