@@ -400,6 +400,12 @@ def test_a_fractional_constant_may_be_folded_into_an_earlier_sum(b, y, kind):
     assert oracle_of(text, x=f32([1])).judge(ran(f32([y]))).kind == kind
 
 
+@pytest.mark.parametrize(("x", "kind"), [(1.7e38, "undecided"), (1e6, "wrong")])
+def test_an_angle_too_large_to_reduce_is_not_judged(x, kind):
+    oracle = oracle_of("(float[1] x) => (float[1] y) { y = Cos(x) }", x=f32([x]))
+    assert oracle.judge(ran(f32([-inf]))).kind == kind
+
+
 def test_int8_may_be_dequantised_by_way_of_uint8():
     text = "(int8[1] x) => (float[1] y) <float s = {0.037}> { y = DequantizeLinear(x, s) }"
     oracle = oracle_of(text, x=np.int8([0]))

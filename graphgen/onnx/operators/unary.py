@@ -24,6 +24,11 @@ def _has_no_opposite(call: Call) -> Array | bool:
     return is_integer(dtype) and limits(dtype)[0] < 0 and x == limits(dtype)[0]
 
 
+def _is_past_reducing(x: Array) -> Array:
+    """So large that even in float64, reducing it to one period loses every digit."""
+    return np.asarray(np.isfinite(x) & (np.abs(x) > 2.0**53))
+
+
 _NEGATING = EXACT.but(undefined=_has_no_opposite)
 _STAIRCASE = EXACT.but(staircase=True)
 _RELATIVE = approximated()
@@ -33,7 +38,8 @@ _ABSOLUTE = approximated(lambda x, y: 1)
 _GROWING = approximated(lambda x, y: np.abs(x * y) / 4 + 1)
 # Over more than a radian or so, samples can miss a whole crest.
 _PERIODIC = approximated(lambda x, y: 1 + np.abs(x) / 4).but(
-    steps=lambda low, high: high.operands[0] - low.operands[0] > 2
+    steps=lambda low, high: high.operands[0] - low.operands[0] > 2,
+    undefined=lambda call: _is_past_reducing(call.operands[0]),
 )
 # 1 - x*x cancels as x nears 1, where the slope grows without bound.
 _STEEP_AT_ONE = approximated(
