@@ -48,12 +48,6 @@ def fuzz(setting: Setting, backend: str, seconds: int, *flags: object) -> Path:
     return folder
 
 
-@cache
-def usual_campaign(setting: Setting) -> Path:
-    """Five minutes on ONNX Runtime, which several benchmarks look at and none changes."""
-    return fuzz(setting, "onnxruntime", USUAL_S)
-
-
 @dataclass
 class Cost:
     wall_s: float = 0.0
@@ -72,6 +66,17 @@ def metered() -> Iterator[Cost]:
     yield cost
     cost.wall_s += time.monotonic()
     cost.cpu_s += cpu_s()
+
+
+@cache
+def usual_campaign_and_cost(setting: Setting) -> tuple[Path, Cost]:
+    """Five minutes on ONNX Runtime, which several benchmarks look at and none changes."""
+    with metered() as cost:
+        return fuzz(setting, "onnxruntime", USUAL_S), cost
+
+
+def usual_campaign(setting: Setting) -> Path:
+    return usual_campaign_and_cost(setting)[0]
 
 
 @contextmanager

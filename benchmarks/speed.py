@@ -14,7 +14,7 @@ from benchmarks.command import (
     run,
     started,
     status,
-    usual_campaign,
+    usual_campaign_and_cost,
 )
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.recorder import recorded
@@ -28,7 +28,7 @@ def throughput(setting: Setting) -> Figures:
     """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
     probed. The cost is the CPU time of all its processes, start-up included. Every five seconds it
     is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile.
-    The last row counts only the CPU time that `status` reports, which is less than the whole."""
+    The last row tests each graph at several levels."""
     run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
     folder, tests = setting.new_folder("throughput"), setting.scaled(15_000)
     (cases := folder / "cases").touch()
@@ -46,11 +46,9 @@ def throughput(setting: Setting) -> Figures:
     assert not (folder / "campaign/faults.log").exists()
     yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
-    usual = status(usual_campaign(setting))
-    cpu_s = sum(usual[f"{part}_cpu_s"] for part in ("compiler", "own", "coordinator"))
-    yield Figure(
-        "the same in a new five-minute campaign, with triage", f"{usual['tests'] / cpu_s:.0f}"
-    )
+    usual, cost = usual_campaign_and_cost(setting)
+    rate = status(usual)["tests"] / cost.cpu_s
+    yield Figure("the same in a new five-minute campaign, with triage", f"{rate:.0f}")
 
 
 def start_up(setting: Setting) -> Figures:
