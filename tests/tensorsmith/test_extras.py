@@ -75,6 +75,15 @@ def test_a_function_that_iree_lacks_in_float64_is_a_refusal(op, workers, make_ca
     assert workers.run(case, Spec("iree")).status == "refused"
 
 
+def test_iree_s_repro_gives_it_constants_that_it_can_read(tensorsmith, make_case, tmp_path):
+    model = make_case("g () => (uint16[1] y) { y = Div(x, k) }").model
+    for name, value in (("x", 32775), ("k", 9)):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.uint16([value]), name))
+    onnx.save(model, case := tmp_path / "model.onnx")
+    assert tensorsmith("reduce", case, "--backend=iree:O0", "--out", tmp_path / "bug").status == 1
+    assert shows_its_bug(tmp_path / "bug/repro.py")
+
+
 def test_equivalent_graphs_are_compared_at_the_declared_precision(workers, make_case):
     case = make_case("g (double[3] x) => (double[3] y) { y = Softmax(x) }", x=np.array([1.0, 2, 3]))
     trial, check = Trial(case, workers), Metamorphic("an input as a constant")
