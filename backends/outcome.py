@@ -34,6 +34,8 @@ class Outcome:
     rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
     report: Mapping[str, Any] = field(default_factory=dict)  # what the program's format asked for
     files: Mapping[str, bytes] = field(default_factory=dict)  # what it made, for a finding's folder
+    is_cached: bool = False  # the compiler stored what it compiled, and would load that next time
+    is_warm: bool = False  # it was given the caches that the same test had just filled
     compile_s: float = 0.0
     run_s: float = 0.0
     cpu_s: float = 0.0  # of the worker and its children

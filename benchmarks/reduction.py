@@ -42,9 +42,9 @@ class CountingWorkers(Workers):
         super().__init__()
         self.compiles = Counter[str]()  # by compiler
 
-    def run(self, program: Program, spec: Spec, fresh: bool = False) -> Outcome:
+    def run(self, program: Program, spec: Spec, fresh: bool = False, **how: bool) -> Outcome:
         self.compiles[spec.compiler] += 1
-        return super().run(program, spec, fresh)
+        return super().run(program, spec, fresh, **how)
 
 
 @dataclass

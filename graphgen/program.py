@@ -61,6 +61,11 @@ class Program(ABC):
         return ()
 
     @property
+    def libraries(self) -> frozenset[str]:
+        """The packages that it imports into a worker, other than the compiler's and Python's."""
+        return frozenset()
+
+    @property
     def why_unrunnable(self) -> str:
         """Why no worker can be sent it, if none can."""
         return ""

@@ -5,11 +5,14 @@ import signal
 import sys
 from pathlib import Path
 
+from tensorsmith.backends.worker import faults
 from tensorsmith.terminal import open_streams, plain
+from tensorsmith.wording import counted
 
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 BAD_INPUT = 2
 INTERRUPTED = 130
+FAULTS_SHOWN = 3
 
 
 def main() -> None:
@@ -22,6 +25,17 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    with faults.collected() as noted:
+        status = _run(arguments)
+    for fault in list(dict.fromkeys(noted))[:FAULTS_SHOWN]:
+        print(plain(fault).rstrip(), file=sys.stderr)
+    if noted:
+        failed = f"tensorsmith itself failed {counted(len(noted), 'time')}"
+        print(f"warning: {failed}; please report it with the lines above", file=sys.stderr)
+    return status
+
+
+def _run(arguments: list[str]) -> int:
     import typer
 
     from tensorsmith.cli import app

@@ -46,6 +46,7 @@ class Mark(StrEnum):
     AWAITS_GPU = "awaits-gpu"
     GPU_ONLY = "gpu-only"
     CPU_TOO = "cpu-too"
+    OWN_FAULT = "tensorsmith-failed"
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
+from ..worker.faults import note_if_a_slip
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .messages import REFUSAL, brief
@@ -98,7 +99,8 @@ class OrtDriver(Driver):
     def accepts(self, ir_version: int, opset: int) -> bool:
         try:
             self.session(identity_model(ir_version, opset), Settings("disable"))
-        except Exception:
+        except Exception as error:
+            note_if_a_slip("asking which versions it loads", error)
             return False
         return True
 
@@ -191,7 +193,8 @@ class OrtDriver(Driver):
             run = self.compile(dataclasses.replace(request, settings=settings, rewrites=[]))
             for inputs in request.input_sets:
                 run([self.to_native(tensor) for tensor in inputs])
-        except Exception:
+        except Exception as error:
+            note_if_a_slip("running a refused model unoptimised", error)
             return False
         return True
 

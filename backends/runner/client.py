@@ -29,6 +29,7 @@ from tensorsmith.backends.runner.process import (
 )
 from tensorsmith.backends.runner.startup import START_UP_TIMEOUT_S, Starter
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.worker import faults
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
 
@@ -47,6 +48,7 @@ class Client:
         self._is_testing = False  # whether `_process` is the one that tests run in
         self._warm: dict[tuple[str | None, ...], dict[str, Any]] = {}  # settings, by mode
         self.warnings: list[str] = []  # from its warm-ups
+        self._libraries = frozenset[str]()  # that the latest program imported
         self._idle_bytes = 0
         self.history = History()  # of the latest process that tests ran in
         self.slowest_s = 0.0  # of the tests that ended
@@ -73,6 +75,7 @@ class Client:
         except BaseException:
             self._kill()
             raise
+        _pass_on_faults(reply)
         if "unusable" in reply:
             problem = " ".join(reply["unusable"].split())
             name = self.spec.name
@@ -87,6 +90,12 @@ class Client:
             self.warnings = self.set_up({"do": "warm_up", "settings": settings})["warnings"]
             self._warm[mode] = settings
             self._idle_bytes = self._running().resident_bytes()
+
+    def expect(self, libraries: frozenset[str]) -> None:
+        """Those that one program imported may have changed the compiler, and must not linger."""
+        if not self._libraries <= libraries:
+            self.refresh()
+        self._libraries = libraries
 
     def _mode(self, settings: dict[str, Any]) -> tuple[str | None, ...]:
         return (settings["level"], *map(settings["keys"].get, self.compiler.warm_up_keys))
@@ -121,6 +130,8 @@ class Client:
             self._kill()
             raise
         fields = reply.header
+        is_spoilt = fields.pop("is_spoilt", False)
+        _pass_on_faults(fields)
         fields["status"] = Status(fields["status"])
         fields["frames"] = tuple(fields.get("frames", ()))
         fields["message"] = fields.get("message", "").replace(f"{process.folder}/", "")
@@ -128,7 +139,9 @@ class Client:
         if fields["status"] is Status.ERROR:
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
         outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
-        if "slot" not in request.header:  # a model that is held must outlive this reply
+        if is_spoilt and self._original:  # without one, a new process would take too long
+            self.refresh()
+        elif "slot" not in request.header:  # a model that is held must outlive this reply
             self._retire_if_bloated(process)
         return Outcome(outputs=outputs, **fields)
 
@@ -212,3 +225,10 @@ class Client:
                 self._stop()  # the original, if that was its fork
         finally:
             self._starter.close()
+
+
+def _pass_on_faults(reply: dict[str, Any]) -> None:
+    for fault in reply.pop("faults", ()):
+        faults.note(fault)
+    if "fault" in reply:
+        raise faults.Fault(reply["fault"])

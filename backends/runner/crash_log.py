@@ -3,7 +3,8 @@
 import re
 from pathlib import PurePath
 
-from tensorsmith.backends.worker.server import MAX_FRAMES, OWN_FOLDER
+from tensorsmith.backends.worker.faults import OWN_FOLDER
+from tensorsmith.backends.worker.server import MAX_FRAMES
 
 # The most telling first.
 LAST_WORDS = [

@@ -191,7 +191,7 @@ class WorkerProcess:
             total = self._handle.memory_info().rss
             for child in self._handle.children(recursive=True) if with_children else ():
                 with contextlib.suppress(psutil.Error):
-                    total += child.memory_info().rss
+                    total += child.memory_full_info().uss  # a fork shares the rest
         return total
 
     def log_tail(self) -> str:

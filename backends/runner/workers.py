@@ -45,17 +45,18 @@ class Workers(Pool):
         finally:
             self._is_hurried = before
 
-    def run(self, program: Program, spec: Spec, fresh: bool = False) -> Outcome:
+    def run(self, program: Program, spec: Spec, fresh: bool = False, **how: bool) -> Outcome:
         """Compile once and run every input set; in a new process if `fresh`.
 
-        A SPEC without a level means the highest usual one.
+        A SPEC without a level means the highest usual one. With `warm`, the compiler keeps the
+        caches that the last test filled. With `in_sequence`, the test gets no process of its own.
         """
         spec = spec if spec.level else self.expand(spec)[-1]
         if (compiler := compiler_of(spec)).is_random(spec):
             spec = compiler.randomised(spec, self.describe(spec), Random(0), program)
         if fresh:
             self.refresh(spec)
-        return self._test("run", program, spec)
+        return self._test("run", program, spec, **how)
 
     def hold(self, program: Program, spec: Spec, slot: int) -> Outcome:
         """Like `run`, and the compiled model stays in its slot until a test that holds none."""
@@ -88,6 +89,7 @@ class Workers(Pool):
             reason = f"{spec.compiler} does not take {program.format} programs"
         if reason:
             return Outcome(Status.REFUSED, message=reason, stage="import")
+        client.expect(program.libraries)
         send = partial(self._send, program, details)
         run = partial(client.compiler.submit, action, program, spec, send)
         with self._cores(spec):

@@ -37,16 +37,18 @@ def kept(key: object, build: Callable[[Path], object]) -> Path:
 
 
 @cache
-def keep_warm_up() -> None:
-    """Have inductor use the cache. A build that lacks these private names just warms up slowly."""
+def keep_warm_up() -> list[str]:
+    """Have inductor use the cache. Gives a warning if the build lacks these private names."""
     from torch._inductor import codecache, cpu_vec_isa
 
-    with contextlib.suppress(AttributeError):
-        cpu_vec_isa.VecISA.check_build = _keeping_checks(cpu_vec_isa.VecISA.check_build)
-    if hasattr(codecache, "_HEADER_DIR"):
-        with contextlib.suppress(AttributeError):
-            precompile = codecache._precompile_header.__wrapped__
-            codecache._precompile_header = _keeping_headers(precompile)
+    try:
+        check, precompile = cpu_vec_isa.VecISA.check_build, codecache._precompile_header.__wrapped__
+        codecache._HEADER_DIR  # noqa: B018
+    except AttributeError as error:
+        return [f"its headers cannot be kept, so each worker warms up slowly. {error}"]
+    cpu_vec_isa.VecISA.check_build = _keeping_checks(check)
+    codecache._precompile_header = _keeping_headers(precompile)
+    return []
 
 
 def _keeping_checks(check: Callable[[Any, str], bool]) -> Callable[[Any, str], bool]:

@@ -80,7 +80,7 @@ class Torch(OnnxCompiler):
         if isinstance(program, Case):
             outcome = run_translated(program, spec, run)
         else:
-            outcome = run_program(spec, run)
+            outcome = run_program(spec, run, partial(send, "run"))
         if action == "dry_run" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome
@@ -122,6 +122,7 @@ class Torch(OnnxCompiler):
         values: dict[str, Any] = {
             "arguments": settings.compile_arguments(spec.settings, program.format),
             "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
+            "needs_caches": "caches" in fixed_by,
             "vector_bits": vector_bits() if "vectorization" in fixed_by else 0,
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),
         }

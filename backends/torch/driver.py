@@ -1,9 +1,9 @@
 """torch.compile, on a torch program or on the translation of an ONNX graph."""
 
+import ast
 import linecache
 import operator
 import os
-import shutil
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,12 +14,16 @@ from typing import Any
 
 import numpy as np
 
+from ..worker import faults
 from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
+from .graph_cache import GraphCache
 from .messages import brief, is_refusal, unwrapped, without_the_graph
+from .programs.archive import extract
+from .programs.imports import leading_imports
 from .screen.screen import Screen
 from .settings import (
     OPTIONAL_PASSES,
@@ -35,7 +39,7 @@ from .watch import Watch
 
 PROGRAM_FILE = "<program>"
 RECOMPILE_LIMIT = 32
-HASH_FOLDER_LENGTH = 2
+NO_SCREEN = "its screen does not work, so every test runs on stock"
 # For each question, the module with `answer(question, program, details) -> (report, tensors)`.
 QUESTIONS = {
     "envelope": "programs.envelope",
@@ -65,8 +69,7 @@ class TorchDriver(Driver):
         self.torch = torch
         self.device = torch.device("cpu")
         self.lay_out: Function | None = None  # the current program's, for its inputs
-        self.cache = Path(os.environ["TMPDIR"], "inductor")
-        self.lasting_files: set[Path] = set()
+        self.cache = GraphCache()
         self.screen = Screen()
         self.session: Any = None  # of the latest torch program
 
@@ -129,10 +132,8 @@ class TorchDriver(Driver):
         torch._dynamo.config.suppress_errors = False
         torch._dynamo.config.recompile_limit = RECOMPILE_LIMIT
         torch._dynamo.config.fail_on_recompile_limit_hit = True
-        torch._inductor.config.fx_graph_cache = False
-        torch._functorch.config.enable_autograd_cache = False
-        keep_warm_up()
-        self.empty_cache()
+        self.warnings = keep_warm_up()
+        self.cache.empty()
         try:
             self.interpreter.switch(level == triton.LEVEL)
             self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])
@@ -141,22 +142,41 @@ class TorchDriver(Driver):
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
         self.interpreter.switch(False)
         if self.is_screened(settings) and (problem := self.screen.prove()):
-            self.warnings = [f"its screen does not work, so every test runs on stock. {problem}"]
-        self.lasting_files = set(self.cache.rglob("*"))
+            self.warnings = [*self.warnings, f"{NO_SCREEN}. {problem}"]
+        self.cache.keep_all_but_graphs()
 
     def is_screened(self, settings: Settings) -> bool:
         has_one = settings.level in ("inductor", triton.LEVEL) and settings.gpu is None
         return has_one and settings.keys.get("screen") == "true"
 
+    def runs_code(self, format: str, question: str | None) -> bool:
+        """The generator has a worker of its own, where no test runs."""
+        return format == "torch" and question not in ("generate", "mutate")
+
+    def preload(self, program: bytes, question: str | None) -> None:
+        import_module(f".{QUESTIONS.get(question or '', 'programs.session')}", __package__)
+        for statement in leading_imports(extract(program)):
+            try:
+                exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec"), {})
+            except Exception:  # the program will meet it again, and be told where
+                return
+
     def compile(self, request: Request) -> Executable:
         self.prepare(request)
-        if request.format == "torch":
-            return self.observe(request)
+        build = self.observe if request.format == "torch" else self.translated
+        if request.settings.level == "eager":
+            return build(request)
+        if not request.details.get("warm"):
+            self.cache.empty()
+        executable = build(request)
+        request.is_cached = self.cache.holds_a_graph
+        return executable
+
+    def translated(self, request: Request) -> Executable:
         eager = forward = self.load(request)
         examples = [[self.to_native(tensor) for tensor in given] for given in request.input_sets]
         is_eager = request.settings.level == "eager"
         if not is_eager:
-            self.empty_cache()
             try:
                 forward = self.compiled(eager, request.settings, examples)
             finally:
@@ -181,7 +201,6 @@ class TorchDriver(Driver):
         self.session = Session(request)
         if request.settings.level == "eager":
             return self.session.eager()
-        self.empty_cache()
         try:
             run = self.session.compiled(partial(self.wrapped, settings=request.settings))
         finally:
@@ -207,15 +226,18 @@ class TorchDriver(Driver):
         from .programs.isolation import isolated
 
         self.prepare(request)
-        answer = import_module(f".{QUESTIONS[question]}", __package__).answer
-        with isolated():
+        with faults.as_ours(Refusal), isolated():
+            answer = import_module(f".{QUESTIONS[question]}", __package__).answer
             request.report, tensors = answer(question, request.program, request.details)
         return [tensors]
 
-    def prepare(self, request: Request) -> None:
+    def clean_up(self) -> None:
         if self.session:
             self.session.close()
             self.session = None
+
+    def prepare(self, request: Request) -> None:
+        self.clean_up()
         self.screen.switch(self.is_screened(request.settings))
         self.interpreter.switch(request.settings.level == triton.LEVEL)
         if self.device.type == "cuda":
@@ -256,14 +278,6 @@ class TorchDriver(Driver):
         graphs = self.torch._dynamo.utils.counters["aot_autograd"]
         if was_skipped or not graphs["ok"] or graphs["not_ok"]:
             raise Refusal("dynamo ran the program without compiling it")
-
-    def empty_cache(self) -> None:
-        """Folders at the top stay, since inductor makes some only once, unless they are hashes."""
-        for path in set(self.cache.rglob("*")) - self.lasting_files:
-            if path.is_file():
-                path.unlink()
-            elif path.parent != self.cache or len(path.name) == HASH_FOLDER_LENGTH:
-                shutil.rmtree(path, ignore_errors=True)
 
     def synchronise(self) -> None:
         if self.device.type == "cuda":

@@ -1,11 +1,14 @@
 """Reading torch's errors."""
 
 import re
+import traceback
 
 from ..worker.driver import refusals
 
 REFUSAL_TYPES = {"Unsupported", "UserError", "FailOnRecompileLimitHit"}
 REFUSAL_WORDS = refusals(r"does not yet handle", r"this is banned")
+OWN_OPERATOR = re.compile(r"\b(aten|prims)(::|\.)\w")
+OPERATORS_CODE = re.compile(r"/torch/(_decomp|_refs|_prims|_meta_registrations|_inductor)")
 CPP_ERROR = re.compile(r"C\+\+ compile error\n.*?: error: ([^\n]*)", re.DOTALL)
 ADVICE = re.compile(r"\n+(Set TORCHDYNAMO_VERBOSE|Set TORCH_LOGS|from user code:).*", re.DOTALL)
 # Each of these is raised for another error, and its own first line is always the same.
@@ -32,12 +35,18 @@ def without_the_graph(message: str) -> str:
 
 
 def is_refusal(error: BaseException) -> bool:
-    """Inductor can fall back on eager's kernel for any operator, so it has no right to refuse."""
+    """Only what the user wrote can be refused, and never an operator of torch's that eager runs.
+
+    Inductor can fall back on eager's kernel for any operator, so it has no right to refuse at all.
+    """
     cause = getattr(error, "inner_exception", error)
     if any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__):
         return True
-    is_aot_autograd = type(error).__name__ == "BackendCompilerFailed"
-    return is_aot_autograd and bool(REFUSAL_WORDS.search(str(cause).partition("\n")[0]))
+    is_aot_autograd, words = type(error).__name__ == "BackendCompilerFailed", str(cause)
+    words = without_the_graph(words).partition("\n")[0]
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(cause.__traceback__)]
+    is_about_an_operator = OWN_OPERATOR.search(words) or any(map(OPERATORS_CODE.search, files[-1:]))
+    return is_aot_autograd and bool(REFUSAL_WORDS.search(words)) and not is_about_an_operator
 
 
 def brief(message: str) -> str:

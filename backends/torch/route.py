@@ -13,15 +13,18 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.programs.observation import Observation
 from tensorsmith.backends.torch.translation import Untranslatable, translate
+from tensorsmith.backends.worker import faults
 from tensorsmith.graphgen.onnx.case import Case
 
 # Runs a program with its constants on the case's inputs.
 Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]
 
 
-def run_program(spec: Spec, submit: Callable[[Spec], Outcome]) -> Outcome:
-    """The outputs are two observations: the SPEC's, then eager's."""
-    eager = submit(spec.at("eager"))
+def run_program(
+    spec: Spec, submit: Callable[[Spec], Outcome], run: Callable[[Spec], Outcome]
+) -> Outcome:
+    """The outputs are two observations: the SPEC's, then eager's, which need only be `run`."""
+    eager = (submit if spec.level == "eager" else run)(spec.at("eager"))
     if eager.status is not Status.RAN:
         return replace(eager, status=Status.REFUSED, report={"fails_in_eager": True})
     if spec.level == "eager":
@@ -41,6 +44,7 @@ def run_translated(case: Case, spec: Spec, submit: Submit) -> Outcome:
     except Untranslatable as error:
         return Outcome(Status.REFUSED, message=str(error), stage="import")
     except Exception as error:
+        faults.note_error("translating a graph to torch", error)
         message = f"the translation to torch failed: {type(error).__name__}: {error}"
         return Outcome(Status.REFUSED, message=message, stage="import")
     source = translation.source.encode()

@@ -6,6 +6,7 @@ from ..worker.driver import Settings, option_value
 
 # Inductor's passes and subsystems, each with the options that switch it off. Blame asks in order.
 SUBSYSTEMS: dict[str, dict[str, Any]] = {
+    "caches": {"fx_graph_cache": False},  # AOTAutograd's rests on it
     **{
         name: {"disabled_passes": name} for name in ("remove_noop_ops", "reinplace_inplaceable_ops")
     },

@@ -38,7 +38,10 @@ class Watch:
         counters = utils.counters["inductor"]
         counted = [name for name, n in counters.items() if n and not NOT_A_REWRITE.search(name)]
         vectorised = getattr(metrics, "generated_cpp_vec_kernel_count", 0)
-        subsystems = ["pattern_matcher"] * bool(self.patterns)
+        is_hit = (
+            counters["fxgraph_cache_hit"] or utils.counters["aot_autograd"]["autograd_cache_hit"]
+        )
+        subsystems = ["pattern_matcher"] * bool(self.patterns) + ["caches"] * bool(is_hit)
         return [*["cpp_vector_kernel"] * bool(vectorised), *counted, *self.patterns, *subsystems]
 
     def clear(self) -> None:

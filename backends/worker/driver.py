@@ -49,12 +49,13 @@ class Request:
     input_sets: Sequence[Sequence[Tensor]]
     enter: Callable[[str], None]  # announces a stage, so that a crash can be placed
     format: str = "onnx"
-    details: Mapping[str, Any] = field(default_factory=dict)  # of a query
+    details: Mapping[str, Any] = field(default_factory=dict)  # of a query, and `warm`
     # The driver fills in the rest.
     report: dict[str, Any] = field(default_factory=dict)  # JSON, for the program's format to read
     rewrites: list[str] = field(default_factory=list)
     running_pass: str = ""  # of those that the SPEC lists
     violation: str = ""  # something wrong that the outputs will not show
+    is_cached: bool = False  # the compiler has stored what it compiled, for a `warm` test to load
     run_s: float = 0.0
 
 
@@ -88,6 +89,16 @@ class Driver:
 
     def warm_up(self, settings: Settings) -> None:
         """Do the one-off work that should not count against the first test's time limit."""
+
+    def runs_code(self, format: str, question: str | None) -> bool:
+        """Whether such a test or query executes the program, and so needs a process of its own."""
+        return False
+
+    def preload(self, program: bytes, question: str | None) -> None:
+        """Import, once, what each of those processes would."""
+
+    def clean_up(self) -> None:
+        """Remove what such a test has left behind."""
 
     def synchronise(self) -> None:
         """Wait until the device has done all that it was given."""

@@ -1,12 +1,21 @@
 """Import a compiler once, and test in copies of that process."""
 
 import ctypes
+import faulthandler
 import os
+import pickle
 import signal
 import socket
 import struct
 import sys
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO, NoReturn, TypeVar
+
+from . import faults
+
+T = TypeVar("T")
 
 NUMBER = struct.Struct("<i")
 PR_SET_PDEATHSIG = 1
@@ -30,6 +39,57 @@ def is_safe_to_fork() -> bool:
 def leave() -> None:
     """End a copy. Python's clean-up is slow, and the original's to do; C's writes coverage."""
     ctypes.PyDLL(None).exit(0)
+
+
+def in_a_copy(work: Callable[[], T], *expected: type[Exception]) -> T:
+    """Do it in a fork, so that it changes nothing here. If the fork dies, so does this process.
+
+    An error of an expected kind is raised here too, and any other as a Fault.
+    """
+    with tempfile.TemporaryFile() as file:
+        parent = os.getpid()
+        if not (copy := os.fork()):
+            try:
+                die_with(parent)
+                _write_the_result(work, expected, file)
+                leave()
+            except SystemExit as request:
+                os._exit(request.code if isinstance(request.code, int) else 1)
+            finally:
+                os._exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+        if status or not file.seek(0, os.SEEK_END):
+            _end_with(status)
+        file.seek(0)
+        result, error, noted = pickle.load(file)
+    for fault in noted:
+        faults.note(fault)
+    if error:
+        raise error
+    return result
+
+
+def _write_the_result(
+    work: Callable[[], object], expected: tuple[type[Exception], ...], file: IO[bytes]
+) -> None:
+    result, failure = None, None
+    with faults.collected() as noted:
+        try:
+            with faults.as_ours(*expected):
+                result = work()
+        except Exception as error:
+            failure = error
+    pickle.dump((result, failure, noted), file, pickle.HIGHEST_PROTOCOL)
+    file.flush()
+
+
+def _end_with(status: int) -> NoReturn:
+    if status < 0:
+        faulthandler.disable()  # the copy has said where it died
+        if status != -signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+    os._exit(status)
 
 
 def fork(request_fd: int) -> list[int] | None:

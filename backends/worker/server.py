@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from . import clock, forking, memory, wire
+from . import clock, faults, forking, memory, wire
 from .driver import CAUSED_BY, Driver, Executable, Refusal, Request, Settings, Unusable
 from .locks import WAITING, Lock
 from .wire import Message, Tensor
@@ -20,7 +20,6 @@ STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
 KEPT_PROGRAM = 1 << 22  # bytes; a larger one is kept only once it has been rerun
-OWN_FOLDER = Path(__file__).resolve().parents[1]
 GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 
@@ -64,9 +63,19 @@ class Server:
         self.held: dict[int, Callable[[], object]] = {}  # calls to be timed, by slot
 
     def answer(self, request: Message) -> Message:
+        with faults.collected() as noted:
+            try:
+                reply = self._answer(request)
+            except faults.Fault as fault:
+                reply = Message({"fault": str(fault)})
+        if noted:
+            reply.header["faults"] = noted
+        return reply
+
+    def _answer(self, request: Message) -> Message:
         header = request.header
         if header["do"] in ("run", "rerun", "dry_run", "hold", "query"):
-            return self.test(request)
+            return self.isolated_test(request)
         if header["do"] == "sample":
             return self.sample(header["slot"])
         try:
@@ -84,12 +93,17 @@ class Server:
             return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
         elif header["do"] == "check":
             self.driver.check(Settings(**header["settings"]))
-        elif header["do"] == "fork":  # a CUDA context does not survive it
-            return {"forks": self.driver.FORKS and not self.gpu and forking.is_safe_to_fork()}
+        elif header["do"] == "fork":
+            return {"forks": self.can_fork}
         elif header["do"] == "warm_up":
             self.driver.warm_up(Settings(**header["settings"]))
             return {"warnings": self.driver.warnings}
         return {}
+
+    @property
+    def can_fork(self) -> bool:
+        """A CUDA context does not survive it."""
+        return self.driver.FORKS and not self.gpu and forking.is_safe_to_fork()
 
     def enter(self, stage: str) -> None:
         self.stage = stage
@@ -104,6 +118,28 @@ class Server:
             self.enter("run")
             yield
 
+    def isolated_test(self, message: Message) -> Message:
+        """A program that is code may change anything, so it gets a process of its own."""
+        header = message.header
+        is_kept = header["do"] == "hold" or header.get("in_sequence")
+        self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
+        if is_kept or not self.driver.runs_code(header["format"], header.get("question")):
+            return self.test(message)
+        self.enter("compile")
+        with faults.as_ours():
+            self.driver.preload(message.blob, header.get("question"))
+        if self.can_fork:
+            return forking.in_a_copy(lambda: self.last_test(message))
+        reply = self.last_test(message)
+        reply.header["is_spoilt"] = "slot" not in header
+        return reply
+
+    def last_test(self, message: Message) -> Message:
+        try:
+            return self.test(message)
+        finally:
+            self.driver.clean_up()
+
     def test(self, message: Message) -> Message:
         header, (constants, *input_sets) = message.header, message.groups
         action, names = header["do"], (header["inputs"], header["outputs"])
@@ -113,7 +149,6 @@ class Server:
         del program  # so that the driver can free a large one
         reply: dict[str, Any] = {"status": "ran"}
         outputs: Sequence[Sequence[Tensor]] = []
-        self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
         if action == "hold":
             memory.forget_the_peak()
         cpu_before, started = cpu_seconds(), time.perf_counter()
@@ -126,12 +161,15 @@ class Server:
                 with self.on_the_device(header.get("lock")):
                     outputs = self.driver.call(executable, request)
                 reply.update(run_s=request.run_s, violation=request.violation)
+                reply["is_cached"] = request.is_cached
                 if action == "hold":
                     self.held[header["slot"]] = self.driver.timeable(executable, request)
                     reply["peak_bytes"] = memory.peak_bytes()
             else:
                 reply["status"] = "compiled"
             reply.setdefault("compile_s", time.perf_counter() - started)
+        except faults.Fault:
+            raise
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, request), failed_pass=request.running_pass)
@@ -198,7 +236,9 @@ def frames_of(error: BaseException) -> list[str]:
         path = Path(frame.f_code.co_filename)
         # TVM adds native frames, each named by its whole C++ signature.
         function = frame.f_code.co_name.partition("(")[0].rpartition(" ")[2]
-        if not path.is_relative_to(OWN_FOLDER) and not GLUE.search(f"{path.name}:{function}"):
+        if not path.is_relative_to(faults.OWN_FOLDER) and not GLUE.search(
+            f"{path.name}:{function}"
+        ):
             frames.append(f"{_lasting_name(path)}:{function}")
     return frames[::-1][:MAX_FRAMES]
 

@@ -112,7 +112,6 @@ class Report:
     duplicates: list[tuple[str, Features]] = field(default_factory=list)  # id, and guilty node
     hits: list[tuple[Result, Origin]] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)  # tracebacks of our own
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
     breakdown: str = ""  # why the back end can no longer be trusted

@@ -57,7 +57,8 @@ def cases_under(path: Path) -> Iterator[Path]:
 
 
 def _formats() -> Iterator[Format]:
-    return map(format_named, FORMATS)
+    """A folder that could be of several is of the first."""
+    return iter(sorted(map(format_named, FORMATS), key=lambda format: format.yields_to_others))
 
 
 def _holds(folder: Path, format: Format) -> bool:

@@ -30,6 +30,7 @@ class Format(ABC):
     program: ClassVar[type[Program]]
     suffixes: ClassVar[tuple[str, ...]]  # of a file that is a CASE
     file_names: ClassVar[tuple[str, ...]]  # one of which makes a folder a CASE
+    yields_to_others: ClassVar[bool] = False  # another format's folder may hold such a file too
     other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds
     witness: ClassVar[Spec | None] = None  # always installed and quick, for a second opinion
     equivalent_names: ClassVar[Sequence[str]] = ()  # other ways to write a program

@@ -37,7 +37,7 @@ class SupportCache:
             stored = json.loads(self._file.read_bytes())
             refusals = {frozenset(features): node for features, node in stored["refusals"]}
             return Support.from_json(stored), refusals
-        except Exception:
+        except (OSError, ValueError, KeyError, TypeError):
             return Support(), {}
 
     def save(self, support: Support, refusals: Refusals) -> None:

@@ -18,6 +18,8 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
+WARM = "only when it is compiled again, from the caches that the first compile filled"
+
 
 @dataclass(eq=False)
 class Trial:
@@ -31,6 +33,7 @@ class Trial:
     peers: Sequence[Spec] = ()
     standard: Standard | None = None
     _outcomes: dict[Spec, Outcome] = field(default_factory=dict, init=False)
+    _warm: dict[Outcome, Outcome] = field(default_factory=dict, init=False)  # by the cold one
     _histories: dict[Spec, History] = field(default_factory=dict, init=False)
     _equivalents: "dict[str, Trial | None]" = field(default_factory=dict, init=False)
 
@@ -60,13 +63,28 @@ class Trial:
         """Of the worker that gave its outcome, up to that moment."""
         return self._histories.get(spec, History())
 
-    def test(self, spec: Spec, check: Check = NUMERIC, fresh: bool = False) -> Result:
+    def test(
+        self, spec: Spec, check: Check = NUMERIC, fresh: bool = False, warm: bool = True
+    ) -> Result:
+        """With `warm`, a test that passes is repeated with the caches that it has filled."""
         result = check.run(self, self._as_declared(spec), fresh)
+        if warm and check == NUMERIC and result.outcome.is_cached and not result.is_hit:
+            result = self._with_warm_caches(result)
         safe = compiler_of(spec).with_run_time_checks(result.spec) if result.is_hit else result.spec
         if safe == result.spec:
             return result
         # Unchecked kernels may have written anywhere, so their process is not used again.
         return check.run(self, safe, fresh or result.outcome.stage not in ("import", "compile"))
+
+    def _with_warm_caches(self, cold: Result) -> Result:
+        if cold.outcome not in self._warm:
+            outcome = self.workers.run(self.program, cold.spec, warm=True)
+            self._warm[cold.outcome] = replace(outcome.sharing_with([cold.outcome]), is_warm=True)
+        verdict = self.judge.verdict(outcome := self._warm[cold.outcome], cold.spec)
+        if not verdict.kind.is_finding:
+            return cold
+        verdict = replace(verdict, note="; ".join(filter(None, [WARM, verdict.note])))
+        return self.judge.reviewed(replace(cold, outcome=outcome, verdict=verdict))
 
     def _as_declared(self, spec: Spec) -> Spec:
         """With the `precision=` that the build says it computes floats in."""

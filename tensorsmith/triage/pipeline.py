@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.worker import faults
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
@@ -200,7 +201,11 @@ def publish(
         check=result.check,
         state=State.by_baseline(is_old),
     )
-    return Triaged(finding, finding_files(finding, result, trial, original, native))
+    files = finding_files(finding, result, trial, original, native)
+    if faults.so_far():
+        finding = replace(finding, marks=(*finding.marks, Mark.OWN_FAULT))
+        files = finding_files(finding, result, trial, original, native)
+    return Triaged(finding, files)
 
 
 def _unreduced(result: Result) -> Diagnosis:

@@ -52,9 +52,10 @@ class Tester:
     ) -> Result:
         """The same kind of test, on another case or back end if one is given.
 
-        Only a fresh one waits out the whole time limit for a hang.
+        Only a fresh one waits out the whole time limit for a hang. Only a failure that took warm
+        caches is tried with them.
         """
         self.budget.spent += 1
         with self.workers.hurried(test.outcome.status is Status.HANG and not fresh):
             trial = self.trial(program or test.program)
-            return trial.test(spec or test.spec, test.check, fresh)
+            return trial.test(spec or test.spec, test.check, fresh, warm=test.outcome.is_warm)

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
-from ..programs.loading import Instance
+from ..programs.loading import Instance, call
 from .values import NoSource, Snapshots
 
 
@@ -90,7 +90,7 @@ def module_calls(instance: Instance, _: Snapshots, root: str) -> dict[str, Any]:
             calls.setdefault(path, {"path": path, "cost": len(names), "kind": kind})
 
     with around_modules(lambda module: running.append((module, len(log.names))), leave), log:
-        instance.forward(*arguments)
+        call(instance.forward, arguments)
     return {"calls": list(calls.values()), "cost": len(log.names)}
 
 
@@ -132,7 +132,7 @@ def module_arguments(
             calls.append(snapshots.sources(given))
 
     with module.register_forward_pre_hook(note, with_kwargs=True, prepend=True):
-        instance.forward(*instance.inputs())
+        call(instance.forward, instance.inputs())
     if not calls or None in calls[0]:
         raise NoSource(f"the arguments of {path}")
     return {"arguments": calls[0]}

@@ -2,15 +2,18 @@
 
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
 
+from ...worker.driver import Refusal
+from ...worker.faults import note_if_a_slip
 from ...worker.wire import Tensor
+from ..programs.isolation import never_compiled
 from ..programs.loading import opened
 from . import modules, recording, tracing
-from .values import Snapshots
+from .values import NoSource, Snapshots
 
 QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "run": recording.run,
@@ -25,11 +28,20 @@ QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
 def answer(
     question: str, program: bytes, details: Mapping[str, Any]
 ) -> tuple[dict[str, Any], Sequence[Tensor]]:
-    """A report, and the elements of the tensors that it lists under "tensors"."""
-    snapshots = Snapshots()
+    """A report, and the elements of the tensors that it lists under "tensors".
+
+    Only "run" expects the program to fail. The rest are for one that is known to be valid.
+    """
+    snapshots, what = Snapshots(), details["what"]
     torch._dynamo.reset()  # `torch.cond` compiles even in eager, and recompiling has a limit
-    with opened(program) as folder, _time_limit(details["seconds"]):
-        report = QUESTIONS[details["what"]](folder.load(), snapshots, **details["arguments"])
+    watching = tracing.functions_watched() if what == "trace" else nullcontext()
+    expected = (Exception, SystemExit) if what == "run" else (NoSource, TimeoutError)
+    try:
+        with never_compiled(), watching, opened(program) as folder, _time_limit(details["seconds"]):
+            report = QUESTIONS[what](folder.load(), snapshots, **details["arguments"])
+    except expected as error:
+        note_if_a_slip("running a candidate", error)
+        raise Refusal(f"{type(error).__name__}: {error}") from None
     return {**report, "tensors": snapshots.descriptions}, snapshots.arrays
 
 

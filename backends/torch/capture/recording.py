@@ -7,32 +7,32 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.loading import Instance
+from ..programs.loading import Instance, call
 from .values import Snapshots, is_plain
-
-
-def _calls(instance: Instance) -> list[tuple[Any, ...]]:
-    return [*instance.earlier_calls(), instance.inputs()]
 
 
 def run(instance: Instance, _: Snapshots) -> dict[str, Any]:
     """Raises what the program raises."""
-    for given in _calls(instance):
-        instance.forward(*given)
+    for given in instance.calls():
+        call(instance.forward, given)
     return {}
 
 
 def arguments(instance: Instance, snapshots: Snapshots) -> dict[str, Any]:
-    return {"calls": [snapshots.sources(given) for given in _calls(instance)]}
+    """For each call, their sources; and their keywords, if they are not given by position."""
+    calls = instance.calls()
+    values = [list(given.values()) if isinstance(given, dict) else given for given in calls]
+    keywords = [list(given) if isinstance(given, dict) else None for given in calls]
+    return {"calls": list(map(snapshots.sources, values)), "keywords": keywords}
 
 
 def record(instance: Instance, snapshots: Snapshots) -> dict[str, Any]:
     """Run a program whose `forward` calls `_record` on entry and after each statement."""
     recorders = []
-    for given in _calls(instance):
+    for given in instance.calls():
         recorders.append(Recorder(snapshots))
         vars(instance.module)["_record"] = recorders[-1].note
-        instance.forward(*given)
+        call(instance.forward, given)
     last = recorders[-1]
     return {
         "values": [recorder.values for recorder in recorders],

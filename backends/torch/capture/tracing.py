@@ -7,21 +7,24 @@ again. torch.export and make_fx would rewrite them first, and can lose the bug o
 import inspect
 import itertools
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import FrameType, MethodType
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.loading import Instance
+from ..programs.loading import Arguments, Instance, call
 from . import calls
 from .inlining import definitions_in, inlined
 from .modules import around_modules, paths_of
 from .values import NoSource, Snapshots, is_plain, source_of
 
 MOST_STATEMENTS = 5000
-APPLY = torch.autograd.Function.apply.__func__.__code__
 
 
 def trace(instance: Instance, snapshots: Snapshots, root: str, inlines: bool) -> dict[str, Any]:
@@ -30,8 +33,22 @@ def trace(instance: Instance, snapshots: Snapshots, root: str, inlines: bool) ->
     With `inlines`, the program's own functions are copied as source instead of being traced, which
     keeps the branches that only a compiled run takes.
     """
-    calls = [*instance.earlier_calls(), instance.inputs()]
-    return {"graphs": [Tracer(instance, snapshots, root, inlines).graph(each) for each in calls]}
+    tracer = partial(Tracer, instance, snapshots, root, inlines)
+    return {"graphs": [tracer().graph(arguments) for arguments in instance.calls()]}
+
+
+@contextmanager
+def functions_watched() -> Iterator[None]:
+    """No mode sees an `autograd.Function` being applied, so a tracer is told of it."""
+    stock = vars(torch.autograd.Function)["apply"]
+
+    def apply(kind: Any, *args: Any, **kwargs: Any) -> Any:
+        run = partial(stock.__get__(None, kind), *args, **kwargs)
+        tracer = torch.overrides._get_current_function_mode()
+        return tracer.applied(kind, args, kwargs, run) if isinstance(tracer, Tracer) else run()
+
+    with patch.object(torch.autograd.Function, "apply", classmethod(apply)):
+        yield
 
 
 class Tracer(torch.overrides.TorchFunctionMode):
@@ -51,16 +68,16 @@ class Tracer(torch.overrides.TorchFunctionMode):
         self._is_paused = False  # inside a call that has been written down as a whole
         self._awaited: tuple[FrameType, str] | None = None  # a frame, and its result's source
 
-    def graph(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
+    def graph(self, arguments: Arguments) -> dict[str, Any]:
         for tensor in filter(torch.is_tensor, tree_leaves(arguments)):
             self.write(tensor)
         forward, profile = self._forward, sys.getprofile()
-        if isinstance(forward, torch.fx.GraphModule):
+        if isinstance(forward, torch.fx.GraphModule) and isinstance(arguments, tuple):
             forward = _Interpreter(forward, self).run
         sys.setprofile(self.on_frame)
         try:
             with around_modules(self.enter, self.leave), self:
-                result = forward(*arguments)
+                result = call(forward, arguments)
         finally:
             sys.setprofile(profile)
         outputs = [self.write(leaf) for leaf in tree_leaves(result) if torch.is_tensor(leaf)]
@@ -96,6 +113,18 @@ class Tracer(torch.overrides.TorchFunctionMode):
                 self._bind(result, source)
         return result
 
+    def applied(self, kind: Any, args: Any, kwargs: dict[str, Any], run: Callable[[], Any]) -> Any:
+        """One of the program's own is written down as a whole, since it has its own gradient."""
+        if self._is_paused or id(kind) not in self._paths:
+            return run()
+        self._is_paused = True
+        try:
+            source = calls.call_source(f"{self.write(kind)}.apply", args, kwargs, self.write)
+            self._bind(result := run(), source)
+        finally:
+            self._is_paused = False
+        return result
+
     def on_frame(self, frame: FrameType, event: str, result: Any) -> None:
         """The profile function, which sees the calls that are no torch functions."""
         if event == "return" and self._awaited and self._awaited[0] is frame:
@@ -111,9 +140,6 @@ class Tracer(torch.overrides.TorchFunctionMode):
         code = frame.f_code
         if code is torch.compile.__code__:  # as `torch.cond` does even in eager
             raise NoSource("a program that compiles a part of itself")
-        if code is APPLY and id(frame.f_locals["cls"]) in self._paths:  # it has its own gradient
-            function, args, kwargs = (frame.f_locals[name] for name in ("cls", "args", "kwargs"))
-            return calls.call_source(f"{self.write(function)}.apply", args, kwargs, self.write)
         is_own = code.co_filename == self._file and code is not self._root
         definition = is_own and self._definitions.get((code.co_firstlineno, code.co_name))
         if not definition or code.co_flags & inspect.CO_GENERATOR:

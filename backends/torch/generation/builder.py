@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from .draft import DEPENDS_ON_DATA, Draft
-from .errors import Reject
+from .errors import Reject, note_unless_rejected
 from .profile import Profile
 from .results import require_gradients, require_usable
 from .scope import Names, Scope
@@ -72,7 +72,8 @@ class Builder:
             if self.profile.grad:
                 for scope in self.scopes:
                     require_gradients(scope, self.draft)
-        except Exception:  # whatever eager raises, the statement is not valid
+        except Exception as error:  # whatever eager raises, the statement is not valid
+            note_unless_rejected("generating a statement", error)
             if self.draft is not before:
                 self.draft, self._scopes = before, []
             return False

@@ -1,5 +1,7 @@
 """Why a program, or a part of one, cannot be generated."""
 
+from ...worker import faults
+
 
 class Reject(Exception):
     """The statement that was tried is invalid, undefined or unwanted."""
@@ -7,3 +9,9 @@ class Reject(Exception):
 
 class Impossible(Exception):
     """The options admit no program. The message is one line for the user."""
+
+
+def note_unless_rejected(activity: str, error: BaseException) -> None:
+    """Eager may raise anything for what is invalid. Our own code may raise only Reject."""
+    if not isinstance(error, Reject) and faults.is_ours(error):
+        faults.note_error(activity, error)

@@ -11,9 +11,9 @@ from unittest import mock
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.isolation import isolated
-from ..programs.loading import MODULE_NAME, Instance, seed
-from .errors import Reject
+from ..programs.isolation import isolated, own_operators
+from ..programs.loading import MODULE_NAME, Instance, call, seed
+from .errors import Reject, note_unless_rejected
 from .statements.control import eager_cond, eager_while_loop
 from .validity import Validity
 
@@ -31,7 +31,7 @@ def loaded(source: str, **names: Any) -> Iterator[Instance]:
     """The program, with these globals. What it does to torch's settings is undone afterwards."""
     module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
     vars(module).update(names)
-    with isolated():
+    with isolated(), own_operators("<draft>"):
         seed()
         exec(compile(source, "<draft>", "exec", dont_inherit=True), vars(module))
         yield Instance(module)
@@ -43,15 +43,16 @@ def is_valid(source: str, validity: Validity, **names: Any) -> bool:
         with loaded(source, **names) as program:
             with Validity(checks_rules=False, most_elements=validity.most_elements):
                 program.inputs()  # so that none is drawn if it would be huge
-            for arguments in (*program.earlier_calls(), program.inputs()):
+            for arguments in program.calls():
                 with validity:
-                    program.forward(*arguments)
+                    call(program.forward, arguments)
         # Under a dispatch mode, some operators take other paths and leave out their checks.
         with loaded(source, **names) as program:
-            for arguments in (*program.earlier_calls(), last := program.inputs()):
-                outputs = program.forward(*arguments)
-            _backward(_tensors(outputs), _tensors([last, *_parameters(program.forward)]))
-    except (Exception, SystemExit):  # whatever eager raises, the program is not valid
+            for arguments in program.calls():
+                outputs = call(program.forward, arguments)
+            _backward(_tensors(outputs), _tensors([arguments, *_parameters(program.forward)]))
+    except (Exception, SystemExit) as error:  # whatever eager raises, the program is not valid
+        note_unless_rejected("verifying a program", error)
         return False
     return True
 

@@ -1,95 +1,132 @@
 """Deriving how far a correct compiler's results may lie from eager's."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
+from ...worker import faults
 from ...worker.wire import Tensor
-from .loading import Instance, opened
+from .isolation import apart
+from .loading import opened
 from .memory import is_dense
 from .modes import Disturbing, Masking, OperatorMode, Recording, Step, Unstable
 from .noise import Noise
 from .observation import SPECIAL, UNDEFINED, Envelope, Observation, Spread
-from .observing import BITS, Reader, Run
+from .observing import Run
+from .reading import BITS, Watcher
 
 MARGIN = 2  # the envelope is this many times as wide as the farthest sample is from eager
 UNSTABLE = "rounding, a tie or a random value decides a branch or a shape"
+T = TypeVar("T")
 
 
 class Sampler:
-    """Runs a program in eager again and again, each time from a fresh instance."""
+    """Runs a program in eager again and again, each time in a process of its own."""
 
-    def __init__(self, load: Callable[[], Instance], with_gradients: bool) -> None:
-        self.load, self.with_gradients = load, with_gradients
+    def __init__(self, program: bytes, with_gradients: bool) -> None:
+        self.program, self.with_gradients = program, with_gradients
         self.steps: list[Step] = []
-
-    def run(
-        self, mode: OperatorMode | None, on_read: Reader | None = None, random_seed: int = 0
-    ) -> Observation:
-        instance = self.load()
-        run = Run(instance, instance.forward, mode, on_read)
-        run.forward(random_seed)
-        if self.with_gradients:
-            run.backward()
-        return run.seen
+        self.eager = _apart(self._run)
+        self.centres = {name: _numbers(value) for name, value in self.eager.values.items()}
+        self.spreads = {name: _nowhere(centre) for name, centre in self.centres.items()}
+        self.varying: set[str] = set()
 
     def envelope(self, samples: int, least_roundoff: float) -> Envelope:
-        eager = self.run(None)
-        centres = {name: _numbers(value) for name, value in eager.values.items()}
-        spreads = {
-            name: Spread(np.zeros(centre.shape), np.zeros(centre.shape, np.uint8))
-            for name, centre in centres.items()
-        }
-
-        def include(sample: Observation) -> None:
-            if (sample.types, sample.shapes) != (eager.types, eager.shapes):
-                raise Unstable
-            for name, spread in spreads.items():
-                _widen(spread, centres[name], _numbers(sample.values[name]))
-
-        include(self.run(Recording(self.steps)))
+        recorded, self.steps = _apart(self._recorded)
+        self._include(recorded, self.spreads)
         for number in range(samples):
-            noise = Noise(number, least_roundoff)
-            include(self.run(Disturbing(self.steps, noise)))
-            if not noise.has_acted:  # every operator is exact
+            sample, movements, has_acted = _apart(partial(self._disturbed, number, least_roundoff))
+            self._include(sample, self.spreads)
+            for step, movement in zip(self.steps, movements, strict=True):
+                step.movement = movement
+            if not has_acted:  # every operator is exact
                 break
-        masking = Masking(self.steps)
-        self.run(masking, lambda name, value: _add_mask(spreads[name], masking, value))
-        self._mask_other_randomness(centres, spreads)
-        return Envelope(spreads, may_overflow=masking.may_overflow)
+        masks, may_overflow = _apart(self._masked)
+        for name in masks.keys() & self.spreads.keys():
+            self.spreads[name].mask[...] |= masks[name]
+        self._mask_other_randomness()
+        return Envelope(self.spreads, "", may_overflow, sorted(self.varying))
 
-    def _mask_other_randomness(
-        self, centres: dict[str, np.ndarray], spreads: dict[str, Spread]
-    ) -> None:
-        """Such as Python's own, or a random tensor that went through numpy."""
-        other = self.run(None, random_seed=1)
-        for name, (radius, mask) in spreads.items():
-            if name not in other.values or other.values[name].data.shape != mask.shape:
-                raise Unstable
-            change = Spread(np.zeros_like(radius), np.zeros_like(mask))
-            _widen(change, centres[name], _numbers(other.values[name]))
-            if (((change.radius > radius) | (change.mask > 0)) & (mask == 0)).any():
+    def _run(
+        self, mode: OperatorMode | None = None, on_read: Watcher | None = None, random_seed: int = 0
+    ) -> Observation:
+        with opened(self.program) as folder:
+            instance = folder.load()
+            run = Run(instance, instance.forward, mode, on_read)
+            run.forward(random_seed)
+            if self.with_gradients:
+                run.backward()
+        return run.seen
+
+    def _recorded(self) -> tuple[Observation, list[Step]]:
+        return self._run(mode := Recording([])), mode.steps
+
+    def _disturbed(self, number: int, least_roundoff: float) -> tuple[Observation, list[Any], bool]:
+        noise = Noise(number, least_roundoff)
+        sample = self._run(Disturbing(self.steps, noise))
+        return sample, [step.movement for step in self.steps], noise.has_acted
+
+    def _masked(self) -> tuple[dict[str, np.ndarray], bool]:
+        masking, masks = Masking(self.steps), {}
+        self._run(masking, lambda name, value: masks.update({name: _mask_of(value, masking)}))
+        return masks, masking.may_overflow
+
+    def _include(self, sample: Observation, spreads: Mapping[str, Spread]) -> None:
+        """Text that rounding or the clock changes is only left out. A shape is another matter."""
+        eager, optional = self.eager, {*self.eager.optional, *sample.optional}
+        for name in (eager.types.keys() | sample.types.keys()) - optional:
+            forms = {(seen.types.get(name), str(seen.shapes.get(name))) for seen in (eager, sample)}
+            if len(forms) > 1:
+                if name in eager.shapes or name in sample.shapes:
+                    raise Unstable(UNSTABLE)
+                self.varying.add(name)
+        for name, spread in spreads.items():
+            if name in sample.values and sample.values[name].data.shape == spread.mask.shape:
+                _widen(spread, self.centres[name], _numbers(sample.values[name]))
+            else:
+                spread.mask[...] |= UNDEFINED
+
+    def _mask_other_randomness(self) -> None:
+        """Such as a random tensor that went through numpy, or the time of day."""
+        changes = {name: _nowhere(centre) for name, centre in self.centres.items()}
+        self._include(_apart(partial(self._run, random_seed=1)), changes)
+        for name, (radius, mask) in self.spreads.items():
+            change = changes[name]
+            allowed = radius if name in self.eager.shapes else 0  # a GPU's sums vary by themselves
+            if (((change.radius > allowed) | (change.mask > 0)) & (mask == 0)).any():
                 mask |= UNDEFINED
+
+
+def _apart(work: Callable[[], T]) -> T:
+    def attempt() -> T:
+        try:
+            return work()
+        except Unstable as error:
+            raise Unstable(str(error) or UNSTABLE) from None
+        except Exception as error:  # such as a factorisation of a matrix that is nearly singular
+            if faults.is_ours(error):
+                raise
+            cause = f"{type(error).__name__}: {error}".strip().partition("\n")[0]
+            raise Unstable(f"eager fails when its results are rounded otherwise: {cause}") from None
+
+    return apart(attempt, Unstable)
 
 
 def answer(
     question: str, program: bytes, details: Mapping[str, Any]
 ) -> tuple[dict[str, Any], list[Tensor]]:
-    with opened(program) as folder:
-        sampler = Sampler(folder.load, details["with_gradients"])
-        return {}, _derived(sampler, details["samples"], details["least_roundoff"]).encoded()
-
-
-def _derived(sampler: Sampler, samples: int, least_roundoff: float) -> Envelope:
     try:
-        return sampler.envelope(samples, least_roundoff)
-    except Unstable:
-        return Envelope(unstable=UNSTABLE)
-    except Exception as error:  # such as a factorisation of a matrix that is nearly singular
-        cause = f"{type(error).__name__}: {error}".strip().partition("\n")[0]
-        return Envelope(unstable=f"eager fails when its results are rounded otherwise: {cause}")
+        sampler = Sampler(program, details["with_gradients"])
+        return {}, sampler.envelope(details["samples"], details["least_roundoff"]).encoded()
+    except Unstable as error:
+        return {}, Envelope(unstable=str(error)).encoded()
+
+
+def _nowhere(centre: np.ndarray) -> Spread:
+    return Spread(np.zeros(centre.shape), np.zeros(centre.shape, np.uint8))
 
 
 def _numbers(value: Tensor) -> np.ndarray:
@@ -111,8 +148,8 @@ def _widen(spread: Spread, centre: np.ndarray, sample: np.ndarray) -> None:
     mask[~is_finite & (sample != centre)] |= SPECIAL
 
 
-def _add_mask(spread: Spread, masking: Masking, value: Any) -> None:
-    mask = spread.mask
-    mask |= masking.escaped
+def _mask_of(value: Any, masking: Masking) -> np.ndarray:
+    mask = np.array(masking.escaped, np.uint8)
     if is_dense(value) and (found := masking.masks.read(value)) is not None:
-        mask |= (found.unsqueeze(-1) if value.is_complex() else found).cpu().numpy()
+        return mask | (found.unsqueeze(-1) if value.is_complex() else found).cpu().numpy()
+    return mask

@@ -8,17 +8,19 @@ import tempfile
 import traceback
 import types
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 
 from .archive import PROGRAM_FILE
+from .isolation import own_operators
 
 MODULE_NAME = "program"
+Arguments: TypeAlias = tuple[Any, ...] | dict[str, Any]  # by position, or by keyword
 
 
 def seed(number: int = 0) -> None:
@@ -28,8 +30,20 @@ def seed(number: int = 0) -> None:
     torch.manual_seed(number)
 
 
-def as_arguments(given: Any) -> tuple[Any, ...]:
-    return tuple(given) if type(given) in (tuple, list) else (given,)
+def star_of(given: Any) -> str:
+    """What a call puts ahead of it. Anything but a tuple, a list or keywords is one argument."""
+    if isinstance(given, Mapping) and all(isinstance(key, str) for key in given):
+        return "**"
+    return "*" if type(given) in (tuple, list) else ""
+
+
+def as_arguments(given: Any) -> Arguments:
+    star = star_of(given)
+    return dict(given) if star == "**" else tuple(given) if star else (given,)
+
+
+def call(function: Callable[..., Any], arguments: Arguments) -> Any:
+    return function(**arguments) if isinstance(arguments, dict) else function(*arguments)
 
 
 class Instance:
@@ -37,51 +51,84 @@ class Instance:
 
     def __init__(self, module: types.ModuleType) -> None:
         self.module = module
-        self.forward = module.forward
-        self.returns_one_argument = False  # `inputs()` does, and not a tuple
+        self.forward = _uncompiled(module.forward)
+        self.stars: list[str] = []  # for each of the latest `calls`
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> Arguments:
         """Fresh arguments, with the same values each time."""
         seed()
-        given = self.module.inputs()
-        self.returns_one_argument = type(given) not in (tuple, list)
-        return as_arguments(given)
+        return as_arguments(self.module.inputs())
 
-    def earlier_calls(self) -> list[tuple[Any, ...]]:
-        """The arguments of the calls that come before the judged one."""
+    def calls(self) -> list[Arguments]:
+        """The arguments of the earlier calls, and then `inputs`."""
         seed()
-        return [as_arguments(given) for given in getattr(self.module, "earlier_calls", list)()]
+        given = list(getattr(self.module, "earlier_calls", list)())
+        seed()
+        given.append(self.module.inputs())
+        self.stars = list(map(star_of, given))
+        return list(map(as_arguments, given))
+
+    def is_own(self, module_name: str | None) -> bool:
+        """Whether that module is the program's, or one that came with it."""
+        return module_name == MODULE_NAME or _lies_in(
+            self.folder, sys.modules.get(module_name or "")
+        )
+
+    def other_modules(self) -> list[str]:
+        return [name for name in _modules_in(self.folder) if name != MODULE_NAME]
+
+    @property
+    def folder(self) -> Path:
+        return Path(str(self.module.__file__)).parent
+
+
+def _uncompiled(forward: Any) -> Any:
+    """The SPEC says how it is compiled, whatever the program has asked for."""
+    if isinstance(forward, torch._dynamo.OptimizedModule):
+        return _uncompiled(forward._orig_mod)
+    if isinstance(forward, torch.nn.Module):
+        vars(forward).pop("_compiled_call_impl", None)
+    is_disabled = getattr(forward, "_torchdynamo_disable", False)
+    is_function = isinstance(forward, types.FunctionType)
+    return (
+        torch._dynamo.eval_frame.innermost_fn(forward)
+        if is_function and not is_disabled
+        else forward
+    )
+
+
+def _lies_in(folder: Path, module: Any) -> bool:
+    """A lazy module would import something to answer `getattr`."""
+    attributes = vars(module) if isinstance(module, types.ModuleType) else {}
+    file = attributes.get("__file__")
+    places = (
+        [file] if file else getattr(attributes.get("__spec__"), "submodule_search_locations", ())
+    )
+    return any(str(place).startswith(f"{folder}{os.sep}") for place in places or ())
+
+
+def _modules_in(folder: Path) -> list[str]:
+    """The program may have put any of its sub-folders on the path."""
+    stems = {path.stem for path in folder.rglob("*")}
+    alike = [name for name in sys.modules if name.partition(".")[0] in stems]
+    return sorted(name for name in alike if _lies_in(folder, sys.modules[name]))
 
 
 class ProgramFolder:
-    """A program's files on disk, from which it can be loaded any number of times."""
+    """A program's files on disk."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / PROGRAM_FILE
-        self.local_names = {path.stem for path in folder.iterdir()} | {MODULE_NAME}
 
-    def load(self) -> Instance:
-        seed()
-        return self.execute()
-
-    def execute(self) -> Instance:
-        """Execute program.py anew, and the sibling modules that it imports."""
-        self.forget_modules()
+    def load(self, random_seed: int = 0) -> Instance:
+        """Execute program.py, and the sibling modules that it imports."""
+        seed(random_seed)
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__ = str(self.path)
         source = self.path.read_text(encoding="utf-8")
         exec(compile(source, self.path, "exec", dont_inherit=True), vars(module))
         return Instance(module)
-
-    def forget_modules(self) -> None:
-        prefixes = tuple(f"{name}." for name in self.local_names if name != MODULE_NAME)
-        inner = [name for name in sys.modules if name.startswith(prefixes)] if prefixes else []
-        for name in [*(name for name in self.local_names if name in sys.modules), *inner]:
-            module = sys.modules[name]
-            places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
-            if any(place and Path(place).is_relative_to(self.folder) for place in places):
-                del sys.modules[name]
 
     def place_of(self, error: BaseException) -> str:
         """The program's innermost line on the error's stack, as "program.py, line 7"."""
@@ -94,7 +141,7 @@ class ProgramFolder:
 @contextmanager
 def opened(serialized: bytes) -> Iterator[ProgramFolder]:
     """Unpack `TorchProgram.serialized`, and let the program find its siblings meanwhile."""
-    with tempfile.TemporaryDirectory(prefix="program-") as folder:
+    with tempfile.TemporaryDirectory(prefix="program-") as folder, own_operators(folder):
         zipfile.ZipFile(io.BytesIO(serialized)).extractall(folder)
         program = ProgramFolder(Path(folder))
         sys.path.insert(0, folder)
@@ -105,6 +152,7 @@ def opened(serialized: bytes) -> Iterator[ProgramFolder]:
         finally:
             os.fchdir(before)
             os.close(before)
-            program.forget_modules()
-            sys.path.remove(folder)
+            for name in _modules_in(program.folder):
+                del sys.modules[name]
+            sys.path[:] = [entry for entry in sys.path if not str(entry).startswith(folder)]
             sys.path_importer_cache.pop(folder, None)

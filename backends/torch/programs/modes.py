@@ -9,11 +9,12 @@ from torch.utils._pytree import tree_leaves
 
 from .accuracy import UNINITIALISED
 from .calls import Call, is_inexact, widen
+from .conditioning import is_sensitive, near_singular
 from .masks import Mask, Masks, bits_in, everywhere, inherited, marked, union
 from .memory import is_dense
 from .noise import Noise
 from .observation import SPECIAL, UNDEFINED
-from .steps import has_steps, near_steps
+from .steps import Movement, has_steps, near_steps
 from .undefined import may_overflow, open_results
 
 RESIZING = {"resize", "resize_as"}
@@ -29,7 +30,7 @@ class Step:
 
     signature: tuple[Any, ...]
     operands: list[torch.Tensor] = field(default_factory=list)
-    radii: list[torch.Tensor] = field(default_factory=list)  # the farthest that each has moved
+    movement: Movement | None = None  # of those, in the disturbed runs so far
 
 
 class OperatorMode(TorchDispatchMode):
@@ -107,9 +108,10 @@ class Recording(OperatorMode):
 
     def visit(self, call: Call) -> None:
         self.run(call)
-        operands = [widen(t).clone() for t in call.operands] if has_steps(call) else []
-        radii = [torch.zeros_like(t, dtype=torch.float64) for t in operands]
-        self.steps.append(Step(_signature(call), operands, radii))
+        self.steps.append(step := Step(_signature(call)))
+        if has_steps(call) or is_sensitive(call):
+            step.operands = [widen(t).detach().clone() for t in call.operands]
+            step.movement = Movement.none(call)
 
 
 class Disturbing(OperatorMode):
@@ -122,9 +124,8 @@ class Disturbing(OperatorMode):
     def visit(self, call: Call) -> None:
         self.run(call)
         step = self.next_step(call)
-        for operand, first, radius in zip(call.operands, step.operands, step.radii, strict=False):
-            if is_inexact(operand):
-                radius.copy_(radius.fmax((widen(operand) - first).abs().nan_to_num(0, 0, 0)))
+        if step.movement:
+            step.movement = step.movement.including(call, step.operands)
         if call.name not in RESIZING:
             self.noise.disturb(call)
 
@@ -149,8 +150,10 @@ class Masking(OperatorMode):
         if call.name in UNINITIALISED | RESIZING:
             return
         masks = [inherited(call, given), open_results(call)]
-        if step.radii:
-            masks.append(near_steps(call, step.radii))
+        if step.movement and is_sensitive(call):
+            masks.append(near_singular(call, step.movement.radii))
+        elif step.movement:
+            masks.append(near_steps(call, step.movement))
         bits = UNDEFINED * (before != _random_state(call) or bool(call.named.get("generator")))
         if call.name.startswith("as_strided"):  # it may read beyond its operand's own elements
             bits |= self.masks.anywhere_in_storage(call.originals[0])

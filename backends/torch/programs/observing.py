@@ -1,25 +1,26 @@
 """Calling a program, and reading all that its caller could see."""
 
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from itertools import combinations
 from typing import Any
 
-import numpy as np
 import torch
+from torch.autograd import forward_ad
 
-from ...worker.wire import Tensor
-from . import state
-from .loading import Instance, seed
+from ...worker.faults import as_ours
+from .loading import Arguments, Instance, call, seed
 from .memory import is_dense, overlap, share_storage
-from .observation import ARGUMENTS, GRADIENT, OUTPUT, Observation
+from .observation import AFTER_CALL, ARGUMENTS, EARLIER, GRADIENT, OUTPUT, TANGENT, Observation
+from .reachable import DEEPEST, MOST_VALUES, Reachable, state_of
+from .reading import Reader, Watcher, version_of
 
-BITS = {1: torch.uint8, 2: torch.int16}  # by size, for the floats that numpy lacks
-Reader = Callable[[str, Any], None]
+RETURNED = (OUTPUT, EARLIER)
 
 
 class Run:
-    """One call of `function`, which is the instance's `forward` or its compiled form.
+    """The calls of `function`, which is the instance's `forward` or its compiled form.
 
     `mode` is active while the program runs. `on_read` is shown each value that is recorded.
     """
@@ -29,93 +30,119 @@ class Run:
         instance: Instance,
         function: Callable[..., Any],
         mode: AbstractContextManager[Any] | None = None,
-        on_read: Reader | None = None,
+        on_read: Watcher | None = None,
     ) -> None:
-        self.instance, self.function = instance, function
-        self.mode, self.on_read = mode or nullcontext(), on_read
+        self.instance, self.function, self.mode = instance, function, mode or nullcontext()
         self.seen = Observation()
+        self.reader = Reader(self.seen, str(instance.folder), on_read)
         self.outputs: dict[str, torch.Tensor] = {}
-        self.sources: dict[str, tuple[Any, torch.Tensor]] = {}  # to differentiate by
+        self.sources: dict[str, Any] = {}  # to differentiate by
 
-    def __call__(self, arguments: Sequence[Any]) -> Any:
+    def __call__(self, arguments: Arguments) -> Any:
         """A further call, of which nothing is recorded."""
-        return self.function(*arguments)
+        return call(self.function, arguments)
 
     def forward(self, random_seed: int = 0) -> None:
-        earlier, arguments = self.instance.earlier_calls(), self.instance.inputs()
-        before = {name: _version(t) for name, t in self._held(arguments).items()}
-        for name, tensor in self._held(arguments).items():
-            self._add_source(name, tensor)
-        self.seen.spreads_arguments = not self.instance.returns_one_argument
+        """Python's `random` starts the same whatever the seed, since a compiler must follow it."""
+        *earlier, arguments = self.instance.calls()
+        self.seen.stars = self.instance.stars
         seed(random_seed)
+        random.seed(0)
+        with as_ours():
+            before = Reachable(self.instance, {ARGUMENTS: arguments, **state_of(self.instance)})
+            versions = _versions(before)
+            self._find_sources(before)
+        results = [self._earlier_call(number, each) for number, each in enumerate(earlier, 1)]
         with self.mode:
-            for earlier_arguments in earlier:
-                self.function(*earlier_arguments)
-            output = self.function(*arguments)
-        self.seen.structure = state.structure(output)
-        returned, held = dict(state.leaves(OUTPUT, output)), self._held(arguments)
-        self.outputs = {name: v for name, v in returned.items() if isinstance(v, torch.Tensor)}
-        self.seen.requires_grad = [name for name, t in self.outputs.items() if t.requires_grad]
-        grads = {f"{name}.grad": t.grad for name, t in held.items() if t.is_leaf}
-        grads = {name: grad for name, grad in grads.items() if grad is not None}
-        for name, value in (returned | dict(state.leaves(ARGUMENTS, arguments)) | held).items():
-            self._read(name, value)
-        for name, grad in grads.items():
-            self._read(name, grad)
-        self._find_aliases(self.outputs | held)
-        self.seen.written = [n for n, t in held.items() if before.get(n) != _version(t)] + [*grads]
+            output = call(self.function, arguments)
+        with as_ours():
+            roots = {OUTPUT: output, ARGUMENTS: arguments, **state_of(self.instance)}
+            after = self._reached(roots | ({EARLIER: results} if results else {}))
+            self._read(after, versions)
+            self.outputs = after.tensors(OUTPUT)
+            self.seen.requires_grad = [name for name, t in self.outputs.items() if t.requires_grad]
+            self._find_aliases(after.tensors())
 
     def backward(self) -> None:
         """The gradients of a weighted sum of the outputs."""
         outputs = [self.outputs[name] for name in self.seen.requires_grad]
-        if not (outputs and self.sources) or self.seen.unreadable:
+        if not (outputs and self.sources) or self.seen.unreadable.keys() & self.outputs:
             return
-        weights = [weights_like(output) for output in outputs]
-        sources = [source for source, _ in self.sources.values()]
+        weights, sources = list(map(weights_like, outputs)), list(self.sources.values())
         with self.mode:
             gradients = torch.autograd.grad(outputs, sources, weights, allow_unused=True)
-        for name, gradient in zip(self.sources, gradients, strict=True):
-            if gradient is not None:
-                self._read(GRADIENT + name, gradient)
+        with as_ours():
+            for name, gradient in zip(self.sources, gradients, strict=True):
+                if gradient is not None:
+                    self.reader.read(GRADIENT + name, gradient)
+                    self.seen.results.append(GRADIENT + name)
 
-    def _state(self) -> dict[str, torch.Tensor]:
-        return state.global_tensors(self.instance.module)
+    def _earlier_call(self, number: int, arguments: Arguments) -> Any:
+        """Its results are read now, and again at the end, since a later call may write to them."""
+        with as_ours():
+            versions = _versions(Reachable(self.instance, {ARGUMENTS: arguments}))
+        with self.mode:
+            output = call(self.function, arguments)
+        with as_ours():
+            reached = self._reached({OUTPUT: output, ARGUMENTS: arguments})
+            self._read(reached, versions, AFTER_CALL.format(number))
+        return output
 
-    def _held(self, arguments: tuple[Any, ...]) -> dict[str, torch.Tensor]:
-        return dict(state.tensors(ARGUMENTS, arguments)) | self._state()
+    def _reached(self, roots: dict[str, Any]) -> Reachable:
+        """The program's generators run as they are emptied."""
+        return Reachable(self.instance, roots, self.mode)
 
-    def _add_source(self, name: str, tensor: torch.Tensor) -> None:
-        if not tensor.requires_grad:
-            return
-        if tensor.is_leaf:
-            self.sources[name] = tensor, tensor
-            return
-        # The call may overwrite it, and a compiler may send a view's gradient straight to its base.
-        base = tensor if tensor._base is None or not tensor._base.requires_grad else tensor._base
-        self.seen.non_leaves[name] = name if base is tensor else f"{name}._base"
-        self.sources[name] = torch.autograd.graph.get_gradient_edge(base), base
+    def _read(self, reached: Reachable, before: dict[str, object], prefix: str = "") -> None:
+        seen, versions = self.seen, _versions(reached)
+        self.reader.forget()
+        places = {name: place for name, (place, _) in reached.containers.items()} | reached.leaves
+        for name, (place, parts) in reached.containers.items():
+            seen.types[prefix + name] = self.reader.in_words(parts.description)
+            seen.containers[prefix + name] = parts.probe
+            if parts.is_opaque and (place.root in RETURNED or parts.description == "iterator"):
+                seen.opaque.append(prefix + name)
+        for name, place in places.items():
+            is_changed = place.root in RETURNED or before.get(name) != versions[name]
+            names = self._read_leaf(prefix, name, place.value) if name in reached.leaves else []
+            seen.results += [prefix + name] * is_changed + names
+            seen.optional += [prefix + name, *names] * place.is_internal
+            is_state = place.root not in (*RETURNED, ARGUMENTS)
+            seen.changes_state |= is_state and (is_changed or bool(names))
+        deleted = [prefix + name for name in before if name not in versions]
+        seen.results += deleted
+        seen.changes_state |= not all(name.startswith(prefix + ARGUMENTS) for name in deleted)
+        for name in reached.beyond:
+            limits = f"{MOST_VALUES:,} values or {DEEPEST} levels"
+            seen.unreadable[prefix + name] = f"it lies beyond the first {limits}"
+            seen.results.append(prefix + name)
 
-    def _read(self, name: str, value: Any) -> None:
-        seen = self.seen
-        if isinstance(value, torch.Tensor):
-            seen.types[name] = str(value.dtype).removeprefix("torch.")
-            seen.shapes[name] = list(value.shape)
-            if value.is_meta:
-                return
-            try:
-                seen.values[name] = _copied(value)
-            except (RuntimeError, TypeError) as error:
-                seen.unreadable[name] = str(error).strip().partition("\n")[0]
-                return
-        elif (array := _numbers(value)) is not None:
-            seen.types[name] = f"Python {type(value).__name__}"
-            seen.values[name] = Tensor.of(array)
-        else:
-            is_plain = isinstance(value, str | bytes | int | torch.dtype | slice | type(None))
-            seen.types[name] = repr(value) if is_plain else f"Python {type(value).__name__}"
-            return
-        if self.on_read:
-            self.on_read(name, value)
+    def _read_leaf(self, prefix: str, name: str, value: Any) -> list[str]:
+        """Gives the names of the derivatives that a tensor carries, which are read too."""
+        self.reader.read(prefix + name, value)
+        if not isinstance(value, torch.Tensor):
+            return []
+        carried = {f"{name}.grad": value.grad if value.is_leaf else None}
+        if forward_ad._current_level >= 0 and is_dense(value):
+            carried[TANGENT.format(name)] = forward_ad.unpack_dual(value).tangent
+        carried = {prefix + key: each for key, each in carried.items() if each is not None}
+        for key, derivative in carried.items():
+            self.reader.read(key, derivative)
+        return list(carried)
+
+    def _find_sources(self, reached: Reachable) -> None:
+        """Each tensor once, under its first name."""
+        firsts = {id(t): name for name, t in reversed(reached.tensors().items())}
+        for name, tensor in reached.tensors().items():
+            if not tensor.requires_grad or firsts[id(tensor)] != name:
+                continue
+            if tensor.is_leaf:
+                self.sources[name] = tensor
+                continue
+            # The call may overwrite it, and a compiler may send a view's gradient to its base.
+            is_base = tensor._base is None or not tensor._base.requires_grad
+            self.seen.non_leaves[name] = name if is_base else f"{name}._base"
+            base = tensor if is_base else tensor._base
+            self.sources[name] = torch.autograd.graph.get_gradient_edge(base)
 
     def _find_aliases(self, named: dict[str, torch.Tensor]) -> None:
         by_storage: dict[int, list[str]] = {}
@@ -125,7 +152,8 @@ class Run:
         for names in by_storage.values():
             for a, b in combinations(names, 2):
                 if share_storage(named[a], named[b]):
-                    self.seen.aliases.append((a, b, overlap(named[a], named[b])))
+                    is_same = named[a] is named[b]
+                    self.seen.aliases.append((a, b, is_same or overlap(named[a], named[b])))
 
 
 def weights_like(output: torch.Tensor) -> torch.Tensor:
@@ -133,29 +161,7 @@ def weights_like(output: torch.Tensor) -> torch.Tensor:
     return (torch.arange(output.numel()) % 3 + 1).reshape(output.shape).to(output)
 
 
-def _version(tensor: torch.Tensor) -> tuple[int, int]:
-    return id(tensor), 0 if tensor.is_inference() else tensor._version
-
-
-def _numbers(value: Any) -> np.ndarray | None:
-    if not isinstance(value, bool | int | float | complex | np.ndarray | np.generic):
-        return None
-    array = np.array(value)
-    if array.dtype.kind == "c":
-        return np.stack([array.real, array.imag], axis=-1)
-    return array if array.dtype.kind in "biuf" else None
-
-
-def _copied(tensor: torch.Tensor) -> Tensor:
-    tensor = tensor.detach()
-    if is_dense(tensor) and tensor.numel():
-        # A kernel would read past the storage's end, where this raises.
-        tensor.as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
-    tensor = tensor.dequantize() if tensor.is_quantized else tensor.to_dense()
-    tensor = tensor.to("cpu", copy=True).resolve_conj().resolve_neg().contiguous()
-    tensor = torch.view_as_real(tensor) if tensor.is_complex() else tensor
-    dtype = str(tensor.dtype).removeprefix("torch.")
-    if dtype.startswith(("bfloat", "float8")):
-        bits = tensor.view(BITS[tensor.element_size()]).numpy()
-        return Tensor(dtype, bits.view(f"u{bits.itemsize}"))
-    return Tensor(dtype, tensor.numpy())
+def _versions(reached: Reachable) -> dict[str, object]:
+    """By name, something that changes whenever the value does."""
+    containers = {name: parts.description for name, (_, parts) in reached.containers.items()}
+    return containers | {name: version_of(place.value) for name, place in reached.leaves.items()}

@@ -2,7 +2,8 @@
 
 import pickle
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,65 +11,81 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
+from ...worker import faults
+from ...worker.driver import Refusal
 from ...worker.wire import Tensor
-from . import state
 from .calls import is_inexact, wide_dtype, widen
-from .loading import Instance, ProgramFolder, opened, seed
+from .isolation import apart, never_compiled
+from .loading import Arguments, Instance, call, opened, seed
 from .memory import is_dense
 from .observation import ARGUMENTS
 from .observing import Run
+from .reachable import Reachable, state_of
 
 GENERATORS: dict[str, Callable[[], object]] = {
     "torch": lambda: (torch.get_rng_state().numpy(), _gpu_state()),
     "numpy": np.random.get_state,
     "random": random.getstate,
 }
+STEPS = ("loading", "inputs", "calls")
 
 
 def answer(
     question: str, program: bytes, details: Mapping[str, Any]
 ) -> tuple[dict[str, Any], list[Tensor]]:
-    with opened(program) as folder:
-        if question == "float64":
-            return {}, _in_float64(folder.load(), details["with_gradients"])
-        module = folder.load().module
-        calls = [module.inputs, getattr(module, "earlier_calls", list)]
-        return {
-            "seeded_on_loading": _seeds_needed([folder.execute]),
-            "seeded_for_inputs": _seeds_needed(calls),
-            "has_state": _has_state(folder),
-        }, []
+    if question == "float64":
+        return {}, apart(partial(_in_float64, program, details["with_gradients"]), Refusal)
+    first, second = (apart(partial(_draws, program, number)) for number in (0, 1))
+    seeded = {
+        # The generators that a step draws from without seeding them itself.
+        f"seeded_for_{step}": [
+            n for n, state in first[step].items() if second[step].get(n) != state
+        ]
+        for step in STEPS
+    }
+    return seeded | apart(partial(_habits, program)), []
 
 
 def _gpu_state() -> object:
     return torch.cuda.get_rng_state().numpy() if torch.cuda.is_initialized() else None
 
 
-def _seeds_needed(steps: Iterable[Callable[[], object]]) -> list[str]:
-    """The generators that a step draws from without seeding them itself."""
-    needed = set()
-    for step in steps:
-        states = []
-        for number in (0, 1):
-            seed(number)
-            states.append({name: pickle.dumps(read()) for name, read in GENERATORS.items()})
-            step()
-            states.append({name: pickle.dumps(read()) for name, read in GENERATORS.items()})
-        before, after, _, other_after = states
-        needed |= {name for name in GENERATORS if before[name] != after[name] != other_after[name]}
-    return [name for name in GENERATORS if name in needed]
+def _draws(program: bytes, random_seed: int) -> dict[str, dict[str, bytes]]:
+    """By step, the generators that it changed, with the states that it left them in."""
+    draws: dict[str, dict[str, bytes]] = {step: {} for step in STEPS}
+
+    def watched(step: str, work: Callable[[], Any]) -> Any:
+        seed(random_seed)
+        before = {name: pickle.dumps(read()) for name, read in GENERATORS.items()}
+        result = work()
+        after = {name: pickle.dumps(read()) for name, read in GENERATORS.items()}
+        draws[step] |= {name: state for name, state in after.items() if state != before[name]}
+        return result
+
+    with opened(program) as folder:
+        instance = watched("loading", partial(folder.load, random_seed))
+        watched("inputs", getattr(instance.module, "earlier_calls", list))
+        watched("inputs", instance.module.inputs)
+        calls = instance.calls()
+        watched("calls", lambda: [call(instance.forward, arguments) for arguments in calls])
+    return draws
 
 
-def _has_state(folder: ProgramFolder) -> bool:
-    """Whether one call changes what the next one sees."""
-    instance = folder.load()
+def _habits(program: bytes) -> dict[str, bool]:
+    """Whether one call changes what the next one sees, and whether it compiles anything itself."""
+    with never_compiled() as asked, opened(program) as folder:
+        return {"has_state": _has_state(folder.load()), "compiles_itself": bool(asked)}
+
+
+def _has_state(instance: Instance) -> bool:
     first, second = Run(instance, instance.forward), Run(instance, instance.forward)
     first.forward()
-    if not all(name.startswith(f"{ARGUMENTS}[") for name in first.seen.written):
+    if first.seen.changes_state:
         return True
     try:
         second.forward()
-    except Exception:
+    except Exception as error:
+        faults.note_if_a_slip("calling a program twice", error)
         return True
     one, other = ([tensor.content() for tensor in run.seen.encoded()] for run in (first, second))
     return one != other
@@ -87,28 +104,28 @@ class Widening(TorchDispatchMode):
 class WideInstance(Instance):
     """Its state and its arguments are in float64, with the same values, strides and aliasing."""
 
-    def inputs(self) -> tuple[Any, ...]:
-        return self.widened(super().inputs())
-
-    def earlier_calls(self) -> list[tuple[Any, ...]]:
-        return self.widened(super().earlier_calls())
-
-    def widened(self, arguments: Any) -> Any:
-        held = [*state.tensors(ARGUMENTS, arguments), *state.global_tensors(self.module).items()]
-        storages: dict[object, torch.Tensor] = {}
-        for _, tensor in held:
+    def calls(self) -> list[Arguments]:
+        calls, storages = super().calls(), dict[object, torch.Tensor]()
+        for tensor in Reachable(self, {ARGUMENTS: calls, **state_of(self)}).tensors().values():
             if is_dense(tensor) and is_inexact(tensor) and not tensor.is_conj():
                 key = tensor.untyped_storage(), tensor.dtype
                 if key not in storages:
                     storages[key] = widen(tensor.new_empty(0).set_(key[0]))
                 layout = tensor.shape, tensor.stride(), tensor.storage_offset()
                 tensor.data = storages[key].as_strided(*layout)
-        return arguments
+        return calls
 
 
-def _in_float64(instance: Instance, with_gradients: bool) -> list[Tensor]:
-    run = Run(WideInstance(instance.module), instance.forward, Widening())
-    run.forward()
-    if with_gradients:
-        run.backward()
+def _in_float64(program: bytes, with_gradients: bool) -> list[Tensor]:
+    with opened(program) as folder:
+        instance = WideInstance(folder.load().module)
+        run = Run(instance, instance.forward, Widening())
+        try:
+            run.forward()
+            if with_gradients:
+                run.backward()
+        except Exception as error:  # not every operator takes float64
+            if faults.is_ours(error):
+                raise
+            raise Refusal(str(error)) from None
     return run.seen.encoded()

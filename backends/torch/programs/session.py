@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from ...worker.driver import Refusal, Request
-from .isolation import isolated
+from ...worker.faults import Fault
+from .isolation import isolated, never_compiled
 from .loading import opened
 from .observing import Run
 
@@ -26,25 +27,36 @@ class Session:
 
     def eager(self) -> Run:
         """Raises Refusal, with the place and the cause, if the program itself is broken."""
-        try:
-            instance = self.folder.load()
-            run = Run(instance, instance.forward)
-            run.forward()
-        except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
-            raise Refusal(f"{self.folder.place_of(error)}: {cause}") from error
-        try:
-            if self.with_gradients:
-                run.backward()
-        except Exception as error:  # such as a write to a tensor that was saved
-            run.seen.backward_error = str(error).strip().partition("\n")[0] or repr(error)
+        with never_compiled():
+            try:
+                instance = self.folder.load()
+                run = Run(instance, instance.forward)
+                run.forward()
+            except Fault:
+                raise
+            except (Exception, SystemExit) as error:
+                raise Refusal(self._in_words(error)) from error
+            try:
+                if self.with_gradients:
+                    run.backward()
+            except Fault:
+                raise
+            except Exception as error:  # such as a write to a tensor that was saved
+                run.seen.backward_error = str(error).strip().partition("\n")[0] or repr(error)
         return run
 
     def compiled(self, compile: Callable[[Function], Function]) -> Run:
-        instance = self.folder.load()
+        try:
+            instance = self.folder.load()
+        except (Exception, SystemExit) as error:  # no compiler has had a part in it
+            raise Refusal(f"the program does not load again: {self._in_words(error)}") from error
         run = Run(instance, compile(instance.forward))
         run.forward()
         if self.with_gradients:
             self.enter("backward")
             run.backward()
         return run
+
+    def _in_words(self, error: BaseException) -> str:
+        cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
+        return f"{self.folder.place_of(error)}: {cause}"

@@ -1,6 +1,7 @@
 """Results whose operands lie so near a step or a pole that rounding decides them."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import torch
 
@@ -36,9 +37,32 @@ JUMPS: dict[str, Formula] = {
     "frac": torch.trunc,
     "copysign": lambda x, y: y.sign(),
 }
-DIVIDING = {"remainder", "fmod", "floor_divide"}
 # These look for equal values, which no corner of a range would show.
 MATCHING = {"isin", "mode", "unique", "unique2", "unique_dim", "unique_consecutive", "equal"}
+
+
+class Movement(NamedTuple):
+    """What the disturbed runs did to a call's operands."""
+
+    radii: list[torch.Tensor]  # the farthest that each has moved
+    # Where a derivative looks for the element that `amax` or its like chose, and always found it.
+    always_found: torch.Tensor | None
+
+    @classmethod
+    def none(cls, call: Call) -> "Movement":
+        radii = [torch.zeros_like(t, dtype=torch.float64) for t in call.operands]
+        is_a_search = call.name == "eq" and torch._C._current_graph_task_id() >= 0
+        return cls(radii, call.results[0].clone() if is_a_search else None)
+
+    def including(self, call: Call, undisturbed: list[torch.Tensor]) -> "Movement":
+        radii = [
+            radius.fmax((widen(now) - first).abs().nan_to_num(0, 0, 0))
+            if is_inexact(now)
+            else radius
+            for now, first, radius in zip(call.operands, undisturbed, self.radii, strict=True)
+        ]
+        found = None if self.always_found is None else self.always_found & call.results[0]
+        return Movement([radius.detach() for radius in radii], found)
 
 
 def _name(call: Call) -> str:
@@ -53,10 +77,18 @@ def has_steps(call: Call) -> bool:
     return is_listed or not all(map(is_inexact, call.results))
 
 
-def near_steps(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
-    """For each result. `radii` are how far each operand moved in the disturbed runs."""
+def near_steps(call: Call, movement: Movement) -> list[Mask]:
+    """For each result. A value is equal to itself however it was rounded, and only a tie is not."""
+    masks, found = _near_steps(call, movement.radii), movement.always_found
+    if found is None or masks[0] is None or len(movement.radii) != 2:
+        return masks
+    moves = (movement.radii[0] > 0) & (movement.radii[1] > 0)
+    return [marked((masks[0] > 0) & ~(found & moves), UNDEFINED)]
+
+
+def _near_steps(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
     name, masks = _name(call), [None] * len(call.results)
-    if name in DIVIDING or call.named.get("decimals"):
+    if call.named.get("rounding_mode") == "trunc" or call.named.get("decimals"):
         radii = _with_rounded_quotient(call, radii)
     moves = any(radius.any() for radius in radii)
     if not moves and (name in POLES or has_whole_scalars(call)):
@@ -104,7 +136,10 @@ def _apply(formula: Formula, call: Call, operands: list[torch.Tensor]) -> torch.
 
 
 def _with_rounded_quotient(call: Call, radii: list[torch.Tensor]) -> list[torch.Tensor]:
-    """A quotient is rounded before its floor is taken, unless it is one of whole numbers."""
+    """Eager rounds such a quotient before it cuts it off, unless it is one of whole numbers.
+
+    Its floor division and its remainders are exact.
+    """
     is_exact = has_whole_scalars(call) and all(is_whole(t).all() for t in call.operands)
     if is_exact and not call.named.get("decimals"):
         return radii

@@ -2,11 +2,13 @@
 
 import os
 import traceback
+from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ...worker.driver import Unusable
+from ...worker.faults import note_if_a_slip
 from . import interpreter
 from .interpreter.errors import KernelFault, Uninterpretable
 
@@ -26,7 +28,7 @@ class Interpreter:
     def __init__(self) -> None:
         self._is_ours = "TRITON_INTERPRET" not in os.environ
         os.environ.setdefault("TRITON_INTERPRET", "1")
-        self._usual_backend: str | None = None  # while the level is on
+        self.is_on, self._settings = False, ExitStack()
 
     def leave_triton_to_a_gpu(self) -> None:
         if self._is_ours:
@@ -47,19 +49,18 @@ class Interpreter:
             interpreter.install()
             if not hasattr(start := graph.GraphLowering.init_wrapper_code, "refuses_cpp"):
                 graph.GraphLowering.init_wrapper_code = self._refusing_cpp(start)
-            self._usual_backend, config.cpu_backend = config.cpu_backend, "triton"
+            # The caches would hold compiled kernels.
+            self._settings.enter_context(config.patch(cpu_backend="triton", fx_graph_cache=False))
         else:
-            self._usual_backend, config.cpu_backend = None, self._usual_backend
-
-    @property
-    def is_on(self) -> bool:
-        return self._usual_backend is not None
+            self._settings.close()
+        self.is_on = is_on
 
     def is_at_fault(self, error: BaseException) -> bool:
         """Whether the error may come from having no GPU, and so says nothing about inductor."""
         cause = getattr(error, "inner_exception", error)
         if not self.is_on or isinstance(cause, KernelFault):
             return False
+        note_if_a_slip("interpreting a Triton kernel", cause.__cause__ or cause)
         frames = traceback.walk_tb(cause.__traceback__)
         files = [Path(frame.f_code.co_filename).as_posix() for frame, _ in frames]
         return isinstance(cause, Uninterpretable) or any(

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -57,14 +56,19 @@ def _number(element: np.generic) -> object:
 
 def model_as_text(model: onnx.ModelProto) -> str | None:
     """In ONNX's text syntax, if that says just what the model does; and briefly, if that does."""
-    with suppress(Exception):  # C++ exceptions arrive under many types
+    try:
         full = brief = onnx.printer.to_text(model).strip()
-        for pattern, replacement in BRIEFER:
-            brief = re.sub(pattern, replacement, brief)
-        for text in (brief, full) if "\r" not in full and "\N{NO-BREAK SPACE}" not in full else ():
-            with suppress(Exception):
-                if _canonical(onnx.parser.parse_model(text)) == _canonical(model):
-                    return text
+    except Exception:  # C++ exceptions arrive under many types
+        return None
+    for pattern, replacement in BRIEFER:
+        brief = re.sub(pattern, replacement, brief)
+    for text in (brief, full) if "\r" not in full and "\N{NO-BREAK SPACE}" not in full else ():
+        try:
+            parsed = onnx.parser.parse_model(text)
+        except Exception:
+            continue
+        if _canonical(parsed) == _canonical(model):
+            return text
     return None
 
 

@@ -160,6 +160,7 @@ class Coordinator:
                 continue
             done, usage = work.result()
             self.store.charge(usage)
+            self._log_faults([f"{task.stream.name}, {fault}" for fault in usage.faults])
             self._absorb(work, task, done, seconds)
 
     def _absorb(self, work: Work, task: Task, done: Any, seconds: float) -> None:
@@ -168,7 +169,6 @@ class Coordinator:
             stream.absorb(task.work, done, seconds)
             store.record(stream.target, stream.next_index, done)
             store.seen_in(stream.target.build, [id_ for id_, _ in done.duplicates])
-            self._log_faults(done.faults)
             if done.breakdown:
                 self._break_down(work, stream, done.breakdown)
         elif isinstance(task.work, Finding):

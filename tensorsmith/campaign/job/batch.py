@@ -2,7 +2,6 @@
 
 import threading
 import time
-import traceback
 from contextlib import suppress
 from random import Random
 
@@ -10,6 +9,7 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.worker import faults
 from tensorsmith.campaign.job.levels import LevelTests
 from tensorsmith.campaign.job.snapshot import forget, opened
 from tensorsmith.campaign.job.tally import Tally
@@ -69,9 +69,8 @@ class BatchRun:
                 break
             except BadInput as error:
                 self.report.obstacles.append(str(error))
-            except Exception:  # a fault of ours costs one program
-                where = f"{self.target.spec}, seed {self.plan.seed}, graph {index}"
-                self.report.faults.append(f"{where}\n{traceback.format_exc()}")
+            except Exception as error:  # a fault of ours costs one program
+                faults.note_error(f"testing seed {self.plan.seed}, graph {index}", error)
             is_late = time.monotonic() - started > self.batch.longest_s
             if self.tally.is_full or is_late or stopping.is_set():
                 break
@@ -87,7 +86,8 @@ class BatchRun:
         deadline = time.monotonic() + self.batch.longest_s
         for features, node in self.batch.doubts.items():
             self.report.doubts_tried += 1
-            with suppress(Exception):  # another version of ours may have stored it
+            # Another version of ours may have stored it.
+            with faults.survived("probing a node again"), suppress(BadInput):
                 self.prober.accepts(program_from_text(node), features)
             if time.monotonic() > deadline:
                 return

@@ -26,9 +26,10 @@ class InSequence(Check):
         workers = trial.workers
         workers.refresh(spec)
         for program in self.earlier_programs():
-            workers.run(program, spec)
+            workers.run(program, spec, in_sequence=True)
         for _ in range(self.repeats):
-            verdict = trial.judge.verdict(outcome := workers.run(trial.program, spec), spec)
+            outcome = workers.run(trial.program, spec, in_sequence=True)
+            verdict = trial.judge.verdict(outcome, spec)
             if verdict.kind.is_finding:
                 break
         workers.refresh(spec)  # it may be spoilt

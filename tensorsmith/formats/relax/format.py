@@ -16,6 +16,7 @@ LARGEST_SOURCE = 1 << 20  # bytes
 class RelaxFormat(Format):
     program = RelaxProgram
     suffixes, file_names, other_files = (), (MODULE_FILE,), (INPUTS_FILE,)
+    yields_to_others = True
     placeholders = ("item", "alias")
 
     def read(self, path: Path, inputs: Path | None, shapes: Shapes) -> RelaxProgram:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorsmith.backends.torch.programs.observation import GRADIENT, OUTPUT, Observation
+from tensorsmith.backends.torch.programs.observation import GRADIENT, Observation, call_of
 from tensorsmith.formats.torch.comparison import UNREADABLE
 from tensorsmith.graphgen.onnx.dtypes import is_float, widen
 from tensorsmith.oracles.numeric.compare import Bounds
 from tensorsmith.oracles.verdict import Aspect, Evidence, Tolerance
 
+TYPE = "type({0}).__name__"
 # Those of `torch.testing.assert_close`. Any other dtype must be equal.
 DEFAULT_TOLERANCES = {
     "float16": Tolerance(1e-3, 1e-5),
@@ -29,27 +30,53 @@ class Assertion:
     arguments: str | None = None  # the further ones of `assert_close`; None to compare with ==
 
 
-def of_a_property(evidence: Evidence, title: str, eager: Observation) -> Assertion:
-    """For all that is wrong but a value."""
+def of_a_property(
+    evidence: Evidence, title: str, actual: Observation, eager: Observation
+) -> Assertion:
+    """For all that is wrong but a number."""
     name = evidence.output
     if evidence.aspect is Aspect.ALIASING:
         if other := next((b for b in eager.types if f" with {b}," in title), None):
-            return _of_shared_memory(name, other.replace("{", "{{").replace("}", "}}"), eager)
+            return _of_shared_memory(name, other, eager)
         return Assertion("{0}.requires_grad")
-    if evidence.aspect is Aspect.COUNT and name == OUTPUT:
-        return Assertion("torch.utils._pytree.tree_structure({0})")
+    if (name in actual.types) != (name in eager.types):
+        return _of_presence(call_of(name)[1])
+    if evidence.aspect is Aspect.COUNT:
+        probes = [seen.containers.get(name, TYPE) for seen in (eager, actual)]
+        is_another = eager.types[name].split()[0] != actual.types[name].split()[0]
+        identity = next((probe for probe in probes if probe.startswith("{0} is ")), None)
+        return Assertion(identity or (TYPE if is_another else probes[0]))
     if evidence.aspect is Aspect.SHAPE:
         is_unreadable = UNREADABLE in title
         return Assertion(
             "{0}.as_strided({0}.shape, {0}.stride()).shape" if is_unreadable else "{0}.shape"
         )
-    if name in eager.shapes:
-        return Assertion("{0}.dtype")
-    return Assertion("type({0})" if eager.types.get(name, "").startswith("Python ") else "{0}")
+    kinds = [seen.types[name] for seen in (eager, actual)]
+    if name in eager.shapes and name in actual.shapes:
+        return Assertion(f"{TYPE}, {{0}}.dtype" if " of " in "".join(kinds) else "{0}.dtype")
+    if all(kind.startswith("Python ndarray") for kind in kinds):
+        return Assertion("{0}.dtype, {0}.shape")
+    if all(kind.startswith(("Python list", "Python tuple")) for kind in kinds):
+        return Assertion(f"{TYPE}, len({{0}}), type({{0}}[0])")
+    return Assertion(TYPE if name in eager.values or name in actual.values else "repr({0})")
+
+
+def _of_presence(expression: str) -> Assertion:
+    owner, _, attribute = expression.rpartition(".")
+    if expression.isidentifier():
+        return Assertion(f"{expression!r} in globals()")
+    if attribute.isidentifier():
+        return Assertion(f"hasattr({_escaped(owner)}, {attribute!r})")
+    return Assertion("{0} is None")
+
+
+def _escaped(expression: str) -> str:
+    return expression.replace("{", "{{").replace("}", "}}")
 
 
 def _of_shared_memory(name: str, other: str, eager: Observation) -> Assertion:
-    if (name, other, False) in map(tuple, eager.aliases):  # apart, in one storage
+    is_apart, other = (name, other, False) in map(tuple, eager.aliases), _escaped(other)
+    if is_apart:  # in one storage
         return Assertion(f"{{0}}.data_ptr() - {other}.data_ptr()")
     return Assertion(f"{{0}}.untyped_storage().data_ptr() == {other}.untyped_storage().data_ptr()")
 

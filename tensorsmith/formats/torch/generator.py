@@ -121,7 +121,4 @@ def _ask(
     build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
     worker = Spec(spec.name, "eager", build).with_key(f"env.{WORKER_VARIABLE}", "1")
     options = {**options, "device": "cpu" if spec.gpu is None else "cuda"}
-    outcome = workers.query(question, program, worker, seed=seed, options=options)
-    if outcome.status is Status.ERROR:
-        raise RuntimeError(f"the generator of torch programs failed:\n{outcome.detail}")
-    return outcome
+    return workers.query(question, program, worker, seed=seed, options=options)

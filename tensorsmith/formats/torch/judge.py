@@ -9,19 +9,21 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.programs.observation import GRADIENT, Envelope, Observation
 from tensorsmith.backends.torch.settings import export_arguments
+from tensorsmith.backends.worker import faults
 from tensorsmith.execute.judge import Judge
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch import comparison
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.oracles.numeric.compare import Bounds, close, judge_output, worst
+from tensorsmith.oracles.numeric.compare import Bounds, alike, close, judge_output, worst
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.standard import bounds_around
 from tensorsmith.oracles.verdict import Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
 FEW_SAMPLES, ALL_SAMPLES = 3, 32
+Pairs = dict[str, tuple[np.ndarray, np.ndarray]]  # by name, each value and eager's
 FAILURES = {Status.ERROR: Kind.ERROR, Status.CRASH: Kind.CRASH, Status.HANG: Kind.HANG}
 
 
@@ -62,20 +64,20 @@ class TorchJudge(Judge):
         roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
         key = (self.trial.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)
         if key not in self._envelopes:
-            answer = self.trial.workers.query(
-                "envelope",
-                self.trial.program,
-                spec.at("eager"),
-                samples=samples,
-                with_gradients=with_gradients,
-                least_roundoff=roundoff,
-            )
-            self._envelopes[key] = (
-                Envelope.decoded(answer.outputs[0])
-                if answer.status is Status.RAN
-                else Envelope(unstable=f"no tolerance could be derived: {gist(answer.message)}")
+            self._envelopes[key] = self._derived(
+                spec, samples=samples, with_gradients=with_gradients, least_roundoff=roundoff
             )
         return self._envelopes[key]
+
+    def _derived(self, spec: Spec, **details: object) -> Envelope:
+        problem = "tensorsmith itself failed"
+        with faults.survived("deriving a tolerance", faults.Fault):
+            program, workers = self.trial.program, self.trial.workers
+            answer = workers.query("envelope", program, spec.at("eager"), **details)
+            if answer.status is Status.RAN:
+                return Envelope.decoded(answer.outputs[0])
+            problem = gist(answer.message)
+        return Envelope(unstable=f"no tolerance could be derived: {problem}")
 
     def bounds(self, name: str, expected: np.ndarray, envelope: Envelope) -> Bounds:
         if tolerance := self.trial.standard and self.trial.standard.tolerance:
@@ -89,23 +91,25 @@ class TorchJudge(Judge):
         return {name: DECLARED[name].roundoff for name in fitting}
 
     def _compared(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
-        if wrong := next(comparison.wrong_types(actual, eager), None):
-            return self._unless_unstable(wrong, eager, spec)
-        verdict = self._values(actual, eager, spec)
-        if export_arguments(spec.settings) is not None:  # export promises values, and no aliases
+        unseen = comparison.unseen_results(actual, eager)
+        for wrong in comparison.wrong_types(actual, eager):
+            assert wrong.evidence
+            envelope, name = self.envelope(spec, eager), wrong.evidence.output
+            if envelope.unstable or name not in envelope.varying:
+                return _unless_unstable(wrong, envelope)
+            unseen[name] = "it differs from run to run in eager too"
+        pairs = comparison.value_pairs(actual, eager)
+        pairs = {name: pair for name, pair in pairs.items() if alike(*pair)}
+        verdict = self._values(pairs, eager, spec)
+        if verdict.kind is Kind.WRONG:
             return verdict
         ops = (operation.op for operation in self.trial.program.operations)
-        wrong = next(comparison.wrong_references(actual, eager, ops), None)
-        if wrong and verdict.kind is not Kind.WRONG:
-            return self._unless_unstable(wrong, eager, spec)
-        return verdict
+        is_exported = export_arguments(spec.settings) is not None  # it promises no aliases
+        for wrong in () if is_exported else comparison.wrong_references(actual, eager, ops):
+            return _unless_unstable(wrong, self.envelope(spec, eager))
+        return _less_the_unseen(verdict, unseen, eager) if unseen else verdict
 
-    def _unless_unstable(self, wrong: Verdict, eager: Observation, spec: Spec) -> Verdict:
-        unstable = self.envelope(spec, eager).unstable
-        return Verdict(Kind.UNDECIDED, unstable, note=wrong.title) if unstable else wrong
-
-    def _values(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
-        pairs = comparison.value_pairs(actual, eager)
+    def _values(self, pairs: Pairs, eager: Observation, spec: Spec) -> Verdict:
         if self.trial.standard and self.trial.standard.tolerance:
             return self._within(Envelope(), pairs, eager)
         if all(close(*pair) for pair in pairs.values()):
@@ -117,12 +121,7 @@ class TorchJudge(Judge):
                 break
         return verdict
 
-    def _within(
-        self,
-        envelope: Envelope,
-        pairs: dict[str, tuple[np.ndarray, np.ndarray]],
-        eager: Observation,
-    ) -> Verdict:
+    def _within(self, envelope: Envelope, pairs: Pairs, eager: Observation) -> Verdict:
         verdicts = {
             name: judge_output(
                 name, ours, self.bounds(name, theirs, envelope), 0, envelope.may_overflow
@@ -132,7 +131,28 @@ class TorchJudge(Judge):
         for kind in (Kind.WRONG, Kind.SPECIAL):
             if first := next((v for v in verdicts.values() if v.kind is kind), None):
                 return first
-        results = [name for name in verdicts if comparison.is_result(name, eager)]
+        results = [name for name in dict.fromkeys(eager.results) if name in verdicts]
         if not results:
             return Verdict(Kind.OK)
         return worst([verdicts[name] for name in results], [pairs[n][1].size for n in results])
+
+
+def _unless_unstable(wrong: Verdict, envelope: Envelope) -> Verdict:
+    if envelope.unstable:
+        return Verdict(Kind.UNDECIDED, envelope.unstable, note=wrong.title)
+    return wrong
+
+
+def _less_the_unseen(verdict: Verdict, unseen: dict[str, str], eager: Observation) -> Verdict:
+    """Each counts as much as one result that was compared. Without a tensor, none is enough."""
+    if not verdict.kind.is_judged:
+        return verdict
+    unreadable = comparison.unreadable_results(eager)
+    name, reason = next(iter((unreadable or unseen).items()))
+    others = f", and {len(unseen) - 1:,} more" * (len(unseen) > 1)
+    words = f"{name} was not compared ({reason}){others}"
+    seen = len(set(eager.results).intersection(eager.types).difference(eager.containers, unseen))
+    share = verdict.share_judged * seen / (seen + len(unseen))
+    if verdict.kind is Kind.OK and (unreadable or not seen):
+        return Verdict(Kind.UNDECIDED, words, judged=share)
+    return replace(verdict, note="; ".join(filter(None, [verdict.note, words])), judged=share)

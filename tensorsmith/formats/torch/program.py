@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE, archive, extract
+from tensorsmith.backends.torch.programs.imports import leading_imports, packages_of
 from tensorsmith.formats.torch.operations import operations_of
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.program import Operation, Program, Tensors
@@ -36,6 +37,10 @@ class TorchProgram(Program):
     @cached_property
     def operations(self) -> Sequence[Operation]:
         return operations_of(ast.parse(self.source))
+
+    @cached_property
+    def libraries(self) -> frozenset[str]:
+        return frozenset().union(*map(packages_of, leading_imports(self.files())))
 
     @property
     def dtypes(self) -> set[str]:

@@ -213,7 +213,12 @@ class TorchReducer(Reducer[TorchProgram]):
             answer = self._eager.ask("arguments", self.best)
         except Impossible:
             return verbatim(self.best)
-        calls = [list(map(answer.value_or_none, call)) for call in answer.report["calls"]]
+        calls = [
+            dict(zip(keywords or range(len(call)), map(answer.value_or_none, call), strict=True))
+            for call, keywords in zip(
+                answer.report["calls"], answer.report["keywords"], strict=True
+            )
+        ]
         return taken_apart(self.best, calls, answer.tensors)
 
     @cached_property

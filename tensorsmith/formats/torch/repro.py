@@ -5,9 +5,16 @@ import math
 import re
 from typing import Any
 
-from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.torch.programs.observation import ARGUMENTS, OUTPUT, Observation
+from tensorsmith.backends.torch.programs.observation import (
+    ARGUMENTS,
+    EARLIER,
+    OUTPUT,
+    Observation,
+    call_of,
+)
+from tensorsmith.backends.worker import faults
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
@@ -21,7 +28,7 @@ from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, mark
 from tensorsmith.triage.repro.rendering import render
 
 OWN_NAMES = (
-    *("run", "function", "compiled", "expected", "actual", "fresh"),
+    *("run", "function", "compiled", "expected", "actual", "apart", "in_eager", "cold", "calls"),
     *("outputs", "weights", "sources", "gradient", "latency", "ratio"),
 )
 LEAST_PARALLEL = 64  # elements
@@ -37,10 +44,10 @@ class TorchRepro(Repro):
         program, spec = trial.program, result.spec
         assert isinstance(program, TorchProgram)
         compiler, eager = compiler_of(spec), _eager(trial, spec)
-        facts = trial.workers.query("repeatability", program, spec.at("eager")).report
-        loading, calling = (
-            [SEEDS[name] for name in facts.get(key, ["torch"])]
-            for key in ("seeded_on_loading", "seeded_for_inputs")
+        facts = _asked("repeatability", trial, spec).report
+        loading, making, calling = (
+            [SEEDS[name] for name in facts.get(f"seeded_for_{step}", ["torch"])]
+            for step in ("loading", "inputs", "calls")
         )
         words = set(re.findall(r"\w+", program.source))
         names = {name: _unused(name, words) for name in OWN_NAMES}
@@ -49,6 +56,9 @@ class TorchRepro(Repro):
         def compile_values(spec: Spec) -> dict[str, Any]:
             return compiler.repro_values(spec, program, finding.fixed_by, repr)
 
+        comparison = _comparison(result, trial, eager, names)
+        read = " ".join([comparison["returned"], *comparison["sources"]])
+        modules = [f"import {name}" for name in ("gc", "itertools", "random") if f"{name}." in read]
         values = {
             "finding": finding,
             "spec": spec,
@@ -56,20 +66,29 @@ class TorchRepro(Repro):
             "future": "\n".join(line for line in imports if "__future__" in line),
             "imports": [line for line in imports if "__future__" not in line],
             "body": body,
-            "needed_imports": ["import torch", *(line for line, _ in loading + calling)],
+            "needed_imports": [
+                *modules,
+                "import torch",
+                *(x for x, _ in loading + making + calling),
+            ],
             "seeds_on_loading": [line for _, line in loading],
-            "seeds_for_inputs": [line for _, line in calling],
+            "seeds_for_inputs": [line for _, line in making],
+            "seeds_for_calls": [line for _, line in calling],
+            "compiles_itself": facts.get("compiles_itself", False),
             "has_state": facts.get("has_state", True),
             "has_earlier_calls": "earlier_calls" in words,
             "has_attachments": bool(program.attachments),
-            "star": "*" if eager.spreads_arguments else "",
+            "star": eager.stars[(comparison["last_call"] or 0) - 1],
+            "earlier_stars": eager.stars[: (comparison["last_call"] or 0) - 1],
+            "is_warm": result.outcome.is_warm,
             "watch": limits_to_watch(result, trial.workers),
             "timing": None,
             "sequence": None,
             "marker": marker_of(result, "AssertionError("),
             "needs_one_thread": _is_large(eager) and "OMP_NUM_THREADS" not in spec.environment,
-            **_comparison(result, trial, eager, names),
+            **comparison,
             **compile_values(spec),
+            "needs_caches": "caches" in result.outcome.rewrites,
             **result.check.repro_values(result, lambda other: compile_values(other)["call"]),
         }
         script = render("torch.py", compiler.templates, **values)
@@ -86,9 +105,7 @@ class TorchRepro(Repro):
         ):
             return ""
         name, spec = evidence.output, result.spec.at("eager")
-        wide = trial.workers.query(
-            "float64", trial.program, spec, with_gradients=source_of(name) is not None
-        )
+        wide = _asked("float64", trial, spec, with_gradients=source_of(name) is not None)
         seen = Observation.decoded(wide.outputs[0]) if wide.outputs else Observation()
         if name not in seen.values or seen.shapes.get(name) != _eager(trial, spec).shapes.get(name):
             return "There is no float64 baseline, since the program does not run in float64."
@@ -98,6 +115,12 @@ class TorchRepro(Repro):
             "| torch.compile | eager | eager in float64 |\n| --- | --- | --- |\n"
             f"| {evidence.actual:.9g} | {evidence.expected:.9g} | {baseline:.9g} |"
         )
+
+
+def _asked(question: str, trial: Trial, spec: Spec, **details: object) -> Outcome:
+    with faults.survived("writing a repro", faults.Fault):
+        return trial.workers.query(question, trial.program, spec.at("eager"), **details)
+    return Outcome(Status.REFUSED)
 
 
 def _eager(trial: Trial, spec: Spec) -> Observation:
@@ -118,11 +141,12 @@ def _comparison(
     if evidence is None or result.check.is_timed:
         in_backward = result.outcome.stage == "backward" and result.outcome.status is not Status.RAN
         sources = list(filter(None, map(source_of, eager.types))) if in_backward else []
-        return {"returned": "", "assertion": None, **_backward(sources, eager)}
-    source = source_of(evidence.output)
+        return {"returned": "", "assertion": None, "last_call": None, **_backward(sources, eager)}
+    source, (last_call, name) = source_of(evidence.output), call_of(evidence.output)
     asserted = _assertion(evidence, result, trial, eager)
     return {
-        "returned": asserted.expression.format(names["gradient"] if source else evidence.output),
+        "returned": asserted.expression.format(names["gradient"] if source else name),
+        "last_call": last_call,
         "assertion": asserted,
         **_backward([source] if source else [], eager),
     }
@@ -131,10 +155,12 @@ def _comparison(
 def _assertion(evidence: Evidence, result: Result, trial: Trial, eager: Observation) -> Assertion:
     judge = trial.judge
     assert isinstance(judge, TorchJudge)
+    actual, _ = judge.observations(result.outcome)
     if evidence.aspect is not Aspect.VALUE:
-        return assertion.of_a_property(evidence, result.verdict.title, eager)
-    if evidence.output not in eager.values:  # a gradient that eager does not have
-        return Assertion("bool({0}.any())")
+        return assertion.of_a_property(evidence, result.verdict.title, actual, eager)
+    is_materialised = source_of(evidence.output) and evidence.output in eager.values
+    if not (is_materialised or evidence.output in eager.values.keys() & actual.values.keys()):
+        return Assertion("{0} is not None and bool({0}.any())")  # only one has that derivative
     expected = eager.values[evidence.output].array()
     bounds = judge.bounds(evidence.output, expected, judge.envelope(result.spec, eager))
     return assertion.of_a_value(evidence, bounds, eager)
@@ -151,6 +177,7 @@ def _backward(sources: list[str], eager: Observation) -> dict[str, Any]:
         "differentiable": eager.requires_grad,
         "output": OUTPUT,
         "args": ARGUMENTS,
+        "earlier": EARLIER,
     }
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker import faults
 from tensorsmith.execute.format import format_of, implementation
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
@@ -79,9 +80,9 @@ class Reducer(ABC, Generic[P]):
         raise BadInput(f"--anonymise is not for {self.best.format} programs")
 
     def shrink_nodes(self, failing_output: str = "") -> None:
-        with self._until_stopped():
+        with faults.collected() as noted, self._until_stopped():
             self.remove_nodes(failing_output)
-            self.is_minimal = True
+            self.is_minimal = not noted
 
     def polish(self) -> None:
         with self._until_stopped():
@@ -118,11 +119,15 @@ class Reducer(ABC, Generic[P]):
 
     @contextmanager
     def _until_stopped(self) -> Iterator[None]:
-        """`best` stays as it is when the budget ends, or at Ctrl-C."""
+        """`best` stays as it is when the budget ends, at Ctrl-C, or at a fault of ours."""
         try:
             yield
         except (OutOfBudget, KeyboardInterrupt):
             self.tester.budget.seconds = 0
+        except (BadInput, OSError):
+            raise
+        except Exception as error:
+            faults.note_error("reducing", error)
 
 
 def reducer_for(

@@ -45,6 +45,10 @@ CAUTIONS = {
     Mark.GPU_ONLY: "The same build gets it right on the CPU.",
     Mark.CPU_TOO: "The same build fails on the CPU too.",
     Mark.UNREDUCED: "The graph is not minimal.",
+    Mark.OWN_FAULT: (
+        "tensorsmith itself failed while it examined this bug, so the title, the culprit or the "
+        "script may be off. Check them before filing."
+    ),
     Mark.REFERENCE_SUSPECT: (
         "Every compiler that was asked agrees against the reference. "
         "Check the specification before filing."

@@ -2,13 +2,12 @@
 
 import ast
 import re
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
 from ...programs.loading import opened
-from ..errors import Impossible
+from ..errors import Impossible, note_unless_rejected
 from ..generate import Generated
 from ..operands import Operands
 from ..profile import Options, draw_profile
@@ -46,11 +45,13 @@ def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
         for _ in range(MOST_ATTEMPTS):
             edit = rng.choices(list(edits), list(edits.values()))[0]
             parent = Parent(source, file)
-            with suppress(Exception):  # it does not apply
+            try:
                 edit(_builder(rng, options), parent)
                 if parent.source not in seen and passes(parent.source, is_defined):
                     seen.add(source := parent.source)
                     story.append(edit.__name__.replace("_", " "))
+            except Exception as error:  # it does not apply
+                note_unless_rejected("mutating a program", error)
             if len(story) == wanted:
                 break
     if not story:

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from ...programs.loading import call, star_of
 from ..errors import Reject
 from ..verification import loaded
 
@@ -52,9 +53,11 @@ class Parent:
         last = _last_return(self.inputs)
         if not isinstance(last.value, ast.Tuple | ast.List):
             with loaded(self.source, __file__=self.file) as program:
-                is_several = type(program.module.inputs()) in (tuple, list)
+                star = star_of(program.module.inputs())
+            if star == "**":
+                raise Reject("its arguments are keywords")
             assert last.value
-            last.value = ast.Tuple([ast.Starred(last.value) if is_several else last.value])
+            last.value = ast.Tuple([ast.Starred(last.value) if star else last.value])
         return last.value.elts
 
     def places(self) -> list[Place]:
@@ -73,7 +76,7 @@ class Parent:
         del block[position]
         try:
             with loaded(source, __file__=self.file, **{PROBE: probe}) as program:
-                program.forward(*program.inputs())
+                call(program.forward, program.inputs())
         except _Reached as reached:
             return dict(reached.args[0])
         raise Reject("that place is not reached")

@@ -49,6 +49,7 @@ class Candidate:
     tensors: Mapping[str, Input] = field(default_factory=dict)
     body: tuple[Statement, ...] = ()
     outputs: tuple[ast.expr, ...] = ()
+    keywords: Mapping[str, str] = field(default_factory=dict)  # by parameter, if it is given so
     layer: str = ""  # the module that it was cut down to
     captures: int = 0  # how often it was cut down to a module, or traced
 

@@ -148,7 +148,16 @@ def fewer_contexts(candidate: Candidate) -> Iterator[Edit]:
 
 
 def fewer_calls(candidate: Candidate) -> Iterator[Edit]:
+    """Each goes by itself, since an earlier one may be the one that is wrong. Or all do at once."""
+
+    def without(call: object, candidate: Candidate) -> Candidate:
+        calls = tuple(each for each in candidate.calls if each is not call)
+        if not 0 < len(calls) < len(candidate.calls):
+            raise Impossible
+        return replace(candidate, calls=calls)
+
     if len(candidate.calls) > 1:
+        yield from (partial(without, call) for call in candidate.calls)
         yield lambda candidate: replace(candidate, calls=candidate.calls[-1:])
 
 

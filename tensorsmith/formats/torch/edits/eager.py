@@ -9,6 +9,7 @@ from typing import Any
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker import faults
 from tensorsmith.formats.torch.edits.candidate import Candidate, Impossible, Statement
 from tensorsmith.formats.torch.edits.inputs import Input
 from tensorsmith.formats.torch.edits.printing import printed
@@ -60,12 +61,28 @@ class Eager:
         self._validity: dict[bytes, bool] = {}
         self._slowest = 0.0
 
-    def ask(self, what: str, program: TorchProgram, **arguments: Any) -> Answer:
-        """Raises Impossible if the program fails, or cannot be captured."""
+    def ask(
+        self,
+        what: str,
+        program: TorchProgram,
+        unrecorded: TorchProgram | None = None,
+        **arguments: Any,
+    ) -> Answer:
+        """Raises Impossible if the program fails, or cannot be captured.
+
+        Any other failure on a valid program is ours. `unrecorded` is that without our additions.
+        """
         seconds = self._slowest and LEAST_SECONDS + PATIENCE * self._slowest
-        outcome = self._workers.query(
-            "capture", program, self._spec, what=what, arguments=arguments, seconds=seconds
-        )
+        try:
+            outcome = self._workers.query(
+                "capture", program, self._spec, what=what, arguments=arguments, seconds=seconds
+            )
+        except faults.Fault as fault:
+            if what == "run":
+                raise
+            if self.is_valid(unrecorded or program):
+                faults.note_error(f"asking a worker for {what!r}", fault)
+            raise Impossible from None
         if outcome.status is not Status.RAN:
             raise Impossible(outcome.message)
         if what != "arguments":
@@ -102,5 +119,6 @@ class Eager:
                 statement,
                 replace(note(statement.key, statement.binds), contexts=statement.contexts),
             ]
-        answer = self.ask("record", printed(replace(candidate, body=tuple(body)), nests=False))
+        recorded = printed(replace(candidate, body=tuple(body)), nests=False)
+        answer = self.ask("record", recorded, printed(candidate))
         return Recording(answer.report, answer.tensors, answer.names)

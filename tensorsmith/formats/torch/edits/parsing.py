@@ -36,34 +36,56 @@ def verbatim(program: TorchProgram) -> Candidate:
 
 
 def taken_apart(
-    program: TorchProgram, calls: Sequence[Sequence[ast.expr | None]], tensors: Mapping[str, Input]
+    program: TorchProgram,
+    calls: Sequence[Mapping[int | str, ast.expr | None]],
+    tensors: Mapping[str, Input],
 ) -> Candidate:
-    """`calls` are the recorded arguments, with None for one that has no source."""
-    tree = renamed(ast.parse(program.source), GIVEN)
-    calls = [call for call in calls if len(call) == len(calls[-1])]
+    """`calls` are the recorded arguments by position or keyword; None is one with no source."""
+    tree, keys = renamed(ast.parse(program.source), GIVEN), list(calls[-1])
     origins = [*(f"given_calls()[{k}]" for k in range(len(calls) - 1)), "given_inputs()"]
     arguments = [
-        [value or expression(f"{origin}[{k}]") for k, value in enumerate(call)]
+        [call[key] or expression(f"{origin}[{key!r}]") for key in keys]
         for origin, call in zip(origins, calls, strict=True)
+        if call.keys() == set(keys)
     ]
     function, is_method = _forward_in(tree)
-    count = len(arguments[-1])
-    if not function or len(function.args.args) < is_method + count or function.args.posonlyargs:
-        names = [fresh() for _ in range(count)]
+    parameters = _parameters(function, is_method, keys) if function else None
+    if not function or parameters is None:
+        names = [fresh() for _ in keys]
         given = tuple(dict(zip(names, call, strict=True)) for call in arguments)
-        return Candidate(tuple(tree.body), program.attachments, given, tensors)
+        keywords = {name: key for name, key in zip(names, keys, strict=True) if type(key) is str}
+        return Candidate(tuple(tree.body), program.attachments, given, tensors, keywords=keywords)
     shell = copy.copy(function)
-    shell.args, shell.body, shell.returns = copy.copy(function.args), [HOLE], None
-    parameters = shell.args.args[is_method : is_method + count]
-    shell.args.args = [each for each in shell.args.args if each not in parameters]
-    defaults = shell.args.defaults
-    shell.args.defaults = defaults[max(0, len(defaults) - len(shell.args.args) + is_method) :]
+    shell.args, shell.body, shell.returns = _without(parameters, function.args), [HOLE], None
     top = replaced(tree, function, shell).body
     splitter = Splitter([each.arg for each in parameters], top)
     given = tuple(dict(zip(splitter.names.values(), call, strict=True)) for call in arguments)
     for statement in function.body[bool(ast.get_docstring(function)) :]:
         splitter.add(statement)
     return splitter.finish(Candidate(tuple(top), program.attachments, given, tensors))
+
+
+def _parameters(
+    function: ast.FunctionDef, is_method: bool, keys: Sequence[int | str]
+) -> list[ast.arg] | None:
+    """The one that takes each argument, if each has its own."""
+    positional = function.args.args[is_method:]
+    by_key: dict[int | str, ast.arg] = dict(enumerate(positional))
+    by_key |= {each.arg: each for each in [*positional, *function.args.kwonlyargs]}
+    if function.args.posonlyargs or not by_key.keys() >= set(keys):
+        return None
+    return [by_key[key] for key in keys]
+
+
+def _without(parameters: Collection[ast.arg], signature: ast.arguments) -> ast.arguments:
+    new = copy.copy(signature)
+    new.args = [each for each in signature.args if each not in parameters]
+    pairs = zip(signature.args[::-1], signature.defaults[::-1], strict=False)
+    new.defaults = [default for each, default in pairs if each not in parameters][::-1]
+    named = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    new.kw_defaults = [default for each, default in named if each not in parameters]
+    new.kwonlyargs = [each for each in signature.kwonlyargs if each not in parameters]
+    return new
 
 
 def _forward_in(tree: ast.Module) -> tuple[ast.FunctionDef | None, bool]:

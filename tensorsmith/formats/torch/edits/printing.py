@@ -59,7 +59,7 @@ def printed(candidate: Candidate, nests: bool = True) -> TorchProgram:
         names = _plain_names(candidate, [])
     files = unused.needed_files(unused.needed(top), candidate.attachments)
     file = next(name for n in itertools.count() if (name := "more_" * n + ARRAYS) not in files)
-    speller = Speller(candidate.tensors, file)
+    speller = Speller(candidate.tensors, file, list(candidate.keywords.values()))
     calls = [{names[name]: call[name] for name in candidate.parameters} for call in candidate.calls]
     top += _function("inputs", speller.lines(calls[-1:], is_list=False)) if calls else []
     if calls[:-1]:

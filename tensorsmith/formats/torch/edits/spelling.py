@@ -19,10 +19,13 @@ IMPLIED = {"f": "float32", "c": "complex64", "b": "bool", "i": "int64", "u": "in
 
 
 class Speller:
-    """`arrays` collects the tensors that are too large to be spelt out, to be kept in `file`."""
+    """`arrays` collects the tensors that are too large to be spelt out, to be kept in `file`.
 
-    def __init__(self, tensors: Mapping[str, Input], file: str) -> None:
-        self.tensors, self.file = tensors, file
+    `keywords` are those of the arguments, unless they are given by position.
+    """
+
+    def __init__(self, tensors: Mapping[str, Input], file: str, keywords: Sequence[str]) -> None:
+        self.tensors, self.file, self.keywords = tensors, file, keywords
         self.arrays: dict[str, bytes] = {}
 
     def lines(self, calls: Sequence[Mapping[str, ast.expr]], is_list: bool) -> list[str]:
@@ -42,13 +45,19 @@ class Speller:
                 sources[key] = name
         values = {key: expression(source) for key, source in sources.items()}
         given = [[ast.unparse(substituted(v, values)) for v in call.values()] for call in calls]
-        rows = [f"({row[0]},)" if len(row) == 1 else f"({', '.join(row)})" for row in given]
+        rows = list(map(self._row, given))
         result = f"[{', '.join(rows)}]" if is_list else rows[0]
-        is_bare = not is_list and len(given[0]) > 1
+        is_bare = not (is_list or self.keywords) and len(given[0]) > 1
         lines = [*self._lines, f"return {result[1:-1] if is_bare else result}"]
         if saved and any("arrays[" in line for line in lines):
             lines.insert(0, f"arrays = np.load(Path(__file__).with_name({self.file!r}))")
         return ["torch.manual_seed(0)"] * any(t.is_random for t in tensors.values()) + lines
+
+    def _row(self, values: Sequence[str]) -> str:
+        if self.keywords:
+            pairs = zip(self.keywords, values, strict=True)
+            return "{" + ", ".join(f"{key!r}: {value}" for key, value in pairs) + "}"
+        return f"({values[0]},)" if len(values) == 1 else f"({', '.join(values)})"
 
     def _sources(self, tensors: Mapping[str, Input]) -> dict[str, str]:
         sources: dict[str, str] = {}
