@@ -49,6 +49,8 @@ QUESTIONS = {
     "repeatability": "programs.reporting",
     "float64": "programs.reporting",
 }
+# Many compiles import these, which each test's process would otherwise do anew.
+LAZY_IMPORTS = ("sympy.physics.units", "torch.distributed.tensor.experimental", "networkx")
 Function = Callable[..., Any]
 
 
@@ -133,6 +135,9 @@ class TorchDriver(Driver):
         torch._dynamo.config.recompile_limit = RECOMPILE_LIMIT
         torch._dynamo.config.fail_on_recompile_limit_hit = True
         self.warnings = keep_warm_up()
+        for name in LAZY_IMPORTS:
+            with suppress(ImportError):
+                import_module(name)
         self.cache.empty()
         try:
             self.interpreter.switch(level == triton.LEVEL)
@@ -144,6 +149,8 @@ class TorchDriver(Driver):
         if self.is_screened(settings) and (problem := self.screen.prove()):
             self.warnings = [*self.warnings, f"{NO_SCREEN}. {problem}"]
         self.cache.keep_all_but_graphs()
+        # It has copied the table of decompositions, which a program may yet add to.
+        import_module("torch._inductor.decomposition").fast_random_decomps.cache_clear()
 
     def is_screened(self, settings: Settings) -> bool:
         has_one = settings.level in ("inductor", triton.LEVEL) and settings.gpu is None

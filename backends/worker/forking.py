@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 NUMBER = struct.Struct("<i")
 PR_SET_PDEATHSIG = 1
+COVERAGE_VARIABLES = ("LLVM_PROFILE_FILE", "GCOV_PREFIX")
 
 
 def die_with(parent: int) -> None:
@@ -52,7 +53,9 @@ def in_a_copy(work: Callable[[], T], *expected: type[Exception]) -> T:
             try:
                 die_with(parent)
                 _write_the_result(work, expected, file)
-                leave()
+                if any(name in os.environ for name in COVERAGE_VARIABLES):
+                    leave()
+                os._exit(0)  # torch's destructors take as long as a small test
             except SystemExit as request:
                 os._exit(request.code if isinstance(request.code, int) else 1)
             finally:

@@ -1,6 +1,7 @@
 """From a failure on a compiler's screen to the same test on the stock compiler."""
 
 from tensorsmith.backends.spec import compiler_of
+from tensorsmith.execute.format import program_as_text
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.triage.reduce.settings import same_with
@@ -29,5 +30,6 @@ def on_the_screen(result: Result, tester: Tester) -> Result | None:
 def confirmed(hit: Result, tester: Tester) -> Result:
     if not (stock := on_stock(hit, tester)).is_hit:
         program = hit.program.in_words(is_minimal=False)
-        raise OnlyOnTheScreen(f"only {hit.spec} fails on {program}: {symptom_in_words(hit)}")
+        words = f"only {hit.spec} fails on {program}: {symptom_in_words(hit)}"
+        raise OnlyOnTheScreen(f"{words}\nthe program: {program_as_text(hit.program)}")
     return stock

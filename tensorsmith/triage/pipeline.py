@@ -57,11 +57,12 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
         return Triaged(same)
     diagnosis = None
     if is_screened(hit):
-        diagnosis = _diagnose_on_the_screen(result, tester, known) if recurs and reduce else None
+        if recurs and reduce:
+            diagnosis = diagnose_on_the_screen(result, tester, known, seeks_the_cause=True)
         if diagnosis is None:
             hit, result, recurs = (stock := confirmed(hit, tester)), stock, True
     elif recurs and reduce and (quick := on_the_screen(result, tester)):
-        diagnosis = _diagnose_on_the_screen(quick, tester, known)
+        diagnosis = diagnose_on_the_screen(quick, tester, known, seeks_the_cause=True)
     if not recurs:
         diagnosis = _unreduced(hit)
     elif not reduce:
@@ -82,11 +83,11 @@ def _also_known_as(finding: Finding, identity: Identity) -> Finding:
     return replace(finding, aliases=tuple(aliases), former_ids=tuple(former))
 
 
-def _diagnose_on_the_screen(
-    result: Result, tester: Tester, known: Collection[Finding]
+def diagnose_on_the_screen(
+    result: Result, tester: Tester, known: Collection[Finding] = (), seeks_the_cause: bool = False
 ) -> Diagnosis | None:
     """None unless the stock compiler fails on the reduced program in the same way."""
-    diagnosis = diagnose(result, tester, known, seeks_the_cause=True)
+    diagnosis = diagnose(result, tester, known, seeks_the_cause)
     if diagnosis.identity.among(known):
         return diagnosis
     stock = on_stock(diagnosis.result, tester)

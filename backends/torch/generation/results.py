@@ -42,7 +42,10 @@ def require_gradients(scope: Scope, draft: Draft) -> None:
     arguments = [scope.names[name] for name in draft.arguments if name in draft.tensors]
     leaves = [x for x in (*arguments, *scope.module.parameters()) if x.requires_grad]
     results = [scope.evaluate(name) for name in (*draft.tensors, *draft.unread)]
-    results = [x for x in results if x.grad_fn]
+    try:
+        results = [x for x in results if x.grad_fn]
+    except RuntimeError as error:  # a view, whose base was written in a way that autograd forbids
+        raise Reject(str(error)) from None
     if results:
         ones = [torch.ones_like(x) for x in results]
         gradients = torch.autograd.grad(results, leaves, ones, retain_graph=True, allow_unused=True)

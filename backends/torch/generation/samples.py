@@ -108,7 +108,8 @@ class Imitation:
 
 
 def _bounds(given: Any) -> Bounds:
-    low, high = given.real.min().item(), given.real.max().item()
+    finite = given.real.double().nan_to_num(0, 0, 0)
+    low, high = finite.min().item(), finite.max().item()
     return math.ceil(low * 10) / 10, max(math.ceil(low * 10), math.floor(high * 10)) / 10
 
 

@@ -110,7 +110,7 @@ def _require_no_overlap(op: Any, target: Any, given: Arguments) -> None:
         if other.dtype != target.dtype:
             raise Reject("reads what it writes, as another dtype")
         is_in_step = torch.Tag.pointwise in op.tags and torch.equal(read, written)
-        if not is_in_step and torch.isin(read, written).any():
+        if not is_in_step and torch.isin(read.flatten(), written.flatten()).any():
             raise Reject("reads what it writes")
 
 

@@ -81,12 +81,20 @@ class OperatorMode(TorchDispatchMode):
         pass
 
     def next_step(self, call: Call) -> Step:
+        if _only_copies(call):
+            return Step(())
         self.position += 1
         if self.position > len(self.steps) or self.steps[self.position - 1].signature != (
             _signature(call)
         ):
             raise Unstable
         return self.steps[self.position - 1]
+
+
+def _only_copies(call: Call) -> bool:
+    """Autograd copies a gradient or takes it over by its reference count, which a mode changes."""
+    is_listed = call.name in ("new_empty_strided", "clone", "copy")
+    return is_listed and len({tensor.dtype for tensor in call.operands}) == 1
 
 
 def _signature(call: Call) -> tuple[Any, ...]:
@@ -108,6 +116,8 @@ class Recording(OperatorMode):
 
     def visit(self, call: Call) -> None:
         self.run(call)
+        if _only_copies(call):
+            return
         self.steps.append(step := Step(_signature(call)))
         if has_steps(call) or is_sensitive(call):
             step.operands = [widen(t).detach().clone() for t in call.operands]

@@ -12,6 +12,7 @@ from ...worker.wire import Tensor
 
 OUTPUT, ARGUMENTS, EARLIER, GRADIENT = "output", "args", "earlier", "gradient of "
 TANGENT = "torch.autograd.forward_ad.unpack_dual({}).tangent"
+RANDOM_STATE = "random.getstate()"
 AFTER_CALL = "after call {}, "  # ahead of a name that was read after an earlier call
 UNDEFINED, SPECIAL = 1, 2  # the bits of a mask
 

@@ -7,14 +7,16 @@ import types
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
 
 from .loading import Instance
-from .observation import ARGUMENTS, EARLIER, OUTPUT
+from .observation import ARGUMENTS, EARLIER, OUTPUT, RANDOM_STATE
 from .parts import Part, Parts, attributes, is_leaf, of_a_sequence, parts_of, tensor_parts
 
+CALLS = (OUTPUT, ARGUMENTS, EARLIER)
 MOST_VALUES, DEEPEST = 500_000, 200
 MOST_YIELDED = 1000  # by an iterator that a call returns
 # Two of these may be one object in eager and equal ones when compiled, or the other way about.
@@ -95,7 +97,18 @@ class Reachable:
         if is_output and is_builtin and isinstance(place.value, Iterator):
             with self._mode:
                 return _yielded(place.value)
+        if place.depth == 0 and place.root not in CALLS and self._is_torchs(place.value):
+            return Parts(type(place.value).__name__)
         return parts_of(place.value, self._is_own)
+
+    def _is_torchs(self, value: Any) -> bool:
+        """An imported table, such as that of decompositions, which compiling changes."""
+        return isinstance(value, dict | list | set) and id(value) in self._torchs_globals
+
+    @cached_property
+    def _torchs_globals(self) -> set[int]:
+        modules = [each for name, each in list(sys.modules.items()) if name.startswith("torch._")]
+        return {id(value) for module in modules for value in vars(module).values()}
 
 
 def _is(name: str) -> str:
@@ -120,8 +133,8 @@ def state_of(instance: Instance) -> dict[str, Any]:
     """The roots of what outlives a call: globals, the program's other modules, and `random`."""
     roots = {}
     for name, value in {"forward": instance.module.forward, **attributes(instance.module)}.items():
-        is_taken = name in (OUTPUT, ARGUMENTS, EARLIER)
+        is_taken = name in CALLS
         roots[f"globals()[{name!r}]" if is_taken else name] = value
     for name in instance.other_modules():
         roots[f"sys.modules[{name!r}]"] = sys.modules[name]
-    return roots | {"random.getstate()": random.getstate()}
+    return roots | {RANDOM_STATE: random.getstate()}

@@ -1,5 +1,6 @@
 """The tests that one program gets in a campaign: at which levels, options and checks."""
 
+from functools import partial
 from random import Random
 
 from tensorsmith.backends.outcome import Status
@@ -18,6 +19,7 @@ from tensorsmith.timing.selection import first_look, performance_checks
 
 LOWER_LEVEL_EVERY = 4
 STOCK_EVERY = 50  # one program in so many skips the screen, which cannot show every bug
+WARM_EVERY = 5  # and one in so many is compiled again from its caches, for half a test's time
 
 
 class LevelTests:
@@ -78,13 +80,14 @@ class LevelTests:
 
     def _test(self, spec: Spec, check: Check) -> Result:
         """A hang that is known is not waited out again."""
+        test = partial(self.trial.test, spec, check, warm=not (self.index + 1) % WARM_EVERY)
         if not any(finding.verdict == Kind.HANG for finding in self.batch.known):
-            return self.trial.test(spec, check)
+            return test()
         with self.trial.workers.hurried():
-            result = self.trial.test(spec, check)
+            result = test()
         if result.outcome.status is not Status.HANG or self.tally.duplicate_of(result):
             return result
-        return self.trial.test(spec, check, fresh=True)
+        return test(fresh=True)
 
     def _randomised(self, level: Spec) -> Spec:
         if self.batch.plan.timing:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tensorsmith.backends.torch.programs.observation import (
     GRADIENT,
+    RANDOM_STATE,
     SPECIAL,
     UNDEFINED,
     Observation,
@@ -33,6 +34,8 @@ def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
                 yield _wrong(Aspect.COUNT, name, words)
         elif None not in (shape, expected_shape) and shape != expected_shape:
             yield _wrong(Aspect.SHAPE, name, f"has shape {shape}, expected {expected_shape}")
+        elif ours != theirs and name.startswith(RANDOM_STATE):
+            yield _wrong(Aspect.COUNT, name, "differs from eager's, and so will the next draws")
         elif ours != theirs and name in compared:
             is_container = name in actual.containers or name in eager.containers
             aspect = Aspect.COUNT if is_container else Aspect.DTYPE

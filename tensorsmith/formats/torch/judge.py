@@ -7,7 +7,12 @@ import numpy as np
 from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch.programs.observation import GRADIENT, Envelope, Observation
+from tensorsmith.backends.torch.programs.observation import (
+    GRADIENT,
+    RANDOM_STATE,
+    Envelope,
+    Observation,
+)
 from tensorsmith.backends.torch.settings import export_arguments
 from tensorsmith.backends.worker import faults
 from tensorsmith.execute.judge import Judge
@@ -85,27 +90,36 @@ class TorchJudge(Judge):
         return comparison.bounds_of(expected, envelope.spreads.get(name))
 
     def explaining_precisions(self, wrong: Result) -> dict[str, float]:
-        specs = {name: wrong.spec.with_key("precision", name) for name in PRECISIONS}
-        verdicts = {name: self.verdict(wrong.outcome, spec) for name, spec in specs.items()}
-        fitting = [name for name, v in verdicts.items() if v.kind is Kind.OK and not v.note]
-        return {name: DECLARED[name].roundoff for name in fitting}
+        fitting = {}
+        for name in sorted(PRECISIONS, key=lambda name: -DECLARED[name].roundoff):
+            verdict = self.verdict(wrong.outcome, wrong.spec.with_key("precision", name))
+            if verdict.kind is Kind.WRONG:  # and so it is at every finer one
+                break
+            if verdict.kind is Kind.OK and not verdict.note:
+                fitting[name] = DECLARED[name].roundoff
+        return fitting
 
     def _compared(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
         unseen = comparison.unseen_results(actual, eager)
+        minor = []  # reported only if the values are right
         for wrong in comparison.wrong_types(actual, eager):
             assert wrong.evidence
             envelope, name = self.envelope(spec, eager), wrong.evidence.output
-            if envelope.unstable or name not in envelope.varying:
+            if name in envelope.varying:
+                unseen[name] = "it differs from run to run in eager too"
+            elif name.startswith(RANDOM_STATE):
+                minor.append(wrong)
+            else:
                 return _unless_unstable(wrong, envelope)
-            unseen[name] = "it differs from run to run in eager too"
         pairs = comparison.value_pairs(actual, eager)
         pairs = {name: pair for name, pair in pairs.items() if alike(*pair)}
         verdict = self._values(pairs, eager, spec)
         if verdict.kind is Kind.WRONG:
             return verdict
         ops = (operation.op for operation in self.trial.program.operations)
-        is_exported = export_arguments(spec.settings) is not None  # it promises no aliases
-        for wrong in () if is_exported else comparison.wrong_references(actual, eager, ops):
+        if export_arguments(spec.settings) is None:  # an exported program promises no aliases
+            minor += comparison.wrong_references(actual, eager, ops)
+        for wrong in minor:
             return _unless_unstable(wrong, self.envelope(spec, eager))
         return _less_the_unseen(verdict, unseen, eager) if unseen else verdict
 

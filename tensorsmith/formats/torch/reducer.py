@@ -85,7 +85,7 @@ class TorchReducer(Reducer[TorchProgram]):
 
     def _start(self, failing_output: str) -> None:
         """The first test is of a much smaller program, if that can be guessed."""
-        if not self._cut_to_a_module(is_last_resort=False):
+        if not self._cut_to_a_module(is_last_resort=False, wrong=failing_output):
             if self._candidate.function:
                 self._narrow_to(failing_output, self._candidate)
             else:
@@ -143,8 +143,8 @@ class TorchReducer(Reducer[TorchProgram]):
         traces = (partial(modules.traced, self._eager, inlines) for inlines in (False, True))
         return any(map(self._try_edit, traces)) or self._cut_to_a_module(is_last_resort=True)
 
-    def _cut_to_a_module(self, is_last_resort: bool) -> bool:
-        edits = modules.submodules(self._eager, self._candidate, is_last_resort)
+    def _cut_to_a_module(self, is_last_resort: bool, wrong: str = "") -> bool:
+        edits = modules.submodules(self._eager, self._candidate, is_last_resort, wrong)
         return modules.hides_operations(self._candidate) and any(map(self._try_edit, edits))
 
     def _each(self, edits_of: Callable[[Candidate], Iterable[Edit]]) -> bool:

@@ -143,7 +143,7 @@ def _comparison(
         sources = list(filter(None, map(source_of, eager.types))) if in_backward else []
         return {"returned": "", "assertion": None, "last_call": None, **_backward(sources, eager)}
     source, (last_call, name) = source_of(evidence.output), call_of(evidence.output)
-    asserted = _assertion(evidence, result, trial, eager)
+    asserted = _assertion(evidence, result, trial)
     return {
         "returned": asserted.expression.format(names["gradient"] if source else name),
         "last_call": last_call,
@@ -152,10 +152,10 @@ def _comparison(
     }
 
 
-def _assertion(evidence: Evidence, result: Result, trial: Trial, eager: Observation) -> Assertion:
+def _assertion(evidence: Evidence, result: Result, trial: Trial) -> Assertion:
     judge = trial.judge
     assert isinstance(judge, TorchJudge)
-    actual, _ = judge.observations(result.outcome)
+    actual, eager = judge.observations(result.outcome)
     if evidence.aspect is not Aspect.VALUE:
         return assertion.of_a_property(evidence, result.verdict.title, actual, eager)
     is_materialised = source_of(evidence.output) and evidence.output in eager.values

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import FORMATS, format_named
 from tensorsmith.execute.standard import Standard
@@ -15,7 +15,7 @@ from tensorsmith.finding import DESCRIPTION, Finding, Triaged
 from tensorsmith.graphgen.disk import Files, replace_entries
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
-from tensorsmith.triage.pipeline import diagnose, publish
+from tensorsmith.triage.pipeline import Diagnosis, diagnose, diagnose_on_the_screen, publish
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
 from tensorsmith.triage.standalone import checkpoint
@@ -86,11 +86,9 @@ class Reduction:
             failure = self._failure(subject, self.program)
             trial = Trial(self.program, self.workers, standard=self.standard)
             tester.standard = trial.judge.standard_for_smaller(failure)
-        start = None
-        if earlier:
-            start = self._first_failure(subject, earlier)
-            start = start if start.verdict.kind.is_finding and self._resumes(earlier) else None
-        diagnosis = diagnose(start or self._failure(subject, self.program), tester)
+        diagnosis = self._on_the_screen(subject, earlier) or diagnose(
+            self._resumed(subject, earlier) or self._failure(subject, self.program), tester
+        )
         original = self.program
         if self.anonymise:
             fresh = Tester(self.workers, (), Budget(), standard=tester.standard)
@@ -100,6 +98,21 @@ class Reduction:
             return publish(diagnosis, original, tester), diagnosis.result.program
         except KeyboardInterrupt:
             return publish(diagnosis, original, tester, in_a_hurry=True), diagnosis.result.program
+
+    def _on_the_screen(self, subject: Spec, earlier: Program | None) -> Diagnosis | None:
+        """None if there is no screen, or it does not show a bug that the stock compiler has too."""
+        screened = compiler_of(subject).screened(subject)
+        if screened == subject or self.check.is_comparative:
+            return None
+        start = self._resumed(screened, earlier) or self._first_failure(screened, self.program)
+        return diagnose_on_the_screen(start, self._tester) if start.verdict.kind.is_finding else None
+
+    def _resumed(self, subject: Spec, earlier: Program | None) -> Result | None:
+        start = self._first_failure(subject, earlier) if earlier else None
+        if not (start and start.verdict.kind.is_finding):
+            return None
+        self._resumes(start.program)
+        return start
 
     def _first_failure(self, subject: Spec, program: Program) -> Result:
         """At the lowest level that fails, or else the highest."""

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 from ..builder import Value
 from ..errors import Reject
@@ -90,7 +91,12 @@ def _write(b: Operands, entry: Entry, args: Sequence[Any], named: dict[str, Any]
     if function and entry.info.supports_out and not b.profile.grad and b.chance(0.1):
         with Validity():
             result = b.scopes[0].evaluate(f"{function}({listed(args, **named)})")
-        out = b.like(result.shape, result.dtype)
+        outs: list[Value] = []
+        for each in tree_leaves(result):
+            if not torch.is_tensor(each):
+                raise Reject("a result is no tensor")
+            outs.append(b.like(each.shape, each.dtype, other_than=outs))
+        out = outs[0] if torch.is_tensor(result) else tuple(outs)
         b.do(f"{function}({listed(args, **named, out=out)})")
         return "with out"
     if name in REFLECTED:

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from ..builder import Value
+from ..errors import Reject
 from ..operands import Operands
 from ..profile import DTYPES, FLOATS
 from ..registry import generator
@@ -97,7 +98,9 @@ class _Writer(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         names = [each.id for each in ast.walk(node.targets[0]) if isinstance(each, ast.Name)]
         result = self.visit(node.value)
-        for name, each in zip(names, getattr(result, "elts", [result]), strict=True):
+        if len(parts := getattr(result, "elts", [result])) != len(names):
+            raise Reject("a near miss has changed the number of results")
+        for name, each in zip(names, parts, strict=True):
             self.tensors[name] = self.b.value(ast.unparse(each))
         return node
 

@@ -2,10 +2,12 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit, Impossible
 from tensorsmith.formats.torch.edits.eager import Eager
 from tensorsmith.formats.torch.edits.parsing import Splitter
@@ -50,8 +52,13 @@ def _set_aside(program: TorchProgram) -> tuple[str, list[ast.stmt]]:
     return root, [each for each in top if set(ENTRY_POINTS).isdisjoint(bound_by(each))]
 
 
-def submodules(eager: Eager, candidate: Candidate, is_last_resort: bool) -> Iterator[Edit]:
-    """One of each kind of module, the cheapest first. Twins differ only in their weights."""
+def submodules(
+    eager: Eager, candidate: Candidate, is_last_resort: bool, wrong: str = ""
+) -> Iterator[Edit]:
+    """The module that holds the wrong value, and then one of each kind, the cheapest first.
+
+    Twins differ only in their weights.
+    """
     program = printed(candidate)
     root, top = _set_aside(program)
 
@@ -73,6 +80,9 @@ def submodules(eager: Eager, candidate: Candidate, is_last_resort: bool) -> Iter
     except Impossible:
         return
     if is_last_resort or report["cost"] > LARGE:
+        wrong = re.sub(r"^forward\b", root, wrong.removeprefix(GRADIENT))
+        holders = [call for call in report["calls"] if wrong.startswith(call["path"] + ".")]
+        yield from (partial(edit, call["path"]) for call in holders[:1])
         kinds = {call["kind"]: call for call in reversed(report["calls"])}
         for call in sorted(kinds.values(), key=lambda call: call["cost"]):
             if (1 if is_last_resort else LEAST) <= call["cost"] < report["cost"] + is_last_resort:

@@ -25,12 +25,16 @@ def is_import(statement: ast.AST) -> bool:
 def needed(top: Sequence[ast.stmt]) -> list[ast.stmt]:
     """Those that the entry points depend on or that may have an effect, and missing imports."""
     own = {name for statement in top if not is_import(statement) for name in bound_by(statement)}
-    facts = {each: (bound_by(each), read_by(each)) for each in top if not is_import(each)}
+    data = own - {each.name for each in top if isinstance(each, ast.FunctionDef)}
+    facts = {
+        each: (bound_by(each), read_by(each), data.intersection(_may_change(each)))
+        for each in top
+        if not is_import(each)
+    }
     names, kept, count = set(ENTRY_POINTS), set[ast.stmt](), -1
     while count < len(kept):
         count = len(kept)
-        for statement, (binds, reads) in facts.items():
-            changed = own.intersection(reads)
+        for statement, (binds, reads, changed) in facts.items():
             has_effect = _is_action(statement) and (not changed or not names.isdisjoint(changed))
             if has_effect or not names.isdisjoint(binds):
                 kept.add(statement)
@@ -39,6 +43,18 @@ def needed(top: Sequence[ast.stmt]) -> list[ast.stmt]:
     added = [ast.parse(line).body[0] for name, line in IMPORTS.items() if name in missing]
     trimmed = (_imports_of(each, names) if is_import(each) else each for each in [*added, *top])
     return [each for each in trimmed if each in kept or (is_import(each) and vars(each)["names"])]
+
+
+def _may_change(statement: ast.stmt) -> list[str]:
+    """Of `table[key] = value`, only the table."""
+    if not isinstance(statement, ast.Assign):
+        return read_by(statement)
+    wholes = []
+    for target in statement.targets:
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+        wholes += read_by(target)
+    return wholes
 
 
 def _is_action(statement: ast.stmt) -> bool:
