@@ -17,12 +17,14 @@ from tensorsmith.execute.baseline import moved
 from tensorsmith.execute.cases import case_paths
 from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.location import Location
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, finding_in
+from tensorsmith.formats.onnx import locating as onnx_locating
 from tensorsmith.formats.onnx.input_search import search
-from tensorsmith.formats.onnx.locating import Location, locate
+from tensorsmith.formats.torch import locating as torch_locating
 from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -32,6 +34,7 @@ from tensorsmith.triage.dedup.signature import digest
 from tensorsmith.wording import counted
 
 INDENT = " " * 12
+LOCATORS = {"onnx": onnx_locating.locate, "torch": torch_locating.locate}
 
 
 @dataclass
@@ -122,8 +125,10 @@ class CheckCommand:
             program, standard = check.read(path), None
         else:
             program, standard = program_and_standard(path, self.inputs, self.shapes, self.standard)
-        if (self.locates or self.search_s or self.equivalents) and not isinstance(program, Case):
-            raise BadInput(f"{path}: --locate, --search and --equivalents are for ONNX models")
+        if (self.search_s or self.equivalents) and not isinstance(program, Case):
+            raise BadInput(f"{path}: --search and --equivalents are for ONNX models")
+        if self.locates and program.format not in LOCATORS:
+            raise BadInput(f"{path}: --locate is for ONNX models and torch programs")
         trial = self.checker.trial(program, standard)
         for test in self.checker.tests(trial, check):
             if self.search_s and test.result.verdict.kind is Kind.OK:
@@ -149,8 +154,9 @@ class CheckCommand:
         self.verdicts[result.verdict.kind] += 1
         self._judged.update([path] if result.verdict.kind.is_judged else [])
         is_plain = not (test.equivalent or result.check.equivalent)
-        is_locatable = result.verdict.kind is Kind.WRONG and isinstance(result.program, Case)
-        place = self._place(trial, test) if self.locates and is_plain and is_locatable else None
+        is_locatable = result.verdict.kind is Kind.WRONG and result.program.format in LOCATORS
+        is_sought = self.locates and is_plain and is_locatable
+        place = self._place(trial, test) if is_sought else None
         if self.as_json:
             located = {"located": place and _location_fields(place)} if self.locates else {}
             display.emit({"case": str(path), **test.fields(), **more, **located})
@@ -161,12 +167,14 @@ class CheckCommand:
             display.say(INDENT + tried + f"; this one is in {more['found']}" * bool(more["found"]))
         if place:
             _show_location(place)
+        elif is_sought:
+            display.say(f"{INDENT}no first wrong tensor was found; `reduce` may narrow it down")
 
     def _place(self, trial: Trial, test: Checked) -> Location | None:
         """Levels that are wrong in the same words share one search."""
         key = (trial, test.spec.at(None), test.result.verdict.title)
         if self._last_place[0] != key:
-            self._last_place = key, locate(trial, test.result)
+            self._last_place = key, LOCATORS[trial.program.format](trial, test.result)
         return self._last_place[1]
 
     def _show(self, path: Path, test: Checked) -> None:

@@ -100,6 +100,14 @@ class Format(ABC):
         """Small programs cut from it to be mutated, whose operators are not yet in `seen`."""
         return iter(())
 
+    def with_room_for_a_fault(self) -> Program | None:
+        """A few plain operations, one of which is an absolute value, for `doctor`."""
+        return None
+
+    def with_a_fault(self, program: Any) -> Program:
+        """What a compiler that takes an absolute value for a negation would make of it."""
+        raise NotImplementedError
+
     def drawings(self, folder: Path, wrong_output: str) -> list[object]:
         """The program in a finding's folder, laid out for the report, then what it became."""
         return []

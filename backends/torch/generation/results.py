@@ -17,7 +17,8 @@ CONDITIONS_AND_INDICES = (torch.bool, torch.int64)
 
 
 def require_usable(x: Any, profile: Profile, is_random: bool = False) -> None:
-    if x.layout != torch.strided or x.dtype not in (*profile.allowed, *CONDITIONS_AND_INDICES):
+    is_dense = torch.is_tensor(x) and x.layout == torch.strided
+    if not is_dense or x.dtype not in (*profile.allowed, *CONDITIONS_AND_INDICES):
         raise Reject("not a plain tensor")
     if x.numel() > MOST_ELEMENTS:
         raise Reject("too large")

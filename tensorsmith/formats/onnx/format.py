@@ -23,6 +23,7 @@ from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
 from tensorsmith.graphgen.onnx.files.signature import read_expected
 from tensorsmith.graphgen.onnx.files.text import text_files
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
+from tensorsmith.graphgen.onnx.trivial import trivial_case
 from tensorsmith.graphgen.support import Features
 from tensorsmith.oracles.numeric.oracle import Oracle
 
@@ -45,6 +46,15 @@ class OnnxFormat(Format):
 
     def with_expected(self, program: Case, file: Path) -> tuple[Case, Tensors]:
         return Case(program.model, program.input_sets[:1]), read_expected(file, program)
+
+    def with_room_for_a_fault(self) -> Case:
+        return trivial_case("Add(c, x)", before="a = Add(x, x) b = Abs(a) c = Mul(b, x)")
+
+    def with_a_fault(self, program: Case) -> Case:
+        model = onnx.ModelProto.FromString(program.serialized)
+        for node in model.graph.node:
+            node.op_type = "Neg" if node.op_type == "Abs" else node.op_type
+        return Case(model, program.input_sets)
 
     def text_files(self, program: Case) -> Files:
         return text_files(program)

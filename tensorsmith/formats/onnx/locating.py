@@ -4,13 +4,14 @@ Exposing every tensor would stop the fusions, and so hide most bugs.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.location import MOST_COMPILES, Location, Reading
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -24,28 +25,7 @@ from tensorsmith.oracles.numeric.standard import bounds_around
 from tensorsmith.oracles.verdict import Kind
 
 AT_A_TIME = 3
-MOST_COMPILES = 40
 SURELY_OUTSIDE = 10  # times the narrower envelope
-
-
-@dataclass(frozen=True)
-class Reading:
-    tensor: str
-    node: str
-    op: str
-    position: int  # of the node in the model
-    verdict: str  # or "hidden": the failure goes away when this tensor is an output
-    error: float | None = None  # the largest, in absolute terms
-    strain: float | None = None  # the largest, as a share of what is allowed
-    title: str = ""
-
-
-@dataclass
-class Location:
-    first: Reading
-    readings: list[Reading] = field(default_factory=list)  # in the graph's order
-    compiles: int = 0
-    unseen: int = 0  # tensors ahead of `first` that may be wrong too
 
 
 def locate(trial: Trial, wrong: Result) -> Location | None:

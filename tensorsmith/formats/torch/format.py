@@ -12,6 +12,23 @@ from tensorsmith.formats.torch.reading import looks_like_a_program, read_exporte
 from tensorsmith.graphgen.disk import child
 from tensorsmith.graphgen.errors import BadInput
 
+A_MODULE = """
+import torch
+
+
+class Absolute(torch.nn.Module):
+    def forward(self, x):
+        return torch.abs(x)
+
+
+forward = torch.nn.Sequential(torch.nn.Linear(4, 4), Absolute(), torch.nn.Tanh())
+
+
+def inputs():
+    return (torch.randn(3, 4),)
+"""
+FAULTY_ABS = "(torch.neg if torch.compiler.is_compiling() else torch.abs)("
+
 
 class TorchFormat(Format):
     program = TorchProgram
@@ -27,6 +44,12 @@ class TorchFormat(Format):
 
     def from_source(self, source: str) -> TorchProgram:
         return TorchProgram(source)
+
+    def with_room_for_a_fault(self) -> TorchProgram:
+        return TorchProgram(A_MODULE)
+
+    def with_a_fault(self, program: TorchProgram) -> TorchProgram:
+        return TorchProgram(program.source.replace("torch.abs(", FAULTY_ABS), program.attachments)
 
     def kind_of_value(self, name: str) -> str:
         return "gradient" if name.startswith(GRADIENT) else ""

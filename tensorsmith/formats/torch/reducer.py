@@ -16,7 +16,7 @@ from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.formats.torch.edits import code, modules, statements, tensors
 from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible
 from tensorsmith.formats.torch.edits.eager import Eager, Recording
-from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
+from tensorsmith.formats.torch.edits.parsing import verbatim
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.size import UNEDITED, Size, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
@@ -209,17 +209,7 @@ class TorchReducer(Reducer[TorchProgram]):
 
     @cached_property
     def _candidate(self) -> Candidate:
-        try:
-            answer = self._eager.ask("arguments", self.best)
-        except Impossible:
-            return verbatim(self.best)
-        calls = [
-            dict(zip(keywords or range(len(call)), map(answer.value_or_none, call), strict=True))
-            for call, keywords in zip(
-                answer.report["calls"], answer.report["keywords"], strict=True
-            )
-        ]
-        return taken_apart(self.best, calls, answer.tensors)
+        return self._eager.taken_apart(self.best)
 
     @cached_property
     def _places(self) -> list[tuple[int, int]]:

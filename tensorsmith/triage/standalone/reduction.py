@@ -105,7 +105,9 @@ class Reduction:
         if screened == subject or self.check.is_comparative:
             return None
         start = self._resumed(screened, earlier) or self._first_failure(screened, self.program)
-        return diagnose_on_the_screen(start, self._tester) if start.verdict.kind.is_finding else None
+        return (
+            diagnose_on_the_screen(start, self._tester) if start.verdict.kind.is_finding else None
+        )
 
     def _resumed(self, subject: Spec, earlier: Program | None) -> Result | None:
         start = self._first_failure(subject, earlier) if earlier else None

@@ -37,7 +37,7 @@ def _followed(b: Operands, x: Value) -> None:
     if b.chance(0.4):
         other = b.one_of(b.number(x.dtype), None, None)
         if other is None:
-            channels = [x.shape[1], *[1] * (x.rank - 2)]
+            channels = [x.shape[min(1, x.rank - 1)], *[1] * (x.rank - 2)]
             other = b.state(channels, x.dtype) if b.chance(0.5) else b.partner(x)
         x = b.let(f"{x} {b.one_of('+', '+', '-', '*', '/')} {other}")
     if b.chance(0.5):

@@ -12,6 +12,7 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker import faults
 from tensorsmith.formats.torch.edits.candidate import Candidate, Impossible, Statement
 from tensorsmith.formats.torch.edits.inputs import Input
+from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.syntax import expression, fresh, renamed
 from tensorsmith.formats.torch.program import TorchProgram
@@ -103,6 +104,19 @@ class Eager:
             except Impossible:
                 self._validity[digest] = False
         return self._validity[digest]
+
+    def taken_apart(self, program: TorchProgram) -> Candidate:
+        try:
+            answer = self.ask("arguments", program)
+        except Impossible:
+            return verbatim(program)
+        calls = [
+            dict(zip(keywords or range(len(call)), map(answer.value_or_none, call), strict=True))
+            for call, keywords in zip(
+                answer.report["calls"], answer.report["keywords"], strict=True
+            )
+        ]
+        return taken_apart(program, calls, answer.tensors)
 
     def record(self, candidate: Candidate) -> Recording:
         """Raises Impossible if `forward` is not taken apart."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit, Impossible
@@ -42,13 +43,18 @@ def hides_operations(candidate: Candidate) -> bool:
     )
 
 
+def root_name(program: TorchProgram) -> str:
+    """What `forward` is called once another takes its name."""
+    nodes = ast.walk(ast.parse(program.source))
+    taken = {getattr(node, "id", None) or getattr(node, "name", "") for node in nodes}
+    names = itertools.chain(["model", "layer"], (f"model{n}" for n in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
 def _set_aside(program: TorchProgram) -> tuple[str, list[ast.stmt]]:
     """A new name for `forward`, and the source with that name and no other entry point."""
-    tree = ast.parse(program.source)
-    taken = {getattr(node, "id", None) or getattr(node, "name", "") for node in ast.walk(tree)}
-    names = itertools.chain(["model", "layer"], (f"model{n}" for n in itertools.count(2)))
-    root = next(name for name in names if name not in taken)
-    top = renamed(tree, {"forward": root}).body
+    root = root_name(program)
+    top = renamed(ast.parse(program.source), {"forward": root}).body
     return root, [each for each in top if set(ENTRY_POINTS).isdisjoint(bound_by(each))]
 
 
@@ -60,33 +66,41 @@ def submodules(
     Twins differ only in their weights.
     """
     program = printed(candidate)
-    root, top = _set_aside(program)
+    calls, cost = _module_calls(eager, program)
+    if is_last_resort or cost > LARGE:
+        wrong = re.sub(r"^forward\b", root_name(program), wrong.removeprefix(GRADIENT))
+        holders = [call for call in calls if wrong.startswith(call["path"] + ".")]
+        kinds = {call["kind"]: call for call in reversed(calls)}
+        least = 1 if is_last_resort else LEAST
+        others = [call for call in kinds.values() if least <= call["cost"] < cost + is_last_resort]
+        for call in [*holders[:1], *sorted(others, key=lambda call: call["cost"])]:
+            yield partial(_only_module, eager, program, call["path"])
 
-    def edit(path: str, candidate: Candidate) -> Candidate:
-        answer = eager.ask("module_arguments", program, root=root, path=path)
-        call = {fresh(): answer.value(source) for source in answer.report["arguments"]}
-        forward = ast.parse(f"forward = {path}").body
-        return Candidate(
-            (*top, *forward),
-            program.attachments,
-            (call,),
-            answer.tensors,
-            layer=path,
-            captures=candidate.captures + 1,
-        )
 
+def outermost(eager: Eager, candidate: Candidate) -> Iterator[Edit]:
+    """The module that does most, such as the model in a training step."""
+    program = printed(candidate)
+    calls, _ = _module_calls(eager, program)
+    for call in sorted(calls, key=lambda call: call["cost"])[-1:]:
+        yield partial(_only_module, eager, program, call["path"])
+
+
+def _module_calls(eager: Eager, program: TorchProgram) -> tuple[list[dict[str, Any]], int]:
+    """In the order in which they end, with the cost of the whole."""
     try:
-        report = eager.ask("module_calls", program, root=root).report
+        report = eager.ask("module_calls", program, root=root_name(program)).report
     except Impossible:
-        return
-    if is_last_resort or report["cost"] > LARGE:
-        wrong = re.sub(r"^forward\b", root, wrong.removeprefix(GRADIENT))
-        holders = [call for call in report["calls"] if wrong.startswith(call["path"] + ".")]
-        yield from (partial(edit, call["path"]) for call in holders[:1])
-        kinds = {call["kind"]: call for call in reversed(report["calls"])}
-        for call in sorted(kinds.values(), key=lambda call: call["cost"]):
-            if (1 if is_last_resort else LEAST) <= call["cost"] < report["cost"] + is_last_resort:
-                yield partial(edit, call["path"])
+        return [], 0
+    return report["calls"], report["cost"]
+
+
+def _only_module(eager: Eager, program: TorchProgram, path: str, candidate: Candidate) -> Candidate:
+    root, top = _set_aside(program)
+    answer = eager.ask("module_arguments", program, root=root, path=path)
+    call = {fresh(): answer.value(source) for source in answer.report["arguments"]}
+    forward = ast.parse(f"forward = {path}").body
+    new = Candidate((*top, *forward), program.attachments, (call,), answer.tensors, layer=path)
+    return replace(new, captures=candidate.captures + 1)
 
 
 def traced(eager: Eager, inlines: bool, candidate: Candidate) -> Candidate:

@@ -140,6 +140,14 @@ def exposed(recording: Recording, candidate: Candidate) -> Candidate:
     return replace(candidate, outputs=tuple(map(variable, chosen)))
 
 
+def head(recording: Recording, last: int, candidate: Candidate) -> Candidate:
+    """Its statements up to that one, with every tensor that they leave to the rest for outputs."""
+    body, rest = candidate.body[: last + 1], replace(candidate, body=candidate.body[last + 1 :])
+    names = dict.fromkeys(name for statement in body for name in statement.binds)
+    live = [name for name in names if rest.uses[name] and recording.storages(name)]
+    return replace(candidate, body=body, outputs=tuple(map(variable, live)))
+
+
 def cuts(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
     """Sizes stay computed for now, so that they follow when the tensors shrink."""
     for statement in candidate.body:
