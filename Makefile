@@ -1,7 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# torch comes with several GB of CUDA libraries, which take pip minutes and uv seconds.
+UV_INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode
+INSTALL := $(UV_INSTALL) --python $(BIN)/python --constraints constraints.txt
+OLDER_TORCHES ?= 2.11.0 2.13.0
 
 BACKENDS ?= onnxruntime tvm torch
 TIME ?= 100s
@@ -9,7 +12,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: browser extras install fuzz regress test test-gpu lint
+.PHONY: browser extras install fuzz regress test test-builds test-gpu lint
 
 # mypy, import-linter and editors do not read pyproject.toml's package-dir, and do follow links.
 LINKS := $(addprefix tensorsmith/,graphgen backends oracles)
@@ -19,11 +22,10 @@ install: $(VENV)/installed $(LINKS)
 $(LINKS):
 	ln -s ../$(@F) $@
 
-# torch goes first and by its exact version: a range would fetch a CUDA build of several GB.
 $(VENV)/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(PIP_INSTALL) $(shell grep '^torch==' constraints.txt)
-	$(PIP_INSTALL) --editable ".[tvm,torch,triton,cluster,dev]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt uv
+	$(INSTALL) --editable ".[tvm,torch,triton,cluster,dev]"
 	$(BIN)/python -m compileall -q tensorsmith graphgen oracles backends
 	touch $@
 
@@ -31,7 +33,7 @@ $(VENV)/installed: pyproject.toml constraints.txt
 extras: install $(VENV)/extras
 
 $(VENV)/extras: $(VENV)/installed
-	$(PIP_INSTALL) --editable ".[openvino,iree,onnxscript,onnxslim,onnxsim]"
+	$(INSTALL) --editable ".[openvino,iree,onnxscript,onnxslim,onnxsim]"
 	touch $@
 
 # Exit status 1 means that the campaign found bugs, which is what it is for.
@@ -54,6 +56,15 @@ browser:
 
 test: lint browser extras
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rs
+
+# The torch tests on older releases, each in an environment of its own.
+test-builds: $(addprefix test-torch-,$(OLDER_TORCHES))
+
+test-torch-%: install
+	test -d .venv-torch-$* || $(PYTHON) -m venv --without-pip .venv-torch-$*
+	grep -Ev '^(torch|triton|setuptools)==' constraints.txt | $(UV_INSTALL) --python .venv-torch-$*/bin/python \
+		--constraints - torch==$* --editable ".[torch,triton,dev]"
+	.venv-torch-$*/bin/pytest --numprocesses 2 --dist loadfile --quiet -rs tests/backends tests/tensorsmith -k torch
 
 test-gpu: install $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON))
 	GPU_PYTHON=$(GPU_PYTHON) $(BIN)/pytest tests/backends/test_cuda.py -rs

@@ -30,7 +30,7 @@ SHORTCUTS = {
     r"^fuzz.*--focus Gelu": "--corpus=examples/gelu.onnxtxt",
     r"^fuzz.*--timing": "--floor=1us --ops=Add --dtypes=float32",
     r"^fuzz.*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
-    r"^fuzz.*--format torch": "--corpus=examples/shift.py --no-reduce",
+    r"^fuzz.*--format torch": "--corpus=examples/windows.py --no-reduce",
     r"^fuzz.*--format relax": "--ops=add",
     r"^doctor$": "--backend=onnxruntime",
     r"^bench --backend": "--workloads=elementwise",

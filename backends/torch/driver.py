@@ -21,7 +21,7 @@ from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .generation import WORKER_VARIABLE
 from .graph_cache import GraphCache
-from .messages import brief, is_refusal, unwrapped, without_the_graph
+from .messages import UNCOMPILED, brief, is_refusal, unwrapped, without_the_graph
 from .programs.archive import extract
 from .programs.imports import leading_imports
 from .screen.screen import Screen
@@ -212,8 +212,8 @@ class TorchDriver(Driver):
             run = self.session.compiled(partial(self.wrapped, settings=request.settings))
         finally:
             request.rewrites += [*self.watch.rewrites(), *self.watch.reach.names()]
-        if export_arguments(request.settings) is None:
-            self.require_compiled()
+        is_exported = export_arguments(request.settings) is not None
+        request.report = {"is_uncompiled": not (is_exported or self.has_compiled)}
         return run
 
     def call(self, executable: Any, request: Request) -> Sequence[Sequence[Tensor]]:
@@ -265,7 +265,9 @@ class TorchDriver(Driver):
         function = self.wrapped(eager, settings, "onnx")
         for inputs in examples:  # the first call with each shape is the one that compiles
             function(*inputs)
-        self.require_compiled(not self.torch._dynamo.eval_frame._debug_get_cache_entry_list(eager))
+        was_traced = self.torch._dynamo.eval_frame._debug_get_cache_entry_list(eager)
+        if not (was_traced and self.has_compiled):
+            raise Refusal(UNCOMPILED)
         return function
 
     def wrapped(self, eager: Function, settings: Settings, format: str = "torch") -> Function:
@@ -281,10 +283,10 @@ class TorchDriver(Driver):
             return aot_tested(eager, **arguments)
         return self.torch.compile(eager, **compile_arguments(settings, format))
 
-    def require_compiled(self, was_skipped: bool = False) -> None:
+    @property
+    def has_compiled(self) -> bool:
         graphs = self.torch._dynamo.utils.counters["aot_autograd"]
-        if was_skipped or not graphs["ok"] or graphs["not_ok"]:
-            raise Refusal("dynamo ran the program without compiling it")
+        return bool(graphs["ok"]) and not graphs["not_ok"]
 
     def synchronise(self) -> None:
         if self.device.type == "cuda":

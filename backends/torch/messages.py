@@ -5,6 +5,7 @@ import traceback
 
 from ..worker.driver import refusals
 
+UNCOMPILED = "dynamo ran the program without compiling it"
 REFUSAL_TYPES = {"Unsupported", "UserError", "FailOnRecompileLimitHit"}
 REFUSAL_WORDS = refusals(r"does not yet handle", r"this is banned")
 OWN_OPERATOR = re.compile(r"\b(aten|prims)(::|\.)\w")

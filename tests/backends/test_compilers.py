@@ -130,15 +130,10 @@ def test_an_error_in_tvm_s_importer_is_placed_there(workers, make_case):
     assert (outcome.status, outcome.stage) == (Status.ERROR, "import")
 
 
-def test_an_error_in_inductor_is_an_error(workers, make_case):
-    graph = """(int64[N] x) => (int64[2] y) <int64[1] two = {2}, int64 axis = {0}>
-        { n = Shape(x) e = Expand(n, two) y = CumSum(e, axis) }"""
-    case, spec = make_case(graph, [[1, 2, 3]]), installed("torch:inductor,dynamic=true")
-    assert workers.run(case, spec).status is Status.ERROR
-    assert workers.run(case, spec.without_passes(["post_grad_passes"])).outputs[0][0].tolist() == [
-        3,
-        6,
-    ]
+def test_an_error_in_inductor_is_an_error(workers, harmless):
+    spec = installed("torch:inductor,option.cpp.inject_relu_bug_TESTING_ONLY=compile_error")
+    outcome = workers.run(harmless, spec)
+    assert outcome.status is Status.ERROR and "C++ compile error" in outcome.message
 
 
 def test_inductor_s_patterns_are_named(workers, make_case):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,7 +25,8 @@ BUGS = [
     f for f, case in KNOWN.items() if f.parent.name == "programs" and case["certainty"] == "spec"
 ]
 TRAPS = [folder for folder in KNOWN if folder.parent.name == "program-traps"]
-UNFOLD = CASES / "programs/write-through-unfold-zeroes-the-rest"
+# Inductor's own means of planting a fault.
+SPOILT_RELU = "option.{}.inject_relu_bug_TESTING_ONLY={}"
 SCREEN, QUICK = parse_spec("torch:inductor,screen=true"), parse_spec("torch:aot_eager")
 # `faulty` is true only under the compiler, which plants a fault in it.
 PLANTED = """
@@ -42,6 +44,24 @@ def forward(x):
 def inputs():
     return (torch.rand(3){},)
 """
+FAILING = """
+def fail(*_, **__):
+    raise RuntimeError({words!r})
+
+
+torch._functorch.aot_autograd.create_aot_state = fail
+"""
+NO_LOWERING = """
+from torch._inductor.lowering import lowerings
+
+
+def cos(x):
+    raise NotImplementedError
+
+
+lowerings[torch.ops.aten.cos.default] = cos
+"""
+NO_EXPORT = "\ntorch._inductor.aoti_compile_and_package = lambda *_, **__: 1 / 0\n"
 MODULE = """
 import torch
 from torch import nn
@@ -64,21 +84,31 @@ def inputs():
 """
 
 
+@pytest.fixture
+def relu(tmp_path_factory):
+    file = tmp_path_factory.mktemp("relu") / "relu.py"
+    file.write_text(PLANTED.format("return (x.cos() + 1).relu().sum(0) * 2", ""))
+    return file
+
+
 @pytest.mark.parametrize("folder", BUGS, ids=lambda folder: folder.name)
 def test_a_known_bug_is_a_finding_on_the_screen(workers, folder):
+    if (release := version("torch").partition("+")[0]) not in KNOWN[folder]["fails_on"]:
+        pytest.skip(f"it is not known to fail on torch {release}")
     assert Trial(read_program(folder), workers).test(SCREEN).verdict.kind == KNOWN[folder]["kind"]
 
 
 @pytest.mark.parametrize("folder", TRAPS, ids=lambda folder: folder.name)
 def test_a_right_result_that_differs_from_eager_is_none(workers, folder):
-    assert Trial(read_program(folder), workers).test(SCREEN).verdict.kind == "ok"
+    kind = "undecided" if folder.name.startswith("inverse") else "ok"
+    assert Trial(read_program(folder), workers).test(SCREEN).verdict.kind == kind
 
 
-def test_the_triton_level_shows_a_bug_with_no_gpu(workers):
+def test_the_triton_level_shows_a_bug_with_no_gpu(workers, relu):
     if not find_spec("triton"):
         pytest.skip("triton is not installed")
-    spec = parse_spec("torch:triton-interpret")
-    wrong = read_program(CASES / "programs/any-over-no-dimensions")
+    spec = parse_spec(f"torch:triton-interpret,{SPOILT_RELU.format('triton', 'accuracy')}")
+    wrong = read_program(relu)
     # Its kernel adds one broadcast number atomically.
     right = TorchProgram(PLANTED.format('return x.index_reduce(0, x.argsort(), x, "mean")', ""))
     assert [Trial(p, workers).test(spec).verdict.kind for p in (wrong, right)] == ["wrong", "ok"]
@@ -122,11 +152,36 @@ def test_a_gradient_may_be_more_accurate_than_eagers(workers):
     assert Trial(TorchProgram(source), workers).test(SCREEN).verdict.kind == "ok"
 
 
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("y = x.exp().amax(); return y + 9 * faulty * (y - y.detach())", "wrong"),
+        ("return (x.detach().round() * 0 + 6) // 3 + faulty", "wrong"),
+        ("return (torch.eye(3) + x / 9).inverse() * (1 + 1e-3 * faulty)", "wrong"),
+        ("return (x.outer(x) + 1e-7 * torch.eye(3)).inverse() * (1 + faulty)", "undecided"),
+    ],
+)
+def test_only_ties_steps_and_singular_matrices_are_left_open(workers, body, kind):
+    program = TorchProgram(PLANTED.format(body, ".requires_grad_()" * ("amax" in body)))
+    assert Trial(program, workers).test(QUICK).verdict.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("We only support one view of an input", "refused"),
+        ("We only support aten.cos of floats", "error"),
+    ],
+)
+def test_a_limit_is_a_refusal_only_if_it_is_about_the_program(workers, words, status):
+    source = PLANTED.format("return x.cos()", "") + FAILING.format(words=words)
+    assert workers.run(TorchProgram(source), QUICK).status == status
+
+
 def test_an_error_is_described_by_its_cause(workers):
-    body = "return torch.logspace(1, 4, 3, -2, dtype=torch.int32) + x"
-    outcome = workers.run(TorchProgram(PLANTED.format(body, "")), SCREEN)
+    outcome = workers.run(TorchProgram(PLANTED.format("return x.cos()", "") + NO_LOWERING), SCREEN)
     assert (outcome.status, outcome.message) == ("error", "NotImplementedError")
-    assert outcome.frames[0].endswith(":logspace")
+    assert outcome.frames[0].endswith(":cos")
 
 
 def test_a_fresh_worker_is_a_fork(workers):
@@ -137,19 +192,22 @@ def test_a_fresh_worker_is_a_fork(workers):
     assert timings[0] is not None and timings[0] is timings[1]
 
 
-def test_a_bug_reduces_to_a_repro_that_fails_on_plain_torch(tensorsmith, python, tmp_path):
-    done = tensorsmith("reduce", UNFOLD, "--backend=torch:aot_eager", "--out", tmp_path, "--json")
-    assert (done.status, done.lines[0]["nodes"]) == (1, 2)
-    assert "unfold" in (tmp_path / "program.py").read_text()
+def test_a_bug_reduces_to_a_repro_that_fails_on_plain_torch(tensorsmith, python, relu, tmp_path):
+    backend = f"--backend=torch,{SPOILT_RELU.format('cpp', 'accuracy')}"
+    done = tensorsmith("reduce", relu, backend, "--out", tmp_path, "--json")
+    assert (done.status, done.lines[0]["nodes"]) == (1, 1) and "screen" not in done.lines[0][
+        "backend"
+    ]
+    assert "relu" in (tmp_path / "program.py").read_text()
     repro = python(tmp_path / "repro.py")
     assert repro.status == 1 and "not close" in repro.err
 
 
 def test_the_repro_of_an_exported_program_exports_it(tensorsmith, python, tmp_path):
-    case = CASES.parents[1] / "regressions/torch/exported-complex-tril"
-    done = tensorsmith("reduce", case, "--backend=torch,export=true", "--out", tmp_path)
-    repro = python(tmp_path / "repro.py")
-    assert (done.status, repro.status) == (1, 1) and "fill_args" in repro.err
+    (file := tmp_path / "cos.py").write_text(PLANTED.format("return x.cos()", "") + NO_EXPORT)
+    done = tensorsmith("reduce", file, "--backend=torch,export=true", "--out", tmp_path / "bug")
+    repro = python(tmp_path / "bug/repro.py")
+    assert (done.status, repro.status) == (1, 1) and "ZeroDivisionError" in repro.err
 
 
 def test_a_module_is_cut_down_to_its_faulty_layer(tmp_path):
@@ -172,8 +230,9 @@ def test_programs_and_exported_ones_join_a_suite_and_are_timed(tensorsmith, tmp_
     export = "torch.export.save(torch.export.export(torch.nn.Tanh(), (torch.ones(3),)), 'a.pt2')"
     subprocess.run([sys.executable, "-c", f"import torch; {export}"], cwd=tmp_path, check=True)
     backend = "--backend=torch:aot_eager"
+    (tmp_path / "b.py").write_text(PLANTED.format("return x + faulty", ""))
     assert (
-        tensorsmith("regress", "add", "suite", "a.pt2", UNFOLD, backend, cwd=tmp_path).status == 0
+        tensorsmith("regress", "add", "suite", "a.pt2", "b.py", backend, cwd=tmp_path).status == 0
     )
     done = tensorsmith("regress", "run", "suite", "--json", cwd=tmp_path)
     assert [line["status"] for line in done.lines] == ["passing", "known"]

@@ -201,5 +201,7 @@ def _has_no_ties(given: Arguments) -> bool:
 def _searches_what_is_sorted(given: Arguments) -> bool:
     sequence = given["boundaries" if "boundaries" in given else "sorted_sequence"]
     if given.get("sorter") is not None:
+        if not ((given["sorter"] >= 0) & (given["sorter"] < sequence.shape[-1])).all():
+            return False
         sequence = sequence.gather(-1, given["sorter"])
     return bool((sequence.double().diff() >= 0).all())

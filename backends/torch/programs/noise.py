@@ -182,6 +182,11 @@ def _floor(call: Call, size: torch.Tensor) -> torch.Tensor:
     sizes = _sizes(call)
     if call.name in ("exp", "exp2", "pow", "sinh", "cosh"):  # the argument is rounded
         return size * size.log().abs().nan_to_num(0, 0, 0) / 4
+    if call.name in ("addcmul", "addcdiv") and sizes:  # the other term is the result less this one
+        return sizes[0] + size
+    if call.name == "lerp":
+        weight = sum(map(abs, call.scalars)) + sum(sizes[2:])
+        return (sizes[0] + sizes[1]) * (1 + weight)
     if "backward" in call.name and sizes:
         return sizes[0] * sum(sizes[1:], torch.ones_like(size))
     if call.name in ("sigmoid", "tanh", "erf", "erfc", "atan", "atan2", "log", "log2", "log10"):

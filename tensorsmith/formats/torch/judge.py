@@ -7,6 +7,7 @@ import numpy as np
 from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.messages import UNCOMPILED
 from tensorsmith.backends.torch.programs.observation import (
     GRADIENT,
     RANDOM_STATE,
@@ -53,6 +54,8 @@ class TorchJudge(Judge):
         actual, eager = self.observations(outcome)
         with np.errstate(all="ignore"):
             verdict = self._compared(actual, eager, spec)
+        if outcome.report.get("is_uncompiled") and not verdict.kind.is_finding:
+            return Verdict(Kind.UNSUPPORTED, UNCOMPILED)  # dynamo alone can be wrong too
         notes = [self.trial.standard.in_words() if self.trial.standard else "", verdict.note]
         if eager.backward_error:
             notes.append(f"gradients were not judged, as eager has none: {eager.backward_error}")
