@@ -18,7 +18,6 @@ import time
 
 import torch
 from torch import nn
-from torch._inductor.decomposition import decompositions
 
 import helper
 
@@ -91,6 +90,12 @@ def test_a_later_call_may_not_overwrite_an_earlier_result(workers):
 def test_python_alone_can_be_wrong_and_cannot_pass(workers):
     kinds = [verdict_of(planted("return 3 + faulty", each), workers).kind for each in (True, False)]
     assert kinds == ["wrong", "unsupported"]
+
+
+def test_what_the_compiler_notes_for_itself_is_no_difference(workers):
+    program = planted("return x + 1")
+    source = f"from torch._dynamo.utils import counters as noted\n{program.source}"
+    assert verdict_of(TorchProgram(source, program.attachments), workers).kind == "ok"
 
 
 def test_a_tangent_is_compared(workers):

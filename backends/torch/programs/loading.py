@@ -10,6 +10,8 @@ import types
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -75,7 +77,15 @@ class Instance:
         )
 
     def other_modules(self) -> list[str]:
-        return [name for name in _modules_in(self.folder) if name != MODULE_NAME]
+        return _modules_in(self.folder)
+
+    @cached_property
+    def torchs_globals(self) -> set[int]:
+        """The ids of those that it may have imported. Listing them costs more than a small run."""
+        if not any(b"torch._" in file.read_bytes() for file in self.folder.rglob("*.py")):
+            return set()
+        modules = [each for name, each in list(sys.modules.items()) if name.startswith("torch._")]
+        return {id(value) for module in modules for value in vars(module).values()}
 
     @property
     def folder(self) -> Path:
@@ -108,9 +118,10 @@ def _lies_in(folder: Path, module: Any) -> bool:
 
 
 def _modules_in(folder: Path) -> list[str]:
-    """The program may have put any of its sub-folders on the path."""
+    """Other than the program. They were imported after it, from any of its sub-folders."""
     stems = {path.stem for path in folder.rglob("*")}
-    alike = [name for name in sys.modules if name.partition(".")[0] in stems]
+    later = takewhile(MODULE_NAME.__ne__, reversed(sys.modules))
+    alike = [name for name in later if name.partition(".")[0] in stems]
     return sorted(name for name in alike if _lies_in(folder, sys.modules[name]))
 
 
@@ -154,5 +165,6 @@ def opened(serialized: bytes) -> Iterator[ProgramFolder]:
             os.close(before)
             for name in _modules_in(program.folder):
                 del sys.modules[name]
+            sys.modules.pop(MODULE_NAME, None)
             sys.path[:] = [entry for entry in sys.path if not str(entry).startswith(folder)]
             sys.path_importer_cache.pop(folder, None)

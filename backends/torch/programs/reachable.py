@@ -7,7 +7,6 @@ import types
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -43,7 +42,7 @@ class Reachable:
         self.leaves: dict[str, Place] = {}  # tensors, numbers and other plain values
         self.containers: dict[str, tuple[Place, Parts]] = {}
         self.beyond: list[str] = []  # where the walk met its limits
-        self._is_own, self._mode = instance.is_own, mode or nullcontext()
+        self._instance, self._mode = instance, mode or nullcontext()
         self._first: dict[int, Place] = {}  # each value is kept, and so is its id
         self._internal: deque[Place] = deque()
         self._count = 0
@@ -97,18 +96,10 @@ class Reachable:
         if is_output and is_builtin and isinstance(place.value, Iterator):
             with self._mode:
                 return _yielded(place.value)
-        if place.depth == 0 and place.root not in CALLS and self._is_torchs(place.value):
-            return Parts(type(place.value).__name__)
-        return parts_of(place.value, self._is_own)
-
-    def _is_torchs(self, value: Any) -> bool:
-        """An imported table, such as that of decompositions, which compiling changes."""
-        return isinstance(value, dict | list | set) and id(value) in self._torchs_globals
-
-    @cached_property
-    def _torchs_globals(self) -> set[int]:
-        modules = [each for name, each in list(sys.modules.items()) if name.startswith("torch._")]
-        return {id(value) for module in modules for value in vars(module).values()}
+        is_a_table = place.root not in CALLS and isinstance(place.value, dict | list | set)
+        if is_a_table and id(place.value) in self._instance.torchs_globals:
+            return Parts(type(place.value).__name__)  # compiling changes it, as it does `counters`
+        return parts_of(place.value, self._instance.is_own)
 
 
 def _is(name: str) -> str:
