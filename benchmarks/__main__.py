@@ -22,6 +22,7 @@ from benchmarks.tolerances import recall
 from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
 from benchmarks.torch_speed import torch_choice, torch_speed
+from benchmarks.torch_training import torch_training
 from benchmarks.tvm_speed import tvm_speed
 from tensorsmith import machine
 
@@ -38,7 +39,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        *(node_tests, oracle.precision, recall, oracle.detection, timing),
+        *(torch_training, node_tests, oracle.precision, recall, oracle.detection, timing),
         *(
             reduction,
             findings.merging,

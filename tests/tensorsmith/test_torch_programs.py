@@ -45,6 +45,9 @@ def inputs():
     return (torch.rand(3){},)
 """
 FAILING = """
+import torch._functorch.aot_autograd
+
+
 def fail(*_, **__):
     raise RuntimeError({words!r})
 
@@ -61,7 +64,17 @@ def cos(x):
 
 lowerings[torch.ops.aten.cos.default] = cos
 """
-NO_EXPORT = "\ntorch._inductor.aoti_compile_and_package = lambda *_, **__: 1 / 0\n"
+NO_TANH = """
+from torch._dynamo.backends import common
+
+trace = common.aot_module_simplified
+common.aot_module_simplified = lambda graph, *given, **named: (
+    1 / 0 if "tanh" in graph.code else trace(graph, *given, **named)
+)
+"""
+NO_EXPORT = (
+    "\nimport torch._inductor\ntorch._inductor.aoti_compile_and_package = lambda *_, **__: 1 / 0\n"
+)
 MODULE = """
 import torch
 from torch import nn
@@ -159,6 +172,8 @@ def test_a_gradient_may_be_more_accurate_than_eagers(workers):
         ("return (x.detach().round() * 0 + 6) // 3 + faulty", "wrong"),
         ("return (torch.eye(3) + x / 9).inverse() * (1 + 1e-3 * faulty)", "wrong"),
         ("return (x.outer(x) + 1e-7 * torch.eye(3)).inverse() * (1 + faulty)", "undecided"),
+        ("return ((x.outer(x) + 1e-7 * torch.eye(3)) * (1 - faulty)).inverse()", "undecided"),
+        ("return ((x.outer(x) + torch.eye(3)) * (1 - faulty)).inverse()", "error"),
     ],
 )
 def test_only_ties_steps_and_singular_matrices_are_left_open(workers, body, kind):
@@ -208,6 +223,12 @@ def test_the_repro_of_an_exported_program_exports_it(tensorsmith, python, tmp_pa
     done = tensorsmith("reduce", file, "--backend=torch,export=true", "--out", tmp_path / "bug")
     repro = python(tmp_path / "bug/repro.py")
     assert (done.status, repro.status) == (1, 1) and "ZeroDivisionError" in repro.err
+
+
+def test_an_error_in_dead_code_is_reduced_too(tmp_path):
+    body = "y = x.exp().sin(); x.cos(); z = x.tanh(); return y + 1"
+    (file := tmp_path / "dead.py").write_text(PLANTED.format(body, "") + NO_TANH)
+    assert api.reduce(file, "torch:aot_eager", tmp_path / "bug").nodes == 1
 
 
 def test_a_module_is_cut_down_to_its_faulty_layer(tmp_path):

@@ -187,6 +187,11 @@ def _has_distinct_indices(given: Arguments) -> bool:
     return given.get("accumulate") or (_is_distinct(index) and bool((index >= 0).all()))
 
 
+@rule("fractional_max_pool2d fractional_max_pool3d")
+def _has_samples_below_one(given: Arguments) -> bool:
+    return bool(((given["random_samples"] >= 0) & (given["random_samples"] < 1)).all())
+
+
 @rule("max_unpool2d max_unpool3d")
 def _unpools_to_each_element_once(given: Arguments) -> bool:
     return _is_distinct(given["indices"].flatten(-len(given["output_size"])))

@@ -44,11 +44,11 @@ class Sampler:
                 step.movement = movement
             if not has_acted:  # every operator is exact
                 break
-        masks, may_overflow = _apart(self._masked)
+        masks, may_overflow, may_be_singular = _apart(self._masked)
         for name in masks.keys() & self.spreads.keys():
             self.spreads[name].mask[...] |= masks[name]
         self._mask_other_randomness()
-        return Envelope(self.spreads, "", may_overflow, sorted(self.varying))
+        return Envelope(self.spreads, "", may_overflow, sorted(self.varying), may_be_singular)
 
     def _run(
         self, mode: OperatorMode | None = None, on_read: Watcher | None = None, random_seed: int = 0
@@ -69,10 +69,10 @@ class Sampler:
         sample = self._run(Disturbing(self.steps, noise))
         return sample, [step.movement for step in self.steps], noise.has_acted
 
-    def _masked(self) -> tuple[dict[str, np.ndarray], bool]:
+    def _masked(self) -> tuple[dict[str, np.ndarray], bool, bool]:
         masking, masks = Masking(self.steps), {}
         self._run(masking, lambda name, value: masks.update({name: _mask_of(value, masking)}))
-        return masks, masking.may_overflow
+        return masks, masking.may_overflow, masking.may_be_singular
 
     def _include(self, sample: Observation, spreads: Mapping[str, Spread]) -> None:
         """Text that rounding or the clock changes is only left out. A shape is another matter."""

@@ -148,6 +148,7 @@ class Masking(OperatorMode):
         self.masks = Masks()
         self.escaped = 0  # the bits of values that went where no mask can follow
         self.may_overflow = False
+        self.may_be_singular = False
 
     def on_allocation(self, tensor: torch.Tensor, first_byte: int) -> None:
         self.masks.mark_uninitialised(tensor, first_byte)
@@ -162,6 +163,7 @@ class Masking(OperatorMode):
         masks = [inherited(call, given), open_results(call)]
         if step.movement and is_sensitive(call):
             masks.append(near_singular(call, step.movement.radii))
+            self.may_be_singular |= any(mask is not None for mask in masks[-1])
         elif step.movement:
             masks.append(near_steps(call, step.movement))
         bits = UNDEFINED * (before != _random_state(call) or bool(call.named.get("generator")))

@@ -78,10 +78,11 @@ class Envelope:
     unstable: str = ""  # why not even shapes can be judged, if they cannot
     may_overflow: bool = False  # some operand is so large that its square would
     varying: Sequence[str] = ()  # Python values, such as text, that differ from run to run in eager
+    may_be_singular: bool = False  # some matrix that is factorised
 
     def encoded(self) -> list[Tensor]:
         arrays = [Tensor.of(array) for spread in self.spreads.values() for array in spread]
-        facts = self.unstable, self.may_overflow, self.varying
+        facts = self.unstable, self.may_overflow, self.varying, self.may_be_singular
         return [_text([list(self.spreads), *facts]), *arrays]
 
     @classmethod

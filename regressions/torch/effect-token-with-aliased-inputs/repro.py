@@ -22,7 +22,7 @@ def forward(a, b, c):
 def inputs():
     base = torch.arange(21, 221)
     a = base.view(5, 8, 5)
-    b = torch.arange(11.0, 155.0).reshape(2, 2, 3, 12, 1)
+    b = torch.eye(12).reshape(2, 2, 3, 12, 1)
     c = base.as_strided((2, 2, 2), (40, 15, 1), 5)
     return a, b, c
 

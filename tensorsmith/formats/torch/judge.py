@@ -49,6 +49,10 @@ class TorchJudge(Judge):
             return Verdict(Kind.UNSUPPORTED, gist(outcome.message))
         if outcome.status is Status.COMPILED:
             return Verdict(Kind.OK, note="compiled, and not run")
+        if outcome.status is Status.ERROR and "LinAlgError" in gist(outcome.message):
+            envelope = self.envelope(spec, Observation(), FEW_SAMPLES)
+            if envelope.may_be_singular or "LinAlgError" in envelope.unstable:
+                return Verdict(Kind.UNDECIDED, "rounding decides whether a matrix is singular")
         if outcome.status in FAILURES:
             return Verdict(FAILURES[outcome.status], gist(outcome.message))
         actual, eager = self.observations(outcome)

@@ -97,6 +97,7 @@ class TorchReducer(Reducer[TorchProgram]):
     def _remove_statements(self) -> None:
         if self._is_wrong and len(self._candidate.body) > FEW:
             self._narrow_to_the_first_wrong_value()
+        self._settle_dead_code()
         self._each(code.fewer_calls)
         self._together(code.fewer_contexts)
         passes = (statements.cuts, statements.fewer_outputs, statements.bypasses)
@@ -106,6 +107,18 @@ class TorchReducer(Reducer[TorchProgram]):
         self._together(outputs)
         while self._each(outputs) | self._each(cuts) or self._each(bypasses):
             pass
+
+    def _settle_dead_code(self) -> None:
+        """Every edit would prune it, and a compiler may fail on what is never used."""
+        with suppress(Impossible):
+            candidate, recording = self._candidate, self._recording
+            kept = statements.with_dead_results(recording, candidate)
+            if kept.outputs == candidate.outputs or self._try(
+                statements.pruned(recording, candidate)
+            ):
+                return
+            if self._is_valid(program := printed(kept)) and self.is_interesting(program):
+                self._candidate = kept
 
     def _narrow_to(self, wrong: str, candidate: Candidate) -> bool:
         """What that value depends on, and then only its last few statements."""

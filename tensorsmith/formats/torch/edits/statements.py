@@ -121,6 +121,14 @@ def pruned(
     return replace(candidate, body=tuple(body[::-1]), outputs=outputs)
 
 
+def with_dead_results(recording: Recording, candidate: Candidate) -> Candidate:
+    """With an output for each tensor that bears on none, so that no edit prunes it."""
+    live = {statement.key for statement in pruned(recording, candidate).body}
+    names = (name for each in candidate.body if each.key not in live for name in each.binds)
+    dead = map(variable, filter(recording.storages, dict.fromkeys(names)))
+    return replace(candidate, outputs=(*candidate.outputs, *dead))
+
+
 def only_for(recording: Recording, wrong: str, candidate: Candidate) -> Candidate:
     """What bears on one wrong value, which is named as in a verdict: `output[2]`, `args[0]`."""
     kind, number = (match[1], int(match[2])) if (match := WRONG.match(wrong)) else (wrong, 0)
