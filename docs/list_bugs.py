@@ -15,7 +15,7 @@ HEADINGS = {
     "iree": "IREE",
     **{name: name for name in ("onnxscript", "onnxslim", "onnxsim")},
 }
-FIXED = "Fixed since ONNX Runtime 1.20.1"
+FIXED = {"fixed": "Fixed since ONNX Runtime 1.20.1", "fixed-torch": "Fixed since torch 2.13.0"}
 SEVERITIES, VERDICTS = ("high", "medium", "low"), ("wrong", "crash", "hang", "error")
 INTRODUCTION = """# Bugs found
 
@@ -69,8 +69,9 @@ def page() -> str:
     lines = [INTRODUCTION, "| compiler | bugs | wrong results | crashes and hangs | errors |"]
     lines += ["| --- " * 5 + "|", *(_counts(*pair) for pair in sections.items())]
     lines += [_counts("**the current releases**", [bug for its in live.values() for bug in its])]
-    sections[FIXED] = bugs_in("fixed")
-    lines += [_counts(FIXED, sections[FIXED])]
+    for group, heading in FIXED.items():
+        sections[heading] = bugs_in(group)
+        lines += [_counts(heading, sections[heading])]
     for heading, bugs in sections.items():
         lines += ["", f"## {heading}", "", "| severity | culprit | verdict | bug |"]
         lines += ["| --- " * 4 + "|", *map(_row, bugs)]

@@ -116,7 +116,8 @@ def test_the_page_of_bugs_is_up_to_date_and_lists_the_whole_suite():
     assert page == (ROOT / "docs/bugs.md").read_text()
     listed = {ROOT / path for path in re.findall(r"\(\.\./(regressions/.*?)/repro.py\)", page)}
     assert listed == {entry.folder for entry in Suite(ROOT / "regressions").entries()}
-    assert f"[{sum(path.parent.name != 'fixed' for path in listed)} bugs]" in PAGES[0].read_text()
+    live = [path for path in listed if not path.parent.name.startswith("fixed")]
+    assert f"[{len(live)} bugs]" in PAGES[0].read_text()
 
 
 @pytest.mark.parametrize(("group", "shown"), [("onnxruntime", True), ("fixed", False)])
