@@ -56,7 +56,10 @@ class Torch(OnnxCompiler):
         "triton-interpret": "Triton",
         "max-autotune": "autotuning",
     }
-    message_noise = ((r"\b(aten|prims)\.[\w.]+", r"\1.#"),)  # one gap, for many operators
+    message_noise = (
+        (r"\b(aten|prims)\.[\w.]+", r"\1.#"),  # one gap, for many operators
+        (r"(?<=Tensor)\(#\)", "(a)"),  # a schema's alias set is no variable of the program's
+    )
 
     def validate(self, spec: Spec) -> None:
         for trait in spec.listed("spelling"):

@@ -202,6 +202,7 @@ class Server:
         stage = self.stage
         if isinstance(error, Refusal):
             return {"status": "refused", "stage": stage, "message": str(error)[:MAX_MESSAGE]}
+        faults.note_if_a_slip("running a test", error)
         cause = self.driver.cause_of(error, request)
         chain = [cause, *_innermost_cause(error)] if cause is error else [cause]
         message = CAUSED_BY.join(self.driver.explain(each)[:MAX_MESSAGE] for each in chain)

@@ -16,7 +16,7 @@ def read_program(path: Path, inputs: Path | None = None, shapes: Shapes | None =
 def format_at(path: Path) -> Format:
     if not path.exists():
         raise BadInput(f"{path} does not exist")
-    for format in _formats():
+    for format in sorted(_formats(), key=lambda format: path.is_dir() and format.yields_to_others):
         if path.is_dir():
             if _holds(path, format):
                 return format
@@ -57,8 +57,7 @@ def cases_under(path: Path) -> Iterator[Path]:
 
 
 def _formats() -> Iterator[Format]:
-    """A folder that could be of several is of the first."""
-    return iter(sorted(map(format_named, FORMATS), key=lambda format: format.yields_to_others))
+    return map(format_named, FORMATS)
 
 
 def _holds(folder: Path, format: Format) -> bool:

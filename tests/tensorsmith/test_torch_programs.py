@@ -160,6 +160,12 @@ def test_what_torch_leaves_open_is_not_judged(workers, body):
     assert not trial.test(QUICK).verdict.kind.is_finding
 
 
+def test_the_screen_scatters_halves_as_stock_does(workers):
+    body = "return x[0].index_put((x[0].long(),), x[1] + 1, accumulate=True)"
+    source = PLANTED.format(body, ".new_zeros(2, 64).half()")
+    assert Trial(TorchProgram(source), workers).test(SCREEN).verdict.kind == "ok"
+
+
 def test_a_gradient_may_be_more_accurate_than_eagers(workers):
     source = PLANTED.format("return nn.functional.hardsigmoid(x)", ".double().requires_grad_()")
     assert Trial(TorchProgram(source), workers).test(SCREEN).verdict.kind == "ok"

@@ -1,6 +1,7 @@
 """All the C++ kernels of a graph in one library, called through ctypes."""
 
 import ctypes
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,6 +11,12 @@ from unittest.mock import patch
 from .toolchain import BuildFailed, Toolchain
 
 SCALARS = {"int64_t": ctypes.c_int64, "uintptr_t": ctypes.c_size_t, "float": ctypes.c_float}
+# Inductor stores 64 halves from a vector of 32. The mask for that, `(1 << 64) - 1`, is undefined:
+# an optimiser makes it all lanes, and a processor none.
+OVERLONG_STORE = re.compile(
+    r"(<at::(?:Half|BFloat16), 64> tmpbuf;"
+    r"\s+(\w+)\.store\(tmpbuf\.data\(\), )static_cast<int64_t>\(64\)"
+)
 # Gives the message of what the kernel throws, as inductor's own bindings do.
 ENTRY = """
 #define kernel kernel_{number}
@@ -35,8 +42,9 @@ class Kernel:
         parameters = ", ".join(
             f"{kind} {name}" for kind, name in zip(self.types, names, strict=True)
         )
+        source = OVERLONG_STORE.sub(r"\1std::min<int64_t>(64, \2.size())", self.source)
         return ENTRY.format(
-            number=number, source=self.source, parameters=parameters, arguments=", ".join(names)
+            number=number, source=source, parameters=parameters, arguments=", ".join(names)
         )
 
     def bound(self, function: Any) -> Callable[..., None]:

@@ -39,6 +39,15 @@ class TorchReducer(Reducer[TorchProgram]):
 
     def remove_nodes(self, failing_output: str) -> None:
         self._is_wrong = bool(failing_output) and not failing_output.startswith(GRADIENT)
+        given = self.best
+        self._remove_nodes(failing_output)
+        if not self._candidate.calls and self.best is not given:
+            # The whole lost its bug when it was taken apart, and what is left of it may not.
+            del self._sizes[self.best]
+            self._candidate, self._size = self._eager.taken_apart(self.best), UNEDITED
+            self._remove_nodes("")
+
+    def _remove_nodes(self, failing_output: str) -> None:
         self._start(failing_output)
         self._remove_statements()
         while self._candidate.captures < MOST_CAPTURES and self._capture():

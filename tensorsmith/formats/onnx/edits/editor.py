@@ -175,6 +175,8 @@ class Editor:
         case = self._case()
         try:
             results = [evaluate(case.model, inputs) for inputs in case.input_sets]
+        except (ImportError, NameError):
+            raise
         except Exception:  # an edit may break any rule, and only the reference can vouch for it
             raise Impossible from None
         static = all(v.shape is not None and v.shape.is_static() for v in self.graph.inputs)
