@@ -17,7 +17,9 @@ WRAPPERS = {"BackendCompilerFailed", "InductorError", "LoweringException", "Torc
 WRAPPERS |= {"InternalTorchDynamoError", "SubgraphLoweringException"}
 FX_NODE = re.compile(r":?\s*While executing %?\w+ :.*", re.DOTALL)
 FAKE_TENSOR = re.compile(r"FakeTensor\(\.\.\., .*")
-FX_FAILURE = re.compile(r"\w+ when making fake tensor call|Dynamo failed to run FX node")
+FX_FAILURE = re.compile(
+    r"\w+ when making fake tensor call|(raised exception \w+\(.)?Dynamo failed to run FX node"
+)
 
 
 def unwrapped(error: BaseException) -> BaseException:

@@ -64,6 +64,16 @@ def cos(x):
 
 lowerings[torch.ops.aten.cos.default] = cos
 """
+NO_FAKE_KERNEL = """
+@torch.library.custom_op("mine::copied", mutates_args=())
+def copied(x: torch.Tensor) -> torch.Tensor:
+    return x.clone()
+
+
+@copied.register_fake
+def _(x):
+    raise RuntimeError("planted")
+"""
 NO_TANH = """
 from torch._dynamo.backends import common
 
@@ -203,6 +213,11 @@ def test_an_error_is_described_by_its_cause(workers):
     outcome = workers.run(TorchProgram(PLANTED.format("return x.cos()", "") + NO_LOWERING), SCREEN)
     assert (outcome.status, outcome.message) == ("error", "NotImplementedError")
     assert outcome.frames[0].endswith(":cos")
+
+
+def test_an_error_of_a_fake_kernel_is_described_by_its_cause(workers):
+    program = TorchProgram(PLANTED.format("return copied(x)", "") + NO_FAKE_KERNEL)
+    assert workers.run(program, QUICK).message.startswith("RuntimeError: planted")
 
 
 def test_a_fresh_worker_is_a_fork(workers):

@@ -170,7 +170,8 @@ FORMULAS = {
         (IMAGE, 'F.interpolate(x, (3, 5), mode="bicubic", antialias=True)'),
         (IMAGE, "F.lp_pool2d(x, 2, 2)"),
         ("x[m,k]", "torch.fake_quantize_per_tensor_affine(x, 0.25, 3, 0, 15)"),
-        ("x[m,k] y[j,k]", "nn.utils.rnn.pad_sequence([x, y], padding_value=C)"),
+        # Eager does not check that the sequences are alike, as its manual demands. `cat` does.
+        ("x[m,k] y[j,k]", "z = torch.cat([x, y]); nn.utils.rnn.pad_sequence([x, y], False, C)"),
         ("x[m,m]", "torch.linalg.eigvalsh(x + x.mT)"),
         ("x[6,2,4] i[2,2]:3", "F.ctc_loss(x.log_softmax(2), i, (6, 5), (2, 1), blank=3)"),
         ("x[m,k]", "torch.empty_like(x).copy_(x) + x.new_empty(k).fill_(C)"),
