@@ -56,10 +56,7 @@ class Torch(OnnxCompiler):
         "triton-interpret": "Triton",
         "max-autotune": "autotuning",
     }
-    message_noise = (
-        (r"\b(aten|prims)\.[\w.]+", r"\1.#"),  # one gap, for many operators
-        (r"(?<=Tensor)\(#\)", "(a)"),  # a schema's alias set is no variable of the program's
-    )
+    message_noise = ((r"\b(aten|prims)\.[\w.]+", r"\1.#"),)  # one gap, for many operators
 
     def validate(self, spec: Spec) -> None:
         for trait in spec.listed("spelling"):
