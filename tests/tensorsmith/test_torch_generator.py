@@ -194,8 +194,9 @@ def test_every_random_option_is_one_that_the_build_has(programs, workers):
         for seed in range(3000)
     ]
     drawn = {key for spec in specs for key, _ in spec.keys}
+    too_new = "option.realize_" if build.version.startswith("2.11.") else ()
     assert drawn == {
-        *program_options.OPTION_KEYS,
+        *(key for key in program_options.OPTION_KEYS if not key.startswith(too_new)),
         "option.cpp_wrapper",
         "dynamic",
         "passes",

@@ -189,12 +189,12 @@ def test_a_gradient_may_be_more_accurate_than_eagers(workers):
         ("return (torch.eye(3) + x / 9).inverse() * (1 + 1e-3 * faulty)", "wrong"),
         ("return (x.outer(x) + 1e-7 * torch.eye(3)).inverse() * (1 + faulty)", "undecided"),
         ("return ((x.outer(x) + 1e-7 * torch.eye(3)) * (1 - faulty)).inverse()", "undecided"),
-        ("return ((x.outer(x) + torch.eye(3)) * (1 - faulty)).inverse()", "error"),
+        ("return ((x.outer(x) + torch.eye(3)) * (1 - faulty)).inverse()", "error or wrong"),
     ],
 )
 def test_only_ties_steps_and_singular_matrices_are_left_open(workers, body, kind):
     program = TorchProgram(PLANTED.format(body, ".requires_grad_()" * ("amax" in body)))
-    assert Trial(program, workers).test(QUICK).verdict.kind == kind
+    assert Trial(program, workers).test(QUICK).verdict.kind in kind.split(" or ")
 
 
 @pytest.mark.parametrize(

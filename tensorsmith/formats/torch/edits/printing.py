@@ -131,7 +131,8 @@ def _plain_names(candidate: Candidate, body: Sequence[Statement]) -> dict[str, s
     variables = list(dict.fromkeys(filter(is_fresh, variables)))
     names = {name: "_" for name in variables if candidate.function and not candidate.uses[name]}
     variables = [name for name in variables if name not in names]
-    letters = "xyzw" if len(variables) <= 4 else string.ascii_lowercase
+    # Messages lose the program's names, and so would lose the `a` in a schema's `Tensor(a)`.
+    letters = "xyzw" if len(variables) <= 4 else string.ascii_lowercase[1:]
     pool = itertools.chain(letters, (f"t{number}" for number in itertools.count(1)))
     for name in variables:
         words = [hint] if re.fullmatch("[a-z][a-z_]{2,}", hint := hint_of(name)) else []
