@@ -17,6 +17,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.generate import checked_options, generate
 from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Support
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.wording import counted
@@ -64,12 +65,17 @@ def _programs(format: str, order: Order, workers: Workers) -> Iterator[Files]:
     spec = parse_spec(order.backend or next(takers))
     if format not in compiler_of(spec).formats:
         raise BadInput(f"{spec} does not take {format} programs")
+    return (program.files() for program in random_programs(format, order, spec, workers))
+
+
+def random_programs(format: str, order: Order, spec: Spec, workers: Workers) -> Iterator[Program]:
+    """As the format's generator writes them for that build."""
     kind, advice = implementation(Generator, format), Advice({Strategy.RANDOM: 1})
     options = kind.checked(order.options, spec, workers)
     generator = kind(advice, order.seed, options, order.exact_nodes, Support(), spec, workers)
     for index in range(order.cases):
         rng = Random(f"{order.seed}/{index}")
-        yield generator.candidates(Strategy.RANDOM, rng, index)[0].program.files()
+        yield generator.candidates(Strategy.RANDOM, rng, index)[0].program
 
 
 def _valid(seed: int, index: int, options: GraphOptions) -> Files:

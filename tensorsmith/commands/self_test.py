@@ -1,22 +1,18 @@
 """`doctor`'s proof that each part of tensorsmith works on a build, by a fault that it plants."""
 
 from collections.abc import Callable
-from random import Random
-from typing import Any
 
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.backends.worker import faults
-from tensorsmith.execute.format import format_named, format_of, implementation
+from tensorsmith.commands.generate import Order, random_programs
+from tensorsmith.execute.format import format_named, format_of
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.feedback.generator import Generator
-from tensorsmith.feedback.messages import Advice, Strategy
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
-from tensorsmith.graphgen.support import Support
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.blame import blame, switches_of
 from tensorsmith.triage.reduce.reducer import reducer_for
@@ -85,13 +81,9 @@ class SelfTest:
         return bool(self.parts[name])
 
     def _generate(self) -> None:
+        order = Order(GENERATED, 0, GraphOptions(), exact_nodes=False, invalid=False, backend=None)
         for format in self.compiler.formats:
-            kind: Any = implementation(Generator, format)
-            options = kind.checked(GraphOptions(), self.spec, self.workers)
-            advice = Advice({Strategy.RANDOM: 1})
-            generator = kind(advice, 0, options, False, Support(), self.spec, self.workers)
-            for index in range(GENERATED):
-                program = generator.candidates(Strategy.RANDOM, Random(index), index)[0].program
+            for program in random_programs(format, order, self.spec, self.workers):
                 if flaw := format_of(program).flaw(program):
                     raise Broken(f"a generated {format} program is invalid: {flaw}")
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-MOST_COMPILES = 40
-
 
 @dataclass(frozen=True)
 class Reading:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.location import MOST_COMPILES, Location, Reading
+from tensorsmith.execute.location import Location, Reading
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -25,6 +25,7 @@ from tensorsmith.oracles.numeric.standard import bounds_around
 from tensorsmith.oracles.verdict import Kind
 
 AT_A_TIME = 3
+MOST_COMPILES = 40
 SURELY_OUTSIDE = 10  # times the narrower envelope
 
 
