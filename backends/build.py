@@ -29,6 +29,7 @@ class Build:
     # By design it computes, or returns, each of these dtypes as another.
     computes_as: Mapping[str, str] = field(default_factory=dict, hash=False)
     returns_as: Mapping[str, str] = field(default_factory=dict, hash=False)
+    built_on: tuple[str, ...] = ()  # the built-in compilers whose allowances a user's back end has
     # Passes that hold others, with what they hold. Both kinds are in `passes`.
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 

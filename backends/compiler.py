@@ -47,6 +47,7 @@ class Compiler(ABC):
     start_up_s: ClassVar[float] = 3.0  # of a repro, which has no warm worker
     is_quick: ClassVar[bool] = False  # it has nothing to warm up, and a test takes a millisecond
     warm_up_keys: ClassVar[tuple[str, ...]] = ()  # like a level, each value needs its own warm-up
+    opt_outs: ClassVar[Mapping[str, str]] = {}  # variables that switch its telemetry off
     thread_variables: ClassVar[tuple[str, ...]] = ()
     # The level that runs our translation of a program with no compiler, if it is given one.
     translation_level: ClassVar[str | None] = None
@@ -123,7 +124,7 @@ class Compiler(ABC):
 
     def environment(self, scratch: Path) -> dict[str, str]:
         """Variables for its worker, whose temporary folder is `scratch`."""
-        return {}
+        return dict(self.opt_outs)
 
     def with_threads(self, spec: Spec, threads: int) -> Spec:
         for name in (*THREAD_VARIABLES, *self.thread_variables):
@@ -185,9 +186,9 @@ class Compiler(ABC):
         """A name for a fault of the compiler that is known to have unlike symptoms."""
         return ""
 
-    def inexact_by_design(self, program: Program) -> str:
-        """Why it means to give other values than this program states, if it does."""
-        return ""
+    def is_harmless(self, key: str) -> bool:
+        """Whether a stranger may set it. An option can name a program to run or a file to write."""
+        return key in (*self.random_keys, *self.keys, "disable", "precision", "device", "name")
 
     def unusual_setting(self, spec: Spec) -> str:
         """A key of the SPEC that the compiler's users do not get unless they ask."""

@@ -28,6 +28,7 @@ class Outcome:
     detail: str = ""  # its traceback and the tail of its stderr
     frames: tuple[str, ...] = ()  # the innermost frames inside the compiler, as "file:function"
     stage: str = ""  # where it stopped: "import", "compile", "check" or "run"
+    is_declined: bool = False  # the refusal is the compiler's own, and no limit of ours
     failed_pass: str = ""  # the one of `passes=` that raised the error, if any did
     # What the outputs do not show: an input modified, an output overwritten, a wrong gradient.
     violation: str = ""

@@ -20,6 +20,8 @@ BUILT_IN = tuple(
 )
 COMMON_KEYS = ("device", "python", "disable", "precision", "name")
 BUILD_KEYS = ("python", "name")
+# Like `python=`, these say where a build is.
+SEARCH_PATHS = ("PYTHONPATH", "PYTHONHOME", "PATH", "LD_LIBRARY_PATH", "TVM_LIBRARY_PATH")
 KEY_PREFIXES = ("env.", "option.")
 _FILE = re.compile(r"\.py(:[^/]*)?$")
 _ESCAPES = str.maketrans({"+": "%2B", ",": "%2C", "%": "%25"})
@@ -59,9 +61,22 @@ class Spec:
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables that its worker, and so its repro, must have."""
+        """The variables that its worker must have."""
         is_exact = self.gpu is not None and self.precision != "tf32"
         return ({"NVIDIA_TF32_OVERRIDE": "0"} if is_exact else {}) | self.under("env.")
+
+    @property
+    def repro_environment(self) -> dict[str, str]:
+        """A repro tests whichever build its interpreter finds."""
+        return {name: text for name, text in self.environment.items() if name not in SEARCH_PATHS}
+
+    @property
+    def whereabouts(self) -> str:
+        """Its keys that say where the build is, as a shell would take them."""
+        paths = [
+            f"{name}={text}" for name, text in self.environment.items() if name in SEARCH_PATHS
+        ]
+        return " ".join([*paths, *filter(None, [self.get("python")])])
 
     @property
     def disabled(self) -> tuple[str, ...]:

@@ -71,6 +71,7 @@ class Verdict:
     evidence: Evidence | None = None
     note: str = ""  # how far the judgement reaches, if not to every element
     judged: float | None = None  # the share of output elements; None: all, if any were compared
+    is_disputed: bool = False  # wrong only where the specification is silent
 
     @property
     def share_judged(self) -> float:

@@ -78,6 +78,7 @@ class Session:
     def __init__(
         self, backends: Names, *, timeout: float | None = None, memory: int | None = None
     ) -> None:
+        _require_positive(timeout=timeout, memory=memory)
         self._checker = Checker(list(map(parse_spec, _listed(backends))), Workers(timeout, memory))
 
     def __enter__(self) -> Self:
@@ -105,6 +106,7 @@ def generate(
     opset: int | None = None,
 ) -> list[Case]:
     """The cases that the command writes for the same flags."""
+    _require_positive(nodes=nodes)
     options = generation.parse_options(nodes, _joined(ops), _joined(dtypes), opset)
     return [generation.generate(seed, index, options) for index in range(count)]
 
@@ -133,6 +135,7 @@ def reduce(
     memory: int | None = None,
 ) -> Finding:
     """Makes `out` the finding's folder. Raises BadInput if the case does not fail."""
+    _require_positive(seconds=seconds, timeout=timeout, memory=memory)
     spec = parse_spec(os.fspath(backend))
     require_replaceable(Path(out), Path(case) if isinstance(case, str | os.PathLike) else None)
     with Workers(timeout, memory) as workers:
@@ -161,6 +164,8 @@ def fuzz(
     memory: int | None = None,
 ) -> Summary:
     """Runs or resumes the campaign in `out`. Raises BadInput where the command would exit 2."""
+    _require_positive(seconds=seconds, tests=tests, jobs=jobs, nodes=nodes)
+    _require_positive(timeout=timeout, memory=memory)
     plan, seeds = make_plan(
         _listed(backends),
         Path(out),
@@ -191,6 +196,12 @@ def fuzz(
         found = [_public(Finding, vars(f), path=campaign.path_of(f)) for f in listed]
     status = ending.status
     return Summary(status.tests, dict(status.verdicts), status.rewrites, found, status.untriaged)
+
+
+def _require_positive(**numbers: float | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and not number > 0:
+            raise BadInput(f"{name} must be above 0, not {number}")
 
 
 def _case(case: CaseLike, inputs: Inputs | None) -> Program:

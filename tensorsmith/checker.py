@@ -84,6 +84,7 @@ class Checker:
         conditions = {
             Mark.TRANSLATION_SUSPECT: result.translation_suspect,
             Mark.REFERENCE_SUSPECT: heard.reference_suspect,
+            Mark.DISPUTED: result.verdict.is_disputed,
             Mark.AWAITS_GPU: result.verdict.kind.is_finding and is_simulated,
             Mark.FLAKY: is_flaky,
         }

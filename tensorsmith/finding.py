@@ -42,6 +42,7 @@ class Mark(StrEnum):
     UNREDUCED = "unreduced"
     REFERENCE_SUSPECT = "reference-suspect"
     TRANSLATION_SUSPECT = "translation-suspect"
+    DISPUTED = "spec-silent"
     INVALID_GRAPH = "invalid-graph"
     AWAITS_GPU = "awaits-gpu"
     GPU_ONLY = "gpu-only"

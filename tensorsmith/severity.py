@@ -12,6 +12,7 @@ SLIGHT = 1e-3  # a relative error; ten times as much in 16 bits
 DOUBTS = {
     Mark.FLAKY: "it did not recur",
     Mark.REFERENCE_SUSPECT: "the reference may be wrong",
+    Mark.DISPUTED: "the specification is silent",
     Mark.INVALID_GRAPH: "the model is invalid",
 }
 

@@ -21,13 +21,16 @@ RANDOM_OPTIONS = {"cpu": (0.5, ("host",)), "option.iree-opt-data-tiling": (0.2, 
 class Iree(OnnxCompiler):
     driver = IreeDriver
     keys = {"cpu": ("generic", "host")}
-    tracker = "iree-org/iree"
+    package, tracker = "iree-base-compiler", "iree-org/iree"
     is_extra = True
     random_options = RANDOM_OPTIONS
     timeout_s = 60.0
     random_keys, everyday_keys = tuple(RANDOM_OPTIONS), ("cpu",)
     components = {"import": "importer", "option.iree-opt-data-tiling": "data tiling"}
     message_noise = ((r"'?!?\b(torch\.v?tensor|tensor|memref|vector)<.*", BLANK),)
+
+    def requirements_of(self, version: str) -> list[str]:
+        return [f"iree-base-runtime=={version}", "onnx"]
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         return send(action, _keeping_float64(spec, program))

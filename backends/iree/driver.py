@@ -116,7 +116,7 @@ class IreeDriver(Driver):
     def is_refusal(self, error: BaseException, request: Request) -> bool:
         words = self.explain(error)
         keeps_float64 = request.settings.options.get(NARROWING) == "false"
-        return bool(REFUSAL.search(words) or (keeps_float64 and NO_FUNCTION.search(words)))
+        return bool(REFUSAL.match(words) or (keeps_float64 and NO_FUNCTION.search(words)))
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

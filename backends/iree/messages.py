@@ -2,9 +2,9 @@
 
 import re
 
-from ..worker.driver import refusals
+from ..worker.driver import Refusals
 
-REFUSAL = refusals(
+REFUSAL = Refusals(
     r"failed to legalize operation 'torch\.",  # no pattern takes this form of the operator
     r"unimplemented",
     r"Unknown ONNX tensor element type|Unhandled (ONNX|type)|Unsupported ONNX",

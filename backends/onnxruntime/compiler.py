@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from random import Random
 from typing import Any
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.onnxruntime.allowances import ALLOWANCES
 from tensorsmith.backends.onnxruntime.driver import CUDA, OPTIMISATION_LEVELS, OrtDriver, providers
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
@@ -37,6 +37,8 @@ class OnnxRuntime(OnnxCompiler):
     package, tracker = "onnxruntime", "microsoft/onnxruntime"
     domains = ("com.microsoft",)
     is_quick = True
+    opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
+    allowances = ALLOWANCES
     everyday_keys = ("option.intra_op_num_threads",)
     random_options, random_keys = RANDOM_OPTIONS, tuple(RANDOM_OPTIONS)
     components = {"reload": "saved model"}
@@ -86,9 +88,6 @@ class OnnxRuntime(OnnxCompiler):
     def variants(self, spec: Spec) -> list[Spec]:
         """Only with fallback to the CPU, as its users run it, does it copy between devices."""
         return [spec] if spec.gpu is None else [spec, spec.with_default("fallback", "true")]
-
-    def environment(self, scratch: Path) -> dict[str, str]:
-        return {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
 
     def with_threads(self, spec: Spec, threads: int) -> Spec:
         return spec.with_default("option.intra_op_num_threads", str(threads))

@@ -180,23 +180,8 @@ class OrtDriver(Driver):
         return value.copy() if self.gpu is None else from_ort_value(value)
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        if FALLBACK in str(error):  # some node would not run on the GPU
-            return True
-        if not REFUSAL.search(self.explain(error)):
-            return False
-        # If the model runs as it was written, the optimiser made the node that is refused.
-        return request.settings.level == "disable" or not self.runs_unoptimised(request)
-
-    def runs_unoptimised(self, request: Request) -> bool:
-        settings = dataclasses.replace(request.settings, level="disable")
-        try:
-            run = self.compile(dataclasses.replace(request, settings=settings, rewrites=[]))
-            for inputs in request.input_sets:
-                run([self.to_native(tensor) for tensor in inputs])
-        except Exception as error:
-            note_if_a_slip("running a refused model unoptimised", error)
-            return False
-        return True
+        # With the first, some node would not run on the GPU.
+        return FALLBACK in str(error) or REFUSAL.match(self.explain(error))
 
     def explain(self, error: BaseException) -> str:
         text = str(error).strip()

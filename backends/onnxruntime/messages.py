@@ -2,9 +2,9 @@
 
 import re
 
-from ..worker.driver import refusals
+from ..worker.driver import Refusals
 
-REFUSAL = refusals(
+REFUSAL = Refusals(
     r"NOT_IMPLEMENTED",
     r"is under development|official support",
     r"is not a registered function/op|No Op registered for",

@@ -5,10 +5,9 @@ from typing import Any
 
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.openvino.allowances import ALLOWANCES
 from tensorsmith.backends.openvino.driver import OpenVinoDriver, properties
-from tensorsmith.backends.openvino.inexact import inexact_gelu, inexact_quantisation
 from tensorsmith.backends.spec import Spec
-from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
 
 # Each key's chance and values.
@@ -24,6 +23,7 @@ class OpenVino(OnnxCompiler):
     keys = {"reload": ("true", "false")}
     package, tracker = "openvino", "openvinotoolkit/openvino"
     is_extra = True
+    allowances = ALLOWANCES
     random_options = RANDOM_OPTIONS
     random_keys = tuple(RANDOM_OPTIONS)
     everyday_keys = random_keys
@@ -32,10 +32,6 @@ class OpenVino(OnnxCompiler):
 
     def with_threads(self, spec: Spec, threads: int) -> Spec:
         return spec.with_default("option.INFERENCE_NUM_THREADS", str(threads))
-
-    def inexact_by_design(self, program: Program) -> str:
-        assert isinstance(program, Case)
-        return inexact_quantisation(program.model) or inexact_gelu(program.model)
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

@@ -87,7 +87,7 @@ class OpenVinoDriver(Driver):
         return Tensor.of(value.copy())
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
-        return bool(REFUSAL.search(self.explain(error)))
+        return REFUSAL.match(self.explain(error))
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

@@ -2,9 +2,9 @@
 
 import re
 
-from ..worker.driver import refusals
+from ..worker.driver import Refusals
 
-REFUSAL = refusals(
+REFUSAL = Refusals(
     r"No conversion rule found",
     r"(must|should|expected to) (be|have) (a )?(const|static)",
     r"only (const|static)",

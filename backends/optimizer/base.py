@@ -26,14 +26,11 @@ class Optimizer(OnnxCompiler):
     drops_unused_inputs = False  # by design
     components = {"check": "invalid result"}  # noqa: RUF012
     message_noise = CHECKER_NOISE
+    opt_outs = compiler_of(Spec("onnxruntime")).opt_outs  # it may fold constants there
 
     @property
     def template_folders(self) -> list[Path]:
         return [self.templates, TEMPLATES]
-
-    def environment(self, scratch: Path) -> dict[str, str]:
-        """It may fold constants on ONNX Runtime."""
-        return compiler_of(Spec("onnxruntime")).environment(scratch)
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         return evaluated(send(action, spec), program, self.drops_unused_inputs)

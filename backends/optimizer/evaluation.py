@@ -1,5 +1,6 @@
 """From an optimised model to outputs, by our reference, so that no runtime's bug has a part."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.graphgen.program import Program
 
 OPTIMISED_FILE = "optimised.onnx"
+SIGNATURE = re.compile(r"the optimised model (has other|takes an input)")
 
 
 def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False) -> Outcome:
@@ -47,14 +49,17 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
 
 
 def _change_of_signature(original: Case, optimised: Case, may_drop_inputs: bool) -> str:
+    """Whatever could be fed to the original must still be taken. Outputs are judged by value."""
     if optimised.output_names != original.output_names:
         return "has other outputs"
     kept = [x for x in original.input_names if x in optimised.input_names or not may_drop_inputs]
     if optimised.input_names != kept:
         return "has other inputs"
-    types = {value.name: value.type for value in optimised.model.graph.input}
-    for name, array in (pair for inputs in original.input_sets for pair in inputs.items()):
-        declared = declared_shape(types[name]) if name in types else None
-        if declared is not None and not fits(array.shape, declared):
+    before, after = ({x.name: x.type for x in c.model.graph.input} for c in (original, optimised))
+    for name in kept:
+        if before[name].tensor_type.elem_type != after[name].tensor_type.elem_type:
+            return "takes an input of another dtype"
+        old, new = declared_shape(before[name]), declared_shape(after[name])
+        if new is not None and (old is None or not fits(old, new)):
             return "takes an input of another shape"
     return ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import Send, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.optimizer.base import CHECKER_NOISE, TEMPLATES
@@ -23,6 +24,7 @@ WRAPPED = [compiler_of(Spec(name)) for name in ("tvm", "torch", "onnxruntime")]
 class Plugin(OnnxCompiler):
     driver = PluginDriver
     thread_variables = tuple(name for each in WRAPPED for name in each.thread_variables)
+    opt_outs = {k: v for each in WRAPPED for k, v in each.opt_outs.items()}
     message_noise = (*(rule for each in WRAPPED for rule in each.message_noise), *CHECKER_NOISE)
     message_synonyms = {k: v for each in WRAPPED for k, v in each.message_synonyms.items()}
 
@@ -41,6 +43,12 @@ class Plugin(OnnxCompiler):
                 return
         hint = suggestion(spec.name, [*BUILT_IN, *installed])
         raise BadInput(f"unknown back end {spec.name!r}. {hint} Yours is a .py file or a module.")
+
+    def adjusted(self, build: Build) -> Build:
+        for name in (name for name in build.built_on if name not in BUILT_IN):
+            hint = suggestion(name, BUILT_IN)
+            raise BadInput(f"{build.name} has the unknown compiler {name!r} in BUILT_ON. {hint}")
+        return build
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return {k: v for each in WRAPPED for k, v in each.environment(scratch).items()}

@@ -14,11 +14,23 @@ from unittest import SkipTest
 import numpy as np
 
 from ..optimizer.driver import OptimizerDriver
-from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
+from ..worker.driver import (
+    Driver,
+    Executable,
+    Request,
+    Settings,
+    Unusable,
+    WrongInterface,
+    require_known,
+)
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import NUMPY_NAMES, Tensor
 
 ENTRY_POINTS = "tensorsmith.backends"
+RETURNS = (
+    "Return an onnx.ModelProto or an onnx-ir model that holds its weights, "
+    "or change the model in place and return None."
+)
 
 
 def installed_backends() -> dict[str, metadata.EntryPoint]:
@@ -33,7 +45,18 @@ class _UsersOptimizer(OptimizerDriver):
 
     def optimise(self, model: Any, settings: Settings) -> Any:
         """One that returns nothing has changed the model in place."""
-        return self.module.optimize(model, **prepare_arguments(settings)) or model
+        import onnx
+
+        result = self.module.optimize(model, **prepare_arguments(settings))
+        result = result[0] if isinstance(result, tuple) and result else result
+        if type(result).__module__.startswith("onnx_ir"):
+            result = sys.modules["onnx_ir"].to_proto(getattr(result, "model", result))
+        result = model if result is None else result
+        if not isinstance(result, onnx.ModelProto):
+            raise WrongInterface(f"its optimize() returned a {type(result).__name__}. {RETURNS}")
+        if any(map(onnx.external_data_helper.uses_external_data, result.graph.initializer)):
+            raise WrongInterface(f"its optimize() moved weights to another file. {RETURNS}")
+        return result
 
 
 class PluginDriver(Driver):
@@ -95,6 +118,7 @@ class PluginDriver(Driver):
             "levels": levels,
             "usual_levels": self.names("USUAL_LEVELS") or levels,
             "passes": self.names("PASSES"),
+            "built_on": self.names("BUILT_ON"),
             "can_dry_run": False,
             "entry_point": self.entry.value if self.entry else "",
         }

@@ -132,11 +132,13 @@ class Client:
         fields = reply.header
         is_spoilt = fields.pop("is_spoilt", False)
         _pass_on_faults(fields)
+        if "unusable" in fields:
+            raise BadInput(f"{self.spec}: {fields['unusable']}")
         fields["status"] = Status(fields["status"])
         fields["frames"] = tuple(fields.get("frames", ()))
         fields["message"] = fields.get("message", "").replace(f"{process.folder}/", "")
         fields["rewrites"] = tuple(fields["rewrites"])
-        if fields["status"] is Status.ERROR:
+        if fields["status"] is Status.ERROR or fields.get("is_declined"):
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
         outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
         if is_spoilt and self._original:  # without one, a new process would take too long

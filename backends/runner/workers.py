@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
@@ -56,7 +57,24 @@ class Workers(Pool):
             spec = compiler.randomised(spec, self.describe(spec), Random(0), program)
         if fresh:
             self.refresh(spec)
-        return self._test("run", program, spec, **how)
+        outcome = self._test("run", program, spec, **how)
+        if outcome.is_declined and self._a_pass_made_it(program, spec, outcome):
+            return replace(outcome, status=Status.ERROR, is_declined=False)
+        return outcome
+
+    def _a_pass_made_it(self, program: Program, spec: Spec, refusal: Outcome) -> bool:
+        """Whether what is refused is not in the program, since that runs unoptimised.
+
+        A side level has another target, and a pass that the user asks for may decline.
+        """
+        compiler = compiler_of(spec)
+        lowest = self.lowest(spec).without_keys(compiler.list_keys)
+        is_another_target = spec.level in self.describe(spec).side_levels
+        if is_another_target or refusal.failed_pass or refusal.stage == "import":
+            return False
+        if lowest == spec or compiler.translation_level:  # which compiles nothing
+            return False
+        return self._test("run", program, lowest).status is Status.RAN
 
     def hold(self, program: Program, spec: Spec, slot: int) -> Outcome:
         """Like `run`, and the compiled model stays in its slot until a test that holds none."""

@@ -3,11 +3,11 @@
 import re
 import traceback
 
-from ..worker.driver import refusals
+from ..worker.driver import Refusals
 
 UNCOMPILED = "dynamo ran the program without compiling it"
 REFUSAL_TYPES = {"Unsupported", "UserError", "FailOnRecompileLimitHit"}
-REFUSAL_WORDS = refusals(r"does not yet handle", r"this is banned")
+REFUSAL_WORDS = Refusals(r"does not yet handle", r"this is banned")
 OWN_OPERATOR = re.compile(r"\b(aten|prims)(::|\.)\w")
 OPERATORS_CODE = re.compile(r"/torch/(_decomp|_refs|_prims|_meta_registrations|_inductor)")
 CPP_ERROR = re.compile(r"C\+\+ compile error\n.*?: error: ([^\n]*)", re.DOTALL)
@@ -49,7 +49,7 @@ def is_refusal(error: BaseException) -> bool:
     words = without_the_graph(words).partition("\n")[0]
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(cause.__traceback__)]
     is_about_an_operator = OWN_OPERATOR.search(words) or any(map(OPERATORS_CODE.search, files[-1:]))
-    return is_aot_autograd and bool(REFUSAL_WORDS.search(words)) and not is_about_an_operator
+    return is_aot_autograd and REFUSAL_WORDS.match(words) and not is_about_an_operator
 
 
 def brief(message: str) -> str:

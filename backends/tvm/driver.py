@@ -249,7 +249,7 @@ class TvmDriver(Driver):
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
         message = self.explain(error)
-        return bool(REFUSAL.search(message) or (request.format == "relax" and UNLOWERED in message))
+        return REFUSAL.match(message) or (request.format == "relax" and UNLOWERED in message)
 
     def explain(self, error: BaseException) -> str:
         return brief(super().explain(error))

@@ -2,9 +2,9 @@
 
 import re
 
-from ..worker.driver import refusals
+from ..worker.driver import Refusals
 
-REFUSAL = refusals(
+REFUSAL = Refusals(
     r"^(OpNotImplemented|NotImplementedError|OpAttributeUnImplemented)",
     r"must be a constant",
     r"cannot handle ShapeExpr inputs",

@@ -21,6 +21,10 @@ class Unusable(Exception):
     """The build cannot do what the SPEC asks. The message is one line for the user."""
 
 
+class WrongInterface(Unusable):
+    """A user's back end has answered a test in a form that we do not take."""
+
+
 @dataclass
 class Settings:
     """The part of a SPEC that may change from one test to the next."""
@@ -187,17 +191,29 @@ def option_value(text: str) -> Any:
         return text
 
 
-def refusals(*patterns: str) -> re.Pattern[str]:
-    """Matches these messages, and the usual ways to say "not supported".
+class Refusals:
+    """A compiler's own wordings of a refusal, beside the usual ways to say "not supported".
 
-    Only the words tell a deliberate refusal from an internal error. The exception's type does not.
+    The usual ones count only in the line that states the error, and not inside a name.
     """
-    usual = (
-        r"not (yet |currently |been )?(supported|implemented)(?! between instances)",
-        r"unsupported(?! operand type| format string)",  # these are Python's own TypeErrors
-        r"(?<!object )(does not|doesn't|do not|don't) (currently |yet )?support",
-        r"support(s|ed)? only",
-        r"only (currently )?supports?",
-        r"\bonly\b.* supported",
-    )
-    return re.compile("|".join([*usual, *patterns]), re.IGNORECASE)
+
+    def __init__(self, *patterns: str) -> None:
+        self._own = re.compile("|".join(patterns), re.IGNORECASE)
+
+    def match(self, message: str) -> bool:
+        if _SLIP.match(message):
+            return False
+        statement = _NAME.sub("", _STATEMENT.split(message.strip(), maxsplit=1)[0])
+        return bool(_USUAL_REFUSAL.search(statement) or self._own.search(message))
+
+
+_SLIP = re.compile(r"(Key|Index|Attribute|Name|UnboundLocal|ZeroDivision|Recursion)Error\b")
+_STATEMENT = re.compile(r"(?<=[^:\s])[ \t]*\n")  # a line that ends in a colon only announces it
+_NAME = re.compile(r"""(?<!\w)(['"`])[^\s'"`]*\1|\([^\s()]*\)|\S*[_/]\w+""")
+_USUAL_REFUSAL = re.compile(
+    r"not (yet |currently |been )?(supported|implemented)(?! between instances)"
+    r"|\bunsupported\b(?! operand type| format string)"  # these are Python's own TypeErrors
+    r"|(?<!object )(does not|doesn't|do not|don't) (currently |yet )?support"
+    r"|support(s|ed)? only|only (currently )?supports?|\bonly\b.* supported",
+    re.IGNORECASE,
+)

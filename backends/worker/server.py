@@ -12,7 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from . import clock, faults, forking, memory, wire
-from .driver import CAUSED_BY, Driver, Executable, Refusal, Request, Settings, Unusable
+from .driver import (
+    CAUSED_BY,
+    Driver,
+    Executable,
+    Refusal,
+    Request,
+    Settings,
+    Unusable,
+    WrongInterface,
+)
 from .locks import WAITING, Lock
 from .wire import Message, Tensor
 
@@ -170,6 +179,8 @@ class Server:
             reply.setdefault("compile_s", time.perf_counter() - started)
         except faults.Fault:
             raise
+        except WrongInterface as error:
+            return Message({"unusable": str(error)})
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, request), failed_pass=request.running_pass)
@@ -206,11 +217,15 @@ class Server:
         cause = self.driver.cause_of(error, request)
         chain = [cause, *_innermost_cause(error)] if cause is error else [cause]
         message = CAUSED_BY.join(self.driver.explain(each)[:MAX_MESSAGE] for each in chain)
-        report = {"stage": stage, "message": message}
-        if self.driver.is_refusal(error, request):
-            return {**report, "status": "refused"}
-        detail = "".join(traceback.format_exception(error))
-        return {**report, "status": "error", "detail": detail, "frames": frames_of(cause)}
+        is_declined = self.driver.is_refusal(error, request)
+        return {
+            "status": "refused" if is_declined else "error",
+            "is_declined": is_declined,
+            "stage": stage,
+            "message": message,
+            "detail": "".join(traceback.format_exception(error)),
+            "frames": frames_of(cause),
+        }
 
 
 def load_driver(path: str, name: str) -> Driver:

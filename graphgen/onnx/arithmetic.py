@@ -9,6 +9,7 @@ import numpy as np
 from tensorsmith.graphgen.onnx.dtypes import Array
 
 Lazy = Callable[[], Any]  # evaluated only by an arithmetic that disturbs
+MOST_CANCELLED = 0.25  # of a variance: beyond that, a normalised value is not even roughly right
 
 
 class Arithmetic:
@@ -18,6 +19,7 @@ class Arithmetic:
     """
 
     approximation_error = 8
+    roundoff = 0.0  # of the node's dtype, wherever an error is evaluated
 
     def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
         """`value`, which may be off by `error`, and on the way to which `peak` was reached."""
@@ -33,6 +35,11 @@ class Arithmetic:
         return self.disturb(
             value, lambda: sqrt(terms + 2) * magnitude() + terms / 4 * np.abs(value), magnitude
         )
+
+    def cancelled(self, value: Array, error: Lazy, floor: float) -> Array:
+        """A variance that may be taken as a difference. `floor` is added before it is used."""
+        most = MOST_CANCELLED * (value + floor)
+        return self.disturb(value, lambda: np.minimum(error(), most / self.roundoff))
 
     def divided(self, value: Array) -> Array:
         """A quotient or a root, which may be computed through a reciprocal."""

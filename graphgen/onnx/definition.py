@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from tensorsmith.graphgen.onnx.accuracy import Accuracy, Reach
 from tensorsmith.graphgen.onnx.context import Context
@@ -42,7 +42,7 @@ class Operator:
     window_operand: int | None = None  # the slot of weights that end in a window's sizes
     signed_factors: bool = False  # `alpha` and `beta` may be zero or negative
     absorbs_scales: bool = False  # a compiler may move a factor into its sums
-    qdq_role: Literal["", "quantise", "dequantise", "layer", "clamp"] = ""
+    dequantises: bool = False  # its result lies on a grid
 
     def shapes(self, site: Site) -> Sequence[Any]:
         """Runs the rule, and gives the shape of each result."""

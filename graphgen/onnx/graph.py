@@ -252,7 +252,7 @@ def declared_shape(kind: onnx.TypeProto) -> list[int | None] | None:
     return sizes if tensor.HasField("shape") else None
 
 
-def fits(shape: Sequence[int], declared: Sequence[int | None]) -> bool:
+def fits(shape: Sequence[int | None], declared: Sequence[int | None]) -> bool:
     pairs = zip(shape, declared, strict=False)
     return len(shape) == len(declared) and all(size in (None, actual) for actual, size in pairs)
 

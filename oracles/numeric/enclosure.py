@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from tensorsmith.graphgen.onnx.allowance import Dequantised
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, widen
-from tensorsmith.oracles.numeric.quantised import Dequantised
 
 # The envelope is this many times as wide as the farthest sample is from the reference.
 MARGIN = 2

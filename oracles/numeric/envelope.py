@@ -22,10 +22,10 @@ from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute
 from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.graphgen.onnx.walker import Scope
+from tensorsmith.oracles.numeric.allowed import Allowed, dequantised
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
 from tensorsmith.oracles.numeric.noise import ErrorRecorder, Noise, Precision, bias_of, precision_of
-from tensorsmith.oracles.numeric.quantised import has_open_result, propagated
 from tensorsmith.oracles.numeric.samples import Sampler
 
 
@@ -42,17 +42,19 @@ class Envelope:
     may_fail: bool  # a correct compiler might stop with an error on these inputs
 
 
-def envelope(graph: Graph, inputs: Tensors, samples: int, declared: Precision | None) -> Envelope:
+def envelope(
+    graph: Graph, inputs: Tensors, samples: int, declared: Precision | None, allowed: Allowed
+) -> Envelope:
     with np.errstate(all="ignore"):
-        walker = _Lockstep(samples, declared)
+        walker = _Lockstep(samples, declared, allowed)
         given = {name: walker.constant(inputs[name]) for name in graph.inputs if name in inputs}
         outputs = walker.run(graph, given)
     return Envelope([y if isinstance(y, Enclosure) else None for y in outputs], walker.may_fail)
 
 
 class _Lockstep(Evaluator[Enclosure]):
-    def __init__(self, samples: int, declared: Precision | None) -> None:
-        self.count, self.declared = samples, declared
+    def __init__(self, samples: int, declared: Precision | None, allowed: Allowed) -> None:
+        self.count, self.declared, self.allowed = samples, declared, allowed
         self.visits: Counter[str] = Counter()
         self.may_fail = False
 
@@ -113,15 +115,14 @@ class _Lockstep(Evaluator[Enclosure]):
         precision = precision_of(call, entry.accuracy, self.declared)
         sampler = Sampler(entry, call, precision, self.count, self._seed(node))
         if entry.accuracy.staircase:
-            slack = max((x.slack(call) for x in origins if x), default=0)
-            sampler.either_way(low, high, results[0], slack)
+            sampler.either_way(low, high, results[0])
         else:
             sampler.disturb(operands, wide, results)
-        for y in results:
-            if is_float(y.reference.dtype):
-                y.dequantised = propagated(call, origins, entry.accuracy.exact)
-            if has_open_result(call, origins, y.dequantised):
-                y.undefined = np.ones(y.reference.shape, bool)
+        origin = dequantised(entry, call, origins)
+        for y, error in zip(results, self.allowed.errors(entry, call, wide, origins), strict=True):
+            y.dequantised = origin if is_float(y.reference.dtype) else None
+            if error is not None:
+                sampler.widen(y, error)
         return results
 
     def _seed(self, node: Node) -> int:

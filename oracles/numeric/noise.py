@@ -112,6 +112,7 @@ class ErrorRecorder(Arithmetic):
 
     def __init__(self, precision: Precision, poison: bool = False, is_vast: bool = False) -> None:
         self.precision, self.poison, self.is_vast = precision, poison, is_vast
+        self.roundoff = precision.roundoff
         self.amplitudes: list[Array] = []
         self.overflowed = False
         if precision.roundoff > SINGLE.roundoff:  # narrow formats borrow float32's functions

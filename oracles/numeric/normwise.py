@@ -14,6 +14,7 @@ from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array
 from tensorsmith.graphgen.onnx.graph import Graph
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference, StandIn
+from tensorsmith.oracles.numeric.allowed import Allowed
 from tensorsmith.oracles.numeric.compare import Bounds, alike, wrong_type, wrong_value
 from tensorsmith.oracles.numeric.noise import Precision
 from tensorsmith.oracles.numeric.typical import Sample, Typical, norm
@@ -41,6 +42,7 @@ class Normwise:
     declared: Precision | None
     stand_in: StandIn | None
     arithmetic: type[Typical] = Typical
+    allowed: Allowed | None = None
 
     def __post_init__(self) -> None:
         self._samples: list[Tensors] = []
@@ -64,7 +66,8 @@ class Normwise:
     def limits(self, count: int = FEW_SAMPLES) -> dict[str, float]:
         """How far each tensor may be. One is left out if some sample gives it another shape."""
         while len(self._samples) < count:
-            sample = Sample(len(self._samples), self.declared, self.stand_in, self.arithmetic)
+            seed = len(self._samples)
+            sample = Sample(seed, self.declared, self.stand_in, self.arithmetic, self.allowed)
             self._samples.append(self._walk(sample))
         return {
             name: max(

@@ -1,6 +1,8 @@
 """From an outcome to a verdict."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
 
@@ -8,11 +10,13 @@ import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx.allowance import Allowance
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, roundoff
-from tensorsmith.graphgen.onnx.graph import Graph, read_model
+from tensorsmith.graphgen.onnx.graph import Graph, declared_shape, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.registry import lookup
+from tensorsmith.oracles.numeric.allowed import Allowed
 from tensorsmith.oracles.numeric.compare import (
     Bounds,
     alike,
@@ -21,14 +25,14 @@ from tensorsmith.oracles.numeric.compare import (
     near_the_top,
     worst,
     wrong_count,
+    wrong_type,
 )
+from tensorsmith.oracles.numeric.disputed import DISPUTED
 from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.numeric.envelope import Envelope, envelope
-from tensorsmith.oracles.numeric.folding import note_folded_sums
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.normwise import Normwise
 from tensorsmith.oracles.numeric.peers import against_peer
-from tensorsmith.oracles.numeric.quantised import note_quantised_layers
 from tensorsmith.oracles.numeric.standard import bounds_around
 from tensorsmith.oracles.numeric.typical import RoundedOperands
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Tolerance, Verdict
@@ -44,15 +48,28 @@ class Oracle:
     """Judges the outcomes of one case. It computes only what a verdict needs, and keeps that."""
 
     def __init__(self, case: Case) -> None:
-        self.case = case
+        self.case, self._plain = case, self
+        self._allowances: tuple[Allowance, ...] = ()
+        self._others: dict[tuple[Allowance, ...], Oracle] = {(): self}
         self._known: dict[tuple[int, int, str | None], dict[str, Bounds | None]] = {}
         self._why_no_reference, self._unrunnable = "", False
 
     @cached_property
     def graph(self) -> Graph:
-        note_quantised_layers(graph := read_model(self.case.model))
-        note_folded_sums(graph)
-        return graph
+        return read_model(self.case.model) if self._plain is self else self._plain.graph
+
+    @cached_property
+    def allowed(self) -> Allowed:
+        return Allowed(self._allowances, self.graph)
+
+    def allowing(self, *allowances: Allowance) -> "Oracle":
+        """The oracle of a compiler that has these allowances as well."""
+        if (key := tuple(dict.fromkeys([*self._allowances, *allowances]))) not in self._others:
+            self._plain.expected  # noqa: B018  (so that all share it)
+            other = self._others[key] = copy(self._plain)
+            other._allowances, other._known = key, {}
+            vars(other).pop("allowed", None)
+        return self._others[key]
 
     @cached_property
     def expected(self) -> tuple[tuple[Array, ...], ...]:
@@ -151,16 +168,28 @@ class Oracle:
         if outcome.status is Status.COMPILED:
             return Verdict(Kind.OK, note="compiled, and not run")
         if outcome.status in _FAILURES:
-            return self._judge_failure(outcome)
+            return self._plain._judge_failure(outcome)  # which no allowance excuses
         if outcome.violation:
             return Verdict(Kind.WRONG, outcome.violation, Evidence(Aspect.ALIASING))
         with np.errstate(all="ignore"):
             if not self.has_reference:
                 return self._judge_by_peer(outcome, precision, baseline)
-            verdicts = [self._judge_run(k, y, precision) for k, y in enumerate(outcome.outputs)]
-        if not verdicts:
-            return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
-        return worst(verdicts)
+            if not outcome.outputs:
+                return Verdict(Kind.UNDECIDED, "the case has no inputs to run")
+            verdict = self._judge_runs(outcome, precision)
+            ops = {node.op for node in self.graph.walk()} if verdict.kind is Kind.WRONG else set()
+            if not (disputed := [each for each in DISPUTED if not ops.isdisjoint(each.ops)]):
+                return verdict
+            sure = self.allowing(*disputed)._judge_runs(outcome, precision)
+        if sure.kind is Kind.WRONG:
+            return sure
+        reasons = ", or ".join(each.reason for each in disputed)
+        return replace(
+            verdict, note=f"the specification does not rule out that {reasons}", is_disputed=True
+        )
+
+    def _judge_runs(self, outcome: Outcome, precision: str | None) -> Verdict:
+        return worst([self._judge_run(k, y, precision) for k, y in enumerate(outcome.outputs)])
 
     @np.errstate(all="ignore")
     def loosely_bounded(self, outcome: Outcome, precision: str | None) -> dict[str, float]:
@@ -228,7 +257,7 @@ class Oracle:
         self, graph: Graph, input_set: int, samples: int, precision: str | None
     ) -> Envelope:
         declared = DECLARED[precision] if precision else None
-        return envelope(graph, self.case.input_sets[input_set], samples, declared)
+        return envelope(graph, self.case.input_sets[input_set], samples, declared, self.allowed)
 
     @cached_property
     def _may_fail(self) -> bool:
@@ -267,6 +296,20 @@ class Oracle:
         factors = [given[n] for n in names & given.keys()] + [b.expected for b in computed if b]
         return any(near_the_top(factor).any() for factor in factors)
 
+    def _mistyped(self, name: str, actual: Array, input_set: int) -> Verdict | None:
+        """Of an output whose values and sizes are unsure.
+
+        Its dtype is sure. So is a stated shape that only an allowance puts in doubt.
+        """
+        position = self.case.output_names.index(name)
+        expected = self.expected[input_set][position]
+        verdict = isinstance(expected, np.ndarray) and wrong_type(name, actual, expected, input_set)
+        if not verdict or actual.shape == expected.shape:
+            return verdict or None
+        stated = declared_shape(self.case.model.graph.output[position].type)
+        is_stated = stated is not None and tuple(stated) == expected.shape
+        return verdict if is_stated and self._plain.bounds_of(name, input_set, None, True) else None
+
     def _judge_run(
         self, input_set: int, outputs: Sequence[Array], precision: str | None
     ) -> Verdict:
@@ -283,7 +326,9 @@ class Oracle:
             for name, bounds in zip(doubted, ranges, strict=True):
                 is_finite = not is_float(actual[name].dtype) or np.isfinite(actual[name]).all()
                 may_overflow = not is_finite and self._has_huge_factors(name, input_set)
-                verdicts[name] = judge_output(name, actual[name], bounds, input_set, may_overflow)
+                verdict = judge_output(name, actual[name], bounds, input_set, may_overflow)
+                mistyped = None if bounds else self._mistyped(name, actual[name], input_set)
+                verdicts[name] = mistyped or verdict
             doubted = [name for name in doubted if verdicts[name].evidence]
         sizes = [np.size(actual[name]) for name in verdicts]
         return worst(list(verdicts.values()) or [Verdict(Kind.OK)], sizes)

@@ -70,12 +70,9 @@ class Sampler:
             largest = limits(FLOAT64)[1] if accuracy.exact else self.precision.largest
             _adopt(y, [run[k] for run in runs], largest)
 
-    def either_way(self, low: Call, high: Call, result: Enclosure, slack: float) -> None:
-        """For a staircase: an element that can reach a step lands on either side of it.
-
-        A quantised one may be `slack` steps further off.
-        """
-        entry, dtype, recorder = self.entry, result.reference.dtype, ErrorRecorder(self.precision)
+    def either_way(self, low: Call, high: Call, result: Enclosure) -> None:
+        """For a staircase: an element that can reach a step lands on either side of it."""
+        entry, recorder = self.entry, ErrorRecorder(self.precision)
         compute(entry, self.call, recorder)
         corners = [low]
         if low is not high:
@@ -85,14 +82,32 @@ class Sampler:
             compute(entry, corner, Noise(recorder.amplitudes, bias, self.rng))[0]
             for corner, bias in product(corners, (Bias.DOWN, Bias.UP))
         ]
-        floor, ceiling = np.fmin.reduce(ends), np.fmax.reduce(ends)
-        if slack and not entry.accuracy.exact and not is_float(dtype):
-            floor, ceiling = (np.clip(x, *limits(dtype)) for x in (floor - slack, ceiling + slack))
+        self._between(np.fmin.reduce(ends), np.fmax.reduce(ends), result)
+
+    def widen(self, result: Enclosure, error: Array) -> None:
+        """By an allowance. An element whose error has no bound is masked."""
+        result.undefined = union(result.undefined, is_open := np.isinf(error))
+        if not (error := np.where(is_open, 0, error)).any():
+            return
+        if not is_float(dtype := result.reference.dtype):
+            low, high = result.bounds
+            floor, ceiling = (np.clip(x, *limits(dtype)) for x in (low - error, high + error))
+            self._between(floor, ceiling, result)
+            return
+        samples = result.samples or [widen(result.reference)] * self.count
+        noises = (Noise([error], bias_of(k), self.rng) for k in range(self.count))
+        result.samples = [noise.rounded(x) for noise, x in zip(noises, samples, strict=True)]
+        result.certain = False
+        vars(result).pop("bounds", None)
+
+    def _between(self, floor: Array, ceiling: Array, result: Enclosure) -> None:
         if np.any(floor < ceiling):
-            floor, ceiling = (np.asarray(x).astype(ends[0].dtype) for x in (floor, ceiling))
+            dtype = widen(result.reference).dtype
+            floor, ceiling = (np.asarray(x).astype(dtype) for x in (floor, ceiling))
             coins = [self.rng.random(floor.shape) < 0.5 for _ in range(self.count - 2)]
             result.samples = [floor, ceiling, *(np.where(up, ceiling, floor) for up in coins)]
             result.certain, result.stepped = False, True
+            vars(result).pop("bounds", None)
 
     def _sources(self, operands: Operands) -> list[list[Array] | None]:
         accuracy, fixed = self.entry.accuracy, structural(self.call.node)
@@ -104,7 +119,7 @@ class Sampler:
 
     def _stays_whole(self, wide: Results) -> bool:
         """Sums and products of whole numbers are exact while the significand holds every one."""
-        if not self.entry.accuracy.exact_on_whole_numbers or self.call.node.cache.get("is_folded"):
+        if not self.entry.accuracy.exact_on_whole_numbers:
             return False
         call, limit = self.call, 1 / self.precision.roundoff
         numbers = [*(x for x in call.operands if x is not None), np.array(float_attributes(call))]

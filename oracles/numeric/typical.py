@@ -23,6 +23,7 @@ from tensorsmith.graphgen.onnx.reference.evaluate import Reference, StandIn, mak
 from tensorsmith.graphgen.onnx.reference.kernels import compute, undefined_elements
 from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.graphgen.onnx.walker import Scope
+from tensorsmith.oracles.numeric.allowed import Allowed
 from tensorsmith.oracles.numeric.noise import Precision, precision_of
 
 # Of a stand-in's result, relative to its norm. A vendor's kernel may compute in 8 bits inside.
@@ -33,7 +34,7 @@ class Typical(Arithmetic):
     """Moves each inexact step in a random direction. Unlike a bound, errors may then cancel."""
 
     def __init__(self, precision: Precision, rng: np.random.Generator) -> None:
-        self.precision, self.rng = precision, rng
+        self.precision, self.rng, self.roundoff = precision, rng, precision.roundoff
 
     def disturb(self, value: Array, error: Lazy, peak: Lazy | None = None) -> Array:
         if (value := np.asarray(value)).dtype != FLOAT64:
@@ -83,8 +84,10 @@ class Sample(Reference):
         declared: Precision | None,
         stand_in: StandIn | None,
         arithmetic: type[Typical] = Typical,
+        allowed: Allowed | None = None,
     ) -> None:
         super().__init__(stand_in=stand_in)
+        self.allowed = allowed
         self.rng, self.declared, self.arithmetic = np.random.default_rng(seed), declared, arithmetic
 
     def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Results:
@@ -97,10 +100,20 @@ class Sample(Reference):
         if not entry.accuracy.either_way:
             masks = undefined_elements(entry, call, wide)
             wide = tuple(map(self._with_random_values, wide, masks))
+        if self.allowed:  # dither stands for what integer kernels may do
+            errors = self.allowed.errors(entry, call, wide, [None] * len(operands))
+            wide = tuple(map(self._with_an_allowance, wide, errors))
         return tuple(map(narrow, wide, call.result_dtypes))
 
     def stood_in(self, node: Node, scope: Scope) -> Sequence[Any]:
         return [y if y is None else self._blurred(y) for y in super().stood_in(node, scope)]
+
+    def _with_an_allowance(self, y: Array, error: Array | None) -> Array:
+        if error is None:
+            return y
+        if y.dtype == FLOAT64:
+            y = y + np.where(np.isinf(error), 0, error) * self.rng.uniform(-1, 1, y.shape)
+        return self._with_random_values(np.asarray(y), np.isinf(error))
 
     def _with_random_values(self, y: Array, mask: Array | None) -> Array:
         if mask is None or y.dtype.kind not in "fiub":

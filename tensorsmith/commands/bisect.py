@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from tensorsmith import display
 from tensorsmith.backends.compiler import checked, parse_spec
@@ -14,12 +15,28 @@ from tensorsmith.bisect.search import Bounds, bisect
 from tensorsmith.commands.reading import program_and_standard
 from tensorsmith.execute.baseline import moved
 from tensorsmith.execute.standard import Standard
-from tensorsmith.execute.symptom import gist
+from tensorsmith.execute.symptom import gist, normalised
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import finding_in
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.stranger import Foreign, require_nothing_foreign
+
+COMPARED = 120  # characters of a message
+
+
+class Bug(NamedTuple):
+    verdict: str
+    words: str  # for an error, they start with its message
+
+    def is_in(self, result: Result) -> bool:
+        """An error goes by its words alone, since its frames move from release to release."""
+        if result.verdict.kind != self.verdict or self.verdict != Kind.ERROR:
+            return result.verdict.kind == self.verdict
+        texts = self.words.removesuffix("…"), result.outcome.message
+        ours, its = (normalised(text, result.program, compiler_of(result.spec)) for text in texts)
+        return ours.startswith(its[:COMPARED])
 
 
 @dataclass
@@ -41,12 +58,17 @@ class BisectCommand:
             self.program, self.standard = program_and_standard(
                 self.path, self.inputs, self.shapes, self.standard
             )
-        self.symptom = self.finding and self.finding.verdict
+        self.bug = self.finding and Bug(self.finding.verdict, self.finding.symptom)
         with self.workers:
             count = self._list_releases() if of_releases else self._describe_builds()
             bounds = bisect(count, self._is_bad)
         if set(self.verdicts.values()) == {"skipped"}:
             raise BadInput("no build can run the case, so nothing was bisected")
+        if bounds.first_bad is None and self.verdicts[count - 1] == "skipped":
+            newest = self.versions[count - 1]
+            raise BadInput(
+                f"no older build has the bug, and the newest, {newest}, cannot be tested"
+            )
         names = {key: self.versions.get(place) for key, place in bounds._asdict().items()}
         since = _in_words(bounds, **names)
         if self.finding and bounds.first_bad is not None:
@@ -64,6 +86,7 @@ class BisectCommand:
         for spec in self.specs:  # a mistyped path must not pass for a build that is skipped
             if not Path(spec.get("python") or "/").expanduser().exists():
                 self.workers.describe(spec)
+        self.workers.describe(self.specs[-1])  # nor must the one that is asked about
         return len(self.specs)
 
     def _list_releases(self) -> int:
@@ -77,19 +100,28 @@ class BisectCommand:
     def _is_bad(self, place: int) -> bool | None:
         try:
             spec = self._build(place)
-            self.versions.setdefault(place, self.workers.describe(spec).version)
+            self.versions.setdefault(place, self._name_of(spec))
             result = self._test(spec)
             self.workers.release(spec)
-        except DeviceDown:
+        except (DeviceDown, Foreign):
             raise
         except BadInput as error:
-            self.versions.setdefault(place, str(self.specs[place % len(self.specs)]))
+            given = self.specs[place % len(self.specs)]
+            self.versions.setdefault(place, given.get("name") or str(given))
             return self._note(place, None, str(error))
         kind = result.verdict.kind
-        self.symptom = self.symptom or (kind if kind.is_finding else None)
+        self.bug = self.bug or (
+            Bug(kind, gist(result.outcome.message)) if kind.is_finding else None
+        )
         # A build that fails in another way says nothing about this bug.
-        is_bad = True if kind == self.symptom else False if kind is Kind.OK else None
+        is_bad = True if self.bug and self.bug.is_in(result) else False if kind is Kind.OK else None
         return self._note(place, is_bad, f"{kind}: {result.verdict.title}" * (kind is not Kind.OK))
+
+    def _name_of(self, spec: Spec) -> str:
+        """Its version, unless the user has named it or that does not tell it from another."""
+        version = self.workers.describe(spec).version
+        is_telling = version != "unknown" and version not in self.versions.values()
+        return spec.get("name") or (version if is_telling else str(spec))
 
     def _note(self, place: int, is_bad: bool | None, words: str) -> bool | None:
         self.verdicts[place] = verdict = {True: "bad", False: "good", None: "skipped"}[is_bad]
@@ -107,6 +139,7 @@ class BisectCommand:
         trial = Trial(self.program, self.workers, (), self.standard)
         if self.finding and self.finding.compiler == build.compiler:
             spec, check = moved(self.finding.spec, self.finding.check, build, self.workers)
+            require_nothing_foreign(self.path, spec, check, [build, *self.specs])
             return trial.replay(checked(spec), check)
         for level in self.workers.expand(build):
             if (result := trial.search(level)).verdict.kind.is_finding:

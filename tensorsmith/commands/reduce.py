@@ -14,6 +14,7 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Check
 from tensorsmith.finding import finding_in
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.stranger import require_nothing_foreign
 from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
 from tensorsmith.triage.standalone.user_test import UserTest
 
@@ -58,5 +59,7 @@ def _asked(path: Path, spec: Spec) -> tuple[Spec, Check]:
     """A slowdown or a disagreement shows only in the test that its finding describes."""
     finding = finding_in(path)
     if finding and finding.compiler == spec.compiler and finding.check.is_comparative:
-        return finding.spec.on(spec), finding.check.on(finding.spec, spec)
+        its, check = finding.spec.on(spec), finding.check.on(finding.spec, spec)
+        require_nothing_foreign(path, its, check, [spec])
+        return its, check
     return spec, NUMERIC

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tensorsmith import display
 from tensorsmith.backends.compiler import checked
+from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.commands.reading import program_and_standard
@@ -15,16 +18,19 @@ from tensorsmith.execute.cases import case_paths
 from tensorsmith.execute.checks.performance import Performance
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.standard import Standard
+from tensorsmith.execute.test import Check
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, finding_in
-from tensorsmith.graphgen.disk import require_writable, write_file
+from tensorsmith.graphgen.disk import Files, require_writable, write_file, write_files
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.regress.junit import junit
 from tensorsmith.regress.record import Record
 from tensorsmith.regress.runner import Change, Run, SuiteRunner
 from tensorsmith.regress.suite import Suite
+from tensorsmith.stranger import require_nothing_foreign
 from tensorsmith.wording import counted
 
 WORDS = {
@@ -49,15 +55,18 @@ def add(
     """Nothing is written until every case has been read and run."""
     suite, additions = Suite(folder, may_be_new=True), []
     with runner.workers:
-        for path, finding in [source for given in paths for source in _sources(given)]:
+        for given, path, finding in [(p, *source) for p in paths for source in _sources(p)]:
             records = [record.by(standard) for record in _records(path, finding, runner)]
+            for record in records if finding and not is_campaign(given) else ():
+                require_nothing_foreign(path, record.backend, record.check, runner.builds)
             if finding and not standard:
                 case, its = finding.check.read(path), None
             else:
                 case, its = program_and_standard(path, inputs, shapes, standard)
-            trial = Trial(case, runner.workers, runner.builds, its)
-            records = [runner.record(trial, record, timing) for record in records]
             files = dict(format_of(case).text_files(case))
+            stored = _read_back(files, records[0].check) if records else case
+            trial = Trial(stored, runner.workers, runner.builds, its)
+            records = [runner.record(trial, record, timing) for record in records]
             if standard and standard.file:
                 files[records[0].expected] = standard.file.read_bytes()
             title = finding.title if finding else ""
@@ -81,6 +90,13 @@ def add(
             "give --expected or --reference"
         )
     return 0
+
+
+def _read_back(files: Files, check: Check) -> Program:
+    """So that what is recorded is what `run` will see."""
+    with TemporaryDirectory() as scratch:
+        write_files(Path(scratch), files)
+        return check.read(Path(scratch))
 
 
 def _name(path: Path, finding: Finding | None) -> str:
@@ -122,17 +138,18 @@ def _records(path: Path, finding: Finding | None, runner: SuiteRunner) -> Iterat
 
 
 def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -> int:
-    suite, runs = Suite(folder), []
+    suite, runs, unreadable = Suite(folder), [], dict[Path, str]()
     if report:
         require_writable(report)
-    for each in _runs(suite, runner):
+    for each in _runs(suite, runner, unreadable):
         runs.append(each)
         _show(suite, each, as_json, each.change is not Change.PASSING or bool(each.stale))
     if report:
-        write_file(report, junit(suite, runs))
+        write_file(report, junit(suite, runs, unreadable))
     changes = Counter(each.change for each in runs)
     tally = ", ".join(f"{changes[each]:,} {WORDS[each]}" for each in Change if changes[each])
-    display.say(f"{counted(len(runs), 'test')}: {tally}", stderr=as_json)
+    if runs:
+        display.say(f"{counted(len(runs), 'test')}: {tally}", stderr=as_json)
     if stale := sum(bool(each.stale) for each in runs):
         display.warn(
             f"{counted(stale, 'stored time')} from other hardware or versions went "
@@ -140,14 +157,20 @@ def run(folder: Path, runner: SuiteRunner, report: Path | None, as_json: bool) -
         )
     if changes[Change.NEW]:
         return 1
+    if unreadable:
+        return 2
     if not any(each.now.verdict.is_judged for each in runs):
         raise BadInput("every test was refused or undecided, so nothing was checked")
     return 0
 
 
 def accept(folder: Path, runner: SuiteRunner, as_json: bool) -> int:
-    suite = Suite(folder)
-    runs = list(_runs(suite, runner, retimes=True))
+    suite, unreadable, runs = Suite(folder), dict[Path, str](), []
+    for each in _runs(suite, runner, unreadable, retimes=True):
+        if each.is_broken:
+            _complain(each.entry.folder, each.now.symptom, unreadable)
+        else:
+            runs.append(each)
     by_folder: dict[Path, list[Run]] = {}
     for each in runs:
         by_folder.setdefault(each.entry.folder, []).append(each)
@@ -161,7 +184,7 @@ def accept(folder: Path, runner: SuiteRunner, as_json: bool) -> int:
         changed += is_changed
         _show(suite, each, as_json, is_changed)
     display.say(f"accepted {counted(len(runs), 'test')}; {changed:,} changed", stderr=as_json)
-    return 0
+    return 2 if unreadable else 0
 
 
 def _accepted(run: Run) -> Record:
@@ -170,12 +193,35 @@ def _accepted(run: Run) -> Record:
     return replace(run.now, symptom=run.before.symptom) if is_same else run.now
 
 
-def _runs(suite: Suite, runner: SuiteRunner, retimes: bool = False) -> Iterator[Run]:
-    if not (entries := suite.entries()):
+def _runs(
+    suite: Suite, runner: SuiteRunner, unreadable: dict[Path, str], retimes: bool = False
+) -> Iterator[Run]:
+    """A case that cannot be read is named and noted, and the others still run."""
+
+    @contextmanager
+    def reading(folder: Path) -> Iterator[None]:
+        try:
+            yield
+        except DeviceDown:
+            raise
+        except BadInput as error:
+            _complain(folder, str(error), unreadable)
+
+    if not (folders := suite.folders()):
         raise BadInput(f"{suite.folder} is empty: it holds no case")
+    entries = []
+    for folder in folders:
+        with reading(folder):
+            entries.append(suite.entry(folder))
     with runner.workers:
         for entry, records in runner.plan(entries):
-            yield from runner.run(entry, records, retimes)
+            with reading(entry.folder):
+                yield from runner.run(entry, records, retimes)
+
+
+def _complain(folder: Path, problem: str, unreadable: dict[Path, str]) -> None:
+    unreadable[folder] = f"{folder}: " * (str(folder) not in problem) + problem
+    display.say(f"error: {unreadable[folder]}", stderr=True)
 
 
 def _show(suite: Suite, run: Run, as_json: bool, is_news: bool) -> None:

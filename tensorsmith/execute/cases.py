@@ -16,11 +16,11 @@ def read_program(path: Path, inputs: Path | None = None, shapes: Shapes | None =
 def format_at(path: Path) -> Format:
     if not path.exists():
         raise BadInput(f"{path} does not exist")
-    for format in sorted(_formats(), key=lambda format: path.is_dir() and format.yields_to_others):
-        if path.is_dir():
-            if _holds(path, format):
-                return format
-        elif path.suffix.lower() in format.suffixes or format.recognises(path):
+    if path.is_dir() and (held := [format for format in _formats() if _holds(path, format)]):
+        data = {n.lower() for f in held for n in f.reads_beside_it(path)} if held[1:] else set()
+        return min(held, key=lambda f: (not data.isdisjoint(f.file_names), f.yields_to_others))
+    for format in () if path.is_dir() else _formats():
+        if path.suffix.lower() in format.suffixes or format.recognises(path):
             return format
     if path.is_dir():
         names = " nor ".join(name for format in _formats() for name in format.file_names)

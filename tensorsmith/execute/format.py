@@ -6,7 +6,7 @@ and `Generator`. Its `judge.py` has `NameJudge`, and so on. Each is imported whe
 
 from abc import ABC, abstractmethod
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -47,6 +47,10 @@ class Format(ABC):
     def recognises(self, file: Path) -> bool:
         """Whether a file that nobody named, among others in a folder, is one of its programs."""
         return file.suffix.lower() in self.suffixes
+
+    def reads_beside_it(self, folder: Path) -> Collection[str]:
+        """The other files that the program in this folder needs, whatever they look like."""
+        return ()
 
     def from_source(self, source: str) -> Program:
         """For a format whose programs are text."""

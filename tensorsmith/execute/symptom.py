@@ -55,7 +55,8 @@ def symptom(result: Result) -> tuple[str, ...]:
     if outcome.status in (Status.ERROR, Status.CRASH):
         message = normalised(outcome.message, result.program, compiler_of(result.spec))
         said = (*filter(None, [result.check.culprit]), message, *outcome.frames[:TOP_FRAMES])
-    return (result.verdict.kind, outcome.status, result.check.equivalent, *said)
+    disputed = ["disputed"] * result.verdict.is_disputed
+    return (result.verdict.kind, outcome.status, result.check.equivalent, *said, *disputed)
 
 
 def gist(message: str) -> str:

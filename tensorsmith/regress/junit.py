@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from xml.etree import ElementTree as xml
 
 from tensorsmith.regress.runner import Change, Run
@@ -13,16 +14,16 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ELEMENTS = {Change.NEW: "failure", Change.KNOWN: "skipped", Change.UNDECIDED: "skipped"}
 
 
-def junit(suite: Suite, runs: Sequence[Run]) -> bytes:
+def junit(suite: Suite, runs: Sequence[Run], unreadable: Mapping[Path, str]) -> bytes:
     counts = Counter(ELEMENTS.get(run.change) for run in runs)
     root = xml.Element("testsuites")
     tests = _add(
         root,
         "testsuite",
         name=suite.folder.resolve().name,
-        tests=len(runs),
+        tests=len(runs) + len(unreadable),
         failures=counts["failure"],
-        errors=0,
+        errors=len(unreadable),
         skipped=counts["skipped"],
         time=f"{sum(run.seconds for run in runs):.3f}",
     )
@@ -36,6 +37,9 @@ def junit(suite: Suite, runs: Sequence[Run]) -> bytes:
             element.text = _NOT_XML.sub("?", "\n".join(filter(None, lines)))
         elif run.change is Change.FIXED or run.stale:
             _add(test, "system-out").text = _NOT_XML.sub("?", run.in_words())
+    for folder, problem in unreadable.items():
+        test = _add(tests, "testcase", classname="suite", name=suite.name_of(folder))
+        _add(test, "error", message=problem)
     xml.indent(root)
     data: bytes = xml.tostring(root, "utf-8", xml_declaration=True)
     return data + b"\n"

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cache
 
 from tensorsmith.backends.compiler import checked
+from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.locks import CORES
@@ -48,17 +49,17 @@ class Run:
     seconds: float
     stale: str = ""  # why its stored time was not used
     detail: str = ""  # the compiler's traceback and log
+    is_broken: bool = False  # this build cannot even say what the right answer is
 
     @property
     def change(self) -> Change:
         before, now = self.before.verdict, self.now.verdict
-        if now is before:
+        if now is before and not self.is_broken:
             return Change.PASSING if now in PASSING else Change.KNOWN
-        if now.is_finding or (now is Kind.UNSUPPORTED and before in PASSING):
-            return Change.NEW
-        if now in (Kind.UNDECIDED, Kind.UNSUPPORTED):  # a refusal does not show that a bug is gone
-            return Change.UNDECIDED
-        return Change.PASSING if before in PASSING else Change.FIXED
+        if now is Kind.OK:
+            return Change.PASSING if before in PASSING else Change.FIXED
+        # Only `ok` shows that a bug is gone.
+        return Change.NEW if now.is_finding or before in PASSING else Change.UNDECIDED
 
     def in_words(self) -> str:
         before, now = self.before, self.now
@@ -130,7 +131,14 @@ class SuiteRunner:
 
         for record in records:
             started, trial = time.monotonic(), trial_by(record.standard(entry.folder))
-            result = self._test(trial, record)
+            try:
+                result = self._test(trial, record)
+            except DeviceDown:
+                raise
+            except BadInput as error:
+                now = replace(record, verdict=Kind.ERROR, symptom=str(error))
+                yield Run(entry, record, now, time.monotonic() - started, is_broken=True)
+                continue
             now, stale = self._observed(record, result), ""
             if runner := self._runner(result):
                 if self.baseline:

@@ -46,9 +46,12 @@ class Suite:
         elif folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
             raise BadInput(f"{folder} holds other files; give a suite, or a new folder")
 
-    def entries(self) -> list[SuiteCase]:
+    def folders(self) -> list[Path]:
         """Cases may be sorted into folders, at any depth."""
-        return [self.entry(folder) for folder in _case_folders(self.folder)]
+        return _case_folders(self.folder)
+
+    def entries(self) -> list[SuiteCase]:
+        return list(map(self.entry, self.folders()))
 
     def name_of(self, folder: Path) -> str:
         return folder.relative_to(self.folder).as_posix()

@@ -173,6 +173,7 @@ def publish(
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
+        Mark.DISPUTED: result.verdict.is_disputed,
         Mark.AWAITS_GPU: result.spec.level in compiler_of(result.spec).simulated_levels,
         Mark.GPU_ONLY: heard.cpu_has_it is False,
         Mark.CPU_TOO: heard.cpu_has_it is True,

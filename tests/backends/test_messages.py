@@ -114,7 +114,7 @@ PYTHON_ERRORS = [
 )
 def test_refusals_are_told_from_internal_errors(refusal, refusals, errors):
     messages = [*refusals, *errors, *PYTHON_ERRORS]
-    assert [message for message in messages if refusal.search(message)] == refusals
+    assert [message for message in messages if refusal.match(message)] == refusals
 
 
 def test_a_message_loses_what_hides_its_point():

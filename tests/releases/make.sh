@@ -1,6 +1,6 @@
 #!/bin/sh
 # Writes a campaign, a suite and a known-bugs file with one release, and what it prints about them.
-# Run it in that release's checkout: sh make.sh ARCHIVE.tar.gz
+# Run it in that release's checkout, with today's tests/faulty/particular.py: sh make.sh ARCHIVE.tar.gz
 set -u
 ts() { python -m tensorsmith "$@" >/dev/null; }
 fuzz="fuzz --jobs=1 --seed=1 --out=stored/campaign"
@@ -16,10 +16,15 @@ ts regress add stored/suite stored/campaign
 ts regress add stored/suite examples/gelu.onnxtxt --backend=onnxruntime:all --baseline=onnxruntime:disable --threshold=50
 ts findings stored/campaign --save-known=stored/known-bugs.txt
 
-# A second campaign, stopped before any of its hits was triaged.
+# A bug that needs int8, which its user has ignored and listed.
+ts fuzz --jobs=1 --seed=1 --out=stored/int8 --tests=30 --backend=tests/faulty/particular.py,env.FAULTS=int8 --ops=Abs --nodes=1 --dtypes=int8
+ts findings stored/int8 --save-known=stored/int8.txt --ignore="$(ls stored/int8/findings)"
+
+# A campaign that was stopped before any of its hits was triaged.
 ts() { python -c 'from tensorsmith.__main__ import main
-from tensorsmith.campaign.coordinator import Coordinator
-Coordinator._start_triage = lambda *_: False
+import tensorsmith.campaign.run
+from tensorsmith.campaign import coordinator
+getattr(coordinator, "coordinator", coordinator).Coordinator._start_triage = lambda *_: False
 main()' "$@" >/dev/null; }
 fuzz="fuzz --jobs=1 --seed=1 --out=stored/untriaged"
 ts $fuzz --tests=12 --backend=onnxruntime --corpus=$bugs/slice-removed-though-it-drops-elements --corpus=$bugs/div-mul-on-integers

@@ -12,6 +12,7 @@ from onnx import external_data_helper
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.files.text import parse_text
 from tensorsmith.graphgen.onnx.graph import all_nodes
 
 SUFFIXES = (".onnx", ".onnxtxt")
@@ -117,7 +118,7 @@ def _parse_text(path: Path) -> onnx.ModelProto:
     if max(accumulate(1 if b in "({" else -1 for b in brackets), default=0) > 2 * limits.NESTING:
         raise _too_deep(path)
     try:
-        return onnx.parser.parse_model(text)
+        return parse_text(text)
     except Exception as error:  # C++ exceptions arrive under many types
         raise BadInput(f"{path} is not in ONNX's text syntax: {one_line(error)}") from None
 

@@ -88,7 +88,7 @@ def swiglu(a: Array, b: Array, alpha: float, fp: Arithmetic) -> Array:
 
 
 _with_slope = partial(define, signed_factors=True)
-define("Relu", unary(), lambda x: np.maximum(x, 0), EXACT, weight=1.5, qdq_role="clamp")
+define("Relu", unary(), lambda x: np.maximum(x, 0), EXACT, weight=1.5)
 _with_slope("LeakyRelu", unary(alpha=_SLOPES), leaky_relu, ROUNDED)
 define("Sigmoid", unary(), sigmoid, _SATURATING)
 define("Softplus", unary(), softplus_by_definition, _FORMULA)
@@ -174,7 +174,7 @@ def _beyond_a_default_bound(call: Call) -> Masks:
 _CLIPPED = EXACT.but(undefined=_beyond_a_default_bound)
 
 
-@operator("Clip", clip, _CLIPPED, weight=1.5, self_checking=False, qdq_role="clamp")
+@operator("Clip", clip, _CLIPPED, weight=1.5, self_checking=False)
 def _clip(site: Site) -> Shape:
     x = site.operand(empty=True)
     if site.maybe("min", 0.8):

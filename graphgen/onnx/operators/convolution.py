@@ -26,7 +26,7 @@ from tensorsmith.graphgen.onnx.site import Site
 from tensorsmith.graphgen.onnx.values import ANY, Domain
 
 GEOMETRY = ("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")
-_LAYER: dict[str, Any] = {"window_operand": 1, "absorbs_scales": True, "qdq_role": "layer"}
+_LAYER: dict[str, Any] = {"window_operand": 1, "absorbs_scales": True}
 
 
 def convolve(node: Node, x: Array, w: Array) -> Array:

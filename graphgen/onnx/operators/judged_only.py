@@ -17,7 +17,7 @@ for _name in ("StringConcat", "RegexFullMatch"):
     define(_name, None, None, DISCRETE)
 for _name in ("StringNormalizer", "StringSplit"):
     define(_name, None, None, _DECIDING)
-define("DequantizePacked", None, None, _NORMWISE, qdq_role="dequantise")
+define("DequantizePacked", None, None, _NORMWISE, dequantises=True)
 # Decoders of one JPEG differ in their last bits.
 define("ImageDecoder", None, None, RANDOM)
 

@@ -51,9 +51,7 @@ def gemm(a: Array, b: Array, c: Array | None = None, *, call: Call, fp: Arithmet
     return y if c is None else fp.add(y, np.broadcast_to(c if beta == 1 else beta * c, y.shape))
 
 
-@operator(
-    "Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True, qdq_role="layer"
-)
+@operator("Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True)
 def gemm_shapes(site: Site) -> Shape:
     a = site.operand(rank=[2])
     rows, inner = a.shape[:: -1 if site.flag("transA") else 1]

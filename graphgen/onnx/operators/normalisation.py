@@ -18,12 +18,12 @@ from tensorsmith.graphgen.onnx.values import POSITIVE
 _EPSILONS = (1e-3, 1e-2, 0.5, 1e-6)
 
 
-def _moments(x: Array, axes: Any, fp: Arithmetic) -> tuple[Array, Array]:
+def _moments(x: Array, axes: Any, epsilon: float, fp: Arithmetic) -> tuple[Array, Array]:
     mean = fp.mean(x, axes)
     variance = fp.mean((x - mean) ** 2, axes)
     # ONNX's own bodies take the variance as mean(x*x) - mean(x)**2, which cancels.
-    terms = x.size // max(mean.size, 1)
-    variance = fp.summed(variance, lambda: 2 * (x * x).mean(axes, keepdims=True), terms)
+    growth = 2 * np.sqrt(x.size // max(mean.size, 1) + 2)
+    variance = fp.cancelled(variance, lambda: growth * (x * x).mean(axes, keepdims=True), epsilon)
     return mean, fp.disturb(variance, lambda: 0, lambda: (x * x).sum(axes, keepdims=True))
 
 
@@ -47,7 +47,7 @@ def batch_norm(
     if call.node.opset < 14 and len(call.node.outputs) > 1:
         raise NotImplementedError
     scale, bias, *given = (along(v, min(1, x.ndim - 1), x.ndim) for v in vectors)
-    used = _moments(x, (0, *range(2, x.ndim)), fp) if training_mode else given
+    used = _moments(x, (0, *range(2, x.ndim)), epsilon, fp) if training_mode else given
     y = _affine(x, used[0], scale * _inverse_root(used[1], epsilon, fp), bias, fp)
     if not training_mode:
         return y
@@ -77,7 +77,7 @@ def group_norm(
     batch, channels = x.shape[:2]
     groups = num_groups or channels
     grouped = x.reshape(batch, groups, channels // groups, -1)
-    mean, variance = _moments(grouped, (2, 3), fp)
+    mean, variance = _moments(grouped, (2, 3), epsilon, fp)
     scale, bias = scale.reshape(groups, -1, 1), bias.reshape(groups, -1, 1)
     gain = scale * _inverse_root(variance, epsilon, fp)
     return _affine(grouped, mean, gain, bias, fp).reshape(x.shape)
@@ -103,7 +103,7 @@ def _trailing(x: Array, axis: int) -> tuple[int, ...]:
 def layer_norm(
     x: Array, scale: Array, bias: Any = None, *, axis: int, epsilon: float, fp: Arithmetic
 ) -> Any:
-    mean, variance = _moments(x, _trailing(x, axis), fp)
+    mean, variance = _moments(x, _trailing(x, axis), epsilon, fp)
     inverse = _inverse_root(variance, epsilon, fp)
     return _affine(x, mean, scale * inverse, bias, fp), mean, inverse
 
@@ -164,7 +164,7 @@ def _lp_normalization(site: Site) -> Shape:
 
 
 def mean_variance_norm(x: Array, axes: list[int], fp: Arithmetic, epsilon: float = 1e-9) -> Array:
-    mean, variance = _moments(x, tuple(axes) or None, fp)
+    mean, variance = _moments(x, tuple(axes) or None, epsilon**2, fp)
     return _affine(x, mean, fp.divided(1 / (np.sqrt(variance) + epsilon)), None, fp)
 
 

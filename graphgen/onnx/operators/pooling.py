@@ -57,17 +57,20 @@ def _pooled(site: Site) -> Shape:
 def average_pool(x: Array, call: Call, fp: Arithmetic, count_include_pad: int = 0) -> Array:
     axes = _axes(call)
     total = fp.sum(_patches(x, axes), -1, keepdims=False)
-    return fp.divided(total / (prod(a.kernel for a in axes) if count_include_pad else _taps(axes)))
+    return fp.divided(total / _taps(axes, with_padding=bool(count_include_pad)))
 
 
-def _has_no_sure_divisor(call: Call) -> Masks:
-    """ONNX's tests count taps that ceil_mode pushes beyond the padding; runtimes do not."""
-    if not call.node.get("count_include_pad"):
-        return _has_empty_windows(call)
-    return _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
+def overhangs(call: Call) -> Masks:
+    """The windows of an average that counts padding, which ceil_mode pushes beyond the padding."""
+    is_short = _taps(_axes(call), with_padding=True) < prod(call.node.get("kernel_shape"))
+    return is_short & bool(call.node.get("count_include_pad"))
 
 
-AVERAGE = COMPOSITE.but(undefined=_has_no_sure_divisor)
+def _has_no_divisor(call: Call) -> Masks:
+    return _taps(_axes(call), with_padding=bool(call.node.get("count_include_pad"))) == 0
+
+
+AVERAGE = COMPOSITE.but(undefined=_has_no_divisor)
 
 
 @operator("AveragePool", average_pool, AVERAGE, weight=3, family="pool")

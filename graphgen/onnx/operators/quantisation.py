@@ -84,7 +84,7 @@ def _granularity(site: Site, shape: Shape) -> Shape:
     return [shape[axis]]
 
 
-@operator("QuantizeLinear", quantize, REQUANTISED, weight=2.5, qdq_role="quantise")
+@operator("QuantizeLinear", quantize, REQUANTISED, weight=2.5)
 def _quantize(site: Site) -> Shape:
     x = site.operand(dtype=[d for d in site.schema.allowed["T1"] if d != INT32])
     shape = _granularity(site, x.shape)
@@ -104,18 +104,16 @@ def dequantize(x: Array, scale: Array, zero_point: Array | None = None, *, call:
 
 
 def _dequantised(fp: Arithmetic, y: Array, call: Call, run: Any) -> Array:
-    """It may be computed as x * scale - zero_point * scale, with int8 shifted to uint8 first."""
+    """It may be computed as x * scale - zero_point * scale."""
     x, scale, zero_point = map(call.operand, range(3))
-    # In 16 bits, such a shift would cost a visible part of a step.
-    shift = 128 if (call.dtypes[0], call.result_dtypes[0]) == (INT8, FLOAT32) else 0
-    offset = -shift - np.abs(0.0 * scale if zero_point is None else 1.0 * zero_point)
+    offset = -np.abs(0.0 * scale if zero_point is None else 1.0 * zero_point)
     return fp.summed(y, lambda: run(call.on([np.abs(1.0 * x), np.abs(scale), offset]))[0], 2)
 
 
 _DEQUANTISED = ROUNDED.but(disturb=_dequantised, reach=Reach.KERNEL, structural=(), single=True)
 
 
-@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, qdq_role="dequantise")
+@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, dequantises=True)
 def _dequantize(site: Site) -> Shape:
     x = site.operand()
     shape = _granularity(site, x.shape)

@@ -1,17 +1,22 @@
-"""Allowing for a compiler that, by design, computes or returns one dtype as another."""
+"""What a compiler's folder, or a user's back end, says that it does on purpose."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.graphgen.onnx.allowance import Allowance
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import Array, from_code, limits
-from tensorsmith.graphgen.onnx.reference.evaluate import Reference
-from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.graphgen.onnx.dtypes import Array, from_code
+from tensorsmith.oracles.numeric.narrowed import narrowed
 
-HALVED = {"int64": "int32", "uint64": "uint32"}
+
+def allowances_of(spec: Spec, build: Build) -> list[Allowance]:
+    compilers = map(compiler_of, [spec, *map(Spec, build.built_on)])
+    listed = [a for each in compilers if isinstance(each, OnnxCompiler) for a in each.allowances]
+    return listed + [narrowed(*pair) for pair in build.computes_as.items()]
 
 
 def with_own_dtypes(outcome: Outcome, case: Case, returns_as: Mapping[str, str]) -> Outcome:
@@ -27,18 +32,3 @@ def with_own_dtypes(outcome: Outcome, case: Case, returns_as: Mapping[str, str])
         tuple(map(restored, outputs, [*codes, *[0] * len(outputs)])) for outputs in outcome.outputs
     )
     return replace(outcome, outputs=tuple(runs))
-
-
-@np.errstate(all="ignore")
-def overflowing(oracle: Oracle, computes_as: Mapping[str, str]) -> str:
-    """A dtype of which the model holds a finite value that the narrower dtype cannot."""
-    if not (computes_as and oracle.has_reference):
-        return ""
-    for inputs in oracle.case.input_sets:
-        for x in Reference().trace(oracle.graph, inputs).values():
-            if isinstance(x, np.ndarray) and x.dtype.name in computes_as:
-                lowest, highest = limits(np.dtype(computes_as[x.dtype.name]))
-                x = x[np.isfinite(x)]
-                if x.size and not lowest <= x.min().item() <= x.max().item() <= highest:
-                    return x.dtype.name
-    return ""

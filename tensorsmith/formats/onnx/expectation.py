@@ -22,7 +22,7 @@ class Expectation(NamedTuple):
 
 def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
     """The right outputs for each input set; none if nobody knows them."""
-    trial, oracle, names = judge.trial, judge.oracle, judge.case.output_names
+    trial, oracle, names = judge.trial, judge.oracle_for(result.spec), judge.case.output_names
     if not result.check.needs_a_valid_program:
         return []
     if result.check.equivalent and not result.check.is_timed:

@@ -42,12 +42,13 @@ def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) 
         inputs, reference = zip(*runs, strict=True)
         other = trial.of(Case(case.model, inputs, reference))
         outcome = trial.workers.rerun(other.program, start.spec)
-        kind = judge_of(other).oracle.judge(outcome, start.spec.precision).kind
+        its = judge_of(other).oracle_for(start.spec)
+        kind = its.judge(outcome, start.spec.precision).kind
         if kind.is_finding:  # it counts only if a new compile gives it too
             return result if (result := other.test(start.spec)).is_hit else None
         if outcome.status is not Status.RAN or kind is not Kind.OK:
             break
-        strains = judge_of(other).oracle.strains(outcome, start.spec.precision)
+        strains = its.strains(outcome, start.spec.precision)
         if max(strains) <= max(strain, WORTH_CLIMBING) or time.monotonic() > deadline:
             break
         best, strain = inputs[int(np.argmax(strains))], max(strains)
@@ -78,7 +79,7 @@ def search(trial: Trial, passed: Result, seconds: float) -> Search:
         origin = int(rng.integers(len(given))) if restarts else best
         inputs = within_range(given[origin] if restarts else parent, given[origin], rng)
         other = trial.of(Case(case.model, (inputs,)))
-        oracle = judge_of(other).oracle
+        oracle = judge_of(other).oracle_for(spec)
         if judge_of(trial).oracle.has_reference and not oracle.has_reference:
             continue  # the model cannot run on them
         outcome = trial.workers.rerun(other.program, spec)

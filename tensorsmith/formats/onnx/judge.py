@@ -1,7 +1,7 @@
 """Judging a model's outputs: by the error envelope, another run, or the user's standard."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 
 from tensorsmith.backends.compiler import PRECISIONS
+from tensorsmith.backends.optimizer.evaluation import SIGNATURE
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.judge import Judge
@@ -17,19 +18,23 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.formats.onnx.declared import HALVED, overflowing, with_own_dtypes
+from tensorsmith.formats.onnx.declared import allowances_of, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.networks import NetworkJudge
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import declared_shape
 from tensorsmith.graphgen.onnx.reference.limited import largest_tensor
-from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED
+from tensorsmith.oracles.numeric.compare import PARTLY_JUDGED, close
+from tensorsmith.oracles.numeric.disputed import DISPUTED
+from tensorsmith.oracles.numeric.narrowed import narrowed
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 
 OUT_OF_MEMORY = re.compile("memory|alloc", re.IGNORECASE)
+HALVED = {"int64": "int32", "uint64": "uint32"}
 TENSORS_AT_ONCE = 4  # operands, a result, and its copy on the way to us
 
 
@@ -39,38 +44,36 @@ class OnnxJudge(Judge):
         assert isinstance(trial.program, Case)
         self.case, self.oracle = trial.program, Oracle(trial.program)
 
+    def oracle_for(self, spec: Spec) -> Oracle:
+        """With that compiler's allowances."""
+        return self.oracle.allowing(*allowances_of(spec, self.trial.workers.describe(spec)))
+
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
-        return self._unless_by_design(self._verdict(self._restored(outcome, spec), spec), spec)
+        return self._verdict(self._restored(outcome, spec), spec)
 
     def _restored(self, outcome: Outcome, spec: Spec) -> Outcome:
         return with_own_dtypes(outcome, self.case, self.trial.workers.describe(spec).returns_as)
 
-    def _unless_by_design(self, verdict: Verdict, spec: Spec) -> Verdict:
-        if not (verdict.kind.is_finding or verdict.kind is Kind.SPECIAL):
-            return verdict
-        narrower, note = self.trial.workers.describe(spec).computes_as, ""
-        if verdict.kind is not Kind.SPECIAL:  # the envelope follows a float that overflows
-            narrower = {wide: narrow for wide, narrow in narrower.items() if "int" in wide}
-        if dtype := overflowing(self.oracle, narrower):
-            note = f"it computes {dtype} as {narrower[dtype]}, which is too narrow here"
-        elif verdict.evidence and verdict.evidence.aspect is Aspect.VALUE:
-            note = compiler_of(spec).inexact_by_design(self.case)
-        return Verdict(Kind.UNDECIDED, verdict.title, note=note) if note else verdict
-
     def narrowed_dtype(self, wrong: Result) -> str:
-        evidence = wrong.verdict.evidence
+        evidence, spec = wrong.verdict.evidence, wrong.spec
         if not evidence or evidence.aspect is not Aspect.VALUE or self.trial.standard:
             return ""
         if "float64" in self.case.dtypes and "float32" in self.explaining_precisions(wrong):
             return "float64"
-        return overflowing(self.oracle, HALVED)
+        for wide in HALVED.keys() & self.case.dtypes if self.oracle.has_reference else ():
+            oracle = self.oracle_for(spec).allowing(narrowed(wide, HALVED[wide]))
+            if not oracle.judge(self._restored(wrong.outcome, spec)).kind.is_finding:
+                return wide
+        return ""
 
     def _verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         standard, has_run = self.trial.standard, outcome.status is Status.RAN
         if standard and has_run and not outcome.violation:
             if not (wanted := self.wanted(spec)):
                 return Verdict(Kind.UNDECIDED, "nothing to compare with: no reference runs it")
-            verdict = self.oracle.judge_by(outcome, wanted, standard.tolerance, spec.precision)
+            verdict = self.oracle_for(spec).judge_by(
+                outcome, wanted, standard.tolerance, spec.precision
+            )
             notes = filter(None, [standard.in_words(), verdict.note])
             return replace(verdict, note="; ".join(notes))
         if not has_run:
@@ -85,7 +88,7 @@ class OnnxJudge(Judge):
 
     @cached_property
     def network(self) -> NetworkJudge:
-        return NetworkJudge(self.oracle, self.trial.workers, self._stand_ins)
+        return NetworkJudge(self.oracle, self.oracle_for, self.trial.workers, self._stand_ins)
 
     def stand_in(self, spec: Spec) -> Spec | None:
         """For a missing reference: the first of the least optimised runs that succeeds.
@@ -106,7 +109,7 @@ class OnnxJudge(Judge):
 
     def _by_elements(self, outcome: Outcome, spec: Spec) -> Verdict:
         if self.oracle.has_reference or not (other := self.stand_in(spec)):
-            return self.oracle.judge(outcome, spec.precision)
+            return self.oracle_for(spec).judge(outcome, spec.precision)
         verdict = self.oracle.judge(outcome, spec.precision, self.trial.outcome(other))
         return replace(verdict, note=f"no reference for this model: compared with {other}")
 
@@ -116,7 +119,7 @@ class OnnxJudge(Judge):
             return so_far
         if any(len(outputs) != len(self.case.output_names) for outputs in outcome.outputs):
             return so_far
-        if not (loose := self.oracle.loosely_bounded(outcome, spec.precision)):
+        if not (loose := self.oracle_for(spec).loosely_bounded(outcome, spec.precision)):
             return so_far
         if (verdict := self.network.verdict(outcome, spec, loose)).kind is not Kind.UNDECIDED:
             return verdict
@@ -155,8 +158,12 @@ class OnnxJudge(Judge):
         if not (level and result.is_hit and result.outcome.status is Status.RAN):
             return result
         control = result.spec.at(level)
-        if not self.verdict(self.trial.outcome(control), control).kind.is_finding:
+        if not self.verdict(eager := self.trial.outcome(control), control).kind.is_finding:
             return result
+        if own := self._apart_from(
+            result, eager, lambda _, theirs, right: not close(theirs, right)
+        ):
+            return own
         note = f"{control} is wrong too, with no compiler, so our translation is suspect"
         doubted = replace(result.verdict, kind=Kind.UNDECIDED, note=note)
         return replace(result, verdict=doubted, translation_suspect=True)
@@ -166,19 +173,44 @@ class OnnxJudge(Judge):
 
         A constant of a wrong shape or dtype makes their result invalid.
         """
-        theirs = self.verdict(self.trial.outcome(witness := OnnxFormat.witness), witness)
+        theirs = self.verdict(outcome := self.trial.outcome(witness := OnnxFormat.witness), witness)
         is_mistyped = theirs.evidence and theirs.evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE)
-        is_alike = is_mistyped and result.verdict.kind is Kind.ERROR
-        if theirs.kind is not Kind.WRONG or not (is_alike or theirs.title == result.verdict.title):
+        is_invalid = result.verdict.kind is Kind.ERROR and not SIGNATURE.match(
+            result.outcome.message
+        )
+        if theirs.kind is not Kind.WRONG:
             return result
+        if result.verdict.kind is Kind.WRONG:
+            own = self._apart_from(result, outcome, lambda ours, theirs, _: close(ours, theirs))
+        else:
+            own = None if is_mistyped and is_invalid else result
         note = f"{witness} is wrong too, so that is where the optimiser may have it from"
-        return replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED, note=note))
+        return own or replace(
+            result, verdict=replace(result.verdict, kind=Kind.UNDECIDED, note=note)
+        )
+
+    def _apart_from(
+        self, result: Result, other: Outcome, excuses: Callable[[Array, Array, Array], bool]
+    ) -> Result | None:
+        """The failure in those outputs that another wrong run does not excuse, if there is one.
+
+        `excuses` is given an output, the other run's, and the reference's.
+        """
+        ours, right = result.outcome.outputs, self.oracle.expected
+        if not [*map(len, ours)] == [*map(len, other.outputs)] == [*map(len, right)]:
+            return None
+        runs = tuple(
+            tuple(each[2] if excuses(*each) else each[0] for each in zip(*run, strict=True))
+            for run in zip(ours, other.outputs, right, strict=True)
+        )
+        verdict = self.verdict(replace(result.outcome, outputs=runs), result.spec)
+        return replace(result, verdict=verdict) if verdict.kind is Kind.WRONG else None
 
     def difference(self, own: Outcome, other: Judge, theirs: Outcome, spec: Spec) -> Verdict:
         its = judge_of(other.trial)
         outcomes = self._restored(own, spec), its._restored(theirs, spec)
-        verdict = self.oracle.difference(*outcomes, its.oracle, spec.precision)
-        return its._unless_by_design(self._unless_by_design(verdict, spec), spec)
+        ours, others = (judge.oracle_for(spec).allowing(*DISPUTED) for judge in (self, its))
+        return ours.difference(*outcomes, others, spec.precision)
 
     def explaining_precisions(self, wrong: Result) -> dict[str, float]:
         if not ((evidence := wrong.verdict.evidence) and self.oracle.has_reference):
@@ -188,7 +220,7 @@ class OnnxJudge(Judge):
         return {
             name: DECLARED[name].roundoff
             for name in PRECISIONS
-            if self.oracle.would_allow(wrong.outcome, evidence, name)
+            if self.oracle_for(wrong.spec).would_allow(wrong.outcome, evidence, name)
             if self.oracle.is_usual_at(wrong.outcome, evidence, name)
         }
 

@@ -3,12 +3,11 @@
 import io
 import math
 from collections.abc import Iterable
-from copy import deepcopy
 
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.onnx.files.text import model_as_text
+from tensorsmith.graphgen.onnx.files.text import can_be_spelled, model_as_text, numeric_tensors
 
 MOST_SPELLED = 64  # elements
 LONGEST_MODEL = 6000  # bytes
@@ -29,7 +28,7 @@ class Arrays:
     def source(self, array: np.ndarray) -> str:
         is_numpys_own = _is_numpys_own(array.dtype)
         self.needs_ml_dtypes |= not is_numpys_own
-        if array.size > MOST_SPELLED:
+        if array.size > MOST_SPELLED or (array.dtype.kind != "c" and not can_be_spelled(array)):
             key, _ = self._seen.setdefault(id(array), (f"a{len(self.stored)}", array))
             self.stored[key] = array if is_numpys_own else array.view(f"u{array.itemsize}")
             return f'STORED["{key}"]' + ("" if is_numpys_own else f'.view("{array.dtype.name}")')
@@ -50,20 +49,22 @@ def _is_numpys_own(dtype: np.dtype) -> bool:
 def _number(element: np.generic) -> str:
     value = element.item()
     if isinstance(value, float) and not math.isfinite(value):
-        return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+        return "-" * bool(np.signbit(value)) + ("np.nan" if math.isnan(value) else "np.inf")
     # numpy prints the fewest digits that give the same number again.
     return str(element) if isinstance(element, np.floating) else repr(value)
 
 
 def model_text(model: onnx.ModelProto) -> str | None:
-    """In ONNX's text syntax, if that is short and can stand in a Python string.
-
-    Text has no empty `raw_data`, so the repro must put that back into its initializers.
-    """
-    if model.ByteSize() > LONGEST_MODEL:
-        return None
-    for tensor in (model := deepcopy(model)).graph.initializer:
-        if not tensor.raw_data:
-            tensor.ClearField("raw_data")
-    text = model_as_text(model)
+    """In ONNX's text syntax, if that is short and can stand in a Python string."""
+    text = model_as_text(model) if model.ByteSize() <= LONGEST_MODEL else None
     return text if text and text.isascii() and "\\" not in text and '"""' not in text else None
+
+
+def raw_tensors(model: onnx.ModelProto) -> str:
+    """Source that lists the tensors which the parser of that text will not have stored as raw."""
+    paths = [path for path, tensor in numeric_tensors(model) if tensor.HasField("raw_data")]
+    if paths and paths == [
+        f"model.graph.initializer[{at}]" for at in range(len(model.graph.initializer))
+    ]:
+        return "model.graph.initializer"
+    return f"[{', '.join(paths)}]" * bool(paths)

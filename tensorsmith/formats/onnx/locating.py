@@ -83,7 +83,9 @@ class _Locator:
 
     def _probe(self, names: Sequence[str]) -> list[Reading] | None:
         """Exposes these tensors and judges each. None if the failure is then gone."""
-        self.judge.oracle.prepare(names, self.input_set, self.wrong.spec.precision)
+        self.judge.oracle_for(self.wrong.spec).prepare(
+            names, self.input_set, self.wrong.spec.precision
+        )
         outcome, count = self._run(names, self.wrong.spec), len(self.outputs)
         if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(self._with(names)):
             return None
@@ -102,7 +104,8 @@ class _Locator:
         return run_exposed(self.judge.case, examples, spec, self.trial.workers)
 
     def _envelope(self, name: str, quick: bool = False) -> Bounds | None:
-        return self.judge.oracle.bounds_of(name, self.input_set, self.wrong.spec.precision, quick)
+        spec = self.wrong.spec
+        return self.judge.oracle_for(spec).bounds_of(name, self.input_set, spec.precision, quick)
 
     def _readings(self, names: Sequence[str], outcome: Outcome) -> list[Reading]:
         standard, position = self.trial.standard or Standard(), self._with(names).index

@@ -1,6 +1,6 @@
 """Judging a network that the envelope cannot bound: as a whole, and then piece by piece."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,10 +23,17 @@ from tensorsmith.wording import counted
 class NetworkJudge:
     """`stand_ins` run the nodes that the reference lacks; the first that can is used."""
 
-    def __init__(self, oracle: Oracle, workers: Workers, stand_ins: Sequence[Spec]) -> None:
+    def __init__(
+        self,
+        oracle: Oracle,
+        oracle_for: Callable[[Spec], Oracle],
+        workers: Workers,
+        stand_ins: Sequence[Spec],
+    ) -> None:
+        self._oracle_for = oracle_for
         self.case, self.graph, self.workers = oracle.case, oracle.graph, workers
         self.runner = NodeRunner(self.case.model, workers, stand_ins)
-        self._wholes: dict[tuple[int, str | None], Normwise] = {}
+        self._wholes: dict[object, Normwise] = {}
         self._limits: dict[object, dict[str, float]] = {}
 
     @cached_property
@@ -98,7 +105,7 @@ class NetworkJudge:
         if outcome.status is not Status.RAN or len(outcome.outputs[0]) != len(names):
             return {}
         actual = dict(zip(names, outcome.outputs[0], strict=True))
-        pieces, key = self._normwise(0, names, actual, spec), (*cuts, spec.precision)
+        pieces, key = self._normwise(0, names, actual, spec), (*cuts, *self._terms(spec))
         verdicts = pieces.judge(actual, 0, self._limits.get(key))
         if key not in self._limits and not _first_wrong(verdicts):
             self._limits[key] = pieces.limits()
@@ -109,15 +116,19 @@ class NetworkJudge:
         }
 
     def _whole(self, input_set: int, spec: Spec) -> Normwise:
-        if (key := (input_set, spec.precision)) not in self._wholes:
+        if (key := (input_set, *self._terms(spec))) not in self._wholes:
             inner = [name for names in self._candidates for name in names if not input_set]
             self._wholes[key] = self._normwise(input_set, [*self.graph.outputs, *inner], {}, spec)
         return self._wholes[key]
 
     def _normwise(self, input_set: int, names: list[str], given: Tensors, spec: Spec) -> Normwise:
         declared = DECLARED[spec.precision] if spec.precision else None
-        inputs = self.case.input_sets[input_set]
-        return Normwise(self.graph, inputs, names, given, declared, self.runner)
+        inputs, allowed = self.case.input_sets[input_set], self._oracle_for(spec).allowed
+        return Normwise(self.graph, inputs, names, given, declared, self.runner, allowed=allowed)
+
+    def _terms(self, spec: Spec) -> tuple[object, ...]:
+        """All of a SPEC that its limits depend on."""
+        return spec.precision, self._oracle_for(spec)
 
     def _stands_in_for_all(self, spec: Spec) -> bool:
         return all(self.runner.used.get(node.op) == spec for node in self.graph.nodes)

@@ -16,8 +16,9 @@ from tensorsmith.finding import Finding
 from tensorsmith.formats.onnx.assertion import WRONG, assertion_of
 from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
-from tensorsmith.formats.onnx.literals import Arrays, model_text
+from tensorsmith.formats.onnx.literals import Arrays, model_text, raw_tensors
 from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 from tensorsmith.triage.repro.folder import (
@@ -76,7 +77,9 @@ class OnnxRepro(Repro):
                 "watch": limits_to_watch(result, trial.workers),
                 "entry_point": trial.workers.describe(spec).entry_point,
                 "is_optimizer": trial.workers.describe(spec).is_optimizer,
-                "environment": spec.environment,
+                "environment": spec.repro_environment,
+                "opt_outs": compiler.opt_outs,
+                "raw_tensors": raw_tensors(case.model) if isinstance(case, Case) else "",
                 "has_other_python": bool(spec.get("python") or result.spec.get("python")),
                 **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),

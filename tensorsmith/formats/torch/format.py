@@ -1,6 +1,6 @@
 """Torch programs, as commands and campaigns see them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
@@ -41,6 +41,10 @@ class TorchFormat(Format):
         if path.is_dir():
             return read_source(child(path, PROGRAM_FILE) or path / PROGRAM_FILE)
         return read_exported(path) if path.suffix.lower() == ".pt2" else read_source(path)
+
+    def reads_beside_it(self, folder: Path) -> Collection[str]:
+        file = child(folder, PROGRAM_FILE)
+        return read_source(file).attachments if file and looks_like_a_program(file) else ()
 
     def from_source(self, source: str) -> TorchProgram:
         return TorchProgram(source)

@@ -5,10 +5,12 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
+from zlib import crc32
 
 from tensorsmith import machine
 from tensorsmith.backends.outcome import Outcome, Status
@@ -19,13 +21,15 @@ from tensorsmith.execute.symptom import gist, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
-from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.disk import Files, read_text
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.signature import SOURCE_LINE
 from tensorsmith.triage.repro.rendering import comment, render
 from tensorsmith.wording import builds_in_words
 
+EDITABLE = ("issue.md", "repro.py")
 LOG_LINES = 30
 MARKER_WORDS = 6
 HEADLINES = {
@@ -44,6 +48,9 @@ CAUTIONS = {
     ),
     Mark.GPU_ONLY: "The same build gets it right on the CPU.",
     Mark.CPU_TOO: "The same build fails on the CPU too.",
+    Mark.DISPUTED: (
+        "The specification does not rule this result out, though other compilers have mended it."
+    ),
     Mark.UNREDUCED: "The graph is not minimal.",
     Mark.OWN_FAULT: (
         "tensorsmith itself failed while it examined this bug, so the title, the culprit or the "
@@ -102,7 +109,7 @@ def finding_files(
         detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
         versions={finding.compiler: build.version} | dict.fromkeys(build.devices[1:], ""),
     )
-    return files | issue | _provenance(finding, original)
+    return files | issue | _provenance(finding, original, files | issue)
 
 
 def command_finding_files(
@@ -116,7 +123,7 @@ def command_finding_files(
     issue = _issue(
         form, finding, files, {}, headline="On the model in this folder:", detail="", search=""
     )
-    return files | issue | _provenance(finding, original)
+    return files | issue | _provenance(finding, original, files | issue)
 
 
 def _search_link(finding: Finding, repository: str) -> str:
@@ -197,11 +204,21 @@ def _issue(
     return {"issue.md": text.encode(errors="replace")}
 
 
-def _provenance(finding: Finding, original: Program) -> dict[str, bytes]:
+def _provenance(finding: Finding, original: Program, files: Files) -> dict[str, bytes]:
     changing = ("count", "state", "note")  # the campaign's database has these
     fields = {name: value for name, value in finding.to_json().items() if name not in changing}
-    description = json.dumps({"format": FORMAT, **fields}, indent=2) + "\n"
+    checksums = {name: crc32(files[name]) for name in EDITABLE}
+    description = json.dumps({"format": FORMAT, **fields, "checksums": checksums}, indent=2) + "\n"
     return {DESCRIPTION: description.encode(), **inside("original", original.files())}
+
+
+def edited_in(folder: Path) -> list[str]:
+    """Those of its draft and its script that are not known to be as we wrote them."""
+    checksums = {}
+    with suppress(BadInput, ValueError, TypeError, KeyError):
+        checksums = dict(json.loads(read_text(folder / DESCRIPTION))["checksums"])
+    present = (name for name in EDITABLE if (folder / name).is_file())
+    return [name for name in present if crc32((folder / name).read_bytes()) != checksums.get(name)]
 
 
 def inside(folder: str, files: Files) -> dict[str, bytes]:

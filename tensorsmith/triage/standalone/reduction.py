@@ -18,6 +18,7 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.pipeline import Diagnosis, diagnose, diagnose_on_the_screen, publish
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
+from tensorsmith.triage.repro.folder import edited_in
 from tensorsmith.triage.standalone import checkpoint
 from tensorsmith.triage.standalone.user_test import UserTest, command_finding, reduce_with
 from tensorsmith.triage.tester import Budget, Tester
@@ -148,6 +149,11 @@ class Reduction:
         """In place: `out` may be the working folder, a mounted volume, or hold the user's notes."""
         programs = (name for each in FORMATS for name in format_named(each).file_names)
         stale = [path for pattern in [*EARLIER, *programs] for path in self.out.glob(pattern)]
+        files = dict(files)
+        for name in edited_in(self.out):
+            if (data := files.pop(name)) != (self.out / name).read_bytes():
+                files[beside := name.replace(".", ".new.")] = data
+                self.say(f"{self.out / name} was edited, and is kept; the new one is {beside}")
         replace_entries(self.out, stale, files)
 
 

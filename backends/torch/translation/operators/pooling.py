@@ -92,8 +92,7 @@ def average_pool(
     geometry = pool_geometry(x, kernel_shape, **attributes)
     strides, dilations, before, _, overhang = geometry
     if count_include_pad and max(overhang) > 0:
-        # ONNX's node tests count it. torch and ONNX Runtime do not, and the text is silent.
-        raise NotImplementedError("whether ceil_mode's overhang counts as padding is not specified")
+        raise NotImplementedError("padding that counts cannot be told from ceil_mode's overhang")
     if max(dilations) == 1 and suits_torch(x, kernel_shape, geometry):
         function = (F.avg_pool1d, F.avg_pool2d, F.avg_pool3d)[x.ndim - 3]
         ceil_mode = bool(attributes.get("ceil_mode"))

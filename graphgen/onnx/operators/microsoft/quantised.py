@@ -86,14 +86,14 @@ microsoft(_signature("QLinearSigmoid", "XY"), _SIGMOID, REQUANTISED)(_unary)
 microsoft(_signature("QLinearLeakyRelu", "XY"), _LEAKY, REQUANTISED, {"alpha": 0.01})(_unary)
 
 
-def _channels_first(call: Call) -> Call:
+def channels_first(call: Call) -> Call:
     x = call.operands[0]
     return call.on([np.moveaxis(x, -1, 1) if call.node.get("channels_last") else x])
 
 
 def _pooling(pool: Callable[[Call, Arithmetic], Array]) -> Kernel:
     def function(call: Call, fp: Arithmetic, x: Array) -> Array:
-        y = pool(_channels_first(call.on([x])), fp)
+        y = pool(channels_first(call.on([x])), fp)
         return np.moveaxis(y, 1, -1) if call.node.get("channels_last") else y
 
     return reads(*_WINDOWS)(_requantising(1, function))
@@ -107,9 +107,9 @@ def _average(call: Call, fp: Arithmetic) -> Array:
     return average_pool(call.operands[0], call, fp, call.node.get("count_include_pad"))
 
 
-def _has_no_sure_divisor(call: Call) -> bool:
+def _has_no_divisor(call: Call) -> bool:
     assert AVERAGE.undefined
-    return bool(np.any(AVERAGE.undefined(_channels_first(call))))
+    return bool(np.any(AVERAGE.undefined(channels_first(call))))
 
 
 _WINDOWS: dict[str, Any] = dict.fromkeys(("channels_last", "ceil_mode", "count_include_pad"), 0)
@@ -126,7 +126,7 @@ _WINDOWS |= {"auto_pad": "NOTSET", **dict.fromkeys(("kernel_shape", "pads", "str
 @microsoft(
     _signature("QLinearAveragePool", "XY"),
     _pooling(_average),
-    REQUANTISED.but(undefined=_has_no_sure_divisor),
+    REQUANTISED.but(undefined=_has_no_divisor),
     _WINDOWS,
     weight=3,
 )
