@@ -183,7 +183,7 @@ class Compiler(ABC):
         return name
 
     def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
-        """A name for a fault of the compiler that is known to have unlike symptoms."""
+        """A name for a fault of the compiler that is known to give unlike messages."""
         return ""
 
     def is_harmless(self, key: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
 from benchmarks.bugs import bugs
 from benchmarks.deployed import deployed
+from benchmarks.excuses import excuses
 from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
@@ -39,7 +40,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        *(torch_training, node_tests, oracle.precision, recall, oracle.detection, timing),
+        *(torch_training, node_tests, oracle.precision, recall, excuses, oracle.detection, timing),
         *(
             reduction,
             findings.merging,

@@ -25,7 +25,7 @@ def passes(setting: Setting) -> Figures:
         counts = status(folder)
         with Campaign(folder) as campaign:
             findings = [finding for finding in campaign.read_findings() if finding.is_open]
-        again = sum(bool(Identity([bug.id, *bug.aliases]).among(findings)) for bug in known)
+        again = sum(any(map(Identity([bug.id, *bug.aliases]).names, findings)) for bug in known)
         refused = f"{counts['verdicts'].get('unsupported', 0)} of {counts['tests']:,}"
         rows.append((len(counts["rewrites"]), len(findings), again, refused))
         total = len(counts["rewrites"]) + len(counts["passes_not_reached"]["onnxruntime"])

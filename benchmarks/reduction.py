@@ -29,8 +29,8 @@ from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.values import Value
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
-from tensorsmith.triage.dedup.signature import operators
-from tensorsmith.triage.pipeline import diagnose
+from tensorsmith.triage.dedup.ids import operators
+from tensorsmith.triage.diagnosis import diagnose
 from tensorsmith.triage.tester import Budget, Tester
 
 ADDED_NODES = MOST_GROWTHS = 40

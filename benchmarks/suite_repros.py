@@ -39,7 +39,7 @@ def suite_repros(setting: Setting) -> Figures:
             shown += subprocess.run([sys.executable, script], capture_output=True).returncode == 1
             identity = Identity([finding.id, *finding.aliases])
             merged += [
-                f"{name} and {out.name}" for name, f in findings.items() if identity.among([f])
+                f"{name} and {out.name}" for name, f in findings.items() if identity.names(f)
             ]
             findings[out.name] = finding
         yield Figure(f"{compiler}: median lines", f"{statistics.median(lines):g}")

@@ -76,9 +76,10 @@ def _joined(specs: list[str]) -> str:
 
 
 def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
-    internal = ("pattern", "cure", "check", "edits", "dtypes")
+    internal = ("signatures", "outcome", "cure", "check", "dtypes")
     fields = {name: value for name, value in finding.to_json().items() if name not in internal}
     severity, reason = severity_of(finding)
+    fields["needs"] = [dict(signature.needs) for signature in finding.signatures]
     return fields | {"severity": severity, "severity_reason": reason, "path": str(path.resolve())}
 
 
@@ -91,7 +92,16 @@ def show_finding(finding: Finding, path: Path) -> None:
     family = f"the same with each of {', '.join(finding.family)}" * bool(finding.family)
     severity = "{} severity: {}".format(*severity_of(finding))
     note = f"note: {finding.note}" * bool(finding.note)
-    for line in (finding.symptom, family, *heard, severity, note, _short(path / "repro.py")):
+    needs = finding.signatures[0].needs_in_words() if finding.signatures else ""
+    for line in (
+        finding.symptom,
+        family,
+        needs and f"it needs {needs}",
+        *heard,
+        severity,
+        note,
+        _short(path / "repro.py"),
+    ):
         if line:
             say(_INDENT + line)
 

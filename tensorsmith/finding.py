@@ -1,8 +1,8 @@
 """A finding: one bug, with its smallest case, its culprit, and how often it was hit."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,16 +12,19 @@ from pydantic import ConfigDict, Field, TypeAdapter, with_config
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.spec import Spec, read_spec
 from tensorsmith.execute.checks.numeric import NUMERIC
-from tensorsmith.execute.serialisation import check_in, dump_check, released_keys
+from tensorsmith.execute.serialisation import dump_check, load_check, released_keys
 from tensorsmith.execute.test import Check
 from tensorsmith.graphgen.disk import Files, one_line, read_text
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program
+from tensorsmith.migrations.records import upgraded_finding
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.signature import Signature
 
 DESCRIPTION, FORMAT = "finding.json", 1
 ID_LENGTH = 10  # hex digits
-# Of ids. Whatever changes one needs a new scheme, and must keep the old id in `former_ids`.
-SCHEME = 2
+SCHEME = 2  # of ids. Whatever changes one needs a new scheme, and its part in `migrations/`
+MOST_SIGNATURES = 40  # of one finding
 
 
 class State(StrEnum):
@@ -66,17 +69,19 @@ class Finding:
     # With several builds of the compiler in use: whether each has it, or None if nobody can tell.
     builds: Mapping[str, bool | None] = field(default_factory=dict)
     marks: tuple[str, ...] = ()
-    # The reduced graph, by which a duplicate is recognised: each operator, and those it reads.
-    pattern: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    # One for each form in which it has been hit. An earlier release's finding has none at first.
+    signatures: tuple[Signature, ...] = ()
+    outcome: Mapping[str, Any] = field(default_factory=dict)  # its status, message and frames
     # The operators that show the same bug in one another's place.
     family: Annotated[tuple[str, ...], Field(alias="kin")] = ()
     # The passes whose removal fixes it.
     fixed_by: Annotated[tuple[str, ...], Field(alias="cure")] = ()
     trigger: str = ""  # what makes it pass: "Pow's operands are swapped"
-    edits: tuple[tuple[str, str], ...] = ()  # the same, as `Trigger` holds it
     dtypes: tuple[str, ...] = ()  # of its tensors
     aliases: tuple[str, ...] = ()  # other ids that mean this bug, such as another symptom's
-    former_ids: tuple[str, ...] = ()  # under scheme 1; none if its own id is of that scheme
+    former_ids: tuple[
+        str, ...
+    ] = ()  # under an earlier scheme, if `migrations/` had to work them out
     since: str = ""  # what `bisect` found
     note: str = ""  # the user's
     check: Annotated[Check, Field(exclude=True)] = NUMERIC
@@ -96,6 +101,23 @@ class Finding:
     def spec(self) -> Spec:
         return read_spec(self.backend)
 
+    def with_signatures(self, signatures: Iterable[Signature]) -> "Finding":
+        """With these too. Of two with one graph, one that the other covers is left out."""
+
+        def spares(first: Signature, second: Signature) -> bool:
+            return first.pattern == second.pattern and first.covers(second)
+
+        own = list(self.signatures)
+        for new in signatures:
+            if not any(spares(old, new) for old in own):
+                kept = [new if spares(new, old) else old for old in own]
+                own = [each for at, each in enumerate([*kept, new]) if each not in kept[:at]]
+        return replace(self, signatures=tuple(own[:MOST_SIGNATURES]))
+
+    def is_covered_by(self, signatures: Sequence[Signature]) -> bool:
+        own = self.signatures
+        return bool(own) and all(any(other.covers(each) for other in signatures) for each in own)
+
     def builds_with(self, build: Build) -> dict[str, bool | None]:
         names = (build.version, build.long_name)
         return {name: name in names or has_it for name, has_it in self.builds.items()}
@@ -106,7 +128,8 @@ class Finding:
 
     @staticmethod
     def from_json(stored: Mapping[str, Any]) -> "Finding":
-        return _CODEC.validate_python({**stored, "check": check_in(stored)})
+        stored = upgraded_finding(stored)
+        return _CODEC.validate_python({**stored, "check": load_check(stored["check"])})
 
 
 _CODEC = TypeAdapter(Finding)
@@ -116,6 +139,7 @@ _CODEC = TypeAdapter(Finding)
 class Triaged:
     finding: Finding
     files: Files | None = None  # None for a duplicate
+    program: Program | None = None  # the one in those files
 
 
 def finding_in(folder: Path) -> Finding | None:

@@ -49,18 +49,12 @@ def _medium(finding: Finding) -> Iterator[str]:
         yield "the results are right" if finding.verdict == Kind.SLOW else "it fails openly"
     if Mark.AWAITS_GPU in finding.marks:
         yield "it has not been seen on a GPU"
-    if rare := sorted(_dtypes(finding) - COMMON_DTYPES):
+    if rare := sorted(set(finding.dtypes) - COMMON_DTYPES):
         yield f"it needs {rare[0]}"
     if " on empty " in finding.title:
         yield "it needs an empty tensor"
     if finding.evidence.get("aspect") == Aspect.DTYPE:
         yield "only the dtype is wrong"
-
-
-def _dtypes(finding: Finding) -> set[str]:
-    """A finding of format 1 has only the one in its title."""
-    _, on, last = finding.title.replace(" on empty ", " on ").rpartition(" on ")
-    return set(finding.dtypes or [last] * bool(on and not finding.former_ids))
 
 
 def _is_slight(finding: Finding) -> bool:
@@ -69,5 +63,5 @@ def _is_slight(finding: Finding) -> bool:
         return False
     if not (isinstance(actual, int | float) and isinstance(expected, int | float)):
         return False
-    has_halves = not _dtypes(finding).isdisjoint(["float16", "bfloat16"])
+    has_halves = not set(finding.dtypes).isdisjoint(["float16", "bfloat16"])
     return abs(actual - expected) < SLIGHT * (10 if has_halves else 1) * abs(expected)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.format import format_of
 from tensorsmith.execute.test import Check
 from tensorsmith.finding import DESCRIPTION
 from tensorsmith.graphgen.errors import BadInput
@@ -16,6 +17,9 @@ class Foreign(BadInput):
 
 def require_nothing_foreign(folder: Path, spec: Spec, check: Check, given: Sequence[Spec]) -> None:
     """Raise Foreign if the test needs what none of the user's own `--backend` flags names."""
+    if not given and any(format_of(each).is_code for each in check.earlier_programs()):
+        flag = shlex.quote(str(spec.at(None)))
+        raise Foreign(f"{folder / DESCRIPTION} holds code. If you trust it, give --backend {flag}")
     for each in (spec, *check.other_specs()):
         if foreign := _foreign(each, given):
             flag = shlex.quote(str(compiler_of(each).without_random_keys(each).at(None)))

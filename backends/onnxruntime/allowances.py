@@ -18,6 +18,11 @@ INTEGER_KERNELS = {
     *("Add", "Mul", "AveragePool", "GlobalAveragePool", "LeakyRelu", "Sigmoid", "Softmax"),
     *("MatMul", *LAYERS),
 }
+# What it removes, folds into a layer, or moves a QuantizeLinear across.
+ON_THE_WAY = (
+    *("Relu", "Clip", "Identity", "Dropout", "Cast", "Expand", "Slice", "Transpose", "Reshape"),
+    *("Squeeze", "Unsqueeze", "MaxPool", "Add", "Sub", "Mul", "Div", "BatchNormalization"),
+)
 
 
 def _integer_kernel(place: Place) -> Any:
@@ -29,7 +34,7 @@ def _integer_kernel(place: Place) -> Any:
 def _quantised_weights(place: Place) -> Any:
     """Each weight is rounded to one of 256 values, and the bias to the product of two steps."""
     call, (of_x, of_weights, *of_bias) = place.call, place.dequantised
-    readers = place.wiring.after(call.node, through=("Relu", "Clip"))
+    readers = place.wiring.after(call.node, through=ON_THE_WAY)
     if not of_x or not any(node.op == "QuantizeLinear" for node in readers):
         return None
     x, weights, bias = map(call.operand, range(3))

@@ -95,12 +95,6 @@ class Torch(OnnxCompiler):
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         return options.attempts(spec, program) if isinstance(program, Case) else [spec]
 
-    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
-        """The pass takes a copy for its source, whichever operators then write to either."""
-        writes = any(each.op.endswith(("_", "setitem")) for each in program.operations)
-        is_wrong = outcome.status is Status.RAN and "remove_noop_ops" in fixed_by
-        return "a copy is removed across a write" if is_wrong and writes else ""
-
     def as_native(self, program: Program, spec: Spec) -> Native | None:
         if not isinstance(program, Case) or spec.get("grad") == "true":
             return None

@@ -9,7 +9,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import BLANK, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
-from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.tvm import passes
 from tensorsmith.backends.tvm.driver import TvmDriver
@@ -84,11 +84,6 @@ class Tvm(OnnxCompiler):
 
     def with_run_time_checks(self, spec: Spec) -> Spec:
         return spec.with_key("asserts", None) if spec.get("asserts") == "on-failure" else spec
-
-    def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
-        """The pass changes no arithmetic, so every wrong result comes from its alias analysis."""
-        is_wrong = outcome.status is Status.RAN and "DataflowUseInplaceCalls" in fixed_by
-        return "a live tensor is overwritten" if is_wrong else ""
 
     def is_valid(self, spec: Spec) -> bool:
         """TVM fuses only what has been legalised and annotated."""

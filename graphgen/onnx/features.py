@@ -26,7 +26,7 @@ def signature_of(node: Node, operands: Sequence[Value | None]) -> str:
     return f"{node.op}@{schema.since}:{','.join(map(name_of, types.values()))}"
 
 
-def _attribute(name: str, value: Any) -> str:
+def attribute_feature(name: str, value: Any) -> str:
     if isinstance(value, str):
         return name if name == "equation" else f"{name}={value}"
     if isinstance(value, int):
@@ -43,7 +43,7 @@ def _attribute(name: str, value: Any) -> str:
 def features_of(node: Node, operands: Sequence[Value | None]) -> frozenset[str]:
     op, features = node.op, [signature_of(node, operands)]
     for name, value in node.attributes.items():
-        features.append(f"{op} {_attribute(name, value)}")
+        features.append(f"{op} {attribute_feature(name, value)}")
     variadic = len(node.schema.inputs) - 1 if node.schema else 0
     for slot, x in enumerate(operands):
         if x is not None:

@@ -20,7 +20,7 @@ from tensorsmith.feedback.messages import Strategy
 from tensorsmith.feedback.seeds import read_seeds, require_present
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import parse_names
-from tensorsmith.triage.dedup.known import read_known
+from tensorsmith.known import KnownBugs, read_known
 
 FROM_SEEDS = (Strategy.SEED, Strategy.SURROUNDED)
 FROM_AN_EXAMPLE = (*FROM_SEEDS, Strategy.MUTANT, Strategy.SEARCH)
@@ -66,7 +66,7 @@ def make_plan(
         plan,
         seed=secrets.randbelow(10**9) if seed is None else seed,
         jobs=jobs or default_jobs(len(specs) + len(baselines)),
-        known=read_known(known) if known else None,
+        known=read_known(known) if known else KnownBugs(),
         strategies=chosen,
         baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
         focus=aim,

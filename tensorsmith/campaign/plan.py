@@ -15,10 +15,12 @@ from tensorsmith.execute.support_cache import Refusals
 from tensorsmith.execute.test import Result
 from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Feedback, Origin, Strategy
-from tensorsmith.finding import Finding
+from tensorsmith.finding import Finding, Triaged
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Features
+from tensorsmith.known import KnownBugs
 from tensorsmith.oracles.timing import Bar
+from tensorsmith.signature import Signature
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Plan:
     memory: int | None = None
     reduce: bool = True
     invalid: bool = False
-    known: frozenset[str] | None = None  # the ids in the known-bugs file
+    known: KnownBugs = field(default_factory=KnownBugs)
     gpu_jobs: int | None = None  # at most, for each GPU; None: as its memory allows
     exact_nodes: bool = False  # or else only the random graphs have `graphs.nodes`
     strategies: tuple[str, ...] = tuple(Strategy)
@@ -69,6 +71,11 @@ class Target:
     unknown: dict[str, str] = field(default_factory=dict, compare=False)  # excluded names, and why
     warnings: tuple[str, ...] = ()  # from its worker's warm-up
     most_jobs: int | None = None  # on one machine
+    stale: frozenset[int] = frozenset()  # the lines of the known-bugs file whose cases now pass
+
+    def listed(self, plan: Plan) -> list[Signature]:
+        """The bugs of the known-bugs file that it still has."""
+        return plan.known.without(self.stale).signatures
 
     @property
     def scarce(self) -> str | None:
@@ -92,6 +99,7 @@ class Batch:
     search_credit_s: float  # what input search may still spend
     doubts: Refusals  # of earlier campaigns, to be tried again
     fruitless: int  # graphs since the last that was judged
+    has_leisure: bool  # for reductions that can give no new finding
 
 
 class Hit(NamedTuple):
@@ -110,6 +118,9 @@ class Report:
     verdicts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by full SPEC and verdict
     counts: dict[Key, float] = field(default_factory=lambda: defaultdict(int))  # all others
     duplicates: list[tuple[str, Features]] = field(default_factory=list)  # id, and guilty node
+    widened: list[tuple[str, Signature]] = field(default_factory=list)  # by those duplicates
+    inherited: list[Triaged] = field(default_factory=list)
+    leisure_s: float = 0.0  # that those took
     hits: list[tuple[Result, Origin]] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
     refusal: str = ""  # the latest

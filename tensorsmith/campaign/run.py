@@ -17,7 +17,8 @@ from tensorsmith.campaign.store.reader import Statistics
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import FAULT_LOG, Store
 from tensorsmith.feedback.guide import Seeds
-from tensorsmith.finding import Finding
+from tensorsmith.finding import Finding, State
+from tensorsmith.known import Line
 from tensorsmith.wording import counted
 
 
@@ -30,6 +31,8 @@ class Ending:
     problem: str  # why the run must not pass for a clean one
     was_stopped: bool
     focus: Counter[str]  # tests, and those that fired
+    stale: Sequence[Line]  # of the known-bugs file
+    coarsely_known: Sequence[Finding]  # only a bare id in that file silences them
 
 
 def run_campaign(
@@ -44,7 +47,7 @@ def run_campaign(
         targets = introduced(executor.prepare())
         on_start(targets)
         with Store(out, plan) as store:
-            store.begin()
+            store.begin(targets)
             coordinator = Coordinator(plan, targets, seeds, store, executor)
             with _stopped_by_signals(coordinator):
                 for _ in coordinator.run():
@@ -81,7 +84,11 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
         if stream.why_fruitless() not in problem
     ]
     fixed = coordinator.rechecks.fixed
-    return Ending(status, targets, fixed, warnings, problem, coordinator.is_stopping, focus)
+    known = coordinator.store.known_bugs
+    stale = [line for line in coordinator.plan.known.lines if line not in known.lines]
+    coarse = [f for _, f in status.discoveries if f.state == State.KNOWN and not known.covers(f)]
+    was_stopped = coordinator.is_stopping
+    return Ending(status, targets, fixed, warnings, problem, was_stopped, focus, stale, coarse)
 
 
 def _problem(coordinator: Coordinator, status: Statistics, fired: int) -> str:

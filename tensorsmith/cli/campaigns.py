@@ -154,6 +154,9 @@ def findings(
     save_known: Annotated[
         Path | None, Option(metavar="FILE", help="Add all that are not fixed to a known-bugs file.")
     ] = None,
+    only_listed: Annotated[
+        bool, Option("--only-listed", help="With that, only give its bare ids their signatures.")
+    ] = False,
     everything: Annotated[bool, Option("--all", help="List them in every state.")] = False,
     new: Annotated[
         bool, Option("--new", help="Only what the last run added or brought back.")
@@ -170,7 +173,7 @@ def findings(
     from tensorsmith.commands.findings import run
 
     marks = {"fixed": fixed or [], "ignored": ignore or [], "open": reopen or []}
-    return run(folder, show, marks, note, save_known, everything, new, json)
+    return run(folder, show, marks, note, save_known, only_listed, everything, new, json)
 
 
 def report(

@@ -31,7 +31,7 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.stranger import require_nothing_foreign
-from tensorsmith.triage.dedup.signature import digest
+from tensorsmith.triage.dedup.ids import digest
 from tensorsmith.wording import counted
 
 INDENT = " " * 12

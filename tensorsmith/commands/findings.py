@@ -8,7 +8,8 @@ from tensorsmith import display
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.finding import State
 from tensorsmith.graphgen.disk import read_text
-from tensorsmith.triage.dedup.known import add_known
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.known import add_known, read_known
 from tensorsmith.wording import counted
 
 
@@ -18,10 +19,13 @@ def run(
     marks: Mapping[str, Sequence[str]],
     note: tuple[str, str] | None,
     known_file: Path | None,
+    only_listed: bool,
     everything: bool,
     only_new: bool,
     as_json: bool,
 ) -> int:
+    if only_listed and not known_file:
+        raise BadInput("--only-listed is for --save-known FILE")
     with Campaign(folder) as campaign:
         campaign.restore_folders()
         marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
@@ -38,9 +42,13 @@ def run(
             else:
                 display.say(f"{finding.id} is now {state}: {finding.title}")
         if known_file:
-            unfixed = (f for f in campaign.read_findings() if f.state != State.FIXED)
-            added = counted(add_known(known_file, unfixed), "finding")
-            display.say(f"added {added} to {known_file}", stderr=as_json)
+            unfixed = [f for f in campaign.read_findings() if f.state != State.FIXED]
+            unfixed = [*filter(read_known(known_file).names, unfixed)] if only_listed else unfixed
+            added = counted(add_known(known_file, unfixed, campaign.case_of), "finding")
+            upgraded = f"upgraded {counted(len(unfixed), 'finding')} in"
+            display.say(
+                f"{upgraded if only_listed else f'added {added} to'} {known_file}", stderr=as_json
+            )
         if show is not None:
             _show(campaign, show, as_json)
         elif not (marked or known_file or note):

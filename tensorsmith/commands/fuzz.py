@@ -1,5 +1,6 @@
 """`tensorsmith fuzz`."""
 
+import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -31,6 +32,7 @@ def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_j
     with Campaign(out) as campaign:
         display.show_findings(campaign, as_json)
     _summarise(plan, ending, as_json)
+    _review_known_bugs(plan, ending, out)
     for warning in ending.warnings:
         display.warn(warning)
     if ending.problem:
@@ -67,11 +69,20 @@ def _summarise(plan: Plan, ending: Ending, as_json: bool) -> None:
         fired, tests = ending.focus["fired"], ending.focus["tests"]
         say(f"{fired:,} of {counted(tests, 'test')} fired {' or '.join(passes)}")
     if plan.baselines:
-        inherited = status.totals(Count.INHERITED).total()
-        say(f"{counted(inherited, 'failure')} that the baseline has too, and that went unreduced")
+        inherited = counted(status.totals(Count.INHERITED).total(), "failure")
+        say(f"{inherited} that the baseline has too; `findings --all` shows each kind")
     if transient := status.totals(Count.TRANSIENT).total():
         say(f"{counted(transient, 'failure')} that did not recur in a fresh worker went uncounted")
-    for backend, nodes in status.counts[Count.LOST].items():
-        say(f"refused by {backend}, and accepted by its baseline: {'; '.join(sorted(nodes))}")
     if status.untriaged:
         display.say("The same command resumes the campaign, and triages the hits.", stderr=True)
+
+
+def _review_known_bugs(plan: Plan, ending: Ending, out: Path) -> None:
+    say, file = partial(display.say, stderr=True), plan.known.path
+    for line in ending.stale:
+        say(f"stale, as its bug no longer shows: {file}:{line.number}: {line.id} {line.remark}")
+    for finding in ending.coarsely_known:
+        say(f"silenced only by an old, coarse id: {finding.id} {finding.title}")
+    if ending.coarsely_known:
+        flags = shlex.join([str(out), "--save-known", str(file), "--only-listed"])
+        say(f"Such an id may hide a new bug. To upgrade the file: tensorsmith findings {flags}")

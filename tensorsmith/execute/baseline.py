@@ -1,17 +1,27 @@
 """`--baseline`: a build whose own bugs are old news."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.checks.sequence import InSequence
+from tensorsmith.execute.checks.support import Supported
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
+
+ALIKE = 0.01  # two builds may round otherwise. A greater difference only earns a closer look
+STEADY_ASKS, UNSTEADY_ASKS = (1.0, 20), (10.0, 400)  # at most: seconds, and tests
 
 
 def pair_up(specs: Sequence[Spec], baselines: Sequence[Spec]) -> dict[Spec, Spec]:
@@ -48,10 +58,27 @@ def replays(result: Result, other: Spec, trial: Trial) -> Iterator[Result]:
         return
 
 
+def asked(result: Result, baseline: Spec | None, trial: Trial) -> Result | None:
+    """The very same test on the baseline: at its own level, unless the baseline lacks that."""
+    return next(replays(result, baseline, trial), None) if baseline else None
+
+
 def is_inherited(result: Result, baseline: Spec | None, trial: Trial) -> bool:
-    """The baseline fails in just the same way."""
-    found = replays(result, baseline, trial) if baseline else ()
-    return any(symptom(replay) == symptom(result) for replay in found)
+    """The baseline fails in just the same way. Other wrong values may hide a second bug."""
+    replay = asked(result, baseline, trial)
+    if replay is None or symptom(replay) != symptom(result):
+        return False
+    ours, theirs = ([*chain(*each.outcome.outputs)] for each in (result, replay))
+    return len(ours) == len(theirs) and all(map(_is_about, ours, theirs))
+
+
+@np.errstate(all="ignore")
+def _is_about(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
+        return False
+    if "float" not in ours.dtype.name:
+        return np.array_equal(ours, theirs)
+    return np.allclose(ours.astype(float), theirs.astype(float), ALIKE, ALIKE, equal_nan=True)
 
 
 def has_it(smallest: Result, baseline: Spec | None, trial: Trial) -> bool | None:
@@ -59,7 +86,35 @@ def has_it(smallest: Result, baseline: Spec | None, trial: Trial) -> bool | None
 
     On a reduced case, one kind of failure is one bug, whatever the words.
     """
-    return shown_by(list(replays(smallest, baseline, trial)), smallest) if baseline else False
+    replay = asked(smallest, baseline, trial)
+    return shown_by([replay] if replay else [], smallest) if baseline else False
+
+
+def ever_has_it(failure: Result, baseline: Spec | None, trial: Trial, recurs: bool) -> bool | None:
+    """A wrong answer may come and go, and then one pass does not clear the baseline."""
+    if (once := has_it(failure, baseline, trial)) is not False or not baseline:
+        return once
+    if isinstance(check := failure.check, InSequence):
+        recurs = False
+    elif check == NUMERIC and failure.verdict.kind is Kind.WRONG:
+        check = InSequence()
+    else:
+        return False
+    seconds, most = STEADY_ASKS if recurs else UNSTEADY_ASKS
+    asks = min(most, int(seconds / (failure.outcome.compile_s + failure.outcome.run_s + 1e-3)))
+    if recurs and asks < 2:
+        return False
+    again = replace(failure, check=replace(check, repeats=max(asks, check.repeats, 2)))
+    return bool(has_it(again, baseline, trial))
+
+
+def lost_support(refused: Result, baseline: Spec | None, trial: Trial) -> Result | None:
+    """The refusal as a failure, if the baseline is of the same compiler and runs the program."""
+    spec = refused.spec
+    if not baseline or (baseline.name != spec.name and (baseline.is_builtin or spec.is_builtin)):
+        return None
+    result = trial.test(spec, Supported())
+    return result if result.is_hit and has_it(result, baseline, trial) is False else None
 
 
 def shown_by(found: Sequence[Result], smallest: Result) -> bool | None:

@@ -31,6 +31,7 @@ class Format(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of a file that is a CASE
     file_names: ClassVar[tuple[str, ...]]  # one of which makes a folder a CASE
     yields_to_others: ClassVar[bool] = False  # another format's folder may hold such a file too
+    is_code: ClassVar[bool] = True  # so that testing a stranger's program runs what they wrote
     other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds
     witness: ClassVar[Spec | None] = None  # always installed and quick, for a second opinion
     equivalent_names: ClassVar[Sequence[str]] = ()  # other ways to write a program
@@ -75,6 +76,12 @@ class Format(ABC):
     def flaw(self, program: Any) -> str | None:
         """Why the program is invalid, if it is."""
         return None
+
+    def traits(self, program: Any) -> dict[str, str]:
+        """What a bug may need: "OP.dtype" for each operator, and whatever else is known."""
+        dtypes = sorted(program.dtypes) or ["float32"]
+        dtype = min(dtypes, key=lambda name: ("float" not in name, name == "float32"))
+        return {f"{node.op}.dtype": dtype for node in program.operations}
 
     def kind_of_value(self, name: str) -> str:
         """What a compared value is, if other code computes it than computes the outputs."""

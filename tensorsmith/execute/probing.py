@@ -23,7 +23,7 @@ class Prober:
         self, workers: Workers, spec: Spec, support: Support, baseline: Spec | None = None
     ) -> None:
         self.workers, self.spec, self.support, self.baseline = workers, spec, support, baseline
-        self.lost: list[str] = []  # nodes that are refused, and that the baseline accepts
+        self.lost: list[Program] = []  # nodes that are refused, and that the baseline accepts
         self.probes: list[Probe] = []
 
     def admits(self, program: Program) -> bool:
@@ -88,7 +88,7 @@ class Prober:
             lowest = self.workers.lowest(self.baseline)
             answers = (ask(node, lowest).status for ask in (self.workers.dry_run, self.workers.run))
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
-                self.lost.append(node.in_words())
+                self.lost.append(node)
 
     def _learn(self, probe: Probe) -> None:
         self.probes.append(probe)

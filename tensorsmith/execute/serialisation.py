@@ -12,13 +12,14 @@ from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance
 from tensorsmith.execute.checks.sequence import InSequence
+from tensorsmith.execute.checks.support import Supported
 from tensorsmith.execute.format import format_named
 from tensorsmith.execute.test import Check, Result
-from tensorsmith.oracles.timing import Bar
+from tensorsmith.migrations.records import upgraded_hit
 
 # A stored check is of the first kind whose keys it has, or else numeric.
 CHECKS: dict[Any, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic, InSequence)
+    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic, InSequence, Supported)
 }
 CHECK_KEYS = list(dict.fromkeys(field.name for kind in CHECKS for field in fields(kind)))
 _RESULTS = TypeAdapter(list[Result], config=ConfigDict(arbitrary_types_allowed=True))
@@ -40,21 +41,8 @@ def load_check(keys: Mapping[str, Any]) -> Check:
     return NUMERIC
 
 
-def check_in(stored: Mapping[str, Any]) -> Check:
-    """The check of a hit or a finding, which format 1 spread over several keys."""
-    if "check" in stored:
-        return load_check(stored["check"])
-    equivalent = stored.get("equivalent") or stored.get("rewrite") or ""
-    if race := stored.get("race"):
-        check = Performance.of(race["rival"], Bar(race["threshold"], race["floor_s"]), equivalent)
-        return load_check(vars(check))
-    if stored.get("flaw") or "invalid-graph" in stored.get("marks", ()):
-        return Invalid(stored.get("flaw") or Invalid.flaw)
-    return load_check({"equivalent": equivalent})
-
-
 def released_keys(check: Check) -> dict[str, Any]:
-    """A check as format 1 and `--json` spell it."""
+    """A check as `--json` spells it."""
     if not isinstance(check, Performance):
         return {"equivalent": check.equivalent, "race": None}
     race = {"rival": check.baseline and str(check.baseline), **check.bar._asdict()}
@@ -70,7 +58,7 @@ def dump_result(result: Result) -> tuple[str, bytes, bytes]:
 
 
 def load_result(text: str, program: bytes, inputs: bytes) -> Result:
-    stored = json.loads(text)
-    stored["outcome"].setdefault("violation", stored["outcome"].get("misconduct", ""))  # format 1
-    unpacked = format_named(stored.get("format", "onnx")).program.unpack(program, inputs)
-    return _RESULTS.validate_python([stored | {"program": unpacked, "check": check_in(stored)}])[0]
+    stored = upgraded_hit(json.loads(text))
+    unpacked = format_named(stored["format"]).program.unpack(program, inputs)
+    own = {"program": unpacked, "check": load_check(stored["check"])}
+    return _RESULTS.validate_python([stored | own])[0]

@@ -11,7 +11,7 @@ from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect, Kind
 from tensorsmith.triage.confirmation import is_screened
-from tensorsmith.triage.dedup.signature import operators, side_effects
+from tensorsmith.triage.dedup.ids import operators, side_effects
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.tester import Tester
 

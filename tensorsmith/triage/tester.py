@@ -12,6 +12,7 @@ from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.program import Program
+from tensorsmith.signature import Signature
 
 
 @dataclass
@@ -34,6 +35,8 @@ class Tester:
     on_fewer_nodes: Callable[[Program, Budget], None] = lambda *_: None
     baseline: Spec | None = None
     standard: Standard | None = None
+    listed: Sequence[Signature] = ()  # in the known-bugs file
+    seeks_variants: bool = True  # whether a known error is reduced again, if it has other operators
     _trial: Trial | None = field(default=None, init=False)
 
     def trial(self, program: Program) -> Trial:

@@ -100,6 +100,9 @@ PYTHON_ERRORS = [
     "TypeError: unsupported operand type(s) for *: 'FakeTensor' and 'Node'",
     "TypeError: '<' not supported between instances of 'NoneType' and 'int'",
     "TypeError: 'tuple' object does not support item assignment",
+    "KeyError: 'unsupported'",
+    "RuntimeError: the shape of 'unsupported' is lost in node (unsupported), in unsupported_ops.cc",
+    "InternalError: the index ran off its table\nHint: unsupported operators go elsewhere",
 ]
 
 

@@ -51,7 +51,10 @@ def test_the_reference_passes_onnx_node_tests():
                 passed |= ops
             else:
                 failed.append(test.name)
-    assert not failed, " ".join(failed)
+    # That one counts ceil_mode's overhang as padding, which the runtimes have mended as a bug.
+    assert failed == [
+        "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
+    ]
     standard = {op for op in generated_operators() if not domain_of(op)}
     assert standard - passed <= WITHOUT_A_TEST
     assert "FlexAttention" in passed  # its body is of another domain's opset

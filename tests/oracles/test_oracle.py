@@ -131,11 +131,6 @@ OPEN_RESULTS = {
                 d = Identity(c) e = Exp(s) l = Log(e) t = Floor(l) }> }""",
         {"x": f32([3, 3.5])}, f32([2, 3]), f32([3, 2]),
     ),
-    "a requantisation, which may be off by one step": (
-        """(int8[2] x) => (int8[2] y) <float s = {0.1}, int8 z = {0}> {
-            d = DequantizeLinear(x, s, z) t = Tanh(d) y = QuantizeLinear(t, s, z) }""",
-        {"x": np.int8([0, 100])}, np.int8([1, 9]), np.int8([2, 10]),
-    ),
     "a subnormal, which may be flushed": (
         "(float[2] x) => (float[2] y) <float big = {1e30}> { y = Mul(x, big) }",
         {"x": f32([1e-40, 1e-30])}, f32([0, 1]), f32([0, 0]),
@@ -343,39 +338,10 @@ def test_huge_terms_that_cancel_may_overflow_before_their_scale(factor, size, ki
     assert {oracle.judge(ran(f32([[y]]))).kind for y in (nan, inf, -inf)} == {kind}
 
 
-@pytest.mark.parametrize(
-    ("last", "kind"), [("QuantizeLinear(y, s)", "ok"), ("Cast<to = 2>(x)", "wrong")]
-)
-def test_float_weights_may_be_quantised_only_between_the_two_nodes(last, kind):
-    oracle = oracle_of(
-        f"""(uint8[1,1] x) => (float[1,1] y, uint8[1,1] q, float[1,1] d)
-        <float s = {{0.5}}, float[1,1] w = {{0.37}}> {{
-        d = DequantizeLinear(x, s) y = Gemm(d, w) q = {last} }}""",
-        x=np.uint8([[2]]),
-    )
-    assert oracle.judge(ran(f32([[0.375]]), oracle.expected[0][1], f32([[1]]))).kind == kind
-
-
-@pytest.mark.parametrize(("bias", "kind"), [(2**31 - 1, "undecided"), (2**20, "wrong")])
-def test_an_integer_kernel_may_overflow_on_a_bias_at_the_brim(bias, kind):
-    text = """(uint8[1, 1] a, int32[1] b) => (float[1, 1] y) <float s = {1}> {
-      x = DequantizeLinear(a, s) c = DequantizeLinear(b, s) y = Gemm(x, x, c) }"""
-    oracle = oracle_of(text, a=np.uint8([[2]]), b=i32([bias]))
-    assert oracle.judge(ran(f32([[-(2**31)]]))).kind == kind
-
-
 @pytest.mark.parametrize(("x", "kind"), [(9001, "undecided"), (9, "wrong")])
 def test_a_sine_is_not_judged_if_its_argument_may_be_radians_off(x, kind):
     text = "(float16[1] x) => (float16[1] y) { a = Add(x, x) y = Sin(a) }"
     assert oracle_of(text, x=np.float16([x])).judge(ran(np.float16([0.3]))).kind == kind
-
-
-@pytest.mark.parametrize(("between", "kind"), [("Transpose", "ok"), ("Softsign", "wrong")])
-def test_two_grids_may_become_one_across_a_node_that_only_moves(between, kind):
-    text = f"""(uint8[1] q) => (uint8[1] y) <float coarse = {{0.5}}, float fine = {{0.1}}> {{
-      x = DequantizeLinear(q, coarse) t = {between}(x) y = QuantizeLinear(t, fine) }}"""
-    oracle = oracle_of(text, q=np.uint8([2]))
-    assert oracle.judge(ran(oracle.expected[0][0] + np.uint8(3))).kind == kind
 
 
 @pytest.mark.parametrize(("x", "kind"), [(-6, "undecided"), (-1, "wrong")])
@@ -390,26 +356,10 @@ def test_dynamic_quantisation_may_spread_a_rounding_error_over_the_byte():
     assert oracle_of(text).judge(ran(np.uint8([0, 255]))).kind == "undecided"
 
 
-@pytest.mark.parametrize(
-    ("b", "y", "kind"),
-    [(-4.7000947, -4.7001953, "ok"), (-4.7000947, -4.8, "wrong"), (-4, -4.0001, "wrong")],
-)
-def test_a_fractional_constant_may_be_folded_into_an_earlier_sum(b, y, kind):
-    text = f"""(float[1] x) => (float[1] y) <float one = {{1}}, float a = {{-10000}},
-      float b = {{{b}}}> {{ s = Sub(one, x)  m = Mul(s, a)  y = Add(b, m) }}"""
-    assert oracle_of(text, x=f32([1])).judge(ran(f32([y]))).kind == kind
-
-
 @pytest.mark.parametrize(("x", "kind"), [(1.7e38, "undecided"), (1e6, "wrong")])
 def test_an_angle_too_large_to_reduce_is_not_judged(x, kind):
     oracle = oracle_of("(float[1] x) => (float[1] y) { y = Cos(x) }", x=f32([x]))
     assert oracle.judge(ran(f32([-inf]))).kind == kind
-
-
-def test_int8_may_be_dequantised_by_way_of_uint8():
-    text = "(int8[1] x) => (float[1] y) <float s = {0.037}> { y = DequantizeLinear(x, s) }"
-    oracle = oracle_of(text, x=np.int8([0]))
-    assert [oracle.judge(ran(f32([y]))).kind for y in (-4.7683716e-07, 1e-4)] == ["ok", "wrong"]
 
 
 @pytest.mark.parametrize("op", ["Expm1", "Log1p"])

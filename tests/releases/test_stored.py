@@ -1,6 +1,7 @@
 """What a release stored opens whole. Each archive is what `make.sh` wrote with that release."""
 
 import json
+import shutil
 import tarfile
 from operator import itemgetter
 from pathlib import Path
@@ -80,3 +81,21 @@ def test_a_suite_gives_the_same_results(stored, printed):
     keys = ("case", "backend", "status", "verdict", "expected")
     then = lines_of(stored / "suite-run.json")
     assert under(keys, printed("regress", "run", stored / "suite")) == under(keys, then)
+
+
+def test_an_old_bug_on_int8_does_not_hide_a_new_one_on_float32(stored, printed):
+    def fuzz(faults, out, *flags, status):
+        backend = f"--backend=tests/faulty/particular.py,env.FAULTS={faults}"
+        graphs = ("--ops=Abs", "--nodes=1", "--dtypes=int8,float32", "--seed=2", "--tests=90")
+        return printed("fuzz", backend, *graphs, "--jobs=1", *flags, "--out", out, status=status)
+
+    for name in ("same", "worse"):
+        shutil.copytree(stored / "int8", name)
+    fuzz("int8", "same", status=0)
+    assert [line["state"] for line in printed("findings", "same", "--all")] == ["ignored"]
+    assert [line["title"] for line in fuzz("float32", "worse", status=1)] == ["Abs on float32"]
+
+    fuzz("int8", "listed", "--known", stored / "int8.txt", status=0)
+    printed("findings", "listed", "--save-known", stored / "int8.txt", "--only-listed")
+    fuzz("int8", "quiet", "--known", stored / "int8.txt", status=0)
+    fuzz("int8+float32", "loud", "--known", stored / "int8.txt", status=1)

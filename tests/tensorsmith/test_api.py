@@ -45,3 +45,9 @@ def test_bad_input_is_one_kind_of_exception(div_mul, faulty, tmp_path):
     for call in calls:
         with pytest.raises(api.BadInput):
             call()
+
+
+@pytest.mark.parametrize("limit", ["tests", "seconds"])
+def test_a_campaign_of_no_length_is_refused(limit, tmp_path):
+    with pytest.raises(api.BadInput, match=f"{limit} must be above 0"):
+        api.fuzz("onnxruntime", tmp_path / "out", **{limit: 0})

@@ -104,3 +104,28 @@ def test_a_body_that_the_bug_needs_loses_its_other_nodes(tensorsmith, text_case,
     tensorsmith("reduce", text_case(graph), "--backend", backend, "--out", tmp_path / "bug")
     script = (tmp_path / "bug/repro.py").read_text()
     assert "Sin(" in script and "Cos(" not in script and "Tanh(" not in script
+
+
+def test_another_error_is_not_the_bug_and_builds_go_by_their_names(
+    tensorsmith, text_case, tmp_path
+):
+    def failing(name, words):
+        (tmp_path / f"{name}.py").write_text(
+            f"def prepare(model):\n    raise KeyError({words!r})\n"
+        )
+        return f"--backend={tmp_path / name}.py,name={name}"
+
+    builds = [
+        failing("monday", "a name"),
+        failing("tuesday", "a table"),
+        failing("friday", "a table"),
+    ]
+    (line,) = tensorsmith("bisect", text_case(NEGATION), *builds, "--json").lines
+    assert line["tested"] == [["monday", "skipped"], ["tuesday", "bad"], ["friday", "bad"]]
+
+
+def test_a_newest_build_that_cannot_be_tested_is_not_clean(tensorsmith, text_case, build, tmp_path):
+    case, old = text_case(NEGATION), build("1", "correct")
+    (broken := tmp_path / "broken.py").write_text("raise ImportError('libfoo.so is missing')")
+    assert tensorsmith("bisect", case, old, f"--backend={broken}").is_refusal("libfoo.so")
+    assert tensorsmith("bisect", case, old, build("2", "refuses")).status == 2

@@ -52,3 +52,26 @@ def test_what_the_baseline_cannot_run_is_listed_apart(gate, tensorsmith, text_ca
     )
     with Campaign(tmp_path / "campaign") as campaign:
         assert [finding.state for finding in campaign.read_findings()] == ["untestable"]
+
+
+def test_a_wrong_answer_that_never_recurs_fails_the_gate(tensorsmith, faulty, tmp_path):
+    builds = (
+        f"--backend={faulty('changing')},after=70,once={tmp_path / 'once'}",
+        f"--baseline={faulty('correct')}",
+    )
+    done = tensorsmith("fuzz", *builds, *FLAGS, "--tests=90", "--out", tmp_path / "campaign")
+    assert done.status == 1 and "flaky" in done.lines[0]["marks"]
+
+
+def test_a_merge_keeps_what_one_baseline_gets_right_in_either_order(
+    gate, tensorsmith, text_case, faulty, tmp_path
+):
+    seed = text_case("g (float[3] x) => (float[3] y) { y = Abs(x) }")
+    (seed / "model.onnxtxt").write_text((seed / "model.onnxtxt").read_text().replace("21", "14"))
+    gate("Abs", "--tests=5", "--corpus", seed)
+    builds = (f"--backend={faulty('wrong')},trigger=Abs", f"--baseline={faulty('correct')}")
+    tensorsmith("fuzz", *builds, *FLAGS, "--tests=10", "--out", tmp_path / "other")
+    for first, second in (("campaign", "other"), ("other", "campaign")):
+        tensorsmith("merge", first, second, "--out", first + second, cwd=tmp_path)
+        lines = tensorsmith("findings", first + second, "--all", "--json", cwd=tmp_path).lines
+        assert [line["state"] for line in lines] == ["open"]

@@ -15,7 +15,7 @@ from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import SCHEME
 from tensorsmith.oracles.verdict import Kind, Verdict
-from tensorsmith.triage.dedup.signature import ids_by_message
+from tensorsmith.triage.dedup.ids import ids_by_message
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.tester import Budget, Tester
 
@@ -34,14 +34,14 @@ def filed(workers):
         for folder in folders:
             hit = Trial(read_program(folder), workers).test(Spec("onnxruntime", "all"))
             finding = triage(hit, Tester(workers, (), Budget()), known).finding
-            known += [] if any(finding.id == other.id for other in known) else [finding]
+            known = [*(other for other in known if other.id != finding.id), finding]
         return known
 
     return file_in_turn
 
 
 def test_what_ids_rest_on_changes_only_with_the_scheme():
-    """If this fails, raise SCHEME, keep each old id in `former_ids`, and then mend the digest."""
+    """If this fails, raise SCHEME, derive old ids in `migrations/`, and then mend the digest."""
     tables = [symptom._QUOTED.pattern, symptom._PATHS, symptom._NOISE, symptom._LONGEST]
     for compiler in (compiler_of(Spec(name)) for name in sorted(BUILT_IN)):
         tables += [compiler.message_noise, compiler.message_synonyms, compiler.components]
@@ -51,7 +51,6 @@ def test_what_ids_rest_on_changes_only_with_the_scheme():
 def test_bugs_of_one_fusion_are_told_apart_by_their_triggers(filed):
     keepdims, swapped = filed(*LAYER_NORMS, *LAYER_NORMS)
     assert (keepdims.id, swapped.id) == ("42bf989002", "59556f3304")
-    assert keepdims.former_ids == swapped.former_ids == (PUBLISHED,)
     assert keepdims.trigger == "ReduceMean has no keepdims"
     assert swapped.title.endswith("unless Sub's operands are swapped")
 
@@ -72,6 +71,8 @@ def test_a_published_id_silences_all_that_it_did_and_a_new_one_only_its_own(tens
     assert open_findings("first", "--known", old) == set()
     tensorsmith("findings", tmp_path / "first", "--save-known", new := tmp_path / "new.txt")
     assert PUBLISHED not in new.read_text()
+    lines = tensorsmith("findings", tmp_path / "first", "--all", "--json").lines
+    assert [line["former_ids"] for line in lines] == [[PUBLISHED]] * 2
     (saved, *_) = [
         line for line in new.read_text().splitlines() if line.startswith("42bf989002 v2")
     ]

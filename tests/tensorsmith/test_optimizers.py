@@ -71,3 +71,27 @@ def test_nor_is_one_that_it_folds_into_a_constant(tensorsmith, text_case):
 
 def test_an_optimiser_is_not_timed(tensorsmith, div_mul):
     assert tensorsmith("bench", div_mul, "--backend", EXAMPLE).status == 2
+
+
+TO_DOUBLE = "model.graph.input[1].type.tensor_type.elem_type = 11"
+FROZEN = "model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 3"
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"), [(TO_DOUBLE, "another dtype"), (FROZEN, "another shape")]
+)
+def test_it_may_not_narrow_what_can_be_fed(edit, words, tensorsmith, text_case):
+    case = text_case(RELU, INPUTS)
+    (backend := case.parent / "mine.py").write_text(f"def optimize(model):\n    {edit}\n")
+    (line,) = tensorsmith("check", case, "--backend", backend, "--json").lines
+    assert line["verdict"] == "error" and words in line["title"]
+
+
+@pytest.mark.parametrize(
+    ("result", "status"),
+    [("model, True", 0), ("__import__('onnx_ir').from_proto(model)", 0), ("'out.onnx'", 2)],
+)
+def test_what_it_may_return(result, status, tensorsmith, div_mul):
+    (backend := div_mul.parent / "mine.py").write_text(f"def optimize(model):\n    return {result}")
+    done = tensorsmith("check", div_mul, "--backend", backend)
+    assert done.status == status and ("Return an onnx.ModelProto" in done.err) == bool(status)

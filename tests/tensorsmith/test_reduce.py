@@ -16,7 +16,8 @@ from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
 from tensorsmith.triage.blame import Culprit
-from tensorsmith.triage.pipeline import diagnose, triage
+from tensorsmith.triage.diagnosis import diagnose
+from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.tester import Budget, Tester
 

@@ -9,7 +9,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import normalised
 from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
-from tensorsmith.triage.dedup.signature import operators, reduced_id
+from tensorsmith.triage.dedup.ids import operators, reduced_id
 
 GRAPH = "g (float x) => (float y) { t6 = Neg(x)\n y = Neg(t6) }"
 TYPE_ERROR = (

@@ -20,7 +20,8 @@ from tensorsmith.oracles.verdict import Kind
 from tensorsmith.timing.selection import COMPILE_BAR, performance_checks
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.dedup.identity import Identity
-from tensorsmith.triage.pipeline import Diagnosis, publish
+from tensorsmith.triage.diagnosis import Diagnosis
+from tensorsmith.triage.publishing import publish
 from tensorsmith.triage.reduce.settings import lowest_failing
 from tensorsmith.triage.tester import Budget, Tester
 

@@ -79,9 +79,10 @@ def test_old_findings_stop_counting_once_the_baseline_has_them(
     assert fuzz(several("Abs"), *UNARY, "--tests=30").status == 1
 
 
-def test_operators_that_only_the_baseline_accepts_are_listed(fuzz, several, status):
+def test_an_operator_that_only_the_baseline_accepts_is_a_finding(fuzz, several, status):
     done = fuzz(f"{several()},refuses=Tanh", "--baseline", several(), *UNARY, "--tests=30")
-    assert done.status == 0 and "accepted by its baseline: Tanh on float32" in done.err
+    assert done.status == 1
+    assert [line["title"] for line in done.lines] == ["no longer supported: Tanh on float32"]
     assert list(status()["newly_refused"].values()) == [["Tanh on float32"]]
 
 

@@ -18,10 +18,9 @@ from tensorsmith.campaign.job import tasks
 from tensorsmith.campaign.plan import Batch, Plan, Target
 from tensorsmith.campaign.store.store import Store
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
-from tensorsmith.finding import Finding, State
+from tensorsmith.finding import Finding
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.triage.confirmation import OnlyOnTheScreen
-from tensorsmith.triage.dedup.duplicates import duplicate_of
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 8.0  # past the end of a run, for the last reductions
@@ -119,16 +118,13 @@ class Coordinator:
         taken = {task.work for task in self._tasks.values() if isinstance(task.work, int)}
         taken |= {number for number, tries in self._attempts.items() if tries >= MOST_ATTEMPTS}
         for hit in self.store.hits(stream.name, taken):
-            same = duplicate_of(hit.result, self.store.known(State.UNTESTABLE), None)
-            if same and hit.build == stream.target.signature:
-                self.store.settle(hit.number, same)
-                self.store.seen_in(stream.target.build, [same.id])
-                continue
             self._attempts[hit.number] += 1
             is_last = self._attempts[hit.number] == MOST_ATTEMPTS
             seconds = 0 if is_last else min(TRIAGE_S, self.seconds_left + GRACE_S)
             task, known = Task(stream, hit.number), self.store.known()
-            self._submit(task, tasks.run_triage, stream.target, hit, known, seconds)
+            self._submit(
+                task, tasks.run_triage, stream.target, hit, known, seconds, stream.has_leisure
+            )
             return True
         return False
 
@@ -178,11 +174,12 @@ class Coordinator:
             if done is None:
                 store.discard(task.work)
                 return
-            done = store.recognised(done)
-            if origin := store.settle(task.work, done.finding, done.files):
+            stream.leisure_s += seconds * (done.files is None)
+            id_, origin = store.settle(task.work, done)
+            if origin:
                 stream.guide.pay(origin, FINDING_WORTH, 0)
                 stream.share_of_time.findings += 1
-            store.seen_in(stream.target.build, [done.finding.id])
+            store.seen_in(stream.target.build, [id_])
 
     def _fail(self, work: Work, task: Task, error: BaseException) -> None:
         stream = task.stream

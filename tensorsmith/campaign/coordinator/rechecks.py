@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from tensorsmith.campaign.plan import Target
 from tensorsmith.campaign.store.store import Store
 from tensorsmith.finding import Finding, State
-from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
+from tensorsmith.triage.dedup.sighting import options_of
 
 
 class Replay(NamedTuple):
@@ -41,8 +40,10 @@ class Rechecks:
         for finding in [f for f in self._waiting if f.compiler == target.spec.compiler]:
             self._waiting.remove(finding)
             builds = [t for t in self._builds(finding.compiler) if t.spec in target.peers]
-            with suppress(BadInput):  # its folder is gone
-                program = finding.check.read(self._store.path_of(finding))
+            if program := self._store.case_of(finding):
+                # Another SPEC's options would make another test of it.
+                own = options_of(finding.spec).items()
+                builds = [t for t in builds if options_of(t.spec).items() <= own] or builds
                 return Replay(builds, finding, program)
             self.settle(finding, None)
         return None

@@ -19,6 +19,7 @@ from tensorsmith.graphgen.support import Features
 
 BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
 RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
+LEISURE_S, LEISURE_SHARE = 8.0, 0.1  # at first, and then of all the time
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -32,6 +33,7 @@ class Stream:
     earlier_s: float  # its share of the runs before this one
     search_credit_s: float = 0.0
     spent_s: float = 0.0  # of a job's time in this run, triage included
+    leisure_s: float = 0.0  # of that, on reductions that gave no new finding
     graph_s: float = BATCH_S  # the recent cost of one graph
     fruitless: int = 0  # graphs since the last that was tested
     is_fruitless: bool = True  # in all of this run
@@ -60,6 +62,11 @@ class Stream:
         ripeness = (self.earlier_s + self.spent_s) / RIPE_S
         return min(BATCH_S + LONGEST_BATCH_S * ripeness, LONGEST_BATCH_S)
 
+    @property
+    def has_leisure(self) -> bool:
+        """For old bugs: a case of each that is inherited, and the variants of each error."""
+        return self.leisure_s < LEISURE_S + LEISURE_SHARE * self.spent_s
+
     def next_batch(
         self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
     ) -> Batch:
@@ -83,6 +90,7 @@ class Stream:
             self.search_credit_s,
             doubts,
             self.fruitless,
+            self.has_leisure,
         )
 
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
@@ -90,6 +98,7 @@ class Stream:
             self.next_index = report.next_index  # so that with one job no graph is skipped
         graphs = max(report.next_index - batch.indices.start, 1)
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
+        self.leisure_s += report.leisure_s
         self.guide.absorb(batch.advice, report.feedback, seconds)
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
         for probe in report.probes:

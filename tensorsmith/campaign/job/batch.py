@@ -21,6 +21,7 @@ from tensorsmith.execute.format import implementation, program_from_text
 from tensorsmith.execute.probing import Prober
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.generator import Generator
 from tensorsmith.feedback.messages import Origin, Strategy
@@ -77,7 +78,12 @@ class BatchRun:
         if self.tally.fruitless >= SUSPECT_GRAPHS and not self.report.breakdown:
             self._look_into_refusals()
         for node in self.prober.lost:
-            self.report.counts[Count.LOST, str(self.target.spec), node] += 1
+            self.report.counts[Count.LOST, str(self.target.spec), node.in_words()] += 1
+            with faults.survived("testing a node that the baseline runs"):
+                trial = Trial(node, self.workers, self.target.peers)
+                refused = trial.test(self.workers.lowest(self.target.spec))
+                if refused.verdict.kind is Kind.UNSUPPORTED:
+                    self.tally.count_refusal(refused, Origin(Strategy.RANDOM), trial)
         self.report.feedback = self.supply.finish()
         self.report.search_credit_s = self._search_credit_s - self.batch.search_credit_s
         return self.report

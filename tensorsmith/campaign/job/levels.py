@@ -49,7 +49,10 @@ class LevelTests:
                 spec = self.compiler.second_try(level, spec, result.outcome)
                 spec = None if self.tally.is_full else spec
             results.append(result)
-            if self.tally.is_full or result.is_hit or result.outcome.status is Status.REFUSED:
+            # An old bug at one level must not keep a new one at another from being tested.
+            is_gate = self.batch.target.baseline or self.batch.plan.known.lines
+            is_done = result.is_hit and not is_gate
+            if self.tally.is_full or is_done or result.outcome.status is Status.REFUSED:
                 break
         return results
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.campaign.job.stale import stale_lines
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.execute.format import implementation
 from tensorsmith.execute.trial import Trial
@@ -13,7 +14,7 @@ from tensorsmith.feedback.generator import Generator
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.dedup.signature import digest
+from tensorsmith.triage.dedup.ids import digest
 
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
@@ -27,6 +28,7 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     prove(levels[0], workers)
     levels, warnings = (ordinary[-1:], []) if plan.timing else warmed_up(spec, levels, workers)
     focus = passes_of(plan.focus, (ordinary or levels)[-1], workers) if plan.focus else ()
+    stale = frozenset(stale_lines(plan.known, spec, workers))
     marks = [build.fingerprint, repr(spec.environment)]
     if build.max_workers:  # it will get jobs of its own
         workers.release(spec)
@@ -36,7 +38,9 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
         if build.max_workers:
             workers.release(baseline)
     most = min(filter(None, [build.max_workers, gpu_jobs]), default=None)
-    target = Target(spec, build, tuple(levels), baseline, digest(*marks), focus, most_jobs=most)
+    target = Target(
+        spec, build, tuple(levels), baseline, digest(*marks), focus, most_jobs=most, stale=stale
+    )
     return replace(
         target, formats=formats, left_out=left_out, unknown=unknown, warnings=tuple(warnings)
     )
@@ -110,7 +114,13 @@ def introduced(targets: Sequence[Target]) -> list[Target]:
     for complaint in _in_all([target.unknown for target in targets]).values():
         raise BadInput(complaint)
     return [
-        replace(target, peers=tuple(t.spec for t in targets if t.scarce in (None, target.scarce)))
+        replace(
+            target,
+            peers=tuple(t.spec for t in targets if t.scarce in (None, target.scarce)),
+            stale=target.stale.intersection(
+                *(t.stale for t in targets if t.spec.compiler == target.spec.compiler)
+            ),
+        )
         for target in targets
     ]
 

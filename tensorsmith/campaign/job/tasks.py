@@ -10,13 +10,12 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
 from tensorsmith.campaign.job.usage import Usage, metered
 from tensorsmith.campaign.plan import Batch, Hit, Plan, Report, Target
-from tensorsmith.execute.baseline import has_it, is_inherited
+from tensorsmith.execute.baseline import ever_has_it, is_inherited
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.dedup.duplicates import explaining
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.tester import Budget, Tester
 
@@ -52,11 +51,21 @@ def run_batch(_: Plan, workers: Workers, batch: Batch) -> Report:
 
 
 def run_triage(
-    plan: Plan, workers: Workers, target: Target, hit: Hit, known: Sequence[Finding], seconds: float
+    plan: Plan,
+    workers: Workers,
+    target: Target,
+    hit: Hit,
+    known: Sequence[Finding],
+    seconds: float,
+    has_leisure: bool,
 ) -> Triaged | None:
     """None for a hit from an earlier build, which this one does not show."""
     result, budget = hit.result, Budget(seconds, TRIAGE_COMPILES)
     tester = Tester(workers, target.peers, budget, baseline=target.baseline)
+    tester.listed, tester.seeks_variants = (
+        target.listed(plan),
+        has_leisure and plan.reduce and seconds > 0,
+    )
     if hit.build != target.signature:
         spec, check = result.spec.on(target.spec), result.check.on(result.spec, target.spec)
         if spec.level not in (None, *target.build.levels):
@@ -65,7 +74,6 @@ def run_triage(
         is_old = is_inherited(result, target.baseline, tester.trial(result.program))
         if symptom(result) != symptom(hit.result) or is_old:
             return None
-    known = explaining(known, result, target.baseline, tester.trial(result.program))
     return triage(result, tester, known, plan.reduce and seconds > 0)
 
 
@@ -82,7 +90,8 @@ def recheck(
         with workers.hurried(finding.verdict == Kind.HANG):
             result = trial.replay(spec, check)
         if result.is_hit:
-            states.add(State.by_baseline(has_it(result, target.baseline, trial)))
+            recurs = Mark.FLAKY not in finding.marks
+            states.add(State.by_baseline(ever_has_it(result, target.baseline, trial, recurs)))
         else:
             is_clear = result.verdict.kind is Kind.OK
             states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)

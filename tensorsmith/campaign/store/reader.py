@@ -19,6 +19,7 @@ from tensorsmith.campaign.store.schema import APPLICATION_ID, DATABASE, FORMAT, 
 from tensorsmith.finding import DESCRIPTION, Finding, State
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.program import Program
 
 YIELDS = ("graphs", "seconds", "features", "findings")
 Counts = dict[str, Counter[str]]  # by name, then by detail
@@ -163,6 +164,12 @@ class Campaign:
 
     def path_of(self, finding: Finding) -> Path:
         return self.folder / "findings" / finding.id
+
+    def case_of(self, finding: Finding) -> Program | None:
+        """None if its folder is gone."""
+        with suppress(BadInput):
+            return finding.check.read(self.path_of(finding))
+        return None
 
     def files_of(self, finding: Finding) -> Files:
         """Its folder, with whatever is missing taken from the database. Format 1 has no copy."""

@@ -12,6 +12,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.campaign.job.usage import Usage
 from tensorsmith.campaign.plan import Hit, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import FeedbackStore, Topic
+from tensorsmith.campaign.store.placing import other_id, renamed, same_bug
 from tensorsmith.campaign.store.reader import Statistics
 from tensorsmith.campaign.store.schema import Count, Key
 from tensorsmith.campaign.store.writer import Writer
@@ -20,9 +21,8 @@ from tensorsmith.feedback.guide import Guide
 from tensorsmith.feedback.messages import Origin
 from tensorsmith.finding import Finding, State, Triaged
 from tensorsmith.graphgen.disk import Files
+from tensorsmith.migrations import ids as old
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.dedup.identity import Identity
-from tensorsmith.triage.dedup.known import is_listed
 
 FAULT_LOG = "faults.log"
 FAULT_LOG_BYTES = 1 << 20
@@ -37,16 +37,23 @@ class Store(Writer):
         self.plan, self._started, self._cpu_s = plan, time.monotonic(), time.process_time()
         self._pending: dict[Key, float] = defaultdict(int)  # goes with the next transaction
 
-    def begin(self) -> None:
+    def begin(self, targets: Sequence[Target]) -> None:
         with self.db:
             row = (self.run, self.plan.seed, self.plan.seconds)
             self.db.execute("INSERT INTO runs VALUES (?, ?, 0, ?)", row)
-        if self.plan.known is not None:
-            for finding in self.read_findings():
-                if finding.state in (State.OPEN, State.KNOWN):
-                    self.mark(finding, self._state_of(finding))
-        self.findings = {finding.id: finding for finding in self.read_findings()}
+        self.known_bugs = self.plan.known.without({n for each in targets for n in each.stale})
         self._lost = self.restore_folders()
+        findings = self.read_findings()
+        self._has_scheme_1 = old.has_scheme_1(self.known_bugs.bare_ids) or any(
+            map(old.may_be_of_scheme_1, findings)
+        )
+        # Only this run's file makes a finding known.
+        for finding in (f for f in findings if f.state in (State.OPEN, State.KNOWN)):
+            if self._has_scheme_1 and (case := self.case_of(finding)):
+                with self.db:
+                    self.update(finding := old.with_former_ids(finding, case))
+            self.mark(finding, self._state_of(finding))
+        self.findings = {finding.id: finding for finding in self.read_findings()}
         self.tests = self.earlier_tests = self.status().tests
 
     @property
@@ -63,9 +70,9 @@ class Store(Writer):
             pass
         return super().status()
 
-    def known(self, but: State | None = None) -> tuple[Finding, ...]:
+    def known(self) -> tuple[Finding, ...]:
         """The findings that a hit may be a repeat of. One whose case is lost is triaged anew."""
-        return tuple(f for f in self.findings.values() if f.state != but and f.id not in self._lost)
+        return tuple(f for f in self.findings.values() if f.id not in self._lost)
 
     def has_judged(self, target: Target) -> bool:
         """Whether a test has been judged on its present build."""
@@ -92,6 +99,14 @@ class Store(Writer):
                 self._pending[key] += value
             for id_, _ in report.duplicates:
                 self._count(id_)
+            for id_, signature in report.widened:
+                self._update(self.findings[id_].with_signatures([signature]))
+            ids: dict[str, str] = {}  # the batch did not know under which its new ones would go
+            for triaged in report.inherited:
+                own = triaged.finding.id
+                if triaged.files is None:
+                    triaged = Triaged(replace(triaged.finding, id=ids.get(own, own)))
+                ids[own] = self._file(triaged)
         self.tests += report.verdicts.total()
 
     def adopt_hits(self, targets: Sequence[Target]) -> None:
@@ -113,32 +128,17 @@ class Store(Writer):
                 query = "SELECT test, model, input_sets FROM hits WHERE number = ?"
                 yield Hit(number, load_result(*self.db.execute(query, (number,)).fetchone()), build)
 
-    def recognised(self, triaged: Triaged) -> Triaged:
-        """Another job may have filed the same bug meanwhile, by another of its symptoms."""
-        new = triaged.finding
-        if new.id in self.findings:
-            return triaged
-        same = Identity([new.id], new.aliases, new.former_ids).among(self.known(State.UNTESTABLE))
-        return Triaged(same) if same else triaged
-
-    def settle(self, hit: int, finding: Finding, files: Files | None = None) -> Origin | None:
-        """The hit is this finding. If that is a new bug, gives where the hit's graph came from."""
-        origin = None
+    def settle(self, hit: int, triaged: Triaged) -> tuple[str, Origin | None]:
+        """Gives the hit's finding and, if that is a new bug, where the hit's graph came from."""
+        origin, before = None, len(self.findings)
         with self._transaction():
-            if finding.id not in self.findings:
-                assert files is not None
-                self._add(finding, files)
-                if not finding.is_apart:
-                    query = "SELECT strategy, pattern FROM hits WHERE number = ?"
-                    origin = Origin(*self.db.execute(query, (hit,)).fetchone())
-                    self._pending[Count.YIELD, origin.strategy, "findings"] += 1
-            elif files:
-                self._renew(finding, files)
-            else:
-                self._add_aliases(finding)
-            self._count(finding.id)
+            id_ = self._file(triaged)
+            if len(self.findings) > before and not triaged.finding.is_apart:
+                query = "SELECT strategy, pattern FROM hits WHERE number = ?"
+                origin = Origin(*self.db.execute(query, (hit,)).fetchone())
+                self._pending[Count.YIELD, origin.strategy, "findings"] += 1
             self.db.execute("DELETE FROM hits WHERE number = ?", (hit,))
-        return origin
+        return id_, origin
 
     def discard(self, hit: int) -> None:
         with self._transaction():
@@ -147,11 +147,12 @@ class Store(Writer):
     def restate(self, finding: Finding, state: State) -> None:
         """What a replay showed. The user's own marks stand."""
         with self._transaction():
-            if state is State.OPEN:
-                self._reopen(finding.id, State.FIXED, State.INHERITED, State.UNTESTABLE)
-            else:
+            now = self._one("SELECT state FROM findings WHERE id = ?", finding.id)
+            if state is not State.OPEN:
                 query = "UPDATE findings SET state = ? WHERE id = ? AND state != ?"
                 self.db.execute(query, (state, finding.id, State.IGNORED))
+            elif now in (State.FIXED, State.INHERITED, State.UNTESTABLE):
+                self._restate(finding.id, self._state_of(self.findings[finding.id]))
         self.findings = {finding.id: finding for finding in self.read_findings()}
 
     def focus_counts(self) -> Counter[str]:
@@ -206,47 +207,70 @@ class Store(Writer):
             self._pending.clear()
             self.db.execute("UPDATE runs SET seconds = ? WHERE id = ?", (self.seconds, self.run))
 
-    def _add(self, finding: Finding, files: Files) -> None:
-        self.keep_folder(finding, files)
-        state = self._state_of(finding) if finding.state == State.OPEN else finding.state
-        self.findings[finding.id] = replace(finding, count=0, state=state)
-        row = (finding.id, state, json.dumps(finding.to_json()), self.run, self.seconds, self.run)
+    def _file(self, triaged: Triaged) -> str:
+        """Count a hit of this finding. Another job may have filed the same bug meanwhile."""
+        new, files = triaged.finding, triaged.files
+        if files is None:
+            return self._count(self._join(self.findings[new.id], new))
+        if self._has_scheme_1 and triaged.program:
+            new = old.with_former_ids(new, triaged.program)
+        if new.state == State.OPEN:
+            new = replace(new, state=self._state_of(new))
+        namesake = self.findings.get(new.id)
+        if namesake and self._gives_way(namesake, new):
+            return self._count(self._renew(namesake, new, files))
+        if same := same_bug(new, self.known(), self.case_of):
+            if same.state == State.FIXED:
+                self._restate(same.id, State(new.state))
+            return self._count(self._join(self.findings[same.id], new))
+        if namesake:
+            new, files = renamed(new, files, other_id(new, self.findings))
+        self.keep_folder(new, files)
+        self.findings[new.id] = replace(new, count=0)
+        row = (new.id, new.state, json.dumps(new.to_json()), self.run, self.seconds, self.run)
         self.db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)", row)
+        return self._count(new.id)
 
-    def _renew(self, finding: Finding, files: Files) -> None:
-        """A case that was lost, or that the baseline could not run, gives way to this one."""
-        old = self.findings[finding.id]
-        is_better = old.state == State.UNTESTABLE and finding.state == State.OPEN
-        if is_better or old.id in self._lost:
-            self.keep_folder(finding, files)
-            self._lost.discard(old.id)
-            state = self._state_of(finding) if is_better else old.state
-            self._update(replace(finding, count=old.count, state=state))
-            self._reopen(old.id, *[State.UNTESTABLE] * is_better)
+    def _gives_way(self, namesake: Finding, new: Finding) -> bool:
+        """If its case was lost, or the baseline could not run it."""
+        is_better = namesake.state == State.UNTESTABLE and new.state in (State.OPEN, State.KNOWN)
+        return is_better or namesake.id in self._lost
 
-    def _add_aliases(self, finding: Finding) -> None:
-        old = self.findings[finding.id]
-        aliases = tuple(dict.fromkeys([*old.aliases, *finding.aliases]))
-        former = tuple(dict.fromkeys([*old.former_ids, *finding.former_ids]))
-        if (new := replace(old, aliases=aliases, former_ids=former)) != old:
-            self._update(new)
+    def _renew(self, before: Finding, new: Finding, files: Files) -> str:
+        self.keep_folder(new, files)
+        self._lost.discard(before.id)
+        self._update(replace(new, count=before.count, state=before.state))
+        if before.state not in (new.state, State.IGNORED):
+            self._restate(before.id, State(new.state))
+        return before.id
+
+    def _join(self, same: Finding, new: Finding) -> str:
+        ids = dict.fromkeys([*same.aliases, new.id, *new.aliases])
+        joined = replace(same, aliases=tuple(id_ for id_ in ids if id_ != same.id))
+        if (joined := joined.with_signatures(new.signatures)) != same:
+            self._update(joined)
+        if same.state == State.KNOWN and self._state_of(joined) is State.OPEN:
+            self._restate(same.id, State.OPEN)
+        return same.id
 
     def _update(self, finding: Finding) -> None:
         self.findings[finding.id] = finding
-        row = (json.dumps(finding.to_json()), finding.id)
-        self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+        self.update(finding)
 
     def _state_of(self, finding: Finding) -> State:
-        return State.KNOWN if is_listed(finding, self.plan.known or ()) else State.OPEN
+        is_known = self.known_bugs.covers(finding) or self.known_bugs.names(finding)
+        return State.KNOWN if is_known else State.OPEN
 
-    def _count(self, id_: str) -> None:
+    def _count(self, id_: str) -> str:
         finding = self.findings[id_]
         self.findings[id_] = replace(finding, count=finding.count + 1)
         self._pending[Count.HIT, id_, ""] += 1
-        self._reopen(id_, State.FIXED)
+        if finding.state == State.FIXED:  # by a replay that ended while the hit was on its way
+            self._restate(id_, self._state_of(finding))
+        return id_
 
-    def _reopen(self, id_: str, *states: State) -> None:
-        self.db.executemany(
-            "UPDATE findings SET state = ?, news_of = ? WHERE id = ? AND state = ?",
-            [(self._state_of(self.findings[id_]), self.run, id_, state) for state in states],
-        )
+    def _restate(self, id_: str, state: State) -> None:
+        """As news of this run."""
+        query = "UPDATE findings SET state = ?, news_of = ? WHERE id = ?"
+        self.db.execute(query, (state, self.run, id_))
+        self.findings[id_] = replace(self.findings[id_], state=state)

@@ -1,6 +1,7 @@
 """The sole right to write a campaign, which a run or a merge holds while it lasts."""
 
 import fcntl
+import json
 import shutil
 import sqlite3
 import time
@@ -53,6 +54,11 @@ class Writer(Campaign):
         """The caller commits."""
         write_folder(self.path_of(finding), files)
         self._keep_a_copy(finding, files)
+
+    def update(self, finding: Finding) -> None:
+        """All but its state and its count. The caller commits."""
+        row = (json.dumps(finding.to_json()), finding.id)
+        self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
 
     def _keep_a_copy(self, finding: Finding, files: Files) -> None:
         self.db.execute("DELETE FROM files WHERE finding = ?", (finding.id,))

@@ -23,6 +23,7 @@ from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
 from tensorsmith.graphgen.onnx.files.signature import read_expected
 from tensorsmith.graphgen.onnx.files.text import text_files
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
+from tensorsmith.graphgen.onnx.traits import traits_of
 from tensorsmith.graphgen.onnx.trivial import trivial_case
 from tensorsmith.graphgen.support import Features
 from tensorsmith.oracles.numeric.oracle import Oracle
@@ -33,6 +34,7 @@ LARGEST_IN_A_DRAWING = 16 << 20  # bytes
 class OnnxFormat(Format):
     program = Case
     suffixes, file_names = SUFFIXES, ("model.onnx", "model.onnxtxt")
+    is_code = False
     witness = Spec("onnxruntime", "disable")
     equivalent_names, as_fast_names = list(EQUIVALENTS), NO_EASIER
     placeholders = ("Identity", "Neg")
@@ -64,6 +66,9 @@ class OnnxFormat(Format):
 
     def flaw(self, program: Case) -> str | None:
         return flaw(program.model)
+
+    def traits(self, program: Case) -> dict[str, str]:
+        return traits_of(program)
 
     def valid_operators(self, program: Case) -> set[str]:
         return valid_operators(program)

@@ -1,6 +1,6 @@
 """The smaller candidates of a model, in the order in which they are tried."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -8,7 +8,7 @@ import onnx
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
-from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, versions
+from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, variations, versions
 from tensorsmith.formats.onnx.edits.editor import Editor, Impossible
 from tensorsmith.formats.onnx.edits.nodes import Edit, Pass
 from tensorsmith.formats.onnx.edits.recording import Recording
@@ -93,6 +93,20 @@ class OnnxReducer(EditingReducer[Case, Edit]):
     def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
         for kind in triggers.kinds(is_of_a_pass, is_wrong):
             yield [Variant(op, words, partial(self._valid, e)) for op, words, e in kind(self.best)]
+
+    def variations(
+        self, ops: Collection[str]
+    ) -> Iterator[tuple[str, list[Callable[[], Case | None]]]]:
+        for kind in (variations.other_dtypes, variations.other_attributes):
+            for trait, edits in kind(self.best, ops):
+                yield trait, [partial(self._valid, edit) for edit in edits]
+
+    def main_shape(self) -> tuple[int, ...] | None:
+        return variations.main_shape(self.best)
+
+    def with_shape(self, shape: tuple[int, ...]) -> Case | None:
+        old = self.main_shape()
+        return None if old is None else self._valid(partial(variations.reshape, old=old, new=shape))
 
     def anonymised(self) -> tuple[Case, list[float]]:
         return anonymised(self.best, self.is_interesting)

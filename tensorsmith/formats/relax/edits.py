@@ -1,6 +1,7 @@
 """Edits that make a Relax program smaller. The reference says which of them leave it valid."""
 
 import ast
+import re
 from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from functools import partial
@@ -124,10 +125,10 @@ class Editor:
         require(not (block and any(isinstance(x.value, ast.IfExp) for x in main.bindings)))
         main.bindings = [binding._replace(block=block) for binding in main.bindings]
 
-    def convert(self, dtype: str) -> None:
-        self.rewrite(lambda text: text.replace(dtype, "float32"))
+    def convert(self, dtype: str, new: str = "float32") -> None:
+        self.rewrite(lambda text: re.sub(rf"\b{dtype}\b", new, text))
         for inputs in self.inputs:
-            inputs |= {name: x.astype("float32") for name, x in inputs.items() if x.dtype == dtype}
+            inputs |= {name: x.astype(new) for name, x in inputs.items() if x.dtype == dtype}
 
     def shrink(self, size: int, smaller: int) -> None:
         """Of the parameters."""

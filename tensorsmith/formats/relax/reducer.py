@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from functools import partial
 
 from tensorsmith.formats.relax import edits
 from tensorsmith.formats.relax.edits import Edit, Editor
@@ -28,6 +29,8 @@ SETTINGS: tuple[Pass, ...] = (
     edits.default_arguments,
     edits.smaller_sizes,
 )
+
+DTYPES = ("float32", "float16", "float64", "int32", "int64")
 
 
 class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
@@ -61,6 +64,14 @@ class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
                 editor.state_types()
 
         return self._edited(edit)
+
+    def variations(
+        self, ops: Collection[str]
+    ) -> Iterator[tuple[str, list[Callable[[], RelaxProgram | None]]]]:
+        for op in list(ops)[:1]:
+            old = RelaxFormat().traits(self.best)[trait := f"{op}.dtype"]
+            edits = (partial(Editor.convert, dtype=old, new=new) for new in DTYPES if new != old)
+            yield trait, [partial(self._edited, edit) for edit in edits]
 
     def _edited(self, edit: Edit) -> RelaxProgram | None:
         with suppress(Invalid):

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.programs.observation import GRADIENT
+from tensorsmith.execute.format import format_of
 from tensorsmith.formats.torch.edits import code, modules, statements, tensors
 from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible
 from tensorsmith.formats.torch.edits.eager import Eager, Recording
@@ -25,6 +26,7 @@ from tensorsmith.triage.reduce.reducer import Reducer
 
 FEW = 4  # statements, which are tried one by one
 MOST_CAPTURES = 6
+FLOATS = ("float32", "float16", "bfloat16", "float64")
 RecordedPass = Callable[[Candidate, Recording], Iterable[Edit]]
 
 
@@ -91,6 +93,19 @@ class TorchReducer(Reducer[TorchProgram]):
             is_cut = not places or program.node_count < self.best.node_count
             return program if is_cut and self._eager.is_valid(program) else None
         return None
+
+    def variations(
+        self, ops: Collection[str]
+    ) -> Iterator[tuple[str, list[Callable[[], TorchProgram | None]]]]:
+        def converted(dtype: str) -> TorchProgram | None:
+            with suppress(Impossible):
+                program = printed(tensors.with_floats_as(dtype, self._candidate))
+                return program if self._is_valid(program) else None
+            return None
+
+        for op in list(ops)[:1]:
+            old = format_of(self.best).traits(self.best)[trait := f"{op}.dtype"]
+            yield trait, [partial(converted, new) for new in FLOATS if new != old and old in FLOATS]
 
     def _start(self, failing_output: str) -> None:
         """The first test is of a much smaller program, if that can be guessed."""

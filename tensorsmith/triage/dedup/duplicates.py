@@ -1,127 +1,230 @@
 """Recognising a known bug in a new program, for a compile or two instead of a reduction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import networkx as nx
 
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.baseline import has_it
-from tensorsmith.execute.symptom import gist
+from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
-from tensorsmith.execute.trial import Trial
-from tensorsmith.finding import Finding, Mark, State
+from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.program import Program
-from tensorsmith.oracles.verdict import Aspect
-from tensorsmith.triage.blame import switches_of
+from tensorsmith.oracles.verdict import Aspect, Kind
+from tensorsmith.signature import Pattern, Signature
+from tensorsmith.triage.blame import suspect_operator, switches_of
+from tensorsmith.triage.dedup import sighting
 from tensorsmith.triage.dedup.identity import Identity
-from tensorsmith.triage.dedup.signature import (
-    as_first_released,
-    ids_by_message,
-    ids_in_family,
-    particular,
-)
+from tensorsmith.triage.dedup.ids import ids_by_message, particular
 from tensorsmith.triage.reduce.reducer import Reducer, reducer_for
 from tensorsmith.triage.tester import Tester
 from tensorsmith.triage.trigger import Trigger, has_trigger
 
-Pattern = tuple[tuple[str, tuple[int, ...]], ...]
 MOST_MATCHES = 3
 MOST_NODES = 16
+MOST_VARIANTS = 6  # an error that comes with more sets of operators is about none of them
+Places = frozenset[int]
 
 
-def pattern_of(program: Program) -> Pattern:
-    nodes = program.operations
-    producers = {name: at for at, node in enumerate(nodes) for name in node.outputs if name}
-    return tuple((n.op, tuple(producers[x] for x in n.inputs if x in producers)) for n in nodes)
+class Match(NamedTuple):
+    finding: Finding | None  # None if only the known-bugs file has the bug so far
+    signature: Signature  # that covers the failure; an open finding's is widened until it does
+    piece: Result  # the part of the program that shows it
+    rest: Program | None = None  # the other nodes, if the bug is one that goes unreported
 
 
-def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester | None) -> Finding | None:
-    """The known finding with this message, or whose graph lies in this one and fails as it did.
+def is_reported(finding: Finding | None) -> bool:
+    """Whether nothing is lost if it is given a failure that only resembles it."""
+    return finding is not None and (finding.is_open or finding.is_apart)
 
-    With no tester, nothing is compiled, and only the message can tell.
+
+def may_absorb(finding: Finding | None, result: Result, tester: Tester) -> bool:
+    """What the baseline gets right is new, whatever it resembles. So is a bug that was fixed."""
+    if finding and finding.state in (State.INHERITED, State.UNTESTABLE):
+        return has_it(result, tester.baseline, tester.trial(result.program)) is not False
+    return not finding or finding.state != State.FIXED
+
+
+def duplicate_of(result: Result, known: Iterable[Finding], tester: Tester) -> Match | None:
+    """The known bug whose graph lies in this one and fails as it did, or that has this message.
+
+    One that goes unreported must cover the failure, and is asked first.
     """
-    known = [finding for finding in known if finding.compiler == result.spec.compiler]
-    if culprit := result.check.culprit:
-        alike = (f for f in known if (f.culprit, f.verdict) == (culprit, result.verdict.kind))
-        return next(alike, None)
-    message_id = ids_by_message(result)
-    former = ids_by_message(as_first_released(result))[:1]
-    same = Identity(message_id, former=former).among(known)
-    if same or not (tester and result.check.needs_a_valid_program):
-        return same
-    if (message_id and not result.outcome.frames) or result.outcome.violation:
-        fixable = (finding for finding in known if finding.fixed_by)
-        if same := next((finding for finding in fixable if _shows(finding, result, tester)), None):
-            return same
-    graph, reducer = _graph(pattern_of(result.program)), reducer_for(result.program, bool, tester)
-    switches = set(switches_of(result.spec, tester.workers.describe(result.spec)))
-    for finding in sorted(known, key=lambda finding: -finding.count):
-        if _may_explain(finding, result) and switches.issuperset(finding.fixed_by):
-            for piece in _pieces(reducer, graph, finding):
-                if _shows(finding, tester.repeat(result, piece), tester):
-                    return finding
-    return None
+    findings = [f for f in known if f.compiler == result.spec.compiler and f.state != State.FIXED]
+    findings.sort(key=lambda finding: -finding.count)
+    silent = [(f, each) for f in findings if not is_reported(f) for each in f.signatures]
+    listed = [(None, s) for s in tester.listed if s.compiler == result.spec.compiler]
+    reported = [(f, each) for f in findings if is_reported(f) for each in f.signatures]
+    search = _Search(result, tester)
+    for finding, signature in (*silent, *listed, *reported):
+        if match := search.match(finding, signature):
+            return match
+    return next(filter(None, map(search.by_message, filter(is_reported, findings))), None)
 
 
-def explaining(
-    known: Sequence[Finding], result: Result, baseline: Spec | None, trial: Trial
-) -> Sequence[Finding]:
-    """What the baseline could not run must not hide a failure on something that it gets right."""
-    others = [finding for finding in known if finding.state != State.UNTESTABLE]
-    is_new = len(others) < len(known) and has_it(result, baseline, trial) is False
-    return others if is_new else known
+@dataclass
+class _Search:
+    result: Result
+    tester: Tester
+    _cut: dict[Places, Program | None] = field(default_factory=dict)
+    _run: dict[Places, Result] = field(default_factory=dict)
+
+    def match(self, finding: Finding | None, signature: Signature) -> Match | None:
+        if not signature.pattern:
+            return self._as_a_whole(finding, signature)
+        if not self._may_explain(finding, signature):
+            return None
+        for places, program in self._pieces(signature):
+            traits = sighting.traits_of(program, self.result.spec)
+            if not is_reported(finding):
+                if signature.admits(traits) and self._is_just_that(finding, signature, places):
+                    rest = self._reducer.without(places) if len(places) < len(self._graph) else None
+                    return Match(finding, signature, self._run[places], rest)
+            elif signature.admits(traits) and self._has_its_message(signature):
+                return Match(finding, signature, self.result)
+            elif _shows(signature, piece := self._test(places), self.tester):
+                return Match(finding, signature.widened(traits), piece)
+        return None
+
+    def by_message(self, finding: Finding) -> Match | None:
+        """An open error whose graphs are not in this one, unless that is worth a reduction."""
+        result, first = self.result, next(iter(finding.signatures), None)
+        if first is None or not first.pattern:
+            return None
+        if self.tester.seeks_variants and len(finding.signatures) < MOST_VARIANTS:
+            return None
+        vague = replace(self._whole, operators=(), needs={})
+        if Identity(ids_by_message(result)).names(finding):
+            return Match(finding, vague, result)
+        is_placeless = result.outcome.status is Status.ERROR and not result.outcome.frames
+        if first.fixed_by and (is_placeless or result.outcome.violation):
+            return self._as_a_whole(
+                finding, replace(vague, symptom=first.symptom, fixed_by=first.fixed_by)
+            )
+        return None
+
+    def _as_a_whole(self, finding: Finding | None, signature: Signature) -> Match | None:
+        """A wrong value that recurs says too little for that."""
+        result, whole = self.result, self._whole
+        is_telling = result.outcome.status is Status.ERROR or result.outcome.violation
+        if not (is_telling or result.check.culprit) or signature.symptom != whole.symptom:
+            return None
+        if not _is_fixed_by(signature, result, self.tester):
+            return None
+        ops = {node.op for node in result.program.operations}
+        traits = sighting.traits_of(result.program, result.spec) if signature.needs else {}
+        if is_reported(finding):
+            shared = tuple(op for op in signature.operators if op in ops)
+            wider = signature.widened(traits) if shared else replace(signature, needs={})
+            return Match(finding, replace(wider, operators=shared), result)
+        seen = replace(whole, fixed_by=signature.fixed_by)
+        is_covered = signature.is_like(seen) and signature.admits(traits)
+        return (
+            Match(finding, signature, result)
+            if is_covered and may_absorb(finding, result, self.tester)
+            else None
+        )
+
+    def _may_explain(self, finding: Finding | None, signature: Signature) -> bool:
+        result = self.result
+        if result.check.culprit or not result.check.needs_a_valid_program:
+            return False
+        if len(signature.pattern) > MOST_NODES or not self._switches.issuperset(signature.fixed_by):
+            return False
+        if result.outcome.status is not Status.ERROR:
+            return signature.symptom[0] == result.verdict.kind
+        # An error may only be a later node's complaint about a wrong shape or dtype.
+        aspect = finding.evidence.get("aspect") if finding else Aspect.SHAPE
+        is_mistyped = signature.symptom[0] == Kind.WRONG and aspect in (Aspect.SHAPE, Aspect.DTYPE)
+        return is_mistyped or signature.symptom == self._whole.symptom
+
+    def _has_its_message(self, signature: Signature) -> bool:
+        is_error = self.result.outcome.status is Status.ERROR
+        return is_error and signature.symptom == self._whole.symptom
+
+    def _is_just_that(self, finding: Finding | None, signature: Signature, places: Places) -> bool:
+        """It shows the bug, and needs no option that the bug does not."""
+        piece, tester = self._test(places), self.tester
+        if not (_shows(signature, piece, tester) and may_absorb(finding, piece, tester)):
+            return False
+        needless = sighting.options_of(piece.spec).keys() - set(signature.options)
+        if not needless:
+            return True
+        return symptom(tester.repeat(piece, spec=piece.spec.without_keys(needless))) == symptom(
+            piece
+        )
+
+    def _test(self, places: Places) -> Result:
+        if places not in self._run:
+            self._run[places] = self.tester.repeat(self.result, self._cut[places])
+        return self._run[places]
+
+    def _pieces(self, signature: Signature) -> Iterator[tuple[Places, Program]]:
+        graph, family = self._graph, set(signature.family)
+        ops = particular([op for op, _ in signature.pattern], self.result.program)
+        wanted = {op: family if op in family else {op} for op in ops}
+        present = {op for _, op in graph.nodes(data="op")}
+        if any(map(present.isdisjoint, wanted.values())):
+            return
+        matcher = nx.isomorphism.DiGraphMatcher(
+            graph,
+            _graph(signature.pattern),
+            lambda ours, its: ours["op"] in wanted.get(its["op"], present),
+        )
+        for places in map(frozenset, islice(matcher.subgraph_monomorphisms_iter(), MOST_MATCHES)):
+            if places not in self._cut:
+                self._cut[places] = self._reducer.without([at for at in graph if at not in places])
+            if piece := self._cut[places]:
+                yield places, piece
+
+    @cached_property
+    def _whole(self) -> Signature:
+        return sighting.unreduced(self.result, suspect_operator(self.result))
+
+    @cached_property
+    def _graph(self) -> nx.DiGraph:
+        return _graph(sighting.pattern_of(self.result.program))
+
+    @cached_property
+    def _reducer(self) -> Reducer[Program]:
+        return reducer_for(self.result.program, bool, self.tester)
+
+    @cached_property
+    def _switches(self) -> set[str]:
+        spec = self.result.spec
+        names = switches_of(spec, self.tester.workers.describe(spec))
+        return set(map(compiler_of(spec).pass_family, names))
 
 
-def has_id_and_trigger(
-    finding: Finding, former_ids: Iterable[str], result: Result, tester: Tester
-) -> bool:
-    """Whether a result with one of these ids of scheme 1 is this finding."""
-    if set(finding.former_ids or [finding.id]).isdisjoint(former_ids):
-        return False
-    if result.outcome.status is Status.ERROR:  # scheme 1 may have read only boilerplate
-        is_whole = gist(result.outcome.message) == gist(as_first_released(result).outcome.message)
-        return is_whole or not finding.former_ids
-    trigger = Trigger(finding.edits if result.outcome.status is Status.RAN else ())
-    return has_trigger(result, trigger, finding.fixed_by, finding.family, tester)
+def has_its_trigger(signature: Signature, result: Result, tester: Tester) -> bool:
+    passes = _passes(signature, result, tester)
+    return has_trigger(result, Trigger(signature.edits), passes, signature.family, tester)
 
 
-def _may_explain(finding: Finding, result: Result) -> bool:
-    if Mark.UNREDUCED in finding.marks or not 0 < len(finding.pattern) <= MOST_NODES:
-        return False
-    if result.outcome.status is Status.ERROR:
-        return finding.evidence.get("aspect") in (Aspect.SHAPE, Aspect.DTYPE)
-    return finding.verdict == result.verdict.kind
-
-
-def _shows(finding: Finding, piece: Result, tester: Tester) -> bool:
-    ops, fixed_by = [op for op, _ in finding.pattern], finding.fixed_by
-    ids = ids_in_family(as_first_released(piece), finding.culprit, fixed_by, ops, finding.family)
-    if not has_id_and_trigger(finding, ids, piece, tester):
-        return False
-    if not fixed_by:
-        return True
-    family = compiler_of(piece.spec).pass_family
-    passes = tester.workers.describe(piece.spec).passes
-    twins = [name for name in passes if family(name) in map(family, fixed_by)]
-    return not tester.repeat(piece, spec=piece.spec.without_passes([*fixed_by, *twins])).is_hit
-
-
-def _pieces(reducer: Reducer, graph: nx.DiGraph, finding: Finding) -> Iterator[Program]:
-    ops = particular([op for op, _ in finding.pattern], reducer.best)
-    wanted = {op: set(finding.family) if op in finding.family else {op} for op in ops}
-    present = {op for _, op in graph.nodes(data="op")}
-    if any(map(present.isdisjoint, wanted.values())):
-        return
-    matcher = nx.isomorphism.DiGraphMatcher(
-        graph,
-        _graph(finding.pattern),
-        lambda ours, its: ours["op"] in wanted.get(its["op"], present),
+def _shows(signature: Signature, piece: Result, tester: Tester) -> bool:
+    return (
+        sighting.full_symptom(piece, bool(signature.fixed_by)) == signature.symptom
+        and has_its_trigger(signature, piece, tester)
+        and _is_fixed_by(signature, piece, tester)
     )
-    for match in islice(matcher.subgraph_monomorphisms_iter(), MOST_MATCHES):
-        if piece := reducer.without([place for place in graph if place not in match]):
-            yield piece
+
+
+def _is_fixed_by(signature: Signature, result: Result, tester: Tester) -> bool:
+    if not (passes := _passes(signature, result, tester)):
+        return not signature.fixed_by
+    return not tester.repeat(result, spec=result.spec.without_passes(passes)).is_hit
+
+
+def _passes(signature: Signature, result: Result, tester: Tester) -> list[str]:
+    """Those that fix it, by all the names that they have here."""
+    spec = result.spec
+    names = switches_of(spec, tester.workers.describe(spec)) if signature.fixed_by else ()
+    return [name for name in names if compiler_of(spec).pass_family(name) in signature.fixed_by]
 
 
 def _graph(pattern: Pattern) -> nx.DiGraph:

@@ -5,7 +5,7 @@ import numpy as np
 from tensorsmith.backends.outcome import Status
 from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect
-from tensorsmith.triage.dedup.signature import operators
+from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
 from tensorsmith.triage.tester import Tester

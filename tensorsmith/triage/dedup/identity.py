@@ -1,6 +1,6 @@
 """All the ids by which a new failure may be a known finding."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,8 +9,7 @@ from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.dedup.signature import (
-    as_first_released,
+from tensorsmith.triage.dedup.ids import (
     core_operators,
     digest,
     ids_by_message,
@@ -28,32 +27,25 @@ FEW_OPERATORS = 2  # in a longer pattern, a pass has room for several bugs that 
 class Identity:
     own: Sequence[str]  # its id comes first. A finding that has any of these is the same bug
     weaker: Sequence[str] = ()  # so is one whose id is among these, since it needs less
-    former: Sequence[str] = ()  # under scheme 1
 
     @property
     def aliases(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.own[1:], *self.weaker]))
 
     def with_message_of(self, result: Result) -> "Identity":
-        own, former = (ids_by_message(each)[:1] for each in (result, as_first_released(result)))
-        return Identity([*self.own, *own], self.weaker, [*self.former, *former])
+        return Identity([*self.own, *ids_by_message(result)[:1]], self.weaker)
 
     def with_dtype(self, result: Result, narrowed: str) -> "Identity":
         """Operators that all go wrong by computing one dtype too narrowly share a cause."""
         shared = [digest(result.spec.compiler, "narrowed", narrowed)] if narrowed else []
-        return Identity([*self.own, *shared], self.weaker, self.former)
+        return Identity([*self.own, *shared], self.weaker)
 
-    def among(self, known: Iterable[Finding]) -> Finding | None:
-        for finding in known:
-            weaker = self.weaker if finding.former_ids else self.former
-            if finding.id in weaker or not {finding.id, *finding.aliases}.isdisjoint(self.own):
-                return finding
-        return None
+    def names(self, finding: Finding) -> bool:
+        return finding.id in self.weaker or not {finding.id, *finding.aliases}.isdisjoint(self.own)
 
 
 def unreduced_identity(result: Result, operator: str) -> Identity:
-    own = [unreduced_id(result, operator), *ids_by_message(result)]
-    return Identity(own, former=[unreduced_id(as_first_released(result), operator)])
+    return Identity([unreduced_id(result, operator), *ids_by_message(result)])
 
 
 def identity_of(
@@ -65,14 +57,13 @@ def identity_of(
     """
     ops = operators(result.program)
     own = ids_in_family(result, culprit, fixed_by, ops, family)
-    former = ids_in_family(as_first_released(result), culprit, fixed_by, ops, family)
     own += ids_by_message(result)[1:] if not fixed_by else []
     own += _by_known_cause(result, fixed_by)
     if result.check.is_comparative or is_aliasing(result, fixed_by):
-        return Identity(own, former=former)
+        return Identity(own)
     core, edits = core_operators(result.program, ops, fixed_by), trigger.edits
     if not (edits or (fixed_by and len(core) <= FEW_OPERATORS)):
-        return Identity(own, former=former)
+        return Identity(own)
 
     def causes(chosen: Sequence[tuple[str, str]]) -> list[str]:
         passes = map(compiler_of(result.spec).pass_family, fixed_by)
@@ -92,8 +83,8 @@ def identity_of(
     subsets = (some for count in range(1, len(edits)) for some in combinations(edits, count))
     weaker = [id_ for some in subsets for id_ in causes(some)]
     if edits and result.outcome.status is Status.RAN:
-        return Identity([*causes(edits), *_by_known_cause(result, fixed_by)], weaker, former)
-    return Identity([*own, *causes(edits)], weaker, former)
+        return Identity([*causes(edits), *_by_known_cause(result, fixed_by)], weaker)
+    return Identity([*own, *causes(edits)], weaker)
 
 
 def _by_known_cause(result: Result, fixed_by: Sequence[str]) -> list[str]:

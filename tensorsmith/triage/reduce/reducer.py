@@ -75,6 +75,20 @@ class Reducer(ABC, Generic[P]):
         """Edits of `best` that may take a bug's trigger out, by kind, the most telling first."""
         return iter(())
 
+    def variations(
+        self, ops: Collection[str]
+    ) -> Iterator[tuple[str, list[Callable[[], P | None]]]]:
+        """Each trait of these operators, with ways to give it other values; dtypes first."""
+        return iter(())
+
+    def main_shape(self) -> tuple[int, ...] | None:
+        """Of its largest data, if `with_shape` can change that."""
+        return None
+
+    def with_shape(self, shape: tuple[int, ...]) -> P | None:
+        """`best` on data of this shape, if that is a valid program."""
+        return None
+
     def anonymised(self) -> tuple[P, list[float]]:
         """`best` with nothing of its owner's but the constants listed. Raises BadInput."""
         raise BadInput(f"--anonymise is not for {self.best.format} programs")

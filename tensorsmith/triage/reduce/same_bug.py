@@ -1,6 +1,7 @@
 """Whether a smaller case still shows the same bug, and not merely some bug."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tensorsmith.backends.outcome import Status
@@ -11,7 +12,9 @@ from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Aspect
+from tensorsmith.signature import Signature
 from tensorsmith.triage.blame import fixing_passes
+from tensorsmith.triage.dedup.sighting import traits_of
 from tensorsmith.triage.tester import Tester
 
 
@@ -23,6 +26,7 @@ class SameBug:
         self._format = format_of(result.program)
         self._first, self._has_a_witness = result, False
         self._valid_operators: set[str] = set()
+        self._others: Sequence[Signature] = ()
         # What the baseline gets right must not become something that it cannot run.
         self._is_new = has_it(result, tester.baseline, tester.trial(result.program)) is False
         # An error is known by its message. Anything else is known by what makes it go away.
@@ -31,7 +35,7 @@ class SameBug:
         self._is_early = result.outcome.stage != "run" and self._fails_a_dry_run(result.program)
 
     def __call__(self, program: Program) -> bool:
-        result = self.shown_by(program)
+        result = None if self._is_another_bug(program) else self.shown_by(program)
         self.best = result or self.best
         return result is not None
 
@@ -70,6 +74,14 @@ class SameBug:
         self.best = result
         if self._healthy:
             self._healthy = result.spec.without_passes(fixed_by) if fixed_by else None
+
+    def keep_clear_of(self, others: Sequence[Signature]) -> None:
+        """Known bugs that are like this one, and that it could slide into as tensors change."""
+        self._others = others
+
+    def _is_another_bug(self, program: Program) -> bool:
+        traits = traits_of(program, self.best.spec) if self._others else {}
+        return any(other.admits(traits) for other in self._others)
 
     def _fails_a_dry_run(self, program: Program) -> bool:
         spec, workers = self.best.spec, self._tester.workers

@@ -2,6 +2,7 @@
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.triage.tester import Tester
@@ -72,6 +73,12 @@ def same_with(spec: Spec, result: Result, tester: Tester) -> Result | None:
         return None  # each try may take the whole time limit
     other = tester.repeat(result, spec=spec)
     is_same = symptom(other) == symptom(result) and _wrong_output(other) == _wrong_output(result)
+    if is_same and tester.baseline:  # a new bug must not slide into an old one
+        trial = tester.trial(result.program)
+        was_new, is_new = (
+            has_it(each, tester.baseline, trial) is False for each in (result, other)
+        )
+        is_same = is_new or not was_new
     return other if is_same else None
 
 

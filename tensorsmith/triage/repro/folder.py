@@ -25,7 +25,7 @@ from tensorsmith.graphgen.disk import Files, read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.dedup.signature import SOURCE_LINE
+from tensorsmith.triage.dedup.ids import SOURCE_LINE
 from tensorsmith.triage.repro.rendering import comment, render
 from tensorsmith.wording import builds_in_words
 

@@ -15,7 +15,8 @@ from tensorsmith.finding import DESCRIPTION, Finding, Triaged
 from tensorsmith.graphgen.disk import Files, replace_entries
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
-from tensorsmith.triage.pipeline import Diagnosis, diagnose, diagnose_on_the_screen, publish
+from tensorsmith.triage.diagnosis import Diagnosis, diagnose, diagnose_on_the_screen
+from tensorsmith.triage.publishing import publish
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
 from tensorsmith.triage.repro.folder import edited_in
@@ -90,7 +91,8 @@ class Reduction:
         diagnosis = self._on_the_screen(subject, earlier) or diagnose(
             self._resumed(subject, earlier) or self._failure(subject, self.program), tester
         )
-        original = self.program
+        # Only a campaign finds out what a bug needs.
+        diagnosis, original = replace(diagnosis, signature=None), self.program
         if self.anonymise:
             fresh = Tester(self.workers, (), Budget(), standard=tester.standard)
             original = self._anonymous(diagnosis.result.program, SameBug(diagnosis.result, fresh))

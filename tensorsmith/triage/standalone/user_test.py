@@ -14,7 +14,7 @@ from tensorsmith.finding import Finding, Mark, Triaged
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
-from tensorsmith.triage.dedup.signature import digest, operators
+from tensorsmith.triage.dedup.ids import digest, operators
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.repro.folder import command_finding_files
 from tensorsmith.triage.tester import Tester

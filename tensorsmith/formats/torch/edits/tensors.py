@@ -51,6 +51,16 @@ def plain_tensors(candidate: Candidate) -> Iterator[Edit]:
         yield partial(_changing, names, _in_usual_dtype)
 
 
+def with_floats_as(dtype: str, candidate: Candidate) -> Candidate:
+    def convert(tensor: Input) -> Input:
+        stored = "float32" if dtype == "bfloat16" else dtype
+        with np.errstate(over="ignore"):
+            return replace(tensor, dtype=dtype, elements=tensor.elements.real.astype(stored))
+
+    names = [name for name, tensor in candidate.inputs.items() if tensor.is_float]
+    return _changing(names, convert, candidate)
+
+
 def _in_usual_dtype(tensor: Input) -> Input:
     dtype = "float32" if tensor.is_float else "bool" if tensor.dtype == "bool" else "int64"
     with np.errstate(over="ignore"):

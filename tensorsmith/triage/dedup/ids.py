@@ -1,4 +1,4 @@
-"""What makes two failures the same bug, and the id that follows from it."""
+"""The ids under which failures are grouped into findings. An id is a name, and silences nothing."""
 
 import hashlib
 import re
@@ -44,13 +44,6 @@ def side_effects(result: Result) -> list[str]:
         elif node.op not in format_of(program).placeholders:
             ops.insert(0, node.op)
     return ops
-
-
-def as_first_released(result: Result) -> Result:
-    """With its message as scheme 1 read it: one line, or two if the first only announces."""
-    first, second, *_ = [*filter(str.strip, result.outcome.message.splitlines()), "", ""]
-    message = f"{first} {second}" if first.rstrip().endswith(":") else first
-    return replace(result, outcome=replace(result.outcome, message=message))
 
 
 def ids_by_message(result: Result) -> list[str]:

@@ -1,0 +1,1 @@
+"""Opening what earlier releases stored. No other code knows their forms or their ids."""

@@ -1,0 +1,116 @@
+"""From a diagnosis to a finding and its folder."""
+
+import re
+from dataclasses import replace
+
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.worker import faults
+from tensorsmith.execute import opinions
+from tensorsmith.execute.baseline import ever_has_it
+from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
+from tensorsmith.execute.test import Result
+from tensorsmith.finding import Finding, Mark, State, Triaged
+from tensorsmith.graphgen.program import Program
+from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.dedup import sighting
+from tensorsmith.triage.dedup.ids import operators
+from tensorsmith.triage.diagnosis import Diagnosis, unreduced
+from tensorsmith.triage.native import in_its_own_language
+from tensorsmith.triage.repro.folder import finding_files
+from tensorsmith.triage.tester import Tester
+
+LONGEST_MESSAGE = 2000
+SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
+
+
+def publish(
+    diagnosis: Diagnosis, original: Program, tester: Tester, in_a_hurry: bool = False
+) -> Triaged:
+    """Confirm in a fresh worker, hear the other back ends, and write it all down."""
+    result, marks, signature = diagnosis.result, list(diagnosis.marks), diagnosis.signature
+    hangs, is_timed = result.outcome.status is Status.HANG, result.check.is_timed
+    is_reduced = result.program is not original
+    again = result if in_a_hurry or diagnosis.is_confirmed else tester.repeat(result, fresh=True)
+    if symptom(again) == symptom(result):
+        result = again if hangs or is_timed else result
+    elif (hangs or is_timed) and is_reduced:  # the smaller case is too quick
+        return publish(unreduced(replace(result, program=original), tester), original, tester)
+    elif is_reduced and (whole := tester.repeat(result, original, fresh=True)).is_hit:
+        # The reducer's worker was spoilt.
+        return publish(unreduced(whole, tester), original, tester)
+    else:
+        marks.append(Mark.FLAKY)
+        if signature and signature.pattern and result.verdict.kind is Kind.WRONG:
+            signature = sighting.unreduced(result, "", recurs=False)
+        if is_timed or hangs:  # the machine can be slow for reasons of its own
+            result = replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED))
+    trial = tester.trial(result.program)
+    with tester.workers.hurried(hangs):
+        heard = opinions.UNASKED if in_a_hurry else opinions.gather(trial, result)
+        builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
+        recurs = not (signature and signature.symptom == sighting.UNSTEADY)
+        is_old = ever_has_it(result, tester.baseline, trial, recurs)
+    result = opinions.with_precision_hint(trial, result)
+    is_final = not (in_a_hurry or marks or tester.budget.is_spent)
+    native = in_its_own_language(result, tester) if is_final else None
+    conditions = {
+        Mark.REFERENCE_SUSPECT: heard.reference_suspect,
+        Mark.TRANSLATION_SUSPECT: result.translation_suspect,
+        Mark.DISPUTED: result.verdict.is_disputed,
+        Mark.AWAITS_GPU: result.spec.level in compiler_of(result.spec).simulated_levels,
+        Mark.GPU_ONLY: heard.cpu_has_it is False,
+        Mark.CPU_TOO: heard.cpu_has_it is True,
+        Mark.INVALID_GRAPH: not result.check.needs_a_valid_program,
+    }
+    finding = Finding(
+        id=diagnosis.identity.own[0],
+        compiler=result.spec.compiler,
+        backend=str(result.spec),
+        verdict=result.verdict.kind,
+        title=result.check.title(_title(diagnosis, native)),
+        culprit=diagnosis.culprit.name,
+        nodes=result.program.node_count,
+        symptom=symptom_in_words(result),
+        evidence=evidence_fields(result),
+        others=heard.others,
+        builds=builds,
+        marks=(*marks, *(mark for mark, holds in conditions.items() if holds)),
+        signatures=(signature,) if signature else (),
+        outcome={
+            "status": result.outcome.status,
+            "message": result.outcome.message[:LONGEST_MESSAGE],
+            "frames": result.outcome.frames,
+        },
+        family=diagnosis.family,
+        fixed_by=diagnosis.culprit.fixed_by,
+        trigger=str(diagnosis.trigger),
+        dtypes=tuple(sorted(result.program.dtypes)),
+        aliases=diagnosis.identity.aliases,
+        check=result.check,
+        state=State.by_baseline(is_old),
+    )
+    files = finding_files(finding, result, trial, original, native)
+    if faults.so_far():
+        finding = replace(finding, marks=(*finding.marks, Mark.OWN_FAULT))
+        files = finding_files(finding, result, trial, original, native)
+    return Triaged(finding, files, result.program)
+
+
+def _title(diagnosis: Diagnosis, native: Result | None) -> str:
+    program, culprit = diagnosis.result.program, diagnosis.culprit.name
+    if native:  # its maintainers know their own operators
+        return f"{culprit.partition(': ')[0]}: {native.program.in_words()}"
+    hangs = diagnosis.result.outcome.status is Status.HANG  # only its nodes were reduced
+    graph = program.in_words(is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
+    # The title of a few nodes lists their attributes already.
+    if any(
+        words.rpartition(" ")[2] not in re.findall(r"\w+", graph)
+        for _, words in diagnosis.trigger.edits
+    ):
+        graph += f", unless {diagnosis.trigger}"
+    if report := SANITIZER.search(diagnosis.result.outcome.message):
+        return f"{report[0]}: {graph}"
+    part, _, operator = culprit.rpartition(": ")
+    prefix = part if operator in operators(program) and program.node_count <= 4 else culprit
+    return f"{prefix}: {graph}" if prefix else graph
