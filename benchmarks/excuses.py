@@ -95,7 +95,7 @@ def excuses(setting: Setting) -> Figures:
             workers.release(spec)
             counts = counts_for(cases, allowances_of(spec, build), build.computes_as.get("float64"))
             yield Figure(
-                f"{spec}: {counts['with an allowed node']} of {len(cases)} graphs have an allowance",
+                f"{spec}: {counts['with an allowed node']} of {len(cases)} graphs get one",
                 f"{counts['excused']} of {counts['errors']} errors excused, {counts['apart']} of "
                 f"them apart; {counts['crashes']} crashes excused",
             )

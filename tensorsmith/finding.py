@@ -112,7 +112,8 @@ class Finding:
             if not any(spares(old, new) for old in own):
                 kept = [new if spares(new, old) else old for old in own]
                 own = [each for at, each in enumerate([*kept, new]) if each not in kept[:at]]
-        return replace(self, signatures=tuple(own[:MOST_SIGNATURES]))
+        result = tuple(own[:MOST_SIGNATURES])
+        return self if result == self.signatures else replace(self, signatures=result)
 
     def is_covered_by(self, signatures: Sequence[Signature]) -> bool:
         own = self.signatures

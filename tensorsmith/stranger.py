@@ -1,13 +1,15 @@
 """A finding's folder may come from anyone, so its `finding.json` must not decide what runs."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.test import Check
-from tensorsmith.finding import DESCRIPTION
+from tensorsmith.finding import DESCRIPTION, Finding
 from tensorsmith.graphgen.errors import BadInput
 
 
@@ -15,16 +17,18 @@ class Foreign(BadInput):
     """Only the folder names an interpreter, a variable, an option or a back end."""
 
 
-def require_nothing_foreign(folder: Path, spec: Spec, check: Check, given: Sequence[Spec]) -> None:
-    """Raise Foreign if the test needs what none of the user's own `--backend` flags names."""
+def require_nothing_foreign(
+    folder: Path, finding: Finding, spec: Spec, check: Check, given: Sequence[Spec]
+) -> None:
+    """Raise Foreign if its test needs what neither a `--backend` nor its campaign names."""
+    foreign = [(each, _foreign(each, given)) for each in (spec, *check.other_specs())]
     if not given and any(format_of(each).is_code for each in check.earlier_programs()):
-        flag = shlex.quote(str(spec.at(None)))
-        raise Foreign(f"{folder / DESCRIPTION} holds code. If you trust it, give --backend {flag}")
-    for each in (spec, *check.other_specs()):
-        if foreign := _foreign(each, given):
+        foreign.append((spec, "programs that are code"))
+    for each, words in foreign:
+        if words and not _is_in_its_campaign(folder, finding):
             flag = shlex.quote(str(compiler_of(each).without_random_keys(each).at(None)))
             advice = f"If you trust it, give --backend {flag}"
-            raise Foreign(f"only {folder / DESCRIPTION} names {foreign}. {advice}")
+            raise Foreign(f"only {folder / DESCRIPTION} names {words}. {advice}")
 
 
 def _foreign(spec: Spec, given: Sequence[Spec]) -> str:
@@ -32,7 +36,16 @@ def _foreign(spec: Spec, given: Sequence[Spec]) -> str:
     if not (spec.is_builtin or own):
         return f"the back end {spec.name}"
     trusted = {pair for each in own for pair in each.keys}
-    for key, value in (pair for pair in spec.keys if pair not in trusted):
-        if key == "python" or key.startswith("env.") or not compiler_of(spec).is_harmless(key):
-            return f"{key}={value}"
-    return ""
+    is_harmless = compiler_of(spec).is_harmless
+    return next(
+        (f"{k}={v}" for k, v in spec.keys if (k, v) not in trusted and not is_harmless(k)), ""
+    )
+
+
+def _is_in_its_campaign(folder: Path, finding: Finding) -> bool:
+    """No link is followed, since the folder could bring a campaign of its own."""
+    if not is_campaign(root := Path(os.path.abspath(folder)).parent.parent):  # noqa: PTH100
+        return False
+    with Campaign(root) as campaign:
+        tests = [(each.id, each.backend, each.check) for each in campaign.read_findings()]
+    return (finding.id, finding.backend, finding.check) in tests

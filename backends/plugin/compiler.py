@@ -1,6 +1,7 @@
 """A user's back end, as a job sees it."""
 
 import importlib.util
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -67,9 +68,11 @@ class Plugin(OnnxCompiler):
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
         file = Path(spec.name).resolve() if spec.name.endswith(".py") else None
+        home = file.parent if file else Path.cwd()
+        paths = filter(None, (spec.get("env.PYTHONPATH") or "").split(os.pathsep))
         return {
             "backend_file": file and str(file),
-            "search_folder": str(file.parent if file else Path.cwd()),
+            "search_folders": [str(folder.resolve()) for folder in (home, *map(Path, paths))],
             "user_arguments": prepare_arguments(spec.settings),
         }
 

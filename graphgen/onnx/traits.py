@@ -1,6 +1,7 @@
 """The dtypes, attributes and sizes of a small case, any of which a bug may need."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,9 @@ def traits_of(case: Case) -> dict[str, str]:
             own[f"{node.op}.{name}"] = attribute_value(name, node.get(name))
         traits = own | traits
     shape = max(data, key=np.size).shape if data else ()
-    sizes = {
-        "elements": np.prod(shape, dtype=int),
-        "last axis": shape[-1] if shape else 1,
-        "longest axis": max(shape, default=1),
-        "first axis": shape[0] if shape else 1,
-        "rank": len(shape),
-    }
+    sizes = {"elements": prod(shape), "rank": len(shape)}
+    if shape:
+        sizes |= {"last axis": shape[-1], "longest axis": max(shape), "first axis": shape[0]}
     return traits | {name: str(size) for name, size in sizes.items()}
 
 

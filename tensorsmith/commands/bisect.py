@@ -139,7 +139,7 @@ class BisectCommand:
         trial = Trial(self.program, self.workers, (), self.standard)
         if self.finding and self.finding.compiler == build.compiler:
             spec, check = moved(self.finding.spec, self.finding.check, build, self.workers)
-            require_nothing_foreign(self.path, spec, check, [build, *self.specs])
+            require_nothing_foreign(self.path, self.finding, spec, check, [build, *self.specs])
             return trial.replay(checked(spec), check)
         for level in self.workers.expand(build):
             if (result := trial.search(level)).verdict.kind.is_finding:

@@ -52,7 +52,6 @@ class CheckCommand:
     as_json: bool
     verdicts: Counter[Kind] = field(default_factory=Counter)
     _judged: set[Path] = field(default_factory=set)
-    _in_campaigns: set[Path] = field(default_factory=set)
     _last_place: tuple[object, Location | None] = (None, None)
 
     def run(self, paths: Sequence[Path], backends: Sequence[str]) -> int:
@@ -101,9 +100,7 @@ class CheckCommand:
                 findings = [f for f in campaign.read_findings() if not f.is_apart]
             if compilers & {finding.compiler for finding in findings}:
                 findings = [finding for finding in findings if finding.compiler in compilers]
-            folders = {path / "findings" / finding.id: finding for finding in findings}
-            self._in_campaigns.update(folders)
-            yield from folders.items()
+            yield from ((path / "findings" / finding.id, finding) for finding in findings)
             return
         for case in case_paths(path):
             finding = finding_in(case)
@@ -119,8 +116,7 @@ class CheckCommand:
         builds = [spec for spec in specs if spec.compiler == finding.compiler] or specs
         program = finding.check.read(path)
         for spec, check in [moved(*stored, build, self.workers) for build in builds] or [stored]:
-            if path not in self._in_campaigns:
-                require_nothing_foreign(path, spec, check, specs)
+            require_nothing_foreign(path, finding, spec, check, specs)
             trial = self.checker.trial(program, self.standard)
             test = self.checker.examined(trial, spec, trial.replay(checked(spec), check))
             self._report(path, trial, test, id=finding.id)

@@ -60,6 +60,6 @@ def _asked(path: Path, spec: Spec) -> tuple[Spec, Check]:
     finding = finding_in(path)
     if finding and finding.compiler == spec.compiler and finding.check.is_comparative:
         its, check = finding.spec.on(spec), finding.check.on(finding.spec, spec)
-        require_nothing_foreign(path, its, check, [spec])
+        require_nothing_foreign(path, finding, its, check, [spec])
         return its, check
     return spec, NUMERIC

@@ -55,10 +55,11 @@ def add(
     """Nothing is written until every case has been read and run."""
     suite, additions = Suite(folder, may_be_new=True), []
     with runner.workers:
-        for given, path, finding in [(p, *source) for p in paths for source in _sources(p)]:
+        for path, finding in [source for given in paths for source in _sources(given)]:
             records = [record.by(standard) for record in _records(path, finding, runner)]
-            for record in records if finding and not is_campaign(given) else ():
-                require_nothing_foreign(path, record.backend, record.check, runner.builds)
+            if finding:
+                for each in records:
+                    require_nothing_foreign(path, finding, each.backend, each.check, runner.builds)
             if finding and not standard:
                 case, its = finding.check.read(path), None
             else:

@@ -12,7 +12,12 @@ from tensorsmith.signature import Signature, Traits
 from tensorsmith.triage.blame import Culprit, blame, cause_upstream, suspect_operator
 from tensorsmith.triage.confirmation import on_stock
 from tensorsmith.triage.dedup import sighting
-from tensorsmith.triage.dedup.duplicates import has_its_trigger, is_reported, may_absorb
+from tensorsmith.triage.dedup.duplicates import (
+    has_its_trigger,
+    is_reported,
+    may_absorb,
+    seeks_variants,
+)
 from tensorsmith.triage.dedup.families import family_of
 from tensorsmith.triage.dedup.identity import Identity, identity_of, unreduced_identity
 from tensorsmith.triage.dedup.ids import ids_in_family, operators
@@ -90,7 +95,7 @@ def diagnose(
         if has_its_trigger(each, smallest, aside)
     ]
     silent = [each for finding, each in alike if not is_reported(finding)]
-    smallest = _at_a_new_level(smallest, hit.spec, silent, aside)
+    smallest = _at_a_new_level(smallest, hit.spec, [each for _, each in alike], aside)
     seen = sighting.traits_of(smallest.program, smallest.spec)
     plain = identity_of(smallest, culprit.name, fixed_by, (), NO_TRIGGER)
     diagnosis = Diagnosis(plain, smallest, culprit, signature=signature, seen=seen)
@@ -169,22 +174,25 @@ def _named(identity: Identity, known: Collection[Finding]) -> Finding | None:
 
 def _matched(diagnosis: Diagnosis, alike: Sequence[Bug], tester: Tester) -> Diagnosis:
     assert diagnosis.signature and diagnosis.seen
+    seen, pattern = diagnosis.seen, diagnosis.signature.pattern
     for finding, signature in alike:
-        if is_reported(finding):
-            signature = signature.widened(diagnosis.seen)
-        if signature.admits(diagnosis.seen) and may_absorb(finding, diagnosis.result, tester):
-            own = replace(signature, pattern=diagnosis.signature.pattern) if finding else signature
+        if signature.admits(seen) and may_absorb(finding, diagnosis.result, tester):
+            own = replace(signature, pattern=pattern) if finding else signature
             return replace(diagnosis, signature=own, seen=None, same=finding)
+    for finding, signature in (bug for bug in alike if is_reported(bug[0])):
+        own = replace(signature.widened(seen), pattern=pattern)
+        is_probed = seeks_variants(finding, tester)
+        return replace(diagnosis, signature=own, seen=seen if is_probed else None, same=finding)
     return diagnosis
 
 
 def _at_a_new_level(
-    smallest: Result, hit: Spec, silent: Sequence[Signature], tester: Tester
+    smallest: Result, hit: Spec, alike: Sequence[Signature], tester: Tester
 ) -> Result:
     """Back at the level of the hit, if only a lower one has a bug that is known."""
     higher = smallest.spec.at(hit.level)
-    if not silent or higher == smallest.spec:
+    if not alike or higher == smallest.spec:
         return smallest
     low, high = (sighting.traits_of(smallest.program, spec) for spec in (smallest.spec, higher))
-    has_slid = any(each.admits(low) for each in silent) and not any(s.admits(high) for s in silent)
+    has_slid = any(each.admits(low) for each in alike) and not any(s.admits(high) for s in alike)
     return (has_slid and same_with(higher, smallest, tester)) or smallest

@@ -10,6 +10,7 @@ from tensorsmith.finding import Finding, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.confirmation import confirmed, is_screened, on_the_screen
+from tensorsmith.triage.dedup import sighting
 from tensorsmith.triage.dedup.duplicates import duplicate_of, is_reported
 from tensorsmith.triage.dedup.needs import with_needs
 from tensorsmith.triage.diagnosis import Diagnosis, diagnose, diagnose_on_the_screen, unreduced
@@ -63,6 +64,18 @@ def triage_inherited(hit: Result, tester: Tester, known: Collection[Finding]) ->
         diagnosis = unreduced(stock, tester, known) if is_dear else diagnose(stock, tester, known)
         triaged = _filed(diagnosis, hit.program, tester, in_a_hurry=True)
     return replace(triaged, finding=replace(triaged.finding, state=State.INHERITED))
+
+
+def narrowed_to_this_build(finding: Finding, replay: Result, tester: Tester) -> Finding:
+    """A finding that was more than a listed bug on an earlier build may be just that one now."""
+    if not finding.signatures or finding.is_covered_by(tester.listed):
+        return finding
+    first, traits = finding.signatures[0], sighting.traits_of(replay.program, replay.spec)
+    if not (first.pattern and any(s.is_like(first) and s.admits(traits) for s in tester.listed)):
+        return finding
+    now = with_needs(first, replay, replace(tester, budget=Budget(NEEDS_S)))
+    others = (each for each in finding.signatures if not first.is_like(each))
+    return replace(finding, signatures=(now, *others))
 
 
 def _filed(

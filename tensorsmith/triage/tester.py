@@ -36,7 +36,9 @@ class Tester:
     baseline: Spec | None = None
     standard: Standard | None = None
     listed: Sequence[Signature] = ()  # in the known-bugs file
-    seeks_variants: bool = True  # whether a known error is reduced again, if it has other operators
+    seeks_variants: bool = (
+        True  # whether an open bug is reduced again, if it is hit in another form
+    )
     _trial: Trial | None = field(default=None, init=False)
 
     def trial(self, program: Program) -> Trial:

@@ -94,7 +94,8 @@ def test_equivalent_graphs_are_compared_at_the_declared_precision(workers, make_
 
 def test_a_float64_beyond_float32_is_no_news_where_that_is_declared(workers, make_case):
     case = make_case("g (double[2] x) => (double[2] y) { y = Sqrt(x) }", x=np.array([2, 1e300]))
-    assert "too narrow" in Trial(case, workers).test(Spec("openvino")).verdict.note
+    verdict = Trial(case, workers).test(Spec("openvino")).verdict
+    assert (verdict.kind, verdict.judged) == ("ok", 0.5)
 
 
 @pytest.mark.parametrize(("dtype", "verdict"), [("uint16", "undecided"), ("uint8", "ok")])
@@ -128,7 +129,7 @@ def test_a_repro_knows_an_error_that_another_wraps(tensorsmith, python, text_cas
     assert python(script).status == 125
 
 
-@pytest.mark.parametrize(("root", "verdict"), [(1.4140625, "undecided"), (1.4135, "wrong")])
+@pytest.mark.parametrize(("root", "verdict"), [(1.4140625, "ok"), (1.4135, "wrong")])
 def test_openvino_may_fuse_gelu_with_a_rounded_constant(root, verdict, workers, make_case):
     graph = f"""g (float[2] x) => (float[2] y) <float r = {{{root}}}, float o = {{1}},
       float h = {{0.5}}> {{ a = Div(x, r) b = Erf(a) c = Add(b, o) d = Mul(x, h) y = Mul(d, c) }}"""
@@ -182,9 +183,9 @@ def narrow_backend(folder, declarations="", back=".astype(y.dtype)"):
     ("declarations", "back", "verdicts"),
     [
         ("", ".astype(y.dtype)", ["wrong", "ok", "wrong"]),
-        (f"COMPUTES_AS = {HALVES}", ".astype(y.dtype)", ["ok", "ok", "undecided"]),
-        (f"COMPUTES_AS = {HALVES}", "", ["wrong", "wrong", "undecided"]),
-        (f"COMPUTES_AS = RETURNS_AS = {HALVES}", "", ["ok", "ok", "undecided"]),
+        (f"COMPUTES_AS = {HALVES}", ".astype(y.dtype)", ["ok", "ok", "ok"]),
+        (f"COMPUTES_AS = {HALVES}", "", ["wrong", "wrong", "wrong"]),
+        (f"COMPUTES_AS = RETURNS_AS = {HALVES}", "", ["ok", "ok", "ok"]),
     ],
 )
 def test_declared_dtypes_are_allowed_for(

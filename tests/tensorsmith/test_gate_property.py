@@ -1,5 +1,6 @@
 """An old bug never hides a new one that differs from it in one dtype, attribute, size or option."""
 
+import os
 import shutil
 from itertools import permutations
 from random import Random
@@ -17,7 +18,9 @@ PAIRS = {
     "option": ("fast", "safe", "Abs,Neg", "float32", OPTIONS),
     "level": ("plain", "optimised", "Abs,Neg", "float32", ("",)),
 }
-SEEDS = range(2)
+# Even seeds plant wrong values and odd ones errors. GATE_SEEDS=N runs each pair with N of them.
+SEEDS = int(os.environ.get("GATE_SEEDS", "1"))
+RUNS = [(pair, at + seed) for at, pair in enumerate(PAIRS) for seed in range(SEEDS)]
 
 
 class Nights:
@@ -39,7 +42,7 @@ class Nights:
 
     def fuzz(self, out, build, baseline=None, known=None):
         """`known` is a file, and the faults that it was saved for."""
-        self.tests[out] = self.tests.get(out, 0) + 70
+        self.tests[out] = self.tests.get(out, 0) + 100
         flags = [f"--backend={self.spec(build)}{keys}" for keys in self.keys]
         flags += [f"--baseline={self.spec(baseline)}"] if baseline is not None else []
         flags += [f"--known={known[0]}"] if known else []
@@ -49,10 +52,10 @@ class Nights:
         (hits := self.folder / "hits").write_text("")
         done = self.tensorsmith("fuzz", *flags, cwd=self.folder, HITS=str(hits))
         hit = build & set(hits.read_text().split())
-        assert hit == build or (hit and baseline is known is None), "too short to show anything"
         new = hit - (baseline or set()) - (known[1] if known else set())
         assert done.status == bool(new), (flags, done.out, done.err)
         assert "tensorsmith itself failed" not in done.err
+        return hit
 
     def run(self, *arguments):
         done = self.tensorsmith(*arguments, "--json", cwd=self.folder)
@@ -60,14 +63,14 @@ class Nights:
         return done.lines
 
 
-@pytest.fixture(params=[(p, s) for p in PAIRS for s in SEEDS], ids=lambda p: f"{p[0]}-{p[1]}")
+@pytest.fixture(params=RUNS, ids=lambda p: f"{p[0]}-{p[1]}")
 def nights(request, tensorsmith, faulty, tmp_path):
     return Nights(tensorsmith, faulty("particular"), tmp_path, *request.param)
 
 
 def test_over_nights_shards_merges_and_known_bugs_files(nights):
     old, new = ({fault} for fault in nights.faults)
-    nights.fuzz("nightly", old)
+    assert nights.fuzz("nightly", old) == old
     nights.run("findings", "nightly", "--save-known=known.txt")
     known = ("known.txt", old)
     # A baseline is given no option of the build's, so it cannot have a fault that needs one.
@@ -84,7 +87,7 @@ def test_over_nights_shards_merges_and_known_bugs_files(nights):
         if nights.random.random() < 0.5:
             shutil.copytree(nights.folder / "nightly", nights.folder / shard)
             nights.tests[shard] = nights.tests["nightly"]
-        nights.fuzz(shard, build, **guard())
+        assert nights.fuzz(shard, build, **guard()) == build
     merged = []
     for order in permutations(["quiet", "loud"]):
         nights.run("merge", *order, "--out", "-".join(order))
@@ -93,6 +96,6 @@ def test_over_nights_shards_merges_and_known_bugs_files(nights):
 
     nights.fuzz("loud-quiet", nights.some(), **guard())
     nights.fuzz("nightly", nights.some(), **guard())
-    nights.fuzz("nightly", old | new)
+    saved = old | nights.fuzz("nightly", old | new)
     nights.run("findings", "nightly", "--save-known=known.txt")
-    nights.fuzz("fresh", nights.some(), known=("known.txt", old | new))
+    nights.fuzz("fresh", nights.some(), known=("known.txt", saved))

@@ -168,7 +168,10 @@ class Coordinator:
             if done.breakdown:
                 self._break_down(work, stream, done.breakdown)
         elif isinstance(task.work, Finding):
-            self.rechecks.settle(task.work, done)
+            state, finding = done
+            if finding.signatures != task.work.signatures:
+                store.narrow(finding)
+            self.rechecks.settle(task.work, state)
         else:
             del self._attempts[task.work]
             if done is None:

@@ -16,7 +16,7 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.triage.pipeline import triage
+from tensorsmith.triage.pipeline import narrowed_to_this_build, triage
 from tensorsmith.triage.tester import Budget, Tester
 
 TRIAGE_COMPILES = 600
@@ -78,9 +78,9 @@ def run_triage(
 
 
 def recheck(
-    _: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, program: Program
-) -> State | None:
-    """The finding's state on these builds of its compiler; None if they cannot tell."""
+    plan: Plan, workers: Workers, targets: Sequence[Target], finding: Finding, program: Program
+) -> tuple[State | None, Finding]:
+    """The finding's state on these builds of its compiler, or None if they cannot tell."""
     states, trial = set[State | None](), Trial(program, workers)
     for target in targets:
         spec, check = finding.spec.on(target.spec), finding.check.on(finding.spec, target.spec)
@@ -92,7 +92,10 @@ def recheck(
         if result.is_hit:
             recurs = Mark.FLAKY not in finding.marks
             states.add(State.by_baseline(ever_has_it(result, target.baseline, trial, recurs)))
+            tester = Tester(workers, target.peers, Budget(), listed=target.listed(plan))
+            finding = narrowed_to_this_build(finding, result, tester)
         else:
             is_clear = result.verdict.kind is Kind.OK
             states.add(State.FIXED if is_clear and Mark.FLAKY not in finding.marks else None)
-    return min(states, key=(State.OPEN, None, State.UNTESTABLE, State.INHERITED, State.FIXED).index)
+    order = (State.OPEN, None, State.UNTESTABLE, State.INHERITED, State.FIXED)
+    return min(states, key=order.index), finding

@@ -155,6 +155,13 @@ class Store(Writer):
                 self._restate(finding.id, self._state_of(self.findings[finding.id]))
         self.findings = {finding.id: finding for finding in self.read_findings()}
 
+    def narrow(self, finding: Finding) -> None:
+        """To the signatures that a replay has left it."""
+        with self._transaction():
+            self._update(now := replace(self.findings[finding.id], signatures=finding.signatures))
+            if now.state == State.OPEN and self._state_of(now) is State.KNOWN:
+                self._restate(now.id, State.KNOWN)
+
     def focus_counts(self) -> Counter[str]:
         """Of this run; or of all, if the campaign already had its tests."""
         query = """SELECT detail, sum(value) FROM counts WHERE kind = ? AND name = ? AND run LIKE ?

@@ -43,6 +43,12 @@ def is_reported(finding: Finding | None) -> bool:
     return finding is not None and (finding.is_open or finding.is_apart)
 
 
+def seeks_variants(finding: Finding | None, tester: Tester) -> bool:
+    """Whether a hit that an open finding does not cover is worth a signature of its own."""
+    has_room = finding is not None and finding.is_open and len(finding.signatures) < MOST_VARIANTS
+    return has_room and tester.seeks_variants
+
+
 def may_absorb(finding: Finding | None, result: Result, tester: Tester) -> bool:
     """What the baseline gets right is new, whatever it resembles. So is a bug that was fixed."""
     if finding and finding.state in (State.INHERITED, State.UNTESTABLE):
@@ -87,6 +93,8 @@ class _Search:
                     return Match(finding, signature, self._run[places], rest)
             elif signature.admits(traits) and self._has_its_message(signature):
                 return Match(finding, signature, self.result)
+            elif not signature.admits(traits) and seeks_variants(finding, self.tester):
+                continue
             elif _shows(signature, piece := self._test(places), self.tester):
                 return Match(finding, signature.widened(traits), piece)
         return None
@@ -96,7 +104,7 @@ class _Search:
         result, first = self.result, next(iter(finding.signatures), None)
         if first is None or not first.pattern:
             return None
-        if self.tester.seeks_variants and len(finding.signatures) < MOST_VARIANTS:
+        if seeks_variants(finding, self.tester):
             return None
         vague = replace(self._whole, operators=(), needs={})
         if Identity(ids_by_message(result)).names(finding):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, combinations, pairwise
 from math import prod
 
 from tensorsmith.backends.outcome import Status
@@ -140,7 +140,7 @@ def _of_values(trait: str, samples: Sequence[Sample], is_dtype: bool, is_cut_sho
 
 @dataclass
 class _Sizes:
-    """Finds the simplest rule on one measure of size that fits every shape tried."""
+    """Finds the simplest rule on sizes that fits every shape tried."""
 
     probe: _Probe
     shape: Shape
@@ -166,8 +166,21 @@ class _Sizes:
             while high - low > 1 and (shows := self._at(head, (low + high) // 2)) is not None:
                 middle = (low + high) // 2
                 low, high = (middle, high) if shows == self._at(head, low) else (low, middle)
-        rules = ((m, rule(self._by(m))) for rule in (_range, _residues) for m in MEASURES)
-        return dict([*((measure, need) for measure, need in rules if need)][:1])
+        return self._simplest_rule()
+
+    def _simplest_rule(self) -> dict[str, Need]:
+        """On one measure, or else two. If none fits, it is the values that matter."""
+        rules = [
+            (m, need)
+            for rule in (_range, _residues)
+            for m in MEASURES
+            if (need := rule(self._by(m)))
+        ]
+        passing = [traits for traits, shows in self.samples if not shows]
+        for needs in map(dict, chain(combinations(rules, 1), combinations(rules, 2))):
+            if not any(map(Signature("", (), needs=needs).admits, passing)):
+                return needs
+        return {}
 
     def _at(self, head: Sequence[int], length: int) -> bool | None:
         self._try(shape := (*head, length))
@@ -191,7 +204,7 @@ class _Sizes:
 
 def _range(values: tuple[set[int], set[int]]) -> Need:
     failing, passing = values
-    if not (failing and passing) or any(min(failing) <= n <= max(failing) for n in passing):
+    if not failing or all(min(failing) <= n <= max(failing) for n in passing):
         return ()
     low = max((n + 1 for n in passing if n < min(failing)), default=0)
     high = min((n - 1 for n in passing if n > max(failing)), default="")
