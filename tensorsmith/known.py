@@ -77,7 +77,7 @@ def read_known(path: Path) -> KnownBugs:
 
 
 def _parsed(path: Path, number: int, text: str) -> Line | None:
-    if not (text := text.strip()) or text.startswith("#"):
+    if not (text := text.replace("\N{NO-BREAK SPACE}", " ").strip()) or text.startswith("#"):
         return None
     if version := _FORMAT.fullmatch(text):
         if int(version[1]) > FORMAT:

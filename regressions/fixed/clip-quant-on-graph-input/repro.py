@@ -1,10 +1,12 @@
 # ClipQuantRewrite: Clip → QuantizeLinear on float32, unless Clip has no min
 # [ONNXRuntimeError] : 6 : RUNTIME_EXCEPTION : Exception during initialization: graph_utils.cc:549 Should be unreachable if CanRemoveNodeAndMergeEdges is in sync with the logic here.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Should be unreachable if CanRemoveNodeAndMergeEdges is' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # MatmulTransposeFusion: Transpose(perm) → MatMul on float64
 # [ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Failed to find kernel for com.microsoft.FusedMatMul(1) (node:'/MatmulTransposeFusion/' ep:'CPUExecutionProvider'). Op with name (/MatmulTransposeFusion/) dom
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'This op has been implemented only' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # GatherSliceToSplitFusion: Gather, Slice → Slice, Slice on float32, unless Gather has no axis or Slice has no axes
 # [ONNXRuntimeError] : 1 : FAIL : This is an invalid model. Error: two nodes with same node name (/GatherSliceToSplitFusion/).
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'two nodes with same node name' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

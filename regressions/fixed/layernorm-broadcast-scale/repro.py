@@ -2,8 +2,10 @@
 # [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Non-zero status code returned while running LayerNormalization node. Name:'' Status Message: Size of X.shape()[axis:] == 1. Size of scale and bias (if provi
 """Exits 1 while the bug is there, and 0 once it is fixed."""
 
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # MatMul_BatchNormalization_Fusion: MatMul → Transpose → BatchNormalization on float32
 # out[1, 0] is 13.31368, expected 9.9999552; allowed 9.99991526 to 9.99999509; 2 of 4 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

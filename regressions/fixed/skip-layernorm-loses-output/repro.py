@@ -2,8 +2,10 @@
 # RuntimeError: InferenceSession.run gave None for an output
 """Exits 1 while the bug is there, and 0 once it is fixed."""
 
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

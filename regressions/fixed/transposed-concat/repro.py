@@ -1,6 +1,7 @@
 # TransposeOptimizer: Transpose(perm), Transpose(perm) → Concat on float32
 # killed by SIGFPE
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ if "--child" not in sys.argv:  # so that a crash or a hang is exit 1
     sys.exit(child.returncode if child.returncode in (0, 125) else 1)
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

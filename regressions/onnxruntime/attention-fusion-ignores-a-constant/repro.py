@@ -1,10 +1,12 @@
 # AttentionFusion: ReduceMean … Add on float32, unless Mul's B is 2
 # out[1, 1, 1] is 7586.8633, expected 5870.2578; allowed 5870.2179 to 5870.29772; 32 of 48 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

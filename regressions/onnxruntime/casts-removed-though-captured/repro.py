@@ -1,10 +1,12 @@
 # Cast → Cast, If on float32
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running If node. Name:'' Status Message: Non-zero status code returned while running Div node. Name:'' Status Message: op_kernel_con
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Missing Input' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

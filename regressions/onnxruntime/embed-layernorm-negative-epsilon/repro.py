@@ -1,10 +1,12 @@
 # LayerNormFusionL1: Gather … Attention on float32
 # [ONNXRuntimeError] : 1 : FAIL : Exception during initialization: embed_layer_norm.cc:29 epsilon_ >= 0 was false.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'was false' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

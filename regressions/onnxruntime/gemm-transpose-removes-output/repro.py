@@ -1,10 +1,12 @@
 # GemmTransposeFusion: Transpose → Gemm → Transpose on float32, unless Gemm's result is no output
 # RuntimeError: Failed to find node output or a constant initializer producing output: out.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'constant initializer producing output' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

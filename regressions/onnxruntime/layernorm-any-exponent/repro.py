@@ -1,10 +1,12 @@
 # LayerNormFusionL2: ReduceMean … Add on float32, unless Pow's Y is 2
 # out[0, 0] is 0.55278641, expected 0.5; allowed 0.49999628 to 0.50000372; 4 of 4 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # LayerNormFusionL2: ReduceMean … Add on float32, unless Sub's operands are swapped
 # out[0, 0] is 0.55278641, expected 1.4472136; allowed 1.44720915 to 1.44721815; 4 of 4 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # LRN(beta) on float32
 # out[0, 1, 2, 1] is inf, expected 0.99989998; allowed -0.999959046 to 2.99975901; 2 of 18 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

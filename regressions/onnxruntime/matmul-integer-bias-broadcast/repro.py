@@ -1,10 +1,12 @@
 # MatMulIntegerToFloatFusion: MatMulInteger → Cast, Mul → Mul → Add on uint8, unless MatMulInteger's operands are swapped
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running MatMulIntegerToFloat node. Name:'' Status Message: dynamic_quantize_matmul.cc:84 ComputeCommon bias tensor's element count m
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 's element count must equal B' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # MatMulNBits on float32, unless MatMulNBits has no input 5
 # [ONNXRuntimeError] : 1 : FAIL : Node () Op (MatMulNBits) [ShapeInferenceError] bias shape must be [N] where N = 1
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'ShapeInferenceError' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # NhwcTransformer: QLinearConv → Resize(axes) → Transpose on int8
 # [ONNXRuntimeError] : 1 : FAIL : Node () Op (Resize) [ShapeInferenceError] Number of elements of input 'sizes' (0) does not match the number of axes (2).
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'does not match the number of' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # Pad_Fusion: Pad → Conv on float32, unless Conv's operands are swapped
 # [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid model. Node input 'a' is not a graph input, initializer, or output of a previous node.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Invalid model' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

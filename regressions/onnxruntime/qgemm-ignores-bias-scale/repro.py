@@ -1,10 +1,12 @@
 # QDQSelectorActionTransformer: DequantizeLinear, DequantizeLinear, DequantizeLinear → Gemm on uint8, unless Gemm has no C
 # out[0, 0] is -287, expected -36.27861; allowed -36.2787298 to -36.2784907; 1 of 1 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

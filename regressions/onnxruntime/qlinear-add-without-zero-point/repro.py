@@ -1,10 +1,12 @@
 # QLinearAdd on uint8
 # [ONNXRuntimeError] : 1 : FAIL : Node () Op (QLinearAdd) [TypeInferenceError] Input data type does not match the expected data type
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Input data type does not match' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # QDQSelectorActionTransformer: DequantizeLinear → AveragePool(dilations) → QuantizeLinear on uint8
 # [ONNXRuntimeError] : 10 : INVALID_GRAPH : This is an invalid model. In Node, ("", QLinearAveragePool, "com.microsoft", -1) : ("x": tensor(uint8),"k2": tensor(float),"init_optional_zero_point_uint8_b33
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'dilations for operator QLinearAveragePool' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

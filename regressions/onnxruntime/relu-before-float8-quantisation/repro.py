@@ -1,10 +1,12 @@
 # ReluQuantRewrite: Relu → QuantizeLinear on float32
 # out[1] is -1, expected 0; 1 of 2 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import ml_dtypes  # comes with onnx, and teaches numpy more dtypes
 import numpy as np
 import onnx

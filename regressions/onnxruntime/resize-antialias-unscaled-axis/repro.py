@@ -1,10 +1,12 @@
 # Resize(mode=linear, antialias) on float32
 # out[0, 0, 0, 1] is 2, expected 1.7; allowed 1.69998283 to 1.70001726; 4 of 8 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # SimplifiedLayerNormFusion: Pow → ReduceMean → Add → Sqrt → Div → Mul on float32, unless ReduceMean has no keepdims
 # out[0, 1] is 2.1380899, expected 1.0886621; allowed 1.08865837 to 1.08866593; 2 of 4 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # QDQS8ToU8Transformer: QuantizeLinear → DequantizeLinear(axis) on float32, unless DequantizeLinear's x_scale is a scalar
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running DequantizeLinear node. Name:'' Status Message: quantize_linear.cc:120 zero_point_ptr == nullptr || (zero_point_ptr->Shape().
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'For per axis quantization' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -2,10 +2,12 @@
 # [ONNXRuntimeError] : 10 : INVALID_GRAPH : Load model from optimised.onnx failed:This is an invalid model. In Node, ("", If, "", -1) : ("x": tensor(bool),) -> ("b","c","out": tensor(bool),) , Error Gra
 # Exits 1 while the bug is there, and 0 once it is fixed.
 import tempfile
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Error Graph must be in single' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # SplitToSequence(keepdims) → SequenceAt on float32, unless SplitToSequence has no keepdims or SplitToSequence has no split
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running SplitToSequence node. Name:'' Status Message: tensor.h:272 shape_.Size() == new_shape.Size() was false. Tensor size (3) != n
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Tensor size' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # TransposeOptimizer: Transpose(perm) → QuantizeLinear(axis, block_size) → Transpose on float32
 # [ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running QuantizeLinear node. Name:'' Status Message: quantize_linear.cc:107 scale.Shape()[i] == input_shape[i] was false. x_scale an
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'must have the same shape despite' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # TransposeOptimizer_CPUExecutionProvider: Transpose(perm) → Resize(mode=cubic) → Transpose on float32
 # [ONNXRuntimeError] : 1 : FAIL : Exception during initialization: upsamplebase.h:314 [ONNXRuntimeError] : 1 : FAIL : upsamplebase.h:579 ScalesValidation 'Cubic' mode only supports: * 2-D inputs ('Bicub
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'mode only supports' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

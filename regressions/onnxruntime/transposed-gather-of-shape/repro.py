@@ -1,10 +1,12 @@
 # TransposeOptimizer_CPUExecutionProvider: Transpose(perm) → CenterCropPad(axes) → Transpose(perm) on int64
 # [ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Non-zero status code returned while running Gather node. Name:'Gather_token_2' Status Message: indices element out of data bounds, idx=2 must be within the 
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'zero status code returned while running' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

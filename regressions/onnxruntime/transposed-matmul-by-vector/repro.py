@@ -1,10 +1,12 @@
 # MatmulTransposeFusion: Transpose(perm) → MatMul on float32, unless MatMul's operands are swapped
 # out[0, 0, 0] is 5, expected 7; allowed 6.99999666 to 7.00000334; 2 of 2 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

@@ -1,10 +1,12 @@
 # Attention → ConvTranspose(strides) → Mean on float32, unless Attention has no input 2 or Mean has no input 2
 # [ONNXRuntimeError] : 1 : FAIL : Node () Op (Mean) [ShapeInferenceError] Incompatible dimensions
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'Incompatible dimensions' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnxruntime as ort

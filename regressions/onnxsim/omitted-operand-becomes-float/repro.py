@@ -1,8 +1,10 @@
 # shape_inference: GRU(hidden_size) on float32, unless GRU has no sequence_lens
 # the optimised model is not valid: [ShapeInferenceError] (op_type:GRU, node name: GRU_0): sequence_lens typestr: T1, has unsupported type: tensor(float)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # invalid result: Neg → Optional → OptionalGetElement on float32
 # the optimised model has other outputs
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

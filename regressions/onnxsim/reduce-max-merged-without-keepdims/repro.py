@@ -1,8 +1,10 @@
 # invalid result: ReduceMax(keepdims, axes) → ReduceMax on int64
 # the optimised model is not valid: [ShapeInferenceError] Inference error(s): (op_type:ReduceMax, node name: ReduceMax_0): [ShapeInferenceError] Inferred shape and existing shape differ in rank: (2) vs 
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # invalid result: ReduceSum(noop_with_empty_axes, keepdims) → ReduceSum on float32, unless ReduceSum has no axes or ReduceSum has no keepdims
 # the optimised model is not valid: [ShapeInferenceError] Inference error(s): (op_type:ReduceSum, node name: ReduceSum_0): [ShapeInferenceError] axis must be in [-rank, rank-1]. Input rank was 2
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # constant_folding: Slice → Shape → Reshape on int64
 # the optimised model is not valid: [ShapeInferenceError] Inference error(s): (op_type:Reshape, node name: Reshape_0): [ShapeInferenceError] Invalid position of 0
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # invalid result: Softmax on bfloat16
 # the optimised model is not valid: [ShapeInferenceError] (op_type:ConstantOfShape, node name: ConstantOfShape_0): output has unsupported type tensor(bfloat16)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import ml_dtypes  # comes with onnx, and teaches numpy more dtypes
 import numpy as np
 import onnx

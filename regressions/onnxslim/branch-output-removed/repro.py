@@ -1,8 +1,10 @@
 # dead_node_elimination: Neg, If on int32
 # the optimised model is not valid: Graph output 'c' is not an output of any node in graph. ==> Context: Bad node spec for node. Name: OpType: If
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # FusionConvAdd: Conv → Add, Pad → Conv on float32, unless Add's B is a scalar
 # the optimised model is not valid: Nodes in a graph must be topologically sorted, however input 'a' of node: name: out1 OpType: Conv is not output of any previous nodes.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

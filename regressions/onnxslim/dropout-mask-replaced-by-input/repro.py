@@ -1,8 +1,10 @@
 # dead_node_elimination: Dropout → Xor on float32
 # the optimised model is not valid: [ShapeInferenceError] (op_type:Xor): B typestr: T, has unsupported type: tensor(float)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # shape_infer: Einsum on float32
 # the optimised model is not valid: [ShapeInferenceError] Inference error(s): (op_type:Einsum): [ShapeInferenceError] Inferred shape and existing shape differ in dimension 0: (2) vs (1)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,8 +1,10 @@
 # constant_folding: Split → Neg on float32
 # the optimised model is not valid: [ShapeInferenceError] Inference error(s): (op_type:Split): [ShapeInferenceError] Mismatch between number of splits (2) and outputs (1)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnx
 import onnx.reference
 import onnxslim

@@ -1,8 +1,10 @@
 # FusionGemm: MatMul → Add on empty float32
 # the optimised model cannot be run: Reshape that gives 'out': cannot reshape array of size 0 into shape (1,1,1)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

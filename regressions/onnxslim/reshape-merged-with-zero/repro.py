@@ -1,8 +1,10 @@
 # EliminationReshape: MatMul → Add → Reshape → Neg on float32
 # the optimised model cannot be run: Reshape that gives 'c': cannot reshape array of size 12 into shape (1,12,1,12)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

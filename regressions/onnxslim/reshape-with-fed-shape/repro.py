@@ -1,8 +1,10 @@
 # dead_node_elimination: Reshape → Mul on float32
 # the optimised model cannot be run: Reshape that gives 'a': cannot reshape array of size 1 into shape (4,)
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference

@@ -1,10 +1,12 @@
 # shape_infer: Resize(axes) on float32
 # IndexError: list index out of range
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'list index' in repr(e) else 125)
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnx
 import onnx.reference
 import onnxslim

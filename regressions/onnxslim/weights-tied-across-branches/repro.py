@@ -1,8 +1,10 @@
 # weight_tying: If on bool
 # the optimised model is not valid: Nodes in a graph must be topologically sorted, however input 'd' of node: name: OpType: GRU is not output of any previous nodes. ==> Context: Bad node spec for node. 
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import numpy as np
 import onnx
 import onnx.reference
