@@ -40,6 +40,7 @@ class Compiler(ABC):
     formats: ClassVar[tuple[str, ...]]
     keys: ClassVar[Mapping[str, Sequence[str]]] = {}  # its own, with their values if they are few
     package: ClassVar[str] = ""  # on PyPI, whose releases `bisect` can install
+    oldest_release: ClassVar[tuple[int, ...]] = ()  # that its driver works with
     tracker: ClassVar[str] = ""  # its repository on GitHub
     is_extra: ClassVar[bool] = False  # `make install` leaves it out
     runs_programs: ClassVar[bool] = True  # or else it only rewrites them

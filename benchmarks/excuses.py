@@ -14,7 +14,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.formats.onnx.declared import allowances_of
-from tensorsmith.graphgen.onnx.allowance import Allowance, Place
+from tensorsmith.graphgen.onnx.allowance import Allowance, NodeContext
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float, widen
 from tensorsmith.graphgen.onnx.generate import generate
@@ -73,12 +73,12 @@ def counts_for(
 
 
 def _noting(allowance: Allowance, allowed: set[Node]) -> Allowance:
-    def error(place: Place) -> Any:
-        found = allowance.error(place)
+    def error(context: NodeContext) -> Any:
+        found = allowance.error(context)
         if any(
             x is not None and np.any(x) for x in (found if isinstance(found, tuple) else [found])
         ):
-            allowed.add(place.call.node)
+            allowed.add(context.call.node)
         return found
 
     return replace(allowance, error=error)

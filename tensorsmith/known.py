@@ -26,7 +26,7 @@ _ID = re.compile(rf"([0-9a-f]{{{ID_LENGTH}}})\b(?:\s+(v\d+)\b)?\s*", re.IGNORECA
 
 
 @dataclass(frozen=True)
-class Entry:
+class KnownBug:
     """The JSON of a line. With its case, a campaign can tell whether the bug is still there."""
 
     signature: Signature
@@ -39,11 +39,11 @@ class Entry:
 class Line:
     number: int
     id: str  # with its scheme after it, unless that is the first
-    entry: Entry | None  # None: a bare id, as earlier releases wrote
+    entry: KnownBug | None  # None: a bare id, as earlier releases wrote
     remark: str = ""
 
 
-_CODEC = TypeAdapter(Entry)
+_CODEC = TypeAdapter(KnownBug)
 
 
 @dataclass(frozen=True)
@@ -146,18 +146,18 @@ def _lines_for(
     if finding.state == State.KNOWN and known.covers(finding):
         return []
     first, *others = finding.signatures
-    entries = [_with_its_case(first, finding, case_of(finding)), *map(Entry, others)]
+    entries = [_with_its_case(first, finding, case_of(finding)), *map(KnownBug, others)]
     listed = [line.entry for line in present]
     return [Line(0, f"{finding.id} v{SCHEME}", entry) for entry in entries if entry not in listed]
 
 
-def _with_its_case(signature: Signature, finding: Finding, program: Program | None) -> Entry:
+def _with_its_case(signature: Signature, finding: Finding, program: Program | None) -> KnownBug:
     is_steady = finding.check == NUMERIC and Mark.FLAKY not in finding.marks
     if not (program and is_steady and signature.pattern) or format_of(program).is_code:
-        return Entry(signature)
+        return KnownBug(signature)
     spec, case = finding.spec, program_as_text(program)
     keys = tuple(pair for pair in spec.keys if pair[0] in compiler_of(spec).random_keys)
-    return Entry(signature, spec.level, keys, case if len(case) <= LONGEST_CASE else "")
+    return KnownBug(signature, spec.level, keys, case if len(case) <= LONGEST_CASE else "")
 
 
 def _is_about(line: Line, finding: Finding) -> bool:

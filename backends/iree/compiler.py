@@ -22,6 +22,7 @@ class Iree(OnnxCompiler):
     driver = IreeDriver
     keys = {"cpu": ("generic", "host")}
     package, tracker = "iree-base-compiler", "iree-org/iree"
+    oldest_release = (3, 3)  # the first with optimisation levels
     is_extra = True
     random_options = RANDOM_OPTIONS
     timeout_s = 60.0

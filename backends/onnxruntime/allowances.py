@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.backends.allowances import LAYERS, merged_grids, overflowing_bias
-from tensorsmith.graphgen.onnx.allowance import Allowance, Place
+from tensorsmith.graphgen.onnx.allowance import Allowance, NodeContext
 from tensorsmith.graphgen.onnx.dtypes import is_integer
 from tensorsmith.graphgen.onnx.reference.kernels import compute
 
@@ -25,16 +25,16 @@ ON_THE_WAY = (
 )
 
 
-def _integer_kernel(place: Place) -> Any:
-    origin = place.dequantised[0]
+def _integer_kernel(context: NodeContext) -> Any:
+    origin = context.dequantised[0]
     is_fused = origin and origin.since and origin.since <= INTEGER_KERNELS
-    return 1 if is_fused and is_integer(place.call.result_dtypes[0]) else None
+    return 1 if is_fused and is_integer(context.call.result_dtypes[0]) else None
 
 
-def _quantised_weights(place: Place) -> Any:
+def _quantised_weights(context: NodeContext) -> Any:
     """Each weight is rounded to one of 256 values, and the bias to the product of two steps."""
-    call, (of_x, of_weights, *of_bias) = place.call, place.dequantised
-    readers = place.wiring.after(call.node, through=ON_THE_WAY)
+    call, (of_x, of_weights, *of_bias) = context.call, context.dequantised
+    readers = context.wiring.after(call.node, through=ON_THE_WAY)
     if not of_x or not any(node.op == "QuantizeLinear" for node in readers):
         return None
     x, weights, bias = map(call.operand, range(3))
@@ -42,7 +42,7 @@ def _quantised_weights(place: Place) -> Any:
     step = of_weights.step if of_weights else span / 255 if span else 1.0
 
     def spread(*operands: Any) -> Any:
-        return np.abs(compute(place.operator, call.on(operands))[0])
+        return np.abs(compute(context.operator, call.on(operands))[0])
 
     error = 0 if of_weights else spread(np.abs(x), np.full_like(weights, step / 2))
     if bias is None or any(of_bias):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.backends.allowances import LAYERS, merged_grids, overflowing_bias
-from tensorsmith.graphgen.onnx.allowance import Allowance, Place
+from tensorsmith.graphgen.onnx.allowance import Allowance, NodeContext
 from tensorsmith.graphgen.onnx.dtypes import (
     BFLOAT16,
     FLOAT16,
@@ -29,45 +29,45 @@ FAKE_QUANTIZE = "its ONNX front end writes QuantizeLinear as FakeQuantize, which
 LOW_PRECISION = "LowPrecisionTransformations"
 
 
-def _integer_kernel(place: Place) -> Any:
-    origin = place.dequantised[0]
-    return 1 if origin and origin.since and is_integer(place.call.result_dtypes[0]) else None
+def _integer_kernel(context: NodeContext) -> Any:
+    origin = context.dequantised[0]
+    return 1 if origin and origin.since and is_integer(context.call.result_dtypes[0]) else None
 
 
-def _sixteen_bits(place: Place) -> Any:
-    return np.inf if place.call.result_dtypes[0].name in ("int16", "uint16") else None
+def _sixteen_bits(context: NodeContext) -> Any:
+    return np.inf if context.call.result_dtypes[0].name in ("int16", "uint16") else None
 
 
-def _rounded_range(place: Place) -> Any:
+def _rounded_range(context: NodeContext) -> Any:
     """Each end is at most all the steps from zero, and is rounded once."""
-    call = place.call
+    call = context.call
     scale, dtype = call.dtypes[SCALE_SLOT[call.node.op]], call.result_dtypes[0]
     if scale not in (FLOAT16, BFLOAT16) or not is_integer(dtype):
         return None
     return np.ceil(256**dtype.itemsize * roundoff(scale))
 
 
-def _fused_gelu(place: Place) -> Any:
+def _fused_gelu(context: NodeContext) -> Any:
     """Neither function's slope times its operand is ever above a half."""
-    nodes = place.wiring.before(place.call.node, through=(*SUMS, *SCALINGS))
-    constants = (x for node in nodes for x in place.wiring.constants(node))
+    nodes = context.wiring.before(context.call.node, through=(*SUMS, *SCALINGS))
+    constants = (x for node in nodes for x in context.wiring.constants(node))
     is_rounded = any(x.size == 1 and x.itemsize > 2 and x.item() in ROUNDED for x in constants)
     return roundoff(BFLOAT16) / 2 if is_rounded else None
 
 
-def _shifted_to_uint8(place: Place) -> Any:
+def _shifted_to_uint8(context: NodeContext) -> Any:
     """In 16 bits, such a shift would cost a visible part of a step."""
-    call = place.call
+    call = context.call
     if (call.dtypes[0], call.result_dtypes[0]) != (INT8, FLOAT32):
         return None
     shift = np.full(call.operands[0].shape, 128.0)
-    (size,) = compute(place.operator, call.on([shift, call.operands[1]]))
+    (size,) = compute(context.operator, call.on([shift, call.operands[1]]))
     return 4 * roundoff(FLOAT32) * np.abs(size)
 
 
-def _folded_sum(place: Place) -> Any:
+def _folded_sum(context: NodeContext) -> Any:
     """(1 - x) * a + b may become (a + b) - x * a, so 1 - x is not exact even for a whole x."""
-    call, wiring = place.call, place.wiring
+    call, wiring = context.call, context.wiring
 
     def adds_a_fraction(node: Node) -> bool:
         return node.op in SUMS and any(map(_is_fractional, wiring.constants(node)))

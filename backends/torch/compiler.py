@@ -45,6 +45,7 @@ class Torch(OnnxCompiler):
     list_keys = ("spelling", "passes")
     everyday_keys = ("spelling", "dynamic", "grad", "export", *program_options.THREAD_KEYS)
     package, tracker = "torch", "pytorch/pytorch"
+    oldest_release = (2, 11)
     support_keys = ("grad",)
     components = {
         "grad": "gradient",

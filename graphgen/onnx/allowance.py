@@ -70,7 +70,7 @@ def _spread(
 
 
 @dataclass(frozen=True)
-class Place:
+class NodeContext:
     """A node where it stands, with the reference's operands and results in their wide form."""
 
     operator: Operator
@@ -85,6 +85,6 @@ class Allowance:
     ops: tuple[str, ...]  # that it is asked about; none for all
     # How much further each element of the first result may be off, or in a tuple those of each
     # result. An infinity leaves the element unjudged, and None allows nothing.
-    error: Callable[[Place], Any]
+    error: Callable[[NodeContext], Any]
     reason: str
     source: str  # where the compiler, or the specification, shows that it means it

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import Call, Results
-from tensorsmith.graphgen.onnx.allowance import Allowance, Dequantised, Place, Wiring
+from tensorsmith.graphgen.onnx.allowance import Allowance, Dequantised, NodeContext, Wiring
 from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.graph import Graph
@@ -22,9 +22,9 @@ class Allowed:
     ) -> list[Array | None]:
         """For each result, how much further its elements may be off; None if not at all."""
         totals: list[Array | None] = [None] * len(results)
-        place = Place(entry, call, results, self._wiring, origins)
+        context = NodeContext(entry, call, results, self._wiring, origins)
         for allowance in (a for a in self._allowances if call.node.op in a.ops or not a.ops):
-            found = allowance.error(place)
+            found = allowance.error(context)
             for at, error in enumerate(found if isinstance(found, tuple) else [found]):
                 if error is not None and np.any(error):
                     # A NaN operand spoils the bound, and is masked already.

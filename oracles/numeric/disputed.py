@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.allowance import Allowance, Place
+from tensorsmith.graphgen.onnx.allowance import Allowance, NodeContext
 from tensorsmith.graphgen.onnx.arithmetic import MOST_CANCELLED, Arithmetic, Lazy
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.operators.microsoft.quantised import channels_first
@@ -31,16 +31,16 @@ class _LosesTheVariance(Arithmetic):
         return np.where(self.roundoff * error() > MOST_CANCELLED * (value + floor), np.nan, value)
 
 
-def _lost_variance(place: Place) -> Any:
-    roundoff = precision_of(place.call, place.operator.accuracy, None).roundoff
-    results = compute(place.operator, place.call, _LosesTheVariance(roundoff))
+def _lost_variance(context: NodeContext) -> Any:
+    roundoff = precision_of(context.call, context.operator.accuracy, None).roundoff
+    results = compute(context.operator, context.call, _LosesTheVariance(roundoff))
     return tuple(np.where(y != y, np.inf, 0) for y in results)
 
 
-def _counted_overhang(place: Place) -> Any:
-    if place.call.node.op == "AveragePool":
-        return np.where(overhangs(place.call), np.inf, 0)
-    return np.inf if np.any(overhangs(channels_first(place.call))) else None
+def _counted_overhang(context: NodeContext) -> Any:
+    if context.call.node.op == "AveragePool":
+        return np.where(overhangs(context.call), np.inf, 0)
+    return np.inf if np.any(overhangs(channels_first(context.call))) else None
 
 
 DISPUTED = (

@@ -118,6 +118,12 @@ class _Lockstep(Evaluator[Enclosure]):
             sampler.either_way(low, high, results[0])
         else:
             sampler.disturb(operands, wide, results)
+        if entry.accuracy.exact and any(isinstance(v, float) for v in node.attributes.values()):
+            # An attribute is rounded as it becomes an element, and a compiler may skip that.
+            for y, unrounded in zip(results, wide, strict=True):
+                if is_float(y.reference.dtype):
+                    error = np.abs(widen(y.reference) - unrounded)
+                    sampler.widen(y, np.where(np.isfinite(error), error, 0))
         origin = dequantised(entry, call, origins)
         for y, error in zip(results, self.allowed.errors(entry, call, wide, origins), strict=True):
             y.dequantised = origin if is_float(y.reference.dtype) else None

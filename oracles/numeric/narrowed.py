@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.allowance import Allowance, Place
+from tensorsmith.graphgen.onnx.allowance import Allowance, NodeContext
 from tensorsmith.graphgen.onnx.dtypes import Array, DType, limits
 from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.oracles.numeric.enclosure import Mask, union
@@ -20,14 +20,14 @@ def narrowed(wide: str, narrow: str) -> Allowance:
             return None
         return union(np.asarray(np.isfinite(x) & ((x < lowest) | (x > highest))))
 
-    def error(place: Place) -> tuple[Array | None, ...]:
+    def error(context: NodeContext) -> tuple[Array | None, ...]:
         """An operand that only says where, as a Slice's end does, is clamped and means the same."""
-        call = place.call
+        call = context.call
         masks = list(map(too_large, call.operands, call.dtypes))
         if any(mask is not None for mask in masks):
             masks = [None if at in structural(call.node) else m for at, m in enumerate(masks)]
-        read = reached(place.operator, call, masks, place.results)
-        made = map(too_large, place.results, call.result_dtypes)
+        read = reached(context.operator, call, masks, context.results)
+        made = map(too_large, context.results, call.result_dtypes)
         return tuple(m if m is None else np.where(m, np.inf, 0) for m in map(union, read, made))
 
     return Allowance((), error, f"it computes {wide} as {narrow}", "its own declaration")

@@ -17,11 +17,12 @@ COMPLETE = "complete"
 
 
 def released_versions(compiler: Compiler) -> list[str]:
-    """From old to new: those that pip's index has a wheel of, for this Python."""
+    """From old to new: those that pip's index has a wheel of, and that we can drive."""
     listing = _run(*PIP, "index", "versions", ONLY_WHEELS, compiler.package)
     if not (line := re.search(r"^Available versions: (.+)", listing, re.MULTILINE)):
         raise BadInput(f"pip lists no release of {compiler.package}")
-    return line[1].split(", ")[::-1]
+    versions = {text: tuple(map(int, re.findall(r"\d+", text))) for text in line[1].split(", ")}
+    return [text for text in reversed(versions) if versions[text] >= compiler.oldest_release]
 
 
 def installed(compiler: Compiler, version: str) -> Path:

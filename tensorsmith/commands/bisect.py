@@ -10,6 +10,7 @@ from tensorsmith.backends.compiler import checked, parse_spec
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.worker import faults
 from tensorsmith.bisect import draft, releases
 from tensorsmith.bisect.search import Bounds, bisect
 from tensorsmith.commands.reading import program_and_standard
@@ -105,6 +106,9 @@ class BisectCommand:
             self.workers.release(spec)
         except (DeviceDown, Foreign):
             raise
+        except faults.Fault as error:  # a build may lack what its driver relies on
+            faults.note_error(f"testing {self.versions[place]}", error)
+            return self._note(place, None, "tensorsmith itself failed on it")
         except BadInput as error:
             given = self.specs[place % len(self.specs)]
             self.versions.setdefault(place, given.get("name") or str(given))

@@ -385,3 +385,13 @@ def test_the_share_judged_counts_elements():
     text = "(int32[4] x, int32[4] d) => (int32[4] y) { y = Div(x, d) }"
     oracle = oracle_of(text, x=i32([4, 4, 4, 4]), d=i32([1, 2, 4, 0]))
     assert oracle.judge(ran(i32([4, 2, 1, 77]))).share_judged == 0.75
+
+
+def test_an_attribute_that_becomes_an_element_may_keep_its_digits():
+    model = parser.parse_model(
+        """<ir_version: 5, opset_import: ["" : 10]> g (float16[1] x) => (float[2] y) {
+        p = Pad<pads = [1, 0], value = 2.9457834>(x) y = Cast<to = 1>(p) }"""
+    )
+    oracle = Oracle(Case(model, ({"x": np.float16([1])},)))
+    answers = ([2.9457834, 1], [2.95, 1], [2.9457834, 1.0004])
+    assert [oracle.judge(ran(f32(y))).kind for y in answers] == ["ok", "wrong", "wrong"]

@@ -9,7 +9,7 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
 from tensorsmith.execute.format import format_named, program_from_text
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.known import Entry, KnownBugs
+from tensorsmith.known import KnownBug, KnownBugs
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.needs import shows_nearby
 from tensorsmith.triage.dedup.sighting import settings_of
@@ -32,7 +32,7 @@ def stale_lines(known: KnownBugs, spec: Spec, workers: Workers) -> Iterator[int]
                 continue
 
 
-def _passes(entry: Entry, spec: Spec, workers: Workers) -> bool:
+def _passes(entry: KnownBug, spec: Spec, workers: Workers) -> bool:
     if format_named(entry.case.partition(":")[0]).is_code:
         return False
     for key, value in entry.keys:

@@ -20,15 +20,15 @@ def same_bug(
     ids = {new.id, *new.aliases, *new.former_ids}
     related = [old for old in findings if old.id in ids or new.id in old.aliases]
     for old in sorted(related, key=lambda old: old.state != new.state):
-        if old.state == State.FIXED or not old.signatures:
-            is_baseline_s = old.state in (State.INHERITED, State.UNTESTABLE)
-            if (old.state == new.state or not is_baseline_s) and _has_its_case(
-                new, old, case_of(old)
-            ):
-                return old
-        elif old.state == new.state or (
-            old.state == State.IGNORED and new.is_covered_by(old.signatures)
-        ):
+        if old.state == new.state:
+            return old
+        if old.state == State.IGNORED and old.signatures:
+            is_same = new.is_covered_by(old.signatures)
+        else:  # its case alone says what a fixed bug was, or one that an earlier release stored
+            is_ruled_out = old.state in (State.INHERITED, State.UNTESTABLE)
+            is_vague = old.state == State.FIXED or not (old.signatures or is_ruled_out)
+            is_same = is_vague and _has_its_case(new, old, case_of(old))
+        if is_same:
             return old
     return None
 

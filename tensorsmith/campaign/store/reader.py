@@ -33,7 +33,7 @@ class Discovery(NamedTuple):
 @dataclass(frozen=True)
 class Statistics:
     counts: dict[Count, Counts]
-    discoveries: list[Discovery]  # of the findings that are held against a compiler, in any state
+    discoveries: list[Discovery]  # of the findings that are held against this build
     untriaged: int
     seconds: float
     features: int
@@ -241,7 +241,11 @@ class Campaign:
         self.db.execute("REPLACE INTO notes VALUES (?, ?)", (finding.id, note))
 
     def status(self) -> Statistics:
-        discoveries = [each for each in self._discoveries() if not each.finding.is_apart]
+        discoveries = [
+            each
+            for each in self._discoveries()
+            if not each.finding.is_apart and each.finding.state != State.INHERITED
+        ]
         running = is_running(self.folder)
         left = self._one("SELECT max(limit_s - seconds, 0) FROM runs ORDER BY rowid DESC")
         return Statistics(
