@@ -13,8 +13,8 @@ import numpy as np
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import COMMON_KEYS, Spec, compiler_of, read_spec
-from tensorsmith.backends.worker.driver import Driver, suggestion
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.backends.worker.driver import Driver
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.program import Program
 
 PRECISIONS = ("float16", "bfloat16", "tf32", "float32")

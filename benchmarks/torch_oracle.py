@@ -9,9 +9,9 @@ from benchmarks.figure import Figure, Figures, Setting
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.torch.programs.observation import Observation
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.oracles.torch.observation import Observation
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind
 
 PROGRAMS, PLANTED = 10_000, 1000

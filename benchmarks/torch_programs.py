@@ -25,8 +25,8 @@ def torch_operators(setting: Setting) -> Figures:
     reached if eager dispatches it, forward or backward, or if inductor lowers or decomposes it.
     Only the programs that are the first to dispatch an operator are compiled. The baseline is the
     translation of 1,000 ONNX graphs of ten nodes, in eager."""
-    from tensorsmith.backends.torch.generation.generate import generate
-    from tensorsmith.backends.torch.generation.profile import Options
+    from tensorsmith.graphgen.torch.generate import generate
+    from tensorsmith.graphgen.torch.profile import Options
 
     known, count = _inductors_operators(), setting.scaled(PROGRAMS)
     dispatched, compiled, seconds = set[str](), set[str](), 0.0
@@ -76,7 +76,7 @@ def _recording(names: set[str]) -> Iterator[None]:
 def _dispatched_by_program(source: str) -> set[str]:
     import torch
 
-    from tensorsmith.backends.torch.generation.verification import loaded, quick_eager
+    from tensorsmith.graphgen.torch.verification import loaded, quick_eager
 
     names: set[str] = set()
     with quick_eager(), loaded(source) as program:

@@ -1,1 +1,1 @@
-"""Cases: operators, the solver, input values, the evaluator and case files."""
+"""What writes programs, with a folder for each format."""

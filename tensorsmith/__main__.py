@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from tensorsmith.backends.worker import faults
+from tensorsmith.graphgen import faults
 from tensorsmith.terminal import open_streams, plain
 from tensorsmith.wording import counted
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...graphgen.faults import note_if_a_slip
 from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
-from ..worker.faults import note_if_a_slip
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .messages import REFUSAL, brief

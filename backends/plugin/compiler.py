@@ -14,8 +14,7 @@ from tensorsmith.backends.optimizer.evaluation import evaluated
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.plugin.driver import PluginDriver, installed_backends, prepare_arguments
 from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
-from tensorsmith.backends.worker.driver import suggestion
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.program import Program
 
 # A user's back end often wraps one of these, and then needs its variables and gives its messages.

@@ -29,8 +29,8 @@ from tensorsmith.backends.runner.process import (
 )
 from tensorsmith.backends.runner.startup import START_UP_TIMEOUT_S, Starter
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.worker import faults
 from tensorsmith.backends.worker.wire import Message
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 
 BUILD = TypeAdapter(Build)

@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePath
 
-from tensorsmith.backends.worker.faults import OWN_FOLDER
 from tensorsmith.backends.worker.server import MAX_FRAMES
+from tensorsmith.graphgen.faults import is_own_file
 
 # The most telling first.
 LAST_WORDS = [
@@ -33,7 +33,7 @@ def crash_frames(log: str) -> tuple[str, ...]:
     frames = []
     for file, function in PYTHON_FRAME.findall(log):
         path = PurePath(file)
-        if path.is_relative_to(OWN_FOLDER):
+        if is_own_file(path):
             break
         frames.append(f"{path.name}:{function}")
     return tuple(frames[:MAX_FRAMES])

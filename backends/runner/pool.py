@@ -7,8 +7,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.runner.client import Client
 from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.worker.driver import suggestion
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 
 DEFAULT_MEMORY = 4 << 30
 MOST_CHECKED = 4096  # SPECs remembered; a campaign makes new ones without end

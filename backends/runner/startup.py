@@ -78,7 +78,7 @@ class Starter:
             process = WorkerProcess(partial(interpreter, python, env), folder, self.memory)
         except OSError as error:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
-        module = compiler.driver.__module__.removeprefix("tensorsmith.backends.")
+        module = compiler.driver.__module__.removeprefix("tensorsmith.")
         driver = f"{module}:{compiler.driver.__name__}"
         load: dict[str, Any] = {"do": "load", "driver": driver, "name": spec.name, "gpu": spec.gpu}
         with suppress(WorkerLost):  # whoever reads the replies learns of it

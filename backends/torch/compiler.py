@@ -18,15 +18,15 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import cache, options, program_options, settings
 from tensorsmith.backends.torch.driver import TorchDriver
-from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
 from tensorsmith.backends.torch.translation.program import as_program
 from tensorsmith.backends.torch.triton import interpreter
-from tensorsmith.backends.worker.driver import Settings, suggestion
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.backends.worker.driver import Settings
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 
 
 class Torch(OnnxCompiler):

@@ -14,16 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from ..worker import faults
+from ...graphgen import faults
+from ...graphgen.torch import WORKER_VARIABLE
+from ...graphgen.torch.program.archive import extract
+from ...graphgen.torch.program.imports import leading_imports
 from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
-from .generation import WORKER_VARIABLE
 from .graph_cache import GraphCache
 from .messages import UNCOMPILED, brief, is_refusal, unwrapped, without_the_graph
-from .programs.archive import extract
-from .programs.imports import leading_imports
 from .screen.screen import Screen
 from .settings import (
     OPTIONAL_PASSES,
@@ -42,12 +42,12 @@ RECOMPILE_LIMIT = 32
 NO_SCREEN = "its screen does not work, so every test runs on stock"
 # For each question, the module with `answer(question, program, details) -> (report, tensors)`.
 QUESTIONS = {
-    "envelope": "programs.envelope",
-    "generate": "generation.queries",
-    "mutate": "generation.queries",
-    "capture": "capture.queries",
-    "repeatability": "programs.reporting",
-    "float64": "programs.reporting",
+    "envelope": "...oracles.torch.envelope",
+    "generate": ".generating",
+    "mutate": ".generating",
+    "capture": ".capture.queries",
+    "repeatability": ".reporting",
+    "float64": ".reporting",
 }
 # Many compiles import these, which each test's process would otherwise do anew.
 LAZY_IMPORTS = ("sympy.physics.units", "torch.distributed.tensor.experimental", "networkx")
@@ -123,9 +123,9 @@ class TorchDriver(Driver):
     def warm_up(self, settings: Settings) -> None:
         level = settings.level
         if WORKER_VARIABLE in os.environ:
-            from .generation import queries
+            from . import generating
 
-            queries.warm_up()
+            generating.warm_up()
         if level == "eager":
             return
         import torch._dynamo
@@ -161,7 +161,7 @@ class TorchDriver(Driver):
         return format == "torch" and question not in ("generate", "mutate")
 
     def preload(self, program: bytes, question: str | None) -> None:
-        import_module(f".{QUESTIONS.get(question or '', 'programs.session')}", __package__)
+        import_module(QUESTIONS.get(question or "", ".session"), __package__)
         for statement in leading_imports(extract(program)):
             try:
                 exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec"), {})
@@ -203,7 +203,7 @@ class TorchDriver(Driver):
 
     def observe(self, request: Request) -> Executable:
         """A torch program is compiled by calling it, so all of its test happens here."""
-        from .programs.session import Session
+        from .session import Session
 
         self.session = Session(request)
         if request.settings.level == "eager":
@@ -230,11 +230,11 @@ class TorchDriver(Driver):
     def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
         if question not in QUESTIONS:
             return super().query(question, request)
-        from .programs.isolation import isolated
+        from ...graphgen.torch.program.isolation import isolated
 
         self.prepare(request)
         with faults.as_ours(Refusal), isolated():
-            answer = import_module(f".{QUESTIONS[question]}", __package__).answer
+            answer = import_module(QUESTIONS[question], __package__).answer
             request.report, tensors = answer(question, request.program, request.details)
         return [tensors]
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
+from ...graphgen.faults import note_if_a_slip
 from ..worker.driver import Refusal
-from ..worker.faults import note_if_a_slip
 
 
 def export(forward: Any, arguments: Any, keywords: Any, dynamic: bool) -> Any:

@@ -11,10 +11,10 @@ import onnx
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch.programs.observation import Observation
 from tensorsmith.backends.torch.translation import Untranslatable, translate
-from tensorsmith.backends.worker import faults
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.oracles.torch.observation import Observation
 
 # Runs a program with its constants on the case's inputs.
 Submit = Callable[[Spec, bytes, Sequence[np.ndarray]], Outcome]

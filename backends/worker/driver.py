@@ -1,6 +1,5 @@
 """What the worker asks of a compiler."""
 
-import difflib
 import json
 import re
 import time
@@ -8,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from ...graphgen.errors import suggestion
 from .wire import Tensor
 
 CAUSED_BY = "\nCaused by "  # in a message, between an error and the one that it was raised from
@@ -163,18 +163,6 @@ class Driver:
 
     def explain(self, error: BaseException) -> str:
         return f"{type(error).__name__}: {error}".strip().removesuffix(":")
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown `word`."""
-    by_lower_case = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
-    if close:
-        return f"Did you mean {by_lower_case[close[0]]}?"
-    if not by_lower_case:
-        return "There are none to choose from."
-    names = list(by_lower_case.values())
-    return f"Choose from {', '.join(names[:12])}{' ...' if len(names) > 12 else '.'}"
 
 
 def require_known(kind: str, words: Iterable[str], known: Sequence[str]) -> None:

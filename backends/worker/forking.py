@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NoReturn, TypeVar
 
-from . import faults
+from ...graphgen import faults
 
 T = TypeVar("T")
 

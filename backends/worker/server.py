@@ -11,7 +11,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from . import clock, faults, forking, memory, wire
+from ...graphgen import faults
+from . import clock, forking, memory, wire
 from .driver import (
     CAUSED_BY,
     Driver,
@@ -229,7 +230,7 @@ class Server:
 
 
 def load_driver(path: str, name: str) -> Driver:
-    """`path` is "module:class", as seen from the `backends` package."""
+    """`path` is "module:class", as seen from our root package."""
     driver: type[Driver] = pkgutil.resolve_name(f"{__name__.partition('.')[0]}.{path}")
     try:
         return driver(name)
@@ -252,9 +253,7 @@ def frames_of(error: BaseException) -> list[str]:
         path = Path(frame.f_code.co_filename)
         # TVM adds native frames, each named by its whole C++ signature.
         function = frame.f_code.co_name.partition("(")[0].rpartition(" ")[2]
-        if not path.is_relative_to(faults.OWN_FOLDER) and not GLUE.search(
-            f"{path.name}:{function}"
-        ):
+        if not faults.is_own_file(path) and not GLUE.search(f"{path.name}:{function}"):
             frames.append(f"{_lasting_name(path)}:{function}")
     return frames[::-1][:MAX_FRAMES]
 

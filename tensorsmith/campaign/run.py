@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.campaign.coordinator.coordinator import Coordinator
 from tensorsmith.campaign.executors.executor import Executor
 from tensorsmith.campaign.job.preflight import introduced
@@ -18,6 +17,7 @@ from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import FAULT_LOG, Store
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding, State
+from tensorsmith.graphgen.errors import suggestion
 from tensorsmith.known import Line
 from tensorsmith.wording import counted
 

@@ -9,10 +9,9 @@ from typing import Any
 
 from tensorsmith import display
 from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.execute.cases import case_paths, read_program
 from tensorsmith.graphgen.disk import require_writable, write_file
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
 from tensorsmith.graphgen.program import Program

@@ -10,7 +10,6 @@ from tensorsmith.backends.compiler import checked, parse_spec
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.worker import faults
 from tensorsmith.bisect import draft, releases
 from tensorsmith.bisect.search import Bounds, bisect
 from tensorsmith.commands.reading import program_and_standard
@@ -20,6 +19,7 @@ from tensorsmith.execute.symptom import gist, normalised
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import finding_in
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.stranger import Foreign, require_nothing_foreign

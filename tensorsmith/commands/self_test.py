@@ -5,11 +5,11 @@ from collections.abc import Callable
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.worker import faults
 from tensorsmith.commands.generate import Order, random_programs
 from tensorsmith.execute.format import format_named, format_of
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.graphgen.disk import Files, one_line
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.program import Program, Tensors
 from tensorsmith.graphgen.support import Features
 

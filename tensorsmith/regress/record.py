@@ -9,14 +9,13 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from tensorsmith.backends.spec import Spec, read_spec
-from tensorsmith.backends.worker.driver import suggestion
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import SpecAsText
 from tensorsmith.execute.format import FORMATS, format_named
 from tensorsmith.execute.serialisation import CHECK_KEYS, dump_check, load_check
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Check
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
-from tensorsmith.backends.worker import faults
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark, State, Triaged
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup import sighting

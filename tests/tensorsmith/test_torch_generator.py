@@ -9,7 +9,6 @@ from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import compiler_of
 from tensorsmith.backends.torch import program_options
-from tensorsmith.backends.torch.programs.observation import Observation
 from tensorsmith.campaign.flags import make_plan
 from tensorsmith.campaign.job.preflight import formats_for
 from tensorsmith.execute.trial import Trial
@@ -19,6 +18,7 @@ from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions, read_options
 from tensorsmith.graphgen.support import Support
+from tensorsmith.oracles.torch.observation import Observation
 
 TORCH, EAGER = parse_spec("torch"), parse_spec("torch:eager")
 USERS = TorchProgram(

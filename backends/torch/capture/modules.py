@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
-from ..programs.loading import Instance, call
+from ....graphgen.torch.program.loading import Instance, call
 from .values import NoSource, Snapshots
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
+from ....graphgen.faults import note_if_a_slip
+from ....graphgen.torch.program.isolation import never_compiled
+from ....graphgen.torch.program.loading import opened
 from ...worker.driver import Refusal
-from ...worker.faults import note_if_a_slip
 from ...worker.wire import Tensor
-from ..programs.isolation import never_compiled
-from ..programs.loading import opened
 from . import modules, recording, tracing
 from .values import NoSource, Snapshots
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.loading import Instance, call
+from ....graphgen.torch.program.loading import Instance, call
 from .values import Snapshots, is_plain
 
 

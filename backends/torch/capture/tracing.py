@@ -18,7 +18,7 @@ from unittest.mock import patch
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.loading import Arguments, Instance, call
+from ....graphgen.torch.program.loading import Arguments, Instance, call
 from . import calls
 from .inlining import definitions_in, inlined
 from .modules import around_modules, paths_of

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ....graphgen.faults import note_if_a_slip
 from ...worker.driver import Unusable
-from ...worker.faults import note_if_a_slip
 from . import interpreter
 from .interpreter.errors import KernelFault, Uninterpretable
 

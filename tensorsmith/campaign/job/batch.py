@@ -9,7 +9,6 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import compiler_of
-from tensorsmith.backends.worker import faults
 from tensorsmith.campaign.job.levels import LevelTests
 from tensorsmith.campaign.job.snapshot import forget, opened
 from tensorsmith.campaign.job.tally import Tally
@@ -26,6 +25,7 @@ from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.generator import Generator
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Supply
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind

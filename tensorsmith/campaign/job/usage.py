@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.worker.faults import collected
+from tensorsmith.graphgen.faults import collected
 
 
 @dataclass

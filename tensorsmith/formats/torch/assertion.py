@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorsmith.backends.torch.programs.observation import GRADIENT, Observation, call_of
 from tensorsmith.formats.torch.comparison import UNREADABLE
 from tensorsmith.graphgen.onnx.dtypes import is_float, widen
 from tensorsmith.oracles.numeric.compare import Bounds
+from tensorsmith.oracles.torch.observation import GRADIENT, Observation, call_of
 from tensorsmith.oracles.verdict import Aspect, Evidence, Tolerance
 
 TYPE = "type({0}).__name__"

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.formats.torch.source import parsed, source_in
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import read_bytes
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 
 LONGEST_FILE_NAME = 200
 

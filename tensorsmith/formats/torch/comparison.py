@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from tensorsmith.backends.torch.programs.observation import (
+from tensorsmith.oracles.numeric.compare import Bounds
+from tensorsmith.oracles.numeric.enclosure import Enclosure
+from tensorsmith.oracles.torch.observation import (
     GRADIENT,
     RANDOM_STATE,
     SPECIAL,
@@ -13,8 +15,6 @@ from tensorsmith.backends.torch.programs.observation import (
     Observation,
     Spread,
 )
-from tensorsmith.oracles.numeric.compare import Bounds
-from tensorsmith.oracles.numeric.enclosure import Enclosure
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 
 UNREADABLE = "cannot be read"

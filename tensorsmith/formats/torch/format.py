@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
-from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.execute.format import Format, Shapes
 from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.formats.torch.reading import looks_like_a_program, read_exported, read_source
 from tensorsmith.graphgen.disk import child
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
+from tensorsmith.oracles.torch.observation import GRADIENT
 
 A_MODULE = """
 import torch

@@ -9,13 +9,13 @@ from typing import Any
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
-from tensorsmith.backends.torch.generation import WORKER_VARIABLE
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import Candidate, Generator
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
+from tensorsmith.graphgen.torch import WORKER_VARIABLE
 
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts

@@ -8,23 +8,18 @@ from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.messages import UNCOMPILED
-from tensorsmith.backends.torch.programs.observation import (
-    GRADIENT,
-    RANDOM_STATE,
-    Envelope,
-    Observation,
-)
 from tensorsmith.backends.torch.settings import export_arguments
-from tensorsmith.backends.worker import faults
 from tensorsmith.execute.judge import Judge
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch import comparison
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.numeric.compare import Bounds, alike, close, judge_output, worst
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.standard import bounds_around
+from tensorsmith.oracles.torch.observation import GRADIENT, RANDOM_STATE, Envelope, Observation
 from tensorsmith.oracles.verdict import Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.

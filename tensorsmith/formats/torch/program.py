@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, Self
 
-from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE, archive, extract
-from tensorsmith.backends.torch.programs.imports import leading_imports, packages_of
 from tensorsmith.formats.torch.operations import operations_of
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.program import Operation, Program, Tensors
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive, extract
+from tensorsmith.graphgen.torch.program.imports import leading_imports, packages_of
 
 MOST_OPERATORS = 6  # in a title
 DTYPE = re.compile(r"\btorch\.((?:b?float|u?int|complex)\d\w*|bool)\b")

@@ -7,13 +7,13 @@ import warnings
 import zipfile
 from pathlib import Path
 
-from tensorsmith.backends.torch.programs.archive import PROGRAM_FILE
 from tensorsmith.formats.torch.attachments import attachments_of
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.formats.torch.source import parsed, source_in
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import read_bytes
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 
 NEEDED = {
     "forward": "`forward`, the function or nn.Module to compile",

@@ -12,7 +12,6 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch.programs.observation import GRADIENT
 from tensorsmith.execute.format import format_of
 from tensorsmith.formats.torch.edits import code, modules, statements, tensors
 from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible
@@ -22,6 +21,7 @@ from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.size import UNEDITED, Size, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.oracles.torch.observation import GRADIENT
 from tensorsmith.triage.reduce.reducer import Reducer
 
 FEW = 4  # statements, which are tried one by one

@@ -7,14 +7,6 @@ from typing import Any
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec, compiler_of
-from tensorsmith.backends.torch.programs.observation import (
-    ARGUMENTS,
-    EARLIER,
-    OUTPUT,
-    Observation,
-    call_of,
-)
-from tensorsmith.backends.worker import faults
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
@@ -22,7 +14,9 @@ from tensorsmith.formats.torch import assertion
 from tensorsmith.formats.torch.assertion import Assertion, source_of
 from tensorsmith.formats.torch.judge import TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.disk import Files
+from tensorsmith.oracles.torch.observation import ARGUMENTS, EARLIER, OUTPUT, Observation, call_of
 from tensorsmith.oracles.verdict import Aspect, Evidence
 from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
 from tensorsmith.triage.repro.rendering import render

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.worker import faults
 from tensorsmith.execute.format import format_of, implementation
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.tester import Tester

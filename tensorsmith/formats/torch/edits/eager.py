@@ -9,13 +9,13 @@ from typing import Any
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.worker import faults
 from tensorsmith.formats.torch.edits.candidate import Candidate, Impossible, Statement
 from tensorsmith.formats.torch.edits.inputs import Input
 from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.syntax import expression, fresh, renamed
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen import faults
 
 # A candidate gets this many CPU seconds, and this many times what the slowest run took.
 LEAST_SECONDS, PATIENCE = 2.0, 2

@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from textwrap import fill, indent
 
-from tensorsmith.backends.torch.programs.archive import archive
 from tensorsmith.formats.torch.edits import unused
 from tensorsmith.formats.torch.edits.candidate import Candidate, Statement
 from tensorsmith.formats.torch.edits.parsing import LAZY, OPERATIONS
@@ -28,6 +27,7 @@ from tensorsmith.formats.torch.edits.syntax import (
     substituted,
 )
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen.torch.program.archive import archive
 
 ARRAYS = "arrays.npz"
 LONGEST_NESTED = 72  # characters of a statement that takes in another

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from ...worker.driver import Refusal, Request
-from ...worker.faults import Fault
-from .isolation import isolated, never_compiled
-from .loading import opened
-from .observing import Run
+from ...graphgen.faults import Fault
+from ...graphgen.torch.program.isolation import isolated, never_compiled
+from ...graphgen.torch.program.loading import opened
+from ...oracles.torch.observing import Run
+from ..worker.driver import Refusal, Request
 
 Function = Callable[..., Any]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from ...programs.loading import call, star_of
 from ..errors import Reject
+from ..program.loading import call, star_of
 from ..verification import loaded
 
 PROBE = "_probe"

@@ -11,9 +11,9 @@ from unittest import mock
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..programs.isolation import isolated, own_operators
-from ..programs.loading import MODULE_NAME, Instance, call, seed
 from .errors import Reject, note_unless_rejected
+from .program.isolation import isolated, own_operators
+from .program.loading import MODULE_NAME, Instance, call, seed
 from .statements.control import eager_cond, eager_while_loop
 from .validity import Validity
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from ..programs.loading import seed
 from .errors import Impossible
 from .profile import DTYPES
+from .program.loading import seed
 
 MOST_SAMPLES = 300  # some entries have thousands
 LEFT_OUT = re.compile(

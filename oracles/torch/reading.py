@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...worker.wire import Tensor
+from ...backends.worker.wire import Tensor
 from .memory import is_dense
 from .observation import Observation
 from .parts import NUMBERS, in_brief, tensor_parts

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from .loading import Instance
+from ...graphgen.torch.program.loading import Instance
 from .observation import ARGUMENTS, EARLIER, OUTPUT, RANDOM_STATE
 from .parts import Part, Parts, attributes, is_leaf, of_a_sequence, parts_of, tensor_parts
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...worker.wire import Tensor
+from ...backends.worker.wire import Tensor
 
 OUTPUT, ARGUMENTS, EARLIER, GRADIENT = "output", "args", "earlier", "gradient of "
 TANGENT = "torch.autograd.forward_ad.unpack_dual({}).tangent"

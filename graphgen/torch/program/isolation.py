@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial, wraps
-from typing import Any, TypeVar
+from typing import Any
 from unittest.mock import patch
 
 import torch
@@ -17,10 +17,6 @@ import torch._dynamo
 import torch._inductor.config
 from torch.autograd import forward_ad
 from torch.utils._config_module import ConfigModule
-
-from ...worker import faults, forking
-
-T = TypeVar("T")
 
 
 def _leave_dual_levels(level: int) -> None:
@@ -47,19 +43,6 @@ SETTINGS = (
 )
 # These call `torch.compile` even in eager, and need dynamo to find what their bodies capture.
 COMPILING_OPERATORS = ("torch._higher_order_ops.", "torch.nn.attention.")
-
-
-def apart(work: Callable[[], T], *expected: type[Exception]) -> T:
-    """Do what executes a program in eager. Any error but those expected is a Fault."""
-
-    def in_eager() -> T:
-        with isolated(), never_compiled():
-            return work()
-
-    if forking.is_safe_to_fork() and not torch.cuda.is_initialized():
-        return forking.in_a_copy(in_eager, *expected)
-    with faults.as_ours(*expected):
-        return in_eager()
 
 
 @contextmanager

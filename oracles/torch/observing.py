@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from torch.autograd import forward_ad
 
-from ...worker.faults import as_ours
-from .loading import Arguments, Instance, call, seed
+from ...graphgen.faults import as_ours
+from ...graphgen.torch.program.loading import Arguments, Instance, call, seed
 from .memory import is_dense, overlap, share_storage
 from .observation import AFTER_CALL, ARGUMENTS, EARLIER, GRADIENT, OUTPUT, TANGENT, Observation
 from .reachable import DEEPEST, MOST_VALUES, Reachable, state_of

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from ...worker import faults
-from ...worker.wire import Tensor
-from .isolation import apart
-from .loading import opened
+from ...backends.worker.wire import Tensor
+from ...graphgen import faults
+from ...graphgen.torch.program.loading import opened
+from .apart import apart
 from .memory import is_dense
 from .modes import Disturbing, Masking, OperatorMode, Recording, Step, Unstable
 from .noise import Noise

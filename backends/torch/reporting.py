@@ -11,16 +11,17 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
-from ...worker import faults
-from ...worker.driver import Refusal
-from ...worker.wire import Tensor
-from .calls import is_inexact, wide_dtype, widen
-from .isolation import apart, never_compiled
-from .loading import Arguments, Instance, call, opened, seed
-from .memory import is_dense
-from .observation import ARGUMENTS
-from .observing import Run
-from .reachable import Reachable, state_of
+from ...graphgen import faults
+from ...graphgen.torch.program.isolation import never_compiled
+from ...graphgen.torch.program.loading import Arguments, Instance, call, opened, seed
+from ...oracles.torch.apart import apart
+from ...oracles.torch.calls import is_inexact, wide_dtype, widen
+from ...oracles.torch.memory import is_dense
+from ...oracles.torch.observation import ARGUMENTS
+from ...oracles.torch.observing import Run
+from ...oracles.torch.reachable import Reachable, state_of
+from ..worker.driver import Refusal
+from ..worker.wire import Tensor
 
 GENERATORS: dict[str, Callable[[], object]] = {
     "torch": lambda: (torch.get_rng_state().numpy(), _gpu_state()),

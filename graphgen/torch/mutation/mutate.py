@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from ...programs.loading import opened
 from ..errors import Impossible, note_unless_rejected
 from ..generate import Generated
 from ..operands import Operands
 from ..profile import Options, draw_profile
+from ..program.loading import opened
 from ..validity import Validity
 from ..verification import is_valid, quick_eager
 from .edits import EDITS, change_an_operation, insert_statements

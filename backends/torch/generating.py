@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...worker.driver import Refusal, Unusable
-from ...worker.wire import Tensor
-from .errors import Impossible
-from .generate import generate
-from .mutation.mutate import mutate
-from .opinfo import entries, spellings_of
-from .profile import Options
+from ...graphgen.torch.errors import Impossible
+from ...graphgen.torch.generate import generate
+from ...graphgen.torch.mutation.mutate import mutate
+from ...graphgen.torch.opinfo import entries, spellings_of
+from ...graphgen.torch.profile import Options
+from ..worker.driver import Refusal, Unusable
+from ..worker.wire import Tensor
 
 
 def warm_up() -> None:

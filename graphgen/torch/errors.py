@@ -1,6 +1,6 @@
 """Why a program, or a part of one, cannot be generated."""
 
-from ...worker import faults
+from .. import faults
 
 
 class Reject(Exception):

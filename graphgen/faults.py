@@ -5,9 +5,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PurePath
 
-OWN_FOLDER = Path(__file__).resolve().parents[1]  # all of ours that a worker loads
+_ROOT = Path(__file__).resolve().parents[1]
+_OWN_FOLDERS = [_ROOT / name for name in ("backends", "graphgen", "oracles")]
 
 _collectors: ContextVar[tuple[list[str], ...]] = ContextVar("collectors", default=())
 
@@ -68,10 +69,15 @@ def as_ours(*expected: type[Exception]) -> Iterator[None]:
         raise Fault(described(error)) from None
 
 
+def is_own_file(path: PurePath) -> bool:
+    """Whether it is among those of ours that a worker loads."""
+    return any(map(path.is_relative_to, _OWN_FOLDERS))
+
+
 def is_ours(error: BaseException) -> bool:
     """In a worker: whether our own code raised it, and not a program or a library."""
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return isinstance(error, Fault) or Path(files[-1]).resolve().is_relative_to(OWN_FOLDER)
+    return isinstance(error, Fault) or is_own_file(Path(files[-1]).resolve())
 
 
 def note_if_a_slip(activity: str, error: BaseException) -> None:

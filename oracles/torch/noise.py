@@ -6,13 +6,7 @@ from enum import Enum, auto
 
 import torch
 
-from .accuracy import (
-    POLYNOMIAL,
-    SCATTERING,
-    Accuracy,
-    accumulates,
-    accuracy_of,
-)
+from .accuracy import POLYNOMIAL, SCATTERING, Accuracy, accumulates, accuracy_of
 from .calls import Call, is_inexact, widen
 
 SINGLE = 2.0**-24  # float32's unit roundoff. Narrower floats are computed in float32.

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ...worker.driver import suggestion
+from ..errors import suggestion
 from .errors import Impossible
 from .spelling import name_of
 

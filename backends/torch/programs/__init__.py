@@ -1,1 +1,0 @@
-"""Running torch programs. All of this runs in the worker, under the interpreter that has torch."""

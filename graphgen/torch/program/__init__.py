@@ -1,0 +1,1 @@
+"""A torch program's files, and how they are loaded and called."""
