@@ -1,19 +1,15 @@
 """A SPEC, `NAME[:LEVEL][,key=value...]`: a back end, and how to run it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from tensorsmith.backends.worker.driver import Settings
 from tensorsmith.graphgen.errors import BadInput
-
-if TYPE_CHECKING:
-    from tensorsmith.backends.compiler import Compiler
 
 BUILT_IN = tuple(
     sorted({path.parent.name for path in Path(__file__).parent.glob("*/compiler.py")} - {"plugin"})
@@ -55,7 +51,9 @@ class Spec:
     @property
     def gpu(self) -> int | None:
         """The number of its CUDA device."""
-        device = self.get("device") or compiler_of(self).default_device(self)
+        implied = _gpu_settings(self.name)
+        is_implied = any(self.get(key) in values for key, values in implied.items())
+        device = self.get("device") or ("cuda" if is_implied else "cpu")
         kind, _, number = device.partition(":")
         return int(number or 0) if kind == "cuda" else None
 
@@ -143,14 +141,11 @@ class Spec:
         return self.with_list("disable", sorted({*self.disabled, *names}))
 
 
-def compiler_of(spec: Spec) -> "Compiler":
-    return _compiler_in(spec.name if spec.is_builtin else "plugin")
-
-
 @cache
-def _compiler_in(folder: str) -> "Compiler":
-    compiler: Compiler = import_module(f"{__package__}.{folder}.compiler").COMPILER
-    return compiler
+def _gpu_settings(name: str) -> Mapping[str, Collection[str]]:
+    """The values of a compiler's own keys that mean `device=cuda`."""
+    folder = import_module(f"{__package__}.{name}") if name in BUILT_IN else None
+    return getattr(folder, "GPU_SETTINGS", {})
 
 
 def read_spec(text: str) -> Spec:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of, program_as_text
 from tensorsmith.finding import ID_LENGTH, SCHEME, Finding, Mark, State
@@ -156,7 +156,7 @@ def _with_its_case(signature: Signature, finding: Finding, program: Program | No
     if not (program and is_steady and signature.pattern) or format_of(program).is_code:
         return KnownBug(signature)
     spec, case = finding.spec, program_as_text(program)
-    keys = tuple(pair for pair in spec.keys if pair[0] in compiler_of(spec).random_keys)
+    keys = tuple(pair for pair in spec.keys if pair[0] in compiler_of(spec).options.keys)
     return KnownBug(signature, spec.level, keys, case if len(case) <= LONGEST_CASE else "")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.finding import Finding, Mark
 from tensorsmith.oracles.verdict import Aspect, Kind
 
@@ -36,8 +36,10 @@ def _low(finding: Finding) -> Iterator[str]:
     yield from (words for mark, words in DOUBTS.items() if mark in finding.marks)
     if finding.compiler == "command":
         return
-    if setting := compiler_of(finding.spec).unusual_setting(finding.spec):
-        yield f"it needs {setting}, which is off by default"
+    options = compiler_of(finding.spec).options
+    for key, value in finding.spec.keys:
+        if (key in options.keys or key.startswith("option.")) and key not in options.everyday:
+            yield f"it needs {key}={value}, which is off by default"
     if finding.verdict == Kind.ERROR and finding.culprit.startswith("importer"):
         yield "a gap in the importer"
     if _is_slight(finding):

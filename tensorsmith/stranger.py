@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.test import Check
@@ -26,7 +27,7 @@ def require_nothing_foreign(
         foreign.append((spec, "programs that are code"))
     for each, words in foreign:
         if words and not _is_in_its_campaign(folder, finding):
-            flag = shlex.quote(str(compiler_of(each).without_random_keys(each).at(None)))
+            flag = shlex.quote(str(compiler_of(each).options.removed(each).at(None)))
             advice = f"If you trust it, give --backend {flag}"
             raise Foreign(f"only {folder / DESCRIPTION} names {words}. {advice}")
 
@@ -36,9 +37,11 @@ def _foreign(spec: Spec, given: Sequence[Spec]) -> str:
     if not (spec.is_builtin or own):
         return f"the back end {spec.name}"
     trusted = {pair for each in own for pair in each.keys}
-    is_harmless = compiler_of(spec).is_harmless
+    # Any other option can name a program to run or a file to write.
+    compiler = compiler_of(spec)
+    harmless = (*compiler.options.keys, *compiler.keys, "disable", "precision", "device", "name")
     return next(
-        (f"{k}={v}" for k, v in spec.keys if (k, v) not in trusted and not is_harmless(k)), ""
+        (f"{k}={v}" for k, v in spec.keys if (k, v) not in trusted and k not in harmless), ""
     )
 
 

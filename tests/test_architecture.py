@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 
 ROOT = Path(__file__).parents[1]
 GENERIC = ("campaign", "execute", "feedback", "regress", "timing", "triage")

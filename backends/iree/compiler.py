@@ -5,10 +5,11 @@ from typing import Any
 
 from onnx import TensorProto
 
-from tensorsmith.backends.compiler import BLANK, Send, Spell
+from tensorsmith.backends.compiler import BLANK, Releases, Send, Spell
 from tensorsmith.backends.iree.driver import NARROWING, IreeDriver, flags
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import element_types
@@ -21,17 +22,13 @@ RANDOM_OPTIONS = {"cpu": (0.5, ("host",)), "option.iree-opt-data-tiling": (0.2, 
 class Iree(OnnxCompiler):
     driver = IreeDriver
     keys = {"cpu": ("generic", "host")}
-    package, tracker = "iree-base-compiler", "iree-org/iree"
-    oldest_release = (3, 3)  # the first with optimisation levels
-    is_extra = True
-    random_options = RANDOM_OPTIONS
-    timeout_s = 60.0
-    random_keys, everyday_keys = tuple(RANDOM_OPTIONS), ("cpu",)
+    options = RandomOptions(RANDOM_OPTIONS, everyday=("cpu",))
+    # 3.3 is the first with optimisation levels.
+    releases = Releases("iree-base-compiler", (3, 3), needs=("iree-base-runtime=={}", "onnx"))
+    tracker = "iree-org/iree"
+    is_extra, timeout_s = True, 60.0
     components = {"import": "importer", "option.iree-opt-data-tiling": "data tiling"}
     message_noise = ((r"'?!?\b(torch\.v?tensor|tensor|memref|vector)<.*", BLANK),)
-
-    def requirements_of(self, version: str) -> list[str]:
-        return [f"iree-base-runtime=={version}", "onnx"]
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         return send(action, _keeping_float64(spec, program))

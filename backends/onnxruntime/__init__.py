@@ -1,1 +1,3 @@
 """ONNX Runtime."""
+
+GPU_SETTINGS = {"provider": ("CUDAExecutionProvider", "TensorrtExecutionProvider")}

@@ -6,11 +6,13 @@ from random import Random
 from typing import Any
 
 from tensorsmith.backends.build import Build
-from tensorsmith.backends.compiler import BLANK, Spell
+from tensorsmith.backends.compiler import BLANK, Releases, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.onnxruntime import GPU_SETTINGS
 from tensorsmith.backends.onnxruntime.allowances import ALLOWANCES
-from tensorsmith.backends.onnxruntime.driver import CUDA, OPTIMISATION_LEVELS, OrtDriver, providers
+from tensorsmith.backends.onnxruntime.driver import OPTIMISATION_LEVELS, OrtDriver, providers
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import option_value
 from tensorsmith.graphgen.errors import BadInput
@@ -18,29 +20,39 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.program import Program
 
-CUDA_PROVIDERS = (CUDA, "TensorrtExecutionProvider")
 QUANTISED = re.compile(r"[Qq]uant|Integer|^Q[A-Z]")  # in the name of an operator
 WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 32 bits")
+THREADS = "option.intra_op_num_threads"
 # How it plans memory, splits work and saves a model: each key's chance and values.
 RANDOM_OPTIONS = {
     "option.enable_mem_pattern": (0.3, ("false",)),
     "option.enable_cpu_mem_arena": (0.2, ("false",)),
     "option.session.disable_prepacking": (0.3, ("1",)),
-    "option.intra_op_num_threads": (0.1, ("2", "3", "4")),
+    THREADS: (0.1, ("2", "3", "4")),
     "reload": (0.1, ("onnx", "ort")),
 }
+
+
+class CpuOptions(RandomOptions):
+    def drawn(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
+        """None on another provider, whose compiled nodes cannot be saved."""
+        is_plain = spec.gpu is None and not spec.get("provider")
+        return super().drawn(spec, build, random, program) if is_plain else spec
 
 
 class OnnxRuntime(OnnxCompiler):
     driver = OrtDriver
     keys = {"provider": (), "reload": ("onnx", "ort", "no"), "fallback": ("true", "false")}
-    package, tracker = "onnxruntime", "microsoft/onnxruntime"
+    options = CpuOptions(RANDOM_OPTIONS, everyday=(THREADS,))
+    releases = Releases("onnxruntime", older_need=((1, 19), "numpy<2"))
+    tracker = "microsoft/onnxruntime"
+    thread_key, gpu_keys = THREADS, ("provider", "fallback")
+    gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
+    pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"
     domains = ("com.microsoft",)
     is_quick = True
     opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
     allowances = ALLOWANCES
-    everyday_keys = ("option.intra_op_num_threads",)
-    random_options, random_keys = RANDOM_OPTIONS, tuple(RANDOM_OPTIONS)
     components = {"reload": "saved model"}
     nesting_words = (
         r"Node \([^()]*\) Op \((Loop|Scan|If)\) \[\w+\] Graph attribute inferencing failed: "
@@ -72,38 +84,13 @@ class OnnxRuntime(OnnxCompiler):
     def validate(self, spec: Spec) -> None:
         super().validate(spec)
         device, provider = spec.get("device"), spec.get("provider")
-        if device and provider and (provider in CUDA_PROVIDERS) != (spec.gpu is not None):
+        if device and provider and (provider in GPU_SETTINGS["provider"]) != (device != "cpu"):
             raise BadInput(f"provider={provider} does not run on device={device}; give one of them")
-
-    def requirements_of(self, version: str) -> list[str]:
-        is_old = tuple(map(int, re.findall(r"\d+", version)[:2])) < (1, 19)
-        return ["numpy<2"] if is_old else []
-
-    def default_device(self, spec: Spec) -> str:
-        return "cuda" if spec.get("provider") in CUDA_PROVIDERS else "cpu"
-
-    def on_the_cpu(self, spec: Spec) -> Spec:
-        return spec.without_keys(["device", "provider", "fallback"])
-
-    def variants(self, spec: Spec) -> list[Spec]:
-        """Only with fallback to the CPU, as its users run it, does it copy between devices."""
-        return [spec] if spec.gpu is None else [spec, spec.with_default("fallback", "true")]
-
-    def with_threads(self, spec: Spec, threads: int) -> Spec:
-        return spec.with_default("option.intra_op_num_threads", str(threads))
-
-    def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
-        if spec.gpu is not None or spec.get("provider"):
-            return spec  # these are the CPU's, and a provider's compiled nodes cannot be saved
-        return super().randomised(spec, build, random, program)
 
     def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
         """It computes float16 nodes in float32, by a step that cannot be switched off."""
         has_halves = "float16" in program.dtypes and not fixed_by and outcome.stage != "run"
         return "float16 is widened" if has_halves and WIDENED.search(outcome.message) else ""
-
-    def pass_family(self, name: str) -> str:
-        return re.sub(r"(?<=Fusion)L\d$|_CPUExecutionProvider$", "", name)
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tensorsmith.backends.compiler import Spell
+from tensorsmith.backends.compiler import Releases, Spell
 from tensorsmith.backends.onnxsim.driver import OnnxSimDriver, simplify_arguments
 from tensorsmith.backends.optimizer.base import Optimizer
 from tensorsmith.backends.spec import Spec
@@ -12,7 +12,7 @@ from tensorsmith.graphgen.program import Program
 
 class OnnxSim(Optimizer):
     driver = OnnxSimDriver
-    package, tracker = "onnxsim", "onnxsim/onnxsim"
+    releases, tracker = Releases("onnxsim"), "onnxsim/onnxsim"
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tensorsmith.backends.compiler import Spell
+from tensorsmith.backends.compiler import Releases, Spell
 from tensorsmith.backends.onnxslim.driver import OnnxSlimDriver, slim_arguments
 from tensorsmith.backends.optimizer.base import Optimizer
 from tensorsmith.backends.spec import Spec
@@ -12,7 +12,7 @@ from tensorsmith.graphgen.program import Program
 
 class OnnxSlim(Optimizer):
     driver = OnnxSlimDriver
-    package, tracker = "onnxslim", "inisis/OnnxSlim"
+    releases, tracker = Releases("onnxslim"), "inisis/OnnxSlim"
     drops_unused_inputs = True
 
     def repro_values(

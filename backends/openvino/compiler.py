@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tensorsmith.backends.compiler import BLANK, Spell
+from tensorsmith.backends.compiler import BLANK, Releases, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.openvino.allowances import ALLOWANCES
 from tensorsmith.backends.openvino.driver import OpenVinoDriver, properties
+from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.program import Program
 
@@ -21,17 +22,13 @@ RANDOM_OPTIONS = {
 class OpenVino(OnnxCompiler):
     driver = OpenVinoDriver
     keys = {"reload": ("true", "false")}
-    package, tracker = "openvino", "openvinotoolkit/openvino"
+    releases, tracker = Releases("openvino"), "openvinotoolkit/openvino"
     is_extra = True
     allowances = ALLOWANCES
-    random_options = RANDOM_OPTIONS
-    random_keys = tuple(RANDOM_OPTIONS)
-    everyday_keys = random_keys
+    options = RandomOptions(RANDOM_OPTIONS, everyday=tuple(RANDOM_OPTIONS))
+    thread_key = "option.INFERENCE_NUM_THREADS"
     components = {"reload": "saved model", "import": "ONNX front end"}
     message_noise = ((r"(?<=with name )'[^']*'|(?<=node: )\S+", BLANK),)
-
-    def with_threads(self, spec: Spec, threads: int) -> Spec:
-        return spec.with_default("option.INFERENCE_NUM_THREADS", str(threads))
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

@@ -1,14 +1,12 @@
 """A built-in graph optimiser, as a job sees it."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from tensorsmith.backends.compiler import BLANK, Send, Spell
+from tensorsmith.backends.compiler import BLANK, Send, compiler_of
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.optimizer.evaluation import evaluated
 from tensorsmith.backends.outcome import Outcome
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.program import Program
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -27,15 +25,7 @@ class Optimizer(OnnxCompiler):
     components = {"check": "invalid result"}  # noqa: RUF012
     message_noise = CHECKER_NOISE
     opt_outs = compiler_of(Spec("onnxruntime")).opt_outs  # it may fold constants there
-
-    @property
-    def template_folders(self) -> list[Path]:
-        return [self.templates, TEMPLATES]
+    shared_templates = (TEMPLATES,)
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         return evaluated(send(action, spec), program, self.drops_unused_inputs)
-
-    def repro_values(
-        self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
-    ) -> dict[str, Any]:
-        return {}

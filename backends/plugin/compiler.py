@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tensorsmith.backends.build import Build
-from tensorsmith.backends.compiler import Send, Spell
+from tensorsmith.backends.compiler import Send, Spell, compiler_of
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.optimizer.base import CHECKER_NOISE, TEMPLATES
 from tensorsmith.backends.optimizer.evaluation import evaluated
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.plugin.driver import PluginDriver, installed_backends, prepare_arguments
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.program import Program
 
@@ -22,7 +21,8 @@ WRAPPED = [compiler_of(Spec(name)) for name in ("tvm", "torch", "onnxruntime")]
 
 
 class Plugin(OnnxCompiler):
-    driver = PluginDriver
+    driver, shared_templates = PluginDriver, (TEMPLATES,)
+    pass_suffixes = "|".join(each.pass_suffixes for each in WRAPPED if each.pass_suffixes)
     thread_variables = tuple(name for each in WRAPPED for name in each.thread_variables)
     opt_outs = {k: v for each in WRAPPED for k, v in each.opt_outs.items()}
     message_noise = (*(rule for each in WRAPPED for rule in each.message_noise), *CHECKER_NOISE)
@@ -44,24 +44,11 @@ class Plugin(OnnxCompiler):
         hint = suggestion(spec.name, [*BUILT_IN, *installed])
         raise BadInput(f"unknown back end {spec.name!r}. {hint} Yours is a .py file or a module.")
 
-    def adjusted(self, build: Build) -> Build:
-        for name in (name for name in build.built_on if name not in BUILT_IN):
-            hint = suggestion(name, BUILT_IN)
-            raise BadInput(f"{build.name} has the unknown compiler {name!r} in BUILT_ON. {hint}")
-        return build
-
     def environment(self, scratch: Path) -> dict[str, str]:
         return {k: v for each in WRAPPED for k, v in each.environment(scratch).items()}
 
-    @property
-    def template_folders(self) -> list[Path]:
-        return [self.templates, TEMPLATES]
-
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         return evaluated(send(action, spec), program)
-
-    def pass_family(self, name: str) -> str:
-        return min((each.pass_family(name) for each in WRAPPED), key=len)
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

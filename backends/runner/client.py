@@ -11,12 +11,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
@@ -28,10 +30,10 @@ from tensorsmith.backends.runner.process import (
     WorkerProcess,
 )
 from tensorsmith.backends.runner.startup import START_UP_TIMEOUT_S, Starter
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen import faults
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, suggestion
 
 BUILD = TypeAdapter(Build)
 LEAST_FREE_BYTES = 4 << 20
@@ -57,7 +59,11 @@ class Client:
     @cached_property
     def build(self) -> Build:
         reply = self.set_up({"do": "describe"})
-        return self.compiler.adjusted(BUILD.validate_python({"name": self.spec.compiler, **reply}))
+        build = BUILD.validate_python({"name": self.spec.compiler, **reply})
+        for name in (name for name in build.built_on if name not in BUILT_IN):
+            hint = suggestion(name, BUILT_IN)
+            raise BadInput(f"{build.name} has the unknown compiler {name!r} in BUILT_ON. {hint}")
+        return replace(build, max_opset=self.compiler.max_opset or build.max_opset)
 
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         """A request that involves no model, so that its failure is never a finding."""

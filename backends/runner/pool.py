@@ -4,9 +4,10 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.client import Client
 from tensorsmith.backends.runner.history import History
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.errors import BadInput, suggestion
 
 DEFAULT_MEMORY = 4 << 30
@@ -54,7 +55,7 @@ class Pool:
 
     def control(self, spec: Spec) -> Spec:
         """The lowest level, with no random option."""
-        return self.lowest(compiler_of(spec).without_random_keys(spec))
+        return self.lowest(compiler_of(spec).options.removed(spec))
 
     def history(self, spec: Spec) -> History:
         """Of the process that ran its latest test."""

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tensorsmith.backends.compiler import THREAD_VARIABLES
+from tensorsmith.backends.compiler import THREAD_VARIABLES, compiler_of
 from tensorsmith.backends.runner.launch import interpreter
 from tensorsmith.backends.runner.process import WorkerLost, WorkerProcess
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
 

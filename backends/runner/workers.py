@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.runner.pool import Pool
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.backends.worker.wire import Message, Tensor
 from tensorsmith.graphgen.errors import BadInput
@@ -53,8 +54,8 @@ class Workers(Pool):
         caches that the last test filled. With `in_sequence`, the test gets no process of its own.
         """
         spec = spec if spec.level else self.expand(spec)[-1]
-        if (compiler := compiler_of(spec)).is_random(spec):
-            spec = compiler.randomised(spec, self.describe(spec), Random(0), program)
+        if (compiler := compiler_of(spec)).options.is_its_level(spec):
+            spec = compiler.options.drawn(spec, self.describe(spec), Random(0), program)
         if fresh:
             self.refresh(spec)
         outcome = self._test("run", program, spec, **how)
@@ -68,7 +69,7 @@ class Workers(Pool):
         A side level has another target, and a pass that the user asks for may decline.
         """
         compiler = compiler_of(spec)
-        lowest = self.lowest(spec).without_keys(compiler.list_keys)
+        lowest = self.lowest(spec).without_keys(compiler.options.lists)
         is_another_target = spec.level in self.describe(spec).side_levels
         if is_another_target or refusal.failed_pass or refusal.stage == "import":
             return False

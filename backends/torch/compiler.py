@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from tensorsmith.backends.build import Build
 from tensorsmith.backends.cache import cache_folder
-from tensorsmith.backends.compiler import Native, Send, Spell
+from tensorsmith.backends.compiler import Native, Releases, Send, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch import cache, options, program_options, settings
+from tensorsmith.backends.torch import cache, settings
 from tensorsmith.backends.torch.driver import TorchDriver
+from tensorsmith.backends.torch.options import OPTIONS
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
 from tensorsmith.backends.torch.translation.program import as_program
@@ -26,27 +25,21 @@ from tensorsmith.backends.worker.driver import Settings
 from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
-from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 
 
 class Torch(OnnxCompiler):
     driver = TorchDriver
     formats = ("onnx", "torch")
     keys = {"dynamic": tuple(settings.DYNAMIC), "spelling": (), "grad": ("true", "false")}
-    keys |= {"screen": ("true", "false")}
-    screen_key, warm_up_keys = "screen", ("screen",)
-    keys |= {"passes": (), "export": ("true", "false")}
+    keys |= {"screen": ("true", "false"), "passes": (), "export": ("true", "false")}
+    warm_up_keys = ("screen",)
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
     translation_level = "eager"
     simulated_levels = ("triton-interpret",)
-    random_keys: ClassVar[tuple[str, ...]] = ("spelling", "dynamic", "grad", "option.cpp_wrapper")
-    random_keys += ("export", "passes", *program_options.OPTION_KEYS)
-    list_keys = ("spelling", "passes")
-    everyday_keys = ("spelling", "dynamic", "grad", "export", *program_options.THREAD_KEYS)
-    package, tracker = "torch", "pytorch/pytorch"
-    oldest_release = (2, 11)
-    support_keys = ("grad",)
+    options = OPTIONS
+    releases, tracker = Releases("torch", oldest=(2, 11)), "pytorch/pytorch"
+    max_opset = NEWEST_OPSET
     components = {
         "grad": "gradient",
         "option.cpp_wrapper": "C++ wrapper",
@@ -71,9 +64,6 @@ class Torch(OnnxCompiler):
             cache.FOLDER_VARIABLE: str(cache_folder().absolute() / "torch"),
         }
 
-    def adjusted(self, build: Build) -> Build:
-        return replace(build, max_opset=NEWEST_OPSET)
-
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         if action == "query":
             return send(action, spec)
@@ -85,16 +75,6 @@ class Torch(OnnxCompiler):
         if action == "dry_run" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome
-
-    def randomised(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
-        if isinstance(program, Case):
-            return options.randomised(spec, random)
-        return program_options.randomised(
-            spec, build, random, program.files()[PROGRAM_FILE].decode()
-        )
-
-    def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
-        return options.attempts(spec, program) if isinstance(program, Case) else [spec]
 
     def as_native(self, program: Program, spec: Spec) -> Native | None:
         if not isinstance(program, Case) or spec.get("grad") == "true":

@@ -2,10 +2,15 @@
 
 from random import Random
 
+from tensorsmith.backends.build import Build
+from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch import program_options
 from tensorsmith.backends.torch.translation.idioms import IDIOMS
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.graphgen.program import Program
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 
 # At most one trait of each group, with the chance of any. Views hide patterns, so they are rare.
 GROUPS = (
@@ -31,25 +36,41 @@ FIXED_SPELLINGS = (
 )
 
 
-def randomised(spec: Spec, random: Random) -> Spec:
-    traits = [random.choice(group) for chance, group in GROUPS if random.random() < chance]
-    spec = spec.with_default("spelling", _usable(traits, spec))
-    if spec.level != "eager" and random.random() < 0.2:
-        spec = spec.with_default("dynamic", "true")
-    if spec.level in ("inductor", "max-autotune") and random.random() < 0.1:
-        spec = spec.with_default("option.cpp_wrapper", "true")
-    return spec
+class TorchOptions(RandomOptions):
+    def drawn(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
+        if not isinstance(program, Case):
+            source = program.files()[PROGRAM_FILE].decode()
+            return program_options.randomised(spec, build, random, source)
+        traits = [random.choice(group) for chance, group in GROUPS if random.random() < chance]
+        spec = spec.with_default("spelling", _usable(traits, spec))
+        if spec.level != "eager" and random.random() < 0.2:
+            spec = spec.with_default("dynamic", "true")
+        if spec.level in ("inductor", "max-autotune") and random.random() < 0.1:
+            spec = spec.with_default("option.cpp_wrapper", "true")
+        return spec
+
+    def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
+        """The plainest comes first."""
+        if not isinstance(program, Case):
+            return [spec]
+        graph = program.model.graph
+        dims = (dim for value in graph.input for dim in value.type.tensor_type.shape.dim)
+        is_symbolic = spec.level != "eager" and not all(dim.HasField("dim_value") for dim in dims)
+        dynamic = [spec.with_default("dynamic", "true")] if is_symbolic else []
+        spellings = (_usable(spelling.split("+"), spec) for spelling in FIXED_SPELLINGS)
+        if IDIOMS.keys().isdisjoint(node.op_type for node in all_nodes(graph)):
+            spellings = (traits for traits in spellings if traits != "idioms")
+        return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
 
 
-def attempts(spec: Spec, case: Case) -> list[Spec]:
-    """The plainest comes first."""
-    dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
-    is_symbolic = spec.level != "eager" and not all(dim.HasField("dim_value") for dim in dims)
-    dynamic = [spec.with_default("dynamic", "true")] if is_symbolic else []
-    spellings = (_usable(spelling.split("+"), spec) for spelling in FIXED_SPELLINGS)
-    if IDIOMS.keys().isdisjoint(node.op_type for node in all_nodes(case.model.graph)):
-        spellings = (traits for traits in spellings if traits != "idioms")
-    return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
+KEYS = ("spelling", "dynamic", "grad", "option.cpp_wrapper", "export", "passes")
+OPTIONS = TorchOptions(
+    other_keys=(*KEYS, *program_options.OPTION_KEYS),
+    lists=("spelling", "passes"),
+    everyday=("spelling", "dynamic", "grad", "export", *program_options.THREAD_KEYS),
+    of_support=("grad",),
+    screen_key="screen",
+)
 
 
 def _usable(traits: list[str], spec: Spec) -> str | None:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from tensorsmith.backends.cache import cache_folder
-from tensorsmith.backends.compiler import Compiler
+from tensorsmith.backends.compiler import Releases
 from tensorsmith.graphgen.errors import BadInput
 
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
@@ -16,18 +16,17 @@ ONLY_WHEELS = "--only-binary=:all:"
 COMPLETE = "complete"
 
 
-def released_versions(compiler: Compiler) -> list[str]:
+def released_versions(releases: Releases) -> list[str]:
     """From old to new: those that pip's index has a wheel of, and that we can drive."""
-    listing = _run(*PIP, "index", "versions", ONLY_WHEELS, compiler.package)
+    listing = _run(*PIP, "index", "versions", ONLY_WHEELS, releases.package)
     if not (line := re.search(r"^Available versions: (.+)", listing, re.MULTILINE)):
-        raise BadInput(f"pip lists no release of {compiler.package}")
-    versions = {text: tuple(map(int, re.findall(r"\d+", text))) for text in line[1].split(", ")}
-    return [text for text in reversed(versions) if versions[text] >= compiler.oldest_release]
+        raise BadInput(f"pip lists no release of {releases.package}")
+    return [text for text in reversed(line[1].split(", ")) if _numbers(text) >= releases.oldest]
 
 
-def installed(compiler: Compiler, version: str) -> Path:
+def installed(releases: Releases, version: str) -> Path:
     """The interpreter of an environment that has this release."""
-    folder = cache_folder().absolute() / "releases" / f"{compiler.package}-{version}"
+    folder = cache_folder().absolute() / "releases" / f"{releases.package}-{version}"
     folder.parent.mkdir(parents=True, exist_ok=True)
     python = folder / "bin" / "python"
     with Path(f"{folder}.lock").open("w") as lock:
@@ -35,10 +34,17 @@ def installed(compiler: Compiler, version: str) -> Path:
         if not ((folder / COMPLETE).exists() and python.exists()):
             shutil.rmtree(folder, ignore_errors=True)
             _run(sys.executable, "-m", "venv", "--without-pip", str(folder))
-            wanted = (f"{compiler.package}=={version}", *compiler.requirements_of(version))
+            wanted = [f"{releases.package}=={{}}", "numpy", *releases.needs]
+            first_without, need = releases.older_need
+            wanted += [need] * (_numbers(version) < first_without)
+            wanted = [text.format(version) for text in wanted]
             _run(*PIP, "--python", str(python), "install", "--no-compile", ONLY_WHEELS, *wanted)
             (folder / COMPLETE).touch()
     return python
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
 
 
 def _run(*command: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of, parse_spec
+from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.capacity import default_jobs
 from tensorsmith.campaign.plan import Plan
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
@@ -41,7 +41,7 @@ def make_plan(
 ) -> tuple[Plan, Seeds]:
     """`fields` go into the plan as they are."""
     given = map(parse_spec, backends)
-    specs = tuple(dict.fromkeys(v for spec in given for v in compiler_of(spec).variants(spec)))
+    specs = tuple(dict.fromkeys(v for spec in given for v in _variants(spec)))
     plan = Plan(specs, seed=0, **fields)
     if plan.seconds is None and plan.tests is None:
         raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
@@ -76,6 +76,11 @@ def make_plan(
     formats = {plan.format} if plan.format else taken
     seeds, example = read_seeds(plan.corpus, formats, warn), aim.example if aim else None
     return plan, Seeds([*filter(None, [example]), *seeds.whole], [*pieces, *seeds.pieces])
+
+
+def _variants(spec: Spec) -> list[Spec]:
+    settings = () if spec.gpu is None else compiler_of(spec).gpu_variants
+    return [spec, *(spec.with_default(*setting) for setting in settings)]
 
 
 def _format(asked: str | None, focus: Focus | None, specs: Sequence[Spec]) -> str | None:

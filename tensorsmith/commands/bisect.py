@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tensorsmith import display
-from tensorsmith.backends.compiler import checked, parse_spec
+from tensorsmith.backends.compiler import Releases, checked, compiler_of, parse_spec
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.bisect import draft, releases
 from tensorsmith.bisect.search import Bounds, bisect
 from tensorsmith.commands.reading import program_and_standard
@@ -93,10 +93,14 @@ class BisectCommand:
     def _list_releases(self) -> int:
         if not self.specs and self.finding:
             self.specs = [Spec(self.finding.spec.name)]
-        if len(self.specs) != 1 or not compiler_of(self.specs[0]).package:
-            raise BadInput("--releases needs one --backend, and that a built-in compiler")
-        self.versions = dict(enumerate(releases.released_versions(compiler_of(self.specs[0]))))
+        self.versions = dict(enumerate(releases.released_versions(self._releases)))
         return len(self.versions)
+
+    @property
+    def _releases(self) -> Releases:
+        if len(self.specs) != 1 or not (its := compiler_of(self.specs[0]).releases):
+            raise BadInput("--releases needs one --backend, and that a built-in compiler")
+        return its
 
     def _is_bad(self, place: int) -> bool | None:
         try:
@@ -135,7 +139,7 @@ class BisectCommand:
     def _build(self, place: int) -> Spec:
         if not self.of_releases:
             return self.specs[place]
-        python = releases.installed(compiler_of(self.specs[0]), self.versions[place])
+        python = releases.installed(self._releases, self.versions[place])
         return self.specs[0].with_key("python", str(python))
 
     def _test(self, build: Spec) -> Result:

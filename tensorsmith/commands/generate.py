@@ -6,9 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from tensorsmith import display
-from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.format import format_named, implementation, parse_format
 from tensorsmith.feedback.generator import Generator
 from tensorsmith.feedback.messages import Advice, Strategy

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from tensorsmith import display
-from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.probing import Prober
 from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.graphgen.errors import BadInput

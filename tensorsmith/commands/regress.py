@@ -8,9 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tensorsmith import display
-from tensorsmith.backends.compiler import checked
+from tensorsmith.backends.compiler import checked, compiler_of
 from tensorsmith.backends.runner.gpu import DeviceDown
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.commands.reading import program_and_standard
 from tensorsmith.execute.baseline import moved
@@ -132,7 +131,7 @@ def _records(path: Path, finding: Finding | None, runner: SuiteRunner) -> Iterat
         for spec in workers.expand(build):
             if finding and not finding.check.needs_a_valid_program:
                 yield Record(spec, finding.check)
-            elif runner.baseline and not compiler_of(spec).is_random(spec):
+            elif runner.baseline and not compiler_of(spec).options.is_its_level(spec):
                 yield Record(spec, Performance.of(runner.baseline, bar))
             else:
                 yield Record(spec)

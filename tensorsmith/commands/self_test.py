@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.commands.generate import Order, random_programs
 from tensorsmith.execute.format import format_named, format_of
 from tensorsmith.execute.test import Result
@@ -56,7 +57,7 @@ class SelfTest:
         self._prove("generating", self._generate)
         chain = {"judging": self._judge, "screen": self._screen}
         chain |= {"reducing": self._reduce, "blame": self._blame}
-        if self.compiler.screened(self.spec) == self.spec:
+        if self.compiler.options.screened(self.spec) == self.spec:
             del chain["screen"]
         self.parts |= dict.fromkeys(chain)
         for name, proof in chain.items():
@@ -103,7 +104,7 @@ class SelfTest:
         self.failure = self._wrong(self.spec)
 
     def _screen(self) -> None:
-        screened = self.compiler.screened(self.spec)
+        screened = self.compiler.options.screened(self.spec)
         if warnings := self.workers.warm_up(screened):
             raise Broken(" ".join(warnings))
         self.failure = self._wrong(screened)

@@ -7,10 +7,11 @@ from itertools import chain
 import numpy as np
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.checks.support import Supported
@@ -38,7 +39,7 @@ def pair_up(specs: Sequence[Spec], baselines: Sequence[Spec]) -> dict[Spec, Spec
 
 def like(spec: Spec, other: Spec, build: Build) -> list[Spec]:
     """The same test on another build, where the guilty pass may run only at a higher level."""
-    for key in compiler_of(spec).given_random_keys(spec) if other.name == spec.name else ():
+    for key in compiler_of(spec).options.given(spec) if other.name == spec.name else ():
         other = other.with_default(key, spec.get(key))
     levels = [n for n in dict.fromkeys([spec.level, build.highest_level]) if n in build.levels]
     return [other] if other.level or not levels else [other.at(level) for level in levels]

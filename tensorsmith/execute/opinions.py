@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.baseline import replays, shown_by
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
@@ -60,7 +61,8 @@ def _on_the_cpu(trial: Trial, result: Result) -> list[Result]:
     """A test that failed on a GPU, on the same build's CPU. A user's back end may have none."""
     if result.spec.gpu is None:
         return []
-    return list(replays(result, compiler_of(result.spec).on_the_cpu(result.spec), trial))
+    on_the_cpu = result.spec.without_keys(["device", *compiler_of(result.spec).gpu_keys])
+    return list(replays(result, on_the_cpu, trial))
 
 
 def with_precision_hint(trial: Trial, result: Result) -> Result:
@@ -93,7 +95,7 @@ def builds_with_it(trial: Trial, result: Result) -> dict[str, bool | None]:
         return {}
     answers: dict[Build, bool | None] = {describe(spec): True}
     for peer in peers.values():
-        plain = compiler_of(peer).without_random_keys(peer)
+        plain = compiler_of(peer).options.removed(peer)
         tests = list(replays(result, plain.at(None), trial))
         has_it = any(symptom(test) == symptom(result) for test in tests)
         is_clear = bool(tests) and all(test.verdict.kind is Kind.OK for test in tests)
@@ -110,7 +112,7 @@ def _witnesses(trial: Trial, result: Result) -> list[Spec]:
     build = describe(spec)
     usual = () if result.outcome.status is Status.HANG else build.usual_levels  # each may hang
     levels = [name for name in build.levels if name in (build.control_level, *usual)]
-    plain = compiler_of(spec).without_random_keys(spec)
+    plain = compiler_of(spec).options.removed(spec)
     specs = [plain.at(level) for level in levels if level not in build.side_levels]
     for peer in filter(None, [*trial.peers, format_of(trial.program).witness]):
         if describe(peer).fingerprint != build.fingerprint:

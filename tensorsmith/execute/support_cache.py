@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tensorsmith.backends.cache import cache_folder
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.disk import write_file
 from tensorsmith.graphgen.support import Features, Support
 
@@ -26,7 +27,7 @@ class SupportCache:
     def __init__(self, spec: Spec, *fingerprints: str) -> None:
         # A provider or an option may change what is supported; a level or a pass does not.
         compiler = compiler_of(spec)
-        ignored = {*compiler.random_keys, "disable", "precision"} - {*compiler.support_keys}
+        ignored = {*compiler.options.keys, "disable", "precision"} - {*compiler.options.of_support}
         identity = repr((fingerprints, spec.without_keys(ignored).keys)).encode()
         name = hashlib.sha256(identity).hexdigest()[:20]
         self._file: Path = cache_folder() / f"support-{FORMAT}" / f"{name}.json"

@@ -5,9 +5,8 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from tensorsmith.backends.compiler import BLANK, Compiler
+from tensorsmith.backends.compiler import BLANK, Compiler, compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.backends.worker.driver import CAUSED_BY
 from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.program import Program

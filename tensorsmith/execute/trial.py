@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tensorsmith.backends.compiler import PRECISIONS
+from tensorsmith.backends.compiler import PRECISIONS, compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.history import History
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of, implementation
 from tensorsmith.execute.judge import Judge
@@ -70,7 +70,11 @@ class Trial:
         result = check.run(self, self._as_declared(spec), fresh)
         if warm and check == NUMERIC and result.outcome.is_cached and not result.is_hit:
             result = self._with_warm_caches(result)
-        safe = compiler_of(spec).with_run_time_checks(result.spec) if result.is_hit else result.spec
+        safe = (
+            compiler_of(spec).options.with_run_time_checks(result.spec)
+            if result.is_hit
+            else result.spec
+        )
         if safe == result.spec:
             return result
         # Unchecked kernels may have written anywhere, so their process is not used again.
@@ -101,7 +105,7 @@ class Trial:
         if check.is_comparative:
             return self.replay(spec, check)
         results, build = [], self.workers.describe(spec)
-        for attempt in dict.fromkeys(compiler_of(spec).attempts(spec, build, self.program)):
+        for attempt in dict.fromkeys(compiler_of(spec).options.attempts(spec, build, self.program)):
             results.append(self.test(attempt, check))
             if results[-1].verdict.kind.is_finding:
                 return results[-1]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.cases import read_program, suffixes
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.test import Result

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import NamedTuple, Self
 
+from tensorsmith.backends.compiler import THREAD_VARIABLES, compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.timing import Runner, Untimed, confirmed, latency
 from tensorsmith.execute.trial import Trial
@@ -58,9 +59,9 @@ class Bench:
 
     def add(self, given: Spec) -> None:
         compiler = compiler_of(given)
-        if compiler.is_random(given):
+        if compiler.options.is_its_level(given):
             raise BadInput(f"{given} is no one way to compile; name a level, or give passes=")
-        spec = compiler.with_threads(given, self._threads) if self._threads > 1 else given
+        spec = _with_threads(given, self._threads) if self._threads > 1 else given
         for side in self.sides:  # a board cannot be shared out
             if side.spec.name == spec.name and side.workers.describe(side.spec).max_workers:
                 workers = side.workers
@@ -68,7 +69,9 @@ class Bench:
         else:
             workers = self._new_workers()
         is_scarce = workers.describe(spec).max_workers
-        for number, level in enumerate(filterfalse(compiler.is_random, workers.expand(spec))):
+        for number, level in enumerate(
+            filterfalse(compiler.options.is_its_level, workers.expand(spec))
+        ):
             own = workers if is_scarce or not number else self._new_workers()
             self.sides.append(Side(str(given.at(level.level)), level, own))
 
@@ -142,3 +145,11 @@ def _compiled(runner: Runner) -> Outcome:
 def _may_be_right(outcome: Outcome, verdict: Verdict) -> bool:
     is_unjudged = verdict.kind is Kind.UNDECIDED and not verdict.evidence
     return verdict.kind is Kind.OK or (is_unjudged and outcome.status is Status.RAN)
+
+
+def _with_threads(spec: Spec, threads: int) -> Spec:
+    compiler = compiler_of(spec)
+    variables = [f"env.{name}" for name in (*THREAD_VARIABLES, *compiler.thread_variables)]
+    for key in [compiler.thread_key] if compiler.thread_key else variables:
+        spec = spec.with_default(key, str(threads))
+    return spec

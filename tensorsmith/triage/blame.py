@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.oracles.verdict import Aspect, Kind
@@ -30,12 +31,14 @@ def blame(result: Result, tester: Tester) -> Culprit:
     compiler = compiler_of(result.spec)
     if fixed_by := fixing_passes(result, tester):
         return Culprit("+".join(fixed_by), fixed_by)
-    if listed := compiler.added_passes(result.spec):  # without it, the graph fails in another way
+    if listed := compiler.options.added_passes(
+        result.spec
+    ):  # without it, the graph fails in another way
         return Culprit(listed[-1])
     if changer := _pass_that_changes_it(result, tester):
         return Culprit(changer)
     spec, stage = result.spec, result.outcome.stage
-    clues = [*compiler.given_random_keys(spec), spec.level or "", stage]
+    clues = [*compiler.options.given(spec), spec.level or "", stage]
     part = next((compiler.components[clue] for clue in clues if clue in compiler.components), None)
     operator = (side_effects(result) or [suspect_operator(result)])[-1]
     return Culprit(f"{part}: {operator}" if part else operator)
@@ -45,7 +48,7 @@ def switches_of(spec: Spec, build: Build) -> list[str]:
     """The passes that run under this SPEC and can be switched off."""
     optimises = spec.level is None or spec.level not in (build.control_level, *build.side_levels)
     optimises = optimises or spec.level in build.extra_levels
-    added = compiler_of(spec).added_passes(spec)
+    added = compiler_of(spec).options.added_passes(spec)
     return list(dict.fromkeys([*added, *(build.passes if optimises else ())]))
 
 

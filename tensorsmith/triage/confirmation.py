@@ -1,6 +1,6 @@
 """From a failure on a compiler's screen to the same test on the stock compiler."""
 
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.execute.format import program_as_text
 from tensorsmith.execute.symptom import symptom_in_words
 from tensorsmith.execute.test import Result
@@ -13,17 +13,19 @@ class OnlyOnTheScreen(Exception):
 
 
 def is_screened(result: Result) -> bool:
-    return compiler_of(result.spec).stock(result.spec) != result.spec
+    return compiler_of(result.spec).options.stock(result.spec) != result.spec
 
 
 def on_stock(result: Result, tester: Tester) -> Result:
     """In a process where no kernel of the screen has run."""
-    return tester.repeat(result, spec=compiler_of(result.spec).stock(result.spec), fresh=True)
+    return tester.repeat(
+        result, spec=compiler_of(result.spec).options.stock(result.spec), fresh=True
+    )
 
 
 def on_the_screen(result: Result, tester: Tester) -> Result | None:
     """A failure of the stock compiler, if its screen shows it too and so can reduce it cheaply."""
-    screened = compiler_of(result.spec).screened(result.spec)
+    screened = compiler_of(result.spec).options.screened(result.spec)
     return same_with(screened, result, tester) if screened != result.spec else None
 
 

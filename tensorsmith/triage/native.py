@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_named
 from tensorsmith.execute.test import Result
@@ -27,7 +27,7 @@ def in_its_own_language(result: Result, tester: Tester) -> Result | None:
     tester = replace(tester, budget=Budget(SECONDS), baseline=None, standard=None)
     tester.on_fewer_nodes = lambda *_: None
     program = format_named(native.format).from_source(native.source)
-    first = tester.repeat(result, program, compiler.screened(native.spec))
+    first = tester.repeat(result, program, compiler.options.screened(native.spec))
     if first.verdict.kind is not result.verdict.kind:
         return None
     reducer = reducer_for(program, same_bug := SameBug(first, tester), tester, first.spec)

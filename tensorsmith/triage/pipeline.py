@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, State, Triaged
@@ -60,7 +60,7 @@ def triage_inherited(hit: Result, tester: Tester, known: Collection[Finding]) ->
         triaged = Triaged(match.finding.with_signatures([match.signature]))
     else:
         is_dear = tester.budget.is_spent or hit.verdict.kind in (Kind.HANG, Kind.SLOW)
-        stock = replace(hit, spec=compiler_of(hit.spec).stock(hit.spec))
+        stock = replace(hit, spec=compiler_of(hit.spec).options.stock(hit.spec))
         diagnosis = unreduced(stock, tester, known) if is_dear else diagnose(stock, tester, known)
         triaged = _filed(diagnosis, hit.program, tester, in_a_hurry=True)
     return replace(triaged, finding=replace(triaged.finding, state=State.INHERITED))

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words

@@ -8,10 +8,9 @@ import numpy as np
 import psutil
 import pytest
 
-from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.onnxruntime import values as ort_values
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.backends.torch import options
 from tensorsmith.backends.torch.translation import SPELLINGS, translate
 from tensorsmith.backends.tvm import passes as tvm_passes
@@ -36,7 +35,7 @@ def layer(make_case):
 
 
 def randomised(spec, seed, case, workers):
-    return compiler_of(spec).randomised(spec, workers.describe(spec), Random(seed), case)
+    return compiler_of(spec).options.drawn(spec, workers.describe(spec), Random(seed), case)
 
 
 def passing(case, spec, workers):
@@ -82,7 +81,7 @@ def test_fusion_is_never_left_without_the_passes_that_it_needs():
     tvm = compiler_of(parse_spec("tvm"))
     valid = ["LegalizeOps", "ConvertLayout", "LegalizeOps+AnnotateTIROpPattern+FuseOps"]
     specs = [*valid, "ConvertLayout+FuseOps+FuseTIR", "LegalizeOps+FuseTIR"]
-    assert [p for p in specs if tvm.is_valid(parse_spec(f"tvm,passes={p}"))] == valid
+    assert [p for p in specs if tvm.options.is_in_order(parse_spec(f"tvm,passes={p}"))] == valid
 
 
 def test_every_kind_of_schedule_step_takes_effect(workers, layer):
@@ -105,9 +104,11 @@ def test_a_draw_goes_on_without_a_pass_that_raised(workers, make_case):
     )
     case, spec = make_case(graph, [[[1, 2], [3, 4]]]), parse_spec("tvm:random")
     drawn = parse_spec("tvm:o0,passes=FuseTransposeMatmul+FoldConstant")
-    second = compiler_of(spec).second_try(spec, drawn, workers.run(case, drawn))
+    second = compiler_of(spec).options.second_try(spec, drawn, workers.run(case, drawn))
     assert str(second) == "tvm:o0,passes=FoldConstant"
-    assert compiler_of(spec).second_try(spec, second, passing(case, second, workers)) is None
+    assert (
+        compiler_of(spec).options.second_try(spec, second, passing(case, second, workers)) is None
+    )
 
 
 @needs_tvm
@@ -161,7 +162,9 @@ def test_each_spelling_is_another_program_with_the_same_meaning(trait, workers, 
 
 @needs_torch
 def test_the_spellings_that_check_tries_hold_every_trait_and_compile(workers, layer):
-    attempts = options.attempts(parse_spec("torch:aot_eager"), layer)
+    attempts = options.OPTIONS.attempts(
+        spec := parse_spec("torch:aot_eager"), workers.describe(spec), layer
+    )
     assert {trait for each in attempts for trait in each.listed("spelling")} == set(SPELLINGS[1:])
     for each in attempts:
         passing(layer, each, workers)

@@ -10,8 +10,8 @@ import onnx
 import pytest
 
 from benchmarks.findings import shows_its_bug
-from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of, parse_spec
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.checks.metamorphic import Metamorphic
 from tensorsmith.execute.trial import Trial
 

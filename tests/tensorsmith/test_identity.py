@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import BUILT_IN, Spec, compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute import symptom
 from tensorsmith.execute.cases import read_program
 from tensorsmith.execute.checks.numeric import NUMERIC

@@ -7,8 +7,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.spec import compiler_of
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options

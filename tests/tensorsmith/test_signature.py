@@ -2,9 +2,9 @@
 
 import pytest
 
-from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import normalised
 from tensorsmith.execute.test import Result

@@ -5,9 +5,8 @@ from random import Random
 
 import pytest
 
-from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.backends.torch import program_options
 from tensorsmith.campaign.flags import make_plan
 from tensorsmith.campaign.job.preflight import formats_for
@@ -190,7 +189,7 @@ def test_every_random_option_is_one_that_the_build_has(programs, workers):
     build, compiler = workers.describe(TORCH), compiler_of(TORCH)
     inductor = TORCH.at("inductor").with_key("dynamic", "false")
     specs = [
-        compiler.randomised(inductor, build, Random(seed), programs[seed % len(programs)])
+        compiler.options.drawn(inductor, build, Random(seed), programs[seed % len(programs)])
         for seed in range(3000)
     ]
     drawn = {key for spec in specs for key, _ in spec.keys}

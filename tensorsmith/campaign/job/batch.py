@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 from random import Random
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.campaign.job.levels import LevelTests
 from tensorsmith.campaign.job.snapshot import forget, opened
 from tensorsmith.campaign.job.tally import Tally

@@ -3,8 +3,9 @@
 from functools import partial
 from random import Random
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.job.tally import Tally
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.checks.metamorphic import Metamorphic
@@ -46,7 +47,7 @@ class LevelTests:
             spec: Spec | None = self._randomised(level)
             while spec:
                 result = self._count(self._test(spec, check), level)
-                spec = self.compiler.second_try(level, spec, result.outcome)
+                spec = self.compiler.options.second_try(level, spec, result.outcome)
                 spec = None if self.tally.is_full else spec
             results.append(result)
             # An old bug at one level must not keep a new one at another from being tested.
@@ -96,5 +97,7 @@ class LevelTests:
         if self.batch.plan.timing:
             return level
         random = Random(f"{self.batch.plan.seed} {self.index}")
-        spec = self.compiler.randomised(level, self.batch.target.build, random, self.trial.program)
-        return self.compiler.screened(spec) if (self.index + 1) % STOCK_EVERY else spec
+        spec = self.compiler.options.drawn(
+            level, self.batch.target.build, random, self.trial.program
+        )
+        return self.compiler.options.screened(spec) if (self.index + 1) % STOCK_EVERY else spec

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.job.stale import stale_lines
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.execute.format import implementation
@@ -48,7 +49,7 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
 
 def warmed_up(spec: Spec, levels: list[Spec], workers: Workers) -> tuple[list[Spec], list[str]]:
     """The levels with each extra one that works, and warnings about what does not."""
-    screened, warnings = compiler_of(spec).screened, []
+    screened, warnings = compiler_of(spec).options.screened, []
     if screened(levels[-1]) != levels[-1]:
         warnings += workers.warm_up(screened(levels[-1]))
     for level in () if spec.level else workers.describe(spec).extra_levels:

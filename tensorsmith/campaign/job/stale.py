@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator
 
-from tensorsmith.backends.compiler import checked
+from tensorsmith.backends.compiler import checked, compiler_of
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_named, program_from_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.known import KnownBug, KnownBugs
@@ -36,7 +36,7 @@ def _passes(entry: KnownBug, spec: Spec, workers: Workers) -> bool:
     if format_named(entry.case.partition(":")[0]).is_code:
         return False
     for key, value in entry.keys:
-        spec = spec.with_key(key, value) if key in compiler_of(spec).random_keys else spec
+        spec = spec.with_key(key, value) if key in compiler_of(spec).options.keys else spec
     spec = checked(spec.at(entry.level))
     if not entry.signature.admits(settings_of(spec)):  # it needs an option that this SPEC lacks
         return False

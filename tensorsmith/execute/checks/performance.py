@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainSerializer, StrictBool
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome
-from tensorsmith.backends.spec import Spec, compiler_of, read_spec
+from tensorsmith.backends.spec import Spec, read_spec
 from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.checks.metamorphic import Metamorphic, inapplicable
 from tensorsmith.execute.checks.numeric import NUMERIC

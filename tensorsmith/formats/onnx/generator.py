@@ -7,9 +7,10 @@ from functools import cached_property
 from random import Random
 
 from tensorsmith.backends.build import Build
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 import onnx
 
-from tensorsmith.backends.compiler import PRECISIONS
+from tensorsmith.backends.compiler import PRECISIONS, compiler_of
 from tensorsmith.backends.optimizer.evaluation import SIGNATURE
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.judge import Judge
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import gist

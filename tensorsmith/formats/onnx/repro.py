@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -85,7 +86,11 @@ class OnnxRepro(Repro):
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
             }
             return render(
-                f"{case.format}.py", *compiler.template_folders, TEMPLATES, **values | more
+                f"{case.format}.py",
+                compiler.templates,
+                *compiler.shared_templates,
+                TEMPLATES,
+                **values | more,
             )
 
         def baseline(spec: Spec) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.location import Location, Reading
 from tensorsmith.execute.test import Result
@@ -26,7 +27,7 @@ from tensorsmith.oracles.verdict import Kind, Verdict
 def locate(trial: Trial, wrong: Result) -> Location | None:
     """None if the failure does not survive the capture of the program's operations."""
     locator = _Locator(trial, wrong)
-    for spec in dict.fromkeys([compiler_of(wrong.spec).screened(wrong.spec), wrong.spec]):
+    for spec in dict.fromkeys([compiler_of(wrong.spec).options.screened(wrong.spec), wrong.spec]):
         for candidate in locator.captures():
             with suppress(Impossible):
                 return locator.bisected(candidate, spec)

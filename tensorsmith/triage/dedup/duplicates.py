@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result

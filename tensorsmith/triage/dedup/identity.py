@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding
 from tensorsmith.oracles.verdict import Kind

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tensorsmith.backends.compiler import BLANK
+from tensorsmith.backends.compiler import BLANK, compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import gist, symptom
 from tensorsmith.execute.test import Result

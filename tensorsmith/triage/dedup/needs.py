@@ -7,9 +7,10 @@ from functools import partial
 from itertools import chain, combinations, pairwise
 from math import prod
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.errors import BadInput
@@ -37,7 +38,7 @@ Shape = tuple[int, ...]
 
 def needed_options(result: Result, tester: Tester) -> list[str]:
     """Of a result with no needless random key. The user's own keys are tried here."""
-    drawn, probe = compiler_of(result.spec).random_keys, _Probe(result, tester)
+    drawn, probe = compiler_of(result.spec).options.keys, _Probe(result, tester)
     return [
         key
         for key in options_of(result.spec)
@@ -109,7 +110,7 @@ class _Probe:
 
 def _of_options(signature: Signature, spec: Spec) -> dict[str, Need]:
     """A random key has many values that do alike. The user's stands for itself."""
-    drawn = compiler_of(spec).random_keys
+    drawn = compiler_of(spec).options.keys
     return {
         OPTION + key: (NOT + NONE,) if key in drawn else (spec.get(key) or NONE,)
         for key in signature.options

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
@@ -25,7 +26,9 @@ def pattern_of(program: Program) -> Pattern:
 def options_of(spec: Spec) -> dict[str, str]:
     """The keys that say how to compile, and not with which build or stand-in."""
     options = {key: value for key, value in spec.keys if key.startswith("option.")} | spec.own_keys
-    return {key: value for key, value in options.items() if key != compiler_of(spec).screen_key}
+    return {
+        key: value for key, value in options.items() if key != compiler_of(spec).options.screen_key
+    }
 
 
 def settings_of(spec: Spec) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Reducing a test's SPEC: its level, and the keys, passes and steps that the bug does not need."""
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.baseline import has_it
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
@@ -17,26 +18,26 @@ def lowest_failing(result: Result, tester: Tester) -> Result:
 
 
 def with_fast_option(result: Result, tester: Tester) -> Result:
-    if (option := compiler_of(result.spec).fast_option) is None or result.check.is_timed:
+    if (option := compiler_of(result.spec).options.fast) is None or result.check.is_timed:
         return result
     return same_with(result.spec.with_key(*option), result, tester) or result
 
 
 def cheapest(result: Result, tester: Tester) -> Result:
     """The same failure, under the simplest SPEC that is quick to compile."""
-    key, _ = compiler_of(result.spec).fast_option or ("", "")
+    key, _ = compiler_of(result.spec).options.fast or ("", "")
     return with_fewer_keys(lowest_failing(with_fast_option(result, tester), tester), tester, key)
 
 
 def with_fewer_keys(result: Result, tester: Tester, keep: str = "") -> Result:
     compiler = compiler_of(result.spec)
-    keys = [key for key in compiler.given_random_keys(result.spec) if key != keep]
+    keys = [key for key in compiler.options.given(result.spec) if key != keep]
     if plain := len(keys) > 1 and same_with(result.spec.without_keys(keys), result, tester):
         return plain
     for key in keys:
         if fewer := same_with(result.spec.with_key(key, None), result, tester):
             result = fewer
-        elif key in compiler.list_keys:
+        elif key in compiler.options.lists:
             result = _with_fewer_items(key, result, tester)
     return result
 
@@ -48,14 +49,16 @@ def _with_fewer_items(key: str, result: Result, tester: Tester) -> Result:
         nonlocal result
         spec = result.spec.with_list(key, items)
         is_new = 0 < len(items) < len(result.spec.listed(key)) and not tester.budget.is_spent
-        stays_valid = compiler.is_valid(spec) or not compiler.is_valid(result.spec)
+        stays_valid = compiler.options.is_in_order(spec) or not compiler.options.is_in_order(
+            result.spec
+        )
         fewer = same_with(spec, result, tester) if is_new and stays_valid else None
         result = fewer or result
         return fewer is not None
 
     compiler, fired = compiler_of(result.spec), set(result.outcome.rewrites)
     items = result.spec.listed(key)
-    attempt([item for item in items if fired.intersection(compiler.passes_in(key, [item]))])
+    attempt([item for item in items if fired.intersection(compiler.options.passes_in(key, [item]))])
     length = len(result.spec.listed(key))
     while length > 1:
         start, length = 0, (length + 1) // 2

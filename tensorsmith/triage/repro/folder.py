@@ -13,9 +13,9 @@ from urllib.parse import urlencode
 from zlib import crc32
 
 from tensorsmith import machine
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import compiler_of
 from tensorsmith.execute.format import format_of, implementation
 from tensorsmith.execute.symptom import gist, symptom_in_words
 from tensorsmith.execute.test import Result

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.backends.spec import Spec, compiler_of
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import FORMATS, format_named
 from tensorsmith.execute.standard import Standard
@@ -104,7 +105,7 @@ class Reduction:
 
     def _on_the_screen(self, subject: Spec, earlier: Program | None) -> Diagnosis | None:
         """None if there is no screen, or it does not show a bug that the stock compiler has too."""
-        screened = compiler_of(subject).screened(subject)
+        screened = compiler_of(subject).options.screened(subject)
         if screened == subject or self.check.is_comparative:
             return None
         start = self._resumed(screened, earlier) or self._first_failure(screened, self.program)
