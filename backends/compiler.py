@@ -30,8 +30,9 @@ class Native(NamedTuple):
     """A test in the compiler's own language."""
 
     format: str
-    source: str
+    serialized: bytes
     spec: Spec
+    shows_more: bool = False  # than the program that it is a translation of, such as gradients
 
 
 class Releases(NamedTuple):

@@ -7,6 +7,7 @@ from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.known import known_bugs
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.store.reader import Campaign
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.onnx.files.reading import read_case
@@ -42,7 +43,7 @@ def passes(setting: Setting) -> Figures:
 def _triaged(compiler: str) -> list[Finding]:
     with Workers() as workers:
         bugs = (bug for bug in known_bugs(compiler) if bug.is_sure)
-        results = (Trial(read_case(bug.folder), workers).search(bug.spec) for bug in bugs)
+        results = (NUMERIC.search(Trial(read_case(bug.folder), workers), bug.spec) for bug in bugs)
         return [triage(hit, Tester(workers, (), Budget(60)), ()).finding for hit in results]
 
 

@@ -16,6 +16,7 @@ from benchmarks.known import Bug, known_bugs
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -100,8 +101,10 @@ def bury(result: Result, nodes: int, healthy: Spec | None, workers: Workers) -> 
             Case.unpack(*result.program.pack()), min(step, missing), result.spec, seeds, workers
         )
         trial = Trial(case, workers)
-        grown = trial.test(result.spec)
-        if symptom(grown) == symptom(result) and not (healthy and trial.test(healthy).is_hit):
+        grown = NUMERIC.test(trial, result.spec)
+        if symptom(grown) == symptom(result) and not (
+            healthy and NUMERIC.test(trial, healthy).is_hit
+        ):
             result = grown
         else:
             step = max(STEP, step // 2)
@@ -114,14 +117,14 @@ def hide(result: Result, names: Collection[str], workers: Workers) -> Result:
     read = {name for node in model.graph.node for name in node.input}
     for value in [v for v in model.graph.output if v.name in names and v.name in read]:
         model.graph.output.remove(value)
-    hidden = Trial(Case(model, result.program.input_sets), workers).test(result.spec)
+    hidden = NUMERIC.test(Trial(Case(model, result.program.input_sets), workers), result.spec)
     return hidden if symptom(hidden) == symptom(result) else result
 
 
 def measure(bug: Bug, workers: CountingWorkers) -> Row | None:
     """None if it is no finding, or its opset is too old for nodes to be added."""
     spec, label = bug.spec, bug.label
-    own = Trial(case := read_case(bug.folder), workers).test(spec)
+    own = NUMERIC.test(Trial(case := read_case(bug.folder), workers), spec)
     if not own.verdict.kind.is_finding or opsets_of(case.model)[""] < OLDEST_USUAL_OPSET:
         return None
     healthy = spec.at(label["passes_at"]) if "passes_at" in label else None

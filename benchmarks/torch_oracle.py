@@ -9,6 +9,7 @@ from benchmarks.figure import Figure, Figures, Setting
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.torch.observation import Observation
@@ -52,7 +53,7 @@ def torch_precision(setting: Setting) -> Figures:
     verdicts, suspects = [], 0
     with Workers() as workers:
         for number, program in enumerate(programs(setting, PROGRAMS)):
-            verdicts.append(verdict := Trial(program, workers).test(spec).verdict)
+            verdicts.append(verdict := NUMERIC.test(Trial(program, workers), spec).verdict)
             if verdict.kind is Kind.WRONG and _is_slight(verdict.evidence):
                 (folder / f"{number}.py").write_text(program.source)
                 suspects += 1

@@ -28,6 +28,10 @@ class Bar(NamedTuple):
         return Bar(threshold or self.threshold, floor_s or self.floor_s)
 
 
+CAMPAIGN_BAR = Bar(1.5, 100e-6)
+COMPILE_BAR = Bar(100, 1.0)
+
+
 class Interval(NamedTuple):
     low: float
     middle: float

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +13,7 @@ import onnx
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.executors.local import LocalExecutor
-from tensorsmith.campaign.flags import make_plan
+from tensorsmith.campaign.planning import make_plan
 from tensorsmith.campaign.run import run_campaign
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.checker import Checker
@@ -22,8 +22,8 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx import generate as generation
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.reading import case_of
-from tensorsmith.graphgen.options import read_options
 from tensorsmith.graphgen.program import Program
+from tensorsmith.options import FuzzOptions
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.standalone.reduction import Reduction, require_replaceable
 
@@ -31,6 +31,17 @@ PathLike = str | os.PathLike[str]
 CaseLike = Program | onnx.ModelProto | PathLike
 Inputs = Mapping[str, np.ndarray]
 Names = str | Iterable[str]
+POSITIVE = (
+    "seconds",
+    "tests",
+    "jobs",
+    "gpu_jobs",
+    "nodes",
+    "timeout",
+    "memory",
+    "threshold",
+    "floor",
+)
 
 
 @dataclass(frozen=True)
@@ -143,47 +154,17 @@ def reduce(
     return _public(Finding, vars(found), path=Path(out).resolve())
 
 
-def fuzz(
-    backends: Names,
-    out: PathLike,
-    *,
-    seconds: float | None = None,
-    tests: int | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    nodes: int | None = None,
-    ops: Names | None = None,
-    dtypes: Names | None = None,
-    opset: int | None = None,
-    format: str | None = None,
-    corpus: Sequence[PathLike] = (),
-    focus: PathLike | None = None,
-    baseline: Names | None = None,
-    reduce: bool = True,
-    timeout: float | None = None,
-    memory: int | None = None,
-) -> Summary:
-    """Runs or resumes the campaign in `out`. Raises BadInput where the command would exit 2."""
-    _require_positive(seconds=seconds, tests=tests, jobs=jobs, nodes=nodes)
-    _require_positive(timeout=timeout, memory=memory)
-    plan, seeds = make_plan(
-        _listed(backends),
-        Path(out),
-        warnings.warn,
-        seed,
-        jobs,
-        baselines=_listed(baseline) if baseline else (),
-        focus=None if focus is None else os.fspath(focus),
-        format=format,
-        graphs=read_options(nodes or 10, _joined(ops), _joined(dtypes), opset),
-        exact_nodes=nodes is not None,
-        corpus=tuple(map(Path, [corpus] if isinstance(corpus, str | os.PathLike) else corpus)),
-        reduce=reduce,
-        seconds=seconds,
-        tests=tests,
-        timeout=timeout,
-        memory=memory,
-    )
+def fuzz(backends: Names, out: PathLike, *, reduce: bool = True, **options: Any) -> Summary:
+    """Runs or resumes the campaign in `out`. Raises BadInput where the command would exit 2.
+
+    The keywords are the fields of `FuzzOptions`, and so the command's flags.
+    """
+    _require_positive(**{name: options.get(name) for name in POSITIVE})
+    given = {name: value for name, value in options.items() if value is not None}
+    given |= {name: convert(given[name]) for name, convert in _AS_FLAGS.items() if name in given}
+    given.setdefault("no_reduce", not reduce)
+    asked = FuzzOptions(backend=_listed(backends), out=Path(out), **given)
+    plan, seeds = make_plan(asked, warnings.warn)
     ending = run_campaign(plan, seeds, Path(out), LocalExecutor(plan))
     if ending.was_stopped:
         raise KeyboardInterrupt
@@ -229,3 +210,13 @@ def _listed(names: Names) -> list[str]:
 
 def _joined(names: Names | None) -> str | None:
     return None if names is None else ",".join(_listed(names))
+
+
+# From what is natural in Python to what the command line gives.
+_AS_FLAGS: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("ops", "dtypes", "exclude_ops", "exclude_dtypes", "strategies"), _joined),
+    "baseline": lambda names: names and _listed(names),
+    "corpus": lambda paths: paths and list(map(Path, _listed(paths))),
+    "focus": os.fspath,
+    "known": Path,
+}

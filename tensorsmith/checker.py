@@ -65,12 +65,12 @@ class Checker:
 
     def tests(self, trial: Trial, check: Check = NUMERIC) -> Iterator[Checked]:
         for spec in self.levels:
-            yield self.examined(trial, spec, trial.search(spec, check))
+            yield self.examined(trial, spec, check.search(trial, spec))
 
     def equivalents(self, trial: Trial) -> Iterator[Checked]:
-        for name in filter(trial.equivalent, format_of(trial.program).equivalent_names):
+        for name in filter(trial.equivalent, format_of(trial.program).equivalents):
             for spec in self.levels:
-                result = trial.test(spec, Metamorphic(name))
+                result = Metamorphic(name).test(trial, spec)
                 its = trial if result.program is trial.program else trial.equivalent(name)
                 yield self.examined(its or trial, spec, result, name)
 

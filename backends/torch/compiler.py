@@ -25,6 +25,7 @@ from tensorsmith.backends.worker.driver import Settings
 from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive
 
 
 class Torch(OnnxCompiler):
@@ -77,14 +78,16 @@ class Torch(OnnxCompiler):
         return outcome
 
     def as_native(self, program: Program, spec: Spec) -> Native | None:
-        if not isinstance(program, Case) or spec.get("grad") == "true":
+        if not isinstance(program, Case):
             return None
-        source = as_program(program, spec.listed("spelling"))
+        with_gradients = spec.get("grad") == "true"
+        source = as_program(program, spec.listed("spelling"), with_gradients)
         is_static = len(program.input_sets) > 1  # with one call, torch's default is the same
         plain = spec.with_key("spelling", None).with_default(
             "dynamic", "false" if is_static else None
         )
-        return Native("torch", source, plain) if source else None
+        files = {PROGRAM_FILE: source.encode()}
+        return Native("torch", archive(files), plain, with_gradients) if source else None
 
     def repro_files(self, spec: Spec) -> dict[str, bytes]:
         folder = Path(interpreter.__file__).parent
@@ -109,14 +112,10 @@ class Torch(OnnxCompiler):
             return values | {"call": settings.compile_call(spec.settings), "exporter": exporter}
         translation = translate(program.model, spec.listed("spelling"))
         imports, _, functions = translation.source.partition("\n\n\n")
-        dtypes = [array.dtype.name for array in program.input_sets[0].values()]
-        compares = spec.get("grad") == "true" and spec.level != "eager"
         return values | {
             "torch_imports": imports[imports.index("import torch") :],
             "torch_source": functions.strip(),
             "torch_constants": list(map(spell, translation.constants)),
-            "gradients": excerpt("torch/gradients.py").functions if compares else "",
-            "roundoff": settings.coarsest_roundoff(spec.settings, translation.source, dtypes),
         }
 
 

@@ -28,14 +28,13 @@ from .screen.screen import Screen
 from .settings import (
     OPTIONAL_PASSES,
     SUBSYSTEMS,
-    coarsest_roundoff,
     compile_arguments,
     cuda_flags,
     export_arguments,
     inductor_options,
 )
 from .triton import level as triton
-from .watch import Watch
+from .watch import PatternWatch
 
 PROGRAM_FILE = "<program>"
 RECOMPILE_LIMIT = 32
@@ -117,8 +116,8 @@ class TorchDriver(Driver):
             torch.compile(abs, options=options)  # checks their types
 
     @cached_property
-    def watch(self) -> Watch:
-        return Watch()
+    def watch(self) -> PatternWatch:
+        return PatternWatch()
 
     def warm_up(self, settings: Settings) -> None:
         level = settings.level
@@ -182,30 +181,18 @@ class TorchDriver(Driver):
     def translated(self, request: Request) -> Executable:
         eager = forward = self.load(request)
         examples = [[self.to_native(tensor) for tensor in given] for given in request.input_sets]
-        is_eager = request.settings.level == "eager"
-        if not is_eager:
+        if request.settings.level != "eager":
             try:
                 forward = self.compiled(eager, request.settings, examples)
             finally:
                 request.rewrites += self.watch.rewrites()
-        if request.settings.keys.get("grad") == "true":
-            from .gradients import gradient_mismatch, gradients
-
-            if not all(gradients(eager, inputs) for inputs in examples):
-                raise Refusal("no output has a gradient")
-            dtypes = [tensor.dtype for tensor in request.input_sets[0]]
-            roundoff = coarsest_roundoff(request.settings, request.program.decode(), dtypes)
-            for inputs in [] if is_eager else examples:
-                request.violation = request.violation or gradient_mismatch(
-                    forward, eager, inputs, roundoff
-                )
         return lambda inputs: forward(*inputs)
 
     def observe(self, request: Request) -> Executable:
         """A torch program is compiled by calling it, so all of its test happens here."""
-        from .session import Session
+        from .session import OpenProgram
 
-        self.session = Session(request)
+        self.session = OpenProgram(request)
         if request.settings.level == "eager":
             return self.session.eager()
         try:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...graphgen.torch.errors import Impossible
+from ...graphgen.torch.errors import NoProgram
 from ...graphgen.torch.generate import generate
 from ...graphgen.torch.mutation.mutate import mutate
 from ...graphgen.torch.opinfo import entries, spellings_of
@@ -18,7 +18,7 @@ def warm_up() -> None:
     """Import OpInfo before the worker forks, so that a crash does not cost it again."""
     try:
         entries()
-    except Impossible as error:
+    except NoProgram as error:
         raise Unusable(str(error)) from error
     gc.freeze()
 
@@ -30,6 +30,6 @@ def answer(
     try:
         options = replace(options, excluded_ops=spellings_of(options.excluded_ops))
         made = mutate(program, seed, options) if question == "mutate" else generate(seed, options)
-    except Impossible as error:
+    except NoProgram as error:
         raise Refusal(str(error)) from error
     return made._asdict(), []

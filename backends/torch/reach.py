@@ -12,7 +12,7 @@ METRICS = {
 }
 
 
-class Reach:
+class LoweringWatch:
     """Inductor counts none of these, so the function that each passes through is wrapped."""
 
     def __init__(self) -> None:

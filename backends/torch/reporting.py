@@ -18,7 +18,7 @@ from ...oracles.torch.apart import apart
 from ...oracles.torch.calls import is_inexact, wide_dtype, widen
 from ...oracles.torch.memory import is_dense
 from ...oracles.torch.observation import ARGUMENTS
-from ...oracles.torch.observing import Run
+from ...oracles.torch.observing import ObservedRun
 from ...oracles.torch.reachable import Reachable, state_of
 from ..worker.driver import Refusal
 from ..worker.wire import Tensor
@@ -79,7 +79,7 @@ def _habits(program: bytes) -> dict[str, bool]:
 
 
 def _has_state(instance: Instance) -> bool:
-    first, second = Run(instance, instance.forward), Run(instance, instance.forward)
+    first, second = ObservedRun(instance, instance.forward), ObservedRun(instance, instance.forward)
     first.forward()
     if first.seen.changes_state:
         return True
@@ -120,7 +120,7 @@ class WideInstance(Instance):
 def _in_float64(program: bytes, with_gradients: bool) -> list[Tensor]:
     with opened(program) as folder:
         instance = WideInstance(folder.load().module)
-        run = Run(instance, instance.forward, Widening())
+        run = ObservedRun(instance, instance.forward, Widening())
         try:
             run.forward()
             if with_gradients:

@@ -7,13 +7,13 @@ from typing import Any
 from ...graphgen.faults import Fault
 from ...graphgen.torch.program.isolation import isolated, never_compiled
 from ...graphgen.torch.program.loading import opened
-from ...oracles.torch.observing import Run
+from ...oracles.torch.observing import ObservedRun
 from ..worker.driver import Refusal, Request
 
 Function = Callable[..., Any]
 
 
-class Session:
+class OpenProgram:
     """A program's files and global settings stay until `close`, so that its calls can be timed."""
 
     def __init__(self, request: Request) -> None:
@@ -25,12 +25,12 @@ class Session:
     def close(self) -> None:
         self.stack.close()
 
-    def eager(self) -> Run:
+    def eager(self) -> ObservedRun:
         """Raises Refusal, with the place and the cause, if the program itself is broken."""
         with never_compiled():
             try:
                 instance = self.folder.load()
-                run = Run(instance, instance.forward)
+                run = ObservedRun(instance, instance.forward)
                 run.forward()
             except Fault:
                 raise
@@ -45,12 +45,12 @@ class Session:
                 run.seen.backward_error = str(error).strip().partition("\n")[0] or repr(error)
         return run
 
-    def compiled(self, compile: Callable[[Function], Function]) -> Run:
+    def compiled(self, compile: Callable[[Function], Function]) -> ObservedRun:
         try:
             instance = self.folder.load()
         except (Exception, SystemExit) as error:  # no compiler has had a part in it
             raise Refusal(f"the program does not load again: {self._in_words(error)}") from error
-        run = Run(instance, compile(instance.forward))
+        run = ObservedRun(instance, compile(instance.forward))
         run.forward()
         if self.with_gradients:
             self.enter("backward")

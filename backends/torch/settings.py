@@ -39,7 +39,6 @@ OPTIONAL_PASSES = (*PRE_GRAD_PASSES, *POST_GRAD_PASSES)
 AUTOTUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
 DYNAMIC = {"true": True, "false": False, "auto": None}
 DEFAULT_DYNAMIC = {"onnx": "false", "torch": "auto"}  # by the program's format
-ROUNDOFFS = {"float8": 2**-3, "bfloat16": 2**-8, "float16": 2**-11}
 
 
 def inductor_options(settings: Settings) -> dict[str, Any]:
@@ -103,9 +102,3 @@ def cuda_flags(tf32: bool) -> dict[str, bool]:
         "cuda.matmul.allow_fp16_reduced_precision_reduction": False,
         "cuda.matmul.allow_bf16_reduced_precision_reduction": False,
     }
-
-
-def coarsest_roundoff(settings: Settings, source: str, dtypes: list[str]) -> float:
-    """Of the dtypes that a program's inputs have or its source names; float32's at the least."""
-    words = " ".join([source, *dtypes, "float16" * settings.tf32])
-    return next((roundoff for name, roundoff in ROUNDOFFS.items() if name in words), 2**-23)

@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .reach import Reach
+from .reach import LoweringWatch
 
 # These count the compiler's book-keeping, or repeat another counter.
 NOT_A_REWRITE = re.compile(r"cache|bench|_nodes$|flop_count|hooks|precompile|bundler|^pattern_")
 
 
-class Watch:
+class PatternWatch:
     """Inductor counts its patterns without naming them, so each kind of entry is wrapped."""
 
     def __init__(self) -> None:
         from torch._inductor import pattern_matcher
 
         self.patterns: list[str] = []
-        self.reach = Reach()
+        self.reach = LoweringWatch()
         for kind in pattern_matcher.PatternEntry.__subclasses__():
             kind.apply = self._recording(kind.apply)
 

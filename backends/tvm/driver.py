@@ -179,7 +179,7 @@ class TvmDriver(Driver):
 
     def compile(self, request: Request) -> Executable | None:
         from . import gpu, linking
-        from .watch import Watch
+        from .watch import PassWatch
 
         settings, cuda = request.settings, None
         arch = settings.keys.get("arch", DEFAULT_ARCH)
@@ -188,7 +188,10 @@ class TvmDriver(Driver):
         elif settings.level == "cuda-codegen":
             cuda = gpu.cuda_target(arch)
         module = self.import_and_rewrite(request, cuda)
-        with self.context(settings, [Watch(request.rewrites)]), cuda or contextlib.nullcontext():
+        with (
+            self.context(settings, [PassWatch(request.rewrites)]),
+            cuda or contextlib.nullcontext(),
+        ):
             if settings.level == "zero":
                 module = self.relax.get_pipeline("zero")(module)
             elif settings.level == "gpu-schedule":

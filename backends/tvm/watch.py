@@ -14,7 +14,7 @@ def is_changed(before: Any, after: Any) -> bool:
 
 
 @tvm.ir.instrument.pass_instrument
-class Watch:
+class PassWatch:
     """Adds their names to a list."""
 
     def __init__(self, changed: list[str]) -> None:

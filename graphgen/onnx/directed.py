@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
@@ -64,7 +64,7 @@ class DirectedGenerator:
                 return Traced.of(g)
         raise Reject
 
-    def _extend(self, g: Composer, share: float, x: Tensor | None, main: Pattern) -> None:
+    def _extend(self, g: Composer, share: float, x: Expression | None, main: Pattern) -> None:
         """Now and then adds a pattern, or a random node on `x` or on a new input for `main`."""
         luck = self.rng.random()
         with suppress(Reject):  # half a pattern is a near miss like any other
@@ -80,12 +80,12 @@ class DirectedGenerator:
             g = Rebuilder(self.builder(traced.opset), traced)
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 for x in (x for x in traced.draft.used_inputs() if g.chance(0.6)):
-                    g.counterparts[x.name] = g.follow(Tensor(g, g.counterpart(x))).value
+                    g.counterparts[x.name] = g.follow(Expression(g, g.counterpart(x))).value
                 results = g.rebuild().outputs
                 if g.chance(0.25):
                     self.random_pattern({}).attach(g)
                 for y in (y for y in results if g.chance(0.6)):
-                    g.follow(Tensor(g, y))
+                    g.follow(Expression(g, y))
                 g.require(len(g.builder.draft.nodes) > len(traced.draft.nodes))
                 return Traced.of(g)
         raise Reject
@@ -115,7 +115,7 @@ class DirectedGenerator:
         with suppress(Stuck), np.errstate(all="ignore"):
             shown = g.rebuild().outputs
             while (missing := nodes - len(g.builder.draft.nodes)) > 0:
-                g.follow(Tensor(g, g.choice(*g.builder.values)))
+                g.follow(Expression(g, g.choice(*g.builder.values)))
             g.require(missing == 0)
             return Traced.of(g, shown)
         raise Reject

@@ -12,9 +12,9 @@ import numpy as np
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.relax.interpreter import Frame
-from tensorsmith.graphgen.relax.sizes import Size, Symbolic, Symbols, in_run, sizes_of
+from tensorsmith.graphgen.relax.sizes import Size, SizeNames, Symbolic, in_run, sizes_of
 from tensorsmith.graphgen.relax.syntax import Binding, Function, Module, expression, names_in
-from tensorsmith.graphgen.relax.tracing import Shape, Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require
 
 T = TypeVar("T")
 Kinds = Sequence[str]
@@ -40,24 +40,24 @@ class Var:
         return len(self.shape)
 
 
-class Call(NamedTuple):
+class Arguments(NamedTuple):
     arguments: Sequence[Any]
     keywords: dict[str, Any]
 
 
-def call(*arguments: Any, **keywords: Any) -> Call:
+def call(*arguments: Any, **keywords: Any) -> Arguments:
     """A keyword that is None is left out."""
-    return Call(arguments, {name: x for name, x in keywords.items() if x is not None})
+    return Arguments(arguments, {name: x for name, x in keywords.items() if x is not None})
 
 
-class Builder:
+class FunctionBuilder:
     """What rules choose from. Whatever turns out not to be valid raises Invalid."""
 
     def __init__(self, rng: Random, options: GraphOptions) -> None:
         self.rng, self.options = rng, options
         self.data = np.random.default_rng(rng.getrandbits(32))
         self.module = Module({"main": Function({}, [], expression("()"))})
-        self.symbols, self.variables, self.block = Symbols(), list[Var](), 1
+        self.symbols, self.variables, self.block = SizeNames(), list[Var](), 1
         self.sizes: Sequence[int] = LARGE_SIZES if options.timed else SIZES
         self.most = MOST_TIMED if options.timed else MOST_ELEMENTS
         self.n = Symbolic(tuple(rng.sample(range(1, 9), 2))) if self.chance(0.4) else None
@@ -193,7 +193,7 @@ class Builder:
         require(text)
         return str(text)
 
-    def text(self, op: str, given: Call) -> str:
+    def text(self, op: str, given: Arguments) -> str:
         require(op in (self.options.ops or [op]) and op not in self.options.excluded_ops)
         keywords = (f"{name}={self.spelled(x)}" for name, x in given.keywords.items())
         return f"R.{op}({', '.join([*map(self.spelled, given.arguments), *keywords])})"
@@ -232,7 +232,7 @@ class Builder:
     def _described(self, name: str, values: Sequence[Any]) -> Var:
         if isinstance(values[0], Shape):
             return Var(name, "", sizes_of([value.sizes for value in values]))
-        if not isinstance(values[0], Tensor):
+        if not isinstance(values[0], RelaxTensor):
             require(len({len(value) for value in values}) == 1)
             return Var(name)
         dtype, options = values[0].dtype.name, self.options

@@ -7,12 +7,12 @@ from random import Random
 
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names
-from tensorsmith.graphgen.relax.builder import DTYPES, Builder, Call
+from tensorsmith.graphgen.relax.builder import DTYPES, Arguments, FunctionBuilder
 from tensorsmith.graphgen.relax.editing import without_unused
 from tensorsmith.graphgen.relax.program import RelaxProgram
-from tensorsmith.graphgen.relax.registry import Operator, operators
+from tensorsmith.graphgen.relax.registry import RelaxOperator, operators
 from tensorsmith.graphgen.relax.structures import STRUCTURES, outline
-from tensorsmith.graphgen.relax.syntax import Invalid, expression
+from tensorsmith.graphgen.relax.syntax import InvalidRelax, expression
 
 MOST_NODES = 200
 ATTEMPTS = 60  # for each binding
@@ -39,33 +39,38 @@ def checked_options(options: GraphOptions) -> GraphOptions:
     )
 
 
-def generate(seed: int, index: int, options: GraphOptions) -> RelaxProgram:
-    """A pure function of its arguments. A structure may add a few bindings beyond `nodes`."""
+def generate(
+    seed: int, index: int, options: GraphOptions, structures: float = 0.15
+) -> RelaxProgram:
+    """A pure function of its arguments. `structures` is their share of the steps.
+
+    A structure may add a few bindings beyond `nodes`.
+    """
     rng, asked = Random(f"{seed}/{index}"), options.ops or operators()
     menu = [operators()[name] for name in asked if operators()[name].make]
     for _ in range(ATTEMPTS):
-        with suppress(Invalid):
-            b = Builder(rng, options)
+        with suppress(InvalidRelax):
+            b = FunctionBuilder(rng, options)
             for _ in range(ATTEMPTS * options.nodes):
-                _add(b, menu)
+                _add(b, menu, structures)
                 if len(b.module.main.bindings) >= options.nodes:
                     return _finish(b)
     raise BadInput("no Relax program has these operators and dtypes; widen --ops or --dtypes")
 
 
-def _add(b: Builder, menu: list[Operator]) -> None:
+def _add(b: FunctionBuilder, menu: list[RelaxOperator], structures: float) -> None:
     """One operator or structure, or nothing."""
     bindings, variables, symbols = b.module.main.bindings, [*b.variables], dict(b.symbols.names)
     count, block = len(bindings), b.block
     try:
-        if b.chance(0.15) and not b.options.ops:
+        if b.chance(structures) and not b.options.ops:
             b.choice(*STRUCTURES)(b)
         else:
             (entry,) = b.rng.choices(menu, [entry.weight for entry in menu])
-            if entry.make and isinstance(given := entry.make(b), Call):
+            if entry.make and isinstance(given := entry.make(b), Arguments):
                 is_clamped = b.n and CLAMPS_SIZES.search(entry.name)
                 (b.cast if is_clamped else b.bind)(b.text(entry.name, given))
-    except Invalid:
+    except InvalidRelax:
         del bindings[count:]
         b.variables, b.block = variables, block
         for size in b.symbols.names.keys() - symbols.keys():
@@ -77,7 +82,7 @@ def _add(b: Builder, menu: list[Operator]) -> None:
             b.block = b.choice(0, len(bindings) + 1, len(bindings) + 1)
 
 
-def _finish(b: Builder) -> RelaxProgram:
+def _finish(b: FunctionBuilder) -> RelaxProgram:
     main, read = b.module.main, b.module.main.read_from()
     made = {binding.name for binding in main.bindings}
     shown = [x.text for x in b.variables if x.text in made and (x.dtype or x.shape)]
@@ -86,7 +91,7 @@ def _finish(b: Builder) -> RelaxProgram:
         outputs[:2] = [f"({outputs[0]}, {outputs[1]})"]
     main.result = expression(", ".join(outputs) or shown[-1])
     for _ in range(b.choice(0, 0, 0, 1, 1, 2)):
-        with suppress(Invalid):
+        with suppress(InvalidRelax):
             outline(b)
     inputs = [{name: frame.scope[name].array for name in main.parameters} for frame in b.frames]
     program = RelaxProgram.of(without_unused(b.module), inputs)

@@ -14,13 +14,13 @@ from tensorsmith.graphgen.relax.registry import operators
 from tensorsmith.graphgen.relax.syntax import (
     Binding,
     Function,
-    Invalid,
+    InvalidRelax,
     Module,
     expression,
     leaves,
     unknown,
 )
-from tensorsmith.graphgen.relax.tracing import Shape, Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require
 
 ARITHMETIC = {
     ast.Add: operator.add,
@@ -52,8 +52,10 @@ class Frame:
     def bind(self, binding: Binding) -> Any:
         try:
             self.scope[binding.name] = self.value(binding.value)
-        except (Invalid, *MISUSE) as error:
-            raise Invalid(f"{binding.name} = {ast.unparse(binding.value)[:80]}: {error}") from None
+        except (InvalidRelax, *MISUSE) as error:
+            raise InvalidRelax(
+                f"{binding.name} = {ast.unparse(binding.value)[:80]}: {error}"
+            ) from None
         return self.scope[binding.name]
 
     def match(self, annotations: Sequence[ast.expr], values: Sequence[Any]) -> None:
@@ -123,7 +125,7 @@ def _sizes(annotation: ast.expr, value: Any) -> list[tuple[ast.expr, int]]:
             require(isinstance(value, Shape), "a value is no shape")
             actual = value.sizes
         case ast.Call(ast.Attribute(_, "Tensor"), [ast.List(stated) | ast.Tuple(stated), *_]):
-            require(isinstance(value, Tensor), "a value is no tensor")
+            require(isinstance(value, RelaxTensor), "a value is no tensor")
             require(value.dtype == dtype_of(annotation), f"a tensor is of {value.dtype}")
             actual = value.shape
         case _:
@@ -146,16 +148,18 @@ def run_main(module: Module, inputs: Tensors, is_strict: bool = False) -> Frame:
     try:
         frame.run(module.main, [frame.g.input(inputs[name]) for name in module.main.parameters])
     except (*MISUSE, SyntaxError, RecursionError) as error:
-        raise Invalid(f"main cannot be run: {type(error).__name__}: {error}") from None
+        raise InvalidRelax(f"main cannot be run: {type(error).__name__}: {error}") from None
     return frame
 
 
-def outputs_of(frame: Frame) -> Mapping[str, Tensor]:
+def outputs_of(frame: Frame) -> Mapping[str, RelaxTensor]:
     """What main returns, by name. A shape counts as a tensor of its sizes."""
-    outputs: dict[str, Tensor] = {}
+    outputs: dict[str, RelaxTensor] = {}
     for leaf in leaves(frame.module.main.result):
         value, name = frame.value(leaf), ast.unparse(leaf)
         is_new = isinstance(leaf, ast.Name) and name not in outputs
-        require(is_new and isinstance(value, Tensor | Shape), "main must return tensors by name")
+        require(
+            is_new and isinstance(value, RelaxTensor | Shape), "main must return tensors by name"
+        )
         outputs[name] = frame.g.constant(value.sizes) if isinstance(value, Shape) else value
     return outputs

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.relax.syntax import names_in, unknown
-from tensorsmith.graphgen.relax.tracing import MOST_ELEMENTS, Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import MOST_ELEMENTS, RelaxTensor, Tracer, require
 
 ARITHMETIC = {
     ast.Add: operator.add,
@@ -22,7 +22,7 @@ ON_INDICES = {"T.min": np.minimum, "T.max": np.maximum}
 ON_ELEMENTS = {"T.min": "Min", "T.max": "Max"}
 
 
-def run_kernel(kernel: ast.FunctionDef, g: Tracer, arguments: Sequence[Tensor]) -> Tensor:
+def run_kernel(kernel: ast.FunctionDef, g: Tracer, arguments: Sequence[RelaxTensor]) -> RelaxTensor:
     """Every point of the loops at once. The last parameter is the result."""
     *buffers, result = kernel.args.args
     for buffer, x in zip(buffers, arguments, strict=True):
@@ -98,5 +98,9 @@ def _evaluate(node: ast.expr, scope: dict[str, Any], g: Tracer) -> Any:
                 _evaluate(right, scope, g),
                 ast.unparse(function),
             )
-            return g.node(ON_ELEMENTS[name], a, b) if type(a) is Tensor else ON_INDICES[name](a, b)
+            return (
+                g.node(ON_ELEMENTS[name], a, b)
+                if type(a) is RelaxTensor
+                else ON_INDICES[name](a, b)
+            )
     raise unknown(node)

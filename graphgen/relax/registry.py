@@ -12,7 +12,7 @@ Rule = Callable[[Any], Any]  # takes a builder, and gives the arguments of a cal
 
 
 @dataclass
-class Operator:
+class RelaxOperator:
     name: str  # as it follows `R.`
     meaning: Meaning
     make: Rule | None = None
@@ -23,19 +23,21 @@ class Operator:
         return make
 
 
-_OPERATORS: dict[str, Operator] = {}
+_OPERATORS: dict[str, RelaxOperator] = {}
 
 
-def define(name: str, meaning: Meaning, rule: Rule | None = None, weight: float = 1) -> Operator:
-    _OPERATORS[name] = Operator(name, meaning, rule, weight)
+def define(
+    name: str, meaning: Meaning, rule: Rule | None = None, weight: float = 1
+) -> RelaxOperator:
+    _OPERATORS[name] = RelaxOperator(name, meaning, rule, weight)
     return _OPERATORS[name]
 
 
-def operator(name: str, weight: float = 1) -> Callable[[Meaning], Operator]:
+def operator(name: str, weight: float = 1) -> Callable[[Meaning], RelaxOperator]:
     return lambda meaning: define(name, meaning, weight=weight)
 
 
 @cache
-def operators() -> Mapping[str, Operator]:
+def operators() -> Mapping[str, RelaxOperator]:
     import_all("tensorsmith.graphgen.relax.operators")
     return dict(sorted(_OPERATORS.items()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tensorsmith.graphgen.relax.tracing import Shape, Tensor
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def sizes_of(shapes: Sequence[Sequence[int]]) -> list[Size]:
     return [size_of(values) for values in zip(*shapes, strict=True)]
 
 
-class Symbols:
+class SizeNames:
     """The names of a function's symbolic sizes."""
 
     def __init__(self) -> None:
@@ -68,7 +68,7 @@ class Symbols:
     def annotation(self, values: Sequence[Any], in_signature: bool = True) -> str:
         """The type of a variable that has these values in the input sets."""
         first = values[0]
-        if not isinstance(first, Tensor | Shape):
+        if not isinstance(first, RelaxTensor | Shape):
             items = (self.annotation(each, in_signature) for each in zip(*values, strict=True))
             return f"R.Tuple({', '.join(items)})"
         sizes = sizes_of([x.sizes if isinstance(x, Shape) else x.shape for x in values])

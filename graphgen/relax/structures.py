@@ -4,39 +4,39 @@ import ast
 from collections.abc import Callable, Sequence
 from math import prod
 
-from tensorsmith.graphgen.relax.builder import FLOATS, Builder, Var, call
+from tensorsmith.graphgen.relax.builder import FLOATS, FunctionBuilder, Var, call
 from tensorsmith.graphgen.relax.syntax import Binding, Function, expression, names_in
 from tensorsmith.graphgen.relax.tracing import require
 
-STRUCTURES: list[Callable[[Builder], object]] = []
+STRUCTURES: list[Callable[[FunctionBuilder], object]] = []
 structure = STRUCTURES.append
 
 
 @structure
-def through_a_tuple(b: Builder) -> None:
+def through_a_tuple(b: FunctionBuilder) -> None:
     items = tuple(b.tensor() for _ in range(b.rng.randint(1, 3)))
     b.bind(b.spelled((items, b.tensor()) if b.chance(0.3) else items))
 
 
 @structure
-def alias(b: Builder) -> None:
+def alias(b: FunctionBuilder) -> None:
     b.bind(b.tensor().text)
 
 
 @structure
-def match_cast(b: Builder) -> None:
+def match_cast(b: FunctionBuilder) -> None:
     b.cast(b.tensor().text)
 
 
 @structure
-def repeated_binding(b: Builder) -> None:
+def repeated_binding(b: FunctionBuilder) -> None:
     value = b.choice(*b.module.main.bindings).value
     require(not isinstance(value, ast.IfExp))
     (b.cast if "dynamic" in ast.unparse(value) else b.bind)(ast.unparse(value))
 
 
 @structure
-def branch(b: Builder) -> None:
+def branch(b: FunctionBuilder) -> None:
     x, condition = b.tensor(), b.new("bool", [], constant=0.1)
     yes = b.text(b.choice("add", "multiply", "maximum"), call(x, b.like(x.dtype, x.shape)))
     require(x.dtype != "bool")
@@ -45,7 +45,7 @@ def branch(b: Builder) -> None:
 
 
 @structure
-def shape_at_run_time(b: Builder) -> None:
+def shape_at_run_time(b: FunctionBuilder) -> None:
     x = b.tensor(ranks=range(1, 4))
     other = b.like(x.dtype, b.rng.sample(x.shape, x.rank))
     shape = b.op("shape_of", other)
@@ -55,7 +55,7 @@ def shape_at_run_time(b: Builder) -> None:
 
 
 @structure
-def matmul_chain(b: Builder) -> None:
+def matmul_chain(b: FunctionBuilder) -> None:
     x = b.tensor(FLOATS, (1, 2, 3))
     for _ in range(2):
         weights = _matrix(b, x)
@@ -63,7 +63,7 @@ def matmul_chain(b: Builder) -> None:
 
 
 @structure
-def parallel_matmuls(b: Builder) -> None:
+def parallel_matmuls(b: FunctionBuilder) -> None:
     x, activation = b.tensor(FLOATS, (2, 3)), b.maybe("nn.relu", "nn.gelu", "nn.silu")
     has_bias = b.chance(0.6)
     for _ in range(b.rng.randint(2, 3)):
@@ -73,7 +73,7 @@ def parallel_matmuls(b: Builder) -> None:
             b.op(activation, y)
 
 
-def _matrix(b: Builder, x: Var) -> Var:
+def _matrix(b: FunctionBuilder, x: Var) -> Var:
     """A right operand for `x`, computed in one of the ways that a pass rewrites."""
     rows, columns = x.shape[-1], b.size()
     batch = x.shape[:-2] if b.chance(0.3) else []
@@ -98,7 +98,7 @@ def _matrix(b: Builder, x: Var) -> Var:
     return plain(rows, columns)
 
 
-def _kernel(b: Builder) -> None:
+def _kernel(b: FunctionBuilder) -> None:
     """A call of a TensorIR function, with index arithmetic for the simplifier."""
     x = b.tensor((*FLOATS, "int32", "int64"), range(1, 4))
     shape, count = [*map(b.static, x.shape)], b.rng.randint(1, 3)
@@ -144,7 +144,7 @@ def {name}(a: T.Buffer({tuple(shape)}, '{x.dtype}'), out: T.Buffer{result}):
 STRUCTURES += [_kernel] * 3
 
 
-def _index(b: Builder, axes: Sequence[str], extents: Sequence[int], size: int) -> str:
+def _index(b: FunctionBuilder, axes: Sequence[str], extents: Sequence[int], size: int) -> str:
     """An index from 0 to below `size`."""
     a, other = b.choice(*axes), b.choice(*axes)
     if extents[axes.index(a)] <= size and b.chance(0.4):
@@ -157,7 +157,7 @@ def _index(b: Builder, axes: Sequence[str], extents: Sequence[int], size: int) -
     return b.choice(f"({term}) % {size}", f"T.min(T.max({term}, 0), {size - 1})")
 
 
-def outline(b: Builder) -> None:
+def outline(b: FunctionBuilder) -> None:
     """Moves a run of main's bindings into a private function. Main's result is already chosen."""
     main, name = b.module.main, f"function{len(b.module.functions)}"
     start = b.rng.randrange(len(main.bindings))

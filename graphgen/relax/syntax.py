@@ -15,7 +15,7 @@ DECORATOR = "@I.ir_module"
 NAMESPACES = {"R", "T", "Module"}
 
 
-class Invalid(Exception):
+class InvalidRelax(Exception):
     """The program is not valid Relax, or it is outside the part whose meaning we know."""
 
 
@@ -81,9 +81,9 @@ def parse_module(source: str) -> Module:
     try:
         classes = [node for node in ast.parse(source).body[-1:] if isinstance(node, ast.ClassDef)]
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise Invalid(f"it is not Python: {error}") from None
+        raise InvalidRelax(f"it is not Python: {error}") from None
     if [each.name for each in classes] != ["Module"] or DECORATOR not in source:
-        raise Invalid(f"it must end with the class Module, under {DECORATOR}")
+        raise InvalidRelax(f"it must end with the class Module, under {DECORATOR}")
     module = Module({})
     for member in classes[0].body:
         if not (isinstance(member, ast.FunctionDef) and member.decorator_list):
@@ -93,19 +93,21 @@ def parse_module(source: str) -> Module:
         else:
             module.functions[member.name] = _function(member)
     if "main" not in module.functions:
-        raise Invalid("Module has no Relax function main")
+        raise InvalidRelax("Module has no Relax function main")
     return module
 
 
-def unknown(node: ast.AST) -> Invalid:
-    return Invalid(f"there is no reference for `{ast.unparse(node).splitlines()[0][:80]}`")
+def unknown(node: ast.AST) -> InvalidRelax:
+    return InvalidRelax(f"there is no reference for `{ast.unparse(node).splitlines()[0][:80]}`")
 
 
 def _function(node: ast.FunctionDef) -> Function:
     *body, last = node.body
     annotations = {each.arg: each.annotation for each in node.args.args if each.annotation}
     if not (isinstance(last, ast.Return) and last.value) or len(annotations) < len(node.args.args):
-        raise Invalid(f"{node.name} must annotate each parameter, and end by returning a value")
+        raise InvalidRelax(
+            f"{node.name} must annotate each parameter, and end by returning a value"
+        )
     return Function(annotations, list(_bindings(body, 0)), last.value)
 
 

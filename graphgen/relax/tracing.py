@@ -15,7 +15,7 @@ from tensorsmith.graphgen.onnx.dtypes import INT64, Array, DType, is_float, to_c
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
 from tensorsmith.graphgen.onnx.schemas import schema_of
-from tensorsmith.graphgen.relax.syntax import Invalid
+from tensorsmith.graphgen.relax.syntax import InvalidRelax
 
 OPSET = 26
 MOST_ELEMENTS = 2**24
@@ -23,10 +23,10 @@ MOST_ELEMENTS = 2**24
 
 def require(condition: object, complaint: str = "its operands do not suit it") -> None:
     if not condition:
-        raise Invalid(complaint)
+        raise InvalidRelax(complaint)
 
 
-def _arithmetic(op: str) -> Callable[["Tensor", Any], "Tensor"]:
+def _arithmetic(op: str) -> Callable[["RelaxTensor", Any], "RelaxTensor"]:
     return lambda x, other: x.g.node(op, x, other)
 
 
@@ -38,7 +38,7 @@ class Shape:
 
 
 @dataclass(eq=False)
-class Tensor:
+class RelaxTensor:
     """A value of the graph, with arithmetic that adds nodes."""
 
     g: "Tracer"
@@ -55,15 +55,15 @@ class Tensor:
         require(self.is_exact, "an index or a size depends on rounding")
         return self.array
 
-    def to(self, dtype: DType | str | None) -> "Tensor":
+    def to(self, dtype: DType | str | None) -> "RelaxTensor":
         wanted = np.dtype(dtype or self.dtype)
         return self if wanted == self.dtype else self.g.Cast(self, to=to_code(wanted))
 
-    def moved(self, function: Callable[[Array], Any]) -> "Tensor":
+    def moved(self, function: Callable[[Array], Any]) -> "RelaxTensor":
         """The result of a numpy function that only moves elements."""
         return self.g.moved(function, self)
 
-    def transposed(self, layout: str, wanted: str) -> "Tensor":
+    def transposed(self, layout: str, wanted: str) -> "RelaxTensor":
         order = [layout.index(letter) for letter in wanted]
         require(len(order) == self.rank)
         return self if layout == wanted else self.g.Transpose(self, perm=order)
@@ -78,33 +78,33 @@ class Tracer:
     def __init__(self, is_strict: bool = False) -> None:
         self.reference = Reference(defined=is_strict, finite=is_strict)
         self.nodes: list[Node] = []
-        self.inputs: list[Tensor] = []
-        self.constants: list[Tensor] = []
+        self.inputs: list[RelaxTensor] = []
+        self.constants: list[RelaxTensor] = []
 
-    def input(self, array: Array) -> Tensor:
-        self.inputs.append(Tensor(self, f"input {len(self.inputs)}", array))
+    def input(self, array: Array) -> RelaxTensor:
+        self.inputs.append(RelaxTensor(self, f"input {len(self.inputs)}", array))
         return self.inputs[-1]
 
-    def constant(self, values: Any, dtype: DType | str = INT64) -> Tensor:
+    def constant(self, values: Any, dtype: DType | str = INT64) -> RelaxTensor:
         array = np.array(values, dtype)
-        self.constants.append(Tensor(self, f"constant {len(self.constants)}", array))
+        self.constants.append(RelaxTensor(self, f"constant {len(self.constants)}", array))
         return self.constants[-1]
 
-    def filled(self, shape: Sequence[int], value: Any, dtype: DType | str) -> Tensor:
+    def filled(self, shape: Sequence[int], value: Any, dtype: DType | str) -> RelaxTensor:
         require(prod(shape) <= MOST_ELEMENTS, "a tensor is too large")
         return self.constant(np.full(shape, value), dtype)
 
-    def __getattr__(self, op: str) -> Callable[..., Tensor]:
+    def __getattr__(self, op: str) -> Callable[..., RelaxTensor]:
         if not op[0].isupper():
             raise AttributeError(op)
         return partial(self.node, op)
 
-    def node(self, op: str, *operands: Any, **attributes: Any) -> Tensor:
+    def node(self, op: str, *operands: Any, **attributes: Any) -> RelaxTensor:
         """A number is a constant of the first tensor's dtype, and a list is one of int64."""
         return self.several(op, 1, *operands, **attributes)[0]
 
-    def several(self, op: str, count: int, *operands: Any, **attributes: Any) -> list[Tensor]:
-        dtype = next(x.dtype for x in operands if isinstance(x, Tensor))
+    def several(self, op: str, count: int, *operands: Any, **attributes: Any) -> list[RelaxTensor]:
+        dtype = next(x.dtype for x in operands if isinstance(x, RelaxTensor))
         given = [self._operand(x, dtype) for x in operands]
         schema, bound = schema_of(op, OPSET), dict[str, DType]()
         assert schema
@@ -116,17 +116,17 @@ class Tracer:
         try:
             arrays = self.reference.step(node, [x and x.array for x in given], {})
         except (Undefined, Unevaluable, Unrunnable) as error:
-            raise Invalid(str(error)) from None
+            raise InvalidRelax(str(error)) from None
         self.nodes.append(node)
         is_exact = all(x.is_exact and not is_float(x.dtype) for x in given if x)
-        return [Tensor(self, *pair, is_exact) for pair in zip(names, arrays, strict=True)]
+        return [RelaxTensor(self, *pair, is_exact) for pair in zip(names, arrays, strict=True)]
 
-    def _operand(self, x: Any, dtype: DType) -> Tensor | None:
-        if x is None or isinstance(x, Tensor):
+    def _operand(self, x: Any, dtype: DType) -> RelaxTensor | None:
+        if x is None or isinstance(x, RelaxTensor):
             return x
         return self.constant(x, dtype if isinstance(x, int | float) else INT64)
 
-    def moved(self, function: Callable[..., Any], *tensors: Tensor) -> Tensor:
+    def moved(self, function: Callable[..., Any], *tensors: RelaxTensor) -> RelaxTensor:
         """The function is run on the elements' positions, and the graph gathers by its result."""
         ends = np.cumsum([x.array.size for x in tensors])
         positions = (
@@ -140,8 +140,8 @@ class Tracer:
         result.is_exact = all(x.is_exact for x in tensors)
         return result
 
-    def case(self, outputs: Mapping[str, Tensor]) -> Case:
-        def described(name: str, x: Tensor) -> Any:
+    def case(self, outputs: Mapping[str, RelaxTensor]) -> Case:
+        def described(name: str, x: RelaxTensor) -> Any:
             return helper.make_tensor_value_info(name, to_code(x.dtype), x.shape)
 
         nodes = [node.write(NodeProto()) for node in self.nodes]

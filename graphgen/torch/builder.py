@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from .draft import DEPENDS_ON_DATA, Draft
-from .errors import Reject, note_unless_rejected
+from .draft import DEPENDS_ON_DATA, SourceDraft
+from .errors import RejectStatement, note_unless_rejected
 from .profile import Profile
 from .results import require_gradients, require_usable
 from .scope import Names, Scope
@@ -19,7 +19,7 @@ from .validity import Validity, shares_memory
 MOST_RESULTS = 6
 
 
-class Value(Code):
+class ScopedTensor(Code):
     """A tensor in scope: its name, with what it holds in the last call."""
 
     tensor: Any
@@ -37,14 +37,14 @@ class Value(Code):
         return self.tensor.dtype
 
 
-class Builder:
+class StatementBuilder:
     def __init__(self, rng: Random, profile: Profile, most_statements: int) -> None:
         self.rng, self.profile, self.most_statements = rng, profile, most_statements
-        self.draft = Draft()
+        self.draft = SourceDraft()
         self._scopes: list[Scope] = []  # one for each call; none after a rejection
         self._given: Callable[[], Names] = dict
 
-    def start_from(self, draft: Draft, given: Callable[[], Names]) -> None:
+    def start_from(self, draft: SourceDraft, given: Callable[[], Names]) -> None:
         """Go on in the middle of another program. `given` computes its tensors anew."""
         self.draft, self._given, self._scopes = draft, given, []
 
@@ -56,11 +56,11 @@ class Builder:
         return self._scopes
 
     @property
-    def values(self) -> list[Value]:
+    def values(self) -> list[ScopedTensor]:
         return [self.value(name) for name in self.draft.tensors]
 
-    def value(self, name: str) -> Value:
-        value = Value(name)
+    def value(self, name: str) -> ScopedTensor:
+        value = ScopedTensor(name)
         value.tensor = self.scopes[0].evaluate(name)
         return value
 
@@ -89,13 +89,13 @@ class Builder:
                 scope.run(definition)
             self.draft = self.draft.plus(definitions=[definition])
 
-    def input(self, expression: str, *after: str) -> Value:
+    def input(self, expression: str, *after: str) -> ScopedTensor:
         """A new argument. The lines `after` it in `inputs` call it `{}`."""
         name = self._argument("x", expression, after)
         self.draft = self.draft.plus(tensors=[name])
         return self.value(name)
 
-    def alias_input(self, expression: str) -> Value:
+    def alias_input(self, expression: str) -> ScopedTensor:
         name = self.input(expression)
         self._scopes = []  # it is made before `forward` changes what it is a view of
         return self.value(name)
@@ -114,16 +114,16 @@ class Builder:
             scope.add_member("\n".join(lines))
         return name
 
-    def let(self, expression: str) -> Value:
+    def let(self, expression: str) -> ScopedTensor:
         return self.let_all(expression)[0]
 
-    def let_all(self, expression: str) -> list[Value]:
+    def let_all(self, expression: str) -> list[ScopedTensor]:
         """Name the result of an expression, or each of its results."""
         validity = self._run(f"_ = {expression}")
         result = self.scopes[0].names["_"]
         is_single = isinstance(result, torch.Tensor)
         if not 0 < (count := 1 if is_single else len(result)) <= MOST_RESULTS:
-            raise Reject("too many results")
+            raise RejectStatement("too many results")
         taken = re.findall(r"\bt\d+\b", "\n".join(self.draft.body))
         names: list[str] = []
         for _ in range(count):
@@ -147,7 +147,7 @@ class Builder:
     def do(self, statement: str) -> None:
         """A statement that has no result."""
         if self._run(statement).was_random:
-            raise Reject("random values in a tensor that is in scope")
+            raise RejectStatement("random values in a tensor that is in scope")
 
     def _argument(self, prefix: str, expression: str, after: Sequence[str]) -> str:
         name = self._next_name(prefix, [*self.draft.arguments, *self.draft.scalars])
@@ -159,7 +159,7 @@ class Builder:
 
     def _run(self, statement: str) -> Validity:
         if len(self.draft.body) >= self.most_statements:
-            raise Reject("too long")
+            raise RejectStatement("too long")
         scopes, read = self.scopes, set(re.findall(r"\w+", statement))
         unread = tuple(name for name in self.draft.unread if name not in read)
         self.draft = replace(self.draft, unread=unread).plus(body=[statement])
@@ -167,7 +167,7 @@ class Builder:
             with Validity() as validity:
                 scope.run(statement)
             if validity.uses_any(self.profile.excluded, statement):
-                raise Reject("excluded")
+                raise RejectStatement("excluded")
             written = [
                 name
                 for name in self.draft.tensors

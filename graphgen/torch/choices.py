@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from .builder import Builder, Value
-from .errors import Reject
+from .builder import ScopedTensor, StatementBuilder
+from .errors import RejectStatement
 from .profile import DTYPES
 from .spelling import Code, spell
 
@@ -18,7 +18,7 @@ REAL_SCALARS = (0.0, 1.0, -1.0, 0.5, -0.5, 2.0, 1.5, 0.1, 2.5, -3.7, 1e-3)
 SPECIAL_SCALARS = (math.inf, -math.inf, math.nan, -0.0, 1e30, 1e-30)
 
 
-class Chooser(Builder):
+class Chooser(StatementBuilder):
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
@@ -28,7 +28,7 @@ class Chooser(Builder):
     def between(self, low: int, high: int) -> int:
         return self.rng.randint(low, high)
 
-    def dim(self, x: Value) -> int:
+    def dim(self, x: ScopedTensor) -> int:
         return self.between(-x.rank, x.rank - 1)
 
     def divisor_of(self, size: int) -> int:
@@ -51,7 +51,7 @@ class Chooser(Builder):
 
     def any_dtype(self, among: Collection[Any] = DTYPES) -> Any:
         if not (allowed := [dtype for dtype in self.profile.allowed if dtype in among]):
-            raise Reject("no such dtype is allowed")
+            raise RejectStatement("no such dtype is allowed")
         return self.rng.choices(allowed, [DTYPES[dtype] ** 0.5 for dtype in allowed])[0]
 
     def number(self, dtype: Any) -> Any:

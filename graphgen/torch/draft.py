@@ -25,7 +25,7 @@ torch.set_grad_enabled(False)"""
 
 
 @dataclass(frozen=True)
-class Draft:
+class SourceDraft:
     definitions: tuple[str, ...] = ()  # of functions and classes that `forward` uses
     arguments: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()  # the statements of `inputs`
@@ -37,10 +37,10 @@ class Draft:
     features: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()  # the names of a program that these lines are to go into
 
-    def plus(self, **more: Sequence[str]) -> "Draft":
+    def plus(self, **more: Sequence[str]) -> "SourceDraft":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
 
-    def pruned(self, outputs: Sequence[str]) -> "Draft":
+    def pruned(self, outputs: Sequence[str]) -> "SourceDraft":
         """Without the arguments that nothing uses."""
         expressions = [line.partition(" = ")[2] for line in self.inputs]
         used = re.findall(r"\w+", " ".join([*self.body, *outputs, *expressions]))

@@ -3,15 +3,15 @@
 from .. import faults
 
 
-class Reject(Exception):
+class RejectStatement(Exception):
     """The statement that was tried is invalid, undefined or unwanted."""
 
 
-class Impossible(Exception):
+class NoProgram(Exception):
     """The options admit no program. The message is one line for the user."""
 
 
 def note_unless_rejected(activity: str, error: BaseException) -> None:
     """Eager may raise anything for what is invalid. Our own code may raise only Reject."""
-    if not isinstance(error, Reject) and faults.is_ours(error):
+    if not isinstance(error, RejectStatement) and faults.is_ours(error):
         faults.note_error(activity, error)

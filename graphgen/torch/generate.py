@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from .errors import Impossible
+from .errors import NoProgram
 from .operands import Operands
 from .opinfo import entries_named
 from .profile import Options, draw_profile
@@ -32,7 +32,7 @@ class Generated(NamedTuple):
 
 
 def generate(seed: str, options: Options) -> Generated:
-    """Raises Impossible if the options admit no program."""
+    """Raises NoProgram if the options admit no program."""
     rng = Random(seed)
     with quick_eager():
         entries_named(tuple(options.ops))
@@ -46,7 +46,7 @@ def generate(seed: str, options: Options) -> Generated:
             b = Operands(rng, profile, options.nodes or nodes + MOST_EXTRA_NODES)
             if _fill(b, nodes, subject.add) and (source := _finish(b)):
                 return Generated(source, subject.name, features_of(b))
-    raise Impossible("no torch program can be made of those operators and dtypes")
+    raise NoProgram("no torch program can be made of those operators and dtypes")
 
 
 def _fill(b: Operands, nodes: int, main: Add | None) -> bool:

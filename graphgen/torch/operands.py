@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from .builder import Value
+from .builder import ScopedTensor
 from .choices import Chooser
-from .errors import Reject
+from .errors import RejectStatement
 from .profile import DTYPES, INTEGERS
 from .spelling import Code, listed, spell
 
@@ -21,7 +21,7 @@ LARGE_INTEGERS = {torch.int32: 16_777_259, torch.int64: 9_007_199_257}
 class Operands(Chooser):
     """The builder that generators are written against."""
 
-    def find(self, suits: Callable[[Value], bool]) -> Value | None:
+    def find(self, suits: Callable[[ScopedTensor], bool]) -> ScopedTensor | None:
         """Results that nothing has read yet are preferred, so that statements form chains."""
         if not (found := [x for x in self.values if suits(x)]):
             return None
@@ -32,7 +32,7 @@ class Operands(Chooser):
 
     def tensor(
         self, ranks: Sequence[int] = ANY_RANK, dtypes: Collection[Any] = DTYPES, fresh: float = 0.08
-    ) -> Value:
+    ) -> ScopedTensor:
         found = self.find(lambda x: x.rank in ranks and x.dtype in dtypes)
         if found and not self.chance(fresh):
             return found
@@ -40,7 +40,7 @@ class Operands(Chooser):
         shape = shape if len(shape) in ranks else self.shape(self.one_of(*ranks[:3]))
         return self.new(shape, self.dtype(dtypes))
 
-    def target(self, ranks: Sequence[int] = ANY_RANK) -> Value:
+    def target(self, ranks: Sequence[int] = ANY_RANK) -> ScopedTensor:
         """A tensor to write to."""
         found = self.find(lambda x: x.rank in ranks and is_writable(x))
         if found and self.chance(0.9):
@@ -50,7 +50,9 @@ class Operands(Chooser):
             return self.state(shape, self.dtype(), is_buffer=True)
         return self.new(shape, self.dtype(), grad=False)
 
-    def like(self, shape: Sequence[int], dtype: Any, other_than: Sequence[str] = ()) -> Value:
+    def like(
+        self, shape: Sequence[int], dtype: Any, other_than: Sequence[str] = ()
+    ) -> ScopedTensor:
         found = self.find(
             lambda x: (
                 x.shape == list(shape)
@@ -60,17 +62,19 @@ class Operands(Chooser):
         )
         return found if found and self.chance(0.75) else self.new(shape, dtype)
 
-    def partner(self, x: Value, dtype: Any = None) -> Value:
+    def partner(self, x: ScopedTensor, dtype: Any = None) -> ScopedTensor:
         """A tensor that broadcasts to the shape of `x`."""
         shape = x.shape
         if self.chance(0.3):
             shape = [1 if self.chance(0.3) else size for size in shape[self.between(0, x.rank) :]]
         return self.like(shape, dtype or x.dtype, other_than=[x])
 
-    def mask(self, shape: Sequence[int]) -> Value:
+    def mask(self, shape: Sequence[int]) -> ScopedTensor:
         return self.like(shape, torch.bool)
 
-    def index(self, shape: Sequence[int], size: int, distinct: bool = False, low: int = 0) -> Value:
+    def index(
+        self, shape: Sequence[int], size: int, distinct: bool = False, low: int = 0
+    ) -> ScopedTensor:
         """Indices into a dimension of this size."""
         count, (high, *sizes) = math.prod(shape), self._in_inputs([size, *shape])
         if distinct and len(shape) == 1:
@@ -80,9 +84,9 @@ class Operands(Chooser):
 
     def new(
         self, shape: Sequence[int], dtype: Any, bounds: Bounds | None = None, grad: bool = True
-    ) -> Value:
+    ) -> ScopedTensor:
         if math.prod(shape) > 4 * self.profile.most_elements:
-            raise Reject("too large")
+            raise RejectStatement("too large")
         sizes, view = self._layout(self._in_inputs(shape))
         after = [] if bounds else self._special_values(shape, dtype)
         is_float = dtype.is_floating_point or dtype.is_complex
@@ -92,7 +96,7 @@ class Operands(Chooser):
             after.append(f"torch._dynamo.maybe_mark_dynamic({{}}, {shape.index(self.profile.n)})")
         return self.input(self._drawn(sizes, dtype, bounds) + view, *after)
 
-    def state(self, shape: Sequence[int], dtype: Any, is_buffer: bool = False) -> Value:
+    def state(self, shape: Sequence[int], dtype: Any, is_buffer: bool = False) -> ScopedTensor:
         """A parameter or buffer, or an input if the program is not a module."""
         if not self.profile.is_module:
             return self.new(shape, dtype)
@@ -155,7 +159,7 @@ class Operands(Chooser):
         return lines
 
 
-def is_writable(x: Value) -> bool:
+def is_writable(x: ScopedTensor) -> bool:
     base = x.tensor if x.tensor._base is None else x.tensor._base
     is_expanded = any(
         n > 1 and not step for n, step in zip(x.shape, x.tensor.stride(), strict=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from .errors import Impossible
+from .errors import NoProgram
 from .profile import DTYPES
 from .program.loading import seed
 
@@ -28,7 +28,7 @@ AS_SAMPLED = re.compile(r"lu_|ldl_solve|ormqr|householder|ctc_loss|embedding_bag
 SELDOM = re.compile(r"^(linalg|fft|signal|special\.(?!i|e|x|l|n))|^(rand|bernoulli|multinomial)")
 
 
-class Entry:
+class OpInfoEntry:
     def __init__(self, info: Any) -> None:
         self.info, self.name = info, info.name
         self.aliases = [alias.name.removeprefix("torch.") for alias in info.aliases]
@@ -56,20 +56,20 @@ def function_named(name: str) -> str | None:
 
 
 @cache
-def entries() -> list[Entry]:
+def entries() -> list[OpInfoEntry]:
     try:
         from torch.testing._internal.common_methods_invocations import op_db
     except ImportError as error:
         advice = "pip install expecttest" if error.name == "expecttest" else str(error)
-        raise Impossible(f"torch's table of operators cannot be imported: {advice}") from error
-    found = [Entry(info) for info in op_db if not LEFT_OUT.search(info.name)]
+        raise NoProgram(f"torch's table of operators cannot be imported: {advice}") from error
+    found = [OpInfoEntry(info) for info in op_db if not LEFT_OUT.search(info.name)]
     return [entry for entry in found if entry.dtypes]
 
 
 @cache
-def entries_named(names: Sequence[str]) -> list[Entry]:
+def entries_named(names: Sequence[str]) -> list[OpInfoEntry]:
     """All of them for no names. `relu`, `F.relu` and `nn.functional.relu` are one."""
-    known: dict[str, list[Entry]] = {}
+    known: dict[str, list[OpInfoEntry]] = {}
     for entry in entries():
         for name in (entry.name, *entry.aliases):
             known.setdefault(_plain(name), []).append(entry)
@@ -77,7 +77,7 @@ def entries_named(names: Sequence[str]) -> list[Entry]:
         if _plain(name) not in known:
             close = difflib.get_close_matches(_plain(name), known, n=1)
             hint = f" Did you mean {close[0]}?" if close else ""
-            raise Impossible(f"{name!r} is no operator that torch programs can be made of.{hint}")
+            raise NoProgram(f"{name!r} is no operator that torch programs can be made of.{hint}")
     return [entry for name in names for entry in known[_plain(name)]] or entries()
 
 

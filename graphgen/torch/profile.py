@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from ..errors import suggestion
-from .errors import Impossible
+from .errors import NoProgram
 from .spelling import name_of
 
 DTYPES = {
@@ -132,9 +132,9 @@ def allowed_dtypes(options: Options) -> list[Any]:
     known = [name_of(dtype) for dtype in DTYPES]
     for name in (*options.dtypes, *options.excluded_dtypes):
         if name not in known:
-            raise Impossible(f"{name!r} is no dtype of torch programs. {suggestion(name, known)}")
+            raise NoProgram(f"{name!r} is no dtype of torch programs. {suggestion(name, known)}")
     if not (names := set(options.dtypes or known).difference(options.excluded_dtypes)):
-        raise Impossible("--exclude-dtypes leaves no dtype")
+        raise NoProgram("--exclude-dtypes leaves no dtype")
     return [dtype for dtype in DTYPES if name_of(dtype) in names]
 
 

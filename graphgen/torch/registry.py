@@ -10,19 +10,19 @@ Add = Callable[[Operands], object]
 SomeAdd = TypeVar("SomeAdd", bound=Add)
 
 
-class Generator(NamedTuple):
+class StatementRule(NamedTuple):
     add: Add
     weight: float
 
 
-GENERATORS: dict[str, list[Generator]] = defaultdict(list)
+GENERATORS: dict[str, list[StatementRule]] = defaultdict(list)
 
 
 def generator(topic: str, weight: float = 1) -> Callable[[SomeAdd], SomeAdd]:
     """Register a function that adds a statement or a few. If it raises, they are taken back."""
 
     def register(add: SomeAdd) -> SomeAdd:
-        GENERATORS[topic].append(Generator(add, weight))
+        GENERATORS[topic].append(StatementRule(add, weight))
         return add
 
     return register

@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
-from .builder import Value
-from .errors import Reject
+from .builder import ScopedTensor
+from .errors import RejectStatement
 from .operands import Bounds, Operands
-from .opinfo import Entry
+from .opinfo import OpInfoEntry
 from .profile import FLOATS
 from .spelling import Code, literal
 
@@ -28,7 +28,9 @@ class Imitation:
     At 0 it keeps the values, at 1 their shapes and ranges, and at 2 only which sizes are equal.
     """
 
-    def __init__(self, b: Operands, entry: Entry, sample: Any, x: Value | None, freedom: int):
+    def __init__(
+        self, b: Operands, entry: OpInfoEntry, sample: Any, x: ScopedTensor | None, freedom: int
+    ):
         self.b, self.entry, self.sample, self.x, self.freedom = b, entry, sample, x, freedom
         self.lead = leading_tensor(sample)
         self.dtype = x.dtype if x else b.dtype(entry.dtypes)
@@ -73,16 +75,16 @@ class Imitation:
             return b.sizes([self.resized[given]])[0]
         return given + b.one_of(-1, 1, 2) if b.chance(0.12) else given
 
-    def tensor(self, given: Any) -> Value | Code:
+    def tensor(self, given: Any) -> ScopedTensor | Code:
         b, is_data = self.b, given.dtype == self.entry.dtypes[0]
         if given.layout != torch.strided:
-            raise Reject("sparse")
+            raise RejectStatement("sparse")
         if given is self.lead and self.x:
             return self.x
         dtype = self.dtype if is_data else given.dtype
         if not self.freedom:
             if given.numel() > LONGEST_LITERAL or not given.numel():
-                raise Reject("no literal")
+                raise RejectStatement("no literal")
             needs_grad = b.profile.grad and dtype in FLOATS
             return b.input(literal(given, dtype) + ".requires_grad_()" * needs_grad)
         shape = [self.resized.get(size, size) for size in given.shape]
@@ -98,7 +100,7 @@ class Imitation:
             return b.new(shape, dtype, _bounds(given))
         return b.like(shape, b.dtype() if self.used and b.chance(0.1) else dtype, self.used)
 
-    def _indices(self, given: Any, shape: list[int]) -> Value:
+    def _indices(self, given: Any, shape: list[int]) -> ScopedTensor:
         low, high = int(given.min()), int(given.max())
         fitting = [size for size in self.resized if size > high]
         size = self.resized[min(fitting)] if fitting else high + 1

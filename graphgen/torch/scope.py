@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from .draft import Draft
+from .draft import SourceDraft
 from .profile import Profile
 
 Names = Mapping[str, Any]
@@ -17,7 +17,7 @@ IMPORTED = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "checkpoin
 
 
 class Scope:
-    def __init__(self, draft: Draft, profile: Profile, n: int | None, given: Names) -> None:
+    def __init__(self, draft: SourceDraft, profile: Profile, n: int | None, given: Names) -> None:
         self.profile = profile
         self.module = torch.nn.Module()
         self.names: dict[str, Any] = {**IMPORTED, "self": self.module, "n": n, **given}

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from .errors import Reject
+from .errors import RejectStatement
 
 
 class Code(str):
@@ -26,7 +26,7 @@ def spell(value: Any) -> str:
         return f"[{listed(value)}]"
     if isinstance(value, tuple):
         return f"({listed(value)}{',' * (len(value) == 1)})"
-    raise Reject(f"a {type(value).__name__} has no literal")
+    raise RejectStatement(f"a {type(value).__name__} has no literal")
 
 
 def listed(values: Iterable[Any], **named: Any) -> str:

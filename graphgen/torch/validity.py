@@ -8,7 +8,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from .errors import Reject
+from .errors import RejectStatement
 from .profile import INTEGERS
 from .spelling import name_of
 
@@ -57,7 +57,7 @@ class Validity(TorchDispatchMode):
     def _check(self, op: Any, name: str, given: Arguments) -> None:
         for rule in [_casts_in_range, *RULES.get(name, ())]:
             if not rule(given):
-                raise Reject(f"{name} is undefined: not {rule.__name__}")
+                raise RejectStatement(f"{name} is undefined: not {rule.__name__}")
         if torch.Tag.nondeterministic_seeded in op.tags and "attention" not in name:
             self.was_random |= given.get("training", True)
         if torch.Tag.inplace_view not in op.tags:
@@ -83,7 +83,7 @@ def _ask_meta(op: Any, args: Any, kwargs: Any, most_elements: int) -> None:
     except NotImplementedError:
         return
     if any(result.numel() > most_elements for result in _tensors(results)):
-        raise Reject("too large")
+        raise RejectStatement("too large")
 
 
 def _tensors(values: Any) -> list[Any]:
@@ -102,16 +102,16 @@ def _require_no_overlap(op: Any, target: Any, given: Arguments) -> None:
     """An element-wise operator may read the very element that it writes, and no other."""
     written = _addresses(target)
     if not target.is_contiguous() and written.unique().numel() < written.numel():
-        raise Reject("writes one element twice")
+        raise RejectStatement("writes one element twice")
     others = [other for other in _tensors(given) if shares_memory(other, target)]
     del others[next(i for i, other in enumerate(others) if other is target)]
     for other in others:
         read = _addresses(other)
         if other.dtype != target.dtype:
-            raise Reject("reads what it writes, as another dtype")
+            raise RejectStatement("reads what it writes, as another dtype")
         is_in_step = torch.Tag.pointwise in op.tags and torch.equal(read, written)
         if not is_in_step and torch.isin(read.flatten(), written.flatten()).any():
-            raise Reject("reads what it writes")
+            raise RejectStatement("reads what it writes")
 
 
 def _addresses(x: Any) -> Any:

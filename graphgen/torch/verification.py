@@ -11,7 +11,7 @@ from unittest import mock
 import torch
 from torch.utils._pytree import tree_leaves
 
-from .errors import Reject, note_unless_rejected
+from .errors import RejectStatement, note_unless_rejected
 from .program.isolation import isolated, own_operators
 from .program.loading import MODULE_NAME, Instance, call, seed
 from .statements.control import eager_cond, eager_while_loop
@@ -63,7 +63,7 @@ def _backward(outputs: Sequence[Any], sources: Sequence[Any]) -> None:
         ones = [torch.ones_like(x) for x in outputs]
         gradients = torch.autograd.grad(outputs, sources, ones, allow_unused=True)
         if not all(each is None or each.isfinite().all() for each in gradients):
-            raise Reject("a gradient is not finite")
+            raise RejectStatement("a gradient is not finite")
 
 
 def _tensors(values: Any) -> list[Any]:

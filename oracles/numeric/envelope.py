@@ -22,10 +22,11 @@ from tensorsmith.graphgen.onnx.reference.evaluate import Evaluator, make_call
 from tensorsmith.graphgen.onnx.reference.kernels import compute
 from tensorsmith.graphgen.onnx.registry import structural
 from tensorsmith.graphgen.onnx.walker import Scope
+from tensorsmith.oracles.bias import bias_of
 from tensorsmith.oracles.numeric.allowed import Allowed, dequantised
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.masks import mark_special, mark_steps, mark_undefined
-from tensorsmith.oracles.numeric.noise import ErrorRecorder, Noise, Precision, bias_of, precision_of
+from tensorsmith.oracles.numeric.noise import ErrorRecorder, Noise, Precision, precision_of
 from tensorsmith.oracles.numeric.samples import Sampler
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
     roundoff,
     smallest_normal,
 )
+from tensorsmith.oracles.bias import Bias
 
 # Samples err by twice the stated bounds, so that they cross any kink that a compiler may reach.
 AMPLIFICATION = 2
@@ -82,27 +82,6 @@ def precision_of(call: Call, accuracy: Accuracy, declared: Precision | None) -> 
     return precision
 
 
-class Bias(Enum):
-    """Real error is often biased, so some samples push all of a node's elements one way."""
-
-    NONE = auto()
-    UP = auto()
-    DOWN = auto()
-    OUTWARD = auto()
-    INWARD = auto()
-    BY_STEP = auto()  # one direction for each inexact step, chosen anew
-
-
-_BIASES = (
-    *(Bias.NONE, Bias.UP, Bias.DOWN, Bias.NONE, Bias.OUTWARD, Bias.INWARD),
-    *(Bias.BY_STEP, Bias.NONE, Bias.NONE) * 6,
-)
-
-
-def bias_of(sample: int) -> Bias:
-    return _BIASES[sample % len(_BIASES)]
-
-
 class ErrorRecorder(Arithmetic):
     """Runs a kernel undisturbed, and notes how far each of its inexact steps may be off.
 
@@ -152,13 +131,7 @@ class Noise(Arithmetic):
         return np.asarray(value + next(self.amplitudes, 0) * self._directions(value))
 
     def _directions(self, value: Array) -> Array | float:
-        match self.bias:
-            case Bias.UP | Bias.DOWN:
-                return 1 if self.bias is Bias.UP else -1
-            case Bias.OUTWARD | Bias.INWARD:
-                return np.sign(value if self.bias is Bias.OUTWARD else -value)
-            case Bias.BY_STEP:
-                steps: Array | float = self.rng.random() - 0.5
-            case _:
-                steps = self.rng.random(value.shape) - 0.5
+        if (signs := self.bias.toward(value)) is not None:
+            return np.sign(signs)
+        steps = self.rng.random(None if self.bias is Bias.BY_STEP else value.shape) - 0.5
         return steps + np.copysign(0.5, steps)  # never small, and never twice the same

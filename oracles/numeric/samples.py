@@ -13,14 +13,13 @@ from tensorsmith.graphgen.onnx.definition import Operator
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.reference.kernels import compute
 from tensorsmith.graphgen.onnx.registry import structural
+from tensorsmith.oracles.bias import Bias, bias_of
 from tensorsmith.oracles.numeric.enclosure import Enclosure, Operands, union
 from tensorsmith.oracles.numeric.noise import (
     SINGLE,
-    Bias,
     ErrorRecorder,
     Noise,
     Precision,
-    bias_of,
     float_attributes,
 )
 

@@ -4,10 +4,10 @@ from enum import Enum, auto
 
 import torch
 
-from .calls import Call
+from .calls import AtenCall
 
 
-class Accuracy(Enum):
+class ErrorClass(Enum):
     EXACT = auto()  # only moves, selects or converts values
     ROUNDED = auto()  # element-wise, and off by a few roundings of its result
     APPROXIMATED = auto()  # element-wise, and off by a few roundings of its operands too
@@ -79,25 +79,25 @@ UNTAGGED_ELEMENTWISE = CONVERSIONS | _names("""
 """)
 
 
-def is_elementwise(call: Call) -> bool:
+def is_elementwise(call: AtenCall) -> bool:
     return call.has_tag(torch.Tag.pointwise) or call.name in UNTAGGED_ELEMENTWISE
 
 
-def accumulates(call: Call) -> bool:
+def accumulates(call: AtenCall) -> bool:
     """Whether it is the form of an indexed write that adds or multiplies."""
     return bool(call.named.get("accumulate") or call.named.get("reduce"))
 
 
-def accuracy_of(call: Call) -> Accuracy:
+def accuracy_of(call: AtenCall) -> ErrorClass:
     is_complex = any(operand.is_complex() for operand in call.operands)
     is_view_copy = call.has_tag(torch.Tag.view_copy)
     if call.name in EXACT or is_view_copy or call.named.get("rounding_mode"):
         rounds = (call.name == "abs" and is_complex) or call.named.get("decimals")
         if not (rounds or accumulates(call)):
-            return Accuracy.EXACT
+            return ErrorClass.EXACT
     if is_elementwise(call):
-        return Accuracy.ROUNDED if call.name in ROUNDED else Accuracy.APPROXIMATED
+        return ErrorClass.ROUNDED if call.name in ROUNDED else ErrorClass.APPROXIMATED
     is_foreach = "_foreach_" in call.func.name()
     if is_foreach or call.name in ACCUMULATING:
-        return Accuracy.ACCUMULATING
-    return Accuracy.NORMWISE
+        return ErrorClass.ACCUMULATING
+    return ErrorClass.NORMWISE

@@ -35,7 +35,7 @@ def family_name(func: Any) -> str:
     return str(func.name().partition("::")[2].partition(".")[0].strip("_")).removeprefix("foreach_")
 
 
-class Call:
+class AtenCall:
     """`operands` are the dense tensors that it reads, as they were before it ran."""
 
     def __init__(self, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> None:

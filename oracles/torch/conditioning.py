@@ -2,7 +2,7 @@
 
 import torch
 
-from .calls import Call, is_inexact, widen
+from .calls import AtenCall, is_inexact, widen
 from .masks import Mask, everywhere, marked
 from .noise import roundoff
 from .observation import UNDEFINED
@@ -23,12 +23,12 @@ CUTTING_OFF = {"linalg_pinv", "linalg_lstsq"}  # they drop the singular values b
 DECOMPOSING = {"linalg_svd": (0, 2), "linalg_eigh": (1,), "linalg_eig": (0, 1)}
 
 
-def is_sensitive(call: Call) -> bool:
+def is_sensitive(call: AtenCall) -> bool:
     is_listed = call.name in DIVIDING or call.name in DECOMPOSING
     return is_listed and all(is_inexact(t) and t.numel() for t in call.operands[:1])
 
 
-def near_singular(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
+def near_singular(call: AtenCall, radii: list[torch.Tensor]) -> list[Mask]:
     """For each result. No singular value moves farther than the norm of what is added (Weyl)."""
     at = DIVIDING.get(call.name, 0)
     matrix = _as_read(call, widen(call.operands[at]).nan_to_num(0, 0, 0))
@@ -47,7 +47,7 @@ def near_singular(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
     ]
 
 
-def _as_read(call: Call, matrix: torch.Tensor) -> torch.Tensor:
+def _as_read(call: AtenCall, matrix: torch.Tensor) -> torch.Tensor:
     """Some read only one triangle."""
     if call.name not in TRIANGULAR | SYMMETRIC:
         return matrix
@@ -59,7 +59,7 @@ def _as_read(call: Call, matrix: torch.Tensor) -> torch.Tensor:
     return half + half.mH - diagonal.diag_embed() if call.name in SYMMETRIC else half
 
 
-def _least_gap(call: Call, matrix: torch.Tensor, singular: torch.Tensor) -> torch.Tensor:
+def _least_gap(call: AtenCall, matrix: torch.Tensor, singular: torch.Tensor) -> torch.Tensor:
     values = singular if call.name == "linalg_svd" else torch.linalg.eigvals(matrix)
     gaps = (values.unsqueeze(-1) - values.unsqueeze(-2)).abs()
     gaps.diagonal(0, -2, -1).copy_(singular if call.name == "linalg_svd" else torch.inf)

@@ -12,10 +12,10 @@ from ...graphgen import faults
 from ...graphgen.torch.program.loading import opened
 from .apart import apart
 from .memory import is_dense
-from .modes import Disturbing, Masking, OperatorMode, Recording, Step, Unstable
-from .noise import Noise
-from .observation import SPECIAL, UNDEFINED, Envelope, Observation, Spread
-from .observing import Run
+from .modes import AtenStep, Disturbing, Masking, OperatorMode, Undisturbed, Unstable
+from .noise import AtenNoise
+from .observation import SPECIAL, UNDEFINED, EagerEnvelope, Observation, Spread
+from .observing import ObservedRun
 from .reading import BITS, Watcher
 
 MARGIN = 2  # the envelope is this many times as wide as the farthest sample is from eager
@@ -23,18 +23,18 @@ UNSTABLE = "rounding, a tie or a random value decides a branch or a shape"
 T = TypeVar("T")
 
 
-class Sampler:
+class EagerSampler:
     """Runs a program in eager again and again, each time in a process of its own."""
 
     def __init__(self, program: bytes, with_gradients: bool) -> None:
         self.program, self.with_gradients = program, with_gradients
-        self.steps: list[Step] = []
+        self.steps: list[AtenStep] = []
         self.eager = _apart(self._run)
         self.centres = {name: _numbers(value) for name, value in self.eager.values.items()}
         self.spreads = {name: _nowhere(centre) for name, centre in self.centres.items()}
         self.varying: set[str] = set()
 
-    def envelope(self, samples: int, least_roundoff: float) -> Envelope:
+    def envelope(self, samples: int, least_roundoff: float) -> EagerEnvelope:
         recorded, self.steps = _apart(self._recorded)
         self._include(recorded, self.spreads)
         for number in range(samples):
@@ -48,24 +48,24 @@ class Sampler:
         for name in masks.keys() & self.spreads.keys():
             self.spreads[name].mask[...] |= masks[name]
         self._mask_other_randomness()
-        return Envelope(self.spreads, "", may_overflow, sorted(self.varying), may_be_singular)
+        return EagerEnvelope(self.spreads, "", may_overflow, sorted(self.varying), may_be_singular)
 
     def _run(
         self, mode: OperatorMode | None = None, on_read: Watcher | None = None, random_seed: int = 0
     ) -> Observation:
         with opened(self.program) as folder:
             instance = folder.load()
-            run = Run(instance, instance.forward, mode, on_read)
+            run = ObservedRun(instance, instance.forward, mode, on_read)
             run.forward(random_seed)
             if self.with_gradients:
                 run.backward()
         return run.seen
 
-    def _recorded(self) -> tuple[Observation, list[Step]]:
-        return self._run(mode := Recording([])), mode.steps
+    def _recorded(self) -> tuple[Observation, list[AtenStep]]:
+        return self._run(mode := Undisturbed([])), mode.steps
 
     def _disturbed(self, number: int, least_roundoff: float) -> tuple[Observation, list[Any], bool]:
-        noise = Noise(number, least_roundoff)
+        noise = AtenNoise(number, least_roundoff)
         sample = self._run(Disturbing(self.steps, noise))
         return sample, [step.movement for step in self.steps], noise.has_acted
 
@@ -119,10 +119,10 @@ def answer(
     question: str, program: bytes, details: Mapping[str, Any]
 ) -> tuple[dict[str, Any], list[Tensor]]:
     try:
-        sampler = Sampler(program, details["with_gradients"])
+        sampler = EagerSampler(program, details["with_gradients"])
         return {}, sampler.envelope(details["samples"], details["least_roundoff"]).encoded()
     except Unstable as error:
-        return {}, Envelope(unstable=str(error)).encoded()
+        return {}, EagerEnvelope(unstable=str(error)).encoded()
 
 
 def _nowhere(centre: np.ndarray) -> Spread:

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import torch
 from torch.utils.weak import WeakIdKeyDictionary
 
-from .accuracy import SELECTIONS, Accuracy, accuracy_of, is_elementwise
-from .calls import Call, is_inexact, widen
+from .accuracy import SELECTIONS, ErrorClass, accuracy_of, is_elementwise
+from .calls import AtenCall, is_inexact, widen
 from .memory import byte_map, bytes_of
 from .observation import SPECIAL, UNDEFINED
 
@@ -80,7 +80,7 @@ def differs(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
     return (a != b) & ~(a.isnan() & b.isnan())
 
 
-def inherited(call: Call, masks: list[Mask]) -> list[Mask]:
+def inherited(call: AtenCall, masks: list[Mask]) -> list[Mask]:
     """For each result, the bits of the operands' elements that it depends on."""
     bits = bits_in(
         union(*(mask.new_tensor(bits_in(mask)).cpu() for mask in masks if mask is not None))
@@ -95,13 +95,13 @@ def inherited(call: Call, masks: list[Mask]) -> list[Mask]:
     selects = call.name in SELECTIONS and condition is None
     if is_elementwise(call) and not selects and "_foreach_" not in call.func.name():
         return [union(*masks)] * len(call.results)
-    if accuracy_of(call) is Accuracy.NORMWISE:
+    if accuracy_of(call) is ErrorClass.NORMWISE:
         return [everywhere(result, bits) for result in call.results]
     by_bit = [_probed(call, masks, bit) for bit in (UNDEFINED, SPECIAL) if bit & bits]
     return [union(*found) for found in zip(*by_bit, strict=True)]
 
 
-def _probed(call: Call, masks: list[Mask], bit: int) -> list[Mask]:
+def _probed(call: AtenCall, masks: list[Mask], bit: int) -> list[Mask]:
     """Integers are probed as floats. An index refuses that, and then it may reach any result."""
     places = [None if mask is None else (mask & bit) > 0 for mask in masks]
     dtypes = {t.dtype for t, at in zip(call.operands, places, strict=True) if at is not None}

@@ -8,11 +8,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from .accuracy import UNINITIALISED
-from .calls import Call, is_inexact, widen
+from .calls import AtenCall, is_inexact, widen
 from .conditioning import is_sensitive, near_singular
 from .masks import Mask, Masks, bits_in, everywhere, inherited, marked, union
 from .memory import is_dense
-from .noise import Noise
+from .noise import AtenNoise
 from .observation import SPECIAL, UNDEFINED
 from .steps import Movement, has_steps, near_steps
 from .undefined import may_overflow, open_results
@@ -25,7 +25,7 @@ class Unstable(Exception):
 
 
 @dataclass
-class Step:
+class AtenStep:
     """One operator of the undisturbed run. Operands are kept only where the result may jump."""
 
     signature: tuple[Any, ...]
@@ -38,7 +38,7 @@ class OperatorMode(TorchDispatchMode):
 
     supports_higher_order_operators = True
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: list[AtenStep]) -> None:
         super().__init__()
         self.steps = steps
         self.position = 0
@@ -60,14 +60,14 @@ class OperatorMode(TorchDispatchMode):
         elif func._can_decompose():  # under inference mode, composite operators arrive whole
             with self:
                 return func.decompose(*args, **kwargs)
-        call = Call(func, args, kwargs)
+        call = AtenCall(func, args, kwargs)
         self.visit(call)
         return call.returned
 
-    def visit(self, call: Call) -> None:
+    def visit(self, call: AtenCall) -> None:
         raise NotImplementedError
 
-    def run(self, call: Call) -> None:
+    def run(self, call: AtenCall) -> None:
         """Uninitialised memory is cleared, so that every run sees the same."""
         sizes = [tensor.untyped_storage().nbytes() for tensor in call.written]
         call.run()
@@ -80,9 +80,9 @@ class OperatorMode(TorchDispatchMode):
     def on_allocation(self, tensor: torch.Tensor, first_byte: int) -> None:
         pass
 
-    def next_step(self, call: Call) -> Step:
+    def next_step(self, call: AtenCall) -> AtenStep:
         if _only_copies(call):
-            return Step(())
+            return AtenStep(())
         self.position += 1
         if self.position > len(self.steps) or self.steps[self.position - 1].signature != (
             _signature(call)
@@ -91,13 +91,13 @@ class OperatorMode(TorchDispatchMode):
         return self.steps[self.position - 1]
 
 
-def _only_copies(call: Call) -> bool:
+def _only_copies(call: AtenCall) -> bool:
     """Autograd copies a gradient or takes it over by its reference count, which a mode changes."""
     is_listed = call.name in ("new_empty_strided", "clone", "copy")
     return is_listed and len({tensor.dtype for tensor in call.operands}) == 1
 
 
-def _signature(call: Call) -> tuple[Any, ...]:
+def _signature(call: AtenCall) -> tuple[Any, ...]:
     return call.name, *(tensor.shape for tensor in (*call.operands, *call.results))
 
 
@@ -111,14 +111,14 @@ def _while_loop(condition: Any, body: Any, carried: Any, constants: Any) -> Any:
     return tuple(carried)
 
 
-class Recording(OperatorMode):
+class Undisturbed(OperatorMode):
     """The undisturbed run, which the others are compared with."""
 
-    def visit(self, call: Call) -> None:
+    def visit(self, call: AtenCall) -> None:
         self.run(call)
         if _only_copies(call):
             return
-        self.steps.append(step := Step(_signature(call)))
+        self.steps.append(step := AtenStep(_signature(call)))
         if has_steps(call) or is_sensitive(call):
             step.operands = [widen(t).detach().clone() for t in call.operands]
             step.movement = Movement.none(call)
@@ -127,11 +127,11 @@ class Recording(OperatorMode):
 class Disturbing(OperatorMode):
     """A run in which each inexact result is moved by its error."""
 
-    def __init__(self, steps: list[Step], noise: Noise) -> None:
+    def __init__(self, steps: list[AtenStep], noise: AtenNoise) -> None:
         super().__init__(steps)
         self.noise = noise
 
-    def visit(self, call: Call) -> None:
+    def visit(self, call: AtenCall) -> None:
         self.run(call)
         step = self.next_step(call)
         if step.movement:
@@ -143,7 +143,7 @@ class Disturbing(OperatorMode):
 class Masking(OperatorMode):
     """An undisturbed run that follows the elements which cannot be judged."""
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: list[AtenStep]) -> None:
         super().__init__(steps)
         self.masks = Masks()
         self.escaped = 0  # the bits of values that went where no mask can follow
@@ -153,7 +153,7 @@ class Masking(OperatorMode):
     def on_allocation(self, tensor: torch.Tensor, first_byte: int) -> None:
         self.masks.mark_uninitialised(tensor, first_byte)
 
-    def visit(self, call: Call) -> None:
+    def visit(self, call: AtenCall) -> None:
         given = [union(self.masks.read(t), _not_a_number(t)) for t in call.originals]
         before = _random_state(call)
         self.run(call)
@@ -175,7 +175,7 @@ class Masking(OperatorMode):
         self.may_overflow = self.may_overflow or may_overflow(call)
         self._watch_escapes(call, given, step)
 
-    def _watch_escapes(self, call: Call, given: list[Mask], step: Step) -> None:
+    def _watch_escapes(self, call: AtenCall, given: list[Mask], step: AtenStep) -> None:
         """Python values, shapes and sparse tensors have no masks."""
         is_opaque = any(v is not None and not is_dense(v) for v in tree_leaves(call.returned))
         if call.has_tag(torch.Tag.dynamic_output_shape):
@@ -194,7 +194,7 @@ def _not_a_number(tensor: torch.Tensor) -> Mask:
     return marked(widen(tensor).isnan(), SPECIAL) if is_inexact(tensor) else None
 
 
-def _random_state(call: Call) -> bytes:
+def _random_state(call: AtenCall) -> bytes:
     """Many operators that may draw random numbers do not, such as attention without dropout."""
     if not call.has_tag(torch.Tag.nondeterministic_seeded):
         return b""

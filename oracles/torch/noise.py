@@ -2,33 +2,16 @@
 
 import math
 import random
-from enum import Enum, auto
 
 import torch
 
-from .accuracy import POLYNOMIAL, SCATTERING, Accuracy, accumulates, accuracy_of
-from .calls import Call, is_inexact, widen
+from ..bias import Bias, bias_of
+from .accuracy import POLYNOMIAL, SCATTERING, ErrorClass, accumulates, accuracy_of
+from .calls import AtenCall, is_inexact, widen
 
 SINGLE = 2.0**-24  # float32's unit roundoff. Narrower floats are computed in float32.
 WIDE_SHARE = 0.75  # of the operators in a run, those that are computed in float64
 SUMS = {"add", "sub", "rsub"}
-
-
-class Bias(Enum):
-    """Real error is often biased, so some runs push all of a result's elements one way."""
-
-    NONE = auto()
-    UP = auto()
-    DOWN = auto()
-    OUTWARD = auto()
-    INWARD = auto()
-    BY_OPERATOR = auto()
-
-
-BIASES = (
-    *(Bias.NONE, Bias.UP, Bias.DOWN, Bias.NONE, Bias.OUTWARD, Bias.INWARD),
-    *(Bias.BY_OPERATOR, Bias.NONE, Bias.NONE) * 9,
-)
 
 
 def roundoff(dtype: torch.dtype) -> float:
@@ -43,31 +26,31 @@ def is_whole(tensor: torch.Tensor) -> torch.Tensor:
     return tensor == tensor.round() if tensor.is_floating_point() else torch.ones_like(tensor) > 0
 
 
-def has_whole_scalars(call: Call) -> bool:
+def has_whole_scalars(call: AtenCall) -> bool:
     return all(value.real % 1 == 0 and value.imag % 1 == 0 for value in call.scalars)
 
 
-class Noise:
+class AtenNoise:
     """The errors of one run. `least_roundoff` is that of a precision which the SPEC allows."""
 
     def __init__(self, sample: int, least_roundoff: float = 0.0) -> None:
-        self.bias = BIASES[sample % len(BIASES)]
+        self.bias = bias_of(sample)
         self.least_roundoff = least_roundoff
         self.random = random.Random(sample)
         self.generator = torch.Generator("cpu").manual_seed(sample)
         self.has_acted = False
 
-    def disturb(self, call: Call) -> None:
+    def disturb(self, call: AtenCall) -> None:
         """Overwrite the inexact results of a call that has run."""
         if not any(is_inexact(result) and result.numel() for result in call.results):
             return
         accuracy = accuracy_of(call)
-        if accuracy is Accuracy.EXACT:
+        if accuracy is ErrorClass.EXACT:
             self._disturb_conversion(call)
         elif not _is_exact_on_whole_numbers(call):
             self._disturb_arithmetic(call, accuracy)
 
-    def _disturb_conversion(self, call: Call) -> None:
+    def _disturb_conversion(self, call: AtenCall) -> None:
         """A compiler may skip the rounding of a scalar or of an operand to the result's dtype."""
         result = call.results[0]
         if not call.scalars and all(t.dtype == result.dtype for t in call.operands):
@@ -80,7 +63,7 @@ class Noise:
                     error = 2 * self._roundoff(result) * value.abs() + _underflow(result, exact)
                     self._write(result, value, error * rounded)
 
-    def _disturb_arithmetic(self, call: Call, accuracy: Accuracy) -> None:
+    def _disturb_arithmetic(self, call: AtenCall, accuracy: ErrorClass) -> None:
         unit = max(self._roundoff(t) for t in call.results if is_inexact(t))
         if "backward" in call.name:  # some kernels hold a constant, such as 1/6, as a float32
             unit = max(unit, SINGLE)
@@ -90,7 +73,7 @@ class Noise:
         values = None
         if self.random.random() < WIDE_SHARE:
             operands = call.operands
-            if accuracy in (Accuracy.ACCUMULATING, Accuracy.NORMWISE):
+            if accuracy in (ErrorClass.ACCUMULATING, ErrorClass.NORMWISE):
                 # Rounding a partial result is much like rounding its terms, so cancellation shows.
                 terms = max(longest, *(_terms(call, result) for result in call.results))
                 operands = [self._moved(t, 2 * unit + math.sqrt(terms) * inner) for t in operands]
@@ -103,9 +86,9 @@ class Noise:
             error = 2 * self._roundoff(result) * size + _underflow(result, value)
             if call.name in SUMS:  # a compiler may have rounded an operand for only one of its uses
                 error = error + unit * _operand_sizes(call, size)
-            elif accuracy is Accuracy.ROUNDED:
+            elif accuracy is ErrorClass.ROUNDED:
                 error = error + (0 if call.name == "mul" else 3 * inner * size)
-            elif accuracy is Accuracy.APPROXIMATED:
+            elif accuracy is ErrorClass.APPROXIMATED:
                 error = error + 8 * inner * (size + _floor(call, size))
             else:
                 # Errors of one sign grow with the number of terms, not with its root.
@@ -113,7 +96,7 @@ class Noise:
                 share = 1 / 2 if in_result else 1 / 4
                 error = error + inner * (2 + _terms(call, result) * share) * size
                 error = error + 4 * inner * ("log" in call.name and "backward" not in call.name)
-                if accuracy is Accuracy.NORMWISE:
+                if accuracy is ErrorClass.NORMWISE:
                     error = error + inner * (4 + math.sqrt(longest)) * size.max()
                 if "sample" in call.name:  # coordinates are rounded
                     error = error + inner * longest * _largest(call.operands[0])
@@ -139,17 +122,12 @@ class Noise:
             return torch.complex(self._directions(value.real), self._directions(value.imag))
         draws = torch.rand(value.shape, generator=self.generator, dtype=value.dtype, device="cpu")
         draws = draws.to(value.device) - 0.5
-        signs: torch.Tensor | float = draws
-        if self.bias in (Bias.UP, Bias.DOWN):
-            signs = 1.0 if self.bias is Bias.UP else -1.0
-        elif self.bias in (Bias.OUTWARD, Bias.INWARD):
-            signs = value if self.bias is Bias.OUTWARD else -value
-        elif self.bias is Bias.BY_OPERATOR:
-            signs = self.random.random() - 0.5
+        if (signs := self.bias.toward(value)) is None:
+            signs = self.random.random() - 0.5 if self.bias is Bias.BY_STEP else draws
         return (draws.abs() + 0.5).copysign(signs)
 
 
-def _terms(call: Call, result: torch.Tensor) -> float:
+def _terms(call: AtenCall, result: torch.Tensor) -> float:
     """How many elements of the largest operand there are to each of the result's."""
     if "dim" in call.named and call.name.startswith("cum") and result.dim():
         return float(result.shape[call.named["dim"]])
@@ -160,18 +138,18 @@ def _largest(tensor: torch.Tensor) -> float:
     return float(widen(tensor).abs().nan_to_num(0, 0, 0).max()) if tensor.numel() else 0.0
 
 
-def _sizes(call: Call) -> list[torch.Tensor]:
+def _sizes(call: AtenCall) -> list[torch.Tensor]:
     return [widen(t).abs().nan_to_num(0, 0, 0) for t in call.operands if t.dtype != torch.bool]
 
 
-def _operand_sizes(call: Call, like: torch.Tensor) -> torch.Tensor:
+def _operand_sizes(call: AtenCall, like: torch.Tensor) -> torch.Tensor:
     sizes = [size for size in _sizes(call) if size.dim() <= like.dim()]
     if "_foreach_" in call.func.name():
         return like
     return sum(sizes, torch.zeros_like(like))
 
 
-def _floor(call: Call, size: torch.Tensor) -> torch.Tensor:
+def _floor(call: AtenCall, size: torch.Tensor) -> torch.Tensor:
     """The size of the steps inside an element-wise formula, which may cancel."""
     sizes = _sizes(call)
     if call.name in ("exp", "exp2", "pow", "sinh", "cosh"):  # the argument is rounded
@@ -196,7 +174,7 @@ def _underflow(result: torch.Tensor, exact: torch.Tensor) -> torch.Tensor:
     return ((size > 0) & (size < info.tiny)).double() * step
 
 
-def _is_exact_on_whole_numbers(call: Call) -> bool:
+def _is_exact_on_whole_numbers(call: AtenCall) -> bool:
     divides = call.named.get("scale_grad_by_freq")
     if call.name not in POLYNOMIAL or divides or not has_whole_scalars(call):
         return False

@@ -73,7 +73,7 @@ class Spread(NamedTuple):
 
 
 @dataclass
-class Envelope:
+class EagerEnvelope:
     spreads: Mapping[str, Spread] = field(default_factory=dict)
     unstable: str = ""  # why not even shapes can be judged, if they cannot
     may_overflow: bool = False  # some operand is so large that its square would
@@ -86,7 +86,7 @@ class Envelope:
         return [_text([list(self.spreads), *facts]), *arrays]
 
     @classmethod
-    def decoded(cls, arrays: Sequence[np.ndarray]) -> "Envelope":
+    def decoded(cls, arrays: Sequence[np.ndarray]) -> "EagerEnvelope":
         names, *facts = json.loads(arrays[0].tobytes())
         spreads = map(Spread, arrays[1::2], arrays[2::2])
         return cls(dict(zip(names, spreads, strict=True)), *facts)

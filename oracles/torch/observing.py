@@ -19,7 +19,7 @@ from .reading import Reader, Watcher, version_of
 RETURNED = (OUTPUT, EARLIER)
 
 
-class Run:
+class ObservedRun:
     """The calls of `function`, which is the instance's `forward` or its compiled form.
 
     `mode` is active while the program runs. `on_read` is shown each value that is recorded.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 
 from .accuracy import PIECEWISE_CONSTANT, is_elementwise
-from .calls import Call, is_inexact, widen
+from .calls import AtenCall, is_inexact, widen
 from .masks import Mask, differs, everywhere, marked, union
 from .noise import has_whole_scalars, is_whole, roundoff
 from .observation import UNDEFINED
@@ -49,12 +49,12 @@ class Movement(NamedTuple):
     always_found: torch.Tensor | None
 
     @classmethod
-    def none(cls, call: Call) -> "Movement":
+    def none(cls, call: AtenCall) -> "Movement":
         radii = [torch.zeros_like(t, dtype=torch.float64) for t in call.operands]
         is_a_search = call.name == "eq" and torch._C._current_graph_task_id() >= 0
         return cls(radii, call.results[0].clone() if is_a_search else None)
 
-    def including(self, call: Call, undisturbed: list[torch.Tensor]) -> "Movement":
+    def including(self, call: AtenCall, undisturbed: list[torch.Tensor]) -> "Movement":
         radii = [
             radius.fmax((widen(now) - first).abs().nan_to_num(0, 0, 0))
             if is_inexact(now)
@@ -65,11 +65,11 @@ class Movement(NamedTuple):
         return Movement([radius.detach() for radius in radii], found)
 
 
-def _name(call: Call) -> str:
+def _name(call: AtenCall) -> str:
     return "floor_divide" if call.named.get("rounding_mode") else call.name
 
 
-def has_steps(call: Call) -> bool:
+def has_steps(call: AtenCall) -> bool:
     if not any(map(is_inexact, call.operands)):
         return False
     name = _name(call)
@@ -77,7 +77,7 @@ def has_steps(call: Call) -> bool:
     return is_listed or not all(map(is_inexact, call.results))
 
 
-def near_steps(call: Call, movement: Movement) -> list[Mask]:
+def near_steps(call: AtenCall, movement: Movement) -> list[Mask]:
     """For each result. A value is equal to itself however it was rounded, and only a tie is not."""
     masks, found = _near_steps(call, movement.radii), movement.always_found
     if found is None or masks[0] is None or len(movement.radii) != 2:
@@ -86,7 +86,7 @@ def near_steps(call: Call, movement: Movement) -> list[Mask]:
     return [marked((masks[0] > 0) & ~(found & moves), UNDEFINED)]
 
 
-def _near_steps(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
+def _near_steps(call: AtenCall, radii: list[torch.Tensor]) -> list[Mask]:
     name, masks = _name(call), [None] * len(call.results)
     if call.named.get("rounding_mode") == "trunc" or call.named.get("decimals"):
         radii = _with_rounded_quotient(call, radii)
@@ -118,11 +118,11 @@ def _near_steps(call: Call, radii: list[torch.Tensor]) -> list[Mask]:
     return found
 
 
-def _takes_numbers(call: Call) -> bool:
+def _takes_numbers(call: AtenCall) -> bool:
     return all(not isinstance(argument, list) for argument in call.args)
 
 
-def _apply(formula: Formula, call: Call, operands: list[torch.Tensor]) -> torch.Tensor:
+def _apply(formula: Formula, call: AtenCall, operands: list[torch.Tensor]) -> torch.Tensor:
     """The formula, on the call's tensors and scalars in their order."""
     supply, device = iter(operands), call.results[0].device
     values = [
@@ -135,7 +135,7 @@ def _apply(formula: Formula, call: Call, operands: list[torch.Tensor]) -> torch.
     return formula(*(torch.as_tensor(value, dtype=dtype, device=device) for value in values))
 
 
-def _with_rounded_quotient(call: Call, radii: list[torch.Tensor]) -> list[torch.Tensor]:
+def _with_rounded_quotient(call: AtenCall, radii: list[torch.Tensor]) -> list[torch.Tensor]:
     """Eager rounds such a quotient before it cuts it off, unless it is one of whole numbers.
 
     Its floor division and its remainders are exact.
@@ -152,7 +152,7 @@ def _with_rounded_quotient(call: Call, radii: list[torch.Tensor]) -> list[torch.
 
 
 def _corners(
-    call: Call, centre: list[torch.Tensor], radii: list[torch.Tensor]
+    call: AtenCall, centre: list[torch.Tensor], radii: list[torch.Tensor]
 ) -> Iterator[list[torch.Tensor]]:
     """Operands at the ends of their ranges, and at zero where that is in range."""
     generator = torch.Generator("cpu").manual_seed(0)

@@ -5,8 +5,8 @@ import math
 
 import torch
 
-from .accuracy import CONVERSIONS, RANKING, Accuracy, accumulates, accuracy_of, is_elementwise
-from .calls import Call, is_inexact, widen
+from .accuracy import CONVERSIONS, RANKING, ErrorClass, accumulates, accuracy_of, is_elementwise
+from .calls import AtenCall, is_inexact, widen
 from .masks import Mask, differs, everywhere, marked, union
 from .memory import overlap, overlaps_itself
 from .observation import SPECIAL, UNDEFINED
@@ -15,7 +15,7 @@ TIE_ORDERS = 8
 READS_SIGN_OF_ZERO = {"copysign": -1, "signbit": 0, "atan2": 0}  # with the operand that it reads
 
 
-def open_results(call: Call) -> list[Mask]:
+def open_results(call: AtenCall) -> list[Mask]:
     """For each result of a call that has run."""
     if _has_overlapping_write(call):
         return [everywhere(result, UNDEFINED) for result in call.results]
@@ -29,7 +29,7 @@ def open_results(call: Call) -> list[Mask]:
     return masks
 
 
-def _has_overlapping_write(call: Call) -> bool:
+def _has_overlapping_write(call: AtenCall) -> bool:
     """The order in which a kernel visits the elements then decides the result."""
     for target in call.written:
         if call.name not in ("fill", "zero") and overlaps_itself(target):
@@ -44,7 +44,7 @@ def _has_overlapping_write(call: Call) -> bool:
     return False
 
 
-def _duplicate_writes(call: Call) -> torch.Tensor | None:
+def _duplicate_writes(call: AtenCall) -> torch.Tensor | None:
     """Where an indexed write without accumulation lands more than once."""
     named, result = call.named, call.results[0]
     source = named.get("values", named.get("src", named.get("source")))
@@ -71,7 +71,7 @@ def _duplicate_writes(call: Call) -> torch.Tensor | None:
     return counts > 1
 
 
-def _out_of_range(call: Call) -> torch.Tensor | None:
+def _out_of_range(call: AtenCall) -> torch.Tensor | None:
     """Where a float is converted to an integer dtype that cannot hold it."""
     result = call.results[0]
     if call.name not in CONVERSIONS or is_inexact(result) or result.dtype == torch.bool:
@@ -82,14 +82,14 @@ def _out_of_range(call: Call) -> torch.Tensor | None:
     return ~((value > float(info.min - 1)) & (value < float(info.max + 1)))
 
 
-def _out_of_domain(call: Call) -> torch.Tensor | None:
+def _out_of_domain(call: AtenCall) -> torch.Tensor | None:
     """Where torch's docs call the result undefined, and it need not be a NaN."""
     if call.name != "mvlgamma":
         return None
     return widen(call.operands[0]) <= (call.named["p"] - 1) / 2
 
 
-def _ties(call: Call) -> list[Mask]:
+def _ties(call: AtenCall) -> list[Mask]:
     """The indices that change with the order in which equal elements are taken."""
     masks: list[Mask] = [None] * len(call.results)
     indices = [i for i, result in enumerate(call.results) if result.dtype == torch.int64]
@@ -118,7 +118,7 @@ def _ties(call: Call) -> list[Mask]:
     return masks
 
 
-def _special(call: Call, result: torch.Tensor) -> Mask:
+def _special(call: AtenCall, result: torch.Tensor) -> Mask:
     """A NaN, an infinity from finite operands, or a result that a zero's sign decides."""
     mask = None
     if call.name in READS_SIGN_OF_ZERO:
@@ -133,9 +133,9 @@ def _special(call: Call, result: torch.Tensor) -> Mask:
     return union(mask, marked(value.isnan() | overflowed, SPECIAL))
 
 
-def may_overflow(call: Call) -> bool:
+def may_overflow(call: AtenCall) -> bool:
     """Whether an operand is so large that another formula for the result could overflow."""
-    if accuracy_of(call) is Accuracy.EXACT:
+    if accuracy_of(call) is ErrorClass.EXACT:
         return False
     for operand in filter(is_inexact, call.operands):
         largest = max(torch.finfo(operand.dtype).max, torch.finfo(torch.float32).max)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Bounds(NamedTuple):
+class Bracket(NamedTuple):
     """Places among the builds, around the latest run of bad ones. None where there is none."""
 
     last_good: int | None = None
@@ -14,16 +14,16 @@ class Bounds(NamedTuple):
     first_good: int | None = None
 
 
-def bisect(count: int, is_bad: Callable[[int], bool | None]) -> Bounds:
+def bisect(count: int, is_bad: Callable[[int], bool | None]) -> Bracket:
     """Builds go from old to new. `is_bad` gives None for one that is to be skipped."""
     is_bad = cache(is_bad)
     order = dict.fromkeys([count - 1, 0, *_middles_first(0, count)])
     bad = next((place for place in order if is_bad(place)), None)
     if bad is None:
-        return Bounds()
+        return Bracket()
     first_bad, last_good = _edge(bad, -1, is_bad)
     last_bad, first_good = _edge(bad, count, is_bad)
-    return Bounds(last_good, first_bad, last_bad, first_good)
+    return Bracket(last_good, first_bad, last_bad, first_good)
 
 
 def _edge(bad: int, beyond: int, is_bad: Callable[[int], bool | None]) -> tuple[int, int | None]:

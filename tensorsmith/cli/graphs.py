@@ -5,8 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from tensorsmith.cli import flags
-from tensorsmith.cli.flags import LARGEST_SEED
+from tensorsmith import flags
+from tensorsmith.cli.groups import with_group
+from tensorsmith.flags import LARGEST_SEED
+from tensorsmith.options import ProgramOptions
 
 
 def doctor(
@@ -47,7 +49,9 @@ def ops(
     return run(backend or [], parse_options(1, ops, dtypes, opset), timeout, memory, json)
 
 
+@with_group
 def generate(
+    options: ProgramOptions,
     count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many cases.")],
     out: Annotated[Path, Option(metavar="DIR", help="Gets one sub-folder for each case.")],
     seed: Annotated[int, Option(min=0, max=LARGEST_SEED, metavar="S")] = 0,
@@ -56,23 +60,6 @@ def generate(
         str | None,
         Option(metavar="SPEC", help="For torch: the build whose operators are used."),
     ] = None,
-    nodes: Annotated[
-        int | None,
-        Option(
-            min=1,
-            max=10_000,
-            metavar="K",
-            help="In each graph, other than Constant. Default: 10; for torch, a few statements.",
-        ),
-    ] = None,
-    ops: flags.Ops = None,
-    dtypes: flags.Dtypes = None,
-    exclude_ops: flags.ExcludeOps = None,
-    exclude_dtypes: flags.ExcludeDtypes = None,
-    opset: flags.Opset = None,
-    special: flags.Special = False,
-    undefined: flags.Undefined = False,
-    invalid: flags.Invalid = False,
     json: flags.Json = False,
 ) -> int:
     """Write cases: graphs in ONNX's test layout with their outputs, or torch programs.
@@ -83,9 +70,6 @@ def generate(
       tensorsmith generate -n 100 --format torch --out out/programs
     """
     from tensorsmith.commands.generate import Order, run
-    from tensorsmith.graphgen.options import read_options
 
-    options = read_options(
-        nodes or 10, ops, dtypes, opset, special, undefined, exclude_ops, exclude_dtypes
-    )
-    return run(format, Order(count, seed, options, nodes is not None, invalid, backend), out, json)
+    order = Order(count, seed, options.graphs, options.nodes is not None, options.invalid, backend)
+    return run(format, order, out, json)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tensorsmith.cli import flags
-from tensorsmith.cli.flags import duration
+from tensorsmith import flags
+from tensorsmith.flags import duration
 
 
 def check(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from tensorsmith.cli import flags
+from tensorsmith import flags
 
 if TYPE_CHECKING:
     from tensorsmith.regress.runner import SuiteRunner

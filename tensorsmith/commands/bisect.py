@@ -11,9 +11,10 @@ from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.bisect import draft, releases
-from tensorsmith.bisect.search import Bounds, bisect
+from tensorsmith.bisect.search import Bracket, bisect
 from tensorsmith.commands.reading import program_and_standard
 from tensorsmith.execute.baseline import moved
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import gist, normalised
 from tensorsmith.execute.test import Result
@@ -148,14 +149,14 @@ class BisectCommand:
         if self.finding and self.finding.compiler == build.compiler:
             spec, check = moved(self.finding.spec, self.finding.check, build, self.workers)
             require_nothing_foreign(self.path, self.finding, spec, check, [build, *self.specs])
-            return trial.replay(checked(spec), check)
+            return check.replay(trial, checked(spec))
         for level in self.workers.expand(build):
-            if (result := trial.search(level)).verdict.kind.is_finding:
+            if (result := NUMERIC.search(trial, level)).verdict.kind.is_finding:
                 break
         return result
 
 
-def _in_words(bounds: Bounds, **names: str | None) -> str:
+def _in_words(bounds: Bracket, **names: str | None) -> str:
     if bounds.first_bad is None:
         return "no build that was tested has the bug"
     before = "no older build could be tested" if bounds.last_good is None else "{last_good} is good"

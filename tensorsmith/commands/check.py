@@ -118,7 +118,7 @@ class CheckCommand:
         for spec, check in [moved(*stored, build, self.workers) for build in builds] or [stored]:
             require_nothing_foreign(path, finding, spec, check, specs)
             trial = self.checker.trial(program, self.standard)
-            test = self.checker.examined(trial, spec, trial.replay(checked(spec), check))
+            test = self.checker.examined(trial, spec, check.replay(trial, checked(spec)))
             self._report(path, trial, test, id=finding.id)
 
     def _check(self, path: Path) -> None:

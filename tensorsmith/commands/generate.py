@@ -9,8 +9,7 @@ from tensorsmith import display
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
-from tensorsmith.execute.format import format_named, implementation, parse_format
-from tensorsmith.feedback.generator import Generator
+from tensorsmith.execute.format import format_named, parse_format
 from tensorsmith.feedback.messages import Advice, Strategy
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
@@ -70,7 +69,7 @@ def _programs(format: str, order: Order, workers: Workers) -> Iterator[Files]:
 
 def random_programs(format: str, order: Order, spec: Spec, workers: Workers) -> Iterator[Program]:
     """As the format's generator writes them for that build."""
-    kind, advice = implementation(Generator, format), Advice({Strategy.RANDOM: 1})
+    kind, advice = format_named(format).generator, Advice({Strategy.RANDOM: 1})
     options = kind.checked(order.options, spec, workers)
     generator = kind(advice, order.seed, options, order.exact_nodes, Support(), spec, workers)
     for index in range(order.cases):
@@ -93,7 +92,8 @@ def _broken(seed: int, index: int, options: GraphOptions) -> Files:
 
 def _require_only_cases(out: Path, format: str) -> None:
     """Cases that were generated before may be replaced, and nothing else."""
-    names = (format_named(format).file_names[0], *format_named(format).other_files, "flaw.txt")
+    its = format_named(format)
+    names = (its.file_names[0], *its.generator.other_files, "flaw.txt")
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is a file; --out must be a folder")
     for entry in out.iterdir() if out.exists() else ():

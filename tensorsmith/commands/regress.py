@@ -15,7 +15,6 @@ from tensorsmith.commands.reading import program_and_standard
 from tensorsmith.execute.baseline import moved
 from tensorsmith.execute.cases import case_paths
 from tensorsmith.execute.checks.performance import Performance
-from tensorsmith.execute.format import format_of
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Check
 from tensorsmith.execute.trial import Trial
@@ -30,6 +29,7 @@ from tensorsmith.regress.record import Record
 from tensorsmith.regress.runner import Change, Run, SuiteRunner
 from tensorsmith.regress.suite import Suite
 from tensorsmith.stranger import require_nothing_foreign
+from tensorsmith.triage.repro.folder import repro_for
 from tensorsmith.wording import counted
 
 WORDS = {
@@ -63,7 +63,7 @@ def add(
                 case, its = finding.check.read(path), None
             else:
                 case, its = program_and_standard(path, inputs, shapes, standard)
-            files = dict(format_of(case).text_files(case))
+            files = dict(repro_for(case).text_files(case))
             stored = _read_back(files, records[0].check) if records else case
             trial = Trial(stored, runner.workers, runner.builds, its)
             records = [runner.record(trial, record, timing) for record in records]

@@ -1,12 +1,14 @@
 """`doctor`'s proof that each part of tensorsmith works on a build, by a fault that it plants."""
 
 from collections.abc import Callable
+from typing import Any
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.commands.generate import Order, random_programs
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_named, format_of
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -24,12 +26,17 @@ SECONDS = 120.0  # for reducing and blame together
 GENERATED = 3  # programs of each format
 
 
-class Broken(Exception):
+class Malfunction(Exception):
     """A part does not do its job."""
 
 
 class Unprovable(Exception):
     """The build gives this part nothing to work on."""
+
+
+def _spoilt(program: Program) -> Program:
+    planted: Any = format_of(program).planted
+    return planted.spoilt(program)
 
 
 class FaultyWorkers(Workers):
@@ -41,7 +48,7 @@ class FaultyWorkers(Workers):
     def run(self, program: Program, spec: Spec, fresh: bool = False, **how: bool) -> Outcome:
         if self.faulty and (spec.name, spec.level) == (self.faulty.name, self.faulty.level):
             is_off = self.guilty_pass in spec.disabled
-            program = program if is_off else format_of(program).with_a_fault(program)
+            program = program if is_off else _spoilt(program)
         return super().run(program, spec, fresh, **how)
 
 
@@ -71,7 +78,7 @@ class SelfTest:
                 proof()
             except Unprovable as reason:
                 self.parts[name], self.reasons[name] = None, str(reason)
-            except (Broken, BadInput) as error:
+            except (Malfunction, BadInput) as error:
                 self.reasons[name] = str(error)
             except Exception as error:
                 faults.note_error(f"proving {name}", error)
@@ -86,16 +93,18 @@ class SelfTest:
         for format in self.compiler.formats:
             for program in random_programs(format, order, self.spec, self.workers):
                 if flaw := format_of(program).flaw(program):
-                    raise Broken(f"a generated {format} program is invalid: {flaw}")
+                    raise Malfunction(f"a generated {format} program is invalid: {flaw}")
 
     def _judge(self) -> None:
         """In the compiler's own format, since only that one's reducer depends on the build."""
         if self.spec.level and self.spec.level == self.compiler.translation_level:
             raise Unprovable(f"the level {self.spec.level} compiles nothing")
-        programs = (format_named(name).with_room_for_a_fault() for name in self.compiler.formats)
-        self.program = [*filter(None, programs)][-1]
-        for program in (self.program, format_of(self.program).with_a_fault(self.program)):
-            verdict = Trial(program, self.workers).test(self.spec).verdict
+        modules: list[Any] = [format_named(name).planted for name in self.compiler.formats]
+        if not any(modules):
+            raise Unprovable("none of its formats has a fault to plant")
+        self.program = [*filter(None, modules)][-1].PROGRAM
+        for program in (self.program, _spoilt(self.program)):
+            verdict = NUMERIC.test(Trial(program, self.workers), self.spec).verdict
             if not (verdict.kind is Kind.OK or (verdict.evidence and program is not self.program)):
                 raise Unprovable(f"with no fault, {program.in_words()} is {verdict.kind}")
         switches = switches_of(self.spec, self.workers.describe(self.spec))
@@ -106,13 +115,13 @@ class SelfTest:
     def _screen(self) -> None:
         screened = self.compiler.options.screened(self.spec)
         if warnings := self.workers.warm_up(screened):
-            raise Broken(" ".join(warnings))
+            raise Malfunction(" ".join(warnings))
         self.failure = self._wrong(screened)
 
     def _wrong(self, spec: Spec) -> Result:
-        result = Trial(self.program, self.workers).test(spec)
+        result = NUMERIC.test(Trial(self.program, self.workers), spec)
         if result.verdict.kind is not Kind.WRONG:
-            raise Broken(f"a planted wrong result is {result.verdict.kind}")
+            raise Malfunction(f"a planted wrong result is {result.verdict.kind}")
         return result
 
     def _reduce(self) -> None:
@@ -122,9 +131,11 @@ class SelfTest:
         reducer.shrink_nodes(evidence.output if evidence else "")
         self.failure = same_bug.best
         if [each.op.lower() for each in reducer.best.operations] != ["abs"]:
-            raise Broken(f"a fault planted in one operator is reduced to {reducer.best.in_words()}")
+            raise Malfunction(
+                f"a fault planted in one operator is reduced to {reducer.best.in_words()}"
+            )
 
     def _blame(self) -> None:
         culprit, guilty = blame(self.failure, self.tester), self.workers.guilty_pass
         if guilty not in culprit.fixed_by if guilty else not culprit.name.lower().endswith("abs"):
-            raise Broken(f"a fault planted in {guilty or 'Abs'} is blamed on {culprit.name}")
+            raise Malfunction(f"a fault planted in {guilty or 'Abs'} is blamed on {culprit.name}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorsmith import display
-from tensorsmith.campaign.store.reader import Campaign, Reach, Statistics
+from tensorsmith.campaign.store.reader import Campaign, FeedbackTotals, Statistics
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.dashboard import overview
 from tensorsmith.wording import clock
@@ -34,7 +34,7 @@ def run(folder: Path, as_json: bool) -> int:
     return 0
 
 
-def _fields(status: Statistics, reach: Reach) -> dict[str, object]:
+def _fields(status: Statistics, reach: FeedbackTotals) -> dict[str, object]:
     cpu = status.totals(Count.CPU)
     return {
         "tests": status.tests,
@@ -60,7 +60,7 @@ def _fields(status: Statistics, reach: Reach) -> dict[str, object]:
     }
 
 
-def _show_reach(reach: Reach) -> None:
+def _show_reach(reach: FeedbackTotals) -> None:
     growth = reach.growth[::-1][:: max(1, math.ceil(len(reach.growth) / GROWTH_ROWS))][::-1]
     _show_table(
         ["after", "tests", "features", "passes"],

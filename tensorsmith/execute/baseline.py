@@ -51,7 +51,7 @@ def replays(result: Result, other: Spec, trial: Trial) -> Iterator[Result]:
     try:
         for spec in like(result.spec, other, trial.workers.describe(other)):
             with trial.workers.hurried(result.outcome.status is Status.HANG):
-                replay = trial.test(spec, check)
+                replay = check.test(trial, spec)
             yield replay
     except DeviceDown:
         raise
@@ -114,7 +114,7 @@ def lost_support(refused: Result, baseline: Spec | None, trial: Trial) -> Result
     spec = refused.spec
     if not baseline or (baseline.name != spec.name and (baseline.is_builtin or spec.is_builtin)):
         return None
-    result = trial.test(spec, Supported())
+    result = Supported().test(trial, spec)
     return result if result.is_hit and has_it(result, baseline, trial) is False else None
 
 

@@ -1,19 +1,15 @@
-"""A format of programs, and how its parts are found.
-
-The folder `tensorsmith/formats/NAME` has a module for each of `Format`, `Judge`, `Reducer`, `Repro`
-and `Generator`. Its `judge.py` has `NameJudge`, and so on. Each is imported when first needed.
-"""
+"""A format of programs. The `format.py` of `tensorsmith/formats/NAME` has an instance, `FORMAT`."""
 
 from abc import ABC, abstractmethod
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
-from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from pkgutil import resolve_name
+from typing import Any, ClassVar, NamedTuple
 
 from tensorsmith.backends.spec import Spec
-from tensorsmith.graphgen.disk import Files, one_line
+from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.program import Program, Tensors
 from tensorsmith.graphgen.support import Features
@@ -23,18 +19,48 @@ FORMATS = tuple(sorted(path.parent.name for path in FOLDER.glob("*/format.py")))
 Shapes = Mapping[str, Sequence[int]]
 
 
+class Deferred:
+    """Something in a format's folder, as `module:name`. It is imported when it is first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, format: object, owner: type) -> Any:
+        return _resolved(f"{owner.__module__.rpartition('.')[0]}.{self.name}")
+
+
+class Equivalent(NamedTuple):
+    """Another way to write a program."""
+
+    write: Callable[[Any], Program | None]  # always the same; None if it does not apply
+    is_as_fast: bool  # it saves the compiler no work
+
+
+class Isolable(NamedTuple):
+    """A node that a compiler can be asked about by itself."""
+
+    op: str
+    features: Features  # what a compiler's support for it may depend on
+    alone: Callable[[], Program]
+
+
 class Format(ABC):
     """How its programs are read, and what can be said of one without running it."""
 
     program: ClassVar[type[Program]]
+    judge: ClassVar[Deferred]  # its subclass of Judge
+    reducer: ClassVar[Deferred]  # of Reducer
+    repro: ClassVar[Deferred]  # of Repro
+    generator: ClassVar[Deferred]  # of Generator
+    planted: ClassVar[Deferred | None] = None  # a module with a fault that `doctor` can plant
+
     suffixes: ClassVar[tuple[str, ...]]  # of a file that is a CASE
     file_names: ClassVar[tuple[str, ...]]  # one of which makes a folder a CASE
     yields_to_others: ClassVar[bool] = False  # another format's folder may hold such a file too
     is_code: ClassVar[bool] = True  # so that testing a stranger's program runs what they wrote
-    other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds
     witness: ClassVar[Spec | None] = None  # always installed and quick, for a second opinion
-    equivalent_names: ClassVar[Sequence[str]] = ()  # other ways to write a program
-    as_fast_names: ClassVar[Sequence[str]] = ()  # of these, the ones that save the compiler no work
+    equivalents: ClassVar[Mapping[str, Equivalent]] = {}
+    ids_use_triggers: ClassVar[bool] = False  # the id scheme fixes this
     # Neither of these tells one bug from another: what the reducer puts where any operator will do,
     # and what a pass's pattern may come with or without.
     placeholders: ClassVar[tuple[str, ...]] = ()
@@ -52,10 +78,6 @@ class Format(ABC):
         """The other files that the program in this folder needs, whatever they look like."""
         return ()
 
-    def from_source(self, source: str) -> Program:
-        """For a format whose programs are text."""
-        raise NotImplementedError
-
     def read_invalid(self, path: Path) -> Program:
         """A program that is invalid on purpose, as it stands."""
         raise BadInput(f"{path}: --invalid is not for {self.program.format} programs")
@@ -63,14 +85,6 @@ class Format(ABC):
     def with_expected(self, program: Any, file: Path) -> tuple[Program, Tensors]:
         """The program with just the inputs that `--expected` is for, and those outputs."""
         raise BadInput(f"--expected is not for {self.program.format} programs")
-
-    def text_files(self, program: Any) -> Files:
-        """Its folder in a suite, as text wherever that says the same."""
-        return program.files()
-
-    def files_with_outputs(self, program: Any) -> Files:
-        """Its folder, with the right outputs if no worker is needed to know them."""
-        return program.files()
 
     def flaw(self, program: Any) -> str | None:
         """Why the program is invalid, if it is."""
@@ -90,50 +104,19 @@ class Format(ABC):
         """Those of its operators that our own rules find rightly used."""
         return set()
 
-    def features(self, program: Any) -> Mapping[int, tuple[str, Features]]:
-        """By a node's place: its operator, and what a compiler's support for it may depend on."""
-        return {}
-
-    def isolate(self, program: Any, place: int) -> Program:
-        """One of the nodes that `features` lists, as a program of its own."""
-        raise NotImplementedError
-
-    def equivalent(self, program: Any, name: str) -> Program | None:
-        """The program written in that other way, always the same; None if it does not apply."""
-        return None
-
-    def is_small(self, program: Any) -> bool:
-        """Whether a campaign can afford to test it whole."""
-        return True
-
-    def pieces(self, program: Any, seen: set[tuple[str, ...]] | None = None) -> Iterator[Program]:
-        """Small programs cut from it to be mutated, whose operators are not yet in `seen`."""
-        return iter(())
-
-    def with_room_for_a_fault(self) -> Program | None:
-        """A few plain operations, one of which is an absolute value, for `doctor`."""
-        return None
-
-    def with_a_fault(self, program: Any) -> Program:
-        """What a compiler that takes an absolute value for a negation would make of it."""
-        raise NotImplementedError
-
-    def drawings(self, folder: Path, wrong_output: str) -> list[object]:
-        """The program in a finding's folder, laid out for the report, then what it became."""
+    def isolable_nodes(self, program: Any) -> list[Isolable]:
         return []
 
 
-def implementation(base: type, format: str) -> Any:
-    """The format's subclass of `base`."""
-    module = import_module(f"tensorsmith.formats.{format}.{base.__name__.lower()}")
-    return getattr(module, format.title() + base.__name__)
+_resolved = cache(resolve_name)
 
 
 @cache
 def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise BadInput(f"this tensorsmith does not know programs of the format {name!r}")
-    return implementation(Format, name)()
+    format: Format = resolve_name(f"tensorsmith.formats.{name}.format:FORMAT")
+    return format
 
 
 def parse_format(text: str) -> str:

@@ -2,29 +2,46 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TypeVar
 
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.standard import Standard
-from tensorsmith.execute.test import Result
-from tensorsmith.oracles.verdict import Verdict
+from tensorsmith.oracles.verdict import Kind, Verdict
 
-if TYPE_CHECKING:
-    from tensorsmith.execute.trial import Trial
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """An outcome with its verdict."""
+
+    spec: Spec
+    outcome: Outcome
+    verdict: Verdict
+    translation_suspect: bool = False
+
+    @property
+    def is_hit(self) -> bool:
+        """A finding, or something that is kept and listed apart."""
+        kind = self.verdict.kind
+        return kind.is_finding or kind is Kind.SPECIAL or self.translation_suspect
+
+
+J = TypeVar("J", bound=Judged)
 
 
 class Judge(ABC):
-    """Judges the outcomes of one trial's program, by its `standard` if it has one."""
+    """Judges the outcomes of one program, by the user's standard if there is one."""
 
-    def __init__(self, trial: "Trial") -> None:
-        self.trial = trial
+    def __init__(self, runs: Runs) -> None:
+        self.runs = runs
 
     @abstractmethod
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         """Of an outcome with any status. Raises BadInput if the user's program is broken."""
 
-    def reviewed(self, result: Result) -> Result:
+    def reviewed(self, result: J) -> J:
         """The result, marked as doubtful if the fault may be ours."""
         return result
 
@@ -32,18 +49,18 @@ class Judge(ABC):
         """An equivalent program's outcome, judged by this one's."""
         raise NotImplementedError
 
-    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
+    def explaining_precisions(self, wrong: Judged) -> dict[str, float]:
         """Each `precision=` under which a wrong value would be right, with its roundoff."""
         return {}
 
-    def narrowed_dtype(self, wrong: Result) -> str:
+    def narrowed_dtype(self, wrong: Judged) -> str:
         """A dtype whose being computed in half its width would explain a wrong value."""
         return ""
 
-    def is_reference_suspect(self, wrong: Result, others: Sequence[Result]) -> bool:
+    def is_reference_suspect(self, wrong: Judged, others: Sequence[Judged]) -> bool:
         """Whether the other back ends agree with a wrong result, against the reference."""
         return False
 
-    def standard_for_smaller(self, failure: Result) -> Standard | None:
+    def standard_for_smaller(self, failure: Judged) -> Standard | None:
         """What judges the reducer's candidates, for which the user has no expected outputs."""
-        return self.trial.standard
+        return self.runs.standard

@@ -32,7 +32,7 @@ UNASKED = Opinions({}, reference_suspect=False)
 def gather(trial: Trial, result: Result) -> Opinions:
     if result.check != NUMERIC:
         return UNASKED
-    others = [trial.test(spec) for spec in _witnesses(trial, result)]
+    others = [NUMERIC.test(trial, spec) for spec in _witnesses(trial, result)]
     if result.verdict.kind is Kind.WRONG and not trial.standard:
         others += _until_one_is_right(trial, [result, *others])
     on_the_cpu = _on_the_cpu(trial, result)
@@ -53,7 +53,7 @@ def _until_one_is_right(trial: Trial, heard: Sequence[Result]) -> list[Result]:
             break
         if compiler.runs_programs and trial.program.format in compiler.formats:
             with suppress(BadInput):  # it is installed, and does not work
-                results.append(trial.test(trial.workers.control(spec)))
+                results.append(NUMERIC.test(trial, trial.workers.control(spec)))
     return results
 
 

@@ -1,12 +1,11 @@
 """Learning what a build supports by asking it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.format import format_of, program_as_text
+from tensorsmith.execute.format import Isolable, format_of, program_as_text
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Features, Support
 
@@ -28,12 +27,12 @@ class Prober:
 
     def admits(self, program: Program) -> bool:
         """Whether every node of a kind never seen is accepted."""
-        doubtful = [node for node in _nodes(program) if not self.support.knows(node[1])]
+        doubtful = [node for node in _nodes(program) if not self.support.knows(node.features)]
         if doubtful and all(self._compiles(program, spec) for spec in (self.spec, self.baseline)):
-            for _, features in doubtful:  # as a rule, so one question does for all of them
-                self._learn_from_dry_run(features)
+            for node in doubtful:  # as a rule, so one question does for all of them
+                self._learn_from_dry_run(node.features)
             return True
-        answers = [self._dry_run(program, index, features) for index, features in doubtful]
+        answers = [self._dry_run(node) for node in doubtful]
         return all(answers)
 
     def accepts(self, node: Program, features: Features) -> bool:
@@ -48,20 +47,19 @@ class Prober:
         return False
 
     def learn_from_success(self, program: Program) -> None:
-        for _, features in _nodes(program):
+        for _, features, _ in _nodes(program):
             if not self.support.knows(features):
                 self._learn(Probe(features))
 
     def learn_from_refusal(self, program: Program) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
-        nodes = sorted(_nodes(program), key=lambda node: self.support.knows(node[1]))
-        if not self.admits(program) or not all(self._dry_run(program, *node) for node in nodes):
+        nodes = sorted(_nodes(program), key=lambda node: self.support.knows(node.features))
+        if not self.admits(program) or not all(map(self._dry_run, nodes)):
             return
         # A dry run stops short of where this refusal came from.
         spec = self._lowest_refusing(program)
-        for index, features in nodes:
-            node = format_of(program).isolate(program, index)
-            if self.workers.run(node, spec).status is Status.REFUSED:
+        for _, features, alone in nodes:
+            if self.workers.run(node := alone(), spec).status is Status.REFUSED:
                 self._learn(Probe(features, program_as_text(node)))
                 self._ask_the_baseline(node)
                 return
@@ -72,8 +70,8 @@ class Prober:
                 return self.spec.at(level)
         return self.spec
 
-    def _dry_run(self, program: Program, index: int, features: Features) -> bool:
-        return self.accepts(format_of(program).isolate(program, index), features)
+    def _dry_run(self, node: Isolable) -> bool:
+        return self.accepts(node.alone(), node.features)
 
     def _compiles(self, program: Program, spec: Spec | None) -> bool:
         return spec is None or self.workers.dry_run(program, spec).status is Status.COMPILED
@@ -99,5 +97,5 @@ def learn(support: Support, probe: Probe) -> None:
     (support.refuse if probe.refused else support.accept)(probe.features)
 
 
-def _nodes(program: Program) -> Iterator[tuple[int, Features]]:
-    return ((place, its) for place, (_, its) in format_of(program).features(program).items())
+def _nodes(program: Program) -> list[Isolable]:
+    return format_of(program).isolable_nodes(program)

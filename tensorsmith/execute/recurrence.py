@@ -35,7 +35,7 @@ def recurrence(
     if failure.check.is_timed:  # it has a second look of its own
         return Recurrence(failure)
     history = trial.history(failure.spec)
-    again = trial.test(failure.spec, failure.check, fresh=True)
+    again = failure.check.test(trial, failure.spec, fresh=True)
     if again.is_hit:
         # A failure of another kind may be the doing of a program that the worker ran before.
         counted = failure if again.verdict.kind is failure.verdict.kind else again
@@ -55,7 +55,7 @@ def _as_a_sequence(trial: Trial, spec: Spec, history: History, passed: Result) -
     """The same program over and over makes the shortest repro, so that is tried first."""
 
     def failing(check: InSequence) -> Result | None:
-        return result if (result := trial.test(spec, check)).verdict.kind.is_finding else None
+        return result if (result := check.test(trial, spec)).verdict.kind.is_finding else None
 
     own_s = passed.outcome.compile_s + passed.outcome.run_s
     repeats = min(max(2 * history.tests, LEAST_REPEATS), MOST_REPEATS, REPLAY_S // (own_s + 1e-3))

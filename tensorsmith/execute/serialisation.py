@@ -7,27 +7,21 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from tensorsmith.execute.checks.invalid import Invalid
-from tensorsmith.execute.checks.metamorphic import Metamorphic
+from tensorsmith.execute.checks.kinds import CHECKS
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance
-from tensorsmith.execute.checks.sequence import InSequence
-from tensorsmith.execute.checks.support import Supported
 from tensorsmith.execute.format import format_named
 from tensorsmith.execute.test import Check, Result
 from tensorsmith.migrations.records import upgraded_hit
 
-# A stored check is of the first kind whose keys it has, or else numeric.
-CHECKS: dict[Any, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Performance, Invalid, Metamorphic, InSequence, Supported)
-}
-CHECK_KEYS = list(dict.fromkeys(field.name for kind in CHECKS for field in fields(kind)))
+_ADAPTERS: dict[Any, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in CHECKS}
+CHECK_KEYS = list(dict.fromkeys(field.name for kind in _ADAPTERS for field in fields(kind)))
 _RESULTS = TypeAdapter(list[Result], config=ConfigDict(arbitrary_types_allowed=True))
 
 
 def dump_check(check: Check) -> dict[str, Any]:
     """Its keys, less those that have their default and do not tell its kind."""
-    if (adapter := CHECKS.get(type(check))) is None:
+    if (adapter := _ADAPTERS.get(type(check))) is None:
         return {}
     marks = {key: True for key in check.keys if getattr(check, key) is True}
     return adapter.dump_python(check, exclude_defaults=True) | marks
@@ -35,7 +29,7 @@ def dump_check(check: Check) -> dict[str, Any]:
 
 def load_check(keys: Mapping[str, Any]) -> Check:
     """Raises pydantic's ValidationError."""
-    for kind, adapter in CHECKS.items():
+    for kind, adapter in _ADAPTERS.items():
         if any(map(keys.get, kind.keys)):
             return adapter.validate_python(keys)
     return NUMERIC

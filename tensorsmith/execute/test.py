@@ -1,19 +1,28 @@
 """A test: a program, a compiler's settings and a check."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
-from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.cases import read_program
+from tensorsmith.execute.judge import Judged
+from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.program import Program
-from tensorsmith.oracles.verdict import Kind, Verdict
+from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.verdict import Kind
 
-if TYPE_CHECKING:
-    from tensorsmith.execute.trial import Trial
+
+class Occasion(NamedTuple):
+    """Where a campaign stands when a program has passed."""
+
+    number: int  # of the program
+    baseline: Spec | None = None
+    timing: Bar | None = None  # if it hunts for slowdowns, and for nothing else
+    on_timed: Callable[[], None] = lambda: None
 
 
 class Check(ABC):
@@ -24,16 +33,55 @@ class Check(ABC):
     is_timed: ClassVar[bool] = False
     needs_a_valid_program: ClassVar[bool] = True
     culprit: ClassVar[str] = ""  # of any failure, if the program has no part in it
+    is_reducible: ClassVar[bool] = True  # whether edits of the program tell what a failure needs
     expectation: ClassVar[str] = "The results that the specification gives."  # for a bug report
     equivalent: str = ""  # how the program is also written, if it is
 
-    @abstractmethod
-    def run(self, trial: "Trial", spec: Spec, fresh: bool) -> "Result":
-        """Only `Trial.test` calls this."""
+    @classmethod
+    def proposed(cls, trial: Trial, passed: "Result", occasion: Occasion) -> Iterator[Self]:
+        """The checks of this kind that a campaign should run on a program that has passed."""
+        return iter(())
 
-    def confirmed(self, trial: "Trial", result: "Result") -> "Result":
-        """The result after a second look, if one look can mislead."""
+    @abstractmethod
+    def run(self, trial: Trial, spec: Spec, fresh: bool) -> "Result":
+        """Only `test` calls this."""
+
+    def test(self, trial: Trial, spec: Spec, fresh: bool = False, warm: bool = True) -> "Result":
+        """The one way from a test to its verdict. With `warm`, it may be repeated from caches."""
+        result = self.run(trial, trial.as_declared(spec), fresh)
+        if warm and result.outcome.is_cached and not result.is_hit:
+            result = self.with_warm_caches(trial, result)
+        safe = compiler_of(spec).options.with_run_time_checks(result.spec)
+        if safe == result.spec or not result.is_hit:
+            return result
+        # Unchecked kernels may have written anywhere, so their process is not used again.
+        return self.run(trial, safe, fresh or result.outcome.stage not in ("import", "compile"))
+
+    def with_warm_caches(self, trial: Trial, cold: "Result") -> "Result":
+        return cold
+
+    def confirmed(
+        self, trial: Trial, result: "Result", is_known: Callable[["Result"], object] | None = None
+    ) -> "Result":
+        """The result after a second look, if one look can mislead and the failure is new."""
         return result
+
+    def replay(self, trial: Trial, spec: Spec) -> "Result":
+        """A stored test, with the second look that it may need."""
+        return self.confirmed(trial, self.test(trial, spec))
+
+    def search(self, trial: Trial, spec: Spec) -> "Result":
+        """The first of the compiler's fixed attempts that fails, or else the first it accepts."""
+        if self.is_comparative:
+            return self.replay(trial, spec)
+        results, options = [], compiler_of(spec).options
+        for each in dict.fromkeys(
+            options.attempts(spec, trial.workers.describe(spec), trial.program)
+        ):
+            results.append(self.test(trial, each))
+            if results[-1].verdict.kind.is_finding:
+                return results[-1]
+        return min(results, key=lambda result: result.verdict.kind is Kind.UNSUPPORTED)
 
     def read(self, folder: Path) -> Program:
         return read_program(folder)
@@ -90,15 +138,5 @@ class Test:
 
 
 @dataclass(frozen=True, eq=False)
-class Result(Test):
+class Result(Judged, Test):
     """A test, with what came of it."""
-
-    outcome: Outcome
-    verdict: Verdict
-    translation_suspect: bool = False
-
-    @property
-    def is_hit(self) -> bool:
-        """A finding, or something that is kept and listed apart."""
-        kind = self.verdict.kind
-        return kind.is_finding or kind is Kind.SPECIAL or self.translation_suspect

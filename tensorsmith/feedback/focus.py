@@ -29,9 +29,9 @@ def read_focus(text: str) -> tuple[Focus, list[Entry]]:
     if not (path.exists() or "/" in text or path.suffix.lower() in suffixes()):
         return Focus(text.strip()), []
     program = read_program(path)
-    if not format_of(program).is_small(program):
+    if not (generator := format_of(program).generator).is_small(program):
         raise BadInput(f"--focus takes a small example; give a model like {path} to --corpus")
-    if not (pieces := [Entry.of(piece) for piece in format_of(program).pieces(program)]):
+    if not (pieces := [Entry.of(piece) for piece in generator.pieces(program)]):
         raise BadInput(f"{path} cannot be mutated: it needs a standard operator that has no body")
     return Focus(path.resolve().name, Entry.of(program)), pieces
 

@@ -1,24 +1,27 @@
 """What makes a campaign's programs, in one format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import Slots
-from tensorsmith.feedback.messages import Advice, Origin
+from tensorsmith.feedback.messages import Advice, Entry, Origin, Strategy
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Support
 
+LONGEST_STORY = 4
+MUTATING = (Strategy.MUTANT, Strategy.SEED, Strategy.SURROUNDED)
+
 
 @dataclass(frozen=True)
-class Candidate:
+class NewProgram:
     program: Program
     origin: Origin
     slots: Slots  # of its features, in the coverage table
@@ -33,6 +36,7 @@ class Generator(ABC):
     share: ClassVar[float] = 1  # of the programs, against the other formats of a back end
     strategy_factors: ClassVar[Mapping[str, float]] = {}  # on the shares that it is advised
     makes_invalid: ClassVar[bool] = False
+    other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds beside its program
 
     advice: Advice
     seed: int
@@ -49,9 +53,24 @@ class Generator(ABC):
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
         """The user's options in this format's own spelling. Raises BadInput if it lacks one."""
 
+    @staticmethod
+    def is_small(seed: Any) -> bool:
+        """Whether a campaign can afford to test a user's program whole."""
+        return True
+
+    @staticmethod
+    def pieces(seed: Any, seen: set[tuple[str, ...]] | None = None) -> Iterator[Program]:
+        """What is mutated of it: the whole, or parts whose operators are not yet in `seen`."""
+        yield seed
+
     @abstractmethod
-    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
+
+    def parents(self, strategy: str, format: str) -> list[Entry]:
+        """What one of the mutating strategies starts from."""
+        entries = self.advice.parents if strategy == Strategy.MUTANT else self.advice.seeds
+        return [entry for entry in entries if entry.format == format]
 
     def adopted(self, seed: Program, rng: Random) -> Program | None:
         """A user's program in a form that the build can load, if there is one."""

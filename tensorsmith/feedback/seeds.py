@@ -29,11 +29,11 @@ def read_seeds(
         if program.format not in formats:
             warn(f"skipped: no --backend is given {program.format} programs, such as {path}")
             continue
-        format = format_of(program)
-        its_pieces = [Entry.of(piece) for piece in format.pieces(program, seen)]
+        generator = format_of(program).generator
+        its_pieces = [Entry.of(piece) for piece in generator.pieces(program, seen)]
         pieces += its_pieces
-        whole += [Entry.of(program)] if format.is_small(program) else its_pieces
-        if not (format.is_small(program) or its_pieces or next(format.pieces(program), None)):
+        whole += [Entry.of(program)] if generator.is_small(program) else its_pieces
+        if not (generator.is_small(program) or its_pieces or next(generator.pieces(program), None)):
             warn(f"skipped: {path} is large, and the reference cannot evaluate it to cut it up")
     if paths and not whole:
         raise BadInput(f"--corpus {' '.join(map(str, paths))} holds no model that can be used")

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from tensorsmith.feedback.coverage import Coverage, slots_of, worth
-from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.generator import Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Feedback, Origin, Strategy
 
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
@@ -24,9 +24,9 @@ class Supply:
         self.generators, self.advice, self.seed = generators, first.advice, first.seed
         self._is_timed = first.options.timed
         self.coverage, self.feedback = Coverage(self.advice.coverage), Feedback()
-        self._ready: dict[int, Candidate] = {}
+        self._ready: dict[int, NewProgram] = {}
 
-    def graph(self, index: int, stop: int = 0) -> Candidate:
+    def graph(self, index: int, stop: int = 0) -> NewProgram:
         """Raises BadInput if the flags admit no graph. Those up to `stop` will be asked for."""
         if index in self._ready:
             return self._ready.pop(index)
@@ -42,29 +42,29 @@ class Supply:
         shares = [generator.share for generator in generators]
         return Random(f"format/{self.seed}/{index}").choices(generators, shares)[0]
 
-    def _timed(self, index: int) -> Candidate:
+    def _timed(self, index: int) -> NewProgram:
         started = time.monotonic()
         return replace(self._chosen(index), seconds=time.monotonic() - started)
 
-    def _chosen(self, index: int) -> Candidate:
+    def _chosen(self, index: int) -> NewProgram:
         rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
         waiting = self.advice.untested[self.feedback.seeds_tested :]
         if waiting and (index == 0 or rng.random() < UNTESTED_SHARE):
             self.feedback.seeds_tested += 1
             program = waiting[0].program()
             if seed := self.generators[program.format].adopted(program, rng):
-                return Candidate(seed, Origin(Strategy.SEED), slots_of([]))
+                return NewProgram(seed, Origin(Strategy.SEED), slots_of([]))
         generator = self.generator(index)
         weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
         candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
         return max(candidates, key=self._promise) if candidates[1:] else candidates[0]
 
-    def _promise(self, graph: Candidate) -> float:
+    def _promise(self, graph: NewProgram) -> float:
         return self.coverage.rarity(graph.slots) / (3 + graph.program.node_count)
 
     def note(
         self,
-        graph: Candidate,
+        graph: NewProgram,
         rewrites: Sequence[str],
         is_sound: bool,
         seconds: float,

@@ -92,7 +92,7 @@ class Record:
         values = known_keys(table, KEYS)
         if "backend" not in values:
             raise BadInput("it has no backend")
-        equivalents = [name for each in FORMATS for name in format_named(each).equivalent_names]
+        equivalents = [name for each in FORMATS for name in format_named(each).equivalents]
         for key, choices in (("verdict", list(Kind)), ("equivalent", equivalents)):
             values |= {key: _choice(key, values[key], choices)} if key in values else {}
         values = _with_paths(values, lambda path: os.path.relpath(suite / path))

@@ -169,7 +169,7 @@ class SuiteRunner:
         trial.require_its_reference()
         is_known_to_hang = record.verdict is Kind.HANG  # which is not waited out
         with CORES.alone() if record.check.is_timed else self.workers.hurried(is_known_to_hang):
-            result = trial.search(record.backend, record.check)
+            result = record.check.search(trial, record.backend)
         is_news = result.verdict.kind.is_finding and result.verdict.kind is not record.verdict
         return recurrence(trial, result).result if is_news else result
 
@@ -191,6 +191,6 @@ class SuiteRunner:
         if passed.outcome.run_s <= bar.floor_s:
             return now
         with CORES.alone():
-            result = trial.replay(passed.spec, Performance.of(baseline, bar))
+            result = Performance.of(baseline, bar).replay(trial, passed.spec)
         is_slow = result.verdict.kind is Kind.SLOW
         return replace(now, verdict=Kind.SLOW, symptom=result.verdict.title) if is_slow else now

@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from tensorsmith import display
-from tensorsmith.campaign.store.reader import Campaign, Reach, Statistics
+from tensorsmith.campaign.store.reader import Campaign, FeedbackTotals, Statistics
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.cases import format_at
 from tensorsmith.finding import Finding
@@ -78,13 +78,13 @@ def _asset(name: str) -> str:
 def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
     folder, drawings, repro = campaign.path_of(finding), list[object](), ""
     with suppress(BadInput):
-        drawings = format_at(folder).drawings(folder, finding.evidence.get("output", ""))
+        drawings = format_at(folder).repro().drawings(folder, finding.evidence.get("output", ""))
     with suppress(BadInput):
         repro = read_text(folder / "repro.py", LONGEST_REPRO)
     return Card(finding, drawings, repro, is_new, *severity_of(finding))
 
 
-def _plots(status: Statistics, reach: Reach) -> dict[str, Markup]:
+def _plots(status: Statistics, reach: FeedbackTotals) -> dict[str, Markup]:
     growth = reach.growth[::-1][:: 1 + len(reach.growth) // MOST_POINTS][::-1]
     found = [(at, count) for count, (at, _) in enumerate(status.discoveries, 1)]
     series: dict[str, Sequence[tuple[float, float]]] = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark
@@ -70,7 +71,7 @@ def diagnose(
 ) -> Diagnosis:
     """Reduce and blame. With `seeks_the_cause`, an error gives way to a failure upstream of it."""
     result = cheapest(hit, tester)
-    if result.check.culprit or not result.check.needs_a_valid_program:  # no edit would help
+    if not result.check.is_reducible:
         return unreduced(with_fewer_keys(result, tester), tester, known)
     same_bug = SameBug(result, tester)
     reducer = reducer_for(result.program, same_bug, tester, result.spec)
@@ -117,7 +118,8 @@ def diagnose(
     trigger = trigger_of(same_bug.best, fixed_by, aside)
     tester.budget.spent += aside.budget.spent
     reducer.tidy()  # last, since an operator's family and its attributes differ by opset
-    identity = identity_of(smallest, culprit.name, fixed_by, family, trigger)
+    in_its_id = trigger if format_of(hit.program).ids_use_triggers else NO_TRIGGER
+    identity = identity_of(smallest, culprit.name, fixed_by, family, in_its_id)
     if smallest.program.node_count == 1 and not (fixed_by or smallest.check.is_comparative):
         polished = same_bug.best
         identity = identity.with_dtype(
@@ -126,7 +128,7 @@ def diagnose(
     if symptom(result) != symptom(smallest):  # the error came from inside a loop or a branch
         identity = identity.with_message_of(result)
     if diagnosis.seen:
-        edits = trigger.edits if smallest.outcome.status is Status.RAN else ()
+        edits = in_its_id.edits if smallest.outcome.status is Status.RAN else ()
         diagnosis = replace(diagnosis, signature=replace(signature, family=family, edits=edits))
     return replace(
         diagnosis,

@@ -15,23 +15,30 @@ from tensorsmith.triage.tester import Budget, Tester
 SECONDS = 90.0
 
 
-def in_its_own_language(result: Result, tester: Tester) -> Result | None:
-    """Reduced again, so that our translation's helpers are inlined or gone.
+def in_its_own_language(result: Result, tester: Tester, has_time: bool) -> Result | None:
+    """Reduced again if there is time, so that our translation's helpers are inlined or gone.
 
     None if the compiler needs no translation, or if the failure does not survive.
     """
     compiler = compiler_of(result.spec)
-    is_plain = result.check == NUMERIC and result.verdict.kind in (Kind.WRONG, Kind.ERROR)
-    if not (is_plain and (native := compiler.as_native(result.program, result.spec))):
+    if result.check != NUMERIC or not result.verdict.kind.is_finding:
+        return None
+    is_worth_reducing = has_time and result.verdict.kind in (Kind.WRONG, Kind.ERROR)
+    native = compiler.as_native(result.program, result.spec)
+    if not (native and (is_worth_reducing or native.shows_more)):
         return None
     tester = replace(tester, budget=Budget(SECONDS), baseline=None, standard=None)
     tester.on_fewer_nodes = lambda *_: None
-    program = format_named(native.format).from_source(native.source)
+    program = format_named(native.format).program.unpack(native.serialized, b"")
     first = tester.repeat(result, program, compiler.options.screened(native.spec))
     if first.verdict.kind is not result.verdict.kind:
         return None
-    reducer = reducer_for(program, same_bug := SameBug(first, tester), tester, first.spec)
+    smallest = on_stock(_reduced(first, tester) if is_worth_reducing else first, tester)
+    return smallest if smallest.verdict.kind is result.verdict.kind else None
+
+
+def _reduced(first: Result, tester: Tester) -> Result:
+    reducer = reducer_for(first.program, same_bug := SameBug(first, tester), tester, first.spec)
     reducer.shrink_nodes(first.verdict.evidence.output if first.verdict.evidence else "")
     reducer.polish()
-    stock = on_stock(same_bug.best, tester)
-    return stock if stock.verdict.kind is result.verdict.kind else None
+    return same_bug.best

@@ -53,7 +53,7 @@ def publish(
         is_old = ever_has_it(result, tester.baseline, trial, recurs)
     result = opinions.with_precision_hint(trial, result)
     is_final = not (in_a_hurry or marks or tester.budget.is_spent)
-    native = in_its_own_language(result, tester) if is_final else None
+    native = in_its_own_language(result, tester, is_final)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,

@@ -63,4 +63,4 @@ class Tester:
         self.budget.spent += 1
         with self.workers.hurried(test.outcome.status is Status.HANG and not fresh):
             trial = self.trial(program or test.program)
-            return trial.test(spec or test.spec, test.check, fresh, warm=test.outcome.is_warm)
+            return test.check.test(trial, spec or test.spec, fresh, warm=test.outcome.is_warm)

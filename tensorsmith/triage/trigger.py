@@ -53,7 +53,7 @@ def has_trigger(
 
 def _variants(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterator[list[Variant]]:
     has_run = result.outcome.status is Status.RAN
-    return reducer_for(result.program, bool, tester).variants(bool(fixed_by), has_run)
+    return reducer_for(result.program, bool, tester, result.spec).variants(bool(fixed_by), has_run)
 
 
 def _fixes(variant: Variant, result: Result, fixed_by: Sequence[str], tester: Tester) -> bool:

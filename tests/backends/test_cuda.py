@@ -14,6 +14,7 @@ import pytest
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
@@ -38,7 +39,9 @@ def test_a_product_is_right_to_float32_s_precision(text, workers, make_case):
     graph = """(float[64, 64] x, float[64, 64] w) => (float[64, 64] y) <float half = {0.5}>
         { m = MatMul(x, w) y = Mul(m, half) }"""
     sets = 1 + np.random.default_rng(0).random((2, 2, 64, 64))
-    result = Trial(make_case(graph, *sets, opset=17), workers).test(parse_spec(on_cuda(text)))
+    result = NUMERIC.test(
+        Trial(make_case(graph, *sets, opset=17), workers), parse_spec(on_cuda(text))
+    )
     assert result.verdict.kind is Kind.OK, result.verdict
     np.testing.assert_allclose(result.outcome.outputs[0][0], sets[0, 0] @ sets[0, 1] / 2, 1e-5)
 

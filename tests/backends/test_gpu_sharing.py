@@ -13,10 +13,10 @@ from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown, Gpu, gpu_of
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.campaign.flags import make_plan
+from tensorsmith.campaign.planning import make_plan
 from tensorsmith.finding import finding_in
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.options import FuzzOptions
 
 
 @pytest.fixture
@@ -90,8 +90,8 @@ def test_a_campaign_uses_as_many_jobs_as_the_device_has_memory_for(tmp_path, mon
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 17000")
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    fields = {"graphs": GraphOptions(), "tests": 1}
-    plan, _ = make_plan(["onnxruntime,device=cuda:77"], tmp_path / "out", print, **fields)
+    options = FuzzOptions(backend=["onnxruntime,device=cuda:77"], out=tmp_path / "out", tests=1)
+    plan, _ = make_plan(options, print)
     assert [spec.get("fallback") for spec in plan.specs] == [None, "true"]
     assert plan.jobs_on_the_gpu_of(plan.specs[0]) == 4
     assert plan.jobs_on_the_gpu_of(parse_spec("onnxruntime")) is None

@@ -8,6 +8,7 @@ import numpy as np
 import psutil
 import pytest
 
+import tensorsmith
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.onnxruntime import values as ort_values
 from tensorsmith.backends.outcome import Status
@@ -15,6 +16,7 @@ from tensorsmith.backends.torch import options
 from tensorsmith.backends.torch.translation import SPELLINGS, translate
 from tensorsmith.backends.tvm import passes as tvm_passes
 from tensorsmith.backends.worker.wire import Tensor
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Kind
@@ -39,7 +41,7 @@ def randomised(spec, seed, case, workers):
 
 
 def passing(case, spec, workers):
-    result = Trial(case, workers).test(spec)
+    result = NUMERIC.test(Trial(case, workers), spec)
     assert result.verdict.kind is Kind.OK, (str(spec), result.verdict)
     return result.outcome
 
@@ -171,19 +173,28 @@ def test_the_spellings_that_check_tries_hold_every_trait_and_compile(workers, la
 
 
 @needs_torch
-def test_gradients_are_compared_with_eager_s(workers, layer, make_case):
-    import torch
-
-    from tensorsmith.backends.torch.gradients import gradient_mismatch
-
+def test_a_graph_s_gradients_are_judged_as_a_program_s(workers, layer, make_case):
     spec = parse_spec("torch:aot_eager,grad=true")
     passing(layer, spec, workers)
     integers = make_case("(int32 x) => (int32 y) { y = Neg(x) }", [1])
-    assert workers.run(integers, spec).status is Status.REFUSED
+    assert NUMERIC.test(Trial(integers, workers), spec).verdict.kind == "unsupported"
+    large = make_case("(float[20000] x) => (float[20000] y) { y = Tanh(x) }", [[0.5] * 20000])
+    passing(large, spec, workers)
 
-    def mismatch(compiled, eager):
-        inputs = [torch.tensor([0.0, 1.0])]
-        return gradient_mismatch(lambda x: [compiled(x)], lambda x: [eager(x)], inputs, 2**-23)
 
-    assert "input 0 at [1]" in mismatch(lambda x: x * x.detach(), torch.square)
-    assert not mismatch(lambda x: x.clamp(min=0), torch.relu)  # they differ only at the kink
+WRONG_GRADIENT = """
+import torch._inductor.decomposition
+
+table = torch._inductor.decomposition.decompositions
+table[torch.ops.aten.tanh_backward.default] = lambda grad, y: grad * (1 - y) * float("nan")
+"""
+
+
+@needs_torch
+def test_a_graph_s_wrong_gradient_has_a_repro_that_shows_it(make_case, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(WRONG_GRADIENT)
+    case = make_case("(float[2] x) => (float[2] y) { y = Tanh(x) }", [[0.5, 1]])
+    spec = f"torch:inductor,grad=true,spelling=literals,env.PYTHONPATH={tmp_path}"
+    finding = tensorsmith.reduce(case, spec, tmp_path / "bug")
+    assert finding.verdict == "wrong" and "gradient of" in finding.symptom
+    assert "torch.autograd.grad(" in (finding.path / "repro.py").read_text()

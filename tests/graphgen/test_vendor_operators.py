@@ -8,6 +8,7 @@ from onnxruntime.capi._pybind_state import get_all_operator_schema
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import generate
@@ -30,7 +31,7 @@ def workers():
 
 def verdicts(options, workers, count):
     spec, cases = parse_spec("onnxruntime:disable"), (generate(0, k, options) for k in range(count))
-    return [Trial(case, workers).test(spec).verdict.kind for case in cases]
+    return [NUMERIC.test(Trial(case, workers), spec).verdict.kind for case in cases]
 
 
 def test_each_schema_is_a_part_of_the_vendor_s():

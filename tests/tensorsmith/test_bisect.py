@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tensorsmith.bisect.search import Bounds, bisect
+from tensorsmith.bisect.search import Bracket, bisect
 
 SUITE = Path(__file__).parents[2] / "regressions/onnxruntime"
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"
@@ -30,10 +30,10 @@ def test_the_search_finds_both_ends_of_a_bug_around_builds_that_are_skipped(leng
     states = [None if place in skipped else state for place, state in enumerate(states)]
     bad = [place for place, state in enumerate(states) if state]
     good = [place for place, state in enumerate(states) if state is False]
-    expected = Bounds()
+    expected = Bracket()
     if bad:
         before, after = [p for p in good if p < bad[0]], [p for p in good if p > bad[0]]
-        expected = Bounds(max(before, default=None), bad[0], bad[-1], min(after, default=None))
+        expected = Bracket(max(before, default=None), bad[0], bad[-1], min(after, default=None))
     assert bisect(len(states), states.__getitem__) == expected
 
 

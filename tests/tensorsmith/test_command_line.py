@@ -6,7 +6,7 @@ import onnx
 import pytest
 from typer import BadParameter
 
-from tensorsmith.cli.flags import duration, size
+from tensorsmith.flags import duration, size
 
 ROOT = Path(__file__).parents[2]
 NEGATION = "g (float[3] x) => (float[3] y) { y = Neg(x) }"

@@ -13,6 +13,7 @@ from benchmarks.findings import shows_its_bug
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.checks.metamorphic import Metamorphic
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 
 SUITE = Path(__file__).parents[2] / "regressions"
@@ -42,7 +43,7 @@ def test_doctor_says_how_to_get_it(name, tensorsmith, bare_python):
 @pytest.mark.parametrize("name", EXTRAS)
 def test_it_gets_a_layer_right_and_says_what_it_did(name, workers, make_case):
     case = make_case(LAYER, x=np.arange(6, dtype=np.float32).reshape(2, 3) - 2)
-    result = Trial(case, workers).test(workers.expand(Spec(name))[-1])
+    result = NUMERIC.test(Trial(case, workers), workers.expand(Spec(name))[-1])
     assert result.verdict.kind == "ok" and result.outcome.rewrites
 
 
@@ -87,14 +88,14 @@ def test_iree_s_repro_gives_it_constants_that_it_can_read(tensorsmith, make_case
 def test_equivalent_graphs_are_compared_at_the_declared_precision(workers, make_case):
     case = make_case("g (double[3] x) => (double[3] y) { y = Softmax(x) }", x=np.array([1.0, 2, 3]))
     trial, check = Trial(case, workers), Metamorphic("an input as a constant")
-    result = trial.test(Spec("openvino"), check)
+    result = check.test(trial, Spec("openvino"))
     assert not np.array_equal(result.outcome.outputs, trial.outcome(result.spec).outputs)
     assert result.verdict.kind == "ok"
 
 
 def test_a_float64_beyond_float32_is_no_news_where_that_is_declared(workers, make_case):
     case = make_case("g (double[2] x) => (double[2] y) { y = Sqrt(x) }", x=np.array([2, 1e300]))
-    verdict = Trial(case, workers).test(Spec("openvino")).verdict
+    verdict = NUMERIC.test(Trial(case, workers), Spec("openvino")).verdict
     assert (verdict.kind, verdict.judged) == ("ok", 0.5)
 
 
@@ -104,7 +105,7 @@ def test_openvino_may_drop_quantisation_to_16_bits(dtype, verdict, workers, make
       q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z) y = Neg(d) }}"""
     case = make_case(graph, x=np.ones(1, "f"))
     case.model.opset_import[0].version = 21
-    assert Trial(case, workers).test(Spec("openvino")).verdict.kind == verdict
+    assert NUMERIC.test(Trial(case, workers), Spec("openvino")).verdict.kind == verdict
 
 
 def test_a_bug_that_needs_empty_raw_data_keeps_it_in_the_repro_and_the_suite(
@@ -134,14 +135,14 @@ def test_openvino_may_fuse_gelu_with_a_rounded_constant(root, verdict, workers, 
     graph = f"""g (float[2] x) => (float[2] y) <float r = {{{root}}}, float o = {{1}},
       float h = {{0.5}}> {{ a = Div(x, r) b = Erf(a) c = Add(b, o) d = Mul(x, h) y = Mul(d, c) }}"""
     case = make_case(graph, x=np.float32([1, -1]))
-    assert Trial(case, workers).test(Spec("openvino")).verdict.kind == verdict
+    assert NUMERIC.test(Trial(case, workers), Spec("openvino")).verdict.kind == verdict
 
 
 def test_a_shape_that_onnx_runtime_folds_wrongly_is_not_the_optimiser_s(workers, make_case):
     case = make_case("""g () => (float[1, 1, 10, 5] y)
       <float[1, 1, 2, 1] x = {1, 2}, int64[2] s = {5, 3}> {
       y = Resize <axes = [-1, 2], keep_aspect_ratio_policy = "not_smaller"> (x, "", "", s) }""")
-    result = Trial(case, workers).test(Spec("onnxsim"))
+    result = NUMERIC.test(Trial(case, workers), Spec("onnxsim"))
     assert (result.outcome.status, result.verdict.kind) == ("error", "undecided")
 
 
@@ -198,7 +199,7 @@ def test_declared_dtypes_are_allowed_for(
         make_case(graph("int64"), x=np.array([1, -5])),
         make_case(graph("int64"), x=np.array([1, 2**40])),
     ]
-    assert [Trial(case, workers).test(spec).verdict.kind for case in cases] == verdicts
+    assert [NUMERIC.test(Trial(case, workers), spec).verdict.kind for case in cases] == verdicts
 
 
 def test_operators_that_one_narrowed_dtype_spoils_are_one_finding(tensorsmith, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
@@ -95,7 +96,7 @@ def test_input_search_finds_a_fault_that_ordinary_inputs_miss(workers, make_case
     spec = parse_spec(str(tmp_path / "saturating.py"))
     case = make_case("g (float[3] x) => (float[3] y) { y = Neg(x) }", x=np.float32([1, -2, 3]))
     trial = Trial(case, workers)
-    passed = trial.test(spec)
+    passed = NUMERIC.test(trial, spec)
     assert passed.verdict.kind == "ok"
     failures = [
         found for seed in range(5) if (found := search_boundaries(trial, passed, 60, Random(seed)))

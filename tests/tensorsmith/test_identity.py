@@ -33,7 +33,7 @@ def filed(workers):
     def file_in_turn(*folders):
         known = []
         for folder in folders:
-            hit = Trial(read_program(folder), workers).test(Spec("onnxruntime", "all"))
+            hit = NUMERIC.test(Trial(read_program(folder), workers), Spec("onnxruntime", "all"))
             finding = triage(hit, Tester(workers, (), Budget()), known).finding
             known = [*(other for other in known if other.id != finding.id), finding]
         return known

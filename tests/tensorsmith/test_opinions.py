@@ -16,7 +16,7 @@ X = np.float32([1, 2, 3])
 
 def test_one_compiler_against_the_rest_casts_no_doubt_on_the_reference(workers, make_case, faulty):
     trial = Trial(make_case(NEGATION, x=X), workers)
-    heard = opinions.gather(trial, trial.test(parse_spec(faulty("wrong"))))
+    heard = opinions.gather(trial, NUMERIC.test(trial, parse_spec(faulty("wrong"))))
     assert heard.others == {"onnxruntime:disable": "ok"} and not heard.reference_suspect
 
 
@@ -30,7 +30,7 @@ def test_compilers_that_agree_against_the_reference_make_it_suspect(workers, mak
             return workers.run(case, wrong)
 
     trial = Trial(make_case(NEGATION, x=X), AllWrong())
-    assert opinions.gather(trial, trial.test(wrong)).reference_suspect
+    assert opinions.gather(trial, NUMERIC.test(trial, wrong)).reference_suspect
 
 
 def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make_case):
@@ -44,14 +44,14 @@ def test_where_eager_torch_is_wrong_too_the_translation_is_suspect(workers, make
                 make_case(NEGATION.replace("Neg", "Abs"), x=X), parse_spec("onnxruntime:disable")
             )
 
-    result = Trial(case, Mistranslating()).test(parse_spec("torch:inductor"))
+    result = NUMERIC.test(Trial(case, Mistranslating()), parse_spec("torch:inductor"))
     assert result.translation_suspect and result.is_hit and not result.verdict.kind.is_finding
 
 
 def test_a_precision_that_only_masks_the_element_explains_nothing(workers, make_case, faulty):
     graph = "g (float[1] x) => (float[1] y) { n = Neg(x)\n y = Tan(n) }"
     trial = Trial(make_case(graph, x=np.float32([1.5705])), workers)  # in 16 bits, on the pole
-    result = trial.test(parse_spec(faulty("wrong")))
+    result = NUMERIC.test(trial, parse_spec(faulty("wrong")))
     assert result.verdict.kind == "wrong"
     assert "precision" not in opinions.with_precision_hint(trial, result).verdict.note
 

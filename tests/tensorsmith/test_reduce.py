@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 from tensorsmith.backends.compiler import compiler_of, parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
@@ -215,7 +216,7 @@ def test_ctrl_c_keeps_the_best_so_far(workers):
 def test_the_budget_bounds_the_compiles(workers, faulty):
     case = generate(0, 0, parse_options(30, "Neg,Add", "float32", None))
     tester = Tester(workers, (), Budget(compiles=3))
-    found = diagnose(Trial(case, workers).test(parse_spec(faulty("raises"))), tester)
+    found = diagnose(NUMERIC.test(Trial(case, workers), parse_spec(faulty("raises"))), tester)
     assert tester.budget.spent == 3 and "unreduced" in found.marks
 
 
@@ -225,8 +226,10 @@ def test_reduction_keeps_the_same_bug(workers, make_case):
     <int64 one = {1}> { r = Div(one, x)\n z = Mul(r, y)\n total = ReduceSum(big) }"""
     case = make_case(graph, x=np.int64([2, 3]), y=np.int64([6, 6]), big=np.int64([2**53 + 1, 0]))
     trial = Trial(case, workers)
-    assert trial.test(parse_spec("onnxruntime:disable")).verdict.evidence.output == "total"
-    found = diagnose(trial.test(parse_spec("onnxruntime:all")), Tester(workers, (), Budget()))
+    assert NUMERIC.test(trial, parse_spec("onnxruntime:disable")).verdict.evidence.output == "total"
+    found = diagnose(
+        NUMERIC.test(trial, parse_spec("onnxruntime:all")), Tester(workers, (), Budget())
+    )
     assert (found.culprit.name, found.result.program.node_count) == ("DivMulFusion", 2)
 
 
@@ -235,7 +238,9 @@ def test_an_error_that_follows_from_a_wrong_shape_is_traced_to_it(workers, make_
       p = MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "SAME_UPPER"> (x)
       y = Add(p, w) }"""
     row = np.arange(7, dtype=np.float32).reshape(1, 1, 7)
-    hit = Trial(make_case(graph, x=row, w=row), workers).test(parse_spec("onnxruntime:disable"))
+    hit = NUMERIC.test(
+        Trial(make_case(graph, x=row, w=row), workers), parse_spec("onnxruntime:disable")
+    )
     finding = triage(hit, Tester(workers, (), Budget()), []).finding
     assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
 
@@ -244,7 +249,7 @@ def test_a_repeat_is_recognised_before_it_is_reduced(workers, make_case):
     def hit(body, level):
         graph = f"g (int32[2] x, int32[2] y) => (int32[2] z) <int32 one = {{1}}> {{ {body} }}"
         case = make_case(graph, x=np.int32([2, 3]), y=np.int32([60, 90]))
-        return Trial(case, workers).test(parse_spec(f"onnxruntime:{level}"))
+        return NUMERIC.test(Trial(case, workers), parse_spec(f"onnxruntime:{level}"))
 
     first = triage(
         hit("r = Div(one, x)\n z = Mul(r, y)", "basic"), Tester(workers, (), Budget()), []
@@ -264,7 +269,7 @@ def same_pool(make_case, op):
 
 def test_one_bug_in_three_operators_is_one_finding(workers, make_case):
     spec, pools = parse_spec("onnxruntime:disable"), ("AveragePool", "LpPool", "MaxPool")
-    hits = [Trial(same_pool(make_case, op), workers).test(spec) for op in pools]
+    hits = [NUMERIC.test(Trial(same_pool(make_case, op), workers), spec) for op in pools]
     findings = [triage(hit, Tester(workers, (), Budget()), ()).finding for hit in hits]
     assert len({finding.id for finding in findings}) == 1 and findings[0].family == pools
     assert findings[2].title == "MaxPool(dilations, auto_pad=SAME_UPPER) on float32"
@@ -276,7 +281,7 @@ def test_like_operators_that_are_wrong_in_their_own_ways_stay_apart(workers, mak
     spec, ids = parse_spec(f"{faulty('several')},faults=Max+Min"), set()
     for op in ("Max", "Min"):
         graph = f"g (float[3] a, float[3] b) => (float[3] y) {{ y = {op}(a, b) }}"
-        hit = Trial(make_case(graph, a=X[0], b=X[1]), workers).test(spec)
+        hit = NUMERIC.test(Trial(make_case(graph, a=X[0], b=X[1]), workers), spec)
         ids.add(triage(hit, Tester(workers, (), Budget()), ()).finding.id)
     assert len(ids) == 2
 
@@ -288,7 +293,7 @@ def test_a_node_that_spoils_what_another_reads_is_the_culprit(workers, make_case
           <float16[1] b = {{15360}}> {{
           z, mean, variance = BatchNormalization<training_mode = 1>(x, b, b, m, v)
           y = {reader} }}"""
-        hit = Trial(make_case(graph, x=one, m=one, v=one), workers).test(spec)
+        hit = NUMERIC.test(Trial(make_case(graph, x=one, m=one, v=one), workers), spec)
         findings.append(triage(hit, Tester(workers, (), Budget()), ()).finding)
     assert {(f.id, f.culprit) for f in findings} == {(findings[0].id, "BatchNormalization")}
 
@@ -298,7 +303,7 @@ def test_an_error_behind_a_wrong_shape_is_reported_as_that(workers, make_case):
       p = MaxPool<kernel_shape = [2], dilations = [3], auto_pad = "SAME_UPPER">(x)
       y = ScatterND(p, at, u) }"""
     case = make_case(graph, x=X.reshape(1, 1, 6), u=X.reshape(1, 6))
-    hit = Trial(case, workers).test(parse_spec("onnxruntime:disable"))
+    hit = NUMERIC.test(Trial(case, workers), parse_spec("onnxruntime:disable"))
     finding = triage(hit, Tester(workers, (), Budget()), ()).finding
     assert (hit.verdict.kind, finding.verdict, finding.culprit) == ("error", "wrong", "MaxPool")
     smallest = diagnose(hit, Tester(workers, (), Budget())).result.program
@@ -329,7 +334,7 @@ def test_a_pass_is_blamed_though_another_failure_lies_beneath_it(workers, make_c
         "    def run(self, inputs): return inputs\n"
     )
     case = make_case("g (float[2, 3] x) => (float[2, 3] y) { y = Neg(x) }", x=X)
-    hit = Trial(case, workers).test(parse_spec(str(tmp_path / "layered.py")))
+    hit = NUMERIC.test(Trial(case, workers), parse_spec(str(tmp_path / "layered.py")))
     assert diagnose(hit, Tester(workers, (), Budget())).culprit == Culprit("fold")
 
 
@@ -353,6 +358,6 @@ def test_an_operator_s_wrong_dtype_is_another_bug_than_its_wrong_value(
     ids = set()
     for name, x in [("float", X), ("float16", X.astype(np.float16))]:
         case = make_case(f"g ({name}[2, 3] x) => ({name}[2, 3] y) {{ y = Neg(x) }}", x=x)
-        hit = Trial(case, workers).test(parse_spec(str(tmp_path / "two.py")))
+        hit = NUMERIC.test(Trial(case, workers), parse_spec(str(tmp_path / "two.py")))
         ids.add(diagnose(hit, Tester(workers, (), Budget())).identity.own[0])
     assert len(ids) == 2

@@ -1,18 +1,25 @@
 """Relax programs: their reference, their generator, and their way through TVM and triage."""
 
+from contextlib import suppress
+from random import Random
+
 import numpy as np
 import pytest
 
 from benchmarks.findings import shows_its_bug
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.relax.generate import generate
+from tensorsmith.graphgen.relax.mutate import MUTATIONS, mutated
 from tensorsmith.graphgen.relax.program import RelaxProgram
 from tensorsmith.graphgen.relax.registry import operators
-from tensorsmith.graphgen.relax.syntax import module_text
+from tensorsmith.graphgen.relax.syntax import InvalidRelax, module_text
 from tensorsmith.oracles.numeric.oracle import Oracle
+from tensorsmith.triage.reduce.reducer import reducer_for
+from tensorsmith.triage.tester import Budget, Tester
 
 SOURCE = """@I.ir_module
 class Module:
@@ -80,7 +87,7 @@ def test_every_rule_makes_a_program():
 def test_tvm_mostly_accepts_the_programs_and_agrees_with_the_reference(workers):
     spec = parse_spec("tvm:o0,asserts=on-failure")
     made = (generate(3, index, GraphOptions(nodes=4)) for index in range(50))
-    verdicts = [Trial(each, workers).test(spec).verdict.kind for each in made]
+    verdicts = [NUMERIC.test(Trial(each, workers), spec).verdict.kind for each in made]
     assert verdicts.count("ok") >= 40 and verdicts.count("unsupported") < 5
 
 
@@ -89,7 +96,9 @@ def test_tvm_mostly_accepts_the_programs_and_agrees_with_the_reference(workers):
     ["mcpu=native", "schedule=dlight", "schedule=metaschedule.3", "passes=InlinePrivateFunctions"],
 )
 def test_an_option_takes_effect_and_keeps_the_result(keys, workers):
-    result = Trial(program("R.nn.softmax(added)"), workers).test(parse_spec(f"tvm:default,{keys}"))
+    result = NUMERIC.test(
+        Trial(program("R.nn.softmax(added)"), workers), parse_spec(f"tvm:default,{keys}")
+    )
     key, _, value = keys.partition("=")
     assert result.verdict.kind == "ok"
     assert key == "mcpu" or value.partition(".")[0] in " ".join(result.outcome.rewrites)
@@ -132,3 +141,24 @@ def test_generate_writes_cases_that_check_reads(tensorsmith, tmp_path):
     flags = ["--format=relax", "--count=2", "--seed=1", "--ops=add,exp", "--out", tmp_path]
     assert tensorsmith("generate", *flags).status == tensorsmith("generate", *flags).status == 0
     assert tensorsmith("check", tmp_path, "--backend=tvm:o0").status == 0
+
+
+def test_every_mutation_gives_programs_that_tvm_accepts_as_it_does_their_parents(workers):
+    spec, options, mutants = parse_spec("tvm:o0"), GraphOptions(nodes=4), {}
+    for index in range(120):
+        parent = generate(5, index, options, structures=0.5)
+        with suppress(InvalidRelax):
+            child, name = mutated(parent, Random(index), options)
+            mutants.setdefault(name, (parent, child))
+    assert set(mutants) == {mutation.__name__ for mutation in MUTATIONS}
+    for name, pair in mutants.items():
+        assert pair[0].source != pair[1].source
+        before, after = (NUMERIC.test(Trial(each, workers), spec).verdict.kind for each in pair)
+        assert after == before, name
+
+
+def test_a_trigger_is_the_keyword_that_a_failure_needs(workers):
+    made = program("R.sum(added, axis=[0], keepdims=True)")
+    (variants,) = reducer_for(made, bool, Tester(workers, (), Budget())).variants(False, True)
+    edited = {each.words.replace("{}", each.op): each.make() for each in variants}
+    assert "keepdims" not in edited["sum has no keepdims"].source

@@ -10,14 +10,15 @@ import pytest
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute import timing
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.performance import Performance
+from tensorsmith.execute.glance import faster_rivals
 from tensorsmith.execute.timing import Runner
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.onnx.workloads import WORKLOADS, workload
-from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.timing import COMPILE_BAR, Bar
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.timing.selection import COMPILE_BAR, performance_checks
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.dedup.identity import Identity
 from tensorsmith.triage.diagnosis import Diagnosis
@@ -55,7 +56,8 @@ def test_a_bench_that_timed_nothing_is_not_clean(tensorsmith, text_case, faulty)
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_every_workload_runs(workers, name):
     assert (
-        Trial(workload(name), workers).test(parse_spec("onnxruntime:all")).verdict.kind is Kind.OK
+        NUMERIC.test(Trial(workload(name), workers), parse_spec("onnxruntime:all")).verdict.kind
+        is Kind.OK
     )
 
 
@@ -63,7 +65,7 @@ def test_every_workload_runs(workers, name):
 def test_the_slow_compilers_hold_two_models_at_once(workers, make_case, backend):
     spec, case = parse_spec(backend), make_case(NEGATION, x=ONES)
     baseline = spec.at(workers.describe(spec).control_level)
-    result = Trial(case, workers).test(spec, Performance.of(baseline, Bar(1.1, 1.0)))
+    result = Performance.of(baseline, Bar(1.1, 1.0)).test(Trial(case, workers), spec)
     assert result.verdict.kind is Kind.OK and result.verdict.evidence.actual > 0
 
 
@@ -78,7 +80,7 @@ def test_a_slowdown_that_fresh_workers_lack_is_undecided(workers, make_case, mon
     ]
     renewed.clear()
     assert (
-        Trial(ours.program, workers).replay(spec, Performance.of(spec, Bar())).verdict.kind
+        Performance.of(spec, Bar()).replay(Trial(ours.program, workers), spec).verdict.kind
         is Kind.UNDECIDED
     )
 
@@ -114,8 +116,8 @@ def test_a_level_is_never_blamed_for_being_slower_than_a_higher_one(
     seconds = {"disable": 9, "basic": 1, "extended": 1, "layout": 3, "all": 3}
     monkeypatch.setattr(Runner, "sample", lambda runner: seconds[runner.spec.level])
     spec, tester = parse_spec("onnxruntime:all"), Tester(workers, (), Budget())
-    slow = tester.trial(make_case(NEGATION, x=ONES)).test(
-        spec, Performance.of(spec.at("basic"), Bar())
+    slow = Performance.of(spec.at("basic"), Bar()).test(
+        tester.trial(make_case(NEGATION, x=ONES)), spec
     )
     assert lowest_failing(slow, tester).spec.level == "layout"
 
@@ -123,8 +125,8 @@ def test_a_level_is_never_blamed_for_being_slower_than_a_higher_one(
 def test_another_compiler_is_no_baseline(workers, make_case, faulty):
     spec = parse_spec(f"{faulty('slow')}:plain")
     trial = Trial(make_case(NEGATION, x=ONES), workers, [parse_spec("onnxruntime"), spec])
-    offered = performance_checks(trial, trial.test(spec), 1.0, Bar(), None, Random(0))
-    assert all(each.baseline.name == spec.name for each in offered)
+    offered = faster_rivals(trial, NUMERIC.test(trial, spec), 1.0, Bar(), None, Random(0))
+    assert all(rival.name == spec.name for rival, *_ in offered)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,7 @@ def test_each_kind_of_performance_check_has_a_repro(
         parse_spec(f"{faulty('slow')}:optimised,env.DAWDLE={habit}"),
         make_case(NEGATION, x=ONES),
     )
-    result = Trial(case, workers).test(spec, check_of(spec))
+    result = check_of(spec).test(Trial(case, workers), spec)
     assert result.verdict.kind is Kind.SLOW
     diagnosis = Diagnosis(Identity(["0" * 10]), result, Culprit("dawdle"))
     write_files(

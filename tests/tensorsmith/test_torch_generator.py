@@ -8,8 +8,9 @@ import pytest
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.torch import program_options
-from tensorsmith.campaign.flags import make_plan
 from tensorsmith.campaign.job.preflight import formats_for
+from tensorsmith.campaign.planning import make_plan
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.messages import Advice, Entry
 from tensorsmith.formats.torch.generator import TorchGenerator
@@ -17,6 +18,7 @@ from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions, read_options
 from tensorsmith.graphgen.support import Support
+from tensorsmith.options import FuzzOptions
 from tensorsmith.oracles.torch.observation import Observation
 
 TORCH, EAGER = parse_spec("torch"), parse_spec("torch:eager")
@@ -135,16 +137,15 @@ def test_flags_that_admit_no_program_name_their_cause(generator, flags, message)
         ("torch", {}, ["onnx", "torch"]),
         ("torch", {"format": "onnx"}, ["onnx"]),
         ("torch", {"invalid": True}, ["onnx"]),
-        ("torch", {"graphs": GraphOptions(ops=("ReduceSum",))}, ["onnx"]),
-        ("torch", {"graphs": GraphOptions(ops=("index_put",))}, ["torch"]),
+        ("torch", {"ops": "ReduceSum"}, ["onnx"]),
+        ("torch", {"ops": "index_put"}, ["torch"]),
         ("onnxruntime", {}, ["onnx"]),
     ],
 )
 def test_a_campaign_uses_the_formats_that_its_flags_admit(
     backend, flags, formats, workers, tmp_path
 ):
-    flags = {"graphs": GraphOptions(), "tests": 1} | flags
-    plan, _ = make_plan([backend], tmp_path, pytest.fail, **flags)
+    plan, _ = make_plan(FuzzOptions(backend=[backend], out=tmp_path, tests=1, **flags), pytest.fail)
     assert list(formats_for(plan, plan.specs[0], workers)[0]) == formats
 
 
@@ -215,7 +216,9 @@ def test_a_test_names_its_lowerings_decompositions_patterns_and_fusions(workers)
         "    return y, y.sum(1)\n"
         "def inputs(): return torch.randn(3, 8)\n"
     )
-    result = Trial(program, workers).test(parse_spec("torch:inductor,passes=split_cat_pass"))
+    result = NUMERIC.test(
+        Trial(program, workers), parse_spec("torch:inductor,passes=split_cat_pass")
+    )
     rewrites = result.outcome.rewrites
     assert result.verdict.kind == "ok"
     assert {"lowering.exp", "decomposition.roll", "pattern.normalize_cat_default"} <= {*rewrites}

@@ -4,6 +4,7 @@ import pytest
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.cases import read_program
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 
@@ -43,7 +44,9 @@ CompiledFxGraph.after_deserialization = spoilt
 
 
 def kind_of(workers, top, result, spec=QUICK):
-    return Trial(TorchProgram(PROGRAM.format(top, result)), workers).test(spec).verdict.kind
+    return NUMERIC.test(
+        Trial(TorchProgram(PROGRAM.format(top, result)), workers), spec
+    ).verdict.kind
 
 
 @pytest.mark.parametrize(
@@ -71,10 +74,13 @@ def test_a_program_is_executed_once_in_a_process(workers, top, result):
 def test_a_test_starts_cold_and_is_repeated_warm(workers):
     program = TorchProgram(PROGRAM.format(SPOILT_CACHE, "x * 2"))
     for _ in range(2):
-        assert Trial(program, workers).test(SCREEN, warm=False).verdict.kind == "ok"
-    verdict = Trial(program, workers).test(SCREEN).verdict
+        assert NUMERIC.test(Trial(program, workers), SCREEN, warm=False).verdict.kind == "ok"
+    verdict = NUMERIC.test(Trial(program, workers), SCREEN).verdict
     assert verdict.kind == "wrong" and "from the caches" in verdict.note
-    assert Trial(program, workers).test(SCREEN.without_passes(["caches"])).verdict.kind == "ok"
+    assert (
+        NUMERIC.test(Trial(program, workers), SCREEN.without_passes(["caches"])).verdict.kind
+        == "ok"
+    )
 
 
 @pytest.mark.parametrize(
@@ -91,4 +97,6 @@ def test_what_python_runs_is_read(workers, tmp_path, top, files):
     for name, text in {"program.py": source, **files}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "shift_jis")
-    assert Trial(read_program(tmp_path), workers).test(QUICK.at("eager")).verdict.kind == "ok"
+    assert (
+        NUMERIC.test(Trial(read_program(tmp_path), workers), QUICK.at("eager")).verdict.kind == "ok"
+    )

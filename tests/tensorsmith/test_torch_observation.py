@@ -3,6 +3,7 @@
 import pytest
 
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 
@@ -72,7 +73,7 @@ def planted(body, is_planted=True):
 
 
 def verdict_of(program, workers):
-    return Trial(program, workers).test(QUICK).verdict
+    return NUMERIC.test(Trial(program, workers), QUICK).verdict
 
 
 @pytest.mark.parametrize(("body", "words"), SEEN)

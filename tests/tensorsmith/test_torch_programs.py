@@ -12,6 +12,7 @@ import pytest
 import tensorsmith as api
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.cases import read_program
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 
@@ -118,13 +119,16 @@ def relu(tmp_path_factory):
 def test_a_known_bug_is_a_finding_on_the_screen(workers, folder):
     if (release := version("torch").partition("+")[0]) not in KNOWN[folder]["fails_on"]:
         pytest.skip(f"it is not known to fail on torch {release}")
-    assert Trial(read_program(folder), workers).test(SCREEN).verdict.kind == KNOWN[folder]["kind"]
+    assert (
+        NUMERIC.test(Trial(read_program(folder), workers), SCREEN).verdict.kind
+        == KNOWN[folder]["kind"]
+    )
 
 
 @pytest.mark.parametrize("folder", TRAPS, ids=lambda folder: folder.name)
 def test_a_right_result_that_differs_from_eager_is_none(workers, folder):
     kind = "undecided" if folder.name.startswith("inverse") else "ok"
-    assert Trial(read_program(folder), workers).test(SCREEN).verdict.kind == kind
+    assert NUMERIC.test(Trial(read_program(folder), workers), SCREEN).verdict.kind == kind
 
 
 def test_the_triton_level_shows_a_bug_with_no_gpu(workers, relu):
@@ -134,7 +138,10 @@ def test_the_triton_level_shows_a_bug_with_no_gpu(workers, relu):
     wrong = read_program(relu)
     # Its kernel adds one broadcast number atomically.
     right = TorchProgram(PLANTED.format('return x.index_reduce(0, x.argsort(), x, "mean")', ""))
-    assert [Trial(p, workers).test(spec).verdict.kind for p in (wrong, right)] == ["wrong", "ok"]
+    assert [NUMERIC.test(Trial(p, workers), spec).verdict.kind for p in (wrong, right)] == [
+        "wrong",
+        "ok",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +157,7 @@ def test_the_triton_level_shows_a_bug_with_no_gpu(workers, relu):
 )
 def test_all_that_a_caller_can_see_is_compared(workers, body, words):
     program = TorchProgram(PLANTED.format(body, ".requires_grad_()" * ("gradient" in words)))
-    verdict = Trial(program, workers).test(QUICK).verdict
+    verdict = NUMERIC.test(Trial(program, workers), QUICK).verdict
     assert verdict.kind == "wrong" and verdict.title.startswith(words)
 
 
@@ -167,18 +174,18 @@ def test_all_that_a_caller_can_see_is_compared(workers, body, words):
 )
 def test_what_torch_leaves_open_is_not_judged(workers, body):
     trial = Trial(TorchProgram(PLANTED.format(body, "")), workers)
-    assert not trial.test(QUICK).verdict.kind.is_finding
+    assert not NUMERIC.test(trial, QUICK).verdict.kind.is_finding
 
 
 def test_the_screen_scatters_halves_as_stock_does(workers):
     body = "return x[0].index_put((x[0].long(),), x[1] + 1, accumulate=True)"
     source = PLANTED.format(body, ".new_zeros(2, 64).half()")
-    assert Trial(TorchProgram(source), workers).test(SCREEN).verdict.kind == "ok"
+    assert NUMERIC.test(Trial(TorchProgram(source), workers), SCREEN).verdict.kind == "ok"
 
 
 def test_a_gradient_may_be_more_accurate_than_eagers(workers):
     source = PLANTED.format("return nn.functional.hardsigmoid(x)", ".double().requires_grad_()")
-    assert Trial(TorchProgram(source), workers).test(SCREEN).verdict.kind == "ok"
+    assert NUMERIC.test(Trial(TorchProgram(source), workers), SCREEN).verdict.kind == "ok"
 
 
 @pytest.mark.parametrize(
@@ -194,7 +201,7 @@ def test_a_gradient_may_be_more_accurate_than_eagers(workers):
 )
 def test_only_ties_steps_and_singular_matrices_are_left_open(workers, body, kind):
     program = TorchProgram(PLANTED.format(body, ".requires_grad_()" * ("amax" in body)))
-    assert Trial(program, workers).test(QUICK).verdict.kind in kind.split(" or ")
+    assert NUMERIC.test(Trial(program, workers), QUICK).verdict.kind in kind.split(" or ")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 
@@ -68,7 +69,9 @@ IN_THE_GRADIENT = "x + (x - x.detach()) * faulty"
 @pytest.mark.parametrize(("factor", "kind"), [(1 + 2**-23, "ok"), (1.01, "wrong")])
 def test_a_training_step_of_bert_is_judged(workers, factor, kind):
     pytest.importorskip("transformers")
-    verdict = Trial(TorchProgram(BERT.format(factor)), workers).test(parse_spec(QUICK)).verdict
+    verdict = NUMERIC.test(
+        Trial(TorchProgram(BERT.format(factor)), workers), parse_spec(QUICK)
+    ).verdict
     assert verdict.kind == kind and verdict.share_judged > 0.9
 
 

@@ -33,7 +33,7 @@ def trace(instance: Instance, snapshots: Snapshots, root: str, inlines: bool) ->
     With `inlines`, the program's own functions are copied as source instead of being traced, which
     keeps the branches that only a compiled run takes.
     """
-    tracer = partial(Tracer, instance, snapshots, root, inlines)
+    tracer = partial(GraphCapture, instance, snapshots, root, inlines)
     return {"graphs": [tracer().graph(arguments) for arguments in instance.calls()]}
 
 
@@ -45,13 +45,15 @@ def functions_watched() -> Iterator[None]:
     def apply(kind: Any, *args: Any, **kwargs: Any) -> Any:
         run = partial(stock.__get__(None, kind), *args, **kwargs)
         tracer = torch.overrides._get_current_function_mode()
-        return tracer.applied(kind, args, kwargs, run) if isinstance(tracer, Tracer) else run()
+        return (
+            tracer.applied(kind, args, kwargs, run) if isinstance(tracer, GraphCapture) else run()
+        )
 
     with patch.object(torch.autograd.Function, "apply", classmethod(apply)):
         yield
 
 
-class Tracer(torch.overrides.TorchFunctionMode):
+class GraphCapture(torch.overrides.TorchFunctionMode):
     def __init__(self, instance: Instance, snapshots: Snapshots, root: str, inlines: bool) -> None:
         super().__init__()
         self.inputs: list[dict[str, str]] = []
@@ -199,7 +201,7 @@ def _given(function: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
 class _Interpreter(torch.fx.Interpreter):
     """Runs an exported graph, whose nodes remember the modules that they came from."""
 
-    def __init__(self, module: Any, tracer: Tracer) -> None:
+    def __init__(self, module: Any, tracer: GraphCapture) -> None:
         super().__init__(module)
         self.tracer = tracer
 

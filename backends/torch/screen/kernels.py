@@ -61,7 +61,7 @@ class Kernel:
         return call
 
 
-class Builder:
+class KernelBuilder:
     """Takes the place of inductor's one build for each kernel."""
 
     def __init__(self, toolchains: Sequence[Toolchain]) -> None:

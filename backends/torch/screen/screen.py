@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from typing import Any
 
 from . import trimming
-from .kernels import Builder
+from .kernels import KernelBuilder
 from .toolchain import Toolchain, toolchains
 
 
 class Screen:
     def __init__(self) -> None:
-        self._builder: Builder | None = None  # None until it is proved
+        self._builder: KernelBuilder | None = None  # None until it is proved
         self._patches = ExitStack()
 
     def switch(self, is_on: bool) -> None:
@@ -33,7 +33,7 @@ class Screen:
         return problem
 
     def _problem_with(self, toolchains: list[Toolchain]) -> str:
-        self._builder = builder = Builder(toolchains)
+        self._builder = builder = KernelBuilder(toolchains)
         try:
             self.switch(True)
             _try_a_program()

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tensorsmith.backends.torch.translation.node import Node
-from tensorsmith.backends.torch.translation.values import HALVES, Value, elements, literal
+from tensorsmith.backends.torch.translation.node import OnnxNode
+from tensorsmith.backends.torch.translation.values import HALVES, Variable, elements, literal
 
 PAD_MODES = {"reflect": "reflect", "edge": "replicate", "wrap": "circular"}
 ALIGNS_CORNERS = {"half_pixel": False, "pytorch_half_pixel": False, "align_corners": True}
@@ -20,16 +20,16 @@ SMOOTH_MODES = {
 }
 
 
-def _numbers(value: Value | None) -> list | None:
+def _numbers(value: Variable | None) -> list | None:
     return None if value is None or value.array is None else elements(value.array)
 
 
-def _sizes(value: Value) -> list[int] | None:
+def _sizes(value: Variable) -> list[int] | None:
     is_static = value.shape is not None and all(value.shape)
     return [size or 0 for size in value.shape or ()] if is_static else None
 
 
-def pad(node: Node) -> str | None:
+def pad(node: OnnxNode) -> str | None:
     x, pads, mode = node[0], _numbers(node[1]), node.attributes["mode"]
     fill = _numbers(node.optional(2)) if node.optional(2) else [0]
     if not (x.shape and pads and fill) or node.optional(3) or x.known_dtype in (None, "bool"):
@@ -48,7 +48,7 @@ def pad(node: Node) -> str | None:
     return f"F.pad({x}, {inner}, {PAD_MODES[mode]!r})" if fits else None
 
 
-def take_slice(node: Node) -> str | None:
+def take_slice(node: OnnxNode) -> str | None:
     x, starts, ends = node[0], _numbers(node[1]), _numbers(node[2])
     if not (x.shape and starts and ends):
         return None
@@ -63,12 +63,12 @@ def take_slice(node: Node) -> str | None:
     return f"{x}[{', '.join(index)}]"
 
 
-def gather_nd(node: Node) -> str | None:
+def gather_nd(node: OnnxNode) -> str | None:
     is_plain = not node.attributes.get("batch_dims") and _sizes(node[1])
     return f"{node[0]}[{node[1]}.unbind(-1)]" if is_plain else None
 
 
-def scatter_nd(node: Node) -> str | None:
+def scatter_nd(node: OnnxNode) -> str | None:
     x, reduction = node[0], node.attributes.get("reduction", "none")
     rounds_often = reduction == "add" and x.known_dtype in (None, "bool", *HALVES)
     if reduction not in ("none", "add") or rounds_often or not _sizes(node[1]):
@@ -76,7 +76,7 @@ def scatter_nd(node: Node) -> str | None:
     return f"{x}.index_put({node[1]}.unbind(-1), {node[2]}{', True' * (reduction == 'add')})"
 
 
-def resize(node: Node) -> str | None:
+def resize(node: OnnxNode) -> str | None:
     x, old, new, given = node[0], _sizes(node[0]), _sizes(node.result), node.attributes
     if not (old and new and 3 <= len(old) <= 5 and old[:2] == new[:2]):
         return None
@@ -98,7 +98,7 @@ def resize(node: Node) -> str | None:
     return f"F.interpolate({x}, {new[2:]}, mode={name!r}, align_corners={ALIGNS_CORNERS[places]})"
 
 
-IDIOMS: dict[str, Callable[[Node], str | None]] = {
+IDIOMS: dict[str, Callable[[OnnxNode], str | None]] = {
     "Pad": pad,
     "Slice": take_slice,
     "GatherND": gather_nd,

@@ -6,33 +6,33 @@ from typing import Any
 
 import onnx
 
-from tensorsmith.backends.torch.translation.values import Value, shortest
+from tensorsmith.backends.torch.translation.values import Variable, shortest
 from tensorsmith.graphgen.onnx.schemas import plain_value
 
 
 @dataclass
-class Node:
+class OnnxNode:
     op_type: str
-    inputs: list[Value | None]
-    outputs: list[Value]
+    inputs: list[Variable | None]
+    outputs: list[Variable]
     attributes: dict[str, Any]  # with the schema's defaults
     define: Callable[[onnx.GraphProto], str]  # writes a sub-graph as a function, and names it
     spelling: Collection[str] = ()
 
-    def __getitem__(self, index: int) -> Value:
+    def __getitem__(self, index: int) -> Variable:
         value = self.inputs[index]
         assert value is not None
         return value
 
-    def optional(self, index: int) -> Value | None:
+    def optional(self, index: int) -> Variable | None:
         return self.inputs[index] if index < len(self.inputs) else None
 
     @property
-    def operands(self) -> list[Value]:
+    def operands(self) -> list[Variable]:
         return [value for value in self.inputs if value is not None]
 
     @property
-    def result(self) -> Value:
+    def result(self) -> Variable:
         return self.outputs[0]
 
 

@@ -12,17 +12,17 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.values import (
     HALVES,
     Untranslatable,
-    Value,
+    Variable,
     dtype_name,
     literal,
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Spelling = Callable[[Node], str]
+Spelling = Callable[[OnnxNode], str]
 WORD = re.compile(r"(?<![.\w])\w+(?=[(,])")  # called, or passed on
 
 
@@ -46,7 +46,7 @@ def rule(*op_types: str, widened: bool = False) -> Callable[[Spelling], Spelling
 
 
 def templates(*, widened: bool = False, **table: str) -> None:
-    def spell(node: Node) -> str:
+    def spell(node: OnnxNode) -> str:
         fields = {name: literal(value) for name, value in node.attributes.items()}
         return table[node.op_type].format(*map(str, node.inputs), **fields)
 
@@ -75,7 +75,7 @@ def kernel(
     return register
 
 
-def call(function: Callable[..., Any], node: Node, ignores: Iterable[str] = ()) -> str:
+def call(function: Callable[..., Any], node: OnnxNode, ignores: Iterable[str] = ()) -> str:
     parameters = _parameters(function)
     kinds = [parameter.annotation for parameter in parameters.values()]
     arguments = [_operand(value, kind) for value, kind in zip(node.inputs, kinds, strict=False)]
@@ -97,7 +97,7 @@ def call(function: Callable[..., Any], node: Node, ignores: Iterable[str] = ()) 
     return f"{function.__name__}({', '.join(arguments)})"
 
 
-def _operand(value: Value | None, annotation: str) -> str:
+def _operand(value: Variable | None, annotation: str) -> str:
     kind = annotation.removesuffix(" | None")
     if value is not None and kind in ("list[int]", "list[float]"):
         return value.as_list()
@@ -111,7 +111,7 @@ def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(function).parameters)
 
 
-def widen(value: Value | None) -> Value | None:
+def widen(value: Variable | None) -> Variable | None:
     if value is None or value.dtype not in HALVES:
         return value
     return replace(value, name=f"{value}.float()", known_dtype="float32")

@@ -1,13 +1,13 @@
 """Follow shapes that a graph computes, so that they stay Python integers."""
 
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 
 KEEP_ELEMENTS = ("Identity", "Squeeze", "Unsqueeze", "Reshape", "Flatten")
 ARITHMETIC = {"Add": "+", "Sub": "-", "Mul": "*"}
 MAX_EXPRESSION = 200
 
 
-def known_items(node: Node) -> list[str] | None:
+def known_items(node: OnnxNode) -> list[str] | None:
     """Expressions for the elements of the node's result, if it only rearranges sizes."""
     op_type, attributes = node.op_type, node.attributes
     if op_type == "Shape":

@@ -12,14 +12,14 @@ import onnx.version_converter
 from onnx import numpy_helper
 
 from tensorsmith.backends.torch.translation.idioms import IDIOMS
-from tensorsmith.backends.torch.translation.node import Node, attributes_of
+from tensorsmith.backends.torch.translation.node import OnnxNode, attributes_of
 from tensorsmith.backends.torch.translation.rules import RULES, helper_sources, widen
 from tensorsmith.backends.torch.translation.sizes import known_items
 from tensorsmith.backends.torch.translation.spelling import LAYOUTS, respell
 from tensorsmith.backends.torch.translation.values import (
     HALVES,
     Untranslatable,
-    Value,
+    Variable,
     dtype_name,
     elements,
     literal,
@@ -66,7 +66,7 @@ def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Transla
         model = upgraded(model, OLDEST_OPSET)
     except (RuntimeError, onnx.version_converter.ConvertError) as error:
         raise Untranslatable(f"opset {opsets_of(model)['']} is not supported: {error}") from error
-    writer = Writer(opsets_of(model).get("", 0), spelling)
+    writer = SourceWriter(opsets_of(model).get("", 0), spelling)
     writer.function("forward", onnx.shape_inference.infer_shapes(model, data_prop=True).graph)
     forward = respell(writer.text(), writer.values, spelling)
     if layout := next((name for name in LAYOUTS if name in spelling), None):
@@ -75,23 +75,23 @@ def translate(model: onnx.ModelProto, spelling: Collection[str] = ()) -> Transla
     return Translation(source, tuple(writer.constants))
 
 
-class Writer:
+class SourceWriter:
     def __init__(self, opset: int, spelling: Collection[str]) -> None:
         self.opset, self.spelling = opset, spelling
-        self.values: dict[str, Value] = {}  # by their names in the program
+        self.values: dict[str, Variable] = {}  # by their names in the program
         self.constants: list[np.ndarray] = []
-        self.lines: list[tuple[str, Value | None]] = []  # with the constant that each defines
-        self.scope: ChainMap[str, Value] = ChainMap()
+        self.lines: list[tuple[str, Variable | None]] = []  # with the constant that each defines
+        self.scope: ChainMap[str, Variable] = ChainMap()
         self.types: ChainMap[str, onnx.TypeProto] = ChainMap()
         self.numbers = itertools.count()
 
     def text(self) -> str:
         return "\n".join(line for line, defined in self.lines if not defined or defined.is_read)
 
-    def write(self, line: str, defined: Value | None = None) -> None:
+    def write(self, line: str, defined: Variable | None = None) -> None:
         self.lines.append((INDENT * (len(self.scope.maps) - 1) + line, defined))
 
-    def declare(self, prefix: str, onnx_name: str) -> Value:
+    def declare(self, prefix: str, onnx_name: str) -> Variable:
         value = typed_value(f"{prefix}{next(self.numbers)}", self.types.get(onnx_name))
         self.scope[onnx_name] = self.values[value.name] = value
         return value
@@ -117,7 +117,9 @@ class Writer:
 
     def constant(self, onnx_name: str, array: np.ndarray) -> None:
         dtype = dtype_name(to_code(array.dtype))
-        value = self.scope[onnx_name] = Value(f"c{next(self.numbers)}", dtype, array.shape, array)
+        value = self.scope[onnx_name] = Variable(
+            f"c{next(self.numbers)}", dtype, array.shape, array
+        )
         self.values[value.name] = value
         if array.size <= MAX_SPELLED_ELEMENTS:
             value.items = [literal(element) for element in elements(array)]
@@ -140,10 +142,10 @@ class Writer:
         inputs = [self.scope[name] if name else None for name in proto.input]
         while inputs and inputs[-1] is None:
             inputs.pop()
-        outputs = [self.declare("v", name) if name else Value("_") for name in proto.output]
+        outputs = [self.declare("v", name) if name else Variable("_") for name in proto.output]
         exact = any(value and value.known_dtype == "float64" for value in [*inputs, *outputs])
         attributes = attributes_of(proto, schema, exact)
-        node = Node(op_type, inputs, outputs, attributes, self.subgraph, self.spelling)
+        node = OnnxNode(op_type, inputs, outputs, attributes, self.subgraph, self.spelling)
         rule = RULES[op_type]
         code = IDIOMS[op_type](node) if "idioms" in self.spelling and op_type in IDIOMS else None
         code = code or rule.spell(
@@ -155,7 +157,7 @@ class Writer:
     def subgraph(self, graph: onnx.GraphProto) -> str:
         return self.function(f"graph{next(self.numbers)}", graph)
 
-    def assign(self, outputs: list[Value], code: str, is_sequence: bool, narrow: bool) -> None:
+    def assign(self, outputs: list[Variable], code: str, is_sequence: bool, narrow: bool) -> None:
         halves = [value for value in outputs if narrow and value.known_dtype in HALVES]
         if not is_sequence and halves:
             self.write(f"{outputs[0].name} = ({code}).to(torch.{outputs[0].dtype})")

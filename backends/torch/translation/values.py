@@ -23,7 +23,7 @@ class Untranslatable(Exception):
 
 
 @dataclass(eq=False)
-class Value:
+class Variable:
     """A variable. Its name is ours, never the model's."""
 
     name: str
@@ -33,7 +33,7 @@ class Value:
     # Python expressions for the elements, if they can be had without reading a tensor. Reading
     # one breaks the graph that dynamo captures.
     items: list[str] | None = None
-    flattens: "Value | None" = None  # the tensor that this is, as a vector
+    flattens: "Variable | None" = None  # the tensor that this is, as a vector
     is_read: bool = False
 
     def __str__(self) -> str:
@@ -60,11 +60,11 @@ class Value:
         return self.items[0] if self.items else f"{self}.item()"
 
 
-def typed_value(name: str, kind: onnx.TypeProto | None) -> Value:
+def typed_value(name: str, kind: onnx.TypeProto | None) -> Variable:
     if kind is None or not kind.tensor_type.elem_type:
-        return Value(name)
+        return Variable(name)
     shape, dtype = declared_shape(kind), dtype_name(kind.tensor_type.elem_type)
-    return Value(name, dtype, None if shape is None else tuple(shape))
+    return Variable(name, dtype, None if shape is None else tuple(shape))
 
 
 def dtype_name(code: int) -> str:

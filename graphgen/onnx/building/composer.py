@@ -30,11 +30,11 @@ T = TypeVar("T")
 _ATTEMPTS = 12
 
 
-def _arithmetic(op: str, swapped: bool = False) -> Callable[["Tensor", Any], "Tensor"]:
+def _arithmetic(op: str, swapped: bool = False) -> Callable[["Expression", Any], "Expression"]:
     return lambda x, other: x.g.node(op, *((other, x) if swapped else (x, other)))
 
 
-class Tensor:
+class Expression:
     """A value, with arithmetic that adds nodes."""
 
     def __init__(self, g: "Composer", value: Value) -> None:
@@ -74,7 +74,7 @@ class Composer:
         size = random_size(self.rng)
         return size if size <= largest else self.rng.randint(1, largest)
 
-    def axis(self, x: Tensor) -> int:
+    def axis(self, x: Expression) -> int:
         """A random axis, counted from either end."""
         return self.choice(*range(-x.rank, x.rank))
 
@@ -83,7 +83,7 @@ class Composer:
 
     # Operands
 
-    def constant(self, values: Any, dtype: DType | None = None) -> Tensor:
+    def constant(self, values: Any, dtype: DType | None = None) -> Expression:
         dtype = dtype or self.dtype
         array = np.asarray(values)
         if array.dtype != dtype and array.size and not is_float(dtype):
@@ -91,43 +91,43 @@ class Composer:
             self.require((array == np.floor(array)).all() if is_float(array.dtype) else True)
             self.require(lowest <= array.min().item() and array.max().item() <= highest)
         array = array.astype(dtype, order="C")
-        return Tensor(self, self.builder.draft.add_constant(array, as_node=self.chance(0.1)))
+        return Expression(self, self.builder.draft.add_constant(array, as_node=self.chance(0.1)))
 
-    def weights(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Tensor:
+    def weights(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Expression:
         dtype = dtype or self.dtype
         return self.constant(self.builder.random_array(Operand(shape, dtype, domain=domain)), dtype)
 
-    def input(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Tensor:
+    def input(self, *shape: int, dtype: DType | None = None, domain: Domain = ANY) -> Expression:
         operand = Operand(shape, dtype or self.dtype, domain=domain)
-        return Tensor(self, self.builder.new_input(operand))
+        return Expression(self, self.builder.new_input(operand))
 
-    def operand(self, *shape: int) -> Tensor:
+    def operand(self, *shape: int) -> Expression:
         """An input or weights, whichever."""
         return self.choice(self.input, self.weights)(*shape)
 
-    def index(self, values: Any) -> Tensor:
+    def index(self, values: Any) -> Expression:
         return self.constant(values, INT64)
 
-    def fed(self, x: Tensor) -> Tensor:
+    def fed(self, x: Expression) -> Expression:
         """An input that holds what `x` holds."""
-        return Tensor(self, self.builder.draft.add_input(x.value.array, x.shape, None))
+        return Expression(self, self.builder.draft.add_input(x.value.array, x.shape, None))
 
-    def bias(self, x: Tensor) -> Tensor:
+    def bias(self, x: Expression) -> Expression:
         """Weights for the last axis of `x`."""
         return self.weights(*x.shape[-1:], dtype=x.dtype)
 
     # Nodes
 
-    def __getattr__(self, op: str) -> Callable[..., Tensor]:
+    def __getattr__(self, op: str) -> Callable[..., Expression]:
         if not op[0].isupper():
             raise AttributeError(op)
         return partial(self.node, op)
 
-    def node(self, op: str, *operands: Any, **settings: Any) -> Tensor:
+    def node(self, op: str, *operands: Any, **settings: Any) -> Expression:
         """Adds a node. A number or list is a constant; a setting is an attribute or an operand."""
         return self.several(op, 1, *operands, **settings)[0]
 
-    def several(self, op: str, count: int, *operands: Any, **settings: Any) -> list[Tensor]:
+    def several(self, op: str, count: int, *operands: Any, **settings: Any) -> list[Expression]:
         schema, given, attributes = self.schema(op), list(operands), {}
         for name, setting in settings.items():
             self.require(schema.has(name))
@@ -138,16 +138,18 @@ class Composer:
                 slot = schema.inputs.index(name)
                 given += [None] * (slot + 1 - len(given))
                 given[slot] = setting
-        bound = {schema.input_type(k): x.dtype for k, x in enumerate(given) if type(x) is Tensor}
+        bound = {
+            schema.input_type(k): x.dtype for k, x in enumerate(given) if type(x) is Expression
+        }
         values: list[Value | None] = []
         for slot, x in enumerate(given):
-            if x is not None and not isinstance(x, Tensor):
+            if x is not None and not isinstance(x, Expression):
                 allowed = schema.allowed[kind := schema.input_type(slot)]
                 is_index = not any(map(is_float, allowed)) and INT64 in allowed
                 usual = INT64 if is_index else schema.sole.get(kind, self.dtype)
                 x = self.constant(x, bound.get(kind, usual))
             values.append(x and x.value)
-        return [Tensor(self, y) for y in self.add(op, values, attributes, [True] * count)]
+        return [Expression(self, y) for y in self.add(op, values, attributes, [True] * count)]
 
     def schema(self, op: str) -> Schema:
         allowed, schema = self.builder.options.ops, schema_of(op, self.opset)
@@ -191,18 +193,18 @@ class Composer:
         builder = self.builder
         self.require(not builder.options.dtypes or {*dtypes} <= {*builder.dtypes, INT64, BOOL})
 
-    def random(self, op: str, x: Tensor) -> Tensor:
+    def random(self, op: str, x: Expression) -> Expression:
         """Adds a random node of this operator that reads `x`."""
-        return Tensor(self, self.from_rule(op, [x.value])[0])
+        return Expression(self, self.from_rule(op, [x.value])[0])
 
-    def follow(self, x: Tensor, *others: Tensor) -> Tensor:
+    def follow(self, x: Expression, *others: Expression) -> Expression:
         """A node of any operator that reads `x`, and may read the others."""
         for _ in range(4 * _ATTEMPTS):
             entry, _ = self.builder.random_operator()
             if entry.kernel is not None:  # no bodies, which mutations cannot enter
                 with suppress(Reject):
                     values = [y.value for y in (x, *others)]
-                    return Tensor(self, self.from_rule(entry.name, values, attempts=1)[0])
+                    return Expression(self, self.from_rule(entry.name, values, attempts=1)[0])
         raise Reject
 
     def from_rule(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.composer import Tensor
+from tensorsmith.graphgen.onnx.building.composer import Expression
 from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
 from tensorsmith.graphgen.onnx.registry import lookup, structural
@@ -78,7 +78,9 @@ def setting_value(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     """Changes a constant that holds axes, sizes, starts or indices."""
     g.require(lookup(copy.op).is_self_checking and copy.operands[0])
     slot, old = _constant(g, copy, is_structural=True)
-    numbers = changed_integers(g, old.array.ravel().tolist(), Tensor(g, copy.operands[0] or old))
+    numbers = changed_integers(
+        g, old.array.ravel().tolist(), Expression(g, copy.operands[0] or old)
+    )
     shape = old.array.shape if len(numbers) == old.array.size else [len(numbers)]
     if not lookup(copy.op).list_lengths and g.chance(0.3):
         shape = [*shape, 1] if len(numbers) != 1 or not shape else []
@@ -86,7 +88,7 @@ def setting_value(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     return g.add_valid(copy.with_operand(slot, setting.value))
 
 
-def changed_integers(g: Rebuilder, numbers: list[int], x: Tensor) -> list[int]:
+def changed_integers(g: Rebuilder, numbers: list[int], x: Expression) -> list[int]:
     g.require(numbers)
     at = g.rng.randrange(len(numbers))
     number, reach = numbers[at], g.choice(x.rank, x.rank, *x.shape)

@@ -33,6 +33,7 @@ _PLACES: dict[Action, Callable[[Node, Traced], object]] = {
     constants.setting_value: lambda node, parent: _literals(node, parent) & {*structural(node)},
     nodes.attribute: lambda node, _: node.schema and node.schema.attributes,
     nodes.swapped_operands: lambda node, _: len(node.inputs) - len(structural(node)) > 1,
+    nodes.rearranged_operands: lambda node, _: node.op in nodes.VARIADIC,
     nodes.further_results: lambda node, _: node.schema and node.schema.output_types[1:],
 }
 
@@ -79,6 +80,7 @@ _NODE_WEIGHTS: dict[Action, float] = {
     nodes.attribute: 4,
     nodes.randomised: 2,
     nodes.swapped_operands: 3,
+    nodes.rearranged_operands: 2,
     nodes.other_operand: 3,
     nodes.other_operator: 2,
     nodes.inserted_node: 2,

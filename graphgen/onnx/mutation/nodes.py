@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 from onnx import AttributeProto
 
+from tensorsmith.graphgen.lists import rearranged
 from tensorsmith.graphgen.onnx.building.builder import menu
-from tensorsmith.graphgen.onnx.building.composer import Tensor
+from tensorsmith.graphgen.onnx.building.composer import Expression
 from tensorsmith.graphgen.onnx.dtypes import to_code
 from tensorsmith.graphgen.onnx.mutation.constants import changed_integers
 from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
@@ -18,6 +19,7 @@ from tensorsmith.graphgen.onnx.values import Value
 
 # What optimisers look through, or forget to.
 _TRANSPARENT = ("Identity", "Cast", "Cast", "Transpose", "Reshape", "Neg", "Dropout", "Unsqueeze")
+VARIADIC = ("Concat", "Sum", "Mean", "Max", "Min")
 _FACTORS = ("alpha", "beta", "gamma", "epsilon")
 
 
@@ -39,14 +41,14 @@ def attribute(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     elif name == "to":
         new = to_code(g.builder.random_dtype(g.builder.dtypes, favour=False))
     elif kind == AttributeProto.INT and name in ("axis", "start", "end"):
-        new = g.axis(Tensor(g, first))
+        new = g.axis(Expression(g, first))
     elif name in ("keepdims", "noop_with_empty_axes", "allowzero"):
         new = int(not old)
     elif name == "perm":
         new = g.permutation(first.array.ndim)
     else:
         g.require(kind == AttributeProto.INTS)
-        new = changed_integers(g, old or [0], Tensor(g, first))
+        new = changed_integers(g, old or [0], Expression(g, first))
     attributes = copy.attributes | {name: new}
     if name in copy.attributes and g.chance(0.15):
         del attributes[name]
@@ -66,6 +68,10 @@ def swapped_operands(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     other_slot, other = _data(g, copy.with_operand(slot, None))
     g.require(x is not other)
     return g.carry(copy.with_operand(slot, other).with_operand(other_slot, x))
+
+
+def rearranged_operands(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    return g.add_valid(replace(copy, operands=rearranged(copy.operands, g.rng)))
 
 
 def other_operand(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
@@ -96,12 +102,12 @@ def other_operator(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     relatives = [op for op in _relatives(copy.op, g.opset) if lookup(op).is_self_checking]
     if relatives and lookup(copy.op).is_self_checking and g.chance(0.75):
         return g.add_valid(replace(copy, op=g.choice(*relatives)))
-    return [g.follow(Tensor(g, _data(g, copy)[1])).value]
+    return [g.follow(Expression(g, _data(g, copy)[1])).value]
 
 
 def inserted_node(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     slot, old = _data(g, copy)
-    x = Tensor(g, old)
+    x = Expression(g, old)
     inserted = g.random(g.choice(*_TRANSPARENT), x) if g.chance(0.7) else g.follow(x)
     return g.carry(copy.with_operand(slot, inserted.value))
 
@@ -130,7 +136,7 @@ def further_results(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
 def added_consumer(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     results = g.add_valid(copy)
     g.shown += results[:1] if g.chance(0.1) else []
-    g.follow(Tensor(g, g.choice(*results, *filter(None, copy.operands))))
+    g.follow(Expression(g, g.choice(*results, *filter(None, copy.operands))))
     return results
 
 

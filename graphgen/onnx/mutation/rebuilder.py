@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorsmith.graphgen.errors import Unevaluable
 from tensorsmith.graphgen.onnx.building.builder import Builder
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.dtypes import (
@@ -178,7 +178,7 @@ class Rebuilder(Composer):
                 if self.is_leaf(x):
                     converted = self.leaf(converted_to(x.array, dtype), x.literal)
                 else:
-                    converted = self.node("Cast", Tensor(self, x), to=to_code(dtype)).value
+                    converted = self.node("Cast", Expression(self, x), to=to_code(dtype)).value
                 copy = copy.with_operand(slot, converted)
         return copy
 

@@ -9,14 +9,14 @@ from functools import cache
 from math import prod
 
 from tensorsmith.graphgen.modules import import_all
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.building.random_site import random_rank
 from tensorsmith.graphgen.onnx.context import Operand, Reject
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32, FLOATS, SIGNED, UNSIGNED, DType
 from tensorsmith.graphgen.onnx.shapes.sizes import is_static
 from tensorsmith.graphgen.onnx.values import ANY, Domain, Value
 
-Formula = Callable[[Composer, Tensor], Tensor]
+Formula = Callable[[Composer, Expression], Expression]
 NUMBERS = (*FLOATS, *SIGNED, *UNSIGNED)
 LARGEST_START = 400  # elements; what is computed from it must still fit the budget
 _PATTERNS: dict[str, "Pattern"] = {}
@@ -45,7 +45,7 @@ class Pattern:
             and self.domain.admits(value)
         )
 
-    def apply(self, g: Composer, x: Tensor) -> Tensor:
+    def apply(self, g: Composer, x: Expression) -> Expression:
         outer, g.dtype = g.dtype, x.dtype
         try:
             result = self.formula(g, x)
@@ -54,23 +54,23 @@ class Pattern:
         g.story.append(self.name)
         return result
 
-    def attach(self, g: Composer) -> Tensor:
+    def attach(self, g: Composer) -> Expression:
         """Applies it to a value that it takes, to one that z3 reshapes, or to a new input."""
         builder = g.builder
         builder.rank_candidates(None)
         for value in builder.candidates:
             if self.takes(value) and g.chance(0.9):
-                return self.apply(g, Tensor(g, value))
+                return self.apply(g, Expression(g, value))
         present = [value.dtype for value in builder.candidates if value.dtype in self.dtypes]
         if present and builder.options.solver and g.chance(0.4):
             builder.remaining = 1
             fitted = builder.fit(Operand(self._random_shape(g), present[0]), [])
             builder.pending_fits = 0
             if fitted is not None and self.domain.admits(fitted):
-                return self.apply(g, Tensor(g, fitted))
+                return self.apply(g, Expression(g, fitted))
         return self.apply(g, self.new_input(g))
 
-    def new_input(self, g: Composer) -> Tensor:
+    def new_input(self, g: Composer) -> Expression:
         allowed = [dtype for dtype in self.dtypes if dtype in g.builder.dtypes]
         usual = FLOAT32 in allowed and g.chance(0.55)  # most fusions are written for it alone
         dtype = FLOAT32 if usual else g.builder.random_dtype(allowed)
@@ -117,7 +117,7 @@ def patterns() -> dict[str, Pattern]:
     return dict(sorted(_PATTERNS.items()))
 
 
-def nested(g: Composer, x: Tensor) -> Tensor:
+def nested(g: Composer, x: Expression) -> Expression:
     """Any pattern that takes `x`, inside another."""
     takers = [entry for entry in patterns().values() if entry.takes(x.value)]
     if not takers or len(g.builder.draft.nodes) > 12:

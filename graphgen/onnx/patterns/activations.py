@@ -2,7 +2,7 @@
 
 import math
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.patterns import NUMBERS, pattern
 from tensorsmith.graphgen.onnx.values import MODERATE
 
@@ -10,25 +10,25 @@ SIMPLE = ("Relu", "Relu", "Clip", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardS
 OTHERS = ("Elu", "Selu", "Softplus", "Softsign", "ThresholdedRelu", "HardSwish", "Celu", "PRelu")
 
 
-def activation(g: Composer, x: Tensor) -> Tensor:
+def activation(g: Composer, x: Expression) -> Expression:
     """One of those that kernels take in as their last step."""
     if g.chance(0.12):
         return g.choice(gelu, swish, hard_swish)(g, x)
     return g.random(g.choice(*(SIMPLE if g.chance(0.8) else OTHERS)), x)
 
 
-def _halved_product(g: Composer, x: Tensor, gate: Tensor) -> Tensor:
+def _halved_product(g: Composer, x: Expression, gate: Expression) -> Expression:
     return g.choice(lambda: x * 0.5 * gate, lambda: x * gate * 0.5, lambda: gate * 0.5 * x)()
 
 
 @pattern(weight=1.5)
-def gelu(g: Composer, x: Tensor) -> Tensor:
+def gelu(g: Composer, x: Expression) -> Expression:
     scaled = x / math.sqrt(2) if g.chance(0.85) else x * math.sqrt(0.5)
     return _halved_product(g, x, g.Erf(scaled) + 1)
 
 
 @pattern(domain=MODERATE, weight=1.5)
-def tanh_gelu(g: Composer, x: Tensor) -> Tensor:
+def tanh_gelu(g: Composer, x: Expression) -> Expression:
     root = math.sqrt(2 / math.pi)
     inner = g.choice(
         lambda: (x + x**3 * 0.044715) * root, lambda: (x * 0.044715 * x + 1) * (x * root)
@@ -38,7 +38,7 @@ def tanh_gelu(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern()
-def biased_gelu(g: Composer, x: Tensor) -> Tensor:
+def biased_gelu(g: Composer, x: Expression) -> Expression:
     biased = x + g.bias(x)
     if g.opset >= 20 and g.chance(0.5):
         return g.random("Gelu", biased)
@@ -46,24 +46,24 @@ def biased_gelu(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern()
-def swish(g: Composer, x: Tensor) -> Tensor:
+def swish(g: Composer, x: Expression) -> Expression:
     return x * g.Sigmoid(x * g.choice(1.702, 1.0, -0.5) if g.chance(0.6) else x)
 
 
 @pattern(weight=0.4)
-def gated_swish(g: Composer, x: Tensor) -> Tensor:
+def gated_swish(g: Composer, x: Expression) -> Expression:
     return swish(g, x) * g.operand(*x.shape)
 
 
 @pattern(weight=0.4)
-def hard_swish(g: Composer, x: Tensor) -> Tensor:
+def hard_swish(g: Composer, x: Expression) -> Expression:
     if g.chance(0.5):
         return x * g.HardSigmoid(x, alpha=1 / 6, beta=0.5)
     return x * g.Clip(x + 3, 0, 6) / 6
 
 
 @pattern(dtypes=NUMBERS, weight=1.5)
-def clamps(g: Composer, x: Tensor) -> Tensor:
+def clamps(g: Composer, x: Expression) -> Expression:
     steps = (
         lambda y: g.Relu(y),
         lambda y: g.random("Clip", y),
@@ -75,7 +75,7 @@ def clamps(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(weight=0.6)
-def spelled_softmax(g: Composer, x: Tensor) -> Tensor:
+def spelled_softmax(g: Composer, x: Expression) -> Expression:
     axes = [g.axis(x)]
     powers = g.Exp(x - g.ReduceMax(x, axes=axes))
     shares = powers / g.ReduceSum(powers, axes=axes)
@@ -83,7 +83,7 @@ def spelled_softmax(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern()
-def prepared_softmax(g: Composer, x: Tensor) -> Tensor:
+def prepared_softmax(g: Composer, x: Expression) -> Expression:
     """Scaled, biased or masked first."""
     trailing = x.shape[g.rng.randrange(x.rank) :]
     scores = g.choice(
@@ -97,5 +97,5 @@ def prepared_softmax(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(weight=0.4)
-def residual_dropout(g: Composer, x: Tensor) -> Tensor:
+def residual_dropout(g: Composer, x: Expression) -> Expression:
     return g.random("Dropout", x + g.bias(x)) + g.operand(*x.shape)

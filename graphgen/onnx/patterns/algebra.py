@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOATS, GENERATED, INT64, to_code
 from tensorsmith.graphgen.onnx.patterns import NUMBERS, nested, pattern
 from tensorsmith.graphgen.onnx.values import NONZERO, POSITIVE
@@ -10,7 +10,7 @@ from tensorsmith.graphgen.onnx.values import NONZERO, POSITIVE
 ANY_RANK = range(5)
 
 
-def _filled(g: Composer, x: Tensor, number: float) -> Tensor:
+def _filled(g: Composer, x: Expression, number: float) -> Expression:
     """A constant that holds one number, in any of the ways that a graph can say so."""
     value = g.constant([number], x.dtype).value.array
     return g.choice(
@@ -21,7 +21,7 @@ def _filled(g: Composer, x: Tensor, number: float) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS, weight=2)
-def neutral_arithmetic(g: Composer, x: Tensor) -> Tensor:
+def neutral_arithmetic(g: Composer, x: Expression) -> Expression:
     op, number = g.choice(("Add", 0), ("Sub", 0), ("Mul", 1), ("Div", 1), ("Pow", 1), ("Mul", 0))
     y = g.follow(x) if g.chance(0.4) else x
     operands = [y, _filled(g, y, number)]
@@ -29,7 +29,7 @@ def neutral_arithmetic(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=GENERATED, weight=3)
-def idle_node(g: Composer, x: Tensor) -> Tensor:
+def idle_node(g: Composer, x: Expression) -> Expression:
     y = g.follow(x) if g.chance(0.6) else x
     zeros = [0] * y.rank
     y = g.choice(
@@ -49,13 +49,13 @@ def idle_node(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS, domain=NONZERO, weight=1.5)
-def reciprocal_product(g: Composer, x: Tensor) -> Tensor:
+def reciprocal_product(g: Composer, x: Expression) -> Expression:
     inverse, other = 1 / x if g.chance(0.85) else g.Reciprocal(x), g.operand(*x.shape)
     return inverse * other if g.chance(0.5) else other * inverse
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS, weight=1.5)
-def reassociation(g: Composer, x: Tensor) -> Tensor:
+def reassociation(g: Composer, x: Expression) -> Expression:
     """Two steps by constants, which may be folded into one."""
     for _ in range(g.choice(2, 2, 3)):
         shape = x.shape[g.rng.randint(0, x.rank) :] if g.chance(0.4) else []
@@ -66,7 +66,7 @@ def reassociation(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS, weight=0.7)
-def same_operand_twice(g: Composer, x: Tensor) -> Tensor:
+def same_operand_twice(g: Composer, x: Expression) -> Expression:
     op = g.choice(
         "Sub", "Div", "Add", "Mul", "Max", "Equal", "Less", "GreaterOrEqual", "BitwiseXor"
     )
@@ -74,7 +74,7 @@ def same_operand_twice(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS, domain=POSITIVE, weight=0.7)
-def inverse_pair(g: Composer, x: Tensor) -> Tensor:
+def inverse_pair(g: Composer, x: Expression) -> Expression:
     return g.choice(
         lambda: g.Neg(g.Neg(x)),
         lambda: g.Exp(g.Log(x)),
@@ -89,7 +89,7 @@ def inverse_pair(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=NUMBERS)
-def negated_condition(g: Composer, x: Tensor) -> Tensor:
+def negated_condition(g: Composer, x: Expression) -> Expression:
     comparison = g.choice("Less", "Greater", "Equal", "LessOrEqual")
     holds = g.input(*x.shape, dtype=BOOL) if g.chance(0.5) else g.random(comparison, x)
     negated = g.Not(holds)
@@ -99,7 +99,7 @@ def negated_condition(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=GENERATED, weight=3)
-def cast_chain(g: Composer, x: Tensor) -> Tensor:
+def cast_chain(g: Composer, x: Expression) -> Expression:
     y = g.follow(x) if g.chance(0.3) else x
     for _ in range(g.choice(1, 1, 2)):
         y = g.random("Cast", y)
@@ -108,13 +108,13 @@ def cast_chain(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=FLOATS)
-def mixed_precision(g: Composer, x: Tensor) -> Tensor:
+def mixed_precision(g: Composer, x: Expression) -> Expression:
     inner = g.Cast(x, to=to_code(g.choice(*FLOATS)))
     return g.Cast(nested(g, inner) if g.chance(0.5) else g.follow(inner), to=to_code(x.dtype))
 
 
 @pattern(rank=ANY_RANK, dtypes=GENERATED, weight=4)
-def foldable(g: Composer, x: Tensor) -> Tensor:
+def foldable(g: Composer, x: Expression) -> Expression:
     """Nodes on constants alone. Importers and folders evaluate them with kernels of their own."""
     y = g.constant(x.value.array)
     for _ in range(g.choice(1, 1, 2)):
@@ -123,7 +123,7 @@ def foldable(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=[1, 2], dtypes=NUMBERS, weight=1.5)
-def generated_operand(g: Composer, x: Tensor) -> Tensor:
+def generated_operand(g: Composer, x: Expression) -> Expression:
     """Ranges and fills, which a compiler reasons about instead of computing them."""
     if g.chance(0.5):
         start, step = g.choice(0, 0, -3, 120, 250), g.choice(1, 1, 2, -1, 40)
@@ -137,7 +137,7 @@ def generated_operand(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=ANY_RANK, dtypes=GENERATED, weight=1.5)
-def twins(g: Composer, x: Tensor) -> Tensor:
+def twins(g: Composer, x: Expression) -> Expression:
     """One operator twice on one tensor, with settings that may or may not be the same."""
     first = g.follow(x)
     second = g.random(g.builder.draft.nodes[-1].op, x)

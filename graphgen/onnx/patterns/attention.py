@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import BOOL, INT32, INT64, to_code
 from tensorsmith.graphgen.onnx.operators._rules import right_padding
 from tensorsmith.graphgen.onnx.patterns import pattern
@@ -21,7 +21,7 @@ def _heads_shape(g: Composer) -> list[int]:
 
 
 @pattern(shape=_heads_shape, domain=MODERATE, weight=2)
-def scaled_dot_product(g: Composer, x: Tensor) -> Tensor:
+def scaled_dot_product(g: Composer, x: Expression) -> Expression:
     query, key, value = x, g.input(*x.shape), g.input(*x.shape)
     if g.chance(0.3):  # the heads come second only after a transposition
         query, key, value = (g.Transpose(y, perm=[0, 2, 1, 3]) for y in (query, key, value))
@@ -34,7 +34,7 @@ def scaled_dot_product(g: Composer, x: Tensor) -> Tensor:
     return g.Softmax(scores, axis=-1) @ value
 
 
-def _normalised(g: Composer, x: Tensor) -> Tensor:
+def _normalised(g: Composer, x: Expression) -> Expression:
     """Mostly over the last axis alone, since a block has several that must all be fused."""
     if g.opset >= 17 or g.chance(0.1):
         return normalised(g, x)
@@ -42,23 +42,23 @@ def _normalised(g: Composer, x: Tensor) -> Tensor:
     return centred / g.Sqrt(g.ReduceMean(centred**2, axes=[-1]) + 1e-5) * g.bias(x) + g.bias(x)
 
 
-def _padding_mask(g: Composer, x: Tensor) -> Tensor:
+def _padding_mask(g: Composer, x: Expression) -> Expression:
     shown = Custom(make=right_padding)
     mask = g.input(*x.shape[:2], dtype=g.choice(INT32, INT64), domain=shown)
     mask = g.Cast(g.Unsqueeze(g.Unsqueeze(mask, axes=[1]), axes=[2]), to=to_code(x.dtype))
     return (1 - mask) * -1e4
 
 
-def _linear(g: Composer, x: Tensor, columns: int | None = None) -> Tensor:
+def _linear(g: Composer, x: Expression, columns: int | None = None) -> Expression:
     y = x @ g.weights(x.shape[-1], columns or x.shape[-1], domain=between(-0.5, 0.5))
     return y + g.bias(y)
 
 
-def _self_attention(g: Composer, x: Tensor, heads: int) -> Tensor:
+def _self_attention(g: Composer, x: Expression, heads: int) -> Expression:
     """BERT's, from one normalised tensor to the next."""
     hidden = x.shape[2]
 
-    def projected(order: list[int]) -> Tensor:
+    def projected(order: list[int]) -> Expression:
         return g.Transpose(g.Reshape(_linear(g, x), [0, 0, heads, hidden // heads]), perm=order)
 
     scores = projected([0, 2, 1, 3]) @ projected([0, 2, 3, 1]) / math.sqrt(hidden // heads)
@@ -73,22 +73,22 @@ def _tokens_shape(g: Composer) -> list[int]:
 
 
 @pattern(shape=_tokens_shape, weight=0.7, symbolic=True, newest_opset=_BERT_OPSET)
-def bert_attention(g: Composer, x: Tensor) -> Tensor:
+def bert_attention(g: Composer, x: Expression) -> Expression:
     return _self_attention(g, _normalised(g, x), g.choice(1, 2, 2, 2, 4))
 
 
 @pattern(shape=_tokens_shape, weight=0.3, symbolic=True, newest_opset=_BERT_OPSET)
-def encoder_block(g: Composer, x: Tensor) -> Tensor:
+def encoder_block(g: Composer, x: Expression) -> Expression:
     y = bert_attention(g, x)
     return _normalised(g, _linear(g, gelu(g, _linear(g, y, 16)), x.shape[2]) + y)
 
 
 @pattern(shape=_tokens_shape, weight=0.7)
-def bert_embedding(g: Composer, x: Tensor) -> Tensor:
+def bert_embedding(g: Composer, x: Expression) -> Expression:
     """Words, positions and segments are looked up and summed. `x` only gives the sizes."""
     batch, length, hidden = x.shape
 
-    def ids(rows: int) -> Tensor:
+    def ids(rows: int) -> Expression:
         return g.input(batch, length, dtype=g.choice(INT32, INT64), domain=between(0, rows - 1))
 
     words = ids(9)
@@ -104,18 +104,18 @@ def bert_embedding(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(shape=lambda g: [g.choice(1, 2), g.choice(1, 3, 5), g.choice(8, 16)], weight=0.5)
-def decoder_block(g: Composer, x: Tensor) -> Tensor:
+def decoder_block(g: Composer, x: Expression) -> Expression:
     """Llama's: rotated queries and keys, a cache, shared heads, and a gated feed-forward."""
     (batch, length, hidden), past, size = x.shape, g.choice(0, 2), 4
 
-    def dense(y: Tensor, columns: int) -> Tensor:
+    def dense(y: Expression, columns: int) -> Expression:
         return y @ g.weights(y.shape[-1], columns, domain=between(-0.5, 0.5))
 
-    def heads(y: Tensor, count: int) -> Tensor:
+    def heads(y: Expression, count: int) -> Expression:
         y = g.Reshape(dense(y, count * size), [batch, length, count, size])
         return g.Transpose(y, perm=[0, 2, 1, 3])
 
-    def cached(y: Tensor) -> Tensor:
+    def cached(y: Expression) -> Expression:
         return g.Concat(g.input(batch, 1, past, size), y, axis=2) if past else y
 
     y = rms_norm(g, x)
@@ -129,7 +129,7 @@ def decoder_block(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(shape=_heads_shape, weight=0.3)
-def rotary_embedding(g: Composer, x: Tensor) -> Tensor:
+def rotary_embedding(g: Composer, x: Expression) -> Expression:
     half, tables = x.shape[-1] // 2, x.shape[-2:]
     front, back = g.Slice(x, [0], [half], [-1]), g.Slice(x, [half], [2 * half], [-1])
     return x * g.weights(*tables) + g.Concat(g.Neg(back), front, axis=-1) * g.weights(*tables)

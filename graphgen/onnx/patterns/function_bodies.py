@@ -1,7 +1,7 @@
 """ONNX defines some operators in terms of others. Those bodies are patterns too."""
 
 from tensorsmith.graphgen.errors import Unevaluable
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.patterns import pattern
 from tensorsmith.graphgen.onnx.reference.functions import expand
@@ -11,7 +11,7 @@ LONGEST_BODY = 32
 
 
 @pattern(weight=1.5)
-def function_body(g: Composer, x: Tensor) -> Tensor:
+def function_body(g: Composer, x: Expression) -> Expression:
     """The operator stays beside its body, so both are compiled."""
     defined = [entry.name for entry, schema in g.builder.menu[0] if schema.has_body]
     g.random(g.choice(*defined), x)
@@ -30,4 +30,4 @@ def function_body(g: Composer, x: Tensor) -> Tensor:
             step.op, [values.get(name) for name in step.inputs], step.attributes, wanted
         )
         values.update(zip(filter(None, step.outputs), results, strict=True))
-    return Tensor(g, values[body.outputs[0]])
+    return Expression(g, values[body.outputs[0]])

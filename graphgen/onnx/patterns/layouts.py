@@ -2,7 +2,7 @@
 
 from math import prod
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import GENERATED
 from tensorsmith.graphgen.onnx.patterns import NUMBERS, nested, pattern
 
@@ -19,7 +19,7 @@ BY_AXIS = (
 
 
 @pattern(rank=range(2, 6), dtypes=NUMBERS, weight=6)
-def transposed_around(g: Composer, x: Tensor) -> Tensor:
+def transposed_around(g: Composer, x: Expression) -> Expression:
     order = g.permutation(x.rank)
     y = g.Transpose(x, perm=order)
     for _ in range(g.choice(0, 1, 1, 1, 1, 2)):
@@ -34,7 +34,7 @@ def transposed_around(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(2, 5), dtypes=NUMBERS, weight=1.5)
-def joined_transposes(g: Composer, x: Tensor) -> Tensor:
+def joined_transposes(g: Composer, x: Expression) -> Expression:
     order = g.permutation(x.rank)
     stated = {"perm": order} if g.chance(0.6) else {}  # without it, the axes are reversed
     parts = [g.Transpose(y, **stated) for y in (x, g.operand(*x.shape))]
@@ -44,7 +44,7 @@ def joined_transposes(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=GENERATED, weight=2.5)
-def reshape_chain(g: Composer, x: Tensor) -> Tensor:
+def reshape_chain(g: Composer, x: Expression) -> Expression:
     y = x
     for _ in range(g.choice(1, 2, 2, 3)):
         y = g.random(g.choice(*RESHAPES), y)
@@ -54,14 +54,14 @@ def reshape_chain(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=GENERATED, weight=2)
-def repeated_movement(g: Composer, x: Tensor) -> Tensor:
+def repeated_movement(g: Composer, x: Expression) -> Expression:
     """Two of a kind in a row, which may be merged."""
     op = g.choice("Slice", "Slice", "Gather", "Pad", "Tile", "Expand", "Concat", *REDUCTIONS[:3])
     return g.random(op, g.random(op, x))
 
 
 @pattern(dtypes=GENERATED, weight=1.5)
-def split_and_join(g: Composer, x: Tensor) -> Tensor:
+def split_and_join(g: Composer, x: Expression) -> Expression:
     axis = g.axis(x)
     if g.chance(0.5):
         other = g.input(*x.shape)
@@ -75,7 +75,7 @@ def split_and_join(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=NUMBERS, weight=2.5)
-def pieces_of_an_axis(g: Composer, x: Tensor) -> Tensor:
+def pieces_of_an_axis(g: Composer, x: Expression) -> Expression:
     """Gathers and slices that cover an axis between them, as one Split would."""
     axis, start, y = g.axis(x), 0, x
     g.require(1 < x.shape[axis] <= 9)
@@ -92,7 +92,7 @@ def pieces_of_an_axis(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=NUMBERS, weight=1.5)
-def gathered_range(g: Composer, x: Tensor) -> Tensor:
+def gathered_range(g: Composer, x: Expression) -> Expression:
     axis, step = g.axis(x), g.choice(1, 1, 2, -1)
     length = x.shape[axis]
     # A limit that the compiler cannot fold keeps the Range in the graph.
@@ -104,7 +104,7 @@ def gathered_range(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(shape=lambda g: [g.size(2), g.size(4), 2 * g.size(4), 2 * g.size(4)], dtypes=NUMBERS)
-def spelled_space_to_depth(g: Composer, x: Tensor) -> Tensor:
+def spelled_space_to_depth(g: Composer, x: Expression) -> Expression:
     phases = [[0, 0], [0, 1], [1, 0], [1, 1]]
     phases = g.rng.sample(phases, 4) if g.chance(0.5) else phases
     ends = g.choice([END, END], x.shape[2:])
@@ -112,7 +112,7 @@ def spelled_space_to_depth(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(shape=lambda g: [g.size(2), 4 * g.size(3), g.size(4), g.size(4)], weight=0.5)
-def channel_shuffle(g: Composer, x: Tensor) -> Tensor:
+def channel_shuffle(g: Composer, x: Expression) -> Expression:
     batch, channels, height, width = x.shape
     if g.chance(0.5):
         groups = g.Reshape(x, [batch, 2, channels // 2, height, width])
@@ -123,7 +123,7 @@ def channel_shuffle(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=NUMBERS, weight=2)
-def reduced_view(g: Composer, x: Tensor) -> Tensor:
+def reduced_view(g: Composer, x: Expression) -> Expression:
     """A reduction fused with a view must count in the view's order, not the memory's."""
     y = g.random(g.choice("Transpose", "Transpose", "Slice", "Expand", "Pad", "Concat"), x)
     y = g.random(g.choice("Neg", "Abs", "Relu", "Mul", "Add"), y) if g.chance(0.6) else y
@@ -132,7 +132,7 @@ def reduced_view(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=NUMBERS, weight=3)
-def shared_buffer(g: Composer, x: Tensor) -> Tensor:
+def shared_buffer(g: Composer, x: Expression) -> Expression:
     """A tensor, or a view of it, is still needed after a step that could overwrite it."""
     held = g.random(g.choice("Add", "Mul", "Neg", "Relu", "Sub"), x)
     view = g.random(g.choice(*RESHAPES, "Transpose", "Identity", "Expand", "Slice"), held)

@@ -1,6 +1,6 @@
 """Matrix products, with what can be folded into them or reordered around them."""
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import FLOATS, INT32, INT64, to_code
 from tensorsmith.graphgen.onnx.patterns import pattern
 from tensorsmith.graphgen.onnx.patterns.activations import activation
@@ -11,13 +11,13 @@ PRODUCTS = (*FLOATS, INT32, INT64)
 MATRICES = (2, 3, 4)
 
 
-def _right(g: Composer, x: Tensor, columns: int | None = None) -> list[int]:
+def _right(g: Composer, x: Expression, columns: int | None = None) -> list[int]:
     """A shape that `x` can be multiplied by. Square ones let more near misses through."""
     batch = x.shape[:-2] if g.chance(0.2) else []
     return [*batch, x.shape[-1], columns or (x.shape[-1] if g.chance(0.3) else g.size())]
 
 
-def _swapped(g: Composer, x: Tensor) -> Tensor:
+def _swapped(g: Composer, x: Expression) -> Expression:
     *batch, rows, columns = range(x.rank)
     if batch and g.chance(0.3):  # ONNX Runtime also folds a rotation of the batch axes
         return g.Transpose(x, perm=g.choice([*batch[1:], rows, 0, columns], [*range(1, x.rank), 0]))
@@ -25,14 +25,14 @@ def _swapped(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=PRODUCTS, weight=2)
-def linear(g: Composer, x: Tensor) -> Tensor:
+def linear(g: Composer, x: Expression) -> Expression:
     y = x @ g.weights(*_right(g, x))
     y = y + (g.bias(y) if g.chance(0.7) else g.operand(*y.shape))
     return activation(g, y) if g.chance(0.5) else y
 
 
 @pattern(rank=[2], weight=1.5)
-def gemm_and_more(g: Composer, x: Tensor) -> Tensor:
+def gemm_and_more(g: Composer, x: Expression) -> Expression:
     y = g.random("Gemm", x)
     return g.choice(
         lambda: activation(g, y),
@@ -43,7 +43,7 @@ def gemm_and_more(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=[2], weight=1.5)
-def transposed_gemm(g: Composer, x: Tensor) -> Tensor:
+def transposed_gemm(g: Composer, x: Expression) -> Expression:
     a = g.Transpose(x, perm=[1, 0]) if g.chance(0.6) else x
     flip_a, flip_b = g.choice(0, 1), g.choice(0, 1)
     shape = [a.shape[1 - flip_a], g.size()][:: -1 if flip_b else 1]
@@ -54,7 +54,7 @@ def transposed_gemm(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=MATRICES, dtypes=PRODUCTS, weight=2.5)
-def transposed_product(g: Composer, x: Tensor) -> Tensor:
+def transposed_product(g: Composer, x: Expression) -> Expression:
     left = _swapped(g, x) if g.chance(0.5) else x
     if left is not x and g.chance(0.15):
         g.dtype = g.choice(*FLOATS)
@@ -66,8 +66,8 @@ def transposed_product(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=PRODUCTS, weight=2)
-def scaled_product(g: Composer, x: Tensor) -> Tensor:
-    def scaled(y: Tensor) -> Tensor:
+def scaled_product(g: Composer, x: Expression) -> Expression:
+    def scaled(y: Expression) -> Expression:
         factor = g.choice(2, 3, -4, 0.3 if y.dtype in FLOATS else 5)
         return g.choice(lambda: y * factor, lambda: factor * y, lambda: y / factor)()
 
@@ -78,7 +78,7 @@ def scaled_product(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=[2, 2, 3])
-def product_and_batch_norm(g: Composer, x: Tensor) -> Tensor:
+def product_and_batch_norm(g: Composer, x: Expression) -> Expression:
     y = x @ g.weights(x.shape[-1], g.size())
     if g.chance(0.4):
         y = g.Reshape(y, [-1, y.shape[-1]]) if g.chance(0.5) else _swapped(g, y)
@@ -86,7 +86,7 @@ def product_and_batch_norm(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=PRODUCTS, weight=1.5)
-def chained_products(g: Composer, x: Tensor) -> Tensor:
+def chained_products(g: Composer, x: Expression) -> Expression:
     first = g.operand(*_right(g, x))
     if g.chance(0.5):
         y = x @ first
@@ -95,7 +95,7 @@ def chained_products(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=PRODUCTS)
-def product_of_sum(g: Composer, x: Tensor) -> Tensor:
+def product_of_sum(g: Composer, x: Expression) -> Expression:
     """As in a low-rank update of the weights."""
     shape = _right(g, x)
     update = g.operand(shape[-2], 2) @ g.operand(2, shape[-1]) if g.chance(0.3) else None
@@ -103,14 +103,14 @@ def product_of_sum(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=[2], dtypes=PRODUCTS, weight=0.6)
-def sum_of_products(g: Composer, x: Tensor) -> Tensor:
+def sum_of_products(g: Composer, x: Expression) -> Expression:
     first = x @ g.operand(*_right(g, x))
     other = g.input(x.shape[0], x.shape[1] if g.chance(0.6) else g.size())
     return first + other @ g.operand(other.shape[1], first.shape[1])
 
 
 @pattern(rank=MATRICES, dtypes=PRODUCTS, weight=2)
-def parallel_products(g: Composer, x: Tensor) -> Tensor:
+def parallel_products(g: Composer, x: Expression) -> Expression:
     """Queries, keys and values: one tensor through several layers."""
     biased, last = g.chance(0.6), g.choice(None, None, "Relu", "Gelu", "Sigmoid")
     for _ in range(g.choice(2, 2, 3)):
@@ -121,7 +121,7 @@ def parallel_products(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=MATRICES, dtypes=PRODUCTS)
-def product_with_taken_weights(g: Composer, x: Tensor) -> Tensor:
+def product_with_taken_weights(g: Composer, x: Expression) -> Expression:
     count = g.size(5)
     if x.rank == 3 and g.chance(0.5):  # each of the batch picks its expert
         chosen = g.input(x.shape[0], dtype=INT64, domain=between(0, count - 1))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import (
     BOOL,
     FLOAT16,
@@ -36,16 +36,16 @@ class Grid(NamedTuple):
     dtype: DType
     settings: dict[str, int]
 
-    def quantise(self, g: Composer, x: Tensor) -> Tensor:
+    def quantise(self, g: Composer, x: Expression) -> Expression:
         return g.QuantizeLinear(x, *self._operands(g), **self.settings)
 
-    def dequantise(self, g: Composer, q: Tensor) -> Tensor:
+    def dequantise(self, g: Composer, q: Expression) -> Expression:
         return g.DequantizeLinear(q, *self._operands(g), **self.settings)
 
-    def round(self, g: Composer, x: Tensor) -> Tensor:
+    def round(self, g: Composer, x: Expression) -> Expression:
         return self.dequantise(g, self.quantise(g, x))
 
-    def _operands(self, g: Composer) -> list[Tensor]:
+    def _operands(self, g: Composer) -> list[Expression]:
         zero = [] if self.zero is None else [g.constant(self.zero, self.dtype)]
         return [g.constant(self.scale), *zero]
 
@@ -58,7 +58,7 @@ def _grid(g: Composer, dtype: DType | None = None, coarseness: float = 1) -> Gri
     return Grid(scale, None if dtype == UINT8 and g.chance(0.07) else zero, dtype, {})
 
 
-def _weights(g: Composer, shape: list[int], axis: int) -> tuple[Tensor, Any]:
+def _weights(g: Composer, shape: list[int], axis: int) -> tuple[Expression, Any]:
     """Dequantised constants, and their scale. They keep to 7 bits, as x86 kernels need."""
     dtype = g.choice(INT8, INT8, UINT8)
     zero = 0 if dtype == INT8 else g.choice(0, 30)
@@ -70,7 +70,7 @@ def _weights(g: Composer, shape: list[int], axis: int) -> tuple[Tensor, Any]:
     return grid.dequantise(g, steps), grid.scale
 
 
-def _bias(g: Composer, count: int, scale: Any) -> Tensor:
+def _bias(g: Composer, count: int, scale: Any) -> Expression:
     """Integer kernels take its scale to be the product of the other two."""
     if g.chance(0.3):
         return g.weights(count)
@@ -78,7 +78,7 @@ def _bias(g: Composer, count: int, scale: Any) -> Tensor:
     return g.DequantizeLinear(steps, np.float32(scale), **({"axis": 0} if np.ndim(scale) else {}))
 
 
-def _finish(g: Composer, grid: Grid, y: Tensor) -> Tensor:
+def _finish(g: Composer, grid: Grid, y: Expression) -> Expression:
     if y.dtype != g.dtype:
         return y
     y = g.random(g.choice("Relu", "Clip"), y) if g.chance(0.2) else y
@@ -86,7 +86,7 @@ def _finish(g: Composer, grid: Grid, y: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=SCALED, domain=MODERATE, weight=4)
-def quantised_operator(g: Composer, x: Tensor) -> Tensor:
+def quantised_operator(g: Composer, x: Expression) -> Expression:
     grid = _grid(g)
     op = g.choice(*MOVERS, *MORE_MOVERS, *KERNELS, *KERNELS)
     after = grid if op not in KERNELS and g.chance(0.7) else _grid(g, grid.dtype)
@@ -94,7 +94,7 @@ def quantised_operator(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=SCALED, domain=MODERATE, weight=2)
-def quantised_pair(g: Composer, x: Tensor) -> Tensor:
+def quantised_pair(g: Composer, x: Expression) -> Expression:
     grid = _grid(g)
     a, b = grid.round(g, x), _grid(g, grid.dtype).round(g, g.operand(*x.shape))
     y = g.choice(
@@ -108,7 +108,7 @@ def quantised_pair(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(2, 5), dtypes=SCALED, domain=MODERATE, weight=3)
-def quantised_layer(g: Composer, x: Tensor) -> Tensor:
+def quantised_layer(g: Composer, x: Expression) -> Expression:
     grid, count = _grid(g), g.size(9)
     rounded = grid.round(g, x)
     if x.rank > 2 and g.chance(0.7):
@@ -127,14 +127,14 @@ def quantised_layer(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=SCALED, domain=MODERATE, weight=1.5)
-def requantised(g: Composer, x: Tensor) -> Tensor:
+def requantised(g: Composer, x: Expression) -> Expression:
     first = _grid(g)
     second = first if g.chance(0.3) else _grid(g, first.dtype if g.chance(0.8) else None)
     return second.round(g, first.round(g, x))
 
 
 @pattern(dtypes=SCALED, domain=MODERATE, weight=1.5)
-def clamp_and_quantise(g: Composer, x: Tensor) -> Tensor:
+def clamp_and_quantise(g: Composer, x: Expression) -> Expression:
     grid = _grid(g)
     if g.chance(0.5):
         return grid.round(g, g.Relu(x))
@@ -143,7 +143,7 @@ def clamp_and_quantise(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 5), dtypes=SCALED, domain=MODERATE, weight=1.5)
-def moved_before_quantising(g: Composer, x: Tensor) -> Tensor:
+def moved_before_quantising(g: Composer, x: Expression) -> Expression:
     """The rounding may be copied to the other side of a node that only moves elements."""
     grid = _grid(g)
     if g.chance(0.5):
@@ -154,7 +154,7 @@ def moved_before_quantising(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 4), dtypes=[FLOAT32], weight=2)
-def integer_product(g: Composer, x: Tensor) -> Tensor:
+def integer_product(g: Composer, x: Expression) -> Expression:
     """As dynamic quantisation writes a MatMul."""
     count, dtype = g.size(9), g.choice(INT8, UINT8)
     if g.chance(0.6):
@@ -174,7 +174,7 @@ def integer_product(g: Composer, x: Tensor) -> Tensor:
 @pattern(
     shape=lambda g: [*[g.size(3)] * g.choice(0, 1), g.size(5), g.choice(16, 32, 40, 64)], weight=2
 )
-def low_bit_layer(g: Composer, x: Tensor) -> Tensor:
+def low_bit_layer(g: Composer, x: Expression) -> Expression:
     """Weights of a few bits with a scale for each block, as language models are deployed."""
     if g.chance(0.3):
         y = g.random("MatMulNBits", x)

@@ -1,11 +1,11 @@
 """Shapes computed in the graph."""
 
-from tensorsmith.graphgen.onnx.building.composer import Composer, Tensor
+from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, INT64, to_code
 from tensorsmith.graphgen.onnx.patterns import NUMBERS, pattern
 
 
-def _size(g: Composer, x: Tensor, axis: int) -> Tensor:
+def _size(g: Composer, x: Expression, axis: int) -> Expression:
     """As a vector of one element."""
     return g.choice(
         lambda: g.Unsqueeze(g.Gather(g.Shape(x), axis, axis=0), axes=[0]),
@@ -16,7 +16,7 @@ def _size(g: Composer, x: Tensor, axis: int) -> Tensor:
 
 
 @pattern(rank=range(2, 5), dtypes=GENERATED, weight=2.5, symbolic=True)
-def reshape_by_own_sizes(g: Composer, x: Tensor) -> Tensor:
+def reshape_by_own_sizes(g: Composer, x: Expression) -> Expression:
     source = g.input(*x.shape) if g.chance(0.2) else x
     kept = g.rng.randint(1, min(x.rank - 1, 2))
     axes = list(range(kept)) if g.chance(0.7) else g.rng.sample(range(x.rank), kept)
@@ -28,13 +28,13 @@ def reshape_by_own_sizes(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(dtypes=GENERATED, weight=1.5)
-def shape_of_a_result(g: Composer, x: Tensor) -> Tensor:
+def shape_of_a_result(g: Composer, x: Expression) -> Expression:
     y = g.random(g.choice("Cast", "Cast", "Transpose", "Reshape", "Expand", "Neg"), x)
     return g.follow(g.random(g.choice("Shape", "Shape", "Size"), y))
 
 
 @pattern(dtypes=NUMBERS, weight=3)
-def size_as_data(g: Composer, x: Tensor) -> Tensor:
+def size_as_data(g: Composer, x: Expression) -> Expression:
     """Importers keep sizes apart from tensors, with arithmetic of their own."""
     y = g.random("Shape", x) if g.chance(0.6) else _size(g, x, g.rng.randrange(x.rank))
     g.dtype = INT64
@@ -49,11 +49,11 @@ def size_as_data(g: Composer, x: Tensor) -> Tensor:
 
 
 @pattern(rank=range(1, 4), dtypes=NUMBERS, symbolic=True)
-def tensor_from_sizes(g: Composer, x: Tensor) -> Tensor:
-    def positions() -> Tensor:
+def tensor_from_sizes(g: Composer, x: Expression) -> Expression:
+    def positions() -> Expression:
         return g.Range(0, g.Gather(g.Shape(x), x.rank - 1), g.choice(1, 1, 2))
 
-    def exported_expand() -> Tensor:
+    def exported_expand() -> Expression:
         shape = g.index([-1] * g.choice(0, 1) + x.shape[-1:])
         ones = g.ConstantOfShape(g.Shape(shape), value=g.index([1]).value.array)
         return g.Expand(x, g.Where(g.Equal(shape, ones * -1), ones, shape))

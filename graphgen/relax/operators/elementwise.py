@@ -11,22 +11,22 @@ from tensorsmith.graphgen.relax.builder import (
     INTEGERS,
     NUMBERS,
     SIGNED,
-    Builder,
-    Call,
+    Arguments,
+    FunctionBuilder,
     Kinds,
     call,
 )
 from tensorsmith.graphgen.relax.registry import define, operator
-from tensorsmith.graphgen.relax.tracing import Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require
 
-Formula = Callable[..., Tensor]
+Formula = Callable[..., RelaxTensor]
 
 
-def _one(kinds: Kinds, b: Builder) -> Call:
+def _one(kinds: Kinds, b: FunctionBuilder) -> Arguments:
     return call(b.tensor(kinds))
 
 
-def _two(kinds: Kinds, b: Builder) -> Call:
+def _two(kinds: Kinds, b: FunctionBuilder) -> Arguments:
     x = b.tensor(kinds)
     return call(*b.rng.sample([x, b.broadcast(x)], 2))
 
@@ -35,28 +35,28 @@ def _as(op: str, **attributes: Any) -> Formula:
     return lambda g, *operands: g.node(op, *operands, **attributes)
 
 
-def _floor_mod(g: Tracer, x: Tensor, y: Tensor) -> Tensor:
+def _floor_mod(g: Tracer, x: RelaxTensor, y: RelaxTensor) -> RelaxTensor:
     return x - g.Floor(x / y) * y if is_float(x.dtype) else g.Mod(x, y)
 
 
-def _floor_divide(g: Tracer, x: Tensor, y: Tensor) -> Tensor:
+def _floor_divide(g: Tracer, x: RelaxTensor, y: RelaxTensor) -> RelaxTensor:
     if is_float(x.dtype):
         return g.Floor(x / y)
     return x / y - g.Not(g.Equal(g.Mod(x, y), g.Mod(x, y, fmod=1))).to(x.dtype)
 
 
-def _selu(g: Tracer, x: Tensor) -> Tensor:
+def _selu(g: Tracer, x: RelaxTensor) -> RelaxTensor:
     negative = (g.Exp(g.Min(x, 0)) - 1) * 1.6732632423543772
     return (g.Max(x, 0) + negative) * 1.0507009873554805
 
 
-def _shifted(g: Tracer, x: Tensor, count: Tensor, direction: str) -> Tensor:
+def _shifted(g: Tracer, x: RelaxTensor, count: RelaxTensor, direction: str) -> RelaxTensor:
     require(count.elements.min() >= 0 and count.elements.max() < 7, "a shift is out of range")
     power = g.constant(2 ** count.elements.astype(int), x.dtype)
     return x * power if direction == "left" else _floor_divide(g, x, power)
 
 
-def _shift_rule(b: Builder) -> Call:
+def _shift_rule(b: FunctionBuilder) -> Arguments:
     x = b.tensor(INTEGERS)
     return call(x, b.new(x.dtype, x.shape[-1:], lambda shape: b.data.integers(0, 4, shape)))
 
@@ -120,79 +120,81 @@ for direction in ("left", "right"):
 
 
 @operator("astype", weight=2)
-def astype(g: Tracer, x: Tensor, dtype: str) -> Tensor:
+def astype(g: Tracer, x: RelaxTensor, dtype: str) -> RelaxTensor:
     return x.to(dtype)
 
 
 @astype.rule
-def _astype(b: Builder) -> Call:
+def _astype(b: FunctionBuilder) -> Arguments:
     return call(b.tensor(), b.dtype(DTYPES))
 
 
 @operator("where")
-def where(g: Tracer, condition: Tensor, x1: Tensor, x2: Tensor) -> Tensor:
+def where(g: Tracer, condition: RelaxTensor, x1: RelaxTensor, x2: RelaxTensor) -> RelaxTensor:
     require(condition.dtype == BOOL)
     return g.Where(condition, x1, x2)
 
 
 @where.rule
-def _where(b: Builder) -> Call:
+def _where(b: FunctionBuilder) -> Arguments:
     x = b.tensor()
     return call(b.broadcast(x, "bool"), *b.rng.sample([x, b.broadcast(x)], 2))
 
 
 @operator("ewise_fma", weight=0.1)
-def ewise_fma(g: Tracer, x1: Tensor, x2: Tensor, x3: Tensor) -> Tensor:
+def ewise_fma(g: Tracer, x1: RelaxTensor, x2: RelaxTensor, x3: RelaxTensor) -> RelaxTensor:
     require(x1.shape == x2.shape == x3.shape)
     return x1 * x2 + x3
 
 
 @ewise_fma.rule
-def _ewise_fma(b: Builder) -> Call:
+def _ewise_fma(b: FunctionBuilder) -> Arguments:
     x = b.tensor(NUMBERS)
     return call(x, b.like(x.dtype, x.shape), b.like(x.dtype, x.shape))
 
 
 @operator("clip")
-def clip(g: Tracer, x: Tensor, min: float, max: float) -> Tensor:
+def clip(g: Tracer, x: RelaxTensor, min: float, max: float) -> RelaxTensor:
     return g.Clip(x, min, max)
 
 
 @clip.rule
-def _clip(b: Builder) -> Call:
+def _clip(b: FunctionBuilder) -> Arguments:
     x = b.tensor(NUMBERS)
     low = b.choice(0, 1, *([] if "uint" in x.dtype else [-1]), *([-0.5] * ("float" in x.dtype)))
     return call(x, low, low + b.choice(0, 1, 3))
 
 
 @operator("nn.leakyrelu", weight=0.5)
-def leakyrelu(g: Tracer, data: Tensor, alpha: float = 0.01) -> Tensor:
+def leakyrelu(g: Tracer, data: RelaxTensor, alpha: float = 0.01) -> RelaxTensor:
     return g.Where(g.Less(data, 0), data * alpha, data)
 
 
 @leakyrelu.rule
-def _leakyrelu(b: Builder) -> Call:
+def _leakyrelu(b: FunctionBuilder) -> Arguments:
     return call(b.tensor(FLOATS), alpha=b.choice(0.25, 2.0, -0.5))
 
 
 @operator("nn.softplus", weight=0.5)
-def softplus(g: Tracer, data: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
+def softplus(
+    g: Tracer, data: RelaxTensor, beta: float = 1.0, threshold: float = 20.0
+) -> RelaxTensor:
     scaled = data * beta
     return g.Where(g.Greater(scaled, threshold), data, g.Log(g.Exp(scaled) + 1) / beta)
 
 
 @softplus.rule
-def _softplus(b: Builder) -> Call:
+def _softplus(b: FunctionBuilder) -> Arguments:
     return call(b.tensor(FLOATS), beta=b.maybe(0.5, 2.0), threshold=b.maybe(1.0, 5.0))
 
 
 @operator("nn.prelu", weight=0.5)
-def prelu(g: Tracer, data: Tensor, alpha: Tensor, axis: int = 1) -> Tensor:
+def prelu(g: Tracer, data: RelaxTensor, alpha: RelaxTensor, axis: int = 1) -> RelaxTensor:
     require(alpha.shape == (data.shape[axis],))
     return g.PRelu(data, g.Reshape(alpha, [-1] + [1] * (data.rank - 1 - axis % data.rank)))
 
 
 @prelu.rule
-def _prelu(b: Builder) -> Call:
+def _prelu(b: FunctionBuilder) -> Arguments:
     axis = b.axis(x := b.tensor(FLOATS, range(1, 5)))
     return call(x, b.like(x.dtype, [x.shape[axis]]), axis=axis)

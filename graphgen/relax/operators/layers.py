@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.relax.builder import FLOATS, Builder, Call, Var, call
+from tensorsmith.graphgen.relax.builder import FLOATS, Arguments, FunctionBuilder, Var, call
 from tensorsmith.graphgen.relax.operators.reductions import Axes, listed
 from tensorsmith.graphgen.relax.registry import define, operator
 from tensorsmith.graphgen.relax.sizes import least
-from tensorsmith.graphgen.relax.tracing import Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require
 
 MULTIPLIED = (*FLOATS, "int32", "int64")
 WIDER = {"float16": "float32", "float32": "float64", "int32": "int64"}
@@ -17,12 +17,14 @@ EPSILONS = (2**-10, 0.125)  # which every float holds exactly
 
 
 @operator("matmul", weight=3)
-def matmul(g: Tracer, x1: Tensor, x2: Tensor, out_dtype: str | None = None) -> Tensor:
+def matmul(
+    g: Tracer, x1: RelaxTensor, x2: RelaxTensor, out_dtype: str | None = None
+) -> RelaxTensor:
     return x1.to(out_dtype) @ x2.to(out_dtype)
 
 
 @matmul.rule
-def _matmul(b: Builder) -> Call:
+def _matmul(b: FunctionBuilder) -> Arguments:
     x = b.tensor(MULTIPLIED, range(1, 5))
     batch = [b.choice(size, 1) for size in x.shape[b.rng.randint(0, 2) : -2]]
     shape = b.choice([x.shape[-1]], *[[*batch, x.shape[-1], b.size()]] * 4)
@@ -30,14 +32,16 @@ def _matmul(b: Builder) -> Call:
 
 
 @operator("linear")
-def linear(g: Tracer, data: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+def linear(
+    g: Tracer, data: RelaxTensor, weight: RelaxTensor, bias: RelaxTensor | None = None
+) -> RelaxTensor:
     require(weight.rank <= 2)
     y = data @ g.Transpose(weight)
     return y + bias if bias else y
 
 
 @linear.rule
-def _linear(b: Builder) -> Call:
+def _linear(b: FunctionBuilder) -> Arguments:
     x, width = b.tensor(MULTIPLIED, range(1, 4)), b.size()
     return call(x, b.like(x.dtype, [width, x.shape[-1]]), bias=b.maybe(b.like(x.dtype, [width])))
 
@@ -51,12 +55,12 @@ define(
 
 
 @operator("einsum")
-def einsum(g: Tracer, operands: Sequence[Tensor], subscripts: str) -> Tensor:
+def einsum(g: Tracer, operands: Sequence[RelaxTensor], subscripts: str) -> RelaxTensor:
     return g.Einsum(*operands, equation=subscripts)
 
 
 @einsum.rule
-def _einsum(b: Builder) -> Call:
+def _einsum(b: FunctionBuilder) -> Arguments:
     x = b.tensor(MULTIPLIED, range(1, 4))
     size, terms, operands = dict(zip("ijk", x.shape, strict=False)), ["ijk"[: x.rank]], [x]
     if b.chance(0.7):
@@ -68,7 +72,7 @@ def _einsum(b: Builder) -> Call:
     return call(tuple(operands), ",".join(terms) + b.choice(result, result, ""))
 
 
-def _along(parameter: Tensor, axes: Sequence[int], x: Tensor) -> Tensor:
+def _along(parameter: RelaxTensor, axes: Sequence[int], x: RelaxTensor) -> RelaxTensor:
     """A parameter with one axis for each of `axes`, made to broadcast against `x`."""
     own = [axis % x.rank for axis in axes]
     require(parameter.shape == tuple(x.shape[axis] for axis in own))
@@ -76,7 +80,7 @@ def _along(parameter: Tensor, axes: Sequence[int], x: Tensor) -> Tensor:
     return parameter.moved(lambda at: at.transpose(np.argsort(own)).reshape(shape))
 
 
-def _normalised(x: Tensor, axes: Sequence[int], epsilon: float) -> Tensor:
+def _normalised(x: RelaxTensor, axes: Sequence[int], epsilon: float) -> RelaxTensor:
     """By ONNX's own operator, whose error allows for both formulas of the variance."""
     own = sorted(axis % x.rank for axis in axes)
     order = [*(axis for axis in range(x.rank) if axis not in own), *own]
@@ -86,49 +90,53 @@ def _normalised(x: Tensor, axes: Sequence[int], epsilon: float) -> Tensor:
     return x.g.Transpose(y, perm=np.argsort(order).tolist())
 
 
-def _affine(y: Tensor, gamma: Tensor, beta: Tensor, axes: Sequence[int], **flags: bool) -> Tensor:
+def _affine(
+    y: RelaxTensor, gamma: RelaxTensor, beta: RelaxTensor, axes: Sequence[int], **flags: bool
+) -> RelaxTensor:
     require(flags.keys() <= {"center", "scale"})
     y = y * _along(gamma, axes, y) if flags.get("scale", True) else y
     return y + _along(beta, axes, y) if flags.get("center", True) else y
 
 
-def _settings(b: Builder) -> dict[str, Any]:
+def _settings(b: FunctionBuilder) -> dict[str, Any]:
     flags = {name: False for name in ("center", "scale") if b.chance(0.1)}
     return {"epsilon": b.choice(*EPSILONS), **flags}
 
 
-def _parameters(b: Builder, x: Var, axes: Sequence[int], count: int = 2) -> list[Var]:
+def _parameters(b: FunctionBuilder, x: Var, axes: Sequence[int], count: int = 2) -> list[Var]:
     return [b.like(x.dtype, [x.shape[axis] for axis in axes]) for _ in range(count)]
 
 
 @operator("nn.layer_norm")
 def layer_norm(
     g: Tracer,
-    x: Tensor,
-    gamma: Tensor,
-    beta: Tensor,
+    x: RelaxTensor,
+    gamma: RelaxTensor,
+    beta: RelaxTensor,
     axes: Axes,
     epsilon: float = 1e-5,
     **flags: Any,
-) -> Tensor:
+) -> RelaxTensor:
     own = listed(axes, x.rank)
     return _affine(_normalised(x, own, epsilon), gamma, beta, own, **flags)
 
 
 @layer_norm.rule
-def _layer_norm(b: Builder) -> Call:
+def _layer_norm(b: FunctionBuilder) -> Arguments:
     axes = b.axes(x := b.tensor(FLOATS, range(1, 5)))
     return call(x, *_parameters(b, x, axes), axes, **_settings(b))
 
 
 @operator("nn.rms_norm")
-def rms_norm(g: Tracer, x: Tensor, weight: Tensor, axes: Axes = -1, epsilon: float = 1e-5) -> Any:
+def rms_norm(
+    g: Tracer, x: RelaxTensor, weight: RelaxTensor, axes: Axes = -1, epsilon: float = 1e-5
+) -> Any:
     own = listed(axes, x.rank)
     return x / g.Sqrt(g.ReduceMean(x * x, own) + epsilon) * _along(weight, own, x)
 
 
 @rms_norm.rule
-def _rms_norm(b: Builder) -> Call:
+def _rms_norm(b: FunctionBuilder) -> Arguments:
     axes = b.axes(x := b.tensor(FLOATS, range(1, 5)))[: b.choice(1, 1, 1, 4)]
     return call(x, *_parameters(b, x, axes, 1), axes, epsilon=b.choice(*EPSILONS))
 
@@ -136,15 +144,15 @@ def _rms_norm(b: Builder) -> Call:
 @operator("nn.group_norm")
 def group_norm(
     g: Tracer,
-    x: Tensor,
-    gamma: Tensor,
-    beta: Tensor,
+    x: RelaxTensor,
+    gamma: RelaxTensor,
+    beta: RelaxTensor,
     num_groups: int,
     channel_axis: int,
     axes: list[int],
     epsilon: float = 1e-5,
     **flags: Any,
-) -> Tensor:
+) -> RelaxTensor:
     channel, shape = channel_axis % x.rank, list(x.shape)
     grouped = g.Reshape(x, [*shape[:channel], num_groups, -1, *shape[channel + 1 :]])
     own = [channel + 1, *(axis % x.rank + (axis % x.rank > channel) for axis in axes)]
@@ -152,13 +160,13 @@ def group_norm(
     return _affine(y, gamma, beta, [channel], **flags)
 
 
-def _channel_and_space(b: Builder, x: Var) -> tuple[int, list[int]]:
+def _channel_and_space(b: FunctionBuilder, x: Var) -> tuple[int, list[int]]:
     channel = b.choice(1, 1, x.rank - 1, -1)
     return channel, [axis for axis in range(1, x.rank) if axis != channel % x.rank]
 
 
 @group_norm.rule
-def _group_norm(b: Builder) -> Call:
+def _group_norm(b: FunctionBuilder) -> Arguments:
     channel, axes = _channel_and_space(b, x := b.tensor(FLOATS, (3, 4)))
     count = b.static(x.shape[channel])
     groups = b.choice(*(groups for groups in range(1, count + 1) if count % groups == 0))
@@ -168,19 +176,19 @@ def _group_norm(b: Builder) -> Call:
 @operator("nn.instance_norm", weight=0.5)
 def instance_norm(
     g: Tracer,
-    x: Tensor,
-    gamma: Tensor,
-    beta: Tensor,
+    x: RelaxTensor,
+    gamma: RelaxTensor,
+    beta: RelaxTensor,
     channel_axis: int,
     axes: list[int],
     epsilon: float = 1e-5,
     **flags: Any,
-) -> Tensor:
+) -> RelaxTensor:
     return _affine(_normalised(x, axes, epsilon), gamma, beta, [channel_axis], **flags)
 
 
 @instance_norm.rule
-def _instance_norm(b: Builder) -> Call:
+def _instance_norm(b: FunctionBuilder) -> Arguments:
     channel, axes = _channel_and_space(b, x := b.tensor(FLOATS, (3, 4)))
     return call(x, *_parameters(b, x, [channel]), channel, axes, **_settings(b))
 
@@ -188,13 +196,13 @@ def _instance_norm(b: Builder) -> Call:
 @operator("nn.batch_norm")
 def batch_norm(
     g: Tracer,
-    x: Tensor,
-    *parameters: Tensor,
+    x: RelaxTensor,
+    *parameters: RelaxTensor,
     axis: int,
     epsilon: float,
     training: bool,
     **flags: Any,
-) -> list[Tensor]:
+) -> list[RelaxTensor]:
     require(not training, "there is no reference for its training mode")
     gamma, beta, mean, spread = parameters
     y = (x - _along(mean, [axis], x)) / g.Sqrt(_along(spread, [axis], x) + epsilon)
@@ -202,7 +210,7 @@ def batch_norm(
 
 
 @batch_norm.rule
-def _batch_norm(b: Builder) -> Call:
+def _batch_norm(b: FunctionBuilder) -> Arguments:
     axis = b.axis(x := b.tensor(FLOATS, range(2, 5)))
     spread = b.new(x.dtype, [x.shape[axis]], lambda shape: b.data.integers(1, 9, shape) / 4)
     return call(x, *_parameters(b, x, [axis], 3), spread, axis=axis, training=False, **_settings(b))
@@ -211,13 +219,13 @@ def _batch_norm(b: Builder) -> Call:
 @operator("nn.attention")
 def attention(
     g: Tracer,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    bias: Tensor | None = None,
-    scale: Tensor | None = None,
+    query: RelaxTensor,
+    key: RelaxTensor,
+    value: RelaxTensor,
+    bias: RelaxTensor | None = None,
+    scale: RelaxTensor | None = None,
     causal_mask: str | None = None,
-) -> Tensor:
+) -> RelaxTensor:
     q, k, v = (x.transposed("BSNH", "BNSH") for x in (query, key, value))
     factor = scale.to(q.dtype) if scale else q.shape[-1] ** -0.5
     scores = (q @ k.transposed("BNSH", "BNHS")) * factor
@@ -232,7 +240,7 @@ def attention(
 
 
 @attention.rule
-def _attention(b: Builder) -> Call:
+def _attention(b: FunctionBuilder) -> Arguments:
     q, length = b.tensor(("float16", "float32"), [4]), b.size()
     batch, rows, heads, width = q.shape
     k, v = (b.like(q.dtype, [batch, length, heads, each]) for each in (width, b.size()))
@@ -243,13 +251,13 @@ def _attention(b: Builder) -> Call:
 
 @operator("nn.nll_loss", weight=0.5)
 def nll_loss(
-    g: Tracer, predictions: Tensor, targets: Tensor, weights: Any = None, **settings: Any
-) -> Tensor:
+    g: Tracer, predictions: RelaxTensor, targets: RelaxTensor, weights: Any = None, **settings: Any
+) -> RelaxTensor:
     return g.NegativeLogLikelihoodLoss(predictions, targets.elements, weights, **settings)
 
 
 @nll_loss.rule
-def _nll_loss(b: Builder) -> Call:
+def _nll_loss(b: FunctionBuilder) -> Arguments:
     x = b.tensor(FLOATS, range(2, 5))
     targets = b.indices([x.shape[0], *x.shape[2:]], least(x.shape[1]))
     weights = b.maybe(b.like(x.dtype, x.shape[1:2]))

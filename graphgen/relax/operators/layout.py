@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.relax.builder import NUMBERS, Builder, Call, Var, call
+from tensorsmith.graphgen.relax.builder import NUMBERS, Arguments, FunctionBuilder, Var, call
 from tensorsmith.graphgen.relax.registry import define, operator
 from tensorsmith.graphgen.relax.sizes import Size, least
-from tensorsmith.graphgen.relax.tracing import Shape, Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require
 
 Sizes = Shape | Sequence[int]
 PAD_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
@@ -23,7 +23,7 @@ def _tupled(axis: Any) -> Any:
     return tuple(axis) if isinstance(axis, list) else axis
 
 
-def _any(b: Builder) -> Var:
+def _any(b: FunctionBuilder) -> Var:
     return b.tensor(ranks=range(1, 5))
 
 
@@ -57,12 +57,12 @@ define(
 
 
 @operator("reshape", weight=3)
-def reshape(g: Tracer, x: Tensor, shape: Sizes) -> Tensor:
+def reshape(g: Tracer, x: RelaxTensor, shape: Sizes) -> RelaxTensor:
     return x.moved(lambda at: at.reshape(sizes(shape)))
 
 
 @reshape.rule
-def _reshape(b: Builder) -> Call:
+def _reshape(b: FunctionBuilder) -> Arguments:
     x = b.tensor()
     shape = b.choice(x.shape, b.rng.sample(x.shape, x.rank))[:]
     at = b.rng.randint(0, x.rank)
@@ -75,35 +75,35 @@ def _reshape(b: Builder) -> Call:
 
 
 @operator("permute_dims", weight=3)
-def permute_dims(g: Tracer, x: Tensor, axes: list[int] | None = None) -> Tensor:
+def permute_dims(g: Tracer, x: RelaxTensor, axes: list[int] | None = None) -> RelaxTensor:
     return x.moved(lambda at: at.transpose(axes))
 
 
 @permute_dims.rule
-def _permute_dims(b: Builder) -> Call:
+def _permute_dims(b: FunctionBuilder) -> Arguments:
     x = _any(b)
     order = [axis - x.rank * b.chance(0.2) for axis in b.rng.sample(range(x.rank), x.rank)]
     return call(x, axes=b.choice(order, order, None))
 
 
 @operator("expand_dims")
-def expand_dims(g: Tracer, x: Tensor, axis: Any) -> Tensor:
+def expand_dims(g: Tracer, x: RelaxTensor, axis: Any) -> RelaxTensor:
     return x.moved(lambda at: np.expand_dims(at, _tupled(axis)))
 
 
 @expand_dims.rule
-def _expand_dims(b: Builder) -> Call:
+def _expand_dims(b: FunctionBuilder) -> Arguments:
     x = b.tensor()
     return call(x, b.choice(b.axis(x, 1), [b.axis(x, 2), b.axis(x, 2)]))
 
 
 @operator("squeeze")
-def squeeze(g: Tracer, x: Tensor, axis: Any = None) -> Tensor:
+def squeeze(g: Tracer, x: RelaxTensor, axis: Any = None) -> RelaxTensor:
     return x.moved(lambda at: np.squeeze(at, _tupled(axis)))
 
 
 @squeeze.rule
-def _squeeze(b: Builder) -> Call:
+def _squeeze(b: FunctionBuilder) -> Arguments:
     x = _any(b)
     ones = [axis for axis in b.axes(x) if x.shape[axis] == 1]
     require(ones)
@@ -111,12 +111,12 @@ def _squeeze(b: Builder) -> Call:
 
 
 @operator("concat", weight=2)
-def concat(g: Tracer, tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
+def concat(g: Tracer, tensors: Sequence[RelaxTensor], axis: int = 0) -> RelaxTensor:
     return g.moved(lambda *at: np.concatenate(at, axis), *tensors)
 
 
 @concat.rule
-def _concat(b: Builder) -> Call:
+def _concat(b: FunctionBuilder) -> Arguments:
     axis = b.axis(x := _any(b))
     others = (b.like(x.dtype, resized(x, axis, b.size())) for _ in range(b.choice(0, 1, 1, 2)))
     parts = [x, *others]
@@ -128,7 +128,7 @@ def resized(x: Var, axis: int, size: Size) -> list[Size]:
 
 
 @operator("split")
-def split(g: Tracer, x: Tensor, indices_or_sections: Any, axis: int = 0) -> list[Tensor]:
+def split(g: Tracer, x: RelaxTensor, indices_or_sections: Any, axis: int = 0) -> list[RelaxTensor]:
     length, cuts = x.shape[axis], indices_or_sections
     if isinstance(cuts, int):
         cuts = [-(-length // cuts) * part for part in range(1, cuts)]
@@ -138,26 +138,26 @@ def split(g: Tracer, x: Tensor, indices_or_sections: Any, axis: int = 0) -> list
 
 
 @split.rule
-def _split(b: Builder) -> Call:
+def _split(b: FunctionBuilder) -> Arguments:
     axis = b.axis(x := _any(b))
     cuts = sorted({b.rng.randint(1, least(x.shape[axis])) for _ in range(2)})
     return call(x, b.choice(2, 3, cuts, cuts), axis)
 
 
 @operator("broadcast_to")
-def broadcast_to(g: Tracer, x: Tensor, shape: Sizes) -> Tensor:
+def broadcast_to(g: Tracer, x: RelaxTensor, shape: Sizes) -> RelaxTensor:
     return x.moved(lambda at: np.broadcast_to(at, sizes(shape)))
 
 
 @broadcast_to.rule
-def _broadcast_to(b: Builder) -> Call:
+def _broadcast_to(b: FunctionBuilder) -> Arguments:
     x = b.tensor()
     shape = [b.size() if size == 1 else size for size in [1] * b.rng.randint(0, 1) + x.shape]
     return call(x, tuple(shape))
 
 
 @operator("collapse_sum_to", weight=0.5)
-def collapse_sum_to(g: Tracer, data: Tensor, shape: Sizes) -> Tensor:
+def collapse_sum_to(g: Tracer, data: RelaxTensor, shape: Sizes) -> RelaxTensor:
     padded = (1,) * (data.rank - len(sizes(shape))) + sizes(shape)
     require(np.broadcast_shapes(padded, data.shape) == data.shape)
     axes = [axis for axis, size in enumerate(padded) if size == 1]
@@ -165,15 +165,19 @@ def collapse_sum_to(g: Tracer, data: Tensor, shape: Sizes) -> Tensor:
 
 
 @collapse_sum_to.rule
-def _collapse_sum_to(b: Builder) -> Call:
+def _collapse_sum_to(b: FunctionBuilder) -> Arguments:
     x = b.tensor(NUMBERS, range(1, 5))
     return call(x, tuple(b.choice(1, size) for size in x.shape[b.rng.randint(0, x.rank) :]))
 
 
 @operator("nn.pad")
 def pad(
-    g: Tracer, data: Tensor, pad_width: list[int], pad_mode: str = "constant", pad_value: Any = 0.0
-) -> Tensor:
+    g: Tracer,
+    data: RelaxTensor,
+    pad_width: list[int],
+    pad_mode: str = "constant",
+    pad_value: Any = 0.0,
+) -> RelaxTensor:
     widths = np.reshape(pad_width, (data.rank, 2))
     if pad_mode != "constant":
         require((widths.max(1) < data.shape).all(), "it pads by more than there is")
@@ -183,7 +187,7 @@ def pad(
 
 
 @pad.rule
-def _pad(b: Builder) -> Call:
+def _pad(b: FunctionBuilder) -> Arguments:
     x, mode = b.tensor(NUMBERS, range(1, 5)), b.maybe(*PAD_MODES)
     most = [min(2, least(size) - 1) if mode else 2 for size in x.shape]
     widths = [b.rng.randint(0, each) for each in most for _ in range(2)]
@@ -191,7 +195,7 @@ def _pad(b: Builder) -> Call:
 
 
 @operator("nn.pixel_shuffle", weight=0.2)
-def pixel_shuffle(g: Tracer, data: Tensor, upscale_factor: int) -> Tensor:
+def pixel_shuffle(g: Tracer, data: RelaxTensor, upscale_factor: int) -> RelaxTensor:
     *batch, channels, height, width = data.shape
     y = g.Reshape(data, [-1, channels, height, width])
     y = g.DepthToSpace(y, blocksize=upscale_factor, mode="CRD")
@@ -199,12 +203,12 @@ def pixel_shuffle(g: Tracer, data: Tensor, upscale_factor: int) -> Tensor:
 
 
 @pixel_shuffle.rule
-def _pixel_shuffle(b: Builder) -> Call:
+def _pixel_shuffle(b: FunctionBuilder) -> Arguments:
     x, factor = b.tensor(ranks=(3, 4)), b.rng.randint(1, 3)
     return call(b.like(x.dtype, resized(x, -3, factor**2 * b.choice(1, 2))), factor)
 
 
-def _triangle_rule(b: Builder) -> Call:
+def _triangle_rule(b: FunctionBuilder) -> Arguments:
     return call(b.tensor(ranks=range(2, 5)), k=b.choice(None, -2, -1, 1, 3, b.n))
 
 
@@ -213,13 +217,13 @@ define("triu", lambda g, x, k=0: g.Trilu(x, g.constant(k), upper=1), _triangle_r
 
 
 @operator("meshgrid", weight=0.5)
-def meshgrid(g: Tracer, tensors: Sequence[Tensor], indexing: Any = "ij") -> list[Tensor]:
+def meshgrid(g: Tracer, tensors: Sequence[RelaxTensor], indexing: Any = "ij") -> list[RelaxTensor]:
     grids = np.meshgrid(*(np.arange(x.array.size) for x in tensors), indexing=indexing)
     return [g.Gather(x, grid) for x, grid in zip(tensors, grids, strict=True)]
 
 
 @meshgrid.rule
-def _meshgrid(b: Builder) -> Call:
+def _meshgrid(b: FunctionBuilder) -> Arguments:
     x = b.tensor(ranks=[1])
     others = (b.like(x.dtype, [b.size()]) for _ in range(b.rng.randint(1, 2)))
     return call((x, *others), indexing=b.maybe("xy"))

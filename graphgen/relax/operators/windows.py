@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from tensorsmith.graphgen.relax.builder import FLOATS, Builder, Call, Var, call
+from tensorsmith.graphgen.relax.builder import FLOATS, Arguments, FunctionBuilder, Var, call
 from tensorsmith.graphgen.relax.registry import define
 from tensorsmith.graphgen.relax.sizes import Size, least
-from tensorsmith.graphgen.relax.tracing import Tensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require
 
 SPACES = ("W", "HW", "DHW")
 
@@ -28,7 +28,7 @@ def _window(space: str, strides: Any = 1, padding: Any = 0, dilation: Any = 1) -
     }
 
 
-def _random_window(b: Builder, space: str, kernel: Sequence[int]) -> dict[str, Any]:
+def _random_window(b: FunctionBuilder, space: str, kernel: Sequence[int]) -> dict[str, Any]:
     padding = [b.rng.randint(0, size // 2) for size in (*kernel, *kernel)]
     return {
         "strides": b.maybe(b.rng.choices([1, 2, 2, 3], k=len(space))),
@@ -38,7 +38,7 @@ def _random_window(b: Builder, space: str, kernel: Sequence[int]) -> dict[str, A
 
 
 def _image(
-    b: Builder, space: str, kinds: Sequence[str] = FLOATS
+    b: FunctionBuilder, space: str, kinds: Sequence[str] = FLOATS
 ) -> tuple[Var, str, dict[str, Size]]:
     """A tensor, its layout, and its size by each letter."""
     x = b.tensor(kinds, [len(space) + 2])
@@ -46,7 +46,9 @@ def _image(
     return x, layout, dict(zip(layout, x.shape, strict=True))
 
 
-def _convolved(space: str, op: str, g: Tracer, data: Tensor, weight: Tensor, **given: Any) -> Any:
+def _convolved(
+    space: str, op: str, g: Tracer, data: RelaxTensor, weight: RelaxTensor, **given: Any
+) -> Any:
     usual, filters = f"NC{space}", ("OI" if op == "Conv" else "IO") + space
     layout, dtype = given.pop("data_layout", usual), given.pop("out_dtype", None)
     x = data.transposed(layout, usual).to(dtype)
@@ -57,7 +59,7 @@ def _convolved(space: str, op: str, g: Tracer, data: Tensor, weight: Tensor, **g
     return g.node(op, x, w, **more, **_window(space, **given)).transposed(usual, wanted)
 
 
-def _convolution_rule(space: str, op: str, b: Builder) -> Call:
+def _convolution_rule(space: str, op: str, b: FunctionBuilder) -> Arguments:
     x, layout, size = _image(b, space)
     require(op == "Conv" or layout[1] == "C")  # TVM says that it lowers no other
     channels = b.static(size["C"])
@@ -83,7 +85,9 @@ def _convolution_rule(space: str, op: str, b: Builder) -> Call:
     )
 
 
-def _pooled(space: str, op: str, g: Tracer, data: Tensor, pool_size: Any, **given: Any) -> Tensor:
+def _pooled(
+    space: str, op: str, g: Tracer, data: RelaxTensor, pool_size: Any, **given: Any
+) -> RelaxTensor:
     usual = f"NC{space}"
     layout, more = given.pop("layout", usual), {"ceil_mode": int(given.pop("ceil_mode", False))}
     if op == "AveragePool":
@@ -93,7 +97,7 @@ def _pooled(space: str, op: str, g: Tracer, data: Tensor, pool_size: Any, **give
     return y.transposed(usual, layout)
 
 
-def _pool_rule(space: str, op: str, b: Builder) -> Call:
+def _pool_rule(space: str, op: str, b: FunctionBuilder) -> Arguments:
     x, layout, size = _image(b, space, FLOATS if op == "AveragePool" else (*FLOATS, "int8"))
     kernel = [b.rng.randint(1, min(3, least(size[letter]))) for letter in space]
     return call(
@@ -106,7 +110,9 @@ def _pool_rule(space: str, op: str, b: Builder) -> Call:
     )
 
 
-def _adapted(space: str, g: Tracer, data: Tensor, output_size: Any, layout: str = "") -> Tensor:
+def _adapted(
+    space: str, g: Tracer, data: RelaxTensor, output_size: Any, layout: str = ""
+) -> RelaxTensor:
     for letter, count in zip(space, _each(output_size, len(space)), strict=True):
         size = data.shape[axis := (layout or f"NC{space}").index(letter)]
         bounds = [(k * size // count, -(-(k + 1) * size // count)) for k in range(count)]
@@ -115,7 +121,7 @@ def _adapted(space: str, g: Tracer, data: Tensor, output_size: Any, layout: str 
     return data
 
 
-def _adaptive_rule(space: str, b: Builder) -> Call:
+def _adaptive_rule(space: str, b: FunctionBuilder) -> Arguments:
     x, layout, _ = _image(b, space)
     return call(x, b.rng.choices([1, 2, 3, 4], k=len(space)), layout=layout)
 

@@ -7,8 +7,9 @@ from functools import partial
 
 import torch
 
-from ..draft import SEEDING, Draft, imports_for
-from ..errors import Reject
+from ...lists import rearranged
+from ..draft import SEEDING, SourceDraft, imports_for
+from ..errors import RejectStatement
 from ..generate import grow
 from ..operands import Operands
 from ..opinfo import entries_named
@@ -46,11 +47,11 @@ def insert_statements(b: Operands, parent: Parent) -> None:
     b.profile = replace(b.profile, dtypes=dtypes or b.profile.dtypes, sizes=[*sizes, 2, 3, 17])
     usable = [name for name, x in tensors.items() if x.layout == torch.strided]
     b.start_from(
-        Draft(tensors=tuple(usable), reserved=tuple(parent.names)),
+        SourceDraft(tensors=tuple(usable), reserved=tuple(parent.names)),
         partial(parent.tensors_at, place),
     )
     if not grow(b, b.one_of(1, 1, 2)):
-        raise Reject("nothing fits")
+        raise RejectStatement("nothing fits")
     draft = b.draft
     results = [name for name in draft.unread if name not in tensors]
     for result in [b.value(name) for name in results]:  # what follows may go on from it
@@ -89,12 +90,22 @@ def change_an_operation(b: Operands, parent: Parent) -> None:
 
 
 @edit(2)
+def rearrange_a_list(b: Operands, parent: Parent) -> None:
+    """Of operands, such as those of `cat`."""
+    calls = (each for each in ast.walk(parent.forward) if isinstance(each, ast.Call))
+    lists = (x for call in calls for x in call.args if isinstance(x, ast.List | ast.Tuple))
+    kinds = (ast.Name, ast.Call, ast.Subscript)
+    chosen = b.one_of(*(x for x in lists if x.elts and all(isinstance(e, kinds) for e in x.elts)))
+    chosen.elts = rearranged(chosen.elts, b.rng)
+
+
+@edit(2)
 def swap_an_operator(b: Operands, parent: Parent) -> None:
     """For another of OpInfo's of the same kind, such as a reduction or a unary function."""
     kinds = {entry.name: type(entry.info) for entry in entries_named(())}
     called = b.one_of(*(each for each in _called(parent) if each.attr in kinds))
     if kinds[called.attr].__name__ == "OpInfo":
-        raise Reject("it is one of a kind")
+        raise RejectStatement("it is one of a kind")
     names = [entry.name for entry in entries_named(b.profile.ops) if "." not in entry.name]
     called.attr = b.one_of(*(name for name in names if kinds[name] is kinds[called.attr]))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from ..errors import Impossible, note_unless_rejected
+from ..errors import NoProgram, note_unless_rejected
 from ..generate import Generated
 from ..operands import Operands
 from ..profile import Options, draw_profile
@@ -23,7 +23,7 @@ THEMES = ("operators", "operators", "memory", "memory", "types", "sizes")
 
 
 def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
-    """Raises Impossible if the program is invalid, or if no edit leaves it valid."""
+    """Raises NoProgram if the program is invalid, or if no edit leaves it valid."""
     rng = Random(seed)
     with quick_eager(), opened(serialized) as folder:
         file = str(folder.path)
@@ -37,7 +37,7 @@ def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
         # A user's program may have results that are left open. The judge masks those.
         is_defined, story, seen = passes(source, True), [], {source}
         if not (is_defined or passes(source, False)):
-            raise Impossible("eager or a meta kernel refuses the program")
+            raise NoProgram("eager or a meta kernel refuses the program")
         edits = EDITS | ({change_an_operation: 0} if options.ops else {})
         if options.strategy == "surrounded":
             edits = {insert_statements: 1}
@@ -55,7 +55,7 @@ def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
             if len(story) == wanted:
                 break
     if not story:
-        raise Impossible("no edit leaves the program valid")
+        raise NoProgram("no edit leaves the program valid")
     return Generated(_spaced(source), "", _features(source, story), story)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ..errors import Reject
+from ..errors import RejectStatement
 from ..program.loading import call, star_of
 from ..verification import loaded
 
@@ -55,7 +55,7 @@ class Parent:
             with loaded(self.source, __file__=self.file) as program:
                 star = star_of(program.module.inputs())
             if star == "**":
-                raise Reject("its arguments are keywords")
+                raise RejectStatement("its arguments are keywords")
             assert last.value
             last.value = ast.Tuple([ast.Starred(last.value) if star else last.value])
         return last.value.elts
@@ -79,7 +79,7 @@ class Parent:
                 call(program.forward, program.inputs())
         except _Reached as reached:
             return dict(reached.args[0])
-        raise Reject("that place is not reached")
+        raise RejectStatement("that place is not reached")
 
     def also_return(self, names: list[str]) -> None:
         last = _last_return(self.forward)
@@ -92,7 +92,7 @@ class Parent:
         self.arguments.extend(map(ast.Name, names))
         self.inputs.body[-1:-1] = ast.parse("\n".join(lines)).body
         if self.forward.args.defaults or self.forward.args.vararg:
-            raise Reject("no argument can follow")
+            raise RejectStatement("no argument can follow")
         self.forward.args.args.extend(map(ast.arg, names))
 
     def add_header(self, lines: list[str]) -> None:
@@ -112,7 +112,7 @@ def _function(name: str, body: list[ast.stmt]) -> ast.FunctionDef:
     for node in reversed(body):
         if isinstance(node, ast.FunctionDef) and node.name == name:
             return node
-    raise Reject(f"{name} is not written out")
+    raise RejectStatement(f"{name} is not written out")
 
 
 def _last_return(function: ast.FunctionDef) -> ast.Return:
@@ -120,7 +120,7 @@ def _last_return(function: ast.FunctionDef) -> ast.Return:
     while isinstance(last, ast.With):
         last = last.body[-1]
     if not (isinstance(last, ast.Return) and last.value):
-        raise Reject(f"{function.name} does not end by returning")
+        raise RejectStatement(f"{function.name} does not end by returning")
     return last
 
 

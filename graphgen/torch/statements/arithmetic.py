@@ -1,12 +1,12 @@
 """The everyday operators that inductor fuses. All are exact on whole numbers."""
 
-from ..builder import Value
+from ..builder import ScopedTensor
 from ..operands import SOME_RANK, Operands
 from ..registry import generator
 from ..spelling import listed, spell
 
 
-def computed_from(b: Operands, x: Value) -> Value:
+def computed_from(b: Operands, x: ScopedTensor) -> ScopedTensor:
     """A new tensor of the same shape. Some are copies that a compiler would like to drop."""
     number = spell(b.number(x.dtype))
     ways = [f"{x}.clone()"] * 3 + [f"{x} + {number}", f"{x} * {number}", f"{x} + {x}", f"-{x}"]

@@ -3,27 +3,27 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..builder import Value
-from ..errors import Reject
+from ..builder import ScopedTensor
+from ..errors import RejectStatement
 from ..operands import SOME_RANK, Operands
 from ..registry import generator
 from ..validity import shares_memory
 
 
-def _expression(b: Operands, x: Value) -> str:
+def _expression(b: Operands, x: ScopedTensor) -> str:
     """Of `a`, a tensor like `x`. These operators demand the same layout, and no alias."""
     other = b.partner(x)
     if other.tensor._base is not None or shares_memory(other.tensor, x.tensor):
-        raise Reject("they take no aliases")
+        raise RejectStatement("they take no aliases")
     ways = ["a + 1", "a * 2", "-a", "a.clone()", "a.abs()", "a - a.amax()", "a.flip(0)"]
     ways += [f"a + {other}", f"a * {other}", f"a.maximum({other})"] * 2
     return b.one_of(*ways, *([] if b.profile.whole else ["a.sin()", "a.softmax(-1)"]))
 
 
-def _carried(b: Operands) -> Value:
+def _carried(b: Operands) -> ScopedTensor:
     x = b.tensor(SOME_RANK)
     if not x.tensor.is_contiguous() or x.tensor._base is not None:
-        raise Reject("they take no aliases")
+        raise RejectStatement("they take no aliases")
     return x
 
 
@@ -77,4 +77,4 @@ def eager_while_loop(test: Callable[..., Any], step: Callable[..., Any], xs: Any
 def _require_alike(xs: Sequence[Any], ys: Sequence[Any]) -> None:
     for x, y in zip(xs, ys, strict=True):
         if (x.shape, x.dtype, x.stride()) != (y.shape, y.dtype, y.stride()):
-            raise Reject("the two ways must give tensors that are alike")
+            raise RejectStatement("the two ways must give tensors that are alike")

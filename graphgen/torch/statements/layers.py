@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
-from ..builder import Value
-from ..errors import Reject
+from ..builder import ScopedTensor
+from ..errors import RejectStatement
 from ..operands import Operands
 from ..profile import FLOATS
 from ..registry import generator
@@ -18,9 +18,9 @@ ACTIVATIONS = (
 )
 
 
-def layer(b: Operands, kind: str, made: str, x: Value, *after: str) -> str:
+def layer(b: Operands, kind: str, made: str, x: ScopedTensor, *after: str) -> str:
     if not b.profile.is_module:
-        raise Reject("not a module")
+        raise RejectStatement("not a module")
     b.note(f"{made.partition('(')[0]}, training {b.profile.training}")
     is_cast = x.dtype != torch.float32 and not b.profile.autocast
     return b.member(kind, f"nn.{made}" + f".to({x.dtype})" * is_cast, *after)
@@ -30,7 +30,7 @@ def _sometimes(b: Operands, **options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if b.chance(0.3)}
 
 
-def _followed(b: Operands, x: Value) -> None:
+def _followed(b: Operands, x: ScopedTensor) -> None:
     """By what inductor folds or fuses into a convolution or a product."""
     if x.rank > 1 and b.chance(0.4):
         x = batch_norm(b, x)
@@ -65,7 +65,7 @@ def convolution(b: Operands) -> None:
 
 
 @generator("layer")
-def batch_norm(b: Operands, x: Value | None = None) -> Value:
+def batch_norm(b: Operands, x: ScopedTensor | None = None) -> ScopedTensor:
     x = x or b.tensor((2, 3, 4, 5), FLOATS)
     options = _sometimes(b, momentum=b.one_of(None, 0.5), eps=0.1)
     options |= {b.one_of("affine", "track_running_stats"): False} if b.chance(0.25) else {}
@@ -92,7 +92,7 @@ def normalisation(b: Operands) -> None:
 
 
 @generator("layer")
-def activation(b: Operands, x: Value | None = None) -> None:
+def activation(b: Operands, x: ScopedTensor | None = None) -> None:
     x = x or b.tensor(dtypes=FLOATS)
     b.let(f"{layer(b, 'act', b.one_of(*ACTIVATIONS), x)}({x})")
 

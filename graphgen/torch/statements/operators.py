@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..builder import Value
-from ..errors import Reject
+from ..builder import ScopedTensor
+from ..errors import RejectStatement
 from ..operands import Operands, is_writable
-from ..opinfo import Entry, entries_named, function_named
+from ..opinfo import OpInfoEntry, entries_named, function_named
 from ..registry import generator
 from ..samples import Imitation, leading_tensor
 from ..spelling import listed, name_of, spell
@@ -39,13 +39,13 @@ def operator(b: Operands) -> None:
     call(b, b.rng.choices(entries, [entry.weight for entry in entries])[0])
 
 
-def call(b: Operands, entry: Entry) -> None:
+def call(b: Operands, entry: OpInfoEntry) -> None:
     freedoms = (0, 0, 0) if entry.is_as_sampled else FREEDOMS
     if not any(b.attempt(partial(_call, b, entry, freedom)) for freedom in freedoms):
-        raise Reject(f"no valid call of {entry.name}")
+        raise RejectStatement(f"no valid call of {entry.name}")
 
 
-def _call(b: Operands, entry: Entry, freedom: int) -> None:
+def _call(b: Operands, entry: OpInfoEntry, freedom: int) -> None:
     samples, x = entry.samples, None
     if b.chance(0.93):  # a good many samples are empty or have one element
         samples = [each for each in samples if _elements(each) > 1] or samples
@@ -70,11 +70,11 @@ def _call(b: Operands, entry: Entry, freedom: int) -> None:
     b.note(kind, f"{kind} on {name_of(imitation.dtype)}", f"{kind} {form}")
 
 
-def _write(b: Operands, entry: Entry, args: Sequence[Any], named: dict[str, Any]) -> str:
+def _write(b: Operands, entry: OpInfoEntry, args: Sequence[Any], named: dict[str, Any]) -> str:
     """In one of the forms that the operator has, which it gives."""
     name = b.one_of(*entry.aliases) if entry.aliases and b.chance(0.2) else entry.name
     x, rest, function = args[0], listed(args[1:], **named), function_named(name)
-    is_tensor, is_pair = isinstance(x, Value), len(args) == 2 and not named
+    is_tensor, is_pair = isinstance(x, ScopedTensor), len(args) == 2 and not named
     left, right = (_operand(each) for each in (args[0], args[-1]))
     symbol = (SYMBOLS | COMPARISONS).get(name) if is_pair else None
     if is_tensor and hasattr(torch.Tensor, f"{name}_") and is_writable(x) and b.chance(0.25):
@@ -91,10 +91,10 @@ def _write(b: Operands, entry: Entry, args: Sequence[Any], named: dict[str, Any]
     if function and entry.info.supports_out and not b.profile.grad and b.chance(0.1):
         with Validity():
             result = b.scopes[0].evaluate(f"{function}({listed(args, **named)})")
-        outs: list[Value] = []
+        outs: list[ScopedTensor] = []
         for each in tree_leaves(result):
             if not torch.is_tensor(each):
-                raise Reject("a result is no tensor")
+                raise RejectStatement("a result is no tensor")
             outs.append(b.like(each.shape, each.dtype, other_than=outs))
         out = outs[0] if torch.is_tensor(result) else tuple(outs)
         b.do(f"{function}({listed(args, **named, out=out)})")
@@ -116,7 +116,7 @@ def _write(b: Operands, entry: Entry, args: Sequence[Any], named: dict[str, Any]
     return "out of place"
 
 
-def _is_random(entry: Entry) -> bool:
+def _is_random(entry: OpInfoEntry) -> bool:
     return entry.name in ("bernoulli", "normal")
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from ..builder import Value
-from ..errors import Reject
+from ..builder import ScopedTensor
+from ..errors import RejectStatement
 from ..operands import Operands
 from ..profile import DTYPES, FLOATS
 from ..registry import generator
@@ -50,7 +50,7 @@ class _Writer(ast.NodeTransformer):
     def __init__(self, b: Operands, dtype: Any, writes: bool) -> None:
         self.b, self.dtype, self.writes = b, dtype, writes
         self.sizes: dict[str, int] = {}
-        self.tensors: dict[str, Value] = {}
+        self.tensors: dict[str, ScopedTensor] = {}
 
     def declare(self, name: str, dims: str, kind: str, is_first: bool, is_odd: bool) -> None:
         b, letters = self.b, dims.split(",")
@@ -70,7 +70,7 @@ class _Writer(ast.NodeTransformer):
             )
         self.tensors[name] = self._operand(shape, dtype, kind)
 
-    def _operand(self, shape: list[int], dtype: Any, kind: str) -> Value:
+    def _operand(self, shape: list[int], dtype: Any, kind: str) -> ScopedTensor:
         b = self.b
         if kind == "weight":
             return b.state(shape, dtype)
@@ -99,7 +99,7 @@ class _Writer(ast.NodeTransformer):
         names = [each.id for each in ast.walk(node.targets[0]) if isinstance(each, ast.Name)]
         result = self.visit(node.value)
         if len(parts := getattr(result, "elts", [result])) != len(names):
-            raise Reject("a near miss has changed the number of results")
+            raise RejectStatement("a near miss has changed the number of results")
         for name, each in zip(names, parts, strict=True):
             self.tensors[name] = self.b.value(ast.unparse(each))
         return node

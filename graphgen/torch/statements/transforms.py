@@ -1,7 +1,7 @@
 """Code that AOTAutograd treats in a way of its own: transforms, grad modes and users' operators."""
 
-from ..builder import Value
-from ..errors import Reject
+from ..builder import ScopedTensor
+from ..errors import RejectStatement
 from ..operands import SOME_RANK, Operands
 from ..profile import FLOATS
 from ..registry import generator
@@ -85,11 +85,11 @@ def custom_operator(b: Operands) -> None:
 def graph_break(b: Operands) -> None:
     """What is in scope becomes the inputs of a second graph, views and all."""
     if not b.draft.unread:
-        raise Reject("nothing would cross it")
+        raise RejectStatement("nothing would cross it")
     b.do("torch._dynamo.graph_break()")
 
 
-def _needing_a_gradient(b: Operands) -> Value:
+def _needing_a_gradient(b: Operands) -> ScopedTensor:
     if not b.profile.grad:
-        raise Reject("the program has no gradients")
+        raise RejectStatement("the program has no gradients")
     return b.find(lambda x: x.rank > 0 and x.tensor.requires_grad) or b.tensor(SOME_RANK, FLOATS)

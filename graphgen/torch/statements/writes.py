@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from ..builder import Value
+from ..builder import ScopedTensor
 from ..operands import SOME_RANK, Operands, is_writable
 from ..registry import generator
 from ..spelling import Code, listed, spell
@@ -17,7 +17,7 @@ FOREACH_TERNARY = ("addcmul", "addcdiv", "lerp")
 REDUCTIONS = ("sum", "prod", "mean", "amax", "amin")
 
 
-def source_for(b: Operands, x: Value, shape: list[int] | None = None) -> Value:
+def source_for(b: Operands, x: ScopedTensor, shape: list[int] | None = None) -> ScopedTensor:
     """What to write into `x`: often something that was read from it."""
     if shape in (None, x.shape) and b.chance(0.4):
         return computed_from(b, x)
@@ -25,11 +25,11 @@ def source_for(b: Operands, x: Value, shape: list[int] | None = None) -> Value:
 
 
 @generator("write", 3)
-def in_place(b: Operands, x: Value | None = None) -> None:
+def in_place(b: Operands, x: ScopedTensor | None = None) -> None:
     x = x or b.target()
     other: Any = b.scalar(x.dtype) if b.chance(0.5) else b.partner(x)
     other = source_for(b, x) if b.chance(0.25) else other
-    copy = "copy_" if isinstance(other, Value) else "fill_"
+    copy = "copy_" if isinstance(other, ScopedTensor) else "fill_"
     method = b.one_of("add_", "mul_", "sub_", copy, copy, "clamp_min_")
     alone = b.one_of("zero_()", "neg_()", "relu_()", "abs_()", "tril_()", "cumsum_(0)")
     augmented = f"{x} {b.one_of('+=', '-=', '*=')} {spell(other)}"

@@ -6,7 +6,7 @@ from random import Random
 
 from tensorsmith.campaign.coordinator.shares import Share
 from tensorsmith.campaign.coordinator.steering import Steering
-from tensorsmith.campaign.job.snapshot import Snapshots
+from tensorsmith.campaign.job.snapshot import SupportSnapshots
 from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import Topic
 from tensorsmith.campaign.store.schema import Count
@@ -51,7 +51,7 @@ class Stream:
         self._cache = SupportCache(self.target.spec, *builds)
         self.support, refusals = self._cache.load()
         self._doubts, self._refusals = list(refusals.items()), dict[Features, str]()
-        self._snapshots = Snapshots(self.support)
+        self._snapshots = SupportSnapshots(self.support)
 
     @property
     def name(self) -> str:

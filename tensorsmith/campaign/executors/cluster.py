@@ -187,7 +187,7 @@ class Cluster(Executor):
 
     def _submit(self, member: Member, task: Callable[..., object], *arguments: object) -> Work:
         work: Work = Future()
-        call = Call(self.plan, task, arguments)
+        call = OpaqueTask(self.plan, task, arguments)
         remote = self._client.submit(call, workers=[member.address], pure=False, key=call.key)
 
         # Dask's own callbacks share a thread, which a worker that dies with its answer would block.
@@ -214,7 +214,7 @@ class Cluster(Executor):
             self._client.close(timeout=FAREWELL_S)
 
 
-class Call:
+class OpaqueTask:
     """A task that Dask sees as one opaque thing, and so does not search for its own futures."""
 
     def __init__(self, plan: Plan, task: Callable[..., object], arguments: tuple[Any, ...]) -> None:

@@ -16,7 +16,7 @@ from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.numeric import NUMERIC
-from tensorsmith.execute.format import implementation, program_from_text
+from tensorsmith.execute.format import format_named, program_from_text
 from tensorsmith.execute.probing import Prober
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
@@ -32,7 +32,6 @@ from tensorsmith.oracles.verdict import Kind
 
 SUSPECT_GRAPHS = 3  # in a row with no judged test, after which the back end itself is in doubt
 LARGE_ON_A_GPU = 0.2  # the share of batches: a small tensor fills one block of threads at most
-EQUIVALENT_EVERY = 11  # one program in so many is also tested in an equivalent form
 
 
 class BatchRun:
@@ -48,7 +47,7 @@ class BatchRun:
         if target.spec.gpu is not None and Random(batch.indices.start).random() < LARGE_ON_A_GPU:
             formats = {name: options.large(plan.exact_nodes) for name, options in formats.items()}
         self.generators: dict[str, Generator] = {
-            format: implementation(Generator, format)(batch.advice, plan.seed, options, *common)
+            format: format_named(format).generator(batch.advice, plan.seed, options, *common)
             for format, options in formats.items()
         }
         self.supply = Supply(self.generators)
@@ -81,7 +80,7 @@ class BatchRun:
             self.report.counts[Count.LOST, str(self.target.spec), node.in_words()] += 1
             with faults.survived("testing a node that the baseline runs"):
                 trial = Trial(node, self.workers, self.target.peers)
-                refused = trial.test(self.workers.lowest(self.target.spec))
+                refused = NUMERIC.test(trial, self.workers.lowest(self.target.spec))
                 if refused.verdict.kind is Kind.UNSUPPORTED:
                     self.tally.count_refusal(refused, Origin(Strategy.RANDOM), trial)
         self.report.feedback = self.supply.finish()
@@ -138,11 +137,9 @@ class BatchRun:
         fired = self._count_focus(results)
         self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started, fired)
         self._search_credit_s += seconds * self.batch.advice.search_share
-        if is_sound and self.plan.timing:
-            tests.time(results[0], self.plan.timing)
-        elif is_sound and index % EQUIVALENT_EVERY == 0 and not self.tally.is_full:
-            tests.run_an_equivalent()
-        elif is_sound and self._search_credit_s > 0 and not self.tally.is_full:
+        if not is_sound or tests.follow_up(results[0]) or self.plan.timing:
+            return
+        if self._search_credit_s > 0 and not self.tally.is_full:
             self._search_inputs(tests, results[-1])
 
     def _count_focus(self, results: list[Result]) -> bool | None:

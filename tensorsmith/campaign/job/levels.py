@@ -8,15 +8,12 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.job.tally import Tally
 from tensorsmith.campaign.store.schema import Count
-from tensorsmith.execute.checks.metamorphic import Metamorphic
-from tensorsmith.execute.format import format_of
-from tensorsmith.execute.test import Check, Result
+from tensorsmith.execute.checks.kinds import CHECKS
+from tensorsmith.execute.test import Check, Occasion, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.messages import Origin
 from tensorsmith.graphgen.program import Program
-from tensorsmith.oracles.timing import Bar
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.timing.selection import first_look, performance_checks
 
 LOWER_LEVEL_EVERY = 4
 STOCK_EVERY = 50  # one program in so many skips the screen, which cannot show every bug
@@ -57,34 +54,32 @@ class LevelTests:
                 break
         return results
 
-    def run_an_equivalent(self) -> None:
-        names, level = format_of(self.trial.program).equivalent_names, self.levels[0]
-        shuffled = Random(self.index).sample(names, len(names))
-        if name := next(filter(self.trial.equivalent, shuffled), None):
-            result = self.trial.test(self._randomised(level), Metamorphic(name))
-            if result.outcome.status is not Status.REFUSED:  # the program itself has been counted
-                self._count(result, level)
+    def follow_up(self, passed: Result) -> bool:
+        """Run the checks that propose themselves, until one fails. Says whether any did."""
+        trial, level, has_run = self.trial, self.levels[0], False
 
-    def time(self, passed: Result, bar: Bar) -> None:
-        """Each performance check is a test of its own, run only if a quick look gives reason."""
-        trial, spec, baseline = self.trial, passed.spec, self.batch.target.baseline
-        seconds = first_look(trial, passed, bar)
-        self.tally.report.counts[Count.TIMED, str(spec), ""] += seconds > 0
-        for check in performance_checks(trial, passed, seconds, bar, baseline, Random(self.index)):
+        def on_timed() -> None:
+            self.tally.report.counts[Count.TIMED, str(passed.spec), ""] += 1
+
+        occasion = Occasion(
+            self.index, self.batch.target.baseline, self.batch.plan.timing, on_timed
+        )
+        for check in (each for kind in CHECKS for each in kind.proposed(trial, passed, occasion)):
             if self.tally.is_full:
-                return
-            result = trial.test(spec, check)
-            if result.verdict.kind is Kind.SLOW and not self.tally.duplicate_of(result):
-                result = check.confirmed(trial, result)
-            if self._count(result, spec).is_hit:
-                return
+                break
+            result, has_run = check.test(trial, passed.spec), True
+            result = check.confirmed(trial, result, self.tally.duplicate_of)
+            # A refusal would count against a program that has been counted already.
+            if result.outcome.status is not Status.REFUSED and self._count(result, level).is_hit:
+                break
+        return has_run
 
     def _count(self, result: Result, level: Spec) -> Result:
         return self.tally.count(result, level, self.origin, self.trial)
 
     def _test(self, spec: Spec, check: Check) -> Result:
         """A hang that is known is not waited out again."""
-        test = partial(self.trial.test, spec, check, warm=not (self.index + 1) % WARM_EVERY)
+        test = partial(check.test, self.trial, spec, warm=not (self.index + 1) % WARM_EVERY)
         if not any(finding.verdict == Kind.HANG for finding in self.batch.known):
             return test()
         with self.trial.workers.hurried():

@@ -8,7 +8,8 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.job.stale import stale_lines
 from tensorsmith.campaign.plan import Plan, Target
-from tensorsmith.execute.format import implementation
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.format import format_named
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import aimed_at, passes_of
 from tensorsmith.feedback.generator import Generator
@@ -68,7 +69,7 @@ def formats_for(
     complaint about each excluded name that none of them has."""
     formats, reasons, complaints = {}, {}, []
     for name in [plan.format] if plan.format else compiler_of(spec).formats:
-        generator = implementation(Generator, name)
+        generator = format_named(name).generator
         try:
             if plan.invalid and not generator.makes_invalid:
                 raise BadInput(f"--invalid is not for {name} programs")
@@ -129,7 +130,7 @@ def introduced(targets: Sequence[Target]) -> list[Target]:
 def prove(spec: Spec, workers: Workers) -> None:
     failures = []
     for name, program in compiler_of(spec).trivial_programs().items():
-        if (verdict := Trial(program, workers).test(spec).verdict).kind is Kind.OK:
+        if (verdict := NUMERIC.test(Trial(program, workers), spec).verdict).kind is Kind.OK:
             return
         failures.append(f"{name} is {verdict.kind}: {' '.join(verdict.title.split())[:300]}")
     raise BadInput(f"{spec} gets no trivial graph right, so nothing can be tested. {failures[0]}")

@@ -14,7 +14,7 @@ SHELF_LIFE = 2000  # times what it cost to take, which keeps that cost a sliver 
 _opened: WeakKeyDictionary[Workers, dict[Spec, tuple[bytes, Support]]] = WeakKeyDictionary()
 
 
-class Snapshots:
+class SupportSnapshots:
     def __init__(self, support: Support) -> None:
         self._support, self._latest, self._expires = support, b"", 0.0
         self.latest()

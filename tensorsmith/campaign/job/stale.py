@@ -7,6 +7,7 @@ from tensorsmith.backends.compiler import checked, compiler_of
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_named, program_from_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.known import KnownBug, KnownBugs
@@ -42,5 +43,5 @@ def _passes(entry: KnownBug, spec: Spec, workers: Workers) -> bool:
         return False
     tester = Tester(workers, (), Budget())
     with workers.hurried():
-        result = tester.trial(program_from_text(entry.case)).test(spec)
+        result = NUMERIC.test(tester.trial(program_from_text(entry.case)), spec)
         return result.verdict.kind is Kind.OK and not shows_nearby(entry.signature, result, tester)

@@ -103,7 +103,7 @@ class Tally:
             )
         if match and match.rest and match.rest.node_count and not result.check.is_timed:
             # A bug that goes unreported must not hide another in the same program.
-            rest = (its := trial.of(match.rest)).test(result.spec, result.check)
+            rest = result.check.test(its := trial.of(match.rest), result.spec)
             if symptom(rest) == symptom(result) and not format_of(program).flaw(match.rest):
                 self._sort(rest, origin, its)
         return result
@@ -135,5 +135,5 @@ class Tally:
 def guilty_node(program: Program, signature: Signature) -> Features:
     """Its features, if the bug needs just one operator and this program has just one of those."""
     wanted = set(particular([op for op, _ in signature.pattern], program))
-    matches = [its for op, its in format_of(program).features(program).values() if op in wanted]
+    matches = [x.features for x in format_of(program).isolable_nodes(program) if x.op in wanted]
     return matches[0] if len(wanted) == len(matches) == 1 else frozenset()

@@ -88,7 +88,7 @@ def recheck(
             states.add(None)
             continue
         with workers.hurried(finding.verdict == Kind.HANG):
-            result = trial.replay(spec, check)
+            result = check.replay(trial, spec)
         if result.is_hit:
             recurs = Mark.FLAKY not in finding.marks
             states.add(State.by_baseline(ever_has_it(result, target.baseline, trial, recurs)))

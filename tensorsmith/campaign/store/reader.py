@@ -75,7 +75,7 @@ class Statistics:
 
 
 @dataclass(frozen=True)
-class Reach:
+class FeedbackTotals:
     """What feedback has to show."""
 
     unreached: dict[str, list[str]]  # by compiler: the passes that changed no graph
@@ -258,7 +258,7 @@ class Campaign:
             left if running else None,
         )
 
-    def reach(self) -> Reach:
+    def reach(self) -> FeedbackTotals:
         unreached: dict[str, list[str]] = {}
         reached = self._counts(Count.REWRITE)
         for compiler, name in self.db.execute("SELECT * FROM passes ORDER BY name"):
@@ -272,7 +272,7 @@ class Campaign:
             for name, row in sorted(self._counts(Count.YIELD).items())
         }
         corpus = self._one("SELECT count(*) FROM corpus")
-        return Reach(unreached, self._growth(), strategies, corpus)
+        return FeedbackTotals(unreached, self._growth(), strategies, corpus)
 
     def versions(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT compiler, version FROM builds ORDER BY compiler"))

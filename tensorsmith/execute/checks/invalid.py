@@ -22,7 +22,7 @@ class Invalid(Check):
     invalid: StrictBool = True
 
     keys = ("invalid",)
-    needs_a_valid_program = False
+    needs_a_valid_program = is_reducible = False
     expectation = "An error."
 
     def run(self, trial: Trial, spec: Spec, fresh: bool) -> Result:

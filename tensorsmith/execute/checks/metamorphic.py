@@ -1,13 +1,20 @@
 """The metamorphic check: equivalent programs must agree, with or without a reference."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
+from random import Random
+from typing import Self
 
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.numeric import NUMERIC
-from tensorsmith.execute.test import Check, Result
+from tensorsmith.execute.format import format_of
+from tensorsmith.execute.test import Check, Occasion, Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.oracles.verdict import Kind, Verdict
+
+EVERY = 11  # one program in so many is also tested in an equivalent form
 
 
 @dataclass(frozen=True)
@@ -17,11 +24,18 @@ class Metamorphic(Check):
     keys = ("equivalent",)
     is_comparative = True
 
+    @classmethod
+    def proposed(cls, trial: Trial, passed: Result, occasion: Occasion) -> Iterator[Self]:
+        if not (occasion.timing or occasion.number % EVERY):
+            names = list(format_of(trial.program).equivalents)
+            shuffled = Random(occasion.number).sample(names, len(names))
+            yield from map(cls, islice(filter(trial.equivalent, shuffled), 1))
+
     def run(self, trial: Trial, spec: Spec, fresh: bool) -> Result:
         """An equivalent that is wrong in itself gives its own, numeric result."""
         if (other := trial.equivalent(self.equivalent)) is None:
             return inapplicable(trial, spec, self.equivalent)
-        own, result = trial.outcome(spec), other.test(spec, fresh=fresh)
+        own, result = trial.outcome(spec), NUMERIC.test(other, spec, fresh=fresh)
         if result.is_hit or {own.status, result.outcome.status} != {Status.RAN}:
             return result
         verdict = trial.judge.difference(own, other.judge, result.outcome, spec)

@@ -1,11 +1,13 @@
 """The performance check: a program must run as fast as on a baseline, or compile in usual time."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
-from typing import Annotated, Any
+from random import Random
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, PlainSerializer, StrictBool
 
@@ -15,7 +17,8 @@ from tensorsmith.backends.spec import Spec, read_spec
 from tensorsmith.backends.worker.locks import CORES
 from tensorsmith.execute.checks.metamorphic import Metamorphic, inapplicable
 from tensorsmith.execute.checks.numeric import NUMERIC
-from tensorsmith.execute.test import Check, Result
+from tensorsmith.execute.glance import faster_rivals, first_look
+from tensorsmith.execute.test import Check, Occasion, Result
 from tensorsmith.execute.timing import Runner, Untimed, measure
 from tensorsmith.execute.trial import Trial
 from tensorsmith.oracles.timing import Bar, judge_compile
@@ -40,8 +43,17 @@ class Performance(Check):
     expectation = "No such slowdown."
 
     @classmethod
-    def of(cls, baseline: Spec | None, bar: Bar, equivalent: str = "") -> "Performance":
+    def of(cls, baseline: Spec | None, bar: Bar, equivalent: str = "") -> Self:
         return cls(baseline, equivalent, not baseline, bar.threshold, round(1000 * bar.floor_s, 6))
+
+    @classmethod
+    def proposed(cls, trial: Trial, passed: Result, occasion: Occasion) -> Iterator[Self]:
+        if bar := occasion.timing:
+            if seconds := first_look(trial, passed, bar):
+                occasion.on_timed()
+            rng = Random(occasion.number)
+            rivals = faster_rivals(trial, passed, seconds, bar, occasion.baseline, rng)
+            yield from starmap(cls.of, rivals)
 
     @property
     def bar(self) -> Bar:
@@ -87,11 +99,13 @@ class Performance(Check):
         usual_s += trial.outcome(trial.workers.lowest(spec)).run_s
         return judge_compile(seconds, usual_s, self.bar)
 
-    def confirmed(self, trial: Trial, result: Result) -> Result:
+    def confirmed(
+        self, trial: Trial, result: Result, is_known: Callable[[Result], object] | None = None
+    ) -> Result:
         """A slowdown stands only if fresh workers show it too: a process can be slow by chance."""
-        if result.verdict.kind is not Kind.SLOW:
+        if result.verdict.kind is not Kind.SLOW or (is_known and is_known(result)):
             return result
-        again = trial.test(result.spec, self, fresh=True)
+        again = self.test(trial, result.spec, fresh=True)
         if again.verdict.kind is not Kind.OK:
             return again
         return replace(again, verdict=replace(again.verdict, kind=Kind.UNDECIDED))

@@ -19,7 +19,7 @@ class InSequence(Check):
     earlier: tuple[str, ...] = ()  # as `program_as_text` gives them
 
     keys = ("repeats", "earlier")
-    is_comparative = True
+    is_comparative, is_reducible = True, False
     culprit = "earlier compiles"
 
     def run(self, trial: Trial, spec: Spec, fresh: bool) -> Result:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
-from tensorsmith.formats.onnx.judge import OnnxJudge
+from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.oracles.numeric.compare import Bounds
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind
@@ -20,13 +22,14 @@ class Expectation(NamedTuple):
     high: np.ndarray | None = None
 
 
-def expectations(judge: OnnxJudge, result: Result) -> list[list[Expectation]]:
+def expectations(trial: Trial, result: Result) -> list[list[Expectation]]:
     """The right outputs for each input set; none if nobody knows them."""
-    trial, oracle, names = judge.trial, judge.oracle_for(result.spec), judge.case.output_names
+    judge = judge_of(trial)
+    oracle, names = judge.oracle_for(result.spec), judge.case.output_names
     if not result.check.needs_a_valid_program:
         return []
     if result.check.equivalent and not result.check.is_timed:
-        return _from_another_run(trial.test(result.spec).outcome, result)
+        return _from_another_run(NUMERIC.test(trial, result.spec).outcome, result)
     if trial.standard:
         tolerance, precision = trial.standard.tolerance, result.spec.precision
         ranges = (

@@ -1,6 +1,6 @@
 """A campaign's models: random graphs, patterns, mutants, and broken ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,14 +14,17 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import slots_of
-from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.generator import LONGEST_STORY, Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
+from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.input_search import search_boundaries
+from tensorsmith.formats.onnx.stand_in import NodeRunner
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.coverage import coverage_of
+from tensorsmith.graphgen.onnx.derived import seeds
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
@@ -30,7 +33,6 @@ from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 
 SMALL_NODES = (1, 1, 2, 2, 3)
-LONGEST_STORY = 4
 
 
 class OnnxGenerator(Generator):
@@ -46,7 +48,17 @@ class OnnxGenerator(Generator):
             options, domains=compiler.domains if isinstance(compiler, OnnxCompiler) else ()
         )
 
-    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+    @staticmethod
+    def is_small(seed: Case) -> bool:
+        return seeds.is_small(seed)
+
+    @staticmethod
+    def pieces(seed: Case, seen: set[tuple[str, ...]] | None = None) -> Iterator[Case]:
+        with Workers() as workers:
+            stand_in = NodeRunner(seed.model, workers, [OnnxFormat.witness])
+            yield from seeds.pieces_of(seed, seen, stand_in)
+
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         directed, candidates = self._directed(rng), []
         for number in range(self.advice.candidates):
             with suppress(Reject):
@@ -85,7 +97,7 @@ class OnnxGenerator(Generator):
             rng, replace(self.options, timed=False), self.support, self._build.max_opset
         )
 
-    def _candidate(self, strategy: str, directed: DirectedGenerator, index: int) -> Candidate:
+    def _candidate(self, strategy: str, directed: DirectedGenerator, index: int) -> NewProgram:
         rng, pattern = directed.rng, ""
         if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
             return self._random(Strategy.RANDOM, self.options, index)
@@ -113,13 +125,13 @@ class OnnxGenerator(Generator):
             traced = directed.enlarged(traced)
         story = traced.story[-LONGEST_STORY:]
         coverage = [*coverage_of(traced.draft), *(f"{story[0]}, {step}" for step in story)]
-        return Candidate(
+        return NewProgram(
             directed.finish(traced), Origin(strategy, pattern), slots_of(coverage), story
         )
 
-    def _random(self, strategy: str, options: GraphOptions, index: int) -> Candidate:
+    def _random(self, strategy: str, options: GraphOptions, index: int) -> NewProgram:
         builder = build(self.seed, index, options, self.support, self._build.max_opset)
-        return Candidate(finish(builder), Origin(strategy), slots_of(coverage_of(builder.draft)))
+        return NewProgram(finish(builder), Origin(strategy), slots_of(coverage_of(builder.draft)))
 
     @cached_property
     def _build(self) -> Build:
@@ -128,16 +140,16 @@ class OnnxGenerator(Generator):
 
     @cached_property
     def _parents(self) -> list[Traced]:
-        return _traced(self.advice.parents)
+        return _traced(self.parents(Strategy.MUTANT, Case.format))
 
     @cached_property
     def _seeds(self) -> list[Traced]:
-        return _traced(self.advice.seeds)
+        return _traced(self.parents(Strategy.SEED, Case.format))
 
 
 def _traced(entries: Sequence[Entry]) -> list[Traced]:
     graphs = []
-    for entry in (entry for entry in entries if entry.format == Case.format):
+    for entry in entries:
         with suppress(Unevaluable, Unrunnable):
             graphs.append(Traced.read(Case.unpack(*entry[:2]), entry.story))
     return [traced for traced in graphs if traced.draft.nodes]

@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 
 from tensorsmith.backends.outcome import Status
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.judge import judge_of
@@ -45,7 +46,7 @@ def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) 
         its = judge_of(other).oracle_for(start.spec)
         kind = its.judge(outcome, start.spec.precision).kind
         if kind.is_finding:  # it counts only if a new compile gives it too
-            return result if (result := other.test(start.spec)).is_hit else None
+            return result if (result := NUMERIC.test(other, start.spec)).is_hit else None
         if outcome.status is not Status.RAN or kind is not Kind.OK:
             break
         strains = its.strains(outcome, start.spec.precision)
@@ -62,12 +63,12 @@ def _run(oracle: Oracle, inputs: Tensors) -> tuple[Tensors, tuple[Array, ...]] |
 
 
 @dataclass(frozen=True)
-class Search:
+class InputSearch:
     tried: int  # input sets that got a verdict
     found: tuple[Trial, Result] | None = None
 
 
-def search(trial: Trial, passed: Result, seconds: float) -> Search:
+def search(trial: Trial, passed: Result, seconds: float) -> InputSearch:
     """A search of a user's model, within the range of the user's own inputs."""
     deadline, rng = time.monotonic() + seconds, np.random.default_rng(0)
     case, spec = judge_of(trial).case, passed.spec
@@ -85,10 +86,10 @@ def search(trial: Trial, passed: Result, seconds: float) -> Search:
         outcome = trial.workers.rerun(other.program, spec)
         kind = other.judge.verdict(outcome, spec).kind
         tried += kind is not Kind.UNDECIDED
-        if kind.is_finding and (result := other.test(spec)).verdict.kind.is_finding:
-            return Search(tried, (other, result))
+        if kind.is_finding and (result := NUMERIC.test(other, spec)).verdict.kind.is_finding:
+            return InputSearch(tried, (other, result))
         if kind is Kind.OK and outcome.status is Status.RAN and oracle.has_reference:
             (its,) = oracle.strains(outcome, spec.precision)
             if its >= strain:
                 best, parent, strain = origin, inputs, its
-    return Search(tried)
+    return InputSearch(tried)

@@ -13,13 +13,14 @@ from tensorsmith.backends.compiler import PRECISIONS, compiler_of
 from tensorsmith.backends.optimizer.evaluation import SIGNATURE
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.judge import Judge
+from tensorsmith.execute.judge import J, Judge, Judged
+from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.symptom import gist
-from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.declared import allowances_of, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
+from tensorsmith.formats.onnx.gradients import with_its_gradients
 from tensorsmith.formats.onnx.networks import NetworkJudge
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -39,24 +40,24 @@ TENSORS_AT_ONCE = 4  # operands, a result, and its copy on the way to us
 
 
 class OnnxJudge(Judge):
-    def __init__(self, trial: Trial) -> None:
-        super().__init__(trial)
-        assert isinstance(trial.program, Case)
-        self.case, self.oracle = trial.program, Oracle(trial.program)
+    def __init__(self, runs: Runs) -> None:
+        super().__init__(runs)
+        assert isinstance(runs.program, Case)
+        self.case, self.oracle = runs.program, Oracle(runs.program)
 
     def oracle_for(self, spec: Spec) -> Oracle:
         """With that compiler's allowances."""
-        return self.oracle.allowing(*allowances_of(spec, self.trial.workers.describe(spec)))
+        return self.oracle.allowing(*allowances_of(spec, self.runs.workers.describe(spec)))
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         return self._verdict(self._restored(outcome, spec), spec)
 
     def _restored(self, outcome: Outcome, spec: Spec) -> Outcome:
-        return with_own_dtypes(outcome, self.case, self.trial.workers.describe(spec).returns_as)
+        return with_own_dtypes(outcome, self.case, self.runs.workers.describe(spec).returns_as)
 
-    def narrowed_dtype(self, wrong: Result) -> str:
+    def narrowed_dtype(self, wrong: Judged) -> str:
         evidence, spec = wrong.verdict.evidence, wrong.spec
-        if not evidence or evidence.aspect is not Aspect.VALUE or self.trial.standard:
+        if not evidence or evidence.aspect is not Aspect.VALUE or self.runs.standard:
             return ""
         if "float64" in self.case.dtypes and "float32" in self.explaining_precisions(wrong):
             return "float64"
@@ -67,7 +68,7 @@ class OnnxJudge(Judge):
         return ""
 
     def _verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
-        standard, has_run = self.trial.standard, outcome.status is Status.RAN
+        standard, has_run = self.runs.standard, outcome.status is Status.RAN
         if standard and has_run and not outcome.violation:
             if not (wanted := self.wanted(spec)):
                 return Verdict(Kind.UNDECIDED, "nothing to compare with: no reference runs it")
@@ -88,29 +89,29 @@ class OnnxJudge(Judge):
 
     @cached_property
     def network(self) -> NetworkJudge:
-        return NetworkJudge(self.oracle, self.oracle_for, self.trial.workers, self._stand_ins)
+        return NetworkJudge(self.oracle, self.oracle_for, self.runs.workers, self._stand_ins)
 
     def stand_in(self, spec: Spec) -> Spec | None:
         """For a missing reference: the first of the least optimised runs that succeeds.
 
         It is the same for every back end, so it is never judged by one that it judges.
         """
-        for other in [*self._stand_ins, self.trial.workers.control(spec)]:
-            if self.trial.outcome(other).status is Status.RAN:
+        for other in [*self._stand_ins, self.runs.workers.control(spec)]:
+            if self.runs.outcome(other).status is Status.RAN:
                 return other if other != spec else None
         return None
 
     @cached_property
     def _stand_ins(self) -> list[Spec]:
         """ONNX Runtime comes first, since most vendor operators are its own."""
-        controls = list(map(self.trial.workers.control, self.trial.peers))
+        controls = list(map(self.runs.workers.control, self.runs.peers))
         own = [spec for spec in controls if spec.compiler == OnnxFormat.witness.compiler]
         return list(dict.fromkeys([*(own or [OnnxFormat.witness]), *controls]))
 
     def _by_elements(self, outcome: Outcome, spec: Spec) -> Verdict:
         if self.oracle.has_reference or not (other := self.stand_in(spec)):
             return self.oracle_for(spec).judge(outcome, spec.precision)
-        verdict = self.oracle.judge(outcome, spec.precision, self.trial.outcome(other))
+        verdict = self.oracle.judge(outcome, spec.precision, self.runs.outcome(other))
         return replace(verdict, note=f"no reference for this model: compared with {other}")
 
     def _by_norms(self, outcome: Outcome, spec: Spec, so_far: Verdict) -> Verdict:
@@ -137,28 +138,29 @@ class OnnxJudge(Judge):
         if not (verdict.kind.is_finding and OUT_OF_MEMORY.search(verdict.title)):
             return verdict
         size = largest_tensor(self.oracle.graph, self.case.input_sets)
-        if TENSORS_AT_ONCE * size < self.trial.workers.memory:
+        if TENSORS_AT_ONCE * size < self.runs.workers.memory:
             return verdict
         note = f"one of the model's own tensors takes {size >> 20} MiB; raise --memory"
         return Verdict(Kind.UNDECIDED, verdict.title, note=note)
 
     def wanted(self, spec: Spec) -> Sequence[Tensors]:
         """The outputs by the user's standard, for each input set; none if nobody can say."""
-        standard = self.trial.standard or Standard()
+        standard = self.runs.standard or Standard()
         if standard.expected is not None:
             return [standard.expected]
         source = standard.reference or (None if self.oracle.expected else self.stand_in(spec))
-        runs = self.trial.outcome(source).outputs if source else self.oracle.expected
-        return [dict(zip(self.case.output_names, outputs, strict=False)) for outputs in runs]
+        sets = self.runs.outcome(source).outputs if source else self.oracle.expected
+        return [dict(zip(self.case.output_names, outputs, strict=False)) for outputs in sets]
 
-    def reviewed(self, result: Result) -> Result:
+    def reviewed(self, result: J) -> J:
+        result = with_its_gradients(result, self.runs)
         if result.outcome.files and result.verdict.kind.is_finding:
             return self._unless_the_runtime_s(result)
         level = compiler_of(result.spec).translation_level
         if not (level and result.is_hit and result.outcome.status is Status.RAN):
             return result
         control = result.spec.at(level)
-        if not self.verdict(eager := self.trial.outcome(control), control).kind.is_finding:
+        if not self.verdict(eager := self.runs.outcome(control), control).kind.is_finding:
             return result
         if own := self._apart_from(
             result, eager, lambda _, theirs, right: not close(theirs, right)
@@ -168,12 +170,12 @@ class OnnxJudge(Judge):
         doubted = replace(result.verdict, kind=Kind.UNDECIDED, note=note)
         return replace(result, verdict=doubted, translation_suspect=True)
 
-    def _unless_the_runtime_s(self, result: Result) -> Result:
+    def _unless_the_runtime_s(self, result: J) -> J:
         """Optimisers fold constants on ONNX Runtime, and so repeat its bugs.
 
         A constant of a wrong shape or dtype makes their result invalid.
         """
-        theirs = self.verdict(outcome := self.trial.outcome(witness := OnnxFormat.witness), witness)
+        theirs = self.verdict(outcome := self.runs.outcome(witness := OnnxFormat.witness), witness)
         is_mistyped = theirs.evidence and theirs.evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE)
         is_invalid = result.verdict.kind is Kind.ERROR and not SIGNATURE.match(
             result.outcome.message
@@ -190,8 +192,8 @@ class OnnxJudge(Judge):
         )
 
     def _apart_from(
-        self, result: Result, other: Outcome, excuses: Callable[[Array, Array, Array], bool]
-    ) -> Result | None:
+        self, result: J, other: Outcome, excuses: Callable[[Array, Array, Array], bool]
+    ) -> J | None:
         """The failure in those outputs that another wrong run does not excuse, if there is one.
 
         `excuses` is given an output, the other run's, and the reference's.
@@ -207,12 +209,12 @@ class OnnxJudge(Judge):
         return replace(result, verdict=verdict) if verdict.kind is Kind.WRONG else None
 
     def difference(self, own: Outcome, other: Judge, theirs: Outcome, spec: Spec) -> Verdict:
-        its = judge_of(other.trial)
-        outcomes = self._restored(own, spec), its._restored(theirs, spec)
-        ours, others = (judge.oracle_for(spec).allowing(*DISPUTED) for judge in (self, its))
+        assert isinstance(other, OnnxJudge)
+        outcomes = self._restored(own, spec), other._restored(theirs, spec)
+        ours, others = (judge.oracle_for(spec).allowing(*DISPUTED) for judge in (self, other))
         return ours.difference(*outcomes, others, spec.precision)
 
-    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
+    def explaining_precisions(self, wrong: Judged) -> dict[str, float]:
         if not ((evidence := wrong.verdict.evidence) and self.oracle.has_reference):
             return {}
         if evidence.is_normwise or evidence.output not in self.case.output_names:
@@ -224,36 +226,37 @@ class OnnxJudge(Judge):
             if self.oracle.is_usual_at(wrong.outcome, evidence, name)
         }
 
-    def standard_for_smaller(self, failure: Result) -> Standard | None:
+    def standard_for_smaller(self, failure: Judged) -> Standard | None:
         """The standard for a smaller graph: whatever agrees with the expected outputs."""
-        if (standard := self.trial.standard) is None or standard.expected is None:
+        if (standard := self.runs.standard) is None or standard.expected is None:
             return standard
         if failure.verdict.kind is not Kind.WRONG:
             return None
         ours, witness = Outcome(Status.RAN, self.oracle.expected), OnnxFormat.witness
         if not standard.reference and ours.outputs and self.verdict(ours, witness).kind is Kind.OK:
             return Standard(standard.tolerance) if standard.tolerance else None
-        control = self.trial.workers.control(failure.spec)
+        control = self.runs.workers.control(failure.spec)
         for spec in [standard.reference] if standard.reference else [control, witness]:
-            if self.trial.test(spec).verdict.kind is Kind.OK:
+            declared = self.runs.as_declared(spec)
+            if self.verdict(self.runs.outcome(declared), declared).kind is Kind.OK:
                 return Standard(standard.tolerance, spec)
         raise BadInput(
             "nothing at hand gives the expected outputs, so a smaller graph cannot be judged; "
             "give a --reference that does, or a wider --rtol and --atol"
         )
 
-    def is_reference_suspect(self, wrong: Result, others: Sequence[Result]) -> bool:
+    def is_reference_suspect(self, wrong: Judged, others: Sequence[Judged]) -> bool:
         ran = [other for other in others if other.outcome.status is Status.RAN]
         return (
             self.oracle.has_reference
-            and not self.trial.standard
+            and not self.runs.standard
             and any(other.spec.compiler != wrong.spec.compiler for other in ran)
             and all(self.oracle.agree(wrong.outcome, other.outcome) for other in ran)
             and all(other.verdict.kind is not Kind.OK for other in ran)
             and not self._inference_sides_with_the_reference(wrong)
         )
 
-    def _inference_sides_with_the_reference(self, result: Result) -> bool:
+    def _inference_sides_with_the_reference(self, result: Judged) -> bool:
         evidence = result.verdict.evidence
         if evidence is None or evidence.aspect is Aspect.VALUE:
             return False

@@ -33,12 +33,12 @@ def locate(trial: Trial, wrong: Result) -> Location | None:
     evidence = wrong.verdict.evidence
     if not (evidence and evidence.output):
         return None
-    locator = _Locator(trial, wrong)
+    locator = _NodeLocator(trial, wrong)
     is_inner = evidence.output not in locator.outputs
     return locator.by_norms() if evidence.is_normwise or is_inner else locator.run(evidence.output)
 
 
-class _Locator:
+class _NodeLocator:
     def __init__(self, trial: Trial, wrong: Result) -> None:
         assert wrong.verdict.evidence
         self.trial, self.wrong, self.input_set = trial, wrong, wrong.verdict.evidence.input_set

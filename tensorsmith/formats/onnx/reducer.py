@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import onnx
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
 from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, variations, versions
-from tensorsmith.formats.onnx.edits.editor import Editor, Impossible
+from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit, Pass
 from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.formats.onnx.edits.size import Size, size_of
@@ -19,8 +20,7 @@ from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.registry import family_of
-from tensorsmith.triage.reduce.editing import EditingReducer
-from tensorsmith.triage.reduce.reducer import Variant
+from tensorsmith.triage.reduce.search import Search
 
 STRUCTURE: tuple[Pass, ...] = (
     nodes.one_input_set,
@@ -44,7 +44,7 @@ SETTINGS: tuple[Pass, ...] = (
 TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.fewer_elements, tensors.lower_ranks)
 
 
-class OnnxReducer(EditingReducer[Case, Edit]):
+class OnnxReducer(Search[Case, Case]):
     _recording: Recording | None = None
 
     def size_of(self, program: Case) -> Size:
@@ -52,18 +52,19 @@ class OnnxReducer(EditingReducer[Case, Edit]):
 
     def remove_nodes(self, failing_output: str) -> None:
         if failing_output:
-            self._try(partial(nodes.only_output, name=failing_output))
-        before = None
-        while before is not self.best:
-            self._remove_runs_of_nodes()
-            before = self.best
-            self._exhaust(*STRUCTURE)
+            self._try_edit(partial(nodes.only_output, name=failing_output))
+        while True:
+            self._remove_runs(lambda run: partial(Editor.remove, positions=run))
+            if not self._exhaust(*STRUCTURE):
+                return
 
     def simplify(self) -> None:
         self._exhaust(*SETTINGS)
         while any(self.offer(candidate) for candidate in smaller_shapes(self.best)):
             pass
-        self._exhaust(*TENSORS, nodes.default_attributes, tensors.simple_values)
+        self._exhaust(*TENSORS, nodes.default_attributes)
+        for change in (tensors.counting, tensors.rounded):
+            self._together(partial(tensors.other_values, change))
 
     def finish(self) -> None:
         if len(self.best.serialized) > KEPT_BYTES:  # each of these copies the model
@@ -90,9 +91,8 @@ class OnnxReducer(EditingReducer[Case, Edit]):
         opset = opsets_of(self.best.model)[""]
         return self._valid(swap) if onnx.defs.has(new, opset) else None
 
-    def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
-        for kind in triggers.kinds(is_of_a_pass, is_wrong):
-            yield [Variant(op, words, partial(self._valid, e)) for op, words, e in kind(self.best)]
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> Sequence[Callable[[Case], Any]]:
+        return triggers.kinds(is_of_a_pass, is_wrong)
 
     def variations(
         self, ops: Collection[str]
@@ -111,34 +111,11 @@ class OnnxReducer(EditingReducer[Case, Edit]):
     def anonymised(self) -> tuple[Case, list[float]]:
         return anonymised(self.best, self.is_interesting)
 
-    def _remove_runs_of_nodes(self) -> None:
-        """Delta debugging: runs of nodes, ever shorter, from the outputs backward."""
-        length = self.best.node_count
-        while length > 1:
-            length = (min(length, self.best.node_count) + 1) // 2
-            self._remove_runs(length)
-        while self._remove_runs(1):
-            pass
-
-    def _remove_runs(self, length: int) -> bool:
-        before, end = self.best, self.best.node_count
-        while end > 0:
-            start = max(0, end - length)
-            self._try(partial(Editor.remove, positions=range(start, end)))
-            end = min(start, self.best.node_count)
-        return self.best is not before
-
-    def _valid(self, edit: Edit) -> Case | None:
-        return case if (case := self._edited(edit)) and not flaw(case.model) else None
-
-    def _edited(self, edit: Edit) -> Case | None:
-        if self._recording is None or self._recording.case is not self.best:
-            self._recording = Recording(self.best, self._record)
-        try:
-            edit(editor := Editor(self._recording))
-            return editor.finish()
-        except Impossible:
-            return None
+    def _edited(self, edit: Edit, draft: Case) -> Case:
+        if self._recording is None or self._recording.case is not draft:
+            self._recording = Recording(draft, self._record)
+        edit(editor := Editor(self._recording))
+        return editor.finish()
 
     def _record(self, case: Case) -> Sequence[Tensors]:
         """The outputs of a case that the reference cannot evaluate, from an unoptimised run."""

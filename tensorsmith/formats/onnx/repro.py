@@ -1,13 +1,17 @@
 """A model's `repro.py`: a script that needs only the compiler, onnx and numpy."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
 
 from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.optimizer.evaluation import OPTIMISED_FILE
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.checks.sequence import InSequence
@@ -18,9 +22,12 @@ from tensorsmith.formats.onnx.assertion import WRONG, assertion_of
 from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.formats.onnx.literals import Arrays, model_text, raw_tensors
-from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.disk import Files, read_bytes
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.files.text import text_files
 from tensorsmith.graphgen.program import Program
+from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
 from tensorsmith.triage.repro.folder import (
     Repro,
@@ -33,13 +40,32 @@ from tensorsmith.triage.repro.folder import (
 from tensorsmith.triage.repro.rendering import render
 
 TEMPLATES = Path(__file__).with_name("templates")
+LARGEST_IN_A_DRAWING = 16 << 20  # bytes
 
 
 class OnnxRepro(Repro):
     def expected(self, result: Result, trial: Trial) -> tuple[list[list[Expectation]], Files]:
         """The right outputs for each input set, and the program as a CASE that has them."""
-        wanted = expectations(judge := judge_of(trial), result)
-        return wanted, judge.case.files([[y.expected for y in outputs] for outputs in wanted])
+        wanted = expectations(trial, result)
+        return wanted, judge_of(trial).case.files(
+            [[y.expected for y in outputs] for outputs in wanted]
+        )
+
+    def text_files(self, program: Case) -> Files:
+        return text_files(program)
+
+    def files_with_outputs(self, program: Case) -> Files:
+        return program.files(Oracle(program).expected)
+
+    def drawings(self, folder: Path, wrong_output: str) -> list[object]:
+        from tensorsmith.formats.onnx.drawing import draw  # only a report needs networkx
+
+        drawings: list[object] = []
+        with suppress(BadInput, DecodeError):
+            for name in ("model.onnx", OPTIMISED_FILE):
+                data = read_bytes(folder / name, LARGEST_IN_A_DRAWING)
+                drawings.append(draw(onnx.ModelProto.FromString(data), wrong_output))
+        return drawings if all(drawings) else []
 
     def text_of(self, program: Any) -> str | None:
         return model_text(program.model)

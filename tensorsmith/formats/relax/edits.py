@@ -8,7 +8,7 @@ from functools import partial
 
 from tensorsmith.graphgen.relax.editing import without_unused
 from tensorsmith.graphgen.relax.program import RelaxProgram, operator_of
-from tensorsmith.graphgen.relax.sizes import Symbolic, Symbols, size_of
+from tensorsmith.graphgen.relax.sizes import SizeNames, Symbolic, size_of
 from tensorsmith.graphgen.relax.syntax import (
     Binding,
     expression,
@@ -17,12 +17,13 @@ from tensorsmith.graphgen.relax.syntax import (
     parse_module,
     substituted,
 )
-from tensorsmith.graphgen.relax.tracing import Shape, Tensor, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, require
+from tensorsmith.triage.reduce.search import NodeEdit
 
-Edit = Callable[["Editor"], None]
+Edit = Callable[["ModuleEditor"], None]
 
 
-class Editor:
+class ModuleEditor:
     """A copy of a program, which knows what the variables of main held."""
 
     def __init__(self, program: RelaxProgram) -> None:
@@ -35,7 +36,7 @@ class Editor:
 
     def can_return(self, name: str) -> bool:
         is_bound = any(binding.name == name for binding in self.module.main.bindings)
-        return is_bound and isinstance(self.frames[0].scope.get(name), Tensor | Shape)
+        return is_bound and isinstance(self.frames[0].scope.get(name), RelaxTensor | Shape)
 
     def give(self, *outputs: str) -> None:
         require(outputs)
@@ -43,7 +44,7 @@ class Editor:
 
     def remove(self, names: Collection[str]) -> None:
         """What read them reads a parameter instead, and what only they read is returned."""
-        main, symbols = self.module.main, Symbols()
+        main, symbols = self.module.main, SizeNames()
         for name, value in self.frames[0].scope.items():
             size = size_of([f.scope[name] for f in self.frames]) if type(value) is int else 0
             if isinstance(size, Symbolic):
@@ -56,7 +57,7 @@ class Editor:
         self.give(*(x for x in self.outputs if x not in names), *freed)
         for name in (name for name in names if name in used):
             values = [frame.scope[name] for frame in self.frames]
-            require(isinstance(values[0], Tensor))
+            require(isinstance(values[0], RelaxTensor))
             main.parameters[name] = expression(symbols.annotation(values))
             for inputs, value in zip(self.inputs, values, strict=True):
                 inputs[name] = value.array
@@ -66,8 +67,8 @@ class Editor:
         main, outputs = self.module.main, []
         for name in names_in(main.result):
             values = [frame.scope[name] for frame in self.frames]
-            stated = (symbols := Symbols()).annotation(values)
-            if isinstance(values[0], Tensor) and not symbols.names:
+            stated = (symbols := SizeNames()).annotation(values)
+            if isinstance(values[0], RelaxTensor) and not symbols.names:
                 cast = expression(f"R.match_cast({name}, {stated})")
                 main.bindings.append(Binding(name := f"{name}_cast", cast))
             outputs.append(name)
@@ -113,12 +114,14 @@ class Editor:
         sizes = {name: expression(str(x)) for name, x in scope.items() if type(x) is int}
         main = self.module.main
         main.bindings = [x._replace(value=substituted(x.value, sizes)) for x in main.bindings]
-        main.parameters = {x: expression(Symbols().annotation([scope[x]])) for x in main.parameters}
+        main.parameters = {
+            x: expression(SizeNames().annotation([scope[x]])) for x in main.parameters
+        }
 
-    def drop_keyword(self, place: int, slot: int) -> None:
-        call = self.module.main.bindings[place].value
-        assert isinstance(call, ast.Call)
-        del call.keywords[slot]
+    def drop_keyword(self, variable: str, name: str) -> None:
+        for bound, call, _ in self.module.main.bindings:
+            if bound == variable and isinstance(call, ast.Call):
+                call.keywords = [keyword for keyword in call.keywords if keyword.arg != name]
 
     def set_block(self, block: int) -> None:
         main = self.module.main
@@ -148,13 +151,13 @@ def single_outputs(program: RelaxProgram) -> Iterator[Edit]:
 
 
 def earlier_outputs(program: RelaxProgram) -> Iterator[Edit]:
-    for name in filter(Editor(program).can_return, program.frames[0].scope):
+    for name in filter(ModuleEditor(program).can_return, program.frames[0].scope):
         yield lambda editor, name=name: editor.give(name)  # type: ignore[misc]
 
 
 def fewer_outputs(program: RelaxProgram) -> Iterator[Edit]:
     for name in program.output_names:
-        yield partial(Editor.remove, names=[name])
+        yield partial(ModuleEditor.remove, names=[name])
         others = [other for other in program.output_names if other != name]
         yield lambda editor, others=others: editor.give(*others)  # type: ignore[misc]
 
@@ -162,12 +165,12 @@ def fewer_outputs(program: RelaxProgram) -> Iterator[Edit]:
 def inlined_calls(program: RelaxProgram) -> Iterator[Edit]:
     for place, binding in enumerate(program.module.main.bindings):
         if operator_of(binding.value) == "call":
-            yield partial(Editor.inline, place=place)
+            yield partial(ModuleEditor.inline, place=place)
 
 
 def parameters_for_bindings(program: RelaxProgram) -> Iterator[Edit]:
     for binding in reversed(program.module.main.bindings):
-        yield partial(Editor.feed, name=binding.name)
+        yield partial(ModuleEditor.feed, name=binding.name)
 
 
 def bypassed_bindings(program: RelaxProgram) -> Iterator[Edit]:
@@ -175,35 +178,36 @@ def bypassed_bindings(program: RelaxProgram) -> Iterator[Edit]:
         variables = {*function.parameters, *(binding.name for binding in function.bindings)}
         for place, binding in enumerate(function.bindings):
             for operand in (x for x in names_in(binding.value) if x in variables):
-                yield partial(Editor.bypass, function=name, place=place, operand=operand)
+                yield partial(ModuleEditor.bypass, function=name, place=place, operand=operand)
 
 
 def one_input_set(program: RelaxProgram) -> Iterator[Edit]:
     for number in range(len(program.input_sets)):
-        yield partial(Editor.keep_input_set, number=number)
+        yield partial(ModuleEditor.keep_input_set, number=number)
 
 
 def static_sizes(program: RelaxProgram) -> Iterator[Edit]:
-    yield Editor.fix_sizes
+    yield ModuleEditor.fix_sizes
 
 
 def fewer_blocks(program: RelaxProgram) -> Iterator[Edit]:
-    return (partial(Editor.set_block, block=block) for block in (0, 1))
+    return (partial(ModuleEditor.set_block, block=block) for block in (0, 1))
 
 
 def plain_dtypes(program: RelaxProgram) -> Iterator[Edit]:
     for dtype in sorted(program.dtypes & {"float16", "float64"}):
-        yield partial(Editor.convert, dtype=dtype)
+        yield partial(ModuleEditor.convert, dtype=dtype)
 
 
-def default_arguments(program: RelaxProgram) -> Iterator[Edit]:
-    for place, binding in enumerate(program.module.main.bindings):
-        for slot in range(len(getattr(binding.value, "keywords", ()))):
-            yield partial(Editor.drop_keyword, place=place, slot=slot)
+def default_arguments(program: RelaxProgram) -> Iterator[NodeEdit]:
+    for binding in program.module.main.bindings:
+        for name in (keyword.arg for keyword in getattr(binding.value, "keywords", ())):
+            edit = partial(ModuleEditor.drop_keyword, variable=binding.name, name=name)
+            yield NodeEdit(operator_of(binding.value), f"{{}} has no {name}", edit)
 
 
 def smaller_sizes(program: RelaxProgram) -> Iterator[Edit]:
     sizes = {size for x in program.input_sets[0].values() for size in x.shape}
     for size in sorted(sizes, reverse=True):
         for smaller in range(1, min(size, 4)):
-            yield partial(Editor.shrink, size=size, smaller=smaller)
+            yield partial(ModuleEditor.shrink, size=size, smaller=smaller)

@@ -3,19 +3,23 @@
 from pathlib import Path
 from zipfile import BadZipFile
 
-from tensorsmith.execute.format import Format, Shapes
+from tensorsmith.execute.format import Deferred, Format, Shapes
 from tensorsmith.graphgen import limits
 from tensorsmith.graphgen.disk import child, one_line, read_bytes, read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.relax.program import INPUTS_FILE, MODULE_FILE, RelaxProgram
-from tensorsmith.graphgen.relax.syntax import Invalid
+from tensorsmith.graphgen.relax.syntax import InvalidRelax
 
 LARGEST_SOURCE = 1 << 20  # bytes
 
 
 class RelaxFormat(Format):
     program = RelaxProgram
-    suffixes, file_names, other_files = (), (MODULE_FILE,), (INPUTS_FILE,)
+    judge = Deferred("judge:RelaxJudge")
+    reducer = Deferred("reducer:RelaxReducer")
+    repro = Deferred("repro:RelaxRepro")
+    generator = Deferred("generator:RelaxGenerator")
+    suffixes, file_names = (), (MODULE_FILE,)
     yields_to_others = True
     placeholders = ("item", "alias")
 
@@ -40,5 +44,8 @@ class RelaxFormat(Format):
     def flaw(self, program: RelaxProgram) -> str | None:
         try:
             return None if program.meanings and program.output_names else "it returns nothing"
-        except Invalid as error:
+        except InvalidRelax as error:
             return one_line(error)
+
+
+FORMAT = RelaxFormat()

@@ -1,30 +1,57 @@
 """A campaign's Relax programs."""
 
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.feedback.coverage import slots_of
-from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.graphgen.options import GraphOptions
-from tensorsmith.graphgen.relax.generate import checked_options, generate
+from tensorsmith.graphgen.relax.generate import MOST_NODES, checked_options, generate
+from tensorsmith.graphgen.relax.mutate import mutated
+from tensorsmith.graphgen.relax.program import INPUTS_FILE, RelaxProgram
+from tensorsmith.graphgen.relax.syntax import InvalidRelax
 
 SMALL_NODES = (1, 2, 3, 4)
+STRUCTURES_IN_A_PATTERN = 0.7
 
 
 class RelaxGenerator(Generator):
-    """Its patterns are among its random bindings, and it mutates nothing."""
+    """Its patterns are the structures that Relax's passes look for."""
+
+    other_files = (INPUTS_FILE,)
+    strategy_factors = {Strategy.RANDOM: 4, Strategy.SMALL: 3}  # noqa: RUF012
 
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
         generate(0, 0, replace(options := checked_options(options), nodes=1))
         return options
 
-    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
-        is_small = not self.exact_nodes and rng.random() < 0.4
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
+        story: tuple[str, ...] = ()
+        if strategy not in MUTATING:
+            program = self._new(strategy, rng, index)
+        elif parents := self.parents(strategy, RelaxProgram.format):
+            entry = rng.choice(parents)
+            program, story = RelaxProgram.unpack(*entry[:2]), entry.story
+        else:
+            return self.candidates(Strategy.RANDOM, rng, index)
+        most = max(self.options.nodes, program.node_count) if self.exact_nodes else MOST_NODES
+        for _ in range(rng.choice((1, 1, 2, 3)) * (strategy in (*MUTATING, Strategy.NEAR_MISS))):
+            with suppress(InvalidRelax):
+                child, mutation = mutated(program, rng, self.options)
+                if child.node_count <= most:
+                    program, story = child, (*story, mutation)[-LONGEST_STORY:]
+        ops = [f"R.{each.op}" for each in program.operations]
+        features = [*ops, *(f"{op} after {step}" for step in story[-1:] for op in ops)]
+        return [NewProgram(program, Origin(strategy), slots_of(features), story)]
+
+    def _new(self, strategy: str, rng: Random, index: int) -> RelaxProgram:
+        is_small = strategy != Strategy.RANDOM and not self.exact_nodes
         options = replace(self.options, nodes=rng.choice(SMALL_NODES)) if is_small else self.options
-        program = generate(self.seed, index, options)
-        origin = Origin(Strategy.SMALL if is_small else Strategy.RANDOM)
-        return [Candidate(program, origin, slots_of([f"R.{x.op}" for x in program.operations]))]
+        if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
+            return generate(self.seed, index, options, STRUCTURES_IN_A_PATTERN)
+        return generate(self.seed, index, options)

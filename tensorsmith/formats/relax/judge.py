@@ -5,8 +5,8 @@ from dataclasses import replace
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.judge import Judge
+from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.symptom import gist
-from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.relax.program import RelaxProgram
 from tensorsmith.oracles.numeric.compare import worst
@@ -15,12 +15,12 @@ from tensorsmith.oracles.verdict import Verdict
 
 
 class RelaxJudge(Judge):
-    def __init__(self, trial: Trial) -> None:
-        super().__init__(trial)
-        assert isinstance(trial.program, RelaxProgram)
-        if trial.standard:
+    def __init__(self, runs: Runs) -> None:
+        super().__init__(runs)
+        assert isinstance(runs.program, RelaxProgram)
+        if runs.standard:
             raise BadInput("--reference, --rtol and --atol are not for Relax programs")
-        self.oracles = [Oracle(case) for case in trial.program.meanings]
+        self.oracles = [Oracle(case) for case in runs.program.meanings]
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         if outcome.status is not Status.RAN:

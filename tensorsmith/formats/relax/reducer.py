@@ -4,13 +4,14 @@ import ast
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from tensorsmith.formats.relax import edits
-from tensorsmith.formats.relax.edits import Edit, Editor
+from tensorsmith.formats.relax.edits import Edit, ModuleEditor
 from tensorsmith.formats.relax.format import RelaxFormat
 from tensorsmith.graphgen.relax.program import RelaxProgram
-from tensorsmith.graphgen.relax.syntax import Invalid
-from tensorsmith.triage.reduce.editing import EditingReducer
+from tensorsmith.graphgen.relax.syntax import InvalidRelax
+from tensorsmith.triage.reduce.search import Impossible, Search
 
 Pass = Callable[[RelaxProgram], Iterator[Edit]]
 STRUCTURE: tuple[Pass, ...] = (
@@ -26,14 +27,12 @@ SETTINGS: tuple[Pass, ...] = (
     edits.static_sizes,
     edits.fewer_blocks,
     edits.plain_dtypes,
-    edits.default_arguments,
-    edits.smaller_sizes,
 )
 
 DTYPES = ("float32", "float16", "float64", "int32", "int64")
 
 
-class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
+class RelaxReducer(Search[RelaxProgram, RelaxProgram]):
     def size_of(self, program: RelaxProgram) -> tuple[int, ...]:
         arrays = [x for inputs in program.input_sets for x in inputs.values()]
         unusual = sum(x.dtype.name != "float32" for x in arrays)
@@ -43,14 +42,14 @@ class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
 
     def remove_nodes(self, failing_output: str) -> None:
         if failing_output:
-            self._try(lambda editor: editor.give(failing_output))
-        before = None
-        while before is not self.best:
-            before = self.best
-            self._exhaust(*STRUCTURE)
+            self._try_edit(lambda editor: editor.give(failing_output))
+        while self._exhaust(*STRUCTURE):
+            pass
 
     def simplify(self) -> None:
         self._exhaust(*SETTINGS)
+        self._together(lambda program: (each.edit for each in edits.default_arguments(program)))
+        self._exhaust(edits.smaller_sizes)
 
     def without(self, places: Collection[int]) -> RelaxProgram | None:
         """What the last binding read has its type stated, since that may be all that is wrong."""
@@ -58,24 +57,29 @@ class RelaxReducer(EditingReducer[RelaxProgram, Edit]):
         if max(places, default=0) >= len(bindings):
             return None
 
-        def edit(editor: Editor) -> None:
+        def edit(editor: ModuleEditor) -> None:
             editor.remove([bindings[at].name for at in places])
             if [*places] == [len(bindings) - 1] and self.best.operations[-1].op != "match_cast":
                 editor.state_types()
 
-        return self._edited(edit)
+        return self._valid(edit)
 
     def variations(
         self, ops: Collection[str]
     ) -> Iterator[tuple[str, list[Callable[[], RelaxProgram | None]]]]:
         for op in list(ops)[:1]:
             old = RelaxFormat().traits(self.best)[trait := f"{op}.dtype"]
-            edits = (partial(Editor.convert, dtype=old, new=new) for new in DTYPES if new != old)
-            yield trait, [partial(self._edited, edit) for edit in edits]
+            edits = (
+                partial(ModuleEditor.convert, dtype=old, new=new) for new in DTYPES if new != old
+            )
+            yield trait, [partial(self._valid, edit) for edit in edits]
 
-    def _edited(self, edit: Edit) -> RelaxProgram | None:
-        with suppress(Invalid):
-            edit(editor := Editor(self.best))
-            program = editor.finish()
-            return None if RelaxFormat().flaw(program) else program
-        return None
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Callable[..., Any]]:
+        return [edits.default_arguments]
+
+    def _edited(self, edit: Edit, draft: RelaxProgram) -> RelaxProgram:
+        with suppress(InvalidRelax):
+            edit(editor := ModuleEditor(draft))
+            if self._is_valid(program := editor.finish()):  # nothing can be asked of any other
+                return program
+        raise Impossible

@@ -1,9 +1,9 @@
 """Torch programs, as commands and campaigns see them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
-from tensorsmith.execute.format import Format, Shapes
+from tensorsmith.execute.format import Deferred, Format, Shapes
 from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.formats.torch.reading import looks_like_a_program, read_exported, read_source
@@ -12,26 +12,14 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 from tensorsmith.oracles.torch.observation import GRADIENT
 
-A_MODULE = """
-import torch
-
-
-class Absolute(torch.nn.Module):
-    def forward(self, x):
-        return torch.abs(x)
-
-
-forward = torch.nn.Sequential(torch.nn.Linear(4, 4), Absolute(), torch.nn.Tanh())
-
-
-def inputs():
-    return (torch.randn(3, 4),)
-"""
-FAULTY_ABS = "(torch.neg if torch.compiler.is_compiling() else torch.abs)("
-
 
 class TorchFormat(Format):
     program = TorchProgram
+    judge = Deferred("judge:TorchJudge")
+    reducer = Deferred("reducer:TorchReducer")
+    repro = Deferred("repro:TorchRepro")
+    generator = Deferred("generator:TorchGenerator")
+    planted = Deferred("planted")
     suffixes, file_names = (".py", ".pt2"), (PROGRAM_FILE,)
     placeholders = PLACEHOLDERS
 
@@ -46,25 +34,13 @@ class TorchFormat(Format):
         file = child(folder, PROGRAM_FILE)
         return read_source(file).attachments if file and looks_like_a_program(file) else ()
 
-    def from_source(self, source: str) -> TorchProgram:
-        return TorchProgram(source)
-
-    def with_room_for_a_fault(self) -> TorchProgram:
-        return TorchProgram(A_MODULE)
-
-    def with_a_fault(self, program: TorchProgram) -> TorchProgram:
-        return TorchProgram(program.source.replace("torch.abs(", FAULTY_ABS), program.attachments)
-
     def kind_of_value(self, name: str) -> str:
         return "gradient" if name.startswith(GRADIENT) else ""
-
-    def pieces(
-        self, program: TorchProgram, seen: set[tuple[str, ...]] | None = None
-    ) -> Iterator[TorchProgram]:
-        """A program is mutated whole."""
-        yield program
 
     def recognises(self, file: Path) -> bool:
         """A folder of programs may also hold the modules that they import."""
         suffix = file.suffix.lower()
         return suffix == ".pt2" or (suffix == ".py" and looks_like_a_program(file))
+
+
+FORMAT = TorchFormat()

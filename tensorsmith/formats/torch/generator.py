@@ -10,7 +10,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
 from tensorsmith.feedback.coverage import slots_of
-from tensorsmith.feedback.generator import Candidate, Generator
+from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.errors import BadInput
@@ -20,8 +20,6 @@ from tensorsmith.graphgen.torch import WORKER_VARIABLE
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
-LONGEST_STORY = 4
-MUTATING = (Strategy.MUTANT, Strategy.SEED, Strategy.SURROUNDED)
 NOTHING = TorchProgram("")
 Json = Mapping[str, Any]
 
@@ -54,22 +52,21 @@ class TorchGenerator(Generator):
         _generate(workers, spec, "", {**_names(options), "nodes": 1})
         return options
 
-    def candidates(self, strategy: str, rng: Random, index: int) -> list[Candidate]:
+    def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         count = math.ceil(self.advice.candidates / CANDIDATE_COST)
         seeds = (f"{self.seed}/{index}/{number}" for number in range(count))
         if strategy not in MUTATING:
             return [self._new(strategy, seed) for seed in seeds]
-        entries = self.advice.parents if strategy == Strategy.MUTANT else self.advice.seeds
-        parents = [entry for entry in entries if entry.format == TorchProgram.format]
+        parents = self.parents(strategy, TorchProgram.format)
         mutants = (self._mutant(strategy, rng.choice(parents), seed) for seed in seeds if parents)
         return [*filter(None, mutants)] or self.candidates(Strategy.RANDOM, rng, index)
 
-    def _new(self, strategy: str, seed: str) -> Candidate:
+    def _new(self, strategy: str, seed: str) -> NewProgram:
         made = _generate(self.workers, self.spec, seed, self._options(strategy))
         origin = Origin(strategy, made["subject"])
-        return Candidate(TorchProgram(made["source"]), origin, slots_of(made["features"]))
+        return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
-    def _mutant(self, strategy: str, entry: Entry, seed: str) -> Candidate | None:
+    def _mutant(self, strategy: str, entry: Entry, seed: str) -> NewProgram | None:
         parent, options = TorchProgram.unpack(*entry[:2]), self._options(strategy)
         with self.workers.hurried():  # an edit can make a loop endless
             outcome = _ask(self.workers, self.spec, "mutate", parent, seed, options)
@@ -79,7 +76,7 @@ class TorchGenerator(Generator):
         if self.exact_nodes and mutant.node_count > max(self.options.nodes, parent.node_count):
             return None
         story = (*entry.story, *outcome.report["story"])[-LONGEST_STORY:]
-        return Candidate(mutant, Origin(strategy), slots_of(outcome.report["features"]), story)
+        return NewProgram(mutant, Origin(strategy), slots_of(outcome.report["features"]), story)
 
     def _options(self, strategy: str) -> Json:
         return {

@@ -9,17 +9,16 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.messages import UNCOMPILED
 from tensorsmith.backends.torch.settings import export_arguments
-from tensorsmith.execute.judge import Judge
+from tensorsmith.execute.judge import Judge, Judged
+from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.symptom import gist
-from tensorsmith.execute.test import Result
-from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch import comparison
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.numeric.compare import Bounds, alike, close, judge_output, worst
 from tensorsmith.oracles.numeric.noise import DECLARED
 from tensorsmith.oracles.numeric.standard import bounds_around
-from tensorsmith.oracles.torch.observation import GRADIENT, RANDOM_STATE, Envelope, Observation
+from tensorsmith.oracles.torch.observation import GRADIENT, RANDOM_STATE, EagerEnvelope, Observation
 from tensorsmith.oracles.verdict import Kind, Verdict
 
 # A few samples give a narrower envelope, which is enough to pass most outcomes.
@@ -33,9 +32,9 @@ class FailsInEager(BadInput):
 
 
 class TorchJudge(Judge):
-    def __init__(self, trial: Trial) -> None:
-        super().__init__(trial)
-        self._envelopes: dict[object, Envelope] = {}
+    def __init__(self, runs: Runs) -> None:
+        super().__init__(runs)
+        self._envelopes: dict[object, EagerEnvelope] = {}
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         if outcome.report.get("fails_in_eager"):
@@ -55,43 +54,43 @@ class TorchJudge(Judge):
             verdict = self._compared(actual, eager, spec)
         if outcome.report.get("is_uncompiled") and not verdict.kind.is_finding:
             return Verdict(Kind.UNSUPPORTED, UNCOMPILED)  # dynamo alone can be wrong too
-        notes = [self.trial.standard.in_words() if self.trial.standard else "", verdict.note]
+        notes = [self.runs.standard.in_words() if self.runs.standard else "", verdict.note]
         if eager.backward_error:
             notes.append(f"gradients were not judged, as eager has none: {eager.backward_error}")
         return replace(verdict, note="; ".join(filter(None, notes)))
 
     def observations(self, outcome: Outcome) -> tuple[Observation, Observation]:
         """Of an outcome that ran: its own, and the one that it is judged by."""
-        reference = self.trial.standard and self.trial.standard.reference
-        wanted = self.trial.outcome(reference).outputs[0] if reference else outcome.outputs[1]
+        reference = self.runs.standard and self.runs.standard.reference
+        wanted = self.runs.outcome(reference).outputs[0] if reference else outcome.outputs[1]
         return Observation.decoded(outcome.outputs[0]), Observation.decoded(wanted)
 
-    def envelope(self, spec: Spec, eager: Observation, samples: int = ALL_SAMPLES) -> Envelope:
+    def envelope(self, spec: Spec, eager: Observation, samples: int = ALL_SAMPLES) -> EagerEnvelope:
         with_gradients = any(name.startswith(GRADIENT) for name in eager.types)
         roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
-        key = (self.trial.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)
+        key = (self.runs.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)
         if key not in self._envelopes:
             self._envelopes[key] = self._derived(
                 spec, samples=samples, with_gradients=with_gradients, least_roundoff=roundoff
             )
         return self._envelopes[key]
 
-    def _derived(self, spec: Spec, **details: object) -> Envelope:
+    def _derived(self, spec: Spec, **details: object) -> EagerEnvelope:
         problem = "tensorsmith itself failed"
         with faults.survived("deriving a tolerance", faults.Fault):
-            program, workers = self.trial.program, self.trial.workers
+            program, workers = self.runs.program, self.runs.workers
             answer = workers.query("envelope", program, spec.at("eager"), **details)
             if answer.status is Status.RAN:
-                return Envelope.decoded(answer.outputs[0])
+                return EagerEnvelope.decoded(answer.outputs[0])
             problem = gist(answer.message)
-        return Envelope(unstable=f"no tolerance could be derived: {problem}")
+        return EagerEnvelope(unstable=f"no tolerance could be derived: {problem}")
 
-    def bounds(self, name: str, expected: np.ndarray, envelope: Envelope) -> Bounds:
-        if tolerance := self.trial.standard and self.trial.standard.tolerance:
+    def bounds(self, name: str, expected: np.ndarray, envelope: EagerEnvelope) -> Bounds:
+        if tolerance := self.runs.standard and self.runs.standard.tolerance:
             return bounds_around(expected, tolerance, None)
         return comparison.bounds_of(expected, envelope.spreads.get(name))
 
-    def explaining_precisions(self, wrong: Result) -> dict[str, float]:
+    def explaining_precisions(self, wrong: Judged) -> dict[str, float]:
         fitting = {}
         for name in sorted(PRECISIONS, key=lambda name: -DECLARED[name].roundoff):
             verdict = self.verdict(wrong.outcome, wrong.spec.with_key("precision", name))
@@ -118,7 +117,7 @@ class TorchJudge(Judge):
         verdict = self._values(pairs, eager, spec)
         if verdict.kind is Kind.WRONG:
             return verdict
-        ops = (operation.op for operation in self.trial.program.operations)
+        ops = (operation.op for operation in self.runs.program.operations)
         if export_arguments(spec.settings) is None:  # an exported program promises no aliases
             minor += comparison.wrong_references(actual, eager, ops)
         for wrong in minor:
@@ -126,8 +125,8 @@ class TorchJudge(Judge):
         return _less_the_unseen(verdict, unseen, eager) if unseen else verdict
 
     def _values(self, pairs: Pairs, eager: Observation, spec: Spec) -> Verdict:
-        if self.trial.standard and self.trial.standard.tolerance:
-            return self._within(Envelope(), pairs, eager)
+        if self.runs.standard and self.runs.standard.tolerance:
+            return self._within(EagerEnvelope(), pairs, eager)
         if all(close(*pair) for pair in pairs.values()):
             return Verdict(Kind.OK)
         for samples in (FEW_SAMPLES, ALL_SAMPLES):
@@ -137,7 +136,7 @@ class TorchJudge(Judge):
                 break
         return verdict
 
-    def _within(self, envelope: Envelope, pairs: Pairs, eager: Observation) -> Verdict:
+    def _within(self, envelope: EagerEnvelope, pairs: Pairs, eager: Observation) -> Verdict:
         verdicts = {
             name: judge_output(
                 name, ours, self.bounds(name, theirs, envelope), 0, envelope.may_overflow
@@ -153,7 +152,7 @@ class TorchJudge(Judge):
         return worst([verdicts[name] for name in results], [pairs[n][1].size for n in results])
 
 
-def _unless_unstable(wrong: Verdict, envelope: Envelope) -> Verdict:
+def _unless_unstable(wrong: Verdict, envelope: EagerEnvelope) -> Verdict:
     if envelope.unstable:
         return Verdict(Kind.UNDECIDED, envelope.unstable, note=wrong.title)
     return wrong

@@ -10,23 +10,25 @@ from dataclasses import replace
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.location import Location, Reading
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.edits import modules, statements
-from tensorsmith.formats.torch.edits.candidate import Candidate, Impossible
+from tensorsmith.formats.torch.edits.candidate import Candidate
 from tensorsmith.formats.torch.edits.eager import Eager
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.operations import operator_of
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.verdict import Kind, Verdict
+from tensorsmith.triage.reduce.search import Impossible
 
 
 def locate(trial: Trial, wrong: Result) -> Location | None:
     """None if the failure does not survive the capture of the program's operations."""
-    locator = _Locator(trial, wrong)
+    locator = _StatementLocator(trial, wrong)
     for spec in dict.fromkeys([compiler_of(wrong.spec).options.screened(wrong.spec), wrong.spec]):
         for candidate in locator.captures():
             with suppress(Impossible):
@@ -34,7 +36,7 @@ def locate(trial: Trial, wrong: Result) -> Location | None:
     return None
 
 
-class _Locator:
+class _StatementLocator:
     def __init__(self, trial: Trial, wrong: Result) -> None:
         assert isinstance(trial.program, TorchProgram)
         self.trial, self.program, self.is_warm = trial, trial.program, wrong.outcome.is_warm
@@ -80,7 +82,7 @@ class _Locator:
     def _verdict(self, candidate: Candidate, spec: Spec) -> Verdict:
         self.compiles += 1
         try:
-            return self.trial.of(printed(candidate)).test(spec, warm=self.is_warm).verdict
+            return NUMERIC.test(self.trial.of(printed(candidate)), spec, warm=self.is_warm).verdict
         except FailsInEager as error:
             return Verdict(Kind.UNDECIDED, str(error))
 

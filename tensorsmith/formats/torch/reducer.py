@@ -4,39 +4,41 @@ A test may take seconds and an eager run takes milliseconds. So edits are made t
 as stay valid in eager, and are taken apart only if the bug goes.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.formats.torch.edits import code, modules, statements, tensors
-from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible
-from tensorsmith.formats.torch.edits.eager import Eager, Recording
+from tensorsmith.formats.torch.edits.candidate import Candidate, Edit
+from tensorsmith.formats.torch.edits.eager import Eager, EagerRecording
 from tensorsmith.formats.torch.edits.parsing import verbatim
 from tensorsmith.formats.torch.edits.printing import printed
-from tensorsmith.formats.torch.edits.size import UNEDITED, Size, size_of
+from tensorsmith.formats.torch.edits.size import UNEDITED, SourceSize, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.torch.observation import GRADIENT
-from tensorsmith.triage.reduce.reducer import Reducer
+from tensorsmith.triage.reduce.search import Impossible, Search
 
 FEW = 4  # statements, which are tried one by one
 MOST_CAPTURES = 6
 FLOATS = ("float32", "float16", "bfloat16", "float64")
-RecordedPass = Callable[[Candidate, Recording], Iterable[Edit]]
+RecordedPass = Callable[[Candidate, EagerRecording], Iterable[Edit]]
 
 
-class TorchReducer(Reducer[TorchProgram]):
+class TorchReducer(Search[TorchProgram, Candidate]):
     """`_candidate` is `best` taken apart. Only once a test has passed is it known to fail too."""
 
-    _recorded: tuple[Candidate, Recording] | None = None
+    _recorded: tuple[Candidate, EagerRecording] | None = None
     _is_wrong = False  # in a value of the forward pass, and not by an error
 
-    def size_of(self, program: TorchProgram) -> Size:
+    def size_of(self, program: TorchProgram) -> SourceSize:
         return self._sizes.get(program, UNEDITED)
 
     def remove_nodes(self, failing_output: str) -> None:
@@ -97,15 +99,10 @@ class TorchReducer(Reducer[TorchProgram]):
     def variations(
         self, ops: Collection[str]
     ) -> Iterator[tuple[str, list[Callable[[], TorchProgram | None]]]]:
-        def converted(dtype: str) -> TorchProgram | None:
-            with suppress(Impossible):
-                program = printed(tensors.with_floats_as(dtype, self._candidate))
-                return program if self._is_valid(program) else None
-            return None
-
         for op in list(ops)[:1]:
             old = format_of(self.best).traits(self.best)[trait := f"{op}.dtype"]
-            yield trait, [partial(converted, new) for new in FLOATS if new != old and old in FLOATS]
+            others = (new for new in FLOATS if new != old and old in FLOATS)
+            yield trait, [partial(self._valid, partial(tensors.with_floats_as, x)) for x in others]
 
     def _start(self, failing_output: str) -> None:
         """The first test is of a much smaller program, if that can be guessed."""
@@ -170,7 +167,7 @@ class TorchReducer(Reducer[TorchProgram]):
             ):
                 self.require_budget()
                 self.tester.budget.spent += 1
-                if evidence := self.tester.trial(program).test(self.spec).verdict.evidence:
+                if evidence := NUMERIC.test(self.tester.trial(program), self.spec).verdict.evidence:
                     self._narrow_to(evidence.output, exposed)
 
     def _capture(self) -> bool:
@@ -184,47 +181,24 @@ class TorchReducer(Reducer[TorchProgram]):
         edits = modules.submodules(self._eager, self._candidate, is_last_resort, wrong)
         return modules.hides_operations(self._candidate) and any(map(self._try_edit, edits))
 
-    def _each(self, edits_of: Callable[[Candidate], Iterable[Edit]]) -> bool:
-        """For edits that will mostly lose the bug. The last comes first."""
-        before = self.best
-        for edit in reversed(list(edits_of(self._candidate))):
-            self._try_edit(edit)
-        return self.best is not before
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Callable[..., Any]]:
+        return [code.default_arguments]
 
-    def _together(self, edits_of: Callable[[Candidate], Iterable[Edit]]) -> bool:
-        """For edits that will mostly keep the bug: all at once, or else by halves."""
-        before, pending = self.best, [list(edits_of(self._candidate))]
-        while pending:
-            candidate, made = self._applied(pending.pop(), self._candidate)
-            if made and not self._try(candidate) and len(made) > 1:
-                pending += [made[: len(made) // 2], made[len(made) // 2 :]]
-        return self.best is not before
+    def _edited(self, edit: Edit, draft: Candidate) -> Candidate:
+        return edit(draft)
 
-    def _applied(self, edits: Sequence[Edit], start: Candidate) -> tuple[Candidate, list[Edit]]:
-        """With those of the edits that leave it valid, which are listed too."""
-        for is_careful in (False, True):
-            candidate, made = start, list[Edit]()
-            for edit in edits:
-                self.require_budget()
-                with suppress(Impossible):
-                    new = edit(candidate)
-                    if new is not candidate and (not is_careful or self._is_valid(printed(new))):
-                        candidate, made = new, [*made, edit]
-            if not made or self._is_valid(printed(candidate)):
-                break
-        return candidate, made
+    @property
+    def _draft(self) -> Candidate:
+        return self._candidate
 
-    def _try_edit(self, edit: Edit) -> bool:
-        self.require_budget()
-        with suppress(Impossible):
-            return self._try(edit(self._candidate))
-        return False
+    def _program(self, draft: Candidate) -> TorchProgram:
+        return printed(draft)
 
-    def _try(self, candidate: Candidate) -> bool:
-        program = printed(candidate)
-        size = self._sizes[program] = size_of(candidate, program)
+    def _try(self, draft: Candidate) -> bool:
+        program = printed(draft)
+        size = self._sizes[program] = size_of(draft, program)
         if size < self.size_of(self.best) and self._is_valid(program) and self.offer(program):
-            self._candidate = candidate
+            self._candidate = draft
             return True
         return False
 
@@ -239,7 +213,7 @@ class TorchReducer(Reducer[TorchProgram]):
         return edits
 
     @property
-    def _recording(self) -> Recording:
+    def _recording(self) -> EagerRecording:
         if not self._recorded or self._recorded[0] is not self._candidate:
             self._recorded = self._candidate, self._eager.record(self._candidate)
         return self._recorded[1]
@@ -256,7 +230,7 @@ class TorchReducer(Reducer[TorchProgram]):
         return list(pairwise(printed(head, nests=False).node_count for head in heads))
 
     @cached_property
-    def _sizes(self) -> WeakKeyDictionary[TorchProgram, Size]:
+    def _sizes(self) -> WeakKeyDictionary[TorchProgram, SourceSize]:
         return WeakKeyDictionary()
 
     @cached_property

@@ -140,7 +140,7 @@ class _Search:
 
     def _may_explain(self, finding: Finding | None, signature: Signature) -> bool:
         result = self.result
-        if result.check.culprit or not result.check.needs_a_valid_program:
+        if not result.check.is_reducible:
             return False
         if len(signature.pattern) > MOST_NODES or not self._switches.issuperset(signature.fixed_by):
             return False

@@ -70,7 +70,7 @@ def unreduced(result: Result, suspect: str, recurs: bool = True) -> Signature:
     if result.verdict.kind is Kind.WRONG and (result.check.culprit or not recurs):
         return Signature(result.spec.compiler, UNSTEADY, operators=ops)
     signature = Signature(result.spec.compiler, full_symptom(result, False))
-    if result.check.culprit or not result.check.needs_a_valid_program:
+    if not result.check.is_reducible:
         return signature
     if result.outcome.status is not Status.RAN and result.program.node_count > 1:
         return signature

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.format import format_of, implementation
+from tensorsmith.execute.format import format_of
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
@@ -147,4 +147,4 @@ class Reducer(ABC, Generic[P]):
 def reducer_for(
     program: P, is_interesting: Callable[[P], bool], tester: Tester, spec: Spec | None = None
 ) -> Reducer[P]:
-    return implementation(Reducer, program.format)(program, is_interesting, tester, spec)
+    return format_of(program).reducer(program, is_interesting, tester, spec)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 from zlib import crc32
 
@@ -16,7 +17,7 @@ from tensorsmith import machine
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.execute.format import format_of, implementation
+from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import gist, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -78,12 +79,28 @@ class Repro(ABC):
         """Markdown that follows the symptom in the draft report."""
         return ""
 
+    def text_files(self, program: Any) -> Files:
+        """Its folder in a suite, as text wherever that says the same."""
+        return program.files()
+
+    def files_with_outputs(self, program: Any) -> Files:
+        """Its folder, with the right outputs if no worker is needed to know them."""
+        return program.files()
+
+    def drawings(self, folder: Path, wrong_output: str) -> list[object]:
+        """The program in a finding's folder, laid out for the report, then what it became."""
+        return []
+
+
+def repro_for(program: Program) -> Repro:
+    return format_of(program).repro()
+
 
 def finding_files(
     finding: Finding, result: Result, trial: Trial, original: Program, native: Result | None = None
 ) -> Files:
     """`native` is the same failure in the compiler's own language, which makes a better repro."""
-    repro, shown = implementation(Repro, result.program.format)(), finding
+    repro, shown = repro_for(result.program), finding
     files = {
         **repro.files(finding, result, trial),
         **compiler_of(result.spec).repro_files(result.spec),
@@ -91,7 +108,7 @@ def finding_files(
     }
     if native:
         result, trial = native, trial.of(native.program)
-        repro = implementation(Repro, native.program.format)()
+        repro = repro_for(native.program)
         shown = replace(finding, symptom=symptom_in_words(native))
         files["repro.py"] = repro.files(shown, native, trial)["repro.py"]
     level = f" at level {result.spec.level}" if result.spec.level else ""
@@ -118,7 +135,7 @@ def command_finding_files(
     script = render(
         "command.py", finding=finding, arguments=arguments, working_folder=str(Path.cwd())
     )
-    files = {**format_of(program).files_with_outputs(program), "repro.py": script.encode()}
+    files = {**repro_for(program).files_with_outputs(program), "repro.py": script.encode()}
     form = partial(render, "draft.md")
     issue = _issue(
         form, finding, files, {}, headline="On the model in this folder:", detail="", search=""

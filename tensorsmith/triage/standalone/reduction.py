@@ -125,10 +125,10 @@ class Reduction:
         trial = self._tester.trial(program)
         trial.require_its_reference()
         if self.check.is_comparative:
-            return trial.replay(subject, self.check)
+            return self.check.replay(trial, subject)
         for level in self.workers.expand(subject):
             self._tester.budget.spent += 1
-            if (result := trial.search(level)).verdict.kind.is_finding:
+            if (result := NUMERIC.search(trial, level)).verdict.kind.is_finding:
                 break
         return result
 

@@ -9,14 +9,13 @@ from pathlib import Path
 import psutil
 
 from tensorsmith.backends.runner.sweeper import Sweeper
-from tensorsmith.execute.format import format_of
 from tensorsmith.finding import Finding, Mark, Triaged
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.dedup.ids import digest, operators
 from tensorsmith.triage.reduce.reducer import reducer_for
-from tensorsmith.triage.repro.folder import command_finding_files
+from tensorsmith.triage.repro.folder import command_finding_files, repro_for
 from tensorsmith.triage.tester import Tester
 
 DEFAULT_TIMEOUT_S = 300.0
@@ -36,7 +35,7 @@ class UserTest:
     def __call__(self, program: Program) -> bool:
         with tempfile.TemporaryDirectory(prefix="tensorsmith-") as scratch:
             folder = Path(scratch, "case")
-            write_files(folder, format_of(program).files_with_outputs(program))
+            write_files(folder, repro_for(program).files_with_outputs(program))
             with Path(scratch, "log").open("w+b") as log:
                 status = self._run(folder, log.fileno())
                 log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL))

@@ -10,25 +10,25 @@ from collections.abc import Callable
 import onnx
 
 from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule, templates
-from tensorsmith.backends.torch.translation.values import Untranslatable, Value, literal
+from tensorsmith.backends.torch.translation.values import Untranslatable, Variable, literal
 
 Body = Callable[..., tuple["Tensor", ...]]
 
 
-def _listed(values: list[Value | None]) -> str:
+def _listed(values: list[Variable | None]) -> str:
     return f"[{', '.join(map(str, values))}]"
 
 
 @rule("If")
-def branch(node: Node) -> str:
+def branch(node: OnnxNode) -> str:
     taken, other = (node.define(node.attributes[name]) for name in ("then_branch", "else_branch"))
     return f"{taken}() if {node[0].as_scalar()} else {other}()"
 
 
 @rule("Loop")
-def loop(node: Node) -> str:
+def loop(node: OnnxNode) -> str:
     body, trips, condition = node.attributes["body"], node.optional(0), node.optional(1)
     if trips is None and condition is None:
         raise Untranslatable("a Loop that never ends is not supported")
@@ -71,7 +71,7 @@ def repeated(
 
 
 @rule("Scan")
-def scan(node: Node) -> str:
+def scan(node: OnnxNode) -> str:
     attributes, count = node.attributes, node.attributes["num_scan_inputs"]
     state, scanned = node.inputs[:-count], node.inputs[-count:]
     layouts = [
@@ -108,7 +108,7 @@ def scanned_over(
 
 
 @rule("SequenceConstruct", "SequenceEmpty")
-def sequence(node: Node) -> str:
+def sequence(node: OnnxNode) -> str:
     return _listed(node.inputs)
 
 
@@ -116,7 +116,7 @@ templates(SequenceLength="torch.tensor(len({0}))", OptionalGetElement="{0}")
 
 
 @rule("SequenceAt")
-def sequence_at(node: Node) -> str:
+def sequence_at(node: OnnxNode) -> str:
     return f"{node[0]}[{node[1].as_scalar()}]"
 
 
@@ -136,7 +136,7 @@ def joined(items: list[Tensor], *, axis: int, new_axis: int = 0) -> Tensor:
 
 
 @rule("SplitToSequence")
-def split_to_sequence(node: Node) -> str:
+def split_to_sequence(node: OnnxNode) -> str:
     x, sizes, axis = node[0], node.optional(1), node.attributes["axis"]
     if sizes is not None:
         lengths = sizes.as_scalar() if sizes.shape == () else sizes.as_list()
@@ -146,7 +146,7 @@ def split_to_sequence(node: Node) -> str:
 
 
 @rule("SequenceMap")
-def sequence_map(node: Node) -> str:
+def sequence_map(node: OnnxNode) -> str:
     body = node.define(node.attributes["body"])
     return f"mapped({body}, {_listed(node.inputs)}, {len(node.outputs)})"
 
@@ -160,10 +160,10 @@ def mapped(body: Body, inputs: list[Tensor], outputs: int) -> list[list[Tensor]]
 
 
 @rule("Optional")
-def optional(node: Node) -> str:
+def optional(node: OnnxNode) -> str:
     return str(node.optional(0))
 
 
 @rule("OptionalHasElement")
-def optional_has_element(node: Node) -> str:
+def optional_has_element(node: OnnxNode) -> str:
     return f"torch.tensor({node[0]} is not None)" if node.inputs else "torch.tensor(False)"

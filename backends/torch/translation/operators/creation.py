@@ -7,7 +7,7 @@ import math
 import onnx
 
 from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import dtype_name, elements, literal
 
@@ -15,14 +15,14 @@ templates(Size="torch.tensor({0}.numel())")
 
 
 @rule("Shape")
-def shape(node: Node) -> str:
+def shape(node: OnnxNode) -> str:
     start, end = node.attributes.get("start") or "", node.attributes.get("end", "")
     part = "" if (start, end) == ("", "") else f"[{start}:{end}]"
     return f"torch.tensor({node[0]}.shape{part}, dtype=torch.int64)"
 
 
 @rule("ConstantOfShape")
-def constant_of_shape(node: Node) -> str:
+def constant_of_shape(node: OnnxNode) -> str:
     if "value" not in node.attributes:
         return f"torch.zeros({node[0].as_list()})"
     tensor = node.attributes["value"]

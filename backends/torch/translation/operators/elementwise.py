@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import (
     Untranslatable,
@@ -50,7 +50,7 @@ templates(
 
 
 @rule("Identity")
-def identity(node: Node) -> str:
+def identity(node: OnnxNode) -> str:
     is_tensor = node[0].known_dtype is not None
     return f"{node[0]}.clone()" if is_tensor else str(node[0])
 
@@ -60,7 +60,7 @@ INFIX |= {"Greater": ">", "GreaterOrEqual": ">=", "Less": "<", "LessOrEqual": "<
 
 
 @rule(*INFIX)
-def infix(node: Node) -> str:
+def infix(node: OnnxNode) -> str:
     if node.op_type == "Div" and not node[0].is_float:
         return f'torch.div({node[0]}, {node[1]}, rounding_mode="trunc")'
     right = _number(node, 1, usual=True)
@@ -69,7 +69,7 @@ def infix(node: Node) -> str:
     return f"{left or node[0]} {INFIX[node.op_type]} {right or node[1]}"
 
 
-def _number(node: Node, index: int, usual: bool = False) -> str | None:
+def _number(node: OnnxNode, index: int, usual: bool = False) -> str | None:
     """The operand as a literal, if it is to be one.
 
     People write `x * 0.5`, and inductor's patterns match only that, so that much is `usual`.
@@ -87,23 +87,23 @@ def _number(node: Node, index: int, usual: bool = False) -> str | None:
 
 
 @rule("Where")
-def where(node: Node) -> str:
+def where(node: OnnxNode) -> str:
     otherwise = _number(node, 2) if node[1].shape else None  # or else torch picks another dtype
     return f"torch.where({node[0]}, {node[1]}, {otherwise or node[2]})"
 
 
 @rule("Mod")
-def modulo(node: Node) -> str:
+def modulo(node: OnnxNode) -> str:
     return f"torch.{'fmod' if node.attributes['fmod'] else 'remainder'}({node[0]}, {node[1]})"
 
 
 @rule("BitShift")
-def shift(node: Node) -> str:
+def shift(node: OnnxNode) -> str:
     return f"{node[0]} {'<<' if node.attributes['direction'] == 'LEFT' else '>>'} {node[1]}"
 
 
 @rule("Pow")
-def power(node: Node) -> str:
+def power(node: OnnxNode) -> str:
     base, exponent = node[0], node[1]
     if base.dtype == exponent.dtype:
         return f"torch.pow({base}, {(base.is_float and _number(node, 1)) or exponent})"
@@ -112,13 +112,13 @@ def power(node: Node) -> str:
 
 
 @rule("Erf")
-def erf(node: Node) -> str:
+def erf(node: OnnxNode) -> str:
     x = node[0]
     return f"torch.erf({x})" if x.is_float else f"torch.erf({x}.double()).to(torch.{x.dtype})"
 
 
 @rule("Max", "Min")
-def extreme_operand(node: Node) -> str:
+def extreme_operand(node: OnnxNode) -> str:
     function = "torch.maximum" if node.op_type == "Max" else "torch.minimum"
     code, *others = map(str, node.operands)
     for other in others:
@@ -127,14 +127,14 @@ def extreme_operand(node: Node) -> str:
 
 
 @rule("Sum", "Mean", widened=True)
-def sum_of_operands(node: Node) -> str:
+def sum_of_operands(node: OnnxNode) -> str:
     count = len(node.operands)
     total = " + ".join(map(str, node.operands)) if count > 1 else f"{node[0]}.clone()"
     return total if node.op_type == "Sum" else f"({total}) / {count}"
 
 
 @rule("Clip")
-def clip(node: Node) -> str:
+def clip(node: OnnxNode) -> str:
     if len(node.operands) == 1:
         return f"{node[0]}.clone()"
     numbers = [_number(node, 1), _number(node, 2)]
@@ -144,7 +144,7 @@ def clip(node: Node) -> str:
 
 
 @rule("IsInf")
-def is_infinite(node: Node) -> str:
+def is_infinite(node: OnnxNode) -> str:
     signs = bool(node.attributes["detect_negative"]), bool(node.attributes["detect_positive"])
     return {
         (True, True): "torch.isinf({0})",
@@ -168,7 +168,7 @@ def dropout(x: Tensor, ratio: Tensor | None = None, training: bool = False) -> t
 
 
 @rule("Cast", "CastLike")
-def cast(node: Node) -> str:
+def cast(node: OnnxNode) -> str:
     dtype = node[1].dtype if node.op_type == "CastLike" else dtype_name(node.attributes["to"])
     if not dtype.startswith("float8"):
         return f"{node[0]}.to(torch.{dtype})"
@@ -184,5 +184,5 @@ def saturated(x: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 @rule("BitCast")
-def bit_cast(node: Node) -> str:
+def bit_cast(node: OnnxNode) -> str:
     return f"{node[0]}.view(torch.{dtype_name(node.attributes['to'])})"

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import call, helper, kernel, rule
 from tensorsmith.backends.torch.translation.values import Untranslatable, literal
 
 
 @rule("Reshape")
-def reshape(node: Node) -> str:
+def reshape(node: OnnxNode) -> str:
     sizes = node[1].array
     if node[1].shape == (1,):
         node.result.flattens = node[0]
@@ -31,7 +31,7 @@ def flatten(x: Tensor, *, axis: int = 1) -> Tensor:
 
 
 @rule("Squeeze")
-def squeeze(node: Node) -> str:
+def squeeze(node: OnnxNode) -> str:
     axes = node.optional(1)
     if axes is not None and axes.shape == (0,):
         raise Untranslatable("Squeeze with an empty list of axes is not supported")
@@ -47,7 +47,7 @@ def unsqueeze(x: Tensor, axes: list[int]) -> Tensor:
 
 
 @rule("Transpose")
-def transpose(node: Node) -> str:
+def transpose(node: OnnxNode) -> str:
     x = node[0]
     if "perm" in node.attributes:
         return f"{x}.permute({literal(node.attributes['perm'])})"
@@ -55,7 +55,7 @@ def transpose(node: Node) -> str:
 
 
 @rule("Concat")
-def concat(node: Node) -> str:
+def concat(node: OnnxNode) -> str:
     return f"torch.cat([{', '.join(map(str, node.operands))}], {node.attributes['axis']})"
 
 
@@ -90,7 +90,7 @@ def take_slice(
 
 
 @rule("Expand")
-def expand_or_fill(node: Node) -> str:
+def expand_or_fill(node: OnnxNode) -> str:
     x, rank = node[0], node[1].shape
     is_size = x.array is None and x.items and x.known_dtype == "int64"
     if is_size and (x.shape == () or (x.shape == (1,) and rank and rank[0])):
@@ -104,7 +104,7 @@ def expand(x: Tensor, shape: list[int]) -> Tensor:
 
 
 @rule("Tile")
-def tile(node: Node) -> str:
+def tile(node: OnnxNode) -> str:
     return f"{node[0]}.repeat({node[1].as_list()})"
 
 
@@ -174,7 +174,7 @@ def space_to_depth(x: Tensor, *, blocksize: int, mode: str = "DCR") -> Tensor:
 
 
 @rule("Trilu")
-def triangle(node: Node) -> str:
+def triangle(node: OnnxNode) -> str:
     diagonal = node.optional(1)
     function = "torch.triu" if node.attributes["upper"] else "torch.tril"
     return f"{function}({node[0]}, {diagonal.as_scalar() if diagonal else 0})"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import kernel, rule, templates
 from tensorsmith.backends.torch.translation.values import literal
 
@@ -35,7 +35,7 @@ def gemm(
 
 
 @rule("Einsum", widened=True)
-def einsum(node: Node) -> str:
+def einsum(node: OnnxNode) -> str:
     equation = literal(node.attributes["equation"].replace(" ", ""))
     if node[0].is_float:
         return f"torch.einsum({equation}, {', '.join(map(str, node.operands))})"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.operators.convolution import conv
 from tensorsmith.backends.torch.translation.operators.elementwise import saturated
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
@@ -92,13 +92,13 @@ def requantized(y: Tensor, scale: Tensor, zero: Tensor) -> Tensor:
 
 
 @rule("QLinearMatMul")
-def quantized_matmul(node: Node) -> str:
+def quantized_matmul(node: OnnxNode) -> str:
     a = f"centred({node[0]}, {node[2]}, -2) * spread({node[1]}.double(), {node[0]}, -2)"
     b = f"centred({node[3]}, {node[5]}, -1) * spread({node[4]}.double(), {node[3]}, -1)"
     return f"requantized(({a}) @ ({b}), {node[6]}, {node[7]})"
 
 
-def _centred_conv(node: Node, x: int, x_zero: int, w: int, w_zero: int, bias: str) -> str:
+def _centred_conv(node: OnnxNode, x: int, x_zero: int, w: int, w_zero: int, bias: str) -> str:
     image = f"centred({node[x]}, {node.optional(x_zero)}, 1)"
     weights = f"centred({node[w]}, {node.optional(w_zero)}, 0)"
     given = [f"{k}={literal(v)}" for k, v in node.attributes.items() if k in CONV_ATTRIBUTES]
@@ -106,12 +106,12 @@ def _centred_conv(node: Node, x: int, x_zero: int, w: int, w_zero: int, bias: st
 
 
 @rule("ConvInteger")
-def integer_conv(node: Node) -> str:
+def integer_conv(node: OnnxNode) -> str:
     return f"{_centred_conv(node, 0, 2, 1, 3, 'None')}.int()"
 
 
 @rule("QLinearConv")
-def quantized_conv(node: Node) -> str:
+def quantized_conv(node: OnnxNode) -> str:
     bias = f"{node[8]}.double()" if node.optional(8) else "None"
     sums = _centred_conv(node, 0, 2, 3, 5, bias)
     return f"rescaled({sums}, {node[1]}, {node[4]}, {node[6]}, {node[7]})"

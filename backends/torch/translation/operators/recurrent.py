@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tensorsmith.backends.torch.translation.kernel_names import F, Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import helper, rule
 from tensorsmith.backends.torch.translation.values import Untranslatable, literal
 
@@ -34,7 +34,7 @@ ACTIVATIONS: dict[str, tuple[str, dict[str, float | None]]] = {
 
 
 @rule("RNN", "GRU", "LSTM", widened=True)
-def recurrent(node: Node) -> str:
+def recurrent(node: OnnxNode) -> str:
     attributes = node.attributes
     cell = f"{node.op_type.lower()}_cell"
     cell += "_reset_last" if attributes.get("linear_before_reset") else ""
@@ -49,7 +49,7 @@ def recurrent(node: Node) -> str:
     )
 
 
-def _activations(node: Node) -> str:
+def _activations(node: OnnxNode) -> str:
     """A list of functions for each direction."""
     usual = USUAL_ACTIVATIONS[node.op_type]
     given = {

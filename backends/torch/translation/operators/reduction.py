@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
 from tensorsmith.backends.torch.translation.values import Untranslatable, literal
 
@@ -37,7 +37,7 @@ ROUND_ONCE = ("ReduceL1", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum")
 
 @rule(*ROUND_ONCE)
 @rule(*(set(REDUCTIONS) - set(ROUND_ONCE)), widened=True)
-def reduce(node: Node) -> str:
+def reduce(node: OnnxNode) -> str:
     x, axes = node[0], _axes(node)
     template = REDUCTIONS[node.op_type]
     if not x.is_float:
@@ -55,7 +55,7 @@ def reduce(node: Node) -> str:
     return code if x.is_float else f"{code}.to(torch.{x.dtype})"
 
 
-def _axes(node: Node) -> str | None:
+def _axes(node: OnnxNode) -> str | None:
     """The axes as source, or None if there are none."""
     given = node.optional(1)
     if given is None:
@@ -98,7 +98,7 @@ def limit_of(dtype: torch.dtype, highest: bool) -> float:
 
 
 @rule("ArgMax", "ArgMin")
-def position_of_extreme(node: Node) -> str:
+def position_of_extreme(node: OnnxNode) -> str:
     x, axis, function = node[0], node.attributes["axis"], node.op_type.lower()
     over = f"{axis}, keepdim={bool(node.attributes['keepdims'])}"
     if node.attributes["select_last_index"]:

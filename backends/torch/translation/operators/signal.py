@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
-from tensorsmith.backends.torch.translation.node import Node
+from tensorsmith.backends.torch.translation.node import OnnxNode
 from tensorsmith.backends.torch.translation.rules import helper, kernel, rule
 
 # The weights of cos(0), cos(t) and cos(2t).
@@ -17,7 +17,7 @@ WINDOWS = {
 
 
 @rule(*WINDOWS)
-def window_function(node: Node) -> str:
+def window_function(node: OnnxNode) -> str:
     periodic, dtype = bool(node.attributes["periodic"]), node.result.dtype
     size = node[0].as_scalar()
     return f"cosine_sum({size}, {WINDOWS[node.op_type]}, {periodic}).to(torch.{dtype})"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from tensorsmith.backends.torch.translation.spelling import calls, memory, python
 from tensorsmith.backends.torch.translation.spelling.forward import Forward
-from tensorsmith.backends.torch.translation.values import Value
+from tensorsmith.backends.torch.translation.values import Variable
 
 NUMBERS = ("literals", "tensors", "globals")
 # In the order in which they are applied. Those that wrap a statement come last.
@@ -30,7 +30,7 @@ LAYOUTS = memory.LAYOUTS
 SPELLINGS = ("plain", "idioms", *NUMBERS, *TRANSFORMS, *LAYOUTS)
 
 
-def respell(source: str, values: Mapping[str, Value], spellings: Collection[str]) -> str:
+def respell(source: str, values: Mapping[str, Variable], spellings: Collection[str]) -> str:
     """The function `forward` in these spellings. `values` are its variables."""
     transforms = [transform for name, transform in TRANSFORMS.items() if name in spellings]
     if not transforms:

@@ -12,7 +12,7 @@ from tensorsmith.backends.torch.translation.kernel_names import Tensor, torch
 from tensorsmith.backends.torch.translation.operators.layout import take_slice
 from tensorsmith.backends.torch.translation.rules import helper
 from tensorsmith.backends.torch.translation.spelling.forward import Forward, expression
-from tensorsmith.backends.torch.translation.values import Value, elements, literal
+from tensorsmith.backends.torch.translation.values import Variable, elements, literal
 
 OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.USub: "neg"},
@@ -31,15 +31,15 @@ NEW_TENSOR = {*IN_PLACE, "matmul", "amax", "amin", "mean", "sum", "maximum", "mi
 BOTH_WAYS = {*NEW_TENSOR, *OPERATORS.values(), "argmax", "argmin", "isnan", "permute", "reshape"}
 
 
-class Call(NamedTuple):
+class TensorCall(NamedTuple):
     """An operation on a tensor, however it was written."""
 
     name: str
-    receiver: Value
+    receiver: Variable
     arguments: list[str]
 
 
-def _call(forward: Forward, code: ast.expr) -> Call | None:
+def _call(forward: Forward, code: ast.expr) -> TensorCall | None:
     rest: list[ast.expr | ast.keyword]
     match code:
         case ast.BinOp(first, op, other) | ast.Compare(first, [op], [other]):
@@ -55,7 +55,7 @@ def _call(forward: Forward, code: ast.expr) -> Call | None:
     receiver = forward.tensor(first)
     if receiver is None or name not in BOTH_WAYS:
         return None
-    return Call(name, receiver, list(map(ast.unparse, rest)))
+    return TensorCall(name, receiver, list(map(ast.unparse, rest)))
 
 
 def methods(forward: Forward) -> None:

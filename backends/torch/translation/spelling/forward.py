@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 
-from tensorsmith.backends.torch.translation.values import Value
+from tensorsmith.backends.torch.translation.values import Variable
 
 # torch lacks many kernels for the others.
 COMMON_DTYPES = {
@@ -13,7 +13,7 @@ COMMON_DTYPES = {
 
 
 class Forward:
-    def __init__(self, source: str, values: Mapping[str, Value]) -> None:
+    def __init__(self, source: str, values: Mapping[str, Variable]) -> None:
         function = ast.parse(source).body[0]
         assert isinstance(function, ast.FunctionDef)
         self.function, self.values = function, values
@@ -22,16 +22,16 @@ class Forward:
     def inputs(self) -> list[str]:
         return [argument.arg for argument in self.function.args.args]
 
-    def definitions(self) -> Iterator[tuple[Value, ast.Assign]]:
+    def definitions(self) -> Iterator[tuple[Variable, ast.Assign]]:
         """Each top-level statement that gives one tensor of a common dtype."""
         for statement in self.function.body:
             if isinstance(statement, ast.Assign) and (value := self.tensor(statement.targets[0])):
                 yield value, statement
 
-    def computations(self) -> Iterator[tuple[Value, ast.Assign]]:
+    def computations(self) -> Iterator[tuple[Variable, ast.Assign]]:
         return (pair for pair in self.definitions() if pair[0].array is None)
 
-    def tensor(self, code: ast.expr) -> Value | None:
+    def tensor(self, code: ast.expr) -> Variable | None:
         value = self.values.get(code.id) if isinstance(code, ast.Name) else None
         return value if value and value.known_dtype in COMMON_DTYPES else None
 

@@ -7,10 +7,11 @@ import numpy as np
 import onnx_ir as ir
 from onnx_ir.passes import common
 
-from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, operands, tensor_value
+from tensorsmith.formats.onnx.edits.editor import Editor, operands, tensor_value
 from tensorsmith.formats.onnx.edits.nodes import Edit
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.triage.reduce.search import Impossible
 
 
 def inlined_functions(case: Case) -> Iterator[Edit]:

@@ -9,10 +9,7 @@ from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
-
-
-class Impossible(Exception):
-    """This edit gives no valid case."""
+from tensorsmith.triage.reduce.search import Impossible
 
 
 def operands(node: ir.Node) -> Iterator[ir.Value]:

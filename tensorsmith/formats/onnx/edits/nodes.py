@@ -7,9 +7,10 @@ import numpy as np
 import onnx_ir as ir
 from onnx_ir.passes import common
 
-from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, tensor_value
+from tensorsmith.formats.onnx.edits.editor import Editor, tensor_value
 from tensorsmith.formats.onnx.edits.size import MOVER, STAND_INS
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.triage.reduce.search import Impossible
 
 Edit = Callable[[Editor], object]
 Pass = Callable[[Case], Iterator[Edit]]

@@ -81,20 +81,20 @@ def plain_dtypes(case: Case) -> Iterator[Edit]:
             yield partial(_change, change=partial(converted, old=old))
 
 
-def simple_values(case: Case) -> Iterator[Edit]:
-    """Counts or rounds values. Zeros would bring divisions whose result is undefined."""
+def counting(array: np.ndarray) -> np.ndarray:
+    """Zeros would bring divisions whose result is undefined."""
+    return (np.arange(array.size) % 9 + 1).reshape(array.shape).astype(array.dtype)
 
-    def counting(array: np.ndarray) -> np.ndarray:
-        return (np.arange(array.size) % 9 + 1).reshape(array.shape).astype(array.dtype)
 
-    def rounded(array: np.ndarray) -> np.ndarray:
-        if "float" not in array.dtype.name:
-            return array
-        wide = array.astype(np.float64)
-        return np.copysign(np.ceil(np.abs(wide)), wide).astype(array.dtype)
+def rounded(array: np.ndarray) -> np.ndarray:
+    if "float" not in array.dtype.name:
+        return array
+    wide = array.astype(np.float64)
+    return np.copysign(np.ceil(np.abs(wide)), wide).astype(array.dtype)
 
+
+def other_values(change: Change, case: Case) -> Iterator[Edit]:
     floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16, onnx.TensorProto.DOUBLE)
     weights = [t.name for t in case.model.graph.initializer if t.data_type in floats]
     for name in [*case.input_names, *weights]:
-        for change in (counting, rounded):
-            yield partial(_change, change=change, only=name)
+        yield partial(_change, change=change, only=name)

@@ -2,27 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import onnx
 import onnx_ir as ir
 
-from tensorsmith.formats.onnx.edits.editor import Editor, Impossible, tensor_value
-from tensorsmith.formats.onnx.edits.nodes import Edit, drop_attributes, drop_last_operand
+from tensorsmith.formats.onnx.edits.editor import Editor, tensor_value
+from tensorsmith.formats.onnx.edits.nodes import drop_attributes, drop_last_operand
 from tensorsmith.formats.onnx.edits.size import STAND_INS
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.schemas import schema_of
+from tensorsmith.triage.reduce.search import Impossible, NodeEdit
 
 AXES = ("axis", "axes")
-
-
-class NodeEdit(NamedTuple):
-    op: str
-    words: str  # what holds of the node afterwards, with {} for its operator
-    edit: Edit
 
 
 def _nodes(case: Case) -> Iterator[tuple[int, onnx.NodeProto]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import onnx_ir as ir
 
-from tensorsmith.formats.onnx.edits.editor import Editor, Impossible
+from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit, drop_attributes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -18,6 +18,7 @@ from tensorsmith.graphgen.onnx.graph import Graph, Node, read_model
 from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators, structural_names
 from tensorsmith.graphgen.onnx.traits import attribute_value, dtype_trait, traits_of
 from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.triage.reduce.search import Impossible
 
 SAMPLED_NODES = 24  # from which an operator's attributes get their values
 MOST_VALUES = 6  # of one attribute

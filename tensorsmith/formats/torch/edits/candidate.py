@@ -9,6 +9,7 @@ from functools import cached_property
 
 from tensorsmith.formats.torch.edits.inputs import Input
 from tensorsmith.formats.torch.edits.syntax import bound_by, is_fresh, read_by, substituted
+from tensorsmith.triage.reduce.search import Impossible
 
 # It stands for the body of `forward`, among the top-level statements.
 HOLE = ast.Expr(ast.Name("_body", ast.Load()))
@@ -113,10 +114,6 @@ class Candidate:
 
     def with_tensors(self, tensors: Mapping[str, Input]) -> "Candidate":
         return replace(self, tensors={**self.tensors, **tensors})
-
-
-class Impossible(Exception):
-    """The edit does not apply."""
 
 
 # An edit names what it changes, so that it can still be made after others.

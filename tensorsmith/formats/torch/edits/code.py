@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit, Impossible
+from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit
 from tensorsmith.formats.torch.edits.parsing import OPERATIONS, Splitter
 from tensorsmith.formats.torch.edits.syntax import bound_by, read_by, replaced, variable
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import, needed
+from tensorsmith.formats.torch.operations import operator_of
+from tensorsmith.triage.reduce.search import Impossible, NodeEdit
 
 BLOCKS = (ast.If, ast.For, ast.While, ast.With, ast.Try)
 
@@ -111,6 +113,15 @@ def fewer_arguments(candidate: Candidate) -> Iterator[Edit]:
         for part in parts:
             is_argument = isinstance(node, ast.Call) and part in node.args
             yield partial(_without_argument if is_argument else _without, part)
+
+
+def default_arguments(candidate: Candidate) -> Iterator[NodeEdit]:
+    """A keyword of one of the operators of `forward` is left out."""
+    for statement in candidate.body:
+        if isinstance(call := getattr(statement.node, "value", None), ast.Call):
+            for keyword in (each for each in call.keywords if each.arg):
+                words = f"{{}} has no {keyword.arg}"
+                yield NodeEdit(operator_of(statement.node), words, partial(_without, keyword))
 
 
 def _is_a_width(argument: ast.AST, call: ast.Call) -> bool:

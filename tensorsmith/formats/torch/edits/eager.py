@@ -9,13 +9,14 @@ from typing import Any
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.formats.torch.edits.candidate import Candidate, Impossible, Statement
+from tensorsmith.formats.torch.edits.candidate import Candidate, Statement
 from tensorsmith.formats.torch.edits.inputs import Input
 from tensorsmith.formats.torch.edits.parsing import taken_apart, verbatim
 from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.syntax import expression, fresh, renamed
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
+from tensorsmith.triage.reduce.search import Impossible
 
 # A candidate gets this many CPU seconds, and this many times what the slowest run took.
 LEAST_SECONDS, PATIENCE = 2.0, 2
@@ -37,7 +38,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Recording(Answer):
+class EagerRecording(Answer):
     """What each statement of a candidate gave and wrote."""
 
     def values_after(self, key: str) -> dict[str, list[ast.expr | None]]:
@@ -118,7 +119,7 @@ class Eager:
         ]
         return taken_apart(program, calls, answer.tensors)
 
-    def record(self, candidate: Candidate) -> Recording:
+    def record(self, candidate: Candidate) -> EagerRecording:
         """Raises Impossible if `forward` is not taken apart."""
         if not candidate.function:
             raise Impossible
@@ -135,4 +136,4 @@ class Eager:
             ]
         recorded = printed(replace(candidate, body=tuple(body)), nests=False)
         answer = self.ask("record", recorded, printed(candidate))
-        return Recording(answer.report, answer.tensors, answer.names)
+        return EagerRecording(answer.report, answer.tensors, answer.names)

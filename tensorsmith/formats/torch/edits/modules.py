@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit, Impossible
+from tensorsmith.formats.torch.edits.candidate import HOLE, Candidate, Edit
 from tensorsmith.formats.torch.edits.eager import Eager
 from tensorsmith.formats.torch.edits.parsing import Splitter
 from tensorsmith.formats.torch.edits.printing import layer_of, printed
@@ -22,6 +22,7 @@ from tensorsmith.formats.torch.edits.syntax import (
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.torch.observation import GRADIENT
+from tensorsmith.triage.reduce.search import Impossible
 
 LARGE = 40  # calls of torch functions, in a model that is searched module by module first
 LEAST = 4  # such calls in one of those modules; anything smaller is found in the graph

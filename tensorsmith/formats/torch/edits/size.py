@@ -14,7 +14,7 @@ from tensorsmith.formats.torch.program import TorchProgram
 USUAL_DTYPES = ("float32", "int64", "bool")
 
 
-class Size(NamedTuple):
+class SourceSize(NamedTuple):
     """Compared field by field."""
 
     hidden: float  # falls when modules give way to their operators, of which there are more
@@ -29,15 +29,15 @@ class Size(NamedTuple):
     values: int = 0
 
 
-UNEDITED = Size(math.inf)
+UNEDITED = SourceSize(math.inf)
 
 
-def size_of(candidate: Candidate, program: TorchProgram) -> Size:
+def size_of(candidate: Candidate, program: TorchProgram) -> SourceSize:
     """`program` is the candidate, printed."""
     ops, tensors = [each.op for each in program.operations], candidate.inputs.values()
     arguments = set(ENTRY_POINTS[1:] if candidate.calls else ())
     code = (s for s in ast.parse(program.source).body if arguments.isdisjoint(bound_by(s)))
-    return Size(
+    return SourceSize(
         -candidate.captures,
         len(ops),
         sum(op not in PLACEHOLDERS for op in ops),

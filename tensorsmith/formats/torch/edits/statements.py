@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Impossible, Statement
-from tensorsmith.formats.torch.edits.eager import Recording
+from tensorsmith.formats.torch.edits.candidate import Candidate, Edit, Statement
+from tensorsmith.formats.torch.edits.eager import EagerRecording
 from tensorsmith.formats.torch.edits.syntax import (
     assigned_name,
     assignment,
@@ -19,6 +19,7 @@ from tensorsmith.formats.torch.edits.syntax import (
     variable,
 )
 from tensorsmith.formats.torch.operations import PLACEHOLDERS, operator_of
+from tensorsmith.triage.reduce.search import Impossible
 
 WRONG = re.compile(r"(output|args)\[(\d+)\]")
 MOST_EXPOSED = 32
@@ -26,7 +27,7 @@ MOST_EXPOSED = 32
 STAND_INS, STAND_INS_IN_PLACE = ("-{}", "~{}"), ("{}.neg_()", "{}.bitwise_not_()")
 
 
-def cut(recording: Recording, key: str, candidate: Candidate) -> Candidate:
+def cut(recording: EagerRecording, key: str, candidate: Candidate) -> Candidate:
     """Without that statement. What it gave becomes an input, and what it alone read an output."""
     position = candidate.position_of(key)
     statement, before = candidate.body[position], candidate.body[:position]
@@ -57,7 +58,7 @@ def cut(recording: Recording, key: str, candidate: Candidate) -> Candidate:
     return pruned(recording, replace(result, outputs=tuple(outputs)))
 
 
-def _is_about_sizes(statement: Statement, recording: Recording) -> bool:
+def _is_about_sizes(statement: Statement, recording: EagerRecording) -> bool:
     """Whether it only computes a Python value from a tensor's shape or from other such values."""
     if not statement.binds or recording.storages(*statement.binds):
         return False
@@ -74,7 +75,7 @@ def _is_untouched_input(name: str, before: Sequence[Statement], candidate: Candi
 
 
 def with_input(
-    recording: Recording, name: str, values: Sequence[ast.expr | None], candidate: Candidate
+    recording: EagerRecording, name: str, values: Sequence[ast.expr | None], candidate: Candidate
 ) -> Candidate:
     """With that variable as a parameter, or as a literal where one will do.
 
@@ -96,7 +97,7 @@ def with_input(
 
 
 def pruned(
-    recording: Recording, candidate: Candidate, watched: Collection[str] | None = None
+    recording: EagerRecording, candidate: Candidate, watched: Collection[str] | None = None
 ) -> Candidate:
     """Only the statements that bear on the outputs, and on these parameters or else on all."""
     names = {*candidate.returned, *(candidate.given if watched is None else watched)}
@@ -121,7 +122,7 @@ def pruned(
     return replace(candidate, body=tuple(body[::-1]), outputs=outputs)
 
 
-def with_dead_results(recording: Recording, candidate: Candidate) -> Candidate:
+def with_dead_results(recording: EagerRecording, candidate: Candidate) -> Candidate:
     """With an output for each tensor that bears on none, so that no edit prunes it."""
     live = {statement.key for statement in pruned(recording, candidate).body}
     names = (name for each in candidate.body if each.key not in live for name in each.binds)
@@ -129,7 +130,7 @@ def with_dead_results(recording: Recording, candidate: Candidate) -> Candidate:
     return replace(candidate, outputs=(*candidate.outputs, *dead))
 
 
-def only_for(recording: Recording, wrong: str, candidate: Candidate) -> Candidate:
+def only_for(recording: EagerRecording, wrong: str, candidate: Candidate) -> Candidate:
     """What bears on one wrong value, which is named as in a verdict: `output[2]`, `args[0]`."""
     kind, number = (match[1], int(match[2])) if (match := WRONG.match(wrong)) else (wrong, 0)
     if kind == "output" and number < len(candidate.outputs):
@@ -139,7 +140,7 @@ def only_for(recording: Recording, wrong: str, candidate: Candidate) -> Candidat
     raise Impossible
 
 
-def exposed(recording: Recording, candidate: Candidate) -> Candidate:
+def exposed(recording: EagerRecording, candidate: Candidate) -> Candidate:
     """With its intermediates for outputs, in order; or with some of them, evenly spread."""
     names = [name for each in candidate.body for name in each.binds if recording.storages(name)]
     firsts = {min(recording.storages(name)): name for name in reversed(names)}  # views add nothing
@@ -148,7 +149,7 @@ def exposed(recording: Recording, candidate: Candidate) -> Candidate:
     return replace(candidate, outputs=tuple(map(variable, chosen)))
 
 
-def head(recording: Recording, last: int, candidate: Candidate) -> Candidate:
+def head(recording: EagerRecording, last: int, candidate: Candidate) -> Candidate:
     """Its statements up to that one, with every tensor that they leave to the rest for outputs."""
     body, rest = candidate.body[: last + 1], replace(candidate, body=candidate.body[last + 1 :])
     names = dict.fromkeys(name for statement in body for name in statement.binds)
@@ -156,20 +157,20 @@ def head(recording: Recording, last: int, candidate: Candidate) -> Candidate:
     return replace(candidate, body=body, outputs=tuple(map(variable, live)))
 
 
-def cuts(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def cuts(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     """Sizes stay computed for now, so that they follow when the tensors shrink."""
     for statement in candidate.body:
         if not _is_about_sizes(statement, recording):
             yield partial(cut, recording, statement.key)
 
 
-def literals_for_sizes(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def literals_for_sizes(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     for statement in candidate.body:
         if _is_about_sizes(statement, recording):
             yield partial(cut, recording, statement.key)
 
 
-def fewer_outputs(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def fewer_outputs(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     def without(source: str, candidate: Candidate) -> Candidate:
         outputs = list(candidate.outputs)
         sources = list(map(ast.unparse, outputs))
@@ -185,7 +186,7 @@ def fewer_outputs(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
         yield partial(without, ast.unparse(output))
 
 
-def bypasses(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def bypasses(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     """An operand in the place of a result, where a cut would part a chain or a view."""
 
     def bypass(key: str, operand: str, candidate: Candidate) -> Candidate:
@@ -209,7 +210,7 @@ def bypasses(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
                 yield partial(bypass, statement.key, operand)
 
 
-def out_of_place(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def out_of_place(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     """`x.add(y)` for `x.add_(y)`, so that a kernel's bug has one id however it was reached."""
 
     def edit(key: str, candidate: Candidate) -> Candidate:
@@ -241,7 +242,7 @@ def _written_receiver(node: ast.expr) -> str:
     return ""
 
 
-def stand_ins(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
+def stand_ins(candidate: Candidate, recording: EagerRecording) -> Iterator[Edit]:
     """One plain operator for any that need only be there, so that a bug has one id."""
 
     def edit(key: str, form: str, operand: str, candidate: Candidate) -> Candidate:
@@ -275,7 +276,7 @@ def stand_ins(candidate: Candidate, recording: Recording) -> Iterator[Edit]:
             yield partial(edit, statement.key, forms[_is_bool(statement, recording)], operand)
 
 
-def _is_bool(statement: Statement, recording: Recording) -> bool:
+def _is_bool(statement: Statement, recording: EagerRecording) -> bool:
     values = [each[-1] for each in recording.values_after(statement.key).values() if each[-1]]
     tensors = (recording.tensors.get(name) for value in values for name in read_by(value))
     return any(tensor and tensor.dtype == "bool" for tensor in tensors)

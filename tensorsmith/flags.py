@@ -98,9 +98,6 @@ Floor = Annotated[
 ]
 TlsFile = Annotated[Path | None, Option(metavar="FILE", help="For --cluster, as Dask takes it.")]
 
-Nodes = Annotated[
-    int, Option(min=1, max=10_000, metavar="K", help="In each graph, other than Constant.")
-]
 Ops = Annotated[str | None, Option(metavar="A,B", help="Only these operators.")]
 Dtypes = Annotated[str | None, Option(metavar="a,b", help="Only these dtypes, such as float16.")]
 ExcludeOps = Annotated[str | None, Option(metavar="A,B", help="None of these operators.")]

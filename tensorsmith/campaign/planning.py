@@ -1,10 +1,8 @@
-"""From the user's flags to a plan, with the seeds that it starts from."""
+"""From the user's options to a plan, with the seeds that it starts from."""
 
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.spec import Spec
@@ -21,28 +19,31 @@ from tensorsmith.feedback.seeds import read_seeds, require_present
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import parse_names
 from tensorsmith.known import KnownBugs, read_known
+from tensorsmith.options import FuzzOptions
+from tensorsmith.oracles.timing import CAMPAIGN_BAR
 
+AS_GIVEN = ("seconds", "tests", "timeout", "memory", "invalid", "gpu_jobs")
 FROM_SEEDS = (Strategy.SEED, Strategy.SURROUNDED)
 FROM_AN_EXAMPLE = (*FROM_SEEDS, Strategy.MUTANT, Strategy.SEARCH)
 
 
-def make_plan(
-    backends: Sequence[str],
-    out: Path,
-    warn: Callable[[str], None],
-    seed: int | None = None,
-    jobs: int | None = None,
-    known: Path | None = None,
-    strategies: str | None = None,
-    baselines: Sequence[str] = (),
-    focus: str | None = None,
-    format: str | None = None,
-    **fields: Any,
-) -> tuple[Plan, Seeds]:
-    """`fields` go into the plan as they are."""
-    given = map(parse_spec, backends)
+def make_plan(options: FuzzOptions, warn: Callable[[str], None]) -> tuple[Plan, Seeds]:
+    if not options.timing and (options.threshold or options.floor):
+        raise BadInput("--threshold and --floor are for --timing")
+    out, seed, focus, baselines = options.out, options.seed, options.focus, options.baseline or ()
+    given = map(parse_spec, options.backend)
     specs = tuple(dict.fromkeys(v for spec in given for v in _variants(spec)))
-    plan = Plan(specs, seed=0, **fields)
+    plan = Plan(
+        specs,
+        options.graphs,
+        seed=0,
+        reduce=not options.no_reduce,
+        feedback=not options.no_feedback,
+        exact_nodes=options.nodes is not None,
+        corpus=tuple(options.corpus or ()),
+        timing=CAMPAIGN_BAR.but(options.threshold, options.floor) if options.timing else None,
+        **{name: getattr(options, name) for name in AS_GIVEN},
+    )
     if plan.seconds is None and plan.tests is None:
         raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
     if plan.invalid and (plan.corpus or plan.timing or focus):
@@ -53,7 +54,7 @@ def make_plan(
         with Campaign(out) as campaign:
             seed = campaign.last_seed()
     aim, pieces = read_focus(focus) if focus is not None else (None, [])
-    chosen = parse_names(strategies, {name: name for name in Strategy}, "strategy")
+    chosen = parse_names(options.strategies, {name: name for name in Strategy}, "strategy")
     chosen = chosen or (FROM_AN_EXAMPLE if pieces else tuple(Strategy))
     has_seeds = bool(plan.corpus or pieces)
     if has_seeds and not {*chosen} & {*FROM_SEEDS}:
@@ -65,12 +66,12 @@ def make_plan(
     plan = replace(
         plan,
         seed=secrets.randbelow(10**9) if seed is None else seed,
-        jobs=jobs or default_jobs(len(specs) + len(baselines)),
-        known=read_known(known) if known else KnownBugs(),
+        jobs=options.jobs or default_jobs(len(specs) + len(baselines)),
+        known=read_known(options.known) if options.known else KnownBugs(),
         strategies=chosen,
         baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
         focus=aim,
-        format=_format(format, aim, specs),
+        format=_format(options.format, aim, specs),
     )
     taken = {name for spec in specs for name in compiler_of(spec).formats}
     formats = {plan.format} if plan.format else taken

@@ -1,4 +1,4 @@
-"""Which performance checks a campaign runs on a graph that gave the right answer."""
+"""Quick timings of a program that gave the right answer, which say what is worth measuring."""
 
 import math
 import re
@@ -8,15 +8,12 @@ from random import Random
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
-from tensorsmith.execute.checks.performance import Performance
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.timing import Runner, Untimed
 from tensorsmith.execute.trial import Trial
-from tensorsmith.oracles.timing import Bar
+from tensorsmith.oracles.timing import COMPILE_BAR, Bar
 
-CAMPAIGN_BAR = Bar(1.5, 100e-6)
-COMPILE_BAR = Bar(100, 1.0)
 EQUIVALENT_FACTOR = 2  # on the threshold: two ways to write a graph may well differ somewhat
 
 
@@ -27,13 +24,13 @@ def first_look(trial: Trial, passed: Result, bar: Bar) -> float:
     return seconds if bar.floor_s < seconds < math.inf else 0
 
 
-def performance_checks(
+def faster_rivals(
     trial: Trial, passed: Result, ours: float, bar: Bar, baseline: Spec | None, rng: Random
-) -> Iterator[Performance]:
-    """Those that a quick look gives reason to run. `ours` is what `first_look` gave."""
+) -> Iterator[tuple[Spec | None, Bar, str]]:
+    """Each baseline, bar and equivalent that is worth measuring. `first_look` gave `ours`."""
     spec, build = passed.spec, trial.workers.describe(passed.spec)
     if passed.outcome.compile_s > COMPILE_BAR.floor_s:
-        yield Performance.of(None, COMPILE_BAR)
+        yield None, COMPILE_BAR, ""
     if not ours:
         return
 
@@ -44,12 +41,14 @@ def performance_checks(
     for others in (lower, _older_builds(trial, spec, baseline)):
         times = {s: _glance(trial, s.at(s.level or spec.level)) for s in others}
         if times and is_beaten(min(times.values()), bar):
-            yield Performance.of(min(times, key=times.__getitem__), bar)
-    if names := format_of(trial.program).as_fast_names:
+            yield min(times, key=times.__getitem__), bar, ""
+    if names := [
+        name for name, way in format_of(trial.program).equivalents.items() if way.is_as_fast
+    ]:
         other = trial.equivalent(name := rng.choice(names))
         higher = bar._replace(threshold=EQUIVALENT_FACTOR * bar.threshold)
         if other and is_beaten(_glance(other, spec), higher):
-            yield Performance.of(spec.at(None), higher, name)
+            yield spec.at(None), higher, name
 
 
 def _glance(trial: Trial, spec: Spec) -> float:

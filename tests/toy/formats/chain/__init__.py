@@ -1,0 +1,1 @@
+"""A toy format: words that each change a vector, applied in turn."""
