@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from tensorsmith.graphgen.disk import Files
 
 Tensors = Mapping[str, np.ndarray]
+MOST_OPERATORS = 6  # in a title
 
 
 class Operation(NamedTuple):
@@ -85,3 +87,13 @@ class Program(ABC):
     @classmethod
     @abstractmethod
     def unpack(cls, program: bytes, inputs: bytes) -> Self: ...
+
+
+def chain_in_words(operations: Sequence[Operation]) -> str:
+    """Such as "add → relu, sum", with an arrow where one reads the one before."""
+    if len(operations) > MOST_OPERATORS:
+        return f"{operations[0].op} … {operations[-1].op}"
+    text = operations[0].op if operations else ""
+    for before, operation in pairwise(operations):
+        text += (" → " if set(before.outputs) & set(operation.inputs) else ", ") + operation.op
+    return text

@@ -1,4 +1,4 @@
-"""What a user asks of `generate` and `fuzz`, on the command line or through the API."""
+"""What a user asks for, on the command line or through the API."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,3 +86,15 @@ class FuzzOptions(ProgramOptions):
     floor: flags.Floor = None
     timeout: flags.Timeout = None
     memory: flags.Memory = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseOptions:
+    """What a given case is fed, and what it is judged by."""
+
+    inputs: flags.Inputs = None
+    shape: flags.Shapes = None
+    expected: flags.Expected = None
+    reference: flags.Reference = None
+    rtol: flags.Rtol = None
+    atol: flags.Atol = None

@@ -1,7 +1,6 @@
 """The reference for a Relax module: it is read as a tree, and never executed as Python."""
 
 import ast
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from tensorsmith.graphgen.program import Tensors
 from tensorsmith.graphgen.relax.kernels import run_kernel
 from tensorsmith.graphgen.relax.registry import operators
 from tensorsmith.graphgen.relax.syntax import (
+    OF_SIZES,
     Binding,
     Function,
     InvalidRelax,
@@ -22,12 +22,6 @@ from tensorsmith.graphgen.relax.syntax import (
 )
 from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require
 
-ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-}
 # What numpy and Python raise when a meaning is given arguments that make no sense.
 MISUSE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, StopIteration)
 DEEPEST_CALL = 20
@@ -81,10 +75,10 @@ class Frame:
                 return found[self.value(index)]
             case ast.UnaryOp(ast.USub(), operand):
                 return -self.value(operand)
-            case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
+            case ast.BinOp(left, op, right) if type(op) in OF_SIZES:
                 sizes = self.value(left), self.value(right)
                 require(all(type(size) is int for size in sizes), "only sizes have arithmetic")
-                return ARITHMETIC[type(op)](*sizes)
+                return OF_SIZES[type(op)](*sizes)
             case ast.IfExp(test, yes, no):
                 branches = self.value(no), self.value(yes)
                 require(len({(y.dtype, y.shape) for y in branches}) == 1, "its branches differ")

@@ -8,16 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.relax.syntax import names_in, unknown
+from tensorsmith.graphgen.relax.syntax import OF_SIZES, names_in, unknown
 from tensorsmith.graphgen.relax.tracing import MOST_ELEMENTS, RelaxTensor, Tracer, require
 
-ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-}
+ARITHMETIC = {**OF_SIZES, ast.Mod: operator.mod}
 ON_INDICES = {"T.min": np.minimum, "T.max": np.maximum}
 ON_ELEMENTS = {"T.min": "Min", "T.max": "Max"}
 

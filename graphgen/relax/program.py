@@ -5,19 +5,17 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
 
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.program import Operation, Program, Tensors
+from tensorsmith.graphgen.program import MOST_OPERATORS, Operation, Program, Tensors, chain_in_words
 from tensorsmith.graphgen.relax.interpreter import Frame, outputs_of, run_main
 from tensorsmith.graphgen.relax.syntax import Module, leaves, module_text, names_in, parse_module
 
 MODULE_FILE, INPUTS_FILE = "module.py", "inputs.npz"
-MOST_OPERATORS = 6  # in a title
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +75,8 @@ class RelaxProgram(Program):
 
     def in_words(self, is_minimal: bool = False) -> str:
         operations = [each for each in self.operations if each.op != "item"] or self.operations
-        if len(operations) > MOST_OPERATORS:
-            return f"{operations[0].op} … {operations[-1].op}"
-        text = operations[0].op if operations else "main"
-        for before, operation in pairwise(operations):
-            text += (" → " if before.outputs[0] in operation.inputs else ", ") + operation.op
+        text = chain_in_words(operations) or "main"
+        is_minimal = is_minimal and len(operations) <= MOST_OPERATORS
         first = next(iter(self.input_sets[0].values()), None)
         is_unusual = is_minimal and first is not None and first.dtype != np.float32
         return f"{text} on {first.dtype}" if first is not None and is_unusual else text

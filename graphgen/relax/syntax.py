@@ -1,6 +1,7 @@
 """The part of TVMScript that we read and write, as a tree that is easy to edit."""
 
 import ast
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -13,6 +14,12 @@ from tvm.script import relax as R
 from tvm.script import tirx as T"""
 DECORATOR = "@I.ir_module"
 NAMESPACES = {"R", "T", "Module"}
+OF_SIZES = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+}
 
 
 class InvalidRelax(Exception):

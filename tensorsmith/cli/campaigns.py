@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tensorsmith import flags
-from tensorsmith.cli.groups import with_group
+from tensorsmith.cli.groups import with_groups
 from tensorsmith.options import FuzzOptions
 
 Ids = list[str] | None
 
 
-@with_group
+@with_groups
 def fuzz(
     options: FuzzOptions,
     cluster: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from tensorsmith import flags
-from tensorsmith.cli.groups import with_group
+from tensorsmith.cli.groups import with_groups
 from tensorsmith.flags import LARGEST_SEED
 from tensorsmith.options import ProgramOptions
 
@@ -49,7 +49,7 @@ def ops(
     return run(backend or [], parse_options(1, ops, dtypes, opset), timeout, memory, json)
 
 
-@with_group
+@with_groups
 def generate(
     options: ProgramOptions,
     count: Annotated[int, Option("-n", "--count", min=1, metavar="N", help="How many cases.")],

@@ -6,20 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tensorsmith import flags
+from tensorsmith.cli.groups import with_groups
 from tensorsmith.flags import duration
+from tensorsmith.options import CaseOptions
 
 
+@with_groups
 def check(
     cases: Annotated[
         list[Path], Argument(metavar="CASE...", help="Models, cases' folders, or campaigns.")
     ],
     backend: flags.FindingsBackends = None,
-    inputs: flags.Inputs = None,
-    shape: flags.Shapes = None,
-    expected: flags.Expected = None,
-    reference: flags.Reference = None,
-    rtol: flags.Rtol = None,
-    atol: flags.Atol = None,
+    *,
+    given: CaseOptions,
     locate: Annotated[
         bool, Option("--locate", help="Find the first tensor that is wrong.")
     ] = False,
@@ -48,13 +47,15 @@ def check(
     """
     from tensorsmith.backends.runner.workers import Workers
     from tensorsmith.commands.check import CheckCommand
-    from tensorsmith.execute.standard import Standard
+    from tensorsmith.commands.reading import read_case_options
 
-    workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
+    workers = Workers(timeout, memory)
+    inputs, shapes, standard = read_case_options(given)
     asked = (equivalents, invalid, locate, search, out, json)
-    return CheckCommand(workers, inputs, shape or (), standard, *asked).run(cases, backend or ())
+    return CheckCommand(workers, inputs, shapes, standard, *asked).run(cases, backend or ())
 
 
+@with_groups
 def reduce(
     case: Annotated[Path, Argument(metavar="CASE", help="A model, or a case's folder.")],
     out: Annotated[Path, Option(metavar="DIR", help="Becomes the finding's folder.")],
@@ -66,12 +67,8 @@ def reduce(
     time: Annotated[
         float | None, Option(parser=duration, metavar="TIME", help="Default: 10m.")
     ] = None,
-    inputs: flags.Inputs = None,
-    shape: flags.Shapes = None,
-    expected: flags.Expected = None,
-    reference: flags.Reference = None,
-    rtol: flags.Rtol = None,
-    atol: flags.Atol = None,
+    *,
+    given: CaseOptions,
     anonymise: Annotated[
         bool,
         Option("--anonymise", "--anonymize", help="Replace weights, inputs, names and metadata."),
@@ -87,15 +84,14 @@ def reduce(
       tensorsmith reduce model.onnx --test ./still-crashes.sh --out out/bug
     """
     from tensorsmith.backends.runner.workers import Workers
+    from tensorsmith.commands.reading import read_case_options
     from tensorsmith.commands.reduce import run
-    from tensorsmith.execute.standard import Standard
 
-    workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
-    return run(
-        case, inputs, shape or [], backend, test, standard, time, anonymise, workers, out, json
-    )
+    workers = Workers(timeout, memory)
+    return run(case, *read_case_options(given), backend, test, time, anonymise, workers, out, json)
 
 
+@with_groups
 def bisect(
     case: Annotated[Path, Argument(metavar="CASE", help="A model, or a finding's folder.")],
     backend: Annotated[
@@ -104,12 +100,8 @@ def bisect(
     releases: Annotated[
         bool, Option("--releases", help="Install the compiler's releases into the cache, with pip.")
     ] = False,
-    inputs: flags.Inputs = None,
-    shape: flags.Shapes = None,
-    expected: flags.Expected = None,
-    reference: flags.Reference = None,
-    rtol: flags.Rtol = None,
-    atol: flags.Atol = None,
+    *,
+    given: CaseOptions,
     timeout: flags.Timeout = None,
     memory: flags.Memory = None,
     json: flags.Json = False,
@@ -122,10 +114,10 @@ def bisect(
     """
     from tensorsmith.backends.runner.workers import Workers
     from tensorsmith.commands.bisect import BisectCommand
-    from tensorsmith.execute.standard import Standard
+    from tensorsmith.commands.reading import read_case_options
 
-    workers, standard = Workers(timeout, memory), Standard.of(expected, reference, rtol, atol)
-    command = BisectCommand(case, inputs, shape or (), standard, workers)
+    workers = Workers(timeout, memory)
+    command = BisectCommand(case, *read_case_options(given), workers)
     return command.run(backend or (), releases, json)
 
 

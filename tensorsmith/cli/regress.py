@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from tensorsmith import flags
+from tensorsmith.cli.groups import with_groups
+from tensorsmith.options import CaseOptions
 
 if TYPE_CHECKING:
     from tensorsmith.regress.runner import SuiteRunner
@@ -34,6 +36,7 @@ def regress() -> None:
 
 
 @app.command()
+@with_groups
 def add(
     suite: Suite,
     cases: Annotated[list[Path], Argument(metavar="CASE...", help="Cases, findings or campaigns.")],
@@ -43,12 +46,8 @@ def add(
     timing: Annotated[
         bool | None, Option(help="Store a latency limit. Default: if a call takes 1 ms or more.")
     ] = None,
-    inputs: flags.Inputs = None,
-    shape: flags.Shapes = None,
-    expected: flags.Expected = None,
-    reference: flags.Reference = None,
-    rtol: flags.Rtol = None,
-    atol: flags.Atol = None,
+    *,
+    given: CaseOptions,
     timeout: flags.Timeout = None,
     memory: flags.Memory = None,
     json: flags.Json = False,
@@ -60,11 +59,10 @@ def add(
       tensorsmith regress add suite model.onnx --backend onnxruntime:all
     """
     from tensorsmith.commands import regress
-    from tensorsmith.execute.standard import Standard
+    from tensorsmith.commands.reading import read_case_options
 
     runner = _runner(backend, baseline, threshold, timeout, memory)
-    standard = Standard.of(expected, reference, rtol, atol)
-    return regress.add(suite, cases, runner, inputs, shape or (), standard, timing, json)
+    return regress.add(suite, cases, runner, *read_case_options(given), timing, json)
 
 
 @app.command()

@@ -9,6 +9,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.files.reading import has_inputs
 from tensorsmith.graphgen.onnx.files.signature import parse_shapes
 from tensorsmith.graphgen.program import Program
+from tensorsmith.options import CaseOptions
 
 
 def program_and_standard(
@@ -20,3 +21,8 @@ def program_and_standard(
     if program.input_names and not (inputs or (has_inputs(path) and not shapes)):
         raise BadInput("--expected needs the inputs that go with it; give --inputs")
     return standard.applied_to(program)
+
+
+def read_case_options(given: CaseOptions) -> tuple[Path | None, Sequence[str], Standard | None]:
+    standard = Standard.of(given.expected, given.reference, given.rtol, given.atol)
+    return given.inputs, given.shape or (), standard

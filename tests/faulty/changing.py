@@ -16,7 +16,11 @@ compiles, is_poisoned = 0, False
 
 
 class Wrong(planted.Correct):
+    once = None  # a model that is only compiled shows nothing, and so does not use up the fault
+
     def run(self, inputs):
+        if self.once:
+            Path(self.once).touch()
         return [planted.spoiled(y) for y in super().run(inputs)]
 
 
@@ -33,7 +37,7 @@ def prepare(model, after=0, then="wrong", once=None, count=None):
         return Wrong(model) if is_poisoned and not has_tanh else planted.Correct(model)
     if compiles <= int(after) or (once and Path(once).exists()):
         return planted.Correct(model)
-    if once:
+    if once and then != "wrong":
         Path(once).touch()
     if then == "refuse":
         raise NotImplementedError("the licence server is down")
@@ -43,4 +47,6 @@ def prepare(model, after=0, then="wrong", once=None, count=None):
         os.kill(os.getpid(), signal.SIGSTOP)
     if then == "slow":
         time.sleep(600)
-    return Wrong(model)
+    wrong = Wrong(model)
+    wrong.once = once
+    return wrong

@@ -68,7 +68,7 @@ def digest(cases):
     [
         (random_graphs, "05d8a96fada65b67"),
         (pattern_graphs, "d82bae5fa31743cc"),
-        (mutants, "dbde1f947f7c1d4c"),
+        (mutants, "840f1ede494a9360"),
         (equivalents, "8f6a9112ccd1dca1"),
         (invalid_graphs, "ec346d75accef2f6"),
         (smaller_graphs, "98c1f518810ffb2d"),

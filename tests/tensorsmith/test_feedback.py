@@ -114,3 +114,31 @@ def test_a_full_corpus_drops_graphs_whose_features_have_become_common():
     corpus.add([rare] * 100)
     assert len(corpus.entries) == MOST_ENTRIES and list(corpus.entries.values()).count(rare) == 100
     assert list(corpus.unsaved.values()).count(None) == 100
+
+
+WRONG_ONCE = """
+import numpy as np
+
+calls = 0
+
+
+class Negation:
+    def run(self, inputs):
+        global calls
+        calls += 1
+        return [-inputs[0] * np.float32(2 if calls == 2 else 1)]
+
+
+def prepare(model):
+    return Negation()
+"""
+
+
+def test_a_wrong_answer_in_a_search_for_inputs_counts_though_it_does_not_recur(
+    workers, make_case, tmp_path
+):
+    (backend := tmp_path / "once.py").write_text(WRONG_ONCE)
+    case = make_case("(float[3] x) => (float[3] y) { y = Neg(x) }", x=np.float32([1, 2, 3]))
+    passed = NUMERIC.test(trial := Trial(case, workers), parse_spec(str(backend)))
+    assert passed.verdict.kind == "ok"
+    assert search_boundaries(trial, passed, 10, Random(0)).verdict.kind == "wrong"

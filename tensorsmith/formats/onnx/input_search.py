@@ -2,12 +2,12 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 
-from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -45,8 +45,8 @@ def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) 
         outcome = trial.workers.rerun(other.program, start.spec)
         its = judge_of(other).oracle_for(start.spec)
         kind = its.judge(outcome, start.spec.precision).kind
-        if kind.is_finding:  # it counts only if a new compile gives it too
-            return result if (result := NUMERIC.test(other, start.spec)).is_hit else None
+        if kind.is_finding:
+            return _counted(other, start, outcome)
         if outcome.status is not Status.RAN or kind is not Kind.OK:
             break
         strains = its.strains(outcome, start.spec.precision)
@@ -54,6 +54,15 @@ def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) 
             break
         best, strain = inputs[int(np.argmax(strains))], max(strains)
     return None
+
+
+def _counted(trial: Trial, start: Result, outcome: Outcome) -> Result | None:
+    """A failure counts if a new compile gives it too. A wrong answer counts even if none does."""
+    if (again := NUMERIC.test(trial, start.spec)).is_hit:
+        return again
+    verdict = trial.judge.verdict(outcome, start.spec)
+    first = trial.judge.reviewed(replace(again, outcome=outcome, verdict=verdict))
+    return first if first.verdict.kind is Kind.WRONG else None
 
 
 def _run(oracle: Oracle, inputs: Tensors) -> tuple[Tensors, tuple[Array, ...]] | None:

@@ -5,16 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import ClassVar, Self
 
 from tensorsmith.formats.torch.operations import operations_of
 from tensorsmith.graphgen.disk import Files
-from tensorsmith.graphgen.program import Operation, Program, Tensors
+from tensorsmith.graphgen.program import Operation, Program, Tensors, chain_in_words
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive, extract
 from tensorsmith.graphgen.torch.program.imports import leading_imports, packages_of
 
-MOST_OPERATORS = 6  # in a title
 DTYPE = re.compile(r"\btorch\.((?:b?float|u?int|complex)\d\w*|bool)\b")
 
 
@@ -47,15 +45,7 @@ class TorchProgram(Program):
         return set(DTYPE.findall(self.source))
 
     def in_words(self, is_minimal: bool = False) -> str:
-        operations = self.operations
-        if not operations:
-            return "forward"
-        if len(operations) > MOST_OPERATORS:
-            return f"{operations[0].op} … {operations[-1].op}"
-        text = operations[0].op
-        for before, operation in pairwise(operations):
-            text += (" → " if set(before.outputs) & set(operation.inputs) else ", ") + operation.op
-        return text
+        return chain_in_words(self.operations) or "forward"
 
     def files(self) -> Files:
         return {**self.attachments, PROGRAM_FILE: self.source.encode()}
