@@ -138,7 +138,7 @@ def test_a_wrong_answer_in_a_search_for_inputs_counts_though_it_does_not_recur(
     workers, make_case, tmp_path
 ):
     (backend := tmp_path / "once.py").write_text(WRONG_ONCE)
-    case = make_case("(float[3] x) => (float[3] y) { y = Neg(x) }", x=np.float32([1, 2, 3]))
+    case = make_case("g (float[3] x) => (float[3] y) { y = Neg(x) }", x=np.float32([1, 2, 3]))
     passed = NUMERIC.test(trial := Trial(case, workers), parse_spec(str(backend)))
     assert passed.verdict.kind == "ok"
     assert search_boundaries(trial, passed, 10, Random(0)).verdict.kind == "wrong"
