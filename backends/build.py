@@ -1,5 +1,6 @@
 """A build: one installed copy of a compiler, as its worker found it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -63,3 +64,8 @@ class Build:
     def levels_below(self, level: str | None) -> list[str]:
         lower = self.levels[: self.levels.index(level)] if level else ()
         return [name for name in lower if name not in self.side_levels]
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    """For ordering. A local part, such as `+cu128`, does not count."""
+    return tuple(map(int, re.findall(r"\d+", version.partition("+")[0])))

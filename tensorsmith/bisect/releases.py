@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tensorsmith.backends.build import version_numbers
 from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import Releases
 from tensorsmith.graphgen.errors import BadInput
@@ -21,7 +22,9 @@ def released_versions(releases: Releases) -> list[str]:
     listing = _run(*PIP, "index", "versions", ONLY_WHEELS, releases.package)
     if not (line := re.search(r"^Available versions: (.+)", listing, re.MULTILINE)):
         raise BadInput(f"pip lists no release of {releases.package}")
-    return [text for text in reversed(line[1].split(", ")) if _numbers(text) >= releases.oldest]
+    return [
+        text for text in reversed(line[1].split(", ")) if version_numbers(text) >= releases.oldest
+    ]
 
 
 def installed(releases: Releases, version: str) -> Path:
@@ -36,15 +39,11 @@ def installed(releases: Releases, version: str) -> Path:
             _run(sys.executable, "-m", "venv", "--without-pip", str(folder))
             wanted = [f"{releases.package}=={{}}", "numpy", *releases.needs]
             first_without, need = releases.older_need
-            wanted += [need] * (_numbers(version) < first_without)
+            wanted += [need] * (version_numbers(version) < first_without)
             wanted = [text.format(version) for text in wanted]
             _run(*PIP, "--python", str(python), "install", "--no-compile", ONLY_WHEELS, *wanted)
             (folder / COMPLETE).touch()
     return python
-
-
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)))
 
 
 def _run(*command: str) -> str:

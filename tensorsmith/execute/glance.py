@@ -1,11 +1,11 @@
 """Quick timings of a program that gave the right answer, which say what is worth measuring."""
 
 import math
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
+from tensorsmith.backends.build import version_numbers
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_of
@@ -63,14 +63,10 @@ def _older_builds(trial: Trial, spec: Spec, baseline: Spec | None) -> list[Spec]
     """Of the same compiler, on the same device. Of two with one version, the first given."""
     describe = trial.workers.describe
     peers = [p for p in trial.peers if (p.compiler, p.gpu) == (spec.compiler, spec.gpu)]
-    peers.sort(key=lambda peer: _numbers(describe(peer).version))
+    peers.sort(key=lambda peer: version_numbers(describe(peer).version))
     prints = [describe(peer).fingerprint for peer in peers]
     own = describe(spec).fingerprint
     older = [*peers[: prints.index(own) if own in prints else 0], *filter(None, [baseline])]
     return [
         peer.at(None) for peer in older if spec.level is None or spec.level in describe(peer).levels
     ]
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", version.partition("+")[0])]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import onnx
 
@@ -11,7 +10,7 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
 from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, variations, versions
 from tensorsmith.formats.onnx.edits.editor import Editor
-from tensorsmith.formats.onnx.edits.nodes import Edit, Pass
+from tensorsmith.formats.onnx.edits.nodes import Edit
 from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.formats.onnx.edits.size import Size, size_of
 from tensorsmith.formats.onnx.format import OnnxFormat
@@ -20,9 +19,9 @@ from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.registry import family_of
-from tensorsmith.triage.reduce.search import Search
+from tensorsmith.triage.reduce.search import Pass, Search
 
-STRUCTURE: tuple[Pass, ...] = (
+STRUCTURE: tuple[Pass[Case], ...] = (
     nodes.one_input_set,
     bodies.inlined_functions,
     bodies.branches_for_ifs,
@@ -34,14 +33,18 @@ STRUCTURE: tuple[Pass, ...] = (
     bodies.bypassed_inner_nodes,
     nodes.stand_ins,
 )
-SETTINGS: tuple[Pass, ...] = (
+SETTINGS: tuple[Pass[Case], ...] = (
     nodes.initializers_for_constant_nodes,
     nodes.static_shapes,
     nodes.default_attributes,
     nodes.fewer_operands,
     tensors.plain_dtypes,
 )
-TENSORS: tuple[Pass, ...] = (tensors.sliced_sizes, tensors.fewer_elements, tensors.lower_ranks)
+TENSORS: tuple[Pass[Case], ...] = (
+    tensors.sliced_sizes,
+    tensors.fewer_elements,
+    tensors.lower_ranks,
+)
 
 
 class OnnxReducer(Search[Case, Case]):
@@ -91,7 +94,7 @@ class OnnxReducer(Search[Case, Case]):
         opset = opsets_of(self.best.model)[""]
         return self._valid(swap) if onnx.defs.has(new, opset) else None
 
-    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> Sequence[Callable[[Case], Any]]:
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> Sequence[Pass[Case]]:
         return triggers.kinds(is_of_a_pass, is_wrong)
 
     def variations(

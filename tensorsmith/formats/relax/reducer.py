@@ -4,17 +4,15 @@ import ast
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from tensorsmith.formats.relax import edits
 from tensorsmith.formats.relax.edits import Edit, ModuleEditor
 from tensorsmith.formats.relax.format import RelaxFormat
 from tensorsmith.graphgen.relax.program import RelaxProgram
 from tensorsmith.graphgen.relax.syntax import InvalidRelax
-from tensorsmith.triage.reduce.search import Impossible, Search
+from tensorsmith.triage.reduce.search import Impossible, Pass, Search
 
-Pass = Callable[[RelaxProgram], Iterator[Edit]]
-STRUCTURE: tuple[Pass, ...] = (
+STRUCTURE: tuple[Pass[RelaxProgram], ...] = (
     edits.single_outputs,
     edits.inlined_calls,
     edits.earlier_outputs,
@@ -22,7 +20,7 @@ STRUCTURE: tuple[Pass, ...] = (
     edits.bypassed_bindings,
     edits.fewer_outputs,
 )
-SETTINGS: tuple[Pass, ...] = (
+SETTINGS: tuple[Pass[RelaxProgram], ...] = (
     edits.one_input_set,
     edits.static_sizes,
     edits.fewer_blocks,
@@ -74,7 +72,7 @@ class RelaxReducer(Search[RelaxProgram, RelaxProgram]):
             )
             yield trait, [partial(self._valid, edit) for edit in edits]
 
-    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Callable[..., Any]]:
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Pass[RelaxProgram]]:
         return [edits.default_arguments]
 
     def _edited(self, edit: Edit, draft: RelaxProgram) -> RelaxProgram:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.spec import Spec
@@ -24,7 +23,7 @@ from tensorsmith.formats.torch.edits.size import UNEDITED, SourceSize, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.torch.observation import GRADIENT
-from tensorsmith.triage.reduce.search import Impossible, Search
+from tensorsmith.triage.reduce.search import Impossible, Pass, Search
 
 FEW = 4  # statements, which are tried one by one
 MOST_CAPTURES = 6
@@ -181,7 +180,7 @@ class TorchReducer(Search[TorchProgram, Candidate]):
         edits = modules.submodules(self._eager, self._candidate, is_last_resort, wrong)
         return modules.hides_operations(self._candidate) and any(map(self._try_edit, edits))
 
-    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Callable[..., Any]]:
+    def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> list[Pass[Candidate]]:
         return [code.default_arguments]
 
     def _edited(self, edit: Edit, draft: Candidate) -> Candidate:

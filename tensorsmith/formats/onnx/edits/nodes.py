@@ -13,7 +13,6 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.triage.reduce.search import Impossible
 
 Edit = Callable[[Editor], object]
-Pass = Callable[[Case], Iterator[Edit]]
 
 
 def one_input_set(case: Case) -> Iterator[Edit]:
