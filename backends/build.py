@@ -26,6 +26,9 @@ class Build:
     passes: tuple[str, ...] = ()  # what `disable=` accepts
     extra_passes: tuple[str, ...] = ()  # what `passes=` accepts
     options: tuple[str, ...] = ()  # what `option.` accepts, if the compiler can list it
+    # Those of them that are true or false, with their defaults.
+    switches: Mapping[str, bool] = field(default_factory=dict, hash=False)
+    reports_patterns: bool = False  # whether a test names those that it lists as they fire
     watched: tuple[str, ...] | None = None  # what a campaign may reach, if not `passes`
     # By design it computes, or returns, each of these dtypes as another.
     computes_as: Mapping[str, str] = field(default_factory=dict, hash=False)

@@ -72,6 +72,7 @@ class Compiler(ABC):
     simulated_levels: ClassVar[tuple[str, ...]] = ()  # they run a GPU's code without one
 
     pass_suffixes: ClassVar[str] = ""  # a pattern for what tells the copies of one pass apart
+    incidental: ClassVar[str] = "$^"  # a pattern for what a test reports beside passes
     # What to call the part that fails: by a random key that the bug needs, its level or its stage.
     components: ClassVar[Mapping[str, str]] = {}
     nesting_words: ClassVar[str] = ""  # what it puts ahead of an error from inside a sub-graph

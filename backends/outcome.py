@@ -1,6 +1,6 @@
 """An outcome: what one back end did with a program."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -33,6 +33,7 @@ class Outcome:
     # What the outputs do not show: an input modified, an output overwritten, a wrong gradient.
     violation: str = ""
     rewrites: tuple[str, ...] = ()  # compiler passes that changed the graph
+    probes: Sequence[int] = ()  # that the compiler's code set, if its worker has any
     report: Mapping[str, Any] = field(default_factory=dict)  # what the program's format asked for
     files: Mapping[str, bytes] = field(default_factory=dict)  # what it made, for a finding's folder
     is_cached: bool = False  # the compiler stored what it compiled, and would load that next time

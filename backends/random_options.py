@@ -7,6 +7,7 @@ from random import Random
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.outcome import Outcome
 from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.program import Program
 
 Setting = tuple[str, str]  # a key and its value
@@ -37,6 +38,17 @@ class RandomOptions:
         for key, (chance, values) in self.table.items():
             if random.random() < chance:
                 spec = spec.with_default(key, random.choice(values))
+        return spec
+
+    def aimed(self, spec: Spec, build: Build, random: Random, clues: Clues) -> Spec:
+        """With other values, now and then, for the options that some changed code names."""
+        for key, (_, values) in self.table.items():
+            if random.random() < clues.weight(key.rpartition(".")[2]):
+                spec = spec.with_default(key, random.choice(values))
+        return spec
+
+    def within(self, spec: Spec, build: Build) -> Spec:
+        """Without the random options that this build is too old to have."""
         return spec
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:

@@ -16,6 +16,7 @@ from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
 from benchmarks.reduction import reduction
+from benchmarks.regressions import regressions
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.suite_repros import suite_repros
 from benchmarks.timing import timing
@@ -30,7 +31,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        bugs,
+        *(bugs, regressions),
         *(
             generation.validity,
             generation.operators,
@@ -65,6 +66,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="of the campaigns")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the campaigns there")
     parser.add_argument("--model", type=Path, metavar="FILE", help="for real-model")
+    parser.add_argument("--only", action="append", default=[], help="a compiler, for regressions")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -74,7 +76,8 @@ def main() -> None:
         folder = Path(arguments.keep or scratch).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
-            show(name, Setting(folder, arguments.scale, arguments.seed, arguments.model))
+            given = arguments.scale, arguments.seed, arguments.model, tuple(arguments.only)
+            show(name, Setting(folder, *given))
 
 
 def show(name: str, setting: Setting) -> None:

@@ -24,6 +24,7 @@ class Setting:
     scale: float  # on every count and length of time
     seed: int  # of campaigns
     model: Path | None = None  # a real one
+    only: tuple[str, ...] = ()  # of the compilers
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))

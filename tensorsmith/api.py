@@ -219,4 +219,5 @@ _AS_FLAGS: dict[str, Callable[[Any], object]] = {
     "corpus": lambda paths: paths and list(map(Path, _listed(paths))),
     "focus": os.fspath,
     "known": Path,
+    "diff": Path,
 }

@@ -15,7 +15,7 @@ from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.severity import Severity, severity_of
 from tensorsmith.terminal import plain_line
-from tensorsmith.wording import builds_in_words, clock, counted
+from tensorsmith.wording import builds_in_words, changed_in_words, clock, counted
 
 _INDENT = " " * 9
 _UNWRAPPED = 1000
@@ -98,6 +98,8 @@ def show_finding(finding: Finding, path: Path) -> None:
         family,
         needs and f"it needs {needs}",
         *heard,
+        f"the baseline, {finding.passes_on}, passes" * bool(finding.passes_on),
+        *(f"it runs the changed {each}" for each in changed_in_words(finding.changed)[:3]),
         severity,
         note,
         _short(path / "repro.py"),

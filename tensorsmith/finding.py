@@ -82,6 +82,8 @@ class Finding:
     former_ids: tuple[
         str, ...
     ] = ()  # under an earlier scheme, if `migrations/` had to work them out
+    changed: tuple[str, ...] = ()  # the lines of the campaign's change that it runs, as FILE:LINE
+    passes_on: str = ""  # the baseline, if that passes its case
     since: str = ""  # what `bisect` found
     note: str = ""  # the user's
     check: Annotated[Check, Field(exclude=True)] = NUMERIC

@@ -81,6 +81,12 @@ class FuzzOptions(ProgramOptions):
         list[str] | None,
         Option(metavar="SPEC", help="Report only what this build lacks. One for each compiler."),
     ] = None
+    changed: Annotated[
+        bool, Option("--changed", help="Aim at the Python lines that differ from the baseline's.")
+    ] = False
+    diff: Annotated[
+        Path | None, Option(metavar="FILE", help="Aim at the lines that this unified diff changes.")
+    ] = None
     timing: Annotated[bool, Option("--timing", help="Hunt for slowdowns, on large graphs.")] = False
     threshold: flags.Threshold = None
     floor: flags.Floor = None

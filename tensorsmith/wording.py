@@ -1,6 +1,6 @@
-"""Builds, counts and times in a few words."""
+"""Builds, counts, lines and times in a few words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 
 def builds_in_words(builds: Mapping[str, bool | None]) -> str:
@@ -16,3 +16,21 @@ def counted(count: int, noun: str) -> str:
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes}m{rest:02}s" if minutes < 60 else "{}h{:02}m".format(*divmod(minutes, 60))
+
+
+def in_ranges(lines: Iterable[tuple[str, int]]) -> list[str]:
+    """One text for each file, such as "a.py:3-5, 9"."""
+    runs: dict[str, list[list[int]]] = {}
+    for file, line in lines:
+        if (its := runs.setdefault(file, [])) and its[-1][-1] == line - 1:
+            its[-1][1:] = [line]
+        else:
+            its.append([line])
+    return [
+        f"{file}:{', '.join('-'.join(map(str, run)) for run in its)}" for file, its in runs.items()
+    ]
+
+
+def changed_in_words(lines: Iterable[str]) -> list[str]:
+    """Of lines that are given as FILE:LINE."""
+    return in_ranges((file, int(line)) for file, _, line in (x.rpartition(":") for x in lines))

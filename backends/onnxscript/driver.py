@@ -5,7 +5,7 @@ from typing import Any
 from unittest.mock import patch
 
 from ..optimizer.driver import OptimizerDriver
-from ..worker.driver import Settings
+from ..worker.driver import OwnPattern, Settings
 
 PASSES = (
     *("InlinePass", "RemoveUnusedNodesPass", "LiftConstantsToInitializersPass"),
@@ -17,6 +17,10 @@ FOLDING = "FoldConstantsPass"
 
 class OnnxScriptDriver(OptimizerDriver):
     INSTALL = 'From the checkout: pip install ".[onnxscript]"'
+    PROBED = (
+        *(f"onnxscript.{name}" for name in ("optimizer", "rewriter", "utils", "version_converter")),
+        "onnx_ir.passes",
+    )
 
     def __init__(self, name: str) -> None:
         import onnx_ir.passes.common
@@ -38,6 +42,11 @@ class OnnxScriptDriver(OptimizerDriver):
                 stack.enter_context(patch.object(kind, "call", lambda _, m: self.result(m, False)))
             return self.module.optimizer.optimize(model)
 
+    def patterns(self) -> list[OwnPattern]:
+        return [
+            OwnPattern(name, "onnx", _sketch(rule._target_pattern)) for name, rule in self.rules
+        ]
+
     def cause_of(self, error: BaseException, request: Any) -> BaseException:
         """Its pass manager wraps each error in one that lists the passes."""
         while error.__cause__:
@@ -49,3 +58,21 @@ def _name_of(rule: Any) -> str:
     """A rule that has no name goes by its last operator."""
     last = list(rule._target_pattern)[-1].op_identifier()
     return rule.name or f"{last[1] if last else ''}Rule"
+
+
+def _sketch(pattern: Any) -> list[Any]:
+    nodes = list(pattern)
+
+    def operand(value: Any) -> Any:
+        if (producer := getattr(value, "producer", lambda: None)()) in nodes:
+            return {"node": nodes.index(producer)}
+        return {"constant": value.value} if hasattr(value, "value") else {}
+
+    return [
+        [str(node.op), list(map(operand, node.inputs)), _constants(node.attributes)]
+        for node in nodes
+    ]
+
+
+def _constants(attributes: Any) -> dict[str, Any]:
+    return {name: its._value for name, its in attributes.items() if hasattr(its, "_value")}

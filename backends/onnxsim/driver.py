@@ -16,6 +16,7 @@ def simplify_arguments(disabled: list[str]) -> dict[str, Any]:
 
 class OnnxSimDriver(OptimizerDriver):
     INSTALL = 'From the checkout: pip install ".[onnxsim]"'
+    PROBED = ("onnxsim.onnx_simplifier",)
 
     def __init__(self, name: str) -> None:
         import onnxsim

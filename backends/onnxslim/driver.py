@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..optimizer.driver import OptimizerDriver
-from ..worker.driver import Settings
+from ..worker.driver import OwnPattern, Settings
 
 INFERENCE = "shape_infer"
 
@@ -20,14 +20,28 @@ def slim_arguments(disabled: list[str]) -> dict[str, Any]:
 
 class OnnxSlimDriver(OptimizerDriver):
     INSTALL = 'From the checkout: pip install ".[onnxslim]"'
+    PROBED = ("onnxslim",)
 
     def __init__(self, name: str) -> None:
         import onnxslim
         from onnxslim.core import OptimizationSettings
         from onnxslim.core.pattern.registry import DEFAULT_FUSION_PATTERNS
 
-        self.module = onnxslim
+        self.module, self.matchers = onnxslim, DEFAULT_FUSION_PATTERNS
         self.passes = [*DEFAULT_FUSION_PATTERNS, *OptimizationSettings.keys()[::-1], INFERENCE]
 
     def optimise(self, model: Any, settings: Settings) -> Any:
         return self.module.slim(model, **slim_arguments(list(settings.disabled)))
+
+    def patterns(self) -> list[OwnPattern]:
+        return [
+            OwnPattern(name, "onnx", _sketch(matcher.pattern))
+            for name, matchers in self.matchers.items()
+            for matcher in matchers
+        ]
+
+
+def _sketch(pattern: Any) -> list[Any]:
+    nodes = [node for node in pattern.nodes if node.op not in ("input", "output")]
+    places = {node.name: {"node": place} for place, node in enumerate(nodes)}
+    return [[node.op, [places.get(name, {}) for name in node.input_names], {}] for node in nodes]

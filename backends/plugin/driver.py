@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,8 @@ from unittest import SkipTest
 import numpy as np
 
 from ..optimizer.driver import OptimizerDriver
+from ..probes.importing import file_name
+from ..probes.session import whereabouts
 from ..worker.driver import (
     Driver,
     Executable,
@@ -25,7 +28,9 @@ from ..worker.driver import (
 )
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import NUMPY_NAMES, Tensor
+from .ownership import is_users
 
+MODULE = "user_backend"  # the name under which a file is imported
 ENTRY_POINTS = "tensorsmith.backends"
 RETURNS = (
     "Return an onnx.ModelProto or an onnx-ir model that holds its weights, "
@@ -35,6 +40,12 @@ RETURNS = (
 
 def installed_backends() -> dict[str, metadata.EntryPoint]:
     return {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
+
+
+@cache
+def _package_of(backend: str) -> str:
+    entry = installed_backends().get(backend)
+    return MODULE if backend.endswith(".py") else (entry.module if entry else backend).split(".")[0]
 
 
 class _UsersOptimizer(OptimizerDriver):
@@ -63,7 +74,7 @@ class PluginDriver(Driver):
     def __init__(self, name: str) -> None:
         import onnx
 
-        self.parse = onnx.load_model_from_string
+        self.name, self.parse = name, onnx.load_model_from_string
         try:
             self.entry = installed_backends().get(name)
             self.module = _load(self.entry.module if self.entry else name)
@@ -77,6 +88,28 @@ class PluginDriver(Driver):
                 "it has no prepare(model). Define that function, or one class that has it; "
                 "what it returns needs run(list_of_inputs). An optimiser needs optimize(model)."
             )
+
+    @classmethod
+    def probed_file(cls, backend: str, module: str, path: str) -> str | None:
+        package = module.partition(".")[0]
+        is_own = package == _package_of(backend) or is_users(package, Path(path).parent)
+        return file_name(module, path).replace(f"{MODULE}/", "") if is_own else None
+
+    def sources(self, packages: Sequence[str]) -> dict[str, Any]:
+        files = {name: getattr(m, "__file__", None) for name, m in list(sys.modules.items())}
+        own = {
+            name.partition(".")[0]
+            for name, path in files.items()
+            if isinstance(path, str) and self.probed_file(self.name, name, path)
+        }
+        roots = whereabouts(sorted({*own, *packages} - {"__main__"}))
+        is_a_file = self.module.__name__ == MODULE
+        main = Path(self.module.__file__ or "").name if is_a_file else ""
+        return {
+            "roots": roots,
+            "probed": [name.removesuffix(".py") for name in roots],
+            "main": main,
+        }
 
     def declared(self, name: str, default: Any = None) -> Any:
         return getattr(self.backend, name, getattr(self.module, name, default))
@@ -190,7 +223,7 @@ def _load(name: str) -> ModuleType:
     path = Path(name).resolve()
     # Last, and under another name: a file called tvm.py must still be able to import tvm.
     sys.path.append(str(path.parent))
-    spec = importlib.util.spec_from_file_location("user_backend", path)
+    spec = importlib.util.spec_from_file_location(MODULE, path)
     assert spec is not None and spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -20,6 +20,7 @@ from pydantic import TypeAdapter
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.probes.board import BoardReader
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.history import History
@@ -42,9 +43,11 @@ LEAST_LIFE_S = 30.0  # a model that needs the memory is no leak
 
 
 class Client:
-    def __init__(self, spec: Spec, memory: int) -> None:
+    def __init__(self, spec: Spec, memory: int, has_probes: bool) -> None:
         self.spec, self.compiler, self.memory = spec, compiler_of(spec), memory
-        self._starter = Starter(spec, memory)
+        self._starter = Starter(spec, memory, has_probes)
+        self._board: BoardReader | None = None
+        self.start_up_probes = set[int]()  # that imports and warm-ups have set
         self._process: WorkerProcess | None = None
         self._original: WorkerProcess | None = None  # while `_process` is its fork
         self._is_testing = False  # whether `_process` is the one that tests run in
@@ -82,11 +85,15 @@ class Client:
             self._kill()
             raise
         _pass_on_faults(reply)
+        self.start_up_probes.update(self._probes())
         if "unusable" in reply:
             problem = " ".join(reply["unusable"].split())
             name = self.spec.name
             raise BadInput(problem if problem.startswith(f"{name} ") else f"{name}: {problem}")
         return reply
+
+    def _probes(self) -> list[int]:
+        return self._board.take() if self._board else []
 
     def warm_up(self, settings: dict[str, Any]) -> None:
         self._running()
@@ -130,12 +137,13 @@ class Client:
                 detail=log,
                 frames=crash_frames(log),
                 stage=stage,
+                probes=self._probes(),
                 cpu_s=time.monotonic() - started,  # it can no longer be asked
             )
         except BaseException:
             self._kill()
             raise
-        fields = reply.header
+        fields: dict[str, Any] = reply.header | {"probes": self._probes()}
         is_spoilt = fields.pop("is_spoilt", False)
         _pass_on_faults(fields)
         if "unusable" in fields:
@@ -187,7 +195,7 @@ class Client:
         if self._process is not None:
             return self._process
         started, is_replacement = time.monotonic(), self._starter.has_started
-        process, warm_ups = self._starter.start()
+        process, warm_ups, self._board = self._starter.start()
         self._process = process
         try:
             for _ in range(1 + len(warm_ups)):

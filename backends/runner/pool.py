@@ -1,16 +1,22 @@
 """Which worker, and which build, serves each SPEC."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self
+
+from pydantic import TypeAdapter
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.client import Client
 from tensorsmith.backends.runner.history import History
+from tensorsmith.backends.sources import Sources
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.driver import OwnPattern
 from tensorsmith.graphgen.errors import BadInput, suggestion
 
 DEFAULT_MEMORY = 4 << 30
+SOURCES = TypeAdapter(Sources)
 MOST_CHECKED = 4096  # SPECs remembered; a campaign makes new ones without end
 
 
@@ -20,7 +26,8 @@ class Pool:
     def __init__(self, memory: int | None = None) -> None:
         self.memory = memory or DEFAULT_MEMORY
         self._clients: dict[tuple[object, ...], Client] = {}
-        self._checked: dict[Spec, tuple[Client, dict[str, Any]]] = {}
+        self._checked: dict[tuple[Spec, bool], tuple[Client, dict[str, Any]]] = {}
+        self._probed, self._hides_probes = set[tuple[object, ...]](), False
 
     def __enter__(self) -> Self:
         return self
@@ -32,6 +39,38 @@ class Pool:
         with ExitStack() as stack:
             for client in self._clients.values():
                 stack.callback(client.close)
+
+    def set_probes(self, spec: Spec, has_probes: bool = True) -> None:
+        """Whether this build's later tests go to a worker with probes."""
+        if has_probes != (_identity(spec) in self._probed):
+            self._probed ^= {_identity(spec)}
+            self._checked.clear()
+
+    @contextmanager
+    def without_probes(self, spec: Spec) -> Iterator[None]:
+        """Its tests go to a second worker meanwhile. A GPU or a board has room for only one."""
+        is_scarce = spec.gpu is not None or self.describe(spec).max_workers
+        if is_scarce:
+            self.release(spec)
+        self._hides_probes = True
+        try:
+            yield
+        finally:
+            if is_scarce:
+                self.release(spec)
+            self._hides_probes = False
+
+    def start_up_probes(self, spec: Spec) -> set[int]:
+        return self._resolve(spec)[0].start_up_probes
+
+    def sources(self, spec: Spec, packages: Sequence[str] = ()) -> Sources:
+        """With these top-level packages too, where its interpreter has them."""
+        reply = self._resolve(spec)[0].set_up({"do": "sources", "packages": packages})
+        return SOURCES.validate_python(reply)
+
+    def patterns(self, spec: Spec) -> list[OwnPattern]:
+        reply = self._resolve(spec)[0].set_up({"do": "patterns"})
+        return [OwnPattern(*each) for each in reply["patterns"]]
 
     def describe(self, spec: Spec) -> Build:
         """The SPEC's build. Raises BadInput unless it is there and can do all that is asked."""
@@ -75,12 +114,12 @@ class Pool:
         self._resolve(spec)[0].close()
 
     def _resolve(self, spec: Spec) -> tuple[Client, dict[str, Any]]:
-        if spec in self._checked:
-            return self._checked[spec]
-        # Every other key travels with the test, so that trying passes one by one starts nothing.
-        environment = spec.environment.items()
-        identity = (spec.name, spec.compiler, spec.get("python"), spec.gpu, *environment)
-        client = self._clients.setdefault(identity, Client(spec, self.memory))
+        if (key := (spec, self._hides_probes)) in self._checked:
+            return self._checked[key]
+        has_probes = _identity(spec) in self._probed and not self._hides_probes
+        client = self._clients.setdefault(
+            (*_identity(spec), has_probes), Client(spec, self.memory, has_probes)
+        )
         build = client.build
         if spec.level and spec.level not in build.levels:
             hint = suggestion(spec.level, build.levels)
@@ -89,5 +128,10 @@ class Pool:
         client.set_up({"do": "check", "settings": settings})
         if len(self._checked) >= MOST_CHECKED:
             self._checked.clear()
-        self._checked[spec] = client, settings
+        self._checked[key] = client, settings
         return client, settings
+
+
+def _identity(spec: Spec) -> tuple[object, ...]:
+    """Every other key travels with the test, so that trying passes one by one starts nothing."""
+    return (spec.name, spec.compiler, spec.get("python"), spec.gpu, *spec.environment.items())

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tensorsmith.backends.compiler import THREAD_VARIABLES, compiler_of
+from tensorsmith.backends.probes.board import BoardReader
 from tensorsmith.backends.runner.launch import interpreter
 from tensorsmith.backends.runner.process import WorkerLost, WorkerProcess
+from tensorsmith.backends.sources import source_cache
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
@@ -25,13 +27,14 @@ class Starting(NamedTuple):
 
     process: WorkerProcess
     warm_ups: tuple[dict[str, Any], ...]  # their settings
+    board: BoardReader | None
 
 
 class Starter:
     """Starts one SPEC's workers. A process's folder outlives it, so the next finds warm caches."""
 
-    def __init__(self, spec: Spec, memory: int) -> None:
-        self.spec, self.memory = spec, memory
+    def __init__(self, spec: Spec, memory: int, has_probes: bool) -> None:
+        self.spec, self.memory, self.has_probes = spec, memory, has_probes
         self._folders: list[Path] = []  # the current worker's first, then the spare's
         self._spare: Starting | None = None
 
@@ -81,7 +84,9 @@ class Starter:
         module = compiler.driver.__module__.removeprefix("tensorsmith.")
         driver = f"{module}:{compiler.driver.__name__}"
         load: dict[str, Any] = {"do": "load", "driver": driver, "name": spec.name, "gpu": spec.gpu}
+        board = BoardReader(folder) if self.has_probes else None
+        load["probes"] = board and [str(folder), str(source_cache().folder)]
         with suppress(WorkerLost):  # whoever reads the replies learns of it
             for header in (load, *({"do": "warm_up", "settings": each} for each in warm_ups)):
                 process.send(Message(header), START_UP_TIMEOUT_S)
-        return Starting(process, warm_ups)
+        return Starting(process, warm_ups, board)

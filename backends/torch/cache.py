@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import os
 import shutil
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,9 @@ from typing import Any
 from unittest.mock import patch
 
 FOLDER_VARIABLE = "TENSORSMITH_TORCH_CACHE"
-LARGEST_BYTES = 2 << 30  # a header is up to 400 MB, and every rebuild of torch needs its own
+LARGEST_BYTES = (
+    2 << 30
+)  # a header is up to 400 MB, and each change to torch's headers needs its own
 COMPLETE = "complete"
 
 
@@ -23,8 +26,9 @@ def kept(key: object, build: Callable[[Path], object]) -> Path:
     """
     from torch._inductor.cpp_builder import get_compiler_version_info, get_cpp_compiler
 
-    identity = key, _torch_files(), get_compiler_version_info(get_cpp_compiler())
-    folder = _root() / hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+    compiler = get_compiler_version_info(get_cpp_compiler())
+    identity = key, _torch_files("clang" in compiler), compiler
+    folder = root() / hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
     with folder.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / COMPLETE).exists():
@@ -83,39 +87,42 @@ def _keeping_headers(precompile: Callable[..., str]) -> Callable[..., str]:
     return precompile_header
 
 
-def _root() -> Path:
+def root() -> Path:
     """The worker's own temporary folder stands in for a cache that cannot be written."""
     with contextlib.suppress(KeyError, OSError):
-        root = Path(os.environ[FOLDER_VARIABLE])
-        root.mkdir(parents=True, exist_ok=True)
-        if os.access(root, os.W_OK):
-            return root
-    root = Path(os.environ["TMPDIR"], "kept")
-    root.mkdir(exist_ok=True)
-    return root
+        folder = Path(os.environ[FOLDER_VARIABLE])
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    folder = Path(os.environ["TMPDIR"], "kept")
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @cache
-def _torch_files() -> str:
-    """Changes whenever a header or a library does."""
+def _torch_files(with_times: bool) -> str:
+    """It goes by the headers' content, so that it outlasts a new checkout or install.
+
+    But clang refuses inductor's own precompiled header once a file's time has changed.
+    """
     import torch
 
     home, digest = Path(torch.__file__).parent, hashlib.sha256()
-    for top in ("include", "lib"):
-        for folder, subfolders, names in os.walk(home / top, followlinks=True):
-            subfolders.sort()
-            for name in sorted(names):
-                with contextlib.suppress(OSError):  # a broken link
-                    status = os.stat(path := f"{folder}/{name}")  # noqa: PTH116
-                    digest.update(f"{path} {status.st_size} {status.st_mtime_ns}".encode())
+    digest.update(f"{home} {torch.__version__.split('+')[0]}".encode())
+    for folder, subfolders, names in os.walk(home / "include", followlinks=True):
+        subfolders.sort()
+        for name in sorted(names):
+            with contextlib.suppress(OSError), open(f"{folder}/{name}", "rb") as file:  # noqa: PTH123
+                time = os.fstat(file.fileno()).st_mtime_ns * with_times
+                digest.update(f"{file.name} {time} {zlib.crc32(file.read())}".encode())
     return digest.hexdigest()
 
 
-def _make_room(root: Path) -> None:
+def _make_room(folder: Path) -> None:
     """Remove what was used longest ago."""
     with contextlib.suppress(FileNotFoundError):  # another worker is at it
         total = 0
-        for mark in sorted(root.glob(f"*/{COMPLETE}"), key=lambda mark: -mark.stat().st_mtime):
+        for mark in sorted(folder.glob(f"*/{COMPLETE}"), key=lambda mark: -mark.stat().st_mtime):
             total += sum(file.stat().st_size for file in mark.parent.rglob("*"))
             if total > LARGEST_BYTES:
                 mark.unlink()

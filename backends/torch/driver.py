@@ -18,12 +18,23 @@ from ...graphgen import faults
 from ...graphgen.torch import WORKER_VARIABLE
 from ...graphgen.torch.program.archive import extract
 from ...graphgen.torch.program.imports import leading_imports
-from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
+from ..worker.driver import (
+    Driver,
+    Executable,
+    OwnPattern,
+    Refusal,
+    Request,
+    Settings,
+    Unusable,
+    require_known,
+)
 from ..worker.fingerprint import fingerprint
+from ..worker.forking import in_a_copy, is_safe_to_fork
 from ..worker.wire import Tensor
 from .cache import keep_warm_up
 from .graph_cache import GraphCache
 from .messages import UNCOMPILED, brief, is_refusal, unwrapped, without_the_graph
+from .probing import hide_probes_from_dynamo
 from .screen.screen import Screen
 from .settings import (
     OPTIONAL_PASSES,
@@ -44,6 +55,7 @@ QUESTIONS = {
     "envelope": "...oracles.torch.envelope",
     "generate": ".generating",
     "mutate": ".generating",
+    "approaches": ".generating",
     "capture": ".capture.queries",
     "repeatability": ".reporting",
     "float64": ".reporting",
@@ -58,6 +70,14 @@ class TorchDriver(Driver):
     USUAL_LEVELS = ("inductor",)
     INSTALL = 'From the checkout: pip install ".[torch]"'
     FORKS = True
+    PROBED = tuple(
+        f"torch.{name}"
+        for name in (
+            *("_decomp", "_dynamo", "_export", "_functorch", "_guards", "_higher_order_ops"),
+            *("_inductor", "_meta_registrations", "_prims", "_prims_common", "_refs"),
+            *("_subclasses", "export", "fx", "utils._sympy"),
+        )
+    )
 
     def __init__(self, name: str) -> None:
         self.interpreter = triton.Interpreter()
@@ -89,6 +109,7 @@ class TorchDriver(Driver):
     def describe(self) -> dict[str, Any]:
         folder = Path(self.torch.__file__).parent
         options = import_module("torch._inductor").list_options()
+        defaults = import_module("torch._inductor.config").get_config_copy()
         return {
             "version": str(self.torch.__version__),
             "path": str(folder),
@@ -101,8 +122,18 @@ class TorchDriver(Driver):
             "passes": [name for name, its in SUBSYSTEMS.items() if {*its} <= {*options}],
             "extra_passes": OPTIONAL_PASSES,
             "options": options,
-            "watched": [],  # its patterns are registered only as they are first needed
+            "switches": {name: value for name, value in defaults.items() if type(value) is bool},
+            "watched": [],  # its patterns are listed after its warm-up
+            "reports_patterns": True,
         }
+
+    def allow_for_probes(self) -> None:
+        hide_probes_from_dynamo()
+
+    def patterns(self) -> Sequence[OwnPattern]:
+        from .patterns import listed
+
+        return in_a_copy(listed) if is_safe_to_fork() and self.device.type == "cpu" else listed()
 
     def check(self, settings: Settings) -> None:
         if settings.level == triton.LEVEL:
@@ -157,7 +188,7 @@ class TorchDriver(Driver):
 
     def runs_code(self, format: str, question: str | None) -> bool:
         """The generator has a worker of its own, where no test runs."""
-        return format == "torch" and question not in ("generate", "mutate")
+        return format == "torch" and QUESTIONS.get(question or "") != ".generating"
 
     def preload(self, program: bytes, question: str | None) -> None:
         import_module(QUESTIONS.get(question or "", ".session"), __package__)

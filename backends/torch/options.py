@@ -6,7 +6,9 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import program_options
+from tensorsmith.backends.torch.settings import SWITCH_KEYS
 from tensorsmith.backends.torch.translation.idioms import IDIOMS
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.program import Program
@@ -49,6 +51,14 @@ class TorchOptions(RandomOptions):
             spec = spec.with_default("option.cpp_wrapper", "true")
         return spec
 
+    def aimed(self, spec: Spec, build: Build, random: Random, clues: Clues) -> Spec:
+        return program_options.aimed(spec, build, random, clues)
+
+    def within(self, spec: Spec, build: Build) -> Spec:
+        for key in SWITCH_KEYS:
+            spec = spec.with_list(key, (name for name in spec.listed(key) if name in build.options))
+        return spec
+
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         """The plainest comes first."""
         if not isinstance(program, Case):
@@ -63,10 +73,10 @@ class TorchOptions(RandomOptions):
         return [spec, *dynamic, *(spec.with_default("spelling", traits) for traits in spellings)]
 
 
-KEYS = ("spelling", "dynamic", "grad", "option.cpp_wrapper", "export", "passes")
+KEYS = ("spelling", "dynamic", "grad", "option.cpp_wrapper", "export", "passes", *SWITCH_KEYS)
 OPTIONS = TorchOptions(
     other_keys=(*KEYS, *program_options.OPTION_KEYS),
-    lists=("spelling", "passes"),
+    lists=("spelling", "passes", *SWITCH_KEYS),
     everyday=("spelling", "dynamic", "grad", "export", *program_options.THREAD_KEYS),
     of_support=("grad",),
     screen_key="screen",

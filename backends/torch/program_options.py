@@ -7,6 +7,7 @@ from random import Random
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.settings import OPTIONAL_PASSES
+from tensorsmith.graphgen.clues import Clues
 
 # Each opens other code in inductor, and none gives up precision. Those in one table go together.
 OPTIONS: tuple[Mapping[str, object], ...] = (
@@ -50,6 +51,11 @@ OPTION_KEYS = tuple(
 THREAD_KEYS = tuple(f"option.{name}" for name in OPTIONS[0])
 PASSES_APPLY = re.compile(r"\b(split|chunk|unbind|cat|stack|einsum)\(|(F\.l\w+\().*\2", re.DOTALL)
 NOT_EXPORTED = re.compile(r"requires_grad_\(\)|earlier_calls|torch\._dynamo|freezing|nn\.Buffer")
+# Switches that give up precision or safety, write files, need other hardware, or take minutes.
+NEVER_SWITCHED = re.compile(
+    r"aot_inductor|autotun|bench|cache|cuda|cutlass|debug|descent|dump|fast|halide|inject|log|"
+    r"profil|rocm|test|trace|triton|unsafe|wrapper|xpu|assert|random|deterministic|freezing"
+)
 # These two take as long as twenty other tests.
 EXPORT_SHARE, CPP_WRAPPER_SHARE = 0.008, 0.006
 
@@ -77,3 +83,22 @@ def randomised(spec: Spec, build: Build, random: Random, source: str) -> Spec:
         return spec.with_default("export", "true")
     is_wrapped = random.random() < CPP_WRAPPER_SHARE
     return spec.with_default("option.cpp_wrapper", "true") if is_wrapped else spec
+
+
+def aimed(spec: Spec, build: Build, random: Random, clues: Clues) -> Spec:
+    """With some of the options and optional passes that changed code names."""
+
+    def is_drawn(name: str) -> bool:
+        return random.random() < min(1.5 * clues.words.get(name.rpartition(".")[2], 0), 0.6)
+
+    if spec.level in ("eager", "aot_eager"):
+        return spec
+    for table in (table for table in OPTIONS if any(map(is_drawn, table))):
+        for name, value in table.items() if set(table) <= set(build.options) else ():
+            spec = spec.with_default(f"option.{name}", str(value).lower())
+    spec = spec.with_default("passes", "+".join(filter(is_drawn, OPTIONAL_PASSES)) or None)
+    free = [n for n in build.switches if not (NEVER_SWITCHED.search(n) or spec.get(f"option.{n}"))]
+    for name in filter(is_drawn, free):
+        key = "off" if build.switches[name] else "on"
+        spec = spec.with_list(key, [*spec.listed(key), name])
+    return spec

@@ -37,6 +37,7 @@ POST_GRAD_PASSES = (
 OPTIONAL_PASSES = (*PRE_GRAD_PASSES, *POST_GRAD_PASSES)
 # The mode max-autotune-no-cudagraphs: a CUDA graph overwrites its last outputs by design.
 AUTOTUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
+SWITCH_KEYS = {"on": True, "off": False}  # each lists options of inductor's
 DYNAMIC = {"true": True, "false": False, "auto": None}
 DEFAULT_DYNAMIC = {"onnx": "false", "torch": "auto"}  # by the program's format
 
@@ -44,6 +45,7 @@ DEFAULT_DYNAMIC = {"onnx": "false", "torch": "auto"}  # by the program's format
 def inductor_options(settings: Settings) -> dict[str, Any]:
     options: dict[str, Any] = dict(AUTOTUNING) if settings.level == "max-autotune" else {}
     options |= {name: option_value(text) for name, text in settings.options.items()}
+    options |= {name: value for key, value in SWITCH_KEYS.items() for name in settings.listed(key)}
     for option, first, passes in (
         ("pre_grad_fusion_options", "normalization_pass", PRE_GRAD_PASSES),
         ("post_grad_fusion_options", "normalization_aten_pass", POST_GRAD_PASSES),

@@ -24,7 +24,9 @@ class PatternWatch:
     def _recording(self, apply: Callable[..., None]) -> Callable[..., None]:
         def recorded(entry: Any, match: Any, graph: Any, node: Any) -> None:
             before = list(graph.nodes)
-            self.patterns.append(_name(entry, node))  # first, so that one which fails is listed
+            self.patterns.append(
+                name_of(entry, node.target)
+            )  # first, so that one which fails is listed
             apply(entry, match, graph, node)
             if list(graph.nodes) == before:  # a handler may look closer, and decline
                 self.patterns.pop()
@@ -52,7 +54,7 @@ class PatternWatch:
         metrics.reset()
 
 
-def _name(entry: Any, node: Any) -> str:
+def name_of(entry: Any, target: Any) -> str:
     handler = getattr(getattr(entry, "handler", None), "__name__", None)
-    name = getattr(entry, "pattern_name", None) or handler or f"replace {node.target}"
+    name = getattr(entry, "pattern_name", None) or handler or f"replace {target}"
     return f"pattern.{name.lstrip('_')}"

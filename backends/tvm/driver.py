@@ -38,6 +38,7 @@ class TvmDriver(Driver):
     USUAL_LEVELS = ("default", "zero", "random")
     INSTALL = 'From the checkout: pip install ".[tvm]"'
     FORKS = True
+    PROBED = ("tvm",)
 
     def __init__(self, name: str) -> None:
         # TVM imports torch if it can, which triples the time that it takes to start.

@@ -5,9 +5,11 @@ import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ...graphgen.errors import suggestion
+from ..probes.importing import file_name
+from ..probes.session import whereabouts
 from .wire import Tensor
 
 CAUSED_BY = "\nCaused by "  # in a message, between an error and the one that it was raised from
@@ -63,6 +65,14 @@ class Request:
     run_s: float = 0.0
 
 
+class OwnPattern(NamedTuple):
+    """One that the compiler itself lists."""
+
+    name: str  # as a test's `rewrites` would give it
+    format: str
+    sketch: Any  # JSON, for that format's generator; empty if it cannot be written
+
+
 # Takes and gives the compiler's own tensors.
 Executable = Callable[[list[Any]], Sequence[Any]]
 
@@ -74,6 +84,7 @@ class Driver:
     USUAL_LEVELS: ClassVar[tuple[str, ...]] = ()
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
+    PROBED: ClassVar[tuple[str, ...]] = ()  # the Python packages and modules that get probes
 
     warnings: Sequence[str] = ()  # for the user, from its warm-up
 
@@ -83,6 +94,23 @@ class Driver:
     def describe(self) -> dict[str, Any]:
         """Fields of `backends.build.Build`."""
         raise NotImplementedError
+
+    @classmethod
+    def probed_file(cls, backend: str, module: str, path: str) -> str | None:
+        """The name of a module's file, if it gets probes. `backend` is the SPEC's name."""
+        return file_name(module, path) if is_within(module, cls.PROBED) else None
+
+    def allow_for_probes(self) -> None:
+        """Keep them from changing what the compiler does."""
+
+    def sources(self, packages: Sequence[str]) -> dict[str, Any]:
+        """Fields of `backends.sources.Sources`, with these top-level packages beside its own."""
+        own = [name.partition(".")[0] for name in self.PROBED]
+        return {"roots": whereabouts(sorted({*own, *packages})), "probed": self.PROBED}
+
+    def patterns(self) -> Sequence[OwnPattern]:
+        """What its rewrites look for, if it can list that."""
+        return ()
 
     def check(self, settings: Settings) -> None:
         """Raise Unusable unless every setting will take effect."""
@@ -163,6 +191,10 @@ class Driver:
 
     def explain(self, error: BaseException) -> str:
         return f"{type(error).__name__}: {error}".strip().removesuffix(":")
+
+
+def is_within(module: str, packages: Iterable[str]) -> bool:
+    return f"{module}.".startswith(tuple(f"{package}." for package in packages))
 
 
 def require_known(kind: str, words: Iterable[str], known: Sequence[str]) -> None:

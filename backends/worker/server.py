@@ -8,10 +8,12 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...graphgen import faults
+from ..probes.session import WorkerProbes
 from . import clock, forking, memory, wire
 from .driver import (
     CAUSED_BY,
@@ -69,6 +71,7 @@ class Server:
     def __init__(self, stage_fd: int) -> None:
         self.stage_fd = stage_fd
         self.stage = ""
+        self.probes: WorkerProbes | None = None
         self.latest: tuple[tuple[Settings, bytes], Executable] | None = None
         self.held: dict[int, Callable[[], object]] = {}  # calls to be timed, by slot
 
@@ -89,7 +92,10 @@ class Server:
         if header["do"] == "sample":
             return self.sample(header["slot"])
         try:
-            return Message(self.set_up(header))
+            reply = self.set_up(header)
+            if self.probes and header["do"] in ("load", "warm_up"):
+                self.probes.after_set_up()
+            return Message(reply)
         except Unusable as error:
             return Message({"unusable": str(error)})
         except Exception as error:
@@ -97,10 +103,15 @@ class Server:
 
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
         if header["do"] == "load":
-            self.driver = load_driver(header["driver"], header["name"])
+            self.load(header["driver"], header["name"], header["probes"])
             self.gpu = None if header["gpu"] is None else self.driver.use_gpu(header["gpu"])
         elif header["do"] == "describe":
             return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
+        elif header["do"] == "sources":
+            native = self.probes.native() if self.probes else {}
+            return self.driver.sources(header["packages"]) | native
+        elif header["do"] == "patterns":
+            return {"patterns": self.driver.patterns()}
         elif header["do"] == "check":
             self.driver.check(Settings(**header["settings"]))
         elif header["do"] == "fork":
@@ -109,6 +120,18 @@ class Server:
             self.driver.warm_up(Settings(**header["settings"]))
             return {"warnings": self.driver.warnings}
         return {}
+
+    def load(self, path: str, name: str, probes: Sequence[str] | None) -> None:
+        """`path` is "module:class", as seen from our root package."""
+        kind: type[Driver] = pkgutil.resolve_name(f"{__name__.partition('.')[0]}.{path}")
+        self.probes = WorkerProbes(partial(kind.probed_file, name), *probes) if probes else None
+        try:
+            self.driver = kind(name)
+        except ModuleNotFoundError as error:
+            problem = f"{name} is not installed" if error.name == name else str(error)
+            raise Unusable(f"{problem}. {kind.INSTALL}") from error
+        if probes:
+            self.driver.allow_for_probes()
 
     @property
     def can_fork(self) -> bool:
@@ -185,6 +208,8 @@ class Server:
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, request), failed_pass=request.running_pass)
+        if self.probes:
+            self.probes.after_a_test()
         reply.update(rewrites=list(dict.fromkeys(request.rewrites)), report=request.report)
         return Message({**reply, "cpu_s": cpu_seconds() - cpu_before}, outputs)
 
@@ -227,16 +252,6 @@ class Server:
             "detail": "".join(traceback.format_exception(error)),
             "frames": frames_of(cause),
         }
-
-
-def load_driver(path: str, name: str) -> Driver:
-    """`path` is "module:class", as seen from our root package."""
-    driver: type[Driver] = pkgutil.resolve_name(f"{__name__.partition('.')[0]}.{path}")
-    try:
-        return driver(name)
-    except ModuleNotFoundError as error:
-        problem = f"{name} is not installed" if error.name == name else str(error)
-        raise Unusable(f"{problem}. {driver.INSTALL}") from error
 
 
 def _innermost_cause(error: BaseException) -> list[BaseException]:

@@ -21,6 +21,7 @@ from tensorsmith.graphgen.onnx.mutation.mutate import mutated
 from tensorsmith.graphgen.onnx.mutation.rebuilder import Rebuilder
 from tensorsmith.graphgen.onnx.patterns import Pattern, patterns
 from tensorsmith.graphgen.onnx.site import FIRST_OPSET_WITH_NEGATIVE_AXES
+from tensorsmith.graphgen.onnx.sketches import Sketch, draw_sketch
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 
@@ -61,6 +62,17 @@ class DirectedGenerator:
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 self._extend(g, 0.3, None, main)
                 self._extend(g, 0.35, main.attach(g), main)
+                return Traced.of(g)
+        raise Reject
+
+    def sketched(self, name: str, sketch: Sketch) -> Traced:
+        for _ in range(_ATTEMPTS):
+            g = Composer(
+                self.builder(self.rng.choice(self.opsets) if self.rng.random() < 0.3 else None)
+            )
+            with suppress(Reject, Stuck), np.errstate(all="ignore"):
+                draw_sketch(g, sketch)
+                g.story.append(name)
                 return Traced.of(g)
         raise Reject
 
@@ -129,9 +141,9 @@ class DirectedGenerator:
                 )
         raise Reject
 
-    def finish(self, traced: Traced) -> Case:
+    def finish(self, traced: Traced, symbolic_share: float = _SYMBOLIC_SHARE) -> Case:
         case = traced.case()
-        if self.rng.random() < (0.7 if _wants_symbols(traced) else _SYMBOLIC_SHARE):
+        if self.rng.random() < (0.7 if _wants_symbols(traced) else symbolic_share):
             with suppress(Reject, Stuck), np.errstate(all="ignore"):
                 case = self._with_symbols(traced, case)
         if not passes_checker(case.model):

@@ -144,6 +144,13 @@ class StatementBuilder:
         self.draft = self.draft.plus(scalars=[name])
         return Code(name)
 
+    def let_python(self, expression: str) -> Code:
+        """Name any value. Only the caller will use it."""
+        self._run(f"_ = {expression}")
+        name = self._next_name("v", re.findall(r"\bv\d+\b", "\n".join(self.draft.body)))
+        self._bind(name, expression)
+        return Code(name)
+
     def do(self, statement: str) -> None:
         """A statement that has no result."""
         if self._run(statement).was_random:

@@ -7,7 +7,9 @@ from textwrap import indent
 
 from .profile import Profile
 
+LIBRARIES = ("collections", "functools", "itertools", "math", "operator")
 IMPORTS = {
+    **{f"{name}.": f"import {name}" for name in LIBRARIES},
     "torch.": "import torch",
     "nn.": "import torch.nn as nn",
     "F.": "import torch.nn.functional as F",

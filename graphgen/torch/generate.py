@@ -38,7 +38,7 @@ def generate(seed: str, options: Options) -> Generated:
         entries_named(tuple(options.ops))
         for attempt in range(MOST_PROFILES):
             if attempt == MOST_PROFILES // 2:  # no formula may fit the nodes or dtypes
-                options = replace(options, strategy="random", focus=())
+                options = replace(options, strategy="random", focus=(), approach="")
             subject = draw_subject(rng, options)
             is_small = options.strategy == "small" or subject.add
             nodes = options.nodes or rng.choice(FEW_NODES if is_small else USUAL_NODES)

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from ..clues import Clues
 from ..errors import suggestion
 from .errors import NoProgram
 from .spelling import name_of
@@ -60,6 +61,9 @@ class Options:
     strategy: str = "random"
     factors: Mapping[str, float] = field(default_factory=dict)  # on the weights of its subjects
     focus: Sequence[str] = ()  # rewrites that it should fire
+    patterns: Sequence[Sequence[str]] = ()  # inductor's own, each as a name and a formula
+    approach: str = ""  # to a change
+    clues: Sequence[Any] = ({}, {}, ())  # of that change
     device: str = "cpu"  # the type of the one that it will be tested on
 
 
@@ -96,14 +100,21 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
     floats = [dtype for dtype in allowed if dtype in FLOATS]
     grad = chance(0.3, memory=0.15, types=0.1, modules=0.6, transforms=0.6)
     grad = bool(floats) and not freezes and (grad or "backward" in " ".join(options.focus))
+    kind, clues = options.approach.partition(" ")[0], Clues(*options.clues)
+    grad = bool(floats) if kind == "gradient" else grad and kind != "python"
+    freezes &= kind != "gradient"
     needs_floats = grad or chance(0, modules=1, patterns=0.7)
     dtypes = _dtypes(rng, floats if floats and needs_floats else allowed, 1)
     dtypes += _dtypes(rng, allowed, 3 if theme == "types" else int(chance(0.4)))
+    if (named := [x for x in allowed if clues.words.get(name_of(x), 0) > 0.3]) and chance(0.5):
+        dtypes.insert(bool(needs_floats), rng.choice(named))
     halves = [dtype for dtype in allowed if dtype in (torch.bfloat16, torch.float16)]
     casts = halves and dtypes[0] == torch.float32 and chance(0.03, modules=0.2, memory=0)
     is_large = chance(0.06, sizes=0.2, modules=0) or options.large
     sizes = [*rng.choices(SMALL_SIZES, k=3), *rng.choices(VECTOR_SIZES, k=2)]
     sizes += [rng.choice(LARGE_SIZES)] * 3 * is_large
+    if clues.numbers and chance(0.4):
+        sizes += [rng.choice(clues.numbers) + rng.choice((-1, 0, 1))] * 2
     n = rng.choice(CHANGING_SIZES) if chance(0.1, sizes=0.7) else None
     others = [size for size in (*SMALL_SIZES, *VECTOR_SIZES[:13]) if n]
     return Profile(

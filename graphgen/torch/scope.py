@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from importlib import import_module
 from types import CodeType
 from typing import Any
 
 import torch
 from torch.utils.checkpoint import checkpoint
 
-from .draft import SourceDraft
+from .draft import LIBRARIES, SourceDraft
 from .profile import Profile
 
 Names = Mapping[str, Any]
 IMPORTED = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "checkpoint": checkpoint}
+IMPORTED |= {name: import_module(name) for name in LIBRARIES}
 
 
 class Scope:

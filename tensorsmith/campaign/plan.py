@@ -1,7 +1,7 @@
 """What the user asked of a campaign, and the messages between its coordinator and its jobs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +9,11 @@ from typing import NamedTuple
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.driver import OwnPattern
 from tensorsmith.campaign.store.schema import Count, Key, new_run
-from tensorsmith.execute.probing import Probe
+from tensorsmith.coverage.survey import Survey
 from tensorsmith.execute.support_cache import Refusals
+from tensorsmith.execute.support_finder import SupportAnswer
 from tensorsmith.execute.test import Result
 from tensorsmith.feedback.focus import Focus
 from tensorsmith.feedback.messages import Advice, Feedback, Origin, Strategy
@@ -21,6 +23,10 @@ from tensorsmith.graphgen.support import Features
 from tensorsmith.known import KnownBugs
 from tensorsmith.oracles.timing import Bar
 from tensorsmith.signature import Signature
+
+
+def say_nothing(_: str) -> None:
+    """A lambda could not be sent to a job."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,16 @@ class Plan:
     baselines: dict[Spec, Spec] = field(default_factory=dict)  # by the SPEC that they stand behind
     focus: Focus | None = None
     format: str | None = None  # None: every one that a back end takes
+    is_about_a_change: bool = False  # with --changed or --diff
+    diff: str = ""
+    say: Callable[[str], object] = field(default=say_nothing, compare=False)  # how a start-up goes
     run: str = field(default_factory=new_run)
+
+    @property
+    def shares_an_index(self) -> bool:
+        """Whether its programs are as any campaign's, with no flag to narrow or widen them."""
+        is_usual = self.graphs == GraphOptions() and not (self.exact_nodes or self.invalid)
+        return is_usual and self.feedback and not self.timing
 
     def jobs_on_the_gpu_of(self, spec: Spec) -> int | None:
         """The most that may use it, if there is a limit. Ask on the machine that has it."""
@@ -72,6 +87,10 @@ class Target:
     warnings: tuple[str, ...] = ()  # from its worker's warm-up
     most_jobs: int | None = None  # on one machine
     stale: frozenset[int] = frozenset()  # the lines of the known-bugs file whose cases now pass
+    has_probes: bool = False
+    patterns: tuple[OwnPattern, ...] = field(default=(), compare=False)
+    change: bytes = field(default=b"", compare=False, repr=False)  # a `Change`, packed
+    survey: Survey | None = field(default=None, compare=False, repr=False)  # for the store alone
 
     def listed(self, plan: Plan) -> list[Signature]:
         """The bugs of the known-bugs file that it still has."""
@@ -122,7 +141,7 @@ class Report:
     inherited: list[Triaged] = field(default_factory=list)
     leisure_s: float = 0.0  # that those took
     hits: list[tuple[Result, Origin]] = field(default_factory=list)
-    probes: list[Probe] = field(default_factory=list)
+    answers: list[SupportAnswer] = field(default_factory=list)
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
     breakdown: str = ""  # why the back end can no longer be trusted

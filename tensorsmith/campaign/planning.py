@@ -10,6 +10,7 @@ from tensorsmith.campaign.capacity import default_jobs
 from tensorsmith.campaign.plan import Plan
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.campaign.store.writer import require_usable
+from tensorsmith.coverage.differences import read_diff
 from tensorsmith.execute.baseline import pair_up
 from tensorsmith.execute.format import parse_format
 from tensorsmith.feedback.focus import Focus, read_focus
@@ -48,6 +49,11 @@ def make_plan(options: FuzzOptions, warn: Callable[[str], None]) -> tuple[Plan, 
         raise BadInput("say how long to fuzz: --time 10m, or --tests 1000")
     if plan.invalid and (plan.corpus or plan.timing or focus):
         raise BadInput("--invalid cannot go with --corpus, --timing or --focus")
+    is_about_a_change = options.changed or options.diff is not None
+    if is_about_a_change and (plan.invalid or plan.timing or focus):
+        raise BadInput("--changed and --diff cannot go with --invalid, --timing or --focus")
+    if options.changed and not (baselines or options.diff):
+        raise BadInput("--changed needs a --baseline to compare with; without one, give --diff")
     require_usable(out)
     require_present(plan.corpus)
     if seed is None and is_campaign(out):
@@ -56,6 +62,10 @@ def make_plan(options: FuzzOptions, warn: Callable[[str], None]) -> tuple[Plan, 
     aim, pieces = read_focus(focus) if focus is not None else (None, [])
     chosen = parse_names(options.strategies, {name: name for name in Strategy}, "strategy")
     chosen = chosen or (FROM_AN_EXAMPLE if pieces else tuple(Strategy))
+    if is_about_a_change and Strategy.CHANGE not in chosen:
+        raise BadInput("--changed and --diff need the strategy change")
+    if chosen == (Strategy.CHANGE,) and not (is_about_a_change or baselines):
+        raise BadInput("the strategy change needs --changed or --diff")
     has_seeds = bool(plan.corpus or pieces)
     if has_seeds and not {*chosen} & {*FROM_SEEDS}:
         raise BadInput("--corpus, and --focus on a case, need the strategy seed")
@@ -71,6 +81,8 @@ def make_plan(options: FuzzOptions, warn: Callable[[str], None]) -> tuple[Plan, 
         strategies=chosen,
         baselines=pair_up(specs, list(dict.fromkeys(map(parse_spec, baselines)))),
         focus=aim,
+        is_about_a_change=is_about_a_change,
+        diff=read_diff(options.diff) if options.diff else "",
         format=_format(options.format, aim, specs),
     )
     taken = {name for spec in specs for name in compiler_of(spec).formats}

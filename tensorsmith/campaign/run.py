@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorsmith.campaign.coordinator.coordinator import Coordinator
@@ -15,6 +15,7 @@ from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.store.reader import Statistics
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import FAULT_LOG, Store
+from tensorsmith.coverage.lines import ChangeCoverage
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.errors import suggestion
@@ -33,6 +34,7 @@ class Ending:
     focus: Counter[str]  # tests, and those that fired
     stale: Sequence[Line]  # of the known-bugs file
     coarsely_known: Sequence[Finding]  # only a bare id in that file silences them
+    change: ChangeCoverage | None
 
 
 def run_campaign(
@@ -44,10 +46,11 @@ def run_campaign(
     on_tick: Callable[[Store], None] = lambda _: None,
 ) -> Ending:
     with executor:
-        targets = introduced(executor.prepare())
+        targets = introduced(plan, executor.prepare())
         on_start(targets)
         with Store(out, plan) as store:
             store.begin(targets)
+            targets = [replace(target, survey=None) for target in targets]
             coordinator = Coordinator(plan, targets, seeds, store, executor)
             with _stopped_by_signals(coordinator):
                 for _ in coordinator.run():
@@ -76,7 +79,8 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
         log = coordinator.store.folder / FAULT_LOG
         warnings += [f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"]
     focus = coordinator.store.focus_counts()
-    problem = _problem(coordinator, status, focus["fired"])
+    change = coordinator.store.change()
+    problem = _problem(coordinator, status, focus["fired"], change)
     warnings += [
         stream.why_fruitless()
         for stream in coordinator.streams
@@ -88,10 +92,14 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     stale = [line for line in coordinator.plan.known.lines if line not in known.lines]
     coarse = [f for _, f in status.discoveries if f.state == State.KNOWN and not known.covers(f)]
     was_stopped = coordinator.is_stopping
-    return Ending(status, targets, fixed, warnings, problem, was_stopped, focus, stale, coarse)
+    return Ending(
+        status, targets, fixed, warnings, problem, was_stopped, focus, stale, coarse, change
+    )
 
 
-def _problem(coordinator: Coordinator, status: Statistics, fired: int) -> str:
+def _problem(
+    coordinator: Coordinator, status: Statistics, fired: int, change: ChangeCoverage | None
+) -> str:
     plan, streams = coordinator.plan, coordinator.streams
     is_clean = not status.has_found
     untested = [s for s in streams if s.is_fruitless and not coordinator.had_its_tests]
@@ -105,9 +113,14 @@ def _problem(coordinator: Coordinator, status: Statistics, fired: int) -> str:
         return "no graph ran long enough to be timed; lower --floor, or fuzz for longer"
     if plan.focus and not fired and any(stream.target.focus for stream in streams):
         builds = (stream.target.build for stream in streams)
-        names = [*status.rewrites, *(name for build in builds for name in build.passes)]
-        is_new = not plan.focus.example and plan.focus.name not in names
+        names = [*status.rewrites, *(n for b in builds for n in (*b.passes, *b.reported_passes))]
+        is_new = not (plan.focus.example or {*names} & {n for s in streams for n in s.target.focus})
         hint = suggestion(plan.focus.name, dict.fromkeys(names)) if is_new else ""
         hint = hint or "Give --focus a small model that does, or fuzz for longer."
         return f"no test fired {plan.focus.name}. {hint}"
+    if is_clean and plan.is_about_a_change and not (change and change.was_tested):
+        return (
+            "no changed line ran, so the change is untested. Fuzz for longer, or give --corpus a "
+            "program that runs it; `tensorsmith record` keeps those of the compiler's own tests"
+        )
     return ""

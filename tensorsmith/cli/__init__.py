@@ -41,7 +41,8 @@ def tensorsmith(
 for command in (
     *(graphs.doctor, graphs.ops, graphs.generate),
     *(models.check, models.reduce, models.bisect, models.bench),
-    *(campaigns.fuzz, campaigns.status, campaigns.findings, campaigns.report, campaigns.merge),
+    *(campaigns.fuzz, campaigns.status, campaigns.findings, campaigns.coverage),
+    *(campaigns.report, campaigns.merge),
 ):
     app.command()(command)
 app.add_typer(regress.app, name="regress")

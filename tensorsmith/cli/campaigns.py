@@ -31,6 +31,7 @@ def fuzz(
       tensorsmith fuzz --backend torch --format torch --time 10m --out out/torch
       tensorsmith fuzz --backend onnxruntime --corpus my/models --time 1h --out out/seeded
       tensorsmith fuzz --backend onnxruntime --focus GeluFusion --time 2m --out out/gelu
+      tensorsmith fuzz --backend tvm --diff pr.diff --time 5m --out out/pr
       tensorsmith fuzz --backend tvm --baseline tvm,python=old/bin/python --time 1h --out out/night
     """
     from tensorsmith import display
@@ -53,6 +54,21 @@ def status(folder: flags.CampaignFolder, json: flags.Json = False) -> int:
     return run(folder, json)
 
 
+def coverage(
+    folder: flags.CampaignFolder,
+    lcov: Annotated[Path | None, Option(metavar="FILE", help="Write it line by line.")] = None,
+    json: flags.Json = False,
+) -> int:
+    """Show how much of each of the compiler's files a campaign has run.
+
+    \b
+      tensorsmith coverage out/campaign --lcov out/coverage.info
+    """
+    from tensorsmith.commands.coverage import run
+
+    return run(folder, lcov, json)
+
+
 def findings(
     folder: flags.CampaignFolder,
     show: Annotated[str | None, Option(metavar="ID", help="Print this one's report.")] = None,
@@ -73,6 +89,9 @@ def findings(
     new: Annotated[
         bool, Option("--new", help="Only what the last run added or brought back.")
     ] = False,
+    sarif: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the open ones, to annotate a pull request.")
+    ] = None,
     json: flags.Json = False,
 ) -> int:
     """List, show and mark a campaign's findings. The start of an id is enough.
@@ -85,7 +104,7 @@ def findings(
     from tensorsmith.commands.findings import run
 
     marks = {"fixed": fixed or [], "ignored": ignore or [], "open": reopen or []}
-    return run(folder, show, marks, note, save_known, only_listed, everything, new, json)
+    return run(folder, show, marks, note, save_known, only_listed, everything, new, sarif, json)
 
 
 def report(

@@ -1,5 +1,6 @@
 """`tensorsmith findings`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from tensorsmith import display
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.finding import State
-from tensorsmith.graphgen.disk import read_text
+from tensorsmith.graphgen.disk import read_text, require_writable, write_file
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.known import add_known, read_known
+from tensorsmith.report.sarif import sarif
 from tensorsmith.wording import counted
 
 
@@ -22,10 +24,13 @@ def run(
     only_listed: bool,
     everything: bool,
     only_new: bool,
+    sarif_file: Path | None,
     as_json: bool,
 ) -> int:
     if only_listed and not known_file:
         raise BadInput("--only-listed is for --save-known FILE")
+    if sarif_file:
+        require_writable(sarif_file)
     with Campaign(folder) as campaign:
         campaign.restore_folders()
         marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
@@ -49,6 +54,8 @@ def run(
             display.say(
                 f"{upgraded if only_listed else f'added {added} to'} {known_file}", stderr=as_json
             )
+        if sarif_file:
+            write_file(sarif_file, json.dumps(sarif(campaign), indent=1).encode())
         if show is not None:
             _show(campaign, show, as_json)
         elif not (marked or known_file or note):

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +14,13 @@ from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.run import Ending, run_campaign
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.campaign.store.schema import Count
+from tensorsmith.coverage.change import unpacked
 from tensorsmith.dashboard import Dashboard, verdict_table
 from tensorsmith.feedback.guide import Seeds
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.wording import counted
+
+MOST_FILES = 20  # in a summary
 
 
 def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_json: bool) -> int:
@@ -24,6 +28,7 @@ def run(plan: Plan, seeds: Seeds, out: Path, cluster: str | None, tls: Tls, as_j
         raise BadInput("the TLS flags are for --cluster")
     if plan.corpus:
         display.say(f"fuzzing from {counted(len(seeds.whole), 'seed')}", stderr=True)
+    plan = replace(plan, say=partial(display.say, stderr=True))
     executor = LocalExecutor(plan) if cluster is None else Cluster(plan, cluster, tls, display.warn)
     with Dashboard() as dashboard:
         ending = run_campaign(
@@ -50,6 +55,10 @@ def _announce(plan: Plan, executor: Executor, targets: Sequence[Target]) -> None
             say(f"fuzzing {target.spec} with {reason}")
         for warning in target.warnings:
             display.warn(f"{target.spec}: {warning}")
+        if places := unpacked(target.change).places:
+            lines, files = sum(len(each.lines) for each in places), {each.file for each in places}
+            changed = f"{counted(lines, 'changed line')} in " * bool(lines)
+            say(f"aiming at {changed}{counted(len(files), 'file')} of {target.spec.compiler}")
         if plan.focus and plan.focus.example:
             passes = ", ".join(target.focus) or "no pass"
             say(f"fuzzing around {plan.focus.name}, which fires {passes}")
@@ -68,6 +77,8 @@ def _summarise(plan: Plan, ending: Ending, as_json: bool) -> None:
     if plan.focus and (passes := {name: 0 for t in ending.targets for name in t.focus}):
         fired, tests = ending.focus["fired"], ending.focus["tests"]
         say(f"{fired:,} of {counted(tests, 'test')} fired {' or '.join(passes)}")
+    if ending.change:
+        say(*ending.change.in_words(MOST_FILES))
     if plan.baselines:
         inherited = counted(status.totals(Count.INHERITED).total(), "failure")
         say(f"{inherited} that the baseline has too; `findings --all` shows each kind")

@@ -7,8 +7,8 @@ from tensorsmith import display
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
-from tensorsmith.execute.probing import Prober
 from tensorsmith.execute.support_cache import SupportCache
+from tensorsmith.execute.support_finder import SupportFinder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import node_features
@@ -35,7 +35,7 @@ def run(
     ops = options.ops or generated_operators()
     with Workers(timeout, memory) as workers:
         specs = list(map(parse_spec, backends)) or list(_installed(workers))
-        columns = {str(spec): _probe(spec, ops, options, workers) for spec in specs}
+        columns = {str(spec): _ask(spec, ops, options, workers) for spec in specs}
     if as_json:
         for op in ops:
             for backend, column in columns.items():
@@ -63,26 +63,28 @@ def _installed(workers: Workers) -> Iterator[Spec]:
             yield spec
 
 
-def _probe(
+def _ask(
     spec: Spec, ops: Sequence[str], options: GraphOptions, workers: Workers
 ) -> dict[str, Answers]:
     build = workers.describe(spec)
-    display.say(f"probing {spec} {build.version}", stderr=True)
+    display.say(f"asking {spec} {build.version}", stderr=True)
     cache = SupportCache(spec, build.fingerprint)
-    prober = Prober(workers, workers.expand(spec)[0], cache.load()[0])
+    finder = SupportFinder(workers, workers.expand(spec)[0], cache.load()[0])
     newest = min(build.max_opset or DEFAULT_MAX_OPSET, NEWEST_OPSET)
     opsets = [options.opset] if options.opset else range(newest, OLDEST_OPSET - 1, -1)
-    column = {op: _probe_operator(op, opsets, options.dtypes, prober) for op in ops}
-    cache.save(prober.support, dict(probe for probe in prober.probes if probe.refused))
+    column = {op: _ask_about(op, opsets, options.dtypes, finder) for op in ops}
+    cache.save(finder.support, dict(each for each in finder.answers if each.refused))
     return column
 
 
-def _probe_operator(op: str, opsets: Sequence[int], only: Sequence[str], prober: Prober) -> Answers:
+def _ask_about(
+    op: str, opsets: Sequence[int], only: Sequence[str], finder: SupportFinder
+) -> Answers:
     seen = Support()  # the cache knows other opsets too
     for dtype in (dtype for dtype in ALL_DTYPES if not only or dtype.name in only):
         for case in _single_nodes(op, opsets, dtype):
             features = frozenset[str]().union(*node_features(case))
-            (seen.accept if prober.admits(case) else seen.refuse)(features)
+            (seen.accept if finder.admits(case) else seen.refuse)(features)
             if seen.dtypes_of(op).get(dtype.name):
                 break
     answers = seen.dtypes_of(op)

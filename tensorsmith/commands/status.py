@@ -17,9 +17,9 @@ GROWTH_ROWS = 6
 
 def run(folder: Path, as_json: bool) -> int:
     with Campaign(folder) as campaign:
-        status, reach = campaign.status(), campaign.reach()
+        status, reach, change = campaign.status(), campaign.reach(), campaign.change()
     if as_json:
-        display.emit(_fields(status, reach))
+        display.emit(_fields(status, reach) | {"changed": change and change.to_json()})
         return 0
     display.console().print(overview(status))
     cpu = status.totals(Count.CPU)
@@ -27,6 +27,8 @@ def run(folder: Path, as_json: bool) -> int:
     display.say(
         "", f"CPU time: {cpu['compiler']:,.0f} s in the compilers, {own:,.0f} s in tensorsmith"
     )
+    if change:
+        display.say("", *change.in_words())
     _show_table(["pass", "graphs changed"], list(status.rewrites.items()))
     for compiler, names in reach.unreached.items():
         display.say("", *textwrap.wrap(f"not reached in {compiler}: {', '.join(names)}", 100))

@@ -41,6 +41,7 @@ def like(spec: Spec, other: Spec, build: Build) -> list[Spec]:
     """The same test on another build, where the guilty pass may run only at a higher level."""
     for key in compiler_of(spec).options.given(spec) if other.name == spec.name else ():
         other = other.with_default(key, spec.get(key))
+    other = compiler_of(other).options.within(other, build)
     levels = [n for n in dict.fromkeys([spec.level, build.highest_level]) if n in build.levels]
     return [other] if other.level or not levels else [other.at(level) for level in levels]
 

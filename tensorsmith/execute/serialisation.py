@@ -45,7 +45,7 @@ def released_keys(check: Check) -> dict[str, Any]:
 
 def dump_result(result: Result) -> tuple[str, bytes, bytes]:
     """A failed test: all but its outputs as JSON, then its program and its inputs."""
-    left_out: Any = {0: {"program": True, "check": True, "outcome": {"outputs", "files"}}}
+    left_out: Any = {0: {"program": True, "check": True, "outcome": {"outputs", "files", "probes"}}}
     (stored,) = _RESULTS.dump_python([result], exclude=left_out, warnings=False)
     stored |= {"format": result.program.format, "check": dump_check(result.check)}
     return json.dumps(stored), *result.program.pack()

@@ -1,5 +1,6 @@
 """`--focus`: a campaign about one pass, or about the passes that one example fires."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,13 +44,15 @@ def aimed_at(focus: Focus, spec: Spec, build: Build) -> Spec:
     return spec.with_default("passes", named[0]) if named and not focus.example else spec
 
 
-def passes_of(focus: Focus, spec: Spec, workers: Workers) -> tuple[str, ...]:
-    """Of an example's passes, not those that change every graph."""
+def passes_of(focus: Focus, spec: Spec, build: Build, workers: Workers) -> tuple[str, ...]:
+    """Of an example's passes, not those that change every graph, nor incidental ones."""
     if focus.example is None:
-        return (focus.name,)
+        named = [name for name in build.watched or () if _is_named(name, [focus.name], spec)]
+        return (named[0] if build.reports_patterns and named else focus.name,)
     trivial, *_ = compiler_of(spec).trivial_programs().values()
     usual = workers.run(trivial, spec).rewrites
-    return tuple(n for n in workers.run(focus.example.program(), spec).rewrites if n not in usual)
+    fired = [n for n in workers.run(focus.example.program(), spec).rewrites if n not in usual]
+    return tuple([n for n in fired if not re.match(compiler_of(spec).incidental, n)] or fired)
 
 
 def fires(names: Sequence[str], result: Result, workers: Workers) -> bool:
@@ -67,5 +70,6 @@ def fires(names: Sequence[str], result: Result, workers: Workers) -> bool:
 
 
 def _is_named(name: str, wanted: Sequence[str], spec: Spec) -> bool:
-    spellings = (name.lower(), compiler_of(spec).pass_family(name).lower())
-    return any(each.lower() in spellings for each in wanted)
+    """A name such as `pattern.addmm` also goes by its function's, with or without underscores."""
+    spellings = (name, name.removeprefix("pattern."), compiler_of(spec).pass_family(name))
+    return any(each.lower().lstrip("_") in map(str.lower, spellings) for each in wanted)

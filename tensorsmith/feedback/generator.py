@@ -1,17 +1,19 @@
 """What makes a campaign's programs, in one format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, ClassVar
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.driver import OwnPattern
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import Slots
-from tensorsmith.feedback.messages import Advice, Entry, Origin, Strategy
+from tensorsmith.feedback.messages import Advice, Draw, Entry, Origin, Strategy
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Support
@@ -27,6 +29,8 @@ class NewProgram:
     slots: Slots  # of its features, in the coverage table
     story: tuple[str, ...] = ()
     seconds: float = 0.0  # that it took to make
+    draw: Draw | None = None  # its parent's, if it is to be tested as that was
+    aim: tuple[int, str] | None = None  # the changed place that it is for, and the approach
 
 
 @dataclass
@@ -47,6 +51,7 @@ class Generator(ABC):
     workers: Workers
     focus: tuple[str, ...] = ()  # the passes that its programs should fire
     baseline: Spec | None = None  # which should be able to load them too
+    patterns: Sequence[OwnPattern] = ()  # that the compiler lists
 
     @classmethod
     @abstractmethod
@@ -66,6 +71,23 @@ class Generator(ABC):
     @abstractmethod
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
+
+    def approaches(self, clues: Clues) -> dict[str, float]:
+        """Ways to make a program about what some code names, each with a weight of up to 1."""
+        return {}
+
+    def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        """By one of those approaches, if that works this time."""
+        return None
+
+    def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        """An edit or two away from a program, mostly in what the code names."""
+        alone = replace(self, advice=replace(self.advice, parents=(parent,), candidates=1))
+        mutant = alone.candidates(Strategy.MUTANT, rng, index)[0]
+        return replace(mutant, origin=Origin(Strategy.CHANGE))
+
+    def sketches(self, format: str) -> list[OwnPattern]:
+        return [each for each in self.patterns if each.format == format and each.sketch]
 
     def parents(self, strategy: str, format: str) -> list[Entry]:
         """What one of the mutating strategies starts from."""

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
+from tensorsmith.feedback.aim import Aim
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.feedback.coverage import Coverage
@@ -58,6 +59,7 @@ class Guide:
             rng.sample(seeds.whole, len(seeds.whole)) if Strategy.SEED in strategies else []
         )
         self.is_focused = False
+        self.aim: Aim | None = None
         self._firing: dict[str, Yield] = defaultdict(Yield)  # by pattern
         self.test_s = 0.0  # the recent cost of one test
         self._by_strategy, self._by_pattern = Bandit(120), Bandit(600)
@@ -81,7 +83,7 @@ class Guide:
         }
         candidates = int(CANDIDATES_SHARE * self.test_s / CANDIDATE_S) if self.adapts else 1
         searches = Strategy.SEARCH in self.strategies
-        return Advice(
+        advice = Advice(
             shares or {Strategy.RANDOM: 1},
             self._pattern_factors() if self.adapts else {},
             self.coverage.counts.tobytes(),
@@ -91,6 +93,11 @@ class Guide:
             min(max(candidates, 1), MOST_CANDIDATES),
             SEARCH_SHARE * searches,
         )
+        if not (aim := self.aim):
+            return advice
+        recalled, aim.recalled = tuple(aim.recalled[:graphs]), aim.recalled[graphs:]
+        leads = aim.leads(graphs, self.test_s)
+        return replace(advice, leads=leads, recalled=recalled, aimed_share=aim.share)
 
     def _pattern_factors(self) -> dict[str, float]:
         firing = {name: its for name, its in self._firing.items() if its.fired}
@@ -99,7 +106,10 @@ class Guide:
         }
 
     def absorb(self, advice: Advice, feedback: Feedback, seconds: float) -> None:
-        self.untested += advice.untested[feedback.seeds_tested :]
+        self.untested += advice.untested[feedback.seeds_tested :][::-1]
+        if self.aim:
+            self.aim.recalled[:0] = advice.recalled[feedback.recalled_tested :]
+            self.aim.absorb(feedback)
         if feedback.reached is not None:
             self.coverage.add(*feedback.reached)
         if self.adapts:

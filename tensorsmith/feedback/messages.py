@@ -20,11 +20,19 @@ class Strategy(StrEnum):
     SEED = "seed"  # from --corpus, as it is or mutated
     SURROUNDED = "surrounded"  # a seed, between random nodes and patterns
     SEARCH = "input-search"
+    CHANGE = "change"  # aimed at the code that --changed, --diff or --baseline shows to be new
 
 
 class Origin(NamedTuple):
     strategy: str
     pattern: str = ""
+
+
+class Draw(NamedTuple):
+    """What decides a test's level and random options."""
+
+    level: str | None
+    seed: str
 
 
 class Entry(NamedTuple):
@@ -47,6 +55,29 @@ class Entry(NamedTuple):
         return format_named(self.format).program.unpack(self.model, self.input_sets)
 
 
+class NearProgram(NamedTuple):
+    """A program that has come near to some changed code."""
+
+    entry: Entry
+    draw: Draw
+    nearness: float = 0.0
+
+
+class Lead(NamedTuple):
+    """What is known of how to reach one changed place."""
+
+    place: int
+    parents: tuple[NearProgram, ...]
+    scores: dict[str, tuple[int, float]]  # for each approach: its tries, and what they earned
+
+
+class Attempt(NamedTuple):
+    place: int
+    approach: str
+    score: float
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Advice:
     strategies: dict[str, float]  # their shares of the graphs
@@ -57,6 +88,9 @@ class Advice:
     untested: tuple[Entry, ...] = ()  # seeds to be tested as they are
     candidates: int = 1  # generated for each graph that is tested
     search_share: float = 0.0  # of the time
+    aimed_share: float = 0.0  # of the programs, at a change
+    leads: tuple[Lead, ...] = ()
+    recalled: tuple[NearProgram, ...] = ()  # from the index, to be tested as they are
 
 
 @dataclass
@@ -75,3 +109,8 @@ class Feedback:
     reached: tuple[np.ndarray, np.ndarray] | None = None  # see `Coverage.since`
     seeds_tested: int = 0
     test_s: list[float] = field(default_factory=list)  # the compiler's time for each graph
+    recalled_tested: int = 0
+    attempts: list[Attempt] = field(default_factory=list)
+    near: list[tuple[int, NearProgram]] = field(default_factory=list)  # by a new way, to that place
+    probes: list[int] = field(default_factory=list)  # that are new to the job
+    firsts: list[tuple[NearProgram, list[int]]] = field(default_factory=list)  # to set those probes

@@ -8,22 +8,28 @@ from random import Random
 
 import numpy as np
 
+from tensorsmith.coverage.change import Change
+from tensorsmith.feedback.approaches import Approaches
 from tensorsmith.feedback.coverage import Coverage, slots_of, worth
 from tensorsmith.feedback.generator import Generator, NewProgram
-from tensorsmith.feedback.messages import Entry, Feedback, Origin, Strategy
+from tensorsmith.feedback.messages import Draw, Entry, Feedback, NearProgram, Origin, Strategy
+from tensorsmith.feedback.sight import Sight
 
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
 IN_A_ROW = 16  # made at once: taking turns with the compiler would keep both out of the caches
 UNTESTED_SHARE = 0.8  # of the graphs, while seeds wait
+WAITING_SHARE = 0.35  # likewise with a change, which most seeds have nothing to do with
 
 
 class Supply:
-    def __init__(self, generators: Mapping[str, Generator]) -> None:
+    def __init__(self, generators: Mapping[str, Generator], change: Change, sight: Sight) -> None:
         """By format. They have one seed and one advice."""
         first, *_ = generators.values()
         self.generators, self.advice, self.seed = generators, first.advice, first.seed
         self._is_timed = first.options.timed
         self.coverage, self.feedback = Coverage(self.advice.coverage), Feedback()
+        self.change, self.sight = change, sight
+        self._approaches = Approaches(change, self.advice.leads, generators, sight.priors)
         self._ready: dict[int, NewProgram] = {}
 
     def graph(self, index: int, stop: int = 0) -> NewProgram:
@@ -31,7 +37,8 @@ class Supply:
         if index in self._ready:
             return self._ready.pop(index)
         graph = self._timed(index)
-        if self.advice.candidates == 1 and not (self.advice.untested or self._is_timed):
+        is_blind = not (self.advice.untested or self.advice.leads)
+        if self.advice.candidates == 1 and is_blind and not self._is_timed:
             with suppress(Exception):  # it comes again when that graph's turn comes
                 for later in range(index + 1, min(index + IN_A_ROW, stop)):
                     self._ready[later] = self._timed(later)
@@ -47,13 +54,33 @@ class Supply:
         return replace(self._chosen(index), seconds=time.monotonic() - started)
 
     def _chosen(self, index: int) -> NewProgram:
-        rng, shares = Random(f"strategy/{self.seed}/{index}"), self.advice.strategies
-        waiting = self.advice.untested[self.feedback.seeds_tested :]
-        if waiting and (index == 0 or rng.random() < UNTESTED_SHARE):
+        rng, is_aimed = Random(f"strategy/{self.seed}/{index}"), False
+        if self.advice.leads:
+            is_aimed = rng.random() < self.advice.aimed_share
+        if waiting := self._waiting(rng, index, is_aimed):
+            return waiting
+        if not is_aimed:
+            return self._blind(rng, index)
+        aim, program = self._approaches.program(rng, index)
+        return replace(program or self._blind(rng, index), aim=aim)
+
+    def _waiting(self, rng: Random, index: int, is_aimed: bool) -> NewProgram | None:
+        """A seed, or a program from the index, that is to be tested as it is."""
+        seeds = self.advice.untested[self.feedback.seeds_tested :]
+        recalled = self.advice.recalled[self.feedback.recalled_tested :]
+        if seeds and (index == 0 or rng.random() < (WAITING_SHARE if is_aimed else UNTESTED_SHARE)):
             self.feedback.seeds_tested += 1
-            program = waiting[0].program()
-            if seed := self.generators[program.format].adopted(program, rng):
-                return NewProgram(seed, Origin(Strategy.SEED), slots_of([]))
+            entry, draw, origin = seeds[0], None, Origin(Strategy.SEED)
+        elif recalled and is_aimed and rng.random() < WAITING_SHARE:
+            self.feedback.recalled_tested += 1
+            (entry, draw, _), origin = recalled[0], Origin(Strategy.CHANGE)
+        else:
+            return None
+        program = self.generators[entry.format].adopted(entry.program(), rng)
+        return NewProgram(program, origin, slots_of([]), draw=draw) if program else None
+
+    def _blind(self, rng: Random, index: int) -> NewProgram:
+        shares = self.advice.strategies
         generator = self.generator(index)
         weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
         candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
@@ -84,12 +111,36 @@ class Supply:
             gain.features += firsts.size
             gain.worth += worth(firsts)
             entry = Entry.of(graph.program, graph.story, tuple(firsts.tolist()))
-            is_light = len(entry.model) + len(entry.input_sets) <= MOST_KEPT_BYTES
-            if is_light and entry.nodes <= MOST_KEPT_NODES:
+            if _is_light(entry):
                 self.feedback.kept.append(entry)
+
+    def note_probes(
+        self, graph: NewProgram, probes: set[int], draw: Draw, is_sound: bool, seconds: float
+    ) -> None:
+        """Of one of its tests that was judged; or none, if there was no such test."""
+        new, ways = self.sight.new_among(probes), self.sight.ways(probes, self.change, is_sound)
+        self.feedback.probes += new
+        if graph.aim:
+            way = ways.get(graph.aim[0]) if is_sound else None
+            self.feedback.attempts.append(self._approaches.note(*graph.aim, way, seconds))
+        nearer = {place: way.nearness for place, way in ways.items() if way.is_new}
+        if not (is_sound and (new or nearer)):
+            return
+        if _is_light(entry := Entry.of(graph.program, graph.story)):
+            self.feedback.firsts += [(NearProgram(entry, draw), new)] * bool(new)
+        elif not self.generators[entry.format].is_small(graph.program):
+            return
+        for place, nearness in nearer.items():
+            self.feedback.near.append((place, program := NearProgram(entry, draw, nearness)))
+            self._approaches.offer(place, program)
 
     def finish(self) -> Feedback:
         if self.advice.coverage:
             self.feedback.reached = self.coverage.since(self.advice.coverage)
         self.feedback.yields = dict(self.feedback.yields)
         return self.feedback
+
+
+def _is_light(entry: Entry) -> bool:
+    size = len(entry.model) + len(entry.input_sets)
+    return size <= MOST_KEPT_BYTES and entry.nodes <= MOST_KEPT_NODES

@@ -21,7 +21,7 @@ from tensorsmith.oracles.timing import in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
 from tensorsmith.severity import Severity, severity_of
-from tensorsmith.wording import builds_in_words, clock
+from tensorsmith.wording import builds_in_words, changed_in_words, clock
 
 LONGEST_REPRO = 1 << 18  # bytes
 MOST_POINTS = 400
@@ -53,13 +53,18 @@ def page(campaign: Campaign) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        clock=clock, duration=in_words, builds=builds_in_words, grouped="{:,.0f}".format
+        clock=clock,
+        duration=in_words,
+        builds=builds_in_words,
+        lines=changed_in_words,
+        grouped="{:,.0f}".format,
     )
     return environment.get_template("report.html.jinja").render(
         name=campaign.folder.name,
         versions=campaign.versions(),
         status=status,
         reach=reach,
+        change=campaign.change(),
         kinds=[kind for kind in Kind if status.verdicts[kind]],
         times=status.counts[Count.TIME],
         lost=status.counts[Count.LOST],

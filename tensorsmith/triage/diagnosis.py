@@ -183,8 +183,8 @@ def _matched(diagnosis: Diagnosis, alike: Sequence[Bug], tester: Tester) -> Diag
             return replace(diagnosis, signature=own, seen=None, same=finding)
     for finding, signature in (bug for bug in alike if is_reported(bug[0])):
         own = replace(signature.widened(seen), pattern=pattern)
-        is_probed = seeks_variants(finding, tester)
-        return replace(diagnosis, signature=own, seen=seen if is_probed else None, same=finding)
+        is_varied = seeks_variants(finding, tester)
+        return replace(diagnosis, signature=own, seen=seen if is_varied else None, same=finding)
     return diagnosis
 
 

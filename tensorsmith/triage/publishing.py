@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
@@ -13,6 +14,7 @@ from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.confirmation import require_without_probes
 from tensorsmith.triage.dedup import sighting
 from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.diagnosis import Diagnosis, unreduced
@@ -21,6 +23,7 @@ from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.triage.tester import Tester
 
 LONGEST_MESSAGE = 2000
+MOST_LINES = 40  # of a change, that a finding lists
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
 
 
@@ -51,6 +54,8 @@ def publish(
         builds = {} if in_a_hurry else opinions.builds_with_it(trial, result)
         recurs = not (signature and signature.symptom == sighting.UNSTEADY)
         is_old = ever_has_it(result, tester.baseline, trial, recurs)
+    if not (in_a_hurry or is_old or Mark.FLAKY in marks):
+        require_without_probes(result, tester)
     result = opinions.with_precision_hint(trial, result)
     is_final = not (in_a_hurry or marks or tester.budget.is_spent)
     native = in_its_own_language(result, tester, is_final)
@@ -87,6 +92,10 @@ def publish(
         trigger=str(diagnosis.trigger),
         dtypes=tuple(sorted(result.program.dtypes)),
         aliases=diagnosis.identity.aliases,
+        changed=tuple(
+            tester.change.lines_run([*result.outcome.probes, *again.outcome.probes])[:MOST_LINES]
+        ),
+        passes_on=_build_name(tester.baseline, tester) if is_old is False else "",
         check=result.check,
         state=State.by_baseline(is_old),
     )
@@ -95,6 +104,11 @@ def publish(
         finding = replace(finding, marks=(*finding.marks, Mark.OWN_FAULT))
         files = finding_files(finding, result, trial, original, native)
     return Triaged(finding, files, result.program)
+
+
+def _build_name(spec: Spec | None, tester: Tester) -> str:
+    build = spec and tester.workers.describe(spec)
+    return f"{build.name} {build.version}".removesuffix(" unknown") if build else ""
 
 
 def _title(diagnosis: Diagnosis, native: Result | None) -> str:

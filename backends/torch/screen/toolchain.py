@@ -61,7 +61,7 @@ class Toolchain:
 
         (header := folder / "prefix.h").write_text(PREFIX)
         (folder / "omp.h").write_text(SERIAL_OPENMP)
-        early = ["-fpch-instantiate-templates"] * self.is_clang
+        early = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"] * self.is_clang
         flags = [*flags, *self._openmp(folder), *early]
         self._run([*flags, "-x", "c++-header", str(header), "-o", f"{header}.gch"])
         home = Path(torch.__file__).with_name("lib")

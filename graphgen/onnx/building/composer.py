@@ -222,7 +222,8 @@ class Composer:
             with suppress(Reject):
                 shapes = entry.shapes(site)
                 self.require(all(shape is None or is_static(shape) for shape in shapes))
-                self.require(any(x and x.value is values[0] for x in site.operands) and where(site))
+                is_read = not values or any(x and x.value is values[0] for x in site.operands)
+                self.require(is_read and where(site))
                 return builder.commit(site, shapes)
         raise Reject
 

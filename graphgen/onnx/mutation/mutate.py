@@ -38,9 +38,12 @@ _PLACES: dict[Action, Callable[[Node, Traced], object]] = {
 }
 
 
+def suits(action: Action, node: Node, parent: Traced) -> bool:
+    return action not in _PLACES or bool(_PLACES[action](node, parent))
+
+
 def _of_a_node(action: Action, new_builder: NewBuilder, parent: Traced, donors: object) -> Traced:
-    suits = _PLACES.get(action, lambda node, parent: True)
-    places = [node for node in parent.draft.nodes if suits(node, parent)]
+    places = [node for node in parent.draft.nodes if suits(action, node, parent)]
     for _ in range(_TRIES if places else 0):
         g = Rebuilder(new_builder(parent.opset), parent)
         with suppress(Reject):

@@ -14,12 +14,13 @@ from ..generate import grow
 from ..operands import Operands
 from ..opinfo import entries_named
 from ..profile import DTYPES, SMALL_SIZES, VECTOR_SIZES
-from ..spelling import name_of
+from ..spelling import name_of, spell
 from ..statements.near_misses import mutate
 from .parent import Parent
 
 Edit = Callable[[Operands, Parent], None]
 EDITS: dict[Edit, float] = {}
+LITERALS = (bool, int, float, str)
 LAYOUTS = (
     "{}.mT.contiguous().mT",
     "{}.repeat_interleave(2, -1)[..., ::2]",
@@ -87,6 +88,33 @@ def drop_a_statement(b: Operands, parent: Parent) -> None:
 @edit(3)
 def change_an_operation(b: Operands, parent: Parent) -> None:
     mutate(b, parent.forward)
+
+
+@edit(2)
+def change_an_argument(b: Operands, parent: Parent) -> None:
+    """A literal gets another value, or a call gains or loses a keyword that its samples use."""
+    call = b.one_of(*(x for x in ast.walk(parent.forward) if isinstance(x, ast.Call)))
+    name = getattr(call.func, "attr", "").removesuffix("_")
+    samples = (
+        x
+        for e in entries_named(())
+        if e.name.endswith(f".{name}") or e.name == name
+        for x in e.samples
+    )
+    keywords = [(k, v) for x in samples for k, v in x.kwargs.items() if type(v) in LITERALS]
+    literals = [x for x in ast.walk(call) if isinstance(x, ast.Constant)]
+    if keywords and (not literals or b.chance(0.4)):
+        key, value = b.one_of(*keywords)
+        call.keywords = [each for each in call.keywords if each.arg != key]
+        call.keywords += [ast.keyword(key, ast.parse(spell(value), mode="eval").body)] * b.chance(
+            0.85
+        )
+        return
+    literal = b.one_of(*literals)
+    if isinstance(old := literal.value, bool):
+        literal.value = not old
+    elif isinstance(old, int | float):
+        literal.value = type(old)(b.one_of(old + 1, abs(old - 1), 2 * old, 0, 1, b.size()))
 
 
 @edit(2)

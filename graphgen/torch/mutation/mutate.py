@@ -13,7 +13,7 @@ from ..profile import Options, draw_profile
 from ..program.loading import opened
 from ..validity import Validity
 from ..verification import is_valid, quick_eager
-from .edits import EDITS, change_an_operation, insert_statements
+from .edits import EDITS, change_an_argument, change_an_operation, insert_statements
 from .parent import Parent
 
 MOST_ATTEMPTS = 30
@@ -41,6 +41,8 @@ def mutate(serialized: bytes, seed: str, options: Options) -> Generated:
         edits = EDITS | ({change_an_operation: 0} if options.ops else {})
         if options.strategy == "surrounded":
             edits = {insert_statements: 1}
+        if options.strategy == "change":  # what it calls is what brought it near
+            edits = edits | {insert_statements: 2, change_an_argument: 12}
         wanted = rng.choice((1, 1, 2, 3))
         for _ in range(MOST_ATTEMPTS):
             edit = rng.choices(list(edits), list(edits.values()))[0]

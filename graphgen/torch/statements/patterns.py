@@ -4,6 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -20,6 +21,7 @@ from .writes import in_place
 
 OPERAND = re.compile(r"(\w+)\[(.*?)\](?::(\w+))?")
 NEAR_MISSES = ("formula", "formula", "operand", "write")  # what is changed or added
+OWN_ATTEMPTS = 12
 OPERATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript)
 
 
@@ -30,7 +32,29 @@ def pattern(b: Operands) -> None:
 
 
 def formula(b: Operands, name: str, misses: Sequence[str]) -> None:
-    operands, text = b.one_of(*FORMULAS[name])
+    _write(b, *b.one_of(*FORMULAS[name]), misses)
+
+
+def own_pattern(b: Operands, text: str, misses: Sequence[str]) -> None:
+    """One of inductor's, which says nothing of shapes. With equal sizes, most ranks fit."""
+    names = dict.fromkeys(re.findall(r"\bx\d+\b", text))
+    for _ in range(OWN_ATTEMPTS):
+        rank = b.one_of(1, 2, 2, 2, 3, 4)
+        ranks = {name: rank if b.chance(0.8) else b.between(1, rank) for name in names}
+        operands = " ".join(f"{name}[{','.join('m' * its)}]" for name, its in ranks.items())
+        holes = {
+            "D": str(b.between(-rank, rank - 1)),
+            "L": b.one_of("[-1]", "[0]", "[1]", str([*range(rank)][::-1]), f"[{'m, ' * rank}]"),
+            "B": b.one_of("True", "False"),
+            "T": str(b.any_dtype()),
+        }
+        filled = "".join(holes.get(part, part) for part in re.split(r"\b", text))
+        if b.attempt(partial(_write, b, operands or "x[m]", filled, misses)):
+            return
+    raise RejectStatement("nothing fits the pattern")
+
+
+def _write(b: Operands, operands: str, text: str, misses: Sequence[str]) -> None:
     tree, miss = ast.parse(text), b.one_of(*misses)
     b.note(text, f"{text}, near miss: {miss}")
     if miss == "formula":

@@ -20,7 +20,7 @@ from tensorsmith.campaign.store.store import Store
 from tensorsmith.feedback.guide import FINDING_WORTH, Seeds
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.triage.confirmation import OnlyOnTheScreen
+from tensorsmith.triage.confirmation import NotOnStock
 
 TRIAGE_S = 180.0  # for one hit
 GRACE_S = 8.0  # past the end of a run, for the last reductions
@@ -182,6 +182,8 @@ class Coordinator:
             if origin:
                 stream.guide.pay(origin, FINDING_WORTH, 0)
                 stream.share_of_time.findings += 1
+                if stream.guide.aim and done.finding.is_open:
+                    stream.guide.aim.note_finding(done.finding.changed)
             store.seen_in(stream.target.build, [id_])
 
     def _fail(self, work: Work, task: Task, error: BaseException) -> None:
@@ -194,7 +196,7 @@ class Coordinator:
             self._break_down(work, stream, str(error))
         elif isinstance(task.work, Finding) and isinstance(error, BadInput):
             self.rechecks.settle(task.work, None)  # this build lacks a pass that it needs
-        elif isinstance(task.work, int) and isinstance(error, OnlyOnTheScreen):
+        elif isinstance(task.work, int) and isinstance(error, NotOnStock):
             del self._attempts[task.work]
             self.store.discard(task.work)
             self._log_faults([f"{stream.name}\n{error}"])

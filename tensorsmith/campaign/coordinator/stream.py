@@ -11,15 +11,20 @@ from tensorsmith.campaign.plan import Batch, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import Topic
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import Store
-from tensorsmith.execute.probing import learn
+from tensorsmith.coverage.change import unpacked
 from tensorsmith.execute.support_cache import SupportCache
+from tensorsmith.execute.support_finder import learn
+from tensorsmith.feedback.aim import Aim
 from tensorsmith.feedback.guide import Guide, Seeds
+from tensorsmith.feedback.index import ProbeIndex
+from tensorsmith.feedback.messages import NearProgram, Strategy
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.support import Features
 
 BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
 RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
 LEISURE_S, LEISURE_SHARE = 8.0, 0.1  # at first, and then of all the time
+AIMED_SHARE = 0.3  # of a gate's programs, if nobody has said that it is about its change
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -44,6 +49,8 @@ class Stream:
     refusal: str = ""
     dead_end: str = ""
     is_down: bool = False  # so that not even its hits can be triaged
+    index: ProbeIndex | None = None  # if its programs may go there
+    is_in_a_hurry: bool = False  # to test a change
 
     def __post_init__(self) -> None:
         builds = [self.target.build.fingerprint]
@@ -51,6 +58,7 @@ class Stream:
         self._cache = SupportCache(self.target.spec, *builds)
         self.support, refusals = self._cache.load()
         self._doubts, self._refusals = list(refusals.items()), dict[Features, str]()
+        self._firsts: list[tuple[NearProgram, list[int]]] = []
         self._snapshots = SupportSnapshots(self.support)
 
     @property
@@ -65,7 +73,7 @@ class Stream:
     @property
     def has_leisure(self) -> bool:
         """For old bugs: a case of each that is inherited, and the variants of each error."""
-        return self.leisure_s < LEISURE_S + LEISURE_SHARE * self.spent_s
+        return not self.is_in_a_hurry and self.leisure_s < LEISURE_S + LEISURE_SHARE * self.spent_s
 
     def next_batch(
         self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
@@ -100,10 +108,11 @@ class Stream:
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
         self.leisure_s += report.leisure_s
         self.guide.absorb(batch.advice, report.feedback, seconds)
+        self._firsts += report.feedback.firsts if self.index else ()
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
-        for probe in report.probes:
-            learn(self.support, probe)
-        self._refusals.update(probe for probe in report.probes if probe.refused)
+        for answer in report.answers:
+            learn(self.support, answer)
+        self._refusals.update(answer for answer in report.answers if answer.refused)
         self._doubts += list(batch.doubts.items())[report.doubts_tried :]
         for finding_id, features in report.duplicates:
             self.steering.note(finding_id, features)
@@ -121,6 +130,9 @@ class Stream:
         """With other campaigns, through the cache."""
         self._cache.save(self.support, self._refusals)
         self._refusals.clear()
+        if self.index and self._firsts:
+            self.index.add(self._firsts)
+            self._firsts.clear()
 
     def stop(self, reason: str) -> None:
         self.dead_end, self.is_down = f"stopped, because {reason}", True
@@ -151,5 +163,20 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
         its_seeds = seeds.in_formats(list(target.formats))
         guide = Guide(plan.strategies, plan.feedback, its_seeds, *store.feedback.recall(topic), rng)
         guide.is_focused = plan.focus is not None
-        streams.append(Stream(target, guide, index, topic, earlier_s))
+        stream = Stream(
+            target, guide, index, topic, earlier_s, is_in_a_hurry=plan.is_about_a_change
+        )
+        shared = ProbeIndex(target.spec.compiler) if plan.shares_an_index else None
+        stream.index = None if seeds.whole or store.has_had_seeds() else shared  # they are private
+        _take_aim(plan, stream, shared)
+        streams.append(stream)
     return streams
+
+
+def _take_aim(plan: Plan, stream: Stream, index: ProbeIndex | None) -> None:
+    change, guide = unpacked(stream.target.change), stream.guide
+    if change.places and Strategy.CHANGE in plan.strategies:
+        guide.aim = Aim(change, 1 if plan.is_about_a_change else AIMED_SHARE, guide.rng)
+        guide.untested = guide.aim.ranked(guide.untested)
+        if index:
+            guide.aim.recall(index, stream.target.formats)

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 from tensorsmith.backends.compiler import compiler_of
@@ -10,19 +12,21 @@ from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.levels import LevelTests
-from tensorsmith.campaign.job.snapshot import forget, opened
+from tensorsmith.campaign.job.snapshot import forget, opened, sight_of
 from tensorsmith.campaign.job.tally import Tally
 from tensorsmith.campaign.plan import Batch, Report
 from tensorsmith.campaign.store.schema import Count
+from tensorsmith.coverage.change import unpacked
+from tensorsmith.coverage.native_places import NAMED
 from tensorsmith.execute.checks.invalid import Invalid
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_named, program_from_text
-from tensorsmith.execute.probing import Prober
+from tensorsmith.execute.support_finder import SupportFinder
 from tensorsmith.execute.symptom import gist
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import fires
-from tensorsmith.feedback.generator import Generator
+from tensorsmith.feedback.generator import Generator, NewProgram
 from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.feedback.supply import Supply
 from tensorsmith.graphgen import faults
@@ -41,17 +45,22 @@ class BatchRun:
         support = opened(batch.support, target.spec, workers)
         for features in batch.discouraged:
             support.discourage(features)
-        self.prober = Prober(workers, target.levels[-1], support, target.baseline)
+        self.finder = SupportFinder(workers, target.levels[-1], support, target.baseline)
         common = plan.exact_nodes, support, target.spec, workers, target.focus, target.baseline
+        workers.set_probes(target.spec, target.has_probes)
         formats = target.formats
         if target.spec.gpu is not None and Random(batch.indices.start).random() < LARGE_ON_A_GPU:
             formats = {name: options.large(plan.exact_nodes) for name, options in formats.items()}
         self.generators: dict[str, Generator] = {
-            format: format_named(format).generator(batch.advice, plan.seed, options, *common)
+            format: format_named(format).generator(
+                batch.advice, plan.seed, options, *common, target.patterns
+            )
             for format, options in formats.items()
         }
-        self.supply = Supply(self.generators)
-        self.report = Report(batch.indices.start, probes=self.prober.probes)
+        self.supply = Supply(
+            self.generators, unpacked(target.change), sight_of(target.spec, workers)
+        )
+        self.report = Report(batch.indices.start, answers=self.finder.answers)
         self.tally = Tally(batch, workers, self.report)
         self._search_credit_s = batch.search_credit_s
 
@@ -76,7 +85,7 @@ class BatchRun:
                 break
         if self.tally.fruitless >= SUSPECT_GRAPHS and not self.report.breakdown:
             self._look_into_refusals()
-        for node in self.prober.lost:
+        for node in self.finder.lost:
             self.report.counts[Count.LOST, str(self.target.spec), node.in_words()] += 1
             with faults.survived("testing a node that the baseline runs"):
                 trial = Trial(node, self.workers, self.target.peers)
@@ -92,8 +101,8 @@ class BatchRun:
         for features, node in self.batch.doubts.items():
             self.report.doubts_tried += 1
             # Another version of ours may have stored it.
-            with faults.survived("probing a node again"), suppress(BadInput):
-                self.prober.accepts(program_from_text(node), features)
+            with faults.survived("asking about a node again"), suppress(BadInput):
+                self.finder.accepts(program_from_text(node), features)
             if time.monotonic() > deadline:
                 return
 
@@ -101,7 +110,7 @@ class BatchRun:
         """Nothing is learned from a worker that refuses even a trivial program."""
         if not self._refusal_of_trivial_programs():
             return
-        self.report.probes, self.prober.lost = [], []
+        self.report.answers, self.finder.lost = [], []
         forget(self.target.spec, self.workers)
         self.workers.refresh(self.target.spec)
         if words := self._refusal_of_trivial_programs():
@@ -116,7 +125,7 @@ class BatchRun:
 
     def _admits(self, program: Program) -> bool:
         asks = self.target.build.can_dry_run or self.target.baseline
-        return not asks or self.prober.admits(program)
+        return not asks or self.finder.admits(program)
 
     def _test_an_invalid_program(self, index: int) -> None:
         if broken := self.supply.generator(index).invalid(index, self._admits):
@@ -126,7 +135,9 @@ class BatchRun:
     def _test_a_program(self, index: int) -> None:
         graph = self.supply.graph(index, self.batch.indices.stop)
         started = time.monotonic() - graph.seconds
-        tests, results = LevelTests(graph.program, index, graph.origin, self.tally), []
+        clues = self.supply.change.places[graph.aim[0]].clues if graph.aim else None
+        tests = LevelTests(graph.program, index, graph.origin, self.tally, graph.draw, clues)
+        results = []
         # A user's own model may hold what cannot be cut apart, and deserves its verdict.
         is_users = graph.origin.strategy == Strategy.SEED and not graph.story
         if is_users or self._admits(graph.program):
@@ -136,11 +147,35 @@ class BatchRun:
         rewrites = results[0].outcome.rewrites if results else ()
         fired = self._count_focus(results)
         self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started, fired)
+        self._note_probes(graph, tests, results, seconds)
         self._search_credit_s += seconds * self.batch.advice.search_share
         if not is_sound or tests.follow_up(results[0]) or self.plan.timing:
             return
         if self._search_credit_s > 0 and not self.tally.is_full:
             self._search_inputs(tests, results[-1])
+
+    def _note_probes(
+        self, graph: NewProgram, tests: LevelTests, results: list[Result], seconds: float
+    ) -> None:
+        """Code that only a refused or unjudged test ran has not been tested."""
+        if not results:
+            self.supply.note_probes(
+                graph, set(), tests.draw(self.target.levels[-1]), False, seconds
+            )
+        for level, result in zip(tests.levels, results, strict=False):
+            kind = result.verdict.kind
+            probes = {*result.outcome.probes, *self._stand_ins(result)} if kind.is_judged else set()
+            self.supply.note_probes(graph, probes, tests.draw(level), kind is Kind.OK, seconds)
+            graph = replace(graph, aim=None)
+
+    def _stand_ins(self, result: Result) -> Iterator[int]:
+        for place in self.supply.change.without_probes:
+            ops = (operation.op for operation in result.program.operations)
+            if place.passes:
+                is_run = fires(place.passes, result, self.workers)
+            else:
+                is_run = any(place.clues.weight(op) >= NAMED for op in ops)
+            yield from place.nearness if is_run else ()
 
     def _count_focus(self, results: list[Result]) -> bool | None:
         """Whether any of a program's tests fired what is in focus, if anything is."""
@@ -155,9 +190,9 @@ class BatchRun:
         if result.verdict.kind is Kind.UNSUPPORTED:
             self.report.refusal = result.verdict.title
             if not (is_users or result.spec.level in self.target.build.extra_levels):
-                self.prober.learn_from_refusal(result.program)
+                self.finder.learn_from_refusal(result.program)
         elif result.outcome.status is Status.RAN and not is_users:
-            self.prober.learn_from_success(result.program)
+            self.finder.learn_from_success(result.program)
 
     def _search_inputs(self, tests: LevelTests, passed: Result) -> None:
         """The search reuses the compiled model, so it counts as a test only if it fails."""

@@ -11,7 +11,8 @@ from tensorsmith.campaign.store.schema import Count
 from tensorsmith.execute.checks.kinds import CHECKS
 from tensorsmith.execute.test import Check, Occasion, Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.feedback.messages import Origin
+from tensorsmith.feedback.messages import Draw, Origin
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
@@ -21,7 +22,17 @@ WARM_EVERY = 5  # and one in so many is compiled again from its caches, for half
 
 
 class LevelTests:
-    def __init__(self, program: Program, index: int, origin: Origin, tally: Tally) -> None:
+    def __init__(
+        self,
+        program: Program,
+        index: int,
+        origin: Origin,
+        tally: Tally,
+        given: Draw | None = None,
+        clues: Clues | None = None,
+    ) -> None:
+        """`clues` are of the changed code that the program is aimed at."""
+        self.given, self.clues = given, clues
         self.index, self.origin, self.tally, self.batch = index, origin, tally, tally.batch
         self.trial = Trial(program, tally.workers, self.batch.target.peers)
         self.compiler = compiler_of(self.batch.target.spec)
@@ -33,10 +44,16 @@ class LevelTests:
         Some programs go to one of the lower levels too; on a slow compiler, only there.
         """
         *lower, highest = self.batch.target.levels
-        every = 1 if self.index < 2 * len(lower) else LOWER_LEVEL_EVERY
+        for level in (x for x in (*lower, highest) if self.given and x.level == self.given.level):
+            return [level]
+        every = 1 if self.index < 2 * len(lower) else LOWER_LEVEL_EVERY * (2 if self.clues else 1)
         if not lower or self.index % every:
             return [highest]
         return [*[highest] * (not self.batch.is_slow), lower[self.index // every % len(lower)]]
+
+    def draw(self, level: Spec) -> Draw:
+        seed = self.given.seed if self.given else f"{self.batch.plan.seed} {self.index}"
+        return Draw(level.level, seed)
 
     def run(self, check: Check) -> list[Result]:
         results: list[Result] = []
@@ -91,8 +108,8 @@ class LevelTests:
     def _randomised(self, level: Spec) -> Spec:
         if self.batch.plan.timing:
             return level
-        random = Random(f"{self.batch.plan.seed} {self.index}")
-        spec = self.compiler.options.drawn(
-            level, self.batch.target.build, random, self.trial.program
-        )
+        random, target = Random(self.draw(level).seed), self.batch.target
+        spec = self.compiler.options.drawn(level, target.build, random, self.trial.program)
+        if self.clues and target.baseline:  # which tells what an unusual option has always done
+            spec = self.compiler.options.aimed(spec, target.build, random, self.clues)
         return self.compiler.options.screened(spec) if (self.index + 1) % STOCK_EVERY else spec

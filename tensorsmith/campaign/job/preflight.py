@@ -7,7 +7,8 @@ from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.job.stale import stale_lines
-from tensorsmith.campaign.plan import Plan, Target
+from tensorsmith.campaign.job.surveying import require_a_change, surveyed, with_its_patterns
+from tensorsmith.campaign.plan import Plan, Target, say_nothing
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_named
 from tensorsmith.execute.trial import Trial
@@ -21,31 +22,67 @@ from tensorsmith.triage.dedup.ids import digest
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     gpu_jobs = plan.jobs_on_the_gpu_of(spec)
+    say = plan.say if not compiler_of(spec).is_quick else say_nothing
+    say(f"starting {spec}")
     build, baseline = workers.describe(spec), plan.baselines.get(spec)
     formats, left_out, unknown = formats_for(plan, spec, workers)
     levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
     ordinary = [level for level in levels if level.level not in build.side_levels]
     if plan.timing and not ordinary:
         raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
-    prove(levels[0], workers)
+    say(f"warming up {spec}; with a cold cache, this takes longest")
+    trivial, obstacle = proved_with_probes(levels[0], workers, not plan.timing)
     levels, warnings = (ordinary[-1:], []) if plan.timing else warmed_up(spec, levels, workers)
-    focus = passes_of(plan.focus, (ordinary or levels)[-1], workers) if plan.focus else ()
+    build, patterns, complaints = with_its_patterns(spec, workers)
+    warnings += [*complaints, *filter(None, [obstacle])]
+    focus = passes_of(plan.focus, (ordinary or levels)[-1], build, workers) if plan.focus else ()
     stale = frozenset(stale_lines(plan.known, spec, workers))
     marks = [build.fingerprint, repr(spec.environment)]
+    sources = workers.sources(spec)
+    usual = {*trivial, *workers.start_up_probes(spec)}
     if build.max_workers:  # it will get jobs of its own
         workers.release(spec)
     if baseline:
+        say(f"starting the baseline {baseline}")
         marks += [str(baseline), workers.describe(baseline).fingerprint]
         prove(workers.expand(baseline)[0], workers)
-        if build.max_workers:
-            workers.release(baseline)
-    most = min(filter(None, [build.max_workers, gpu_jobs]), default=None)
-    target = Target(
-        spec, build, tuple(levels), baseline, digest(*marks), focus, most_jobs=most, stale=stale
+    has_probes = not (plan.timing or obstacle)
+    survey, change = (
+        surveyed(plan, spec, build, sources, usual, workers) if has_probes else (None, b"")
     )
-    return replace(
-        target, formats=formats, left_out=left_out, unknown=unknown, warnings=tuple(warnings)
+    if baseline and build.max_workers:
+        workers.release(baseline)
+    return Target(
+        spec,
+        build,
+        tuple(levels),
+        baseline,
+        digest(*marks),
+        focus,
+        formats=formats,
+        left_out=left_out,
+        unknown=unknown,
+        warnings=(*warnings, *sources.warnings),
+        most_jobs=min(filter(None, [build.max_workers, gpu_jobs]), default=None),
+        stale=stale,
+        has_probes=has_probes,
+        patterns=patterns,
+        change=change,
+        survey=survey,
     )
+
+
+def proved_with_probes(spec: Spec, workers: Workers, has_probes: bool) -> tuple[Sequence[int], str]:
+    """The probes that a trivial program sets; or a warning, if the build works only without."""
+    try:
+        return prove(spec, workers), ""
+    except BadInput as error:
+        if not (has_probes and workers.start_up_probes(spec)):
+            raise
+        workers.release(spec)
+        workers.set_probes(spec, False)
+        prove(spec, workers)
+        return (), f"it is tested without probes, since with them {error}"
 
 
 def warmed_up(spec: Spec, levels: list[Spec], workers: Workers) -> tuple[list[Spec], list[str]]:
@@ -77,7 +114,8 @@ def formats_for(
             if baseline := plan.baselines.get(spec):
                 if name not in compiler_of(baseline).formats:
                     raise BadInput(f"the baseline {baseline} does not take them")
-                generator.checked(options, baseline, workers)
+                if options != GraphOptions():  # asking may cost a worker of its own
+                    generator.checked(options, baseline, workers)
             formats[name] = generator.checked(options, spec, workers)
             complaints.append(unknown)
         except BadInput as error:
@@ -111,10 +149,12 @@ def _in_all(complaints: Sequence[Mapping[str, str]]) -> dict[str, str]:
     return {name: " ".join(dict.fromkeys(each[name] for each in complaints)) for name in shared}
 
 
-def introduced(targets: Sequence[Target]) -> list[Target]:
+def introduced(plan: Plan, targets: Sequence[Target]) -> list[Target]:
     """Each with its peers. Only the jobs of a GPU or a board start workers on it."""
     for complaint in _in_all([target.unknown for target in targets]).values():
         raise BadInput(complaint)
+    if plan.is_about_a_change:
+        require_a_change(plan, targets)
     return [
         replace(
             target,
@@ -127,10 +167,12 @@ def introduced(targets: Sequence[Target]) -> list[Target]:
     ]
 
 
-def prove(spec: Spec, workers: Workers) -> None:
+def prove(spec: Spec, workers: Workers) -> Sequence[int]:
+    """Gives the probes of the trivial program that it gets right."""
     failures = []
     for name, program in compiler_of(spec).trivial_programs().items():
-        if (verdict := NUMERIC.test(Trial(program, workers), spec).verdict).kind is Kind.OK:
-            return
+        result = NUMERIC.test(Trial(program, workers), spec)
+        if (verdict := result.verdict).kind is Kind.OK:
+            return result.outcome.probes
         failures.append(f"{name} is {verdict.kind}: {' '.join(verdict.title.split())[:300]}")
     raise BadInput(f"{spec} gets no trivial graph right, so nothing can be tested. {failures[0]}")

@@ -1,4 +1,4 @@
-"""What a back end supports, on its way from the coordinator to the jobs."""
+"""What a job keeps from batch to batch: what a back end supports, and the code that has run."""
 
 import json
 import time
@@ -7,11 +7,13 @@ from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
+from tensorsmith.feedback.sight import Sight
 from tensorsmith.graphgen.support import Support
 
 SHELF_LIFE = 2000  # times what it cost to take, which keeps that cost a sliver of the coordinator's
 
 _opened: WeakKeyDictionary[Workers, dict[Spec, tuple[bytes, Support]]] = WeakKeyDictionary()
+_sights: WeakKeyDictionary[Workers, dict[Spec, Sight]] = WeakKeyDictionary()
 
 
 class SupportSnapshots:
@@ -39,3 +41,7 @@ def opened(snapshot: bytes, spec: Spec, workers: Workers) -> Support:
 def forget(spec: Spec, workers: Workers) -> None:
     """What this job has added to its copy."""
     _opened.get(workers, {}).pop(spec, None)
+
+
+def sight_of(spec: Spec, workers: Workers) -> Sight:
+    return _sights.setdefault(workers, {}).setdefault(spec, Sight())

@@ -10,6 +10,7 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
 from tensorsmith.campaign.job.usage import Usage, metered
 from tensorsmith.campaign.plan import Batch, Hit, Plan, Report, Target
+from tensorsmith.coverage.change import unpacked
 from tensorsmith.execute.baseline import ever_has_it, is_inherited
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.trial import Trial
@@ -31,6 +32,8 @@ def with_usage(plan: Plan, task: Callable[..., Any], *arguments: object) -> tupl
     if key not in _workers:
         _end([other for other in list(_workers) if other[1] == key[1]])
         _workers[key] = Workers(plan.timeout, plan.memory, gives_way=bool(plan.timing))
+        for spec in plan.specs:
+            _workers[key].set_probes(spec, not plan.timing)
         Finalize(None, _end, [[key]], exitpriority=0)
     with metered(workers := _workers[key]) as usage:
         return task(plan, workers, *arguments), usage
@@ -61,7 +64,9 @@ def run_triage(
 ) -> Triaged | None:
     """None for a hit from an earlier build, which this one does not show."""
     result, budget = hit.result, Budget(seconds, TRIAGE_COMPILES)
+    workers.set_probes(target.spec, target.has_probes)
     tester = Tester(workers, target.peers, budget, baseline=target.baseline)
+    tester.change = unpacked(target.change)
     tester.listed, tester.seeks_variants = (
         target.listed(plan),
         has_leisure and plan.reduce and seconds > 0,

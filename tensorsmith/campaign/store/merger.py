@@ -10,6 +10,7 @@ import numpy as np
 
 from tensorsmith.campaign.store.feedback import FeedbackStore
 from tensorsmith.campaign.store.placing import other_id, renamed
+from tensorsmith.campaign.store.probes import ProbeStore
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.writer import Writer
@@ -54,6 +55,7 @@ class Merger(Writer):
                 )
             self._copy_hits(source)
             self._join_feedback(source)
+            ProbeStore(self.db).absorb(ProbeStore(source.db))
             self.db.execute("REPLACE INTO runs VALUES (?, NULL, 0, NULL)", (self.run,))
 
     def _take(self, theirs: Finding, source: Campaign) -> str:

@@ -15,7 +15,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from tensorsmith.campaign.store.probes import ProbeStore
 from tensorsmith.campaign.store.schema import APPLICATION_ID, DATABASE, FORMAT, LOCK, Count
+from tensorsmith.coverage.lines import ChangeCoverage, FileCoverage
 from tensorsmith.finding import DESCRIPTION, Finding, State
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
@@ -273,6 +275,12 @@ class Campaign:
         }
         corpus = self._one("SELECT count(*) FROM corpus")
         return FeedbackTotals(unreached, self._growth(), strategies, corpus)
+
+    def change(self) -> ChangeCoverage | None:
+        return ProbeStore(self.db).change()
+
+    def coverage(self) -> list[FileCoverage]:
+        return ProbeStore(self.db).files()
 
     def versions(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT compiler, version FROM builds ORDER BY compiler"))

@@ -29,10 +29,16 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = 1;
 COMMIT;
 """
-# Format 2 keeps a copy of each finding's folder.
+# Format 2 keeps a copy of each finding's folder. An earlier release does not mind the rest.
 UPGRADE = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS files (finding TEXT, name TEXT, data BLOB, PRIMARY KEY (finding, name));
+CREATE TABLE IF NOT EXISTS probes (compiler TEXT, build TEXT, ids BLOB,
+                                   PRIMARY KEY (compiler, build));
+CREATE TABLE IF NOT EXISTS sources (compiler TEXT, build TEXT, file TEXT, path TEXT, outline BLOB,
+                                    PRIMARY KEY (compiler, build, file));
+CREATE TABLE IF NOT EXISTS changes (compiler TEXT, build TEXT, change BLOB,
+                                    PRIMARY KEY (compiler, build));
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """

@@ -13,12 +13,13 @@ from tensorsmith.campaign.job.usage import Usage
 from tensorsmith.campaign.plan import Hit, Plan, Report, Target
 from tensorsmith.campaign.store.feedback import FeedbackStore, Topic
 from tensorsmith.campaign.store.placing import other_id, renamed, same_bug
+from tensorsmith.campaign.store.probes import BuildKey, ProbeStore
 from tensorsmith.campaign.store.reader import Statistics
 from tensorsmith.campaign.store.schema import Count, Key
 from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.execute.serialisation import dump_result, load_result
 from tensorsmith.feedback.guide import Guide
-from tensorsmith.feedback.messages import Origin
+from tensorsmith.feedback.messages import Origin, Strategy
 from tensorsmith.finding import Finding, State, Triaged
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.migrations import ids as old
@@ -41,6 +42,12 @@ class Store(Writer):
         with self.db:
             row = (self.run, self.plan.seed, self.plan.seconds)
             self.db.execute("INSERT INTO runs VALUES (?, ?, 0, ?)", row)
+            surveyed = [(t, t.survey) for t in targets if t.survey]
+            self._builds = {
+                t.spec: (t.spec.compiler, t.build.fingerprint + s.digest) for t, s in surveyed
+            }
+            ProbeStore(self.db).begin([(self._builds[t.spec], s, t.change) for t, s in surveyed])
+        self._probes: dict[BuildKey, list[int]] = defaultdict(list)  # go with the next save
         self.known_bugs = self.plan.known.without({n for each in targets for n in each.stale})
         self._lost = self.restore_folders()
         findings = self.read_findings()
@@ -82,6 +89,10 @@ class Store(Writer):
         is_same = target.signature in (self.signature(target.spec.compiler) or "").split()
         return is_same and any(Kind(verdict).is_judged for verdict in self.status().verdicts)
 
+    def has_had_seeds(self) -> bool:
+        """Then its corpus may hold mutants of a user's own models."""
+        return Strategy.SEED in self._counts(Count.YIELD)
+
     def next_index(self, stream: str) -> int:
         query = "SELECT next_index FROM streams WHERE name = ? AND seed = ?"
         return self._one(query, stream, self.plan.seed) or 0
@@ -108,6 +119,8 @@ class Store(Writer):
                     triaged = Triaged(replace(triaged.finding, id=ids.get(own, own)))
                 ids[own] = self._file(triaged)
         self.tests += report.verdicts.total()
+        if report.feedback.probes and target.spec in self._builds:
+            self._probes[self._builds[target.spec]] += report.feedback.probes
 
     def adopt_hits(self, targets: Sequence[Target]) -> None:
         """Those of a SPEC that is no longer in use go to another build of their compiler."""
@@ -183,6 +196,8 @@ class Store(Writer):
         features = sum(guide.coverage.reached for guide in guides.values())
         with self._transaction():
             self.feedback.save(guides)
+            while self._probes:
+                ProbeStore(self.db).add(*self._probes.popitem())
             point = (round(self.seconds, 1), self.tests - self.earlier_tests, features)
             row = (self.run, *point, len(self._counts(Count.REWRITE)))
             self.db.execute("REPLACE INTO growth VALUES (?, ?, ?, ?, ?)", row)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from random import Random
 
 from tensorsmith.backends.build import Build
@@ -19,7 +19,9 @@ from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.input_search import search_boundaries
 from tensorsmith.formats.onnx.stand_in import NodeRunner
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
+from tensorsmith.graphgen.onnx import aimed
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
@@ -29,10 +31,16 @@ from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
 from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.patterns import patterns
+from tensorsmith.graphgen.onnx.registry import fewest_nodes, lookup
+from tensorsmith.graphgen.onnx.sketches import Sketch
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 
 SMALL_NODES = (1, 1, 2, 2, 3)
+OWN_PATTERNS = 0.3  # their share of all patterns, where the compiler lists some
+MEASURING = ("Shape", "Shape", "Gather", "Concat", "Reshape", "Cast", "NonZero")
+AIMED_SYMBOLIC = 0.25  # the share of aimed graphs with symbolic sizes
 
 
 class OnnxGenerator(Generator):
@@ -64,6 +72,63 @@ class OnnxGenerator(Generator):
             with suppress(Reject):
                 candidates.append(self._candidate(strategy, directed, index + (number << 40)))
         return candidates or [self._random(Strategy.RANDOM, self.options, index)]
+
+    def approaches(self, clues: Clues) -> dict[str, float]:
+        named = aimed.named_operators(clues, self.options)
+        weights = {f"operator {op}": weight for op, weight in named.items()}
+        for name, ops in aimed.operators_of_patterns().items():
+            weights[f"pattern {name}"] = max(0.8 * aimed.likeness(ops, named), clues.weight(name))
+        for number, (name, _, sketch) in enumerate(self.sketches(Case.format)):
+            likeness = aimed.likeness([op for op, *_ in sketch], named)
+            weights[f"sketch {number}"] = max(likeness, clues.weight(name))
+        return {name: weight for name, weight in weights.items() if weight >= aimed.LEAST_WEIGHT}
+
+    def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        (kind, _, name), directed = approach.partition(" "), self._directed(rng)
+        with suppress(Reject):
+            if not directed.opsets:
+                raise Reject
+            if kind == "pattern":
+                traced = directed.compose(patterns()[name])
+            elif kind == "sketch":
+                own = self.sketches(Case.format)[int(name)]
+                traced = directed.sketched(own.name, own.sketch)
+            elif lookup(name).rule and rng.random() < 0.5:
+                traced = directed.sketched(name, self._chain(name, clues, rng))
+            else:
+                return self._among_named(name, clues, rng, index)
+            with suppress(Reject):
+                traced = aimed.nudged(directed, traced, clues) if rng.random() < 0.5 else traced
+            return self._finished(directed, traced, Origin(Strategy.CHANGE), AIMED_SYMBOLIC)
+        return None
+
+    def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        directed = self._directed(rng)
+        for traced in self._read(parent) if directed.opsets else ():
+            with suppress(Reject):
+                mutant = aimed.nudged(directed, traced, clues)
+                return self._finished(directed, mutant, Origin(Strategy.CHANGE), AIMED_SYMBOLIC)
+        return None
+
+    def _chain(self, op: str, clues: Clues, rng: Random) -> Sketch:
+        named = aimed.named_operators(clues, self.options)
+        ops = [op, *rng.choices(list(named), list(named.values()), k=rng.choice((0, 1, 1, 2)))]
+        rng.shuffle(ops)
+        return [(each, [{"node": at - 1}] * bool(at), {}) for at, each in enumerate(ops)]
+
+    def _among_named(self, op: str, clues: Clues, rng: Random, index: int) -> NewProgram:
+        """A random graph, which has symbolic sizes, bodies and sequences as no sketch has."""
+        named = aimed.named_operators(clues, self.options)
+        others = rng.choices(list(named), list(named.values()), k=rng.choice((0, 0, 1, 2)))
+        ops = {op, *others, *(rng.sample(MEASURING, 2) if rng.random() < 0.3 else ())}
+        ops &= {*(self.options.ops or ops)}
+        nodes = max(map(fewest_nodes, ops)) + rng.randrange(len(ops) + 1)
+        nodes = self.options.nodes if self.exact_nodes else nodes
+        try:
+            options = replace(self.options, ops=tuple(sorted(ops)), nodes=nodes)
+            return self._random(Strategy.CHANGE, options, index)
+        except BadInput:
+            raise Reject from None
 
     def adopted(self, seed: Program, rng: Random) -> Program | None:
         """The seed at an older opset, if it is too new for the build."""
@@ -106,7 +171,14 @@ class OnnxGenerator(Generator):
             return self._random(strategy, small, index)
         if not directed.opsets:
             raise Reject
-        if strategy in (Strategy.PATTERN, Strategy.NEAR_MISS):
+        is_a_pattern, own = (
+            strategy in (Strategy.PATTERN, Strategy.NEAR_MISS),
+            self.sketches(Case.format),
+        )
+        if is_a_pattern and own and rng.random() < OWN_PATTERNS:
+            pattern, _, sketch = rng.choice(own)
+            traced = directed.sketched(pattern, sketch)
+        elif is_a_pattern:
             main = directed.random_pattern(self.advice.patterns)
             traced, pattern = directed.compose(main), main.name
         elif graphs := self._parents if strategy == Strategy.MUTANT else self._seeds:
@@ -119,15 +191,19 @@ class OnnxGenerator(Generator):
             traced = directed.surrounded(traced)
         elif strategy != Strategy.PATTERN:
             traced = directed.mutate(traced, [*self._parents, *self._seeds])
+        return self._finished(directed, traced, Origin(strategy, pattern))
+
+    def _finished(
+        self, directed: DirectedGenerator, traced: Traced, origin: Origin, *symbolic_share: float
+    ) -> NewProgram:
         if self.exact_nodes:
             traced = directed.padded(traced, self.options.nodes)
         if self.options.timed:
             traced = directed.enlarged(traced)
         story = traced.story[-LONGEST_STORY:]
         coverage = [*coverage_of(traced.draft), *(f"{story[0]}, {step}" for step in story)]
-        return NewProgram(
-            directed.finish(traced), Origin(strategy, pattern), slots_of(coverage), story
-        )
+        case = directed.finish(traced, *symbolic_share)
+        return NewProgram(case, origin, slots_of(coverage), story)
 
     def _random(self, strategy: str, options: GraphOptions, index: int) -> NewProgram:
         builder = build(self.seed, index, options, self.support, self._build.max_opset)
@@ -137,6 +213,11 @@ class OnnxGenerator(Generator):
     def _build(self) -> Build:
         build = self.workers.describe(self.spec)
         return build.within(self.workers.describe(self.baseline)) if self.baseline else build
+
+    @cached_property
+    def _read(self) -> Callable[[Entry], list[Traced]]:
+        """A parent is mutated many times in a batch."""
+        return cache(lambda entry: _traced([entry]))
 
     @cached_property
     def _parents(self) -> list[Traced]:

@@ -9,10 +9,13 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.graphgen.clues import Clues
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.relax.generate import MOST_NODES, checked_options, generate
 from tensorsmith.graphgen.relax.mutate import mutated
 from tensorsmith.graphgen.relax.program import INPUTS_FILE, RelaxProgram
+from tensorsmith.graphgen.relax.registry import operators
 from tensorsmith.graphgen.relax.syntax import InvalidRelax
 
 SMALL_NODES = (1, 2, 3, 4)
@@ -48,6 +51,23 @@ class RelaxGenerator(Generator):
         ops = [f"R.{each.op}" for each in program.operations]
         features = [*ops, *(f"{op} after {step}" for step in story[-1:] for op in ops)]
         return [NewProgram(program, Origin(strategy), slots_of(features), story)]
+
+    def approaches(self, clues: Clues) -> dict[str, float]:
+        allowed = {*(self.options.ops or operators())} - {*self.options.excluded_ops}
+        made = sorted(name for name in allowed if operators()[name].make)
+        weights = {name: 0.7 * clues.weight(name.rpartition(".")[2]) for name in made}
+        return {name: weight for name, weight in weights.items() if weight >= 0.1}
+
+    def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        named = self.approaches(clues)
+        ops = {approach, *rng.choices(list(named), list(named.values()), k=rng.choice((0, 0, 1)))}
+        nodes = self.options.nodes if self.exact_nodes else rng.choice(SMALL_NODES)
+        with suppress(BadInput):
+            program = generate(
+                self.seed, index, replace(self.options, ops=(*sorted(ops),), nodes=nodes)
+            )
+            return NewProgram(program, Origin(Strategy.CHANGE), slots_of([]))
+        return None
 
     def _new(self, strategy: str, rng: Random, index: int) -> RelaxProgram:
         is_small = strategy != Strategy.RANDOM and not self.exact_nodes

@@ -13,6 +13,8 @@ from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen import faults
+from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
 from tensorsmith.graphgen.torch import WORKER_VARIABLE
@@ -61,13 +63,29 @@ class TorchGenerator(Generator):
         mutants = (self._mutant(strategy, rng.choice(parents), seed) for seed in seeds if parents)
         return [*filter(None, mutants)] or self.candidates(Strategy.RANDOM, rng, index)
 
+    def approaches(self, clues: Clues) -> dict[str, float]:
+        options = {**self._options(Strategy.CHANGE), "clues": clues}
+        outcome = _ask(self.workers, self.spec, "approaches", NOTHING, "", options)
+        if outcome.status is not Status.RAN:
+            faults.note(f"while reading a change's clues\n{outcome.message}\n{outcome.detail}")
+        return dict(outcome.report)
+
+    def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        options = {**self._options(Strategy.CHANGE), "approach": approach, "clues": clues}
+        made = _generate(self.workers, self.spec, f"{self.seed}/{index}", options)
+        program = TorchProgram(made["source"])
+        return NewProgram(program, Origin(Strategy.CHANGE), slots_of(made["features"]))
+
+    def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        return self._mutant(Strategy.CHANGE, parent, f"{self.seed}/{index}", clues=clues)
+
     def _new(self, strategy: str, seed: str) -> NewProgram:
         made = _generate(self.workers, self.spec, seed, self._options(strategy))
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
-    def _mutant(self, strategy: str, entry: Entry, seed: str) -> NewProgram | None:
-        parent, options = TorchProgram.unpack(*entry[:2]), self._options(strategy)
+    def _mutant(self, strategy: str, entry: Entry, seed: str, **more: object) -> NewProgram | None:
+        parent, options = TorchProgram.unpack(*entry[:2]), {**self._options(strategy), **more}
         with self.workers.hurried():  # an edit can make a loop endless
             outcome = _ask(self.workers, self.spec, "mutate", parent, seed, options)
         if outcome.status is not Status.RAN:
@@ -87,6 +105,7 @@ class TorchGenerator(Generator):
             "strategy": strategy,
             "factors": self.advice.patterns,
             "focus": self.focus,
+            "patterns": [(each.name, each.sketch) for each in self.sketches(TorchProgram.format)],
         }
 
 

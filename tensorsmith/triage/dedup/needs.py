@@ -38,35 +38,35 @@ Shape = tuple[int, ...]
 
 def needed_options(result: Result, tester: Tester) -> list[str]:
     """Of a result with no needless random key. The user's own keys are tried here."""
-    drawn, probe = compiler_of(result.spec).options.keys, _Probe(result, tester)
+    drawn, variations = compiler_of(result.spec).options.keys, _Variations(result, tester)
     return [
         key
         for key in options_of(result.spec)
-        if key in drawn or not probe.shows(spec=result.spec.with_key(key, None))
+        if key in drawn or not variations.shows(spec=result.spec.with_key(key, None))
     ]
 
 
 def with_needs(signature: Signature, result: Result, tester: Tester) -> Signature:
     """Of the program with the fewest nodes, as far as the budget lasts."""
-    probe, program = _Probe(result, tester), result.program
+    variations, program = _Variations(result, tester), result.program
     needs = _of_options(signature, result.spec)
     if result.check.is_timed or result.outcome.status is Status.HANG:  # each try would take seconds
         return replace(signature, needs=needs | {**with_its_dtypes(signature, program).needs})
     own, reducer = traits_of(program, result.spec), reducer_for(program, bool, tester, result.spec)
     for trait, specs in _other_settings(result.spec, tester):
         if trait not in needs:
-            tried = ((settings_of(spec), probe.shows(spec=spec)) for spec in specs)
+            tried = ((settings_of(spec), variations.shows(spec=spec)) for spec in specs)
             passing = [its.get(trait, NONE) for its, shows in tried if shows is False]
             needs[trait] = tuple(NOT + value for value in dict.fromkeys(passing))
     for trait, makers in reducer.variations(signature.operators):
         is_dtype = trait.rpartition(".")[2].startswith("dtype")
         if tester.budget.is_spent and not is_dtype:
             break
-        samples = probe.samples(make() for make in makers if not tester.budget.is_spent)
+        samples = variations.samples(make() for make in makers if not tester.budget.is_spent)
         is_cut_short = is_dtype and tester.budget.is_spent
         needs[trait] = _of_values(trait, [(own, True), *samples], is_dtype, is_cut_short)
     if (shape := reducer.main_shape()) is not None:
-        needs |= _Sizes(probe, shape, [(own, True)]).needs()
+        needs |= _Sizes(variations, shape, [(own, True)]).needs()
     return replace(signature, needs={trait: need for trait, need in needs.items() if need})
 
 
@@ -86,7 +86,7 @@ def shows_nearby(signature: Signature, passed: Result, tester: Tester) -> bool:
 
 
 @dataclass
-class _Probe:
+class _Variations:
     result: Result
     tester: Tester
 
@@ -143,13 +143,13 @@ def _of_values(trait: str, samples: Sequence[Sample], is_dtype: bool, is_cut_sho
 class _Sizes:
     """Finds the simplest rule on sizes that fits every shape tried."""
 
-    probe: _Probe
+    variations: _Variations
     shape: Shape
     samples: list[Sample]
 
     def __post_init__(self) -> None:
         self._shows: dict[Shape, bool | None] = {self.shape: True}
-        self._reducer = reducer_for(self.probe.result.program, bool, self.probe.tester)
+        self._reducer = reducer_for(self.variations.result.program, bool, self.variations.tester)
 
     def needs(self) -> dict[str, Need]:
         *head, last = self.shape or (1,)
@@ -189,8 +189,12 @@ class _Sizes:
 
     def _try(self, *shapes: Shape) -> None:
         for shape in (shape for shape in shapes if shape not in self._shows):
-            is_affordable = prod(shape) <= MOST_ELEMENTS and not self.probe.tester.budget.is_spent
-            found = self.probe.samples([self._reducer.with_shape(shape)] if is_affordable else [])
+            is_affordable = (
+                prod(shape) <= MOST_ELEMENTS and not self.variations.tester.budget.is_spent
+            )
+            found = self.variations.samples(
+                [self._reducer.with_shape(shape)] if is_affordable else []
+            )
             self._shows[shape] = found[0][1] if found else None
             self.samples += found
 

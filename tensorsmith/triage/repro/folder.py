@@ -28,7 +28,7 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.ids import SOURCE_LINE
 from tensorsmith.triage.repro.rendering import comment, render
-from tensorsmith.wording import builds_in_words
+from tensorsmith.wording import builds_in_words, changed_in_words
 
 EDITABLE = ("issue.md", "repro.py")
 LOG_LINES = 30
@@ -211,6 +211,7 @@ def _issue(
         cautions=[words for mark, words in CAUTIONS.items() if mark in finding.marks],
         repro=script,
         builds_in_words=builds_in_words,
+        changed_in_words=changed_in_words,
         attachments="Path(__file__)" in script,
         versions=versions | machine.versions(),
         platform=machine.platform_name(),

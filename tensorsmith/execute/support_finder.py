@@ -10,12 +10,12 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.support import Features, Support
 
 
-class Probe(NamedTuple):
+class SupportAnswer(NamedTuple):
     features: Features  # of a kind of node
     refused: str = ""  # the node as text, unless it was accepted
 
 
-class Prober:
+class SupportFinder:
     """Finds out which nodes a build and its baseline accept, for this job and for others."""
 
     def __init__(
@@ -23,7 +23,7 @@ class Prober:
     ) -> None:
         self.workers, self.spec, self.support, self.baseline = workers, spec, support, baseline
         self.lost: list[Program] = []  # nodes that are refused, and that the baseline accepts
-        self.probes: list[Probe] = []
+        self.answers: list[SupportAnswer] = []
 
     def admits(self, program: Program) -> bool:
         """Whether every node of a kind never seen is accepted."""
@@ -43,13 +43,13 @@ class Prober:
         elif status is not Status.COMPILED or self._compiles(node, self.baseline):
             self._learn_from_dry_run(features)
             return True
-        self._learn(Probe(features, program_as_text(node)))
+        self._learn(SupportAnswer(features, program_as_text(node)))
         return False
 
     def learn_from_success(self, program: Program) -> None:
         for _, features, _ in _nodes(program):
             if not self.support.knows(features):
-                self._learn(Probe(features))
+                self._learn(SupportAnswer(features))
 
     def learn_from_refusal(self, program: Program) -> None:
         """Find the node that was refused. Those never seen are the likeliest."""
@@ -60,7 +60,7 @@ class Prober:
         spec = self._lowest_refusing(program)
         for _, features, alone in nodes:
             if self.workers.run(node := alone(), spec).status is Status.REFUSED:
-                self._learn(Probe(features, program_as_text(node)))
+                self._learn(SupportAnswer(features, program_as_text(node)))
                 self._ask_the_baseline(node)
                 return
 
@@ -79,7 +79,7 @@ class Prober:
     def _learn_from_dry_run(self, features: Features) -> None:
         """Only a whole test can clear a suspicion, which may be of a refusal that comes later."""
         if not features <= self.support.accepted:
-            self._learn(Probe(features))
+            self._learn(SupportAnswer(features))
 
     def _ask_the_baseline(self, node: Program) -> None:
         if self.baseline:
@@ -88,13 +88,13 @@ class Prober:
             if all(status in (Status.RAN, Status.COMPILED) for status in answers):
                 self.lost.append(node)
 
-    def _learn(self, probe: Probe) -> None:
-        self.probes.append(probe)
-        learn(self.support, probe)
+    def _learn(self, answer: SupportAnswer) -> None:
+        self.answers.append(answer)
+        learn(self.support, answer)
 
 
-def learn(support: Support, probe: Probe) -> None:
-    (support.refuse if probe.refused else support.accept)(probe.features)
+def learn(support: Support, answer: SupportAnswer) -> None:
+    (support.refuse if answer.refused else support.accept)(answer.features)
 
 
 def _nodes(program: Program) -> list[Isolable]:

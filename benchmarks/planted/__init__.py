@@ -1,0 +1,1 @@
+"""One-line faults to plant in real compilers, each with a program that it breaks."""

@@ -1,0 +1,1 @@
+"""A compiler's source lines: which have changed, and which a campaign has run."""

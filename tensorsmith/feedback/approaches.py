@@ -1,0 +1,77 @@
+"""A job's programs for a change: from what its code names, and from programs that came near."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from random import Random
+
+from tensorsmith.coverage.change import Change
+from tensorsmith.feedback.generator import Generator, NewProgram
+from tensorsmith.feedback.messages import Attempt, Lead, NearProgram
+from tensorsmith.feedback.sight import Way
+
+BLIND, MUTANT = "blind", "mutant"
+BLIND_WEIGHT = 0.15  # beside the 1 that the approaches by name share, if their clues are good
+KEEPS_ITS_DRAW = 0.7
+NEW_WAY_WORTH = 1.0
+Priors = dict[int, dict[str, float]]  # by place, and then by "FORMAT APPROACH"
+
+
+class Approaches:
+    def __init__(
+        self,
+        change: Change,
+        leads: tuple[Lead, ...],
+        generators: Mapping[str, Generator],
+        priors: Priors,
+    ) -> None:
+        """`priors` are kept from batch to batch."""
+        self.change, self.generators, self._priors = change, generators, priors
+        self._turns = [lead.place for lead in leads]
+        self._scores = {lead.place: dict(lead.scores) for lead in leads}
+        self._parents = {lead.place: list(lead.parents) for lead in leads}
+
+    def program(self, rng: Random, index: int) -> tuple[tuple[int, str], NewProgram | None]:
+        """With its place and approach. None leaves it to the usual strategies."""
+        place = rng.choice(self._turns)
+        clues, parents = self.change.places[place].clues, self._parents[place]
+        weights = {**self._prior(place), BLIND: BLIND_WEIGHT, MUTANT: 1.5 * bool(parents)}
+        for approach, (tries, earned) in self._scores[place].items():
+            weights[approach] = weights.get(approach, 0) * ((earned + 0.7) / (tries + 1)) ** 2
+        (approach,) = rng.choices(list(weights), list(weights.values()))
+        program = None
+        if approach == MUTANT:
+            entry, draw, _ = rng.choice(parents)
+            program = self.generators[entry.format].nudged(entry, clues, rng, index)
+            if program and rng.random() < KEEPS_ITS_DRAW:
+                program = replace(program, draw=draw)
+        elif approach != BLIND:
+            format, _, own = approach.partition(" ")
+            program = self.generators[format].aimed(own, clues, rng, index)
+        return (place, approach), program
+
+    def note(self, place: int, approach: str, way: Way | None, seconds: float) -> Attempt:
+        score = min(way.nearness, 1) ** 2 * (1 + NEW_WAY_WORTH * way.is_new) if way else 0.0
+        tries, earned = self._scores[place].get(approach, (0, 0.0))
+        self._scores[place][approach] = tries + 1, earned + score
+        return Attempt(place, approach, score, seconds)
+
+    def offer(self, place: int, program: NearProgram) -> None:
+        """A parent for the rest of this batch, unless those at hand are nearer."""
+        parents = self._parents.get(place)
+        if parents is not None and all(program.nearness >= each.nearness for each in parents):
+            parents.append(program)
+
+    def _prior(self, place: int) -> dict[str, float]:
+        if place not in self._priors:
+            clues, most = (
+                self.change.places[place].clues,
+                max(g.share for g in self.generators.values()),
+            )
+            found = {
+                f"{format} {name}": weight**2 * generator.share / most
+                for format, generator in self.generators.items()
+                for name, weight in generator.approaches(clues).items()
+            }
+            total = max(sum(found.values()), 0.25)
+            self._priors[place] = {name: weight / total for name, weight in found.items()}
+        return self._priors[place]
