@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from tensorsmith.backends.worker.fingerprint import CACHE_VARIABLE
+
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("TENSORSMITH_CACHE") or platformdirs.user_cache_dir("tensorsmith"))
+    return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("tensorsmith"))

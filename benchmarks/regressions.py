@@ -55,7 +55,7 @@ class Lane:
     def fuzz(self, build: str, out: Path, seconds: float, *flags: str) -> psutil.Popen:
         shutil.rmtree(cache := self.folder / "cache", ignore_errors=True)
         cache.mkdir(parents=True)
-        for name in ("probes", "torch"):
+        for name in ("checksums", "probes", "torch"):
             (cache_folder() / name).mkdir(parents=True, exist_ok=True)
             (cache / name).symlink_to(cache_folder() / name)
         builds = f"--backend={build}", f"--baseline={self.compiler}"

@@ -17,7 +17,8 @@ FAULTS_SHOWN = 3
 
 def main() -> None:
     _forget_the_working_folder()
-    for name in THREAD_COUNTS:  # a job has one core
+    is_recording = sys.argv[1:2] == ["record"]  # another command, which must see no change
+    for name in () if is_recording else THREAD_COUNTS:  # a job has one core
         os.environ.setdefault(name, "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     open_streams()

@@ -10,6 +10,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.client import Client
 from tensorsmith.backends.runner.history import History
+from tensorsmith.backends.runner.startup import Starter
 from tensorsmith.backends.sources import Sources
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import OwnPattern
@@ -66,6 +67,14 @@ class Pool:
     def sources(self, spec: Spec, packages: Sequence[str] = ()) -> Sources:
         """With these top-level packages too, where its interpreter has them."""
         reply = self._resolve(spec)[0].set_up({"do": "sources", "packages": packages})
+        return SOURCES.validate_python(reply)
+
+    def locate(self, spec: Spec, packages: Sequence[str]) -> Sources:
+        """Just those packages, without the time that importing a compiler takes."""
+        starter = Starter(spec, self.memory, has_probes=False)
+        reply = starter.ask_a_bare_one({"do": "locate", "packages": packages})
+        if problem := reply.get("unusable"):
+            raise BadInput(f"{spec}: {problem}")
         return SOURCES.validate_python(reply)
 
     def patterns(self, spec: Spec) -> list[OwnPattern]:

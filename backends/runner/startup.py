@@ -10,12 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import THREAD_VARIABLES, compiler_of
 from tensorsmith.backends.probes.board import BoardReader
 from tensorsmith.backends.runner.launch import interpreter
 from tensorsmith.backends.runner.process import WorkerLost, WorkerProcess
 from tensorsmith.backends.sources import source_cache
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.fingerprint import CACHE_VARIABLE
 from tensorsmith.backends.worker.wire import Message
 from tensorsmith.graphgen.errors import BadInput
 
@@ -67,20 +69,36 @@ class Starter:
             self._folders.append(Path(tempfile.mkdtemp(prefix="tensorsmith-")))
         return self._folders[number]
 
-    def _launch(self, folder: Path, warm_ups: tuple[dict[str, Any], ...]) -> Starting:
+    def ask_a_bare_one(self, header: dict[str, Any]) -> dict[str, Any]:
+        """A worker that loads no driver, and so starts at once."""
+        process = self._process(self._folder(0))
+        try:
+            return process.ask(Message(header), START_UP_TIMEOUT_S).header
+        except WorkerLost as loss:
+            words = process.log_tail().strip().rpartition("\n")[2]
+            return {"unusable": f"its worker did not start: {loss}. {words}"}
+        finally:
+            process.kill()
+            self.close()
+
+    def _process(self, folder: Path) -> WorkerProcess:
         spec, compiler = self.spec, compiler_of(self.spec)
         python = str(Path(spec.get("python") or sys.executable).expanduser())
         env = {
             **os.environ,
             **dict.fromkeys([*THREAD_VARIABLES, *compiler.thread_variables], "1"),
             "TMPDIR": str(folder),
+            CACHE_VARIABLE: str(cache_folder().absolute()),
             **compiler.environment(folder),
             **spec.environment,
         }
         try:
-            process = WorkerProcess(partial(interpreter, python, env), folder, self.memory)
+            return WorkerProcess(partial(interpreter, python, env), folder, self.memory)
         except OSError as error:
             raise BadInput(f"python={python} cannot be run: {error.strerror}") from error
+
+    def _launch(self, folder: Path, warm_ups: tuple[dict[str, Any], ...]) -> Starting:
+        process, spec, compiler = self._process(folder), self.spec, compiler_of(self.spec)
         module = compiler.driver.__module__.removeprefix("tensorsmith.")
         driver = f"{module}:{compiler.driver.__name__}"
         load: dict[str, Any] = {"do": "load", "driver": driver, "name": spec.name, "gpu": spec.gpu}

@@ -108,12 +108,13 @@ class TorchDriver(Driver):
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.torch.__file__).parent
+        is_tested = WORKER_VARIABLE not in os.environ
         options = import_module("torch._inductor").list_options()
         defaults = import_module("torch._inductor.config").get_config_copy()
         return {
             "version": str(self.torch.__version__),
             "path": str(folder),
-            "fingerprint": fingerprint(folder),
+            "fingerprint": fingerprint(folder) if is_tested else "",
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
             "side_levels": [triton.LEVEL],

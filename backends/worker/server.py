@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...graphgen import faults
-from ..probes.session import WorkerProbes
+from ..probes.session import WorkerProbes, whereabouts
 from . import clock, forking, memory, wire
 from .driver import (
     CAUSED_BY,
@@ -102,6 +102,8 @@ class Server:
             return Message({"unusable": f"{type(error).__name__}: {error}"})
 
     def set_up(self, header: dict[str, Any]) -> dict[str, Any]:
+        if header["do"] == "locate":
+            return {"roots": whereabouts(header["packages"]), "probed": []}
         if header["do"] == "load":
             self.load(header["driver"], header["name"], header["probes"])
             self.gpu = None if header["gpu"] is None else self.driver.use_gpu(header["gpu"])

@@ -37,6 +37,7 @@ _EDITS: dict[Action, float] = {
     constants.constant_value: 4,
     constants.constant_shape: 5,
     constants.setting_value: 5,
+    constants.setting_within_its_rule: 4,
     constants.constant_or_input: 3,
     provenance.all_constant: 1,
     provenance.computed_operand: 2.5,

@@ -119,6 +119,7 @@ class Batch:
     doubts: Refusals  # of earlier campaigns, to be tried again
     fruitless: int  # graphs since the last that was judged
     has_leisure: bool  # for reductions that can give no new finding
+    is_first: bool = False  # of its back end, in this run
 
 
 class Hit(NamedTuple):
@@ -145,6 +146,7 @@ class Report:
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
     breakdown: str = ""  # why the back end can no longer be trusted
+    bad_baseline: str = ""  # why nothing can be compared with it
     feedback: Feedback = field(default_factory=Feedback)
     search_credit_s: float = 0.0  # gained, or lost
     doubts_tried: int = 0

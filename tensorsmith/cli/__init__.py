@@ -42,7 +42,7 @@ for command in (
     *(graphs.doctor, graphs.ops, graphs.generate),
     *(models.check, models.reduce, models.bisect, models.bench),
     *(campaigns.fuzz, campaigns.status, campaigns.findings, campaigns.coverage),
-    *(campaigns.report, campaigns.merge),
+    *(campaigns.report, campaigns.merge, campaigns.record),
 ):
     app.command()(command)
 app.add_typer(regress.app, name="regress")

@@ -43,6 +43,23 @@ def fuzz(
     return run(plan, seeds, options.out, cluster, Tls(tls_ca_file, tls_cert, tls_key), json)
 
 
+def record(
+    command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="Such as pytest.")],
+    out: Annotated[Path, Option(metavar="DIR", help="It gets a CASE for each distinct program.")],
+    max_size: Annotated[
+        int | None, Option(parser=flags.size, metavar="SIZE", help="Of all of them. Default: 1G.")
+    ] = None,
+) -> int:
+    """Run a command, and keep the programs that it hands to a compiler, as seeds.
+
+    \b
+      tensorsmith record --out out/seeds -- pytest tests/test_my_pass.py
+    """
+    from tensorsmith.commands.record import run
+
+    return run(command, out, max_size or 1 << 30)
+
+
 def status(folder: flags.CampaignFolder, json: flags.Json = False) -> int:
     """Show a campaign's counts, also while it runs.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Expression
-from tensorsmith.graphgen.onnx.dtypes import BOOL, Array, is_float, limits, widen
+from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
 from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.site import MAX_RANK
@@ -86,6 +86,20 @@ def setting_value(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
         shape = [*shape, 1] if len(numbers) != 1 or not shape else []
     setting = g.constant(np.reshape(numbers, shape), old.dtype)
     return g.add_valid(copy.with_operand(slot, setting.value))
+
+
+def setting_within_its_rule(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    """As `setting_value`, for an operator that ONNX's checker would not hold to its rule."""
+    g.require(lookup(copy.op).rule and copy.operands[0])
+    slot, old = _constant(g, copy, is_structural=True)
+    g.require(old.dtype == INT64)
+    numbers = changed_integers(
+        g, old.array.ravel().tolist(), Expression(g, copy.operands[0] or old)
+    )
+    g.require(len(numbers) == old.array.size)
+    return g.add_by_its_rule(
+        copy.with_operand(slot, g.index(np.reshape(numbers, old.array.shape)).value)
+    )
 
 
 def changed_integers(g: Rebuilder, numbers: list[int], x: Expression) -> list[int]:

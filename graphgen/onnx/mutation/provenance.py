@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import onnx
 
 from tensorsmith.graphgen.onnx.dtypes import INT64
 from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
@@ -47,9 +48,10 @@ def shape_as_data(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
 
 
 def dropped_operand(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
-    """One that is optional. The checker rejects the graph if it was not."""
-    g.require(copy.operands[1:])
-    operands = copy.with_operand(g.rng.randrange(1, len(copy.operands)), None).operands
-    while operands[-1] is None and operands[1:]:
+    """The last, if it is optional."""
+    g.require(not g.schema(copy.op).domain)
+    g.require(len(copy.operands) > max(onnx.defs.get_schema(copy.op, g.opset).min_input, 1))
+    operands = copy.operands[:-1]
+    while operands[-1] is None:
         operands = operands[:-1]
     return g.add_valid(replace(copy, operands=operands))

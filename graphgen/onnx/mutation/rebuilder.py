@@ -120,6 +120,11 @@ class Rebuilder(Composer):
             self.require(self._satisfies_its_rule(copy, is_alike))
         return self._add_checked(copy)
 
+    def add_by_its_rule(self, copy: NodeCopy) -> list[Value]:
+        """If the rule could have chosen its integers. Its other operands must be as they were."""
+        self.require(rule_admits(self._typed(copy), self.builder.draft.values, self.rng))
+        return self._add_checked(copy)
+
     def _add_checked(self, copy: NodeCopy) -> list[Value]:
         return self.add(copy.op, copy.operands, copy.attributes, copy.wanted, inference_agrees)
 

@@ -162,6 +162,8 @@ class Coordinator:
     def _absorb(self, work: Work, task: Task, done: Any, seconds: float) -> None:
         stream, store = task.stream, self.store
         if isinstance(task.work, Batch):
+            if done.bad_baseline:
+                raise BadInput(done.bad_baseline)
             stream.absorb(task.work, done, seconds)
             store.record(stream.target, stream.next_index, done)
             store.seen_in(stream.target.build, [id_ for id_, _ in done.duplicates])

@@ -81,7 +81,7 @@ class Stream:
         graphs = max(1, round(self.batch_s / self.graph_s))
         most_tests = graphs * 3  # two levels, and an equivalent graph
         indices = range(self.next_index, self.next_index + graphs)
-        self.next_index, self.has_begun = indices.stop, True
+        self.next_index, is_first, self.has_begun = indices.stop, not self.has_begun, True
         known = tuple(f for f in findings if f.compiler == self.target.spec.compiler)
         doubts, self._doubts = dict(self._doubts), []
         return Batch(
@@ -99,6 +99,7 @@ class Stream:
             doubts,
             self.fruitless,
             self.has_leisure,
+            is_first,
         )
 
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:

@@ -1,11 +1,14 @@
 """From a SPEC to a target: proof that it gets a trivial graph right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.sources import Sources
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.worker.fingerprint import fingerprint
 from tensorsmith.campaign.job.stale import stale_lines
 from tensorsmith.campaign.job.surveying import require_a_change, surveyed, with_its_patterns
 from tensorsmith.campaign.plan import Plan, Target, say_nothing
@@ -19,6 +22,8 @@ from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.ids import digest
 
+SLOW_START_S = 60.0
+
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     gpu_jobs = plan.jobs_on_the_gpu_of(spec)
@@ -31,7 +36,8 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     if plan.timing and not ordinary:
         raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
     say(f"warming up {spec}; with a cold cache, this takes longest")
-    trivial, obstacle = proved_with_probes(levels[0], workers, not plan.timing)
+    first = levels[0] if plan.timing else compiler_of(spec).options.screened(levels[0])
+    trivial, obstacle = proved_with_probes(first, workers, not plan.timing)
     levels, warnings = (ordinary[-1:], []) if plan.timing else warmed_up(spec, levels, workers)
     build, patterns, complaints = with_its_patterns(spec, workers)
     warnings += [*complaints, *filter(None, [obstacle])]
@@ -42,13 +48,13 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     usual = {*trivial, *workers.start_up_probes(spec)}
     if build.max_workers:  # it will get jobs of its own
         workers.release(spec)
+    before = None
     if baseline:
-        say(f"starting the baseline {baseline}")
-        marks += [str(baseline), workers.describe(baseline).fingerprint]
-        prove(workers.expand(baseline)[0], workers)
+        before, its_fingerprint = _looked_at(baseline, sources.packages, workers, say)
+        marks += [str(baseline), its_fingerprint]
     has_probes = not (plan.timing or obstacle)
     survey, change = (
-        surveyed(plan, spec, build, sources, usual, workers) if has_probes else (None, b"")
+        surveyed(plan, spec, build, sources, before, usual) if has_probes else (None, b"")
     )
     if baseline and build.max_workers:
         workers.release(baseline)
@@ -70,6 +76,24 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
         change=change,
         survey=survey,
     )
+
+
+def _looked_at(
+    baseline: Spec, packages: Sequence[str], workers: Workers, say: Callable[[str], object]
+) -> tuple[Sources, str]:
+    """A baseline's files and its fingerprint."""
+    if is_proved_later(baseline):
+        sources = workers.locate(baseline, packages)
+        if root := sources.roots.get(baseline.name):
+            return sources, fingerprint(root, cache=cache_folder())
+    say(f"starting the baseline {baseline}")
+    prove(workers.expand(baseline)[0], workers)
+    return workers.sources(baseline, packages), workers.describe(baseline).fingerprint
+
+
+def is_proved_later(baseline: Spec) -> bool:
+    """After the first batch, if its start-up would keep the first test waiting."""
+    return compiler_of(baseline).start_up_s > SLOW_START_S
 
 
 def proved_with_probes(spec: Spec, workers: Workers, has_probes: bool) -> tuple[Sequence[int], str]:

@@ -31,15 +31,20 @@ def with_its_patterns(
 
 
 def surveyed(
-    plan: Plan, spec: Spec, build: Build, sources: Sources, usual: Collection[int], workers: Workers
+    plan: Plan,
+    spec: Spec,
+    build: Build,
+    sources: Sources,
+    before: Sources | None,
+    usual: Collection[int],
 ) -> tuple[Survey, bytes]:
-    """With the change, packed; that is empty if no file differs."""
+    """With the change, packed; that is empty if no file differs. `before` is the baseline's."""
     edits: Iterable[FileEdit] = ()
     baseline = plan.baselines.get(spec)
     if plan.diff:
         edits = in_a_diff(plan.diff, sources)
-    elif baseline and compiler_of(baseline) is compiler_of(spec) and not plan.invalid:
-        edits = between_builds(sources, workers.sources(baseline, sources.packages))
+    elif before and baseline and compiler_of(baseline) is compiler_of(spec) and not plan.invalid:
+        edits = between_builds(sources, before)
     change = b""
     if edits := list(edits):
         change = change_of(edits, sources, usual, build, compiler_of(spec)).packed()

@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
+from tensorsmith.campaign.job.preflight import is_proved_later, prove
 from tensorsmith.campaign.job.usage import Usage, metered
 from tensorsmith.campaign.plan import Batch, Hit, Plan, Report, Target
 from tensorsmith.coverage.change import unpacked
@@ -15,6 +16,7 @@ from tensorsmith.execute.baseline import ever_has_it, is_inherited
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding, Mark, State, Triaged
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.pipeline import narrowed_to_this_build, triage
@@ -50,7 +52,13 @@ def _end(keys: Sequence[tuple[str, int]]) -> None:
 
 
 def run_batch(_: Plan, workers: Workers, batch: Batch) -> Report:
-    return BatchRun(batch, workers).run(stopping)
+    report, baseline = BatchRun(batch, workers).run(stopping), batch.target.baseline
+    if batch.is_first and baseline and is_proved_later(baseline):
+        try:
+            prove(workers.expand(baseline)[0], workers)
+        except BadInput as error:
+            report.bad_baseline = str(error)
+    return report
 
 
 def run_triage(

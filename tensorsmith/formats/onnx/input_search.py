@@ -95,7 +95,8 @@ def search(trial: Trial, passed: Result, seconds: float) -> InputSearch:
         outcome = trial.workers.rerun(other.program, spec)
         kind = other.judge.verdict(outcome, spec).kind
         tried += kind is not Kind.UNDECIDED
-        if kind.is_finding and (result := NUMERIC.test(other, spec)).verdict.kind.is_finding:
+        result = _counted(other, passed, outcome) if kind.is_finding else None
+        if result and result.verdict.kind.is_finding:
             return InputSearch(tried, (other, result))
         if kind is Kind.OK and outcome.status is Status.RAN and oracle.has_reference:
             (its,) = oracle.strains(outcome, spec.precision)

@@ -15,7 +15,12 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import DType
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import Graph, Node, read_model
-from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators, structural_names
+from tensorsmith.graphgen.onnx.registry import (
+    domain_of,
+    fewest_nodes,
+    generated_operators,
+    structural_names,
+)
 from tensorsmith.graphgen.onnx.traits import attribute_value, dtype_trait, traits_of
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.triage.reduce.search import Impossible
@@ -81,9 +86,9 @@ def other_attributes(case: Case, ops: Collection[str]) -> Variations:
 def _generated(op: str) -> dict[str, dict[str, Any]]:
     """The values that campaigns give each of the operator's attributes, by their words."""
     values: dict[str, dict[str, Any]] = {}
-    options = GraphOptions(1, (op,), domains=(domain_of(op),))
-    for index in range(SAMPLED_NODES if op in generated_operators() else 0):
-        with suppress(BadInput):  # it may need other operators beside it
+    options = GraphOptions(fewest_nodes(op), (op,), domains=(domain_of(op),))
+    with suppress(BadInput):  # it may need other operators beside it
+        for index in range(SAMPLED_NODES if op in generated_operators() else 0):
             for node in read_model(generate(0, index, options).model).nodes:
                 for name, value in node.attributes.items() if node.op == op else ():
                     if isinstance(value, int | float | str | list) and value != []:
