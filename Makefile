@@ -12,7 +12,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: browser extras install fuzz regress test test-builds test-gpu lint
+.PHONY: browser clang extras install fuzz regress test test-builds test-gpu lint
 
 # mypy, import-linter and editors do not read pyproject.toml's package-dir, and do follow links.
 LINKS := $(addprefix tensorsmith/,graphgen backends oracles)
@@ -54,7 +54,12 @@ browser:
 	-command -v chromedriver >/dev/null || { test "$$(id -u)" = 0 && apt-get update -qq && \
 		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium chromium-driver; } >/dev/null
 
-test: lint browser extras
+# Probes in C++ are tested with clang and llvm-symbolizer, and skip likewise.
+clang:
+	-{ command -v clang++ && command -v llvm-symbolizer; } >/dev/null || { test "$$(id -u)" = 0 && apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends clang llvm; } >/dev/null
+
+test: lint browser clang extras
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rs
 
 # The torch tests on older releases, each in an environment of its own.

@@ -15,6 +15,7 @@ from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
+from benchmarks.probes import probes
 from benchmarks.reduction import reduction
 from benchmarks.regressions import regressions
 from benchmarks.scaling import coordinator, scaling
@@ -31,7 +32,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(bugs, regressions),
+        *(bugs, regressions, probes),
         *(
             generation.validity,
             generation.operators,

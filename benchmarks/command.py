@@ -103,3 +103,13 @@ def tree_bytes(root: psutil.Process) -> int:
             with suppress(psutil.Error):
                 total += process.memory_full_info().pss
     return total
+
+
+def cpu_s(root: psutil.Process) -> float:
+    """Of a running process and all below it."""
+    total = 0.0
+    with suppress(psutil.Error):
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+    return total

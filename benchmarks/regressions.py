@@ -17,7 +17,7 @@ from typing import TypeVar
 
 import psutil
 
-from benchmarks.command import started
+from benchmarks.command import cpu_s, started
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.planted.overlay import Planted, overlay, planted_in
 from tensorsmith.backends.cache import cache_folder
@@ -79,7 +79,7 @@ class Lane:
         campaign, spent = self.fuzz(build, out, limit, *flags), 0.0
         while campaign.poll() is None and spent < limit and not _open_findings(out):
             time.sleep(0.5)
-            spent = max(spent, _cpu_s(campaign))
+            spent = max(spent, cpu_s(campaign))
         found = _open_findings(out)
         with suppress(psutil.NoSuchProcess):
             campaign.terminate()
@@ -87,15 +87,6 @@ class Lane:
         strays = sum(_is_a_stray(path, self.folder / "overlay") for path in found)
         print(f"{fault.name} {flags[0][:9]}: {len(found)} in {spent:.0f} s", file=sys.stderr)
         return Hunt(fault, spent if len(found) > strays else None, len(found), strays)
-
-
-def _cpu_s(root: psutil.Process) -> float:
-    total = 0.0
-    with suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-    return total
 
 
 def _open_findings(out: Path) -> list[Path]:

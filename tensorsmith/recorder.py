@@ -114,6 +114,7 @@ def _program(raw: Path) -> tuple[Program, bool]:
             np.savez(raw / INPUTS_FILE, allow_pickle=False, **dict(zip(names, arrays, strict=True)))
         return read_program(raw), False
     model = read_model(raw / MODEL)
+    model.graph.name = model.graph.name or "graph"  # only the checker minds
     if arrays is not None:
         with suppress(BadInput):
             names = Case(model, ()).input_names if names is None else names

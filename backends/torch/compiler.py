@@ -34,7 +34,7 @@ class Torch(OnnxCompiler):
     keys = {"dynamic": tuple(settings.DYNAMIC), "spelling": (), "grad": ("true", "false")}
     keys |= {"screen": ("true", "false"), "passes": (), "export": ("true", "false")}
     keys |= dict.fromkeys(settings.SWITCH_KEYS, ())
-    incidental = r"(lowering|decomposition|fusion)\.|cpp_|padded_|pattern_matcher|caches"
+    incidental = r"(lowering|decomposition|fusion)\.|cpp_|padded_|extern_|pattern_matcher|caches"
     warm_up_keys = ("screen",)
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)

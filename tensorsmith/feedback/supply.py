@@ -68,10 +68,11 @@ class Supply:
         """A seed, or a program from the index, that is to be tested as it is."""
         seeds = self.advice.untested[self.feedback.seeds_tested :]
         recalled = self.advice.recalled[self.feedback.recalled_tested :]
+        is_far = not any(lead.parents for lead in self.advice.leads) and rng.random() < 0.5
         if seeds and (index == 0 or rng.random() < (WAITING_SHARE if is_aimed else UNTESTED_SHARE)):
             self.feedback.seeds_tested += 1
             entry, draw, origin = seeds[0], None, Origin(Strategy.SEED)
-        elif recalled and is_aimed and rng.random() < WAITING_SHARE:
+        elif recalled and is_aimed and (is_far or rng.random() < WAITING_SHARE):
             self.feedback.recalled_tested += 1
             (entry, draw, _), origin = recalled[0], Origin(Strategy.CHANGE)
         else:

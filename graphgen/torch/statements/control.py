@@ -1,5 +1,6 @@
 """`torch.cond` and `torch.while_loop`, and Python's own branches and loops."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -62,16 +63,25 @@ def loop(b: Operands) -> None:
 
 
 def eager_cond(test: Any, then: Callable[..., Any], otherwise: Callable[..., Any], xs: Any) -> Any:
-    first, second = then(*xs), otherwise(*xs)
+    first, second = _applied(then, xs), _applied(otherwise, xs)
     _require_alike([first], [second])
     return first if test else second
 
 
 def eager_while_loop(test: Callable[..., Any], step: Callable[..., Any], xs: Any) -> Any:
-    _require_alike(xs, step(*xs))
+    _require_alike(xs, _applied(step, xs))
     while test(*xs):
         xs = step(*xs)
     return tuple(x.clone() for x in xs)
+
+
+def _applied(body: Callable[..., Any], xs: Any) -> Any:
+    """A mutation may have changed the number of operands."""
+    try:
+        inspect.signature(body).bind(*xs)
+    except TypeError as error:
+        raise RejectStatement(str(error)) from None
+    return body(*xs)
 
 
 def _require_alike(xs: Sequence[Any], ys: Sequence[Any]) -> None:

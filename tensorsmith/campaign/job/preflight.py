@@ -1,6 +1,6 @@
 """From a SPEC to a target: proof that it gets a trivial graph right."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tensorsmith.backends.cache import cache_folder
@@ -22,20 +22,20 @@ from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.ids import digest
 
-SLOW_START_S = 60.0
+NOTICED_START_S, SLOW_START_S = 30.0, 100.0  # as `Compiler.start_up_s` counts them
 
 
 def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     gpu_jobs = plan.jobs_on_the_gpu_of(spec)
-    say = plan.say if not compiler_of(spec).is_quick else say_nothing
-    say(f"starting {spec}")
+    say = plan.say if compiler_of(spec).start_up_s >= NOTICED_START_S else say_nothing
+    say(f"fuzzing {spec.compiler} soon: importing it")
     build, baseline = workers.describe(spec), plan.baselines.get(spec)
     formats, left_out, unknown = formats_for(plan, spec, workers)
     levels = workers.expand(aimed_at(plan.focus, spec, build) if plan.focus else spec)
     ordinary = [level for level in levels if level.level not in build.side_levels]
     if plan.timing and not ordinary:
         raise BadInput(f"{spec} is not meant to be fast; --timing needs one of its usual levels")
-    say(f"warming up {spec}; with a cold cache, this takes longest")
+    say(f"fuzzing {spec.compiler} soon: warming it up, which takes longer with a cold cache")
     first = levels[0] if plan.timing else compiler_of(spec).options.screened(levels[0])
     trivial, obstacle = proved_with_probes(first, workers, not plan.timing)
     levels, warnings = (ordinary[-1:], []) if plan.timing else warmed_up(spec, levels, workers)
@@ -44,13 +44,16 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     focus = passes_of(plan.focus, (ordinary or levels)[-1], build, workers) if plan.focus else ()
     stale = frozenset(stale_lines(plan.known, spec, workers))
     marks = [build.fingerprint, repr(spec.environment)]
+    say(
+        f"fuzzing {spec.compiler} soon: reading its source" + " and its baseline's" * bool(baseline)
+    )
     sources = workers.sources(spec)
     usual = {*trivial, *workers.start_up_probes(spec)}
     if build.max_workers:  # it will get jobs of its own
         workers.release(spec)
     before = None
     if baseline:
-        before, its_fingerprint = _looked_at(baseline, sources.packages, workers, say)
+        before, its_fingerprint = _looked_at(baseline, sources.packages, workers)
         marks += [str(baseline), its_fingerprint]
     has_probes = not (plan.timing or obstacle)
     survey, change = (
@@ -78,15 +81,12 @@ def prepare(plan: Plan, workers: Workers, spec: Spec) -> Target:
     )
 
 
-def _looked_at(
-    baseline: Spec, packages: Sequence[str], workers: Workers, say: Callable[[str], object]
-) -> tuple[Sources, str]:
+def _looked_at(baseline: Spec, packages: Sequence[str], workers: Workers) -> tuple[Sources, str]:
     """A baseline's files and its fingerprint."""
     if is_proved_later(baseline):
         sources = workers.locate(baseline, packages)
         if root := sources.roots.get(baseline.name):
             return sources, fingerprint(root, cache=cache_folder())
-    say(f"starting the baseline {baseline}")
     prove(workers.expand(baseline)[0], workers)
     return workers.sources(baseline, packages), workers.describe(baseline).fingerprint
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from multiprocessing.util import Finalize
 from typing import Any
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.batch import BatchRun
 from tensorsmith.campaign.job.preflight import is_proved_later, prove
@@ -55,7 +56,7 @@ def run_batch(_: Plan, workers: Workers, batch: Batch) -> Report:
     report, baseline = BatchRun(batch, workers).run(stopping), batch.target.baseline
     if batch.is_first and baseline and is_proved_later(baseline):
         try:
-            prove(workers.expand(baseline)[0], workers)
+            prove(compiler_of(baseline).options.screened(workers.expand(baseline)[0]), workers)
         except BadInput as error:
             report.bad_baseline = str(error)
     return report

@@ -277,7 +277,11 @@ class Campaign:
         return FeedbackTotals(unreached, self._growth(), strategies, corpus)
 
     def change(self) -> ChangeCoverage | None:
-        return ProbeStore(self.db).change()
+        """A refusal is no test of a line, unless it has become a finding."""
+        if change := ProbeStore(self.db).change():
+            found = {line for f in self.read_findings() if f.is_open for line in f.changed}
+            change.lines |= {key: True for key in change.lines if "{}:{}".format(*key) in found}
+        return change
 
     def coverage(self) -> list[FileCoverage]:
         return ProbeStore(self.db).files()
