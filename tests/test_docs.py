@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 import typer
 
 from benchmarks.findings import shows_its_bug
+from benchmarks.planted.overlay import overlay, planted_in
 from tensorsmith.__main__ import run
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.cli import app
@@ -26,10 +28,11 @@ MODEL = """<ir_version: 10, opset_import: ["" : 21]> g (float[1, 1, 6] x) => (fl
 # What is added to a command that has these words, so that it ends in seconds.
 SHORTCUTS = {
     r"^fuzz": "--tests=3 --jobs=1 --seed=1",
+    r"^fuzz.*onnxscript.*--changed": "--tests=20",
     r"^fuzz(?!.*--(focus|timing|format|ops|baseline|backend examples))": "--corpus=model.onnx",
     r"^fuzz.*--focus Gelu": "--corpus=examples/gelu.onnxtxt",
     r"^fuzz.*--timing": "--floor=1us --ops=Add --dtypes=float32",
-    r"^fuzz.*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
+    r"^fuzz(?!.*--changed).*(--baseline|tiny_compiler)": "--ops=Add --dtypes=float32",
     r"^fuzz.*--format torch": "--corpus=examples/windows.py --no-reduce",
     r"^fuzz.*--format relax": "--ops=add",
     r"^doctor$": "--backend=onnxruntime",
@@ -54,8 +57,14 @@ def workspace(tmp_path_factory):
     np.savez(folder / "in.npz", x=np.arange(6, dtype=np.float32).reshape(1, 1, 6))
     for name in ("examples", "regressions"):
         (folder / name).symlink_to(ROOT / name)
-    for name in ("old", "other", "yesterday", "release"):
+    for name in ("old", "other", "yesterday", "release", "main"):
         (folder / name).symlink_to(sys.prefix)
+    fault = planted_in("onnxscript")[2]
+    changed = overlay(folder / "changed", [replace(fault, new=f"[{fault.old}][0]")])
+    (folder / "pr/bin").mkdir(parents=True)
+    script = f'#!/bin/sh\nPYTHONPATH={changed} exec {sys.executable} "$@"'
+    (folder / "pr/bin/python").write_text(script)
+    (folder / "pr/bin/python").chmod(0o755)
     (folder / "tvm").mkdir()
     (folder / "tvm/.venv").symlink_to(sys.prefix)
     (folder / "still-crashes.sh").write_text('#!/bin/sh\ngrep -q AveragePool "$1/model.onnx"')
@@ -72,12 +81,15 @@ def workspace(tmp_path_factory):
 def test_the_commands_of_a_page_work_in_their_order(page, workspace, monkeypatch, capfd):
     monkeypatch.chdir(workspace)
     monkeypatch.setenv("HOME", str(workspace))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     with Campaign(workspace / "out/campaign") as campaign:
         some_id = campaign.read_findings()[0].id
     for words in commands_in(page):
         parse(words)
-        if page.name not in ONLY_PARSED:
-            line = " ".join(words)
+        line = " ".join(words)
+        if (
+            page.name not in ONLY_PARSED and "torch,python=pr" not in line
+        ):  # `pr` changes onnxscript
             more = " ".join(flags for key, flags in SHORTCUTS.items() if re.search(key, line))
             words = [some_id if word == "7f3a" else word for word in [*words, *more.split()]]
             words += ["--tests=6"] * ("out/nightly" in line and words[0] == "fuzz")

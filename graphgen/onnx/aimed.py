@@ -27,6 +27,7 @@ _ATTEMPTS = 10
 _EDITS: dict[Action, float] = {
     nodes.attribute: 5,
     nodes.randomised: 5,
+    nodes.borrowed_setting: 3,
     nodes.swapped_operands: 2,
     nodes.rearranged_operands: 2,
     nodes.other_operand: 2,
@@ -92,6 +93,10 @@ def _edited(directed: DirectedGenerator, traced: Traced, clues: Clues) -> Traced
         if clues.numbers and rng.random() < 0.4:
             with suppress(Reject, Stuck):
                 return _at_a_number(Rebuilder(directed.builder(traced.opset), traced), clues)
+        if rng.random() < 0.15:  # a rule is often written once for each version of an operator
+            with suppress(Reject, Stuck):
+                g = Rebuilder(directed.builder(rng.choice(sorted({*directed.opsets}))), traced)
+                return g.rebuild(graphs.at_the_builders_opset)
         return directed.mutate(traced)
     for action in rng.choices(list(_EDITS), list(_EDITS.values()), k=_ATTEMPTS):
         if places := [node for node in traced.draft.nodes if suits(action, node, traced)]:

@@ -56,6 +56,26 @@ def attribute(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     return g.add_valid(replace(copy, attributes=attributes))
 
 
+def borrowed_setting(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
+    """The attribute or the integers that another node has. Rewrites often need two to agree."""
+    other = g.choice(*(node for node in g.parent.draft.nodes if node is not copy.original))
+    g.require(lookup(copy.op).is_self_checking)
+    if shared := [name for name in other.attributes if name in g.schema(copy.op).attributes]:
+        name = g.choice(*shared)
+        g.require(
+            type(other.attributes[name]) is type(copy.attributes.get(name, other.attributes[name]))
+        )
+        return g.add_valid(
+            replace(copy, attributes=copy.attributes | {name: other.attributes[name]})
+        )
+    theirs = g.parent.draft.values.get(other.inputs[g.choice(*structural(other))])
+    g.require(theirs and theirs.literal)
+    assert theirs
+    return g.add_valid(
+        copy.with_operand(g.choice(*structural(copy.original)), g.leaf(theirs.array, True))
+    )
+
+
 def randomised(g: Rebuilder, copy: NodeCopy) -> Sequence[Value]:
     """Other attributes and optional operands, from the operator's own rule."""
     g.require(g.schema(copy.op).attributes or len(copy.operands) > 1)

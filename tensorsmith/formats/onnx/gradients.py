@@ -8,6 +8,7 @@ from tensorsmith.execute.judge import J
 from tensorsmith.execute.runs import Runs
 from tensorsmith.formats.torch.judge import FailsInEager, TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.oracles.torch.observation import GRADIENT
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind, Verdict
 
@@ -20,7 +21,18 @@ def with_its_gradients(result: J, runs: Runs) -> J:
         or result.outcome.status is not Status.RAN
     ):
         return result
-    if not (native := compiler_of(result.spec).as_native(runs.program, result.spec)):
+    case = runs.program
+    assert isinstance(case, Case)
+    # A torch program shows the gradients of its last call alone.
+    for count in range(len(case.input_sets), 0, -1):
+        judged = _with_the_last_calls(result, Case(case.model, case.input_sets[:count]), runs)
+        if judged is not result:
+            return judged
+    return result
+
+
+def _with_the_last_calls(result: J, case: Case, runs: Runs) -> J:
+    if not (native := compiler_of(result.spec).as_native(case, result.spec)):
         return result
     judge = TorchJudge(Runs(TorchProgram.unpack(native.serialized, b""), runs.workers))
     try:
