@@ -13,9 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 FOLDER_VARIABLE = "TENSORSMITH_TORCH_CACHE"
-LARGEST_BYTES = (
-    2 << 30
-)  # a header is up to 400 MB, and each change to torch's headers needs its own
+LARGEST_BYTES = 6 << 30  # a build's headers take up to 2 GiB, and a gate has two builds
 COMPLETE = "complete"
 
 

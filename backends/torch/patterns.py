@@ -60,6 +60,8 @@ class _Formula:
     def _source(self, pattern: Any, kind: str) -> str:
         kind = kind.removeprefix("Optional[").removesuffix("]") if "Optional" in kind else kind
         if isinstance(pattern, pattern_matcher.ListOf):
+            if getattr(pattern.pattern, "fns", None) == [operator.getitem]:  # all parts of a split
+                return self._source(pattern.pattern.args[0], "Tensor")
             return f"[{self._source(pattern.pattern, 'Tensor')}, {self._tensor(object())}]"
         if isinstance(pattern, list | tuple):
             item = kind.removeprefix("List[").removesuffix("]")

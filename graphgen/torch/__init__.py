@@ -1,4 +1,4 @@
-"""The generator of torch programs. It runs under the build under test, whose tables it reads.
+"""The generator of torch programs. It runs under the baseline, or else the build under test.
 
 It has a worker of its own. Importing OpInfo changes torch's global state, and a call that turns
 out to be invalid may have corrupted the heap, so neither may happen where programs are tested.

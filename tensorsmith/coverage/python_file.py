@@ -147,7 +147,7 @@ class PythonFile:
     @cached_property
     def _mentions(self) -> dict[SourceFunction, set[str]]:
         bodies = {each: each.node for each in self.functions if each.node}
-        return {each: self.names_in(span(node)[len(head(node)) :]) for each, node in bodies.items()}
+        return {each: self.names_in(span(node)) - {node.name} for each, node in bodies.items()}
 
     @cached_property
     def _rows(self) -> list[tuple[set[str], range]]:

@@ -34,9 +34,10 @@ class Approaches:
         """With its place and approach. None leaves it to the usual strategies."""
         place = rng.choice(self._turns)
         clues, parents = self.change.places[place].clues, self._parents[place]
-        weights = {**self._prior(place), BLIND: BLIND_WEIGHT, MUTANT: 1.5 * bool(parents)}
+        nearest = max((each.nearness for each in parents), default=0)
+        weights = {**self._prior(place), BLIND: BLIND_WEIGHT, MUTANT: 1.5 * min(nearest, 1)}
         for approach, (tries, earned) in self._scores[place].items():
-            weights[approach] = weights.get(approach, 0) * ((earned + 0.7) / (tries + 1)) ** 2
+            weights[approach] = weights.get(approach, 0) * ((earned + 1) / (tries + 1)) ** 1.7
         (approach,) = rng.choices(list(weights), list(weights.values()))
         program = None
         if approach == MUTANT:
@@ -68,10 +69,10 @@ class Approaches:
                 max(g.share for g in self.generators.values()),
             )
             found = {
-                f"{format} {name}": weight**2 * generator.share / most
+                f"{format} {name}": weight**3 * generator.share / most
                 for format, generator in self.generators.items()
                 for name, weight in generator.approaches(clues).items()
             }
-            total = max(sum(found.values()), 0.25)
+            total = max(sum(found.values()), 0.12)
             self._priors[place] = {name: weight / total for name, weight in found.items()}
         return self._priors[place]

@@ -39,6 +39,7 @@ class Generator(ABC):
 
     share: ClassVar[float] = 1  # of the programs, against the other formats of a back end
     strategy_factors: ClassVar[Mapping[str, float]] = {}  # on the shares that it is advised
+    has_a_worker: ClassVar[bool] = False  # of the compiler, which writes its programs
     makes_invalid: ClassVar[bool] = False
     other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds beside its program
 
@@ -57,6 +58,15 @@ class Generator(ABC):
     @abstractmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
         """The user's options in this format's own spelling. Raises BadInput if it lacks one."""
+
+    @staticmethod
+    def writer(spec: Spec, baseline: Spec | None) -> Spec:
+        """The build to ask what is valid. A broken one would reject what shows its fault."""
+        return (
+            baseline
+            if baseline and baseline.name == spec.name and spec.gpu == baseline.gpu
+            else spec
+        )
 
     @staticmethod
     def is_small(seed: Any) -> bool:

@@ -44,7 +44,9 @@ def own_pattern(b: Operands, text: str, misses: Sequence[str]) -> None:
         operands = " ".join(f"{name}[{','.join('m' * its)}]" for name, its in ranks.items())
         holes = {
             "D": str(b.between(-rank, rank - 1)),
-            "L": b.one_of("[-1]", "[0]", "[1]", str([*range(rank)][::-1]), f"[{'m, ' * rank}]"),
+            "L": b.one_of(
+                "[-1]", "[0]", "[1]", "[1, m - 1]", str([*range(rank)][::-1]), f"[{'m, ' * rank}]"
+            ),
             "B": b.one_of("True", "False"),
             "T": str(b.any_dtype()),
         }

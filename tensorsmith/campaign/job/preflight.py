@@ -134,13 +134,17 @@ def formats_for(
         try:
             if plan.invalid and not generator.makes_invalid:
                 raise BadInput(f"--invalid is not for {name} programs")
-            options, unknown = _with_known_exclusions(plan.graphs, generator, spec, workers)
-            if baseline := plan.baselines.get(spec):
-                if name not in compiler_of(baseline).formats:
-                    raise BadInput(f"the baseline {baseline} does not take them")
-                if options != GraphOptions():  # asking may cost a worker of its own
-                    generator.checked(options, baseline, workers)
-            formats[name] = generator.checked(options, spec, workers)
+            baseline = plan.baselines.get(spec)
+            if baseline and name not in compiler_of(baseline).formats:
+                raise BadInput(f"the baseline {baseline} does not take them")
+            builds = (
+                [generator.writer(spec, baseline)] if generator.has_a_worker else [baseline, spec]
+            )
+            *others, own = filter(None, builds)
+            options, unknown = _with_known_exclusions(plan.graphs, generator, own, workers)
+            for other in others:
+                generator.checked(options, other, workers)
+            formats[name] = generator.checked(options, own, workers)
             complaints.append(unknown)
         except BadInput as error:
             reasons[name] = str(error)

@@ -1,4 +1,4 @@
-"""A campaign's torch programs, which a worker of the build under test writes."""
+"""A campaign's torch programs, which a worker of torch itself writes."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -28,6 +28,7 @@ Json = Mapping[str, Any]
 
 class TorchGenerator(Generator):
     share = 6  # an ONNX graph reaches a sixth of inductor's operators, and takes longer
+    has_a_worker = True
     strategy_factors = {  # noqa: RUF012
         Strategy.RANDOM: 4,
         Strategy.NEAR_MISS: 0.3,
@@ -65,14 +66,14 @@ class TorchGenerator(Generator):
 
     def approaches(self, clues: Clues) -> dict[str, float]:
         options = {**self._options(Strategy.CHANGE), "clues": clues}
-        outcome = _ask(self.workers, self.spec, "approaches", NOTHING, "", options)
+        outcome = _ask(self.workers, self._writer, "approaches", NOTHING, "", options)
         if outcome.status is not Status.RAN:
             faults.note(f"while reading a change's clues\n{outcome.message}\n{outcome.detail}")
         return dict(outcome.report)
 
     def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
         options = {**self._options(Strategy.CHANGE), "approach": approach, "clues": clues}
-        made = _generate(self.workers, self.spec, f"{self.seed}/{index}", options)
+        made = _generate(self.workers, self._writer, f"{self.seed}/{index}", options)
         program = TorchProgram(made["source"])
         return NewProgram(program, Origin(Strategy.CHANGE), slots_of(made["features"]))
 
@@ -80,14 +81,14 @@ class TorchGenerator(Generator):
         return self._mutant(Strategy.CHANGE, parent, f"{self.seed}/{index}", clues=clues)
 
     def _new(self, strategy: str, seed: str) -> NewProgram:
-        made = _generate(self.workers, self.spec, seed, self._options(strategy))
+        made = _generate(self.workers, self._writer, seed, self._options(strategy))
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
     def _mutant(self, strategy: str, entry: Entry, seed: str, **more: object) -> NewProgram | None:
         parent, options = TorchProgram.unpack(*entry[:2]), {**self._options(strategy), **more}
         with self.workers.hurried():  # an edit can make a loop endless
-            outcome = _ask(self.workers, self.spec, "mutate", parent, seed, options)
+            outcome = _ask(self.workers, self._writer, "mutate", parent, seed, options)
         if outcome.status is not Status.RAN:
             return None
         mutant = replace(parent, source=outcome.report["source"])
@@ -95,6 +96,10 @@ class TorchGenerator(Generator):
             return None
         story = (*entry.story, *outcome.report["story"])[-LONGEST_STORY:]
         return NewProgram(mutant, Origin(strategy), slots_of(outcome.report["features"]), story)
+
+    @property
+    def _writer(self) -> Spec:
+        return self.writer(self.spec, self.baseline)
 
     def _options(self, strategy: str) -> Json:
         return {
