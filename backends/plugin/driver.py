@@ -102,7 +102,7 @@ class PluginDriver(Driver):
             for name, path in files.items()
             if isinstance(path, str) and self.probed_file(self.name, name, path)
         }
-        roots = whereabouts(sorted({*own, *packages} - {"__main__"}))
+        roots = whereabouts(sorted({*own, *packages}))
         is_a_file = self.module.__name__ == MODULE
         main = Path(self.module.__file__ or "").name if is_a_file else ""
         return {

@@ -15,7 +15,7 @@ LIBRARIES = ("ml_dtypes", "numpy", "onnx", "tensorsmith", "tensorsmith_worker", 
 @cache
 def is_users(package: str, folder: Path) -> bool:
     """Whether a top-level package is in a checkout, or was installed from one and not by name."""
-    if package in LIBRARIES or is_own_file(folder):
+    if package in LIBRARIES or package.startswith("__") or is_own_file(folder):
         return False
     if any(map(folder.is_relative_to, [*site.getsitepackages(), site.getusersitepackages()])):
         return package in _installed_from_a_path()

@@ -27,7 +27,10 @@ def probe_imports(choose: Chooser, board: BoardWriter, cache: SourceCache) -> No
         path = os.fspath(loader.path)
         if (file := choose(loader.name, path)) is None:
             return plain(loader, module)
-        ids, code = cache.instrumented(file, path, loader.get_data(path))
+        try:
+            ids, code = cache.instrumented(file, path, loader.get_data(path))
+        except RecursionError:  # Python compiles deeper code from text than from a tree
+            return plain(loader, module)
         flags = vars(module)[FLAGS] = board.flags_for(ids)
         flags[0] = 1
         return exec(code, vars(module))

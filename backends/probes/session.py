@@ -1,6 +1,7 @@
 """All of one worker's probes, and where its compiler's source is."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -36,9 +37,12 @@ class WorkerProbes:
 def whereabouts(packages: Iterable[str]) -> dict[str, str]:
     """The folder of each top-level package, or a module's file, by its name in reports."""
     found = {}
-    for spec in filter(None, map(find_spec, packages)):
-        if folders := list(spec.submodule_search_locations or ()):
-            found[spec.name] = folders[0]
-        elif spec.origin and spec.origin.endswith(".py"):
-            found[Path(spec.origin).name] = spec.origin
+    for package in packages:
+        with suppress(ValueError):  # a module that was made, and not imported
+            if not (spec := find_spec(package)):
+                continue
+            if folders := list(spec.submodule_search_locations or ()):
+                found[spec.name] = folders[0]
+            elif spec.origin and spec.origin.endswith(".py"):
+                found[Path(spec.origin).name] = spec.origin
     return found

@@ -16,6 +16,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import cache, settings
 from tensorsmith.backends.torch.driver import TorchDriver
+from tensorsmith.backends.torch.messages import UNCOMPILED
 from tensorsmith.backends.torch.options import OPTIONS
 from tensorsmith.backends.torch.route import run_program, run_translated
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
@@ -102,6 +103,7 @@ class Torch(OnnxCompiler):
         values: dict[str, Any] = {
             "arguments": settings.compile_arguments(spec.settings, program.format),
             "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
+            "uncompiled": UNCOMPILED,
             "needs_caches": "caches" in fixed_by,
             "vector_bits": vector_bits() if "vectorization" in fixed_by else 0,
             "cuda_flags": settings.cuda_flags(spec.settings.tf32),

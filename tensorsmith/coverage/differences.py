@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,5 +102,4 @@ def _texts(hunk: Hunk, is_new: bool) -> list[str]:
 
 
 def _lines(path: Path) -> list[str]:
-    text = decode_source(path.read_bytes()) if path.suffix == ".py" else read_text(path)
-    return text.split("\n")
+    return path.read_text("utf-8-sig", errors="replace").split("\n")

@@ -36,7 +36,7 @@ def _outlines(sources: Sources) -> Iterator[tuple[str, Path, bytes]]:
     (cache := source_cache()).prune()
     for file, path in sources.files.items():
         if sources.has_probes(file) and (file == sources.main or not TEST_FILE.search(file)):
-            with suppress(SyntaxError):  # such as a template, which no worker imports either
+            with suppress(SyntaxError, RecursionError):  # a worker gives it no probes either
                 yield file, path, cache.outline(file, path.read_bytes())
     for file, (path, outline) in sources.native.items():
         yield file, path, json.dumps(outline).encode()
@@ -62,6 +62,6 @@ def change_of(
         else:
             try:
                 places += places_in(edit, usual)
-            except SyntaxError:  # the build's Python may be newer than ours
+            except (SyntaxError, RecursionError):  # the build's Python may be newer than ours
                 unseen.append(edit.file)
     return Change(places, unseen)

@@ -14,6 +14,7 @@ MOST_PARENTS = 48  # of one place
 PARENTS_IN_A_LEAD = 8
 MOST_LEADS = 12  # in one batch
 RECALLED_A_PLACE, MOST_RECALLED = 12, 400
+RANKING_PLACES = 50  # whose clues order the seeds
 PATIENCE_S = 20.0  # on a place that nothing comes near, after which its share is halved
 LEAST_SHARE, FOUND_SHARE = 0.2, 0.05
 
@@ -60,7 +61,7 @@ class Aim:
 
     def ranked(self, seeds: Iterable[Entry]) -> list[Entry]:
         """Those whose operators the change names come last, where a stack is taken from."""
-        clues = [place.code.clues for place in self.places[:MOST_RECALLED]]
+        clues = [place.code.clues for place in self.places[:RANKING_PLACES]]
 
         def named(seed: Entry) -> float:
             ops = {operation.op for operation in seed.program().operations}

@@ -11,14 +11,19 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.surveying import with_its_patterns
 from tensorsmith.execute.baseline import like
 from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.checks.support import Supported
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import Focus, fires, passes_of
 from tensorsmith.feedback.messages import Advice, Entry
 from tensorsmith.formats.torch.generator import TorchGenerator
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.clues import Clues, phrases
+from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
+from tensorsmith.triage.diagnosis import unreduced
+from tensorsmith.triage.publishing import publish
+from tensorsmith.triage.tester import Budget, Tester
 
 SPEC = parse_spec("torch:inductor,screen=true")
 # Dynamo traces its own polyfill of `sum`, and copies its templates for the dict and the `with`.
@@ -110,3 +115,14 @@ def test_an_option_that_the_change_reads_is_switched_on_both_builds(listed):
     assert specs == {SPEC, SPEC.with_key("on", "permute_fusion")}
     newer = SPEC.with_list("on", ["permute_fusion", "brand_new"])
     assert like(newer, parse_spec("torch"), build)[0].listed("on") == ("permute_fusion",)
+
+
+def test_the_repro_of_a_program_that_is_no_longer_compiled_fails(workers, python, tmp_path):
+    program = TorchProgram(
+        ADDMM.source.replace("def forward", "@torch.compiler.disable\ndef forward")
+    )
+    lost = Supported().test(Trial(program, workers), SPEC.at("aot_eager"))
+    tester = Tester(workers, (), Budget(0))
+    write_files(tmp_path, publish(unreduced(lost, tester), program, tester, in_a_hurry=True).files)
+    done = python(tmp_path / "repro.py")
+    assert done.status == 1 and "without compiling it" in done.err
