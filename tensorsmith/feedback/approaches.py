@@ -11,6 +11,7 @@ from tensorsmith.feedback.sight import Way
 
 BLIND, MUTANT = "blind", "mutant"
 BLIND_WEIGHT = 0.15  # beside the 1 that the approaches by name share, if their clues are good
+LEAST_FACTOR, MOST_FACTOR = 0.8, 1.2  # that its scores put on an approach's weight
 KEEPS_ITS_DRAW = 0.7
 NEW_WAY_WORTH = 1.0
 Priors = dict[int, dict[str, float]]  # by place, and then by "FORMAT APPROACH"
@@ -34,10 +35,7 @@ class Approaches:
         """With its place and approach. None leaves it to the usual strategies."""
         place = rng.choice(self._turns)
         clues, parents = self.change.places[place].clues, self._parents[place]
-        nearest = max((each.nearness for each in parents), default=0)
-        weights = {**self._prior(place), BLIND: BLIND_WEIGHT, MUTANT: 1.5 * min(nearest, 1)}
-        for approach, (tries, earned) in self._scores[place].items():
-            weights[approach] = weights.get(approach, 0) * ((earned + 1) / (tries + 1)) ** 1.7
+        weights = self._weights(place)
         (approach,) = rng.choices(list(weights), list(weights.values()))
         program = None
         if approach == MUTANT:
@@ -61,6 +59,20 @@ class Approaches:
         parents = self._parents.get(place)
         if parents is not None and all(program.nearness >= each.nearness for each in parents):
             parents.append(program)
+
+    def _weights(self, place: int) -> dict[str, float]:
+        """What the code names most never fades: other ways to a line may miss its rare branch."""
+        nearest = max((each.nearness for each in self._parents[place]), default=0)
+        named = self._prior(place)
+        weights, top = (
+            {**named, BLIND: BLIND_WEIGHT, MUTANT: min(nearest, 1)},
+            max(named.values(), default=1),
+        )
+        for approach, (tries, earned) in self._scores[place].items():
+            least = LEAST_FACTOR * named.get(approach, 0) / top
+            factor = min(max(((earned + 1) / (tries + 1)) ** 1.7, least), MOST_FACTOR)
+            weights[approach] = weights.get(approach, 0) * factor
+        return weights
 
     def _prior(self, place: int) -> dict[str, float]:
         if place not in self._priors:
