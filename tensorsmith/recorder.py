@@ -34,7 +34,7 @@ RECORDING = Path(recording.__file__).parent
 
 
 @dataclass
-class Recording:
+class Recorded:
     status: int  # the command's, as a shell gives it
     kept: list[Path] = field(default_factory=list)
     known: int = 0  # that were there already
@@ -42,7 +42,7 @@ class Recording:
     not_kept: Counter[str] = field(default_factory=Counter)  # by reason
 
 
-def record(command: Sequence[str], out: Path, most_bytes: int) -> Recording:
+def record(command: Sequence[str], out: Path, most_bytes: int) -> Recorded:
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is a file; --out must be a folder")
     out.mkdir(parents=True, exist_ok=True)
@@ -51,7 +51,7 @@ def record(command: Sequence[str], out: Path, most_bytes: int) -> Recording:
     ) as name:
         (spool := Path(name).resolve()).joinpath(ROOM).write_text(str(most_bytes))
         (spool / NOT_KEPT).touch()
-        result = Recording(_run(command, spool))
+        result = Recorded(_run(command, spool))
         result.not_kept.update((spool / NOT_KEPT).read_text("utf-8").splitlines())
         for raw in sorted(path for path in spool.glob("[0-9a-f]*") if path.is_dir()):
             try:
@@ -89,7 +89,7 @@ def _taps() -> Iterator[str]:
         yield from (f"{module}={name}" for module in taps)
 
 
-def _keep(raw: Path, case: Path, room: int, result: Recording) -> int:
+def _keep(raw: Path, case: Path, room: int, result: Recorded) -> int:
     """Gives the bytes that it took."""
     if case.exists():
         result.known += 1

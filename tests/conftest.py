@@ -9,7 +9,12 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # tests and repros also import it out
 
 @pytest.fixture(scope="session", autouse=True)
 def temporary_cache(tmp_path_factory):
-    """No test reads or writes the user's own cache of probes."""
+    """No test touches the user's own cache. Processes share the parts that are slow to build."""
+    cache, shared = tmp_path_factory.mktemp("cache"), tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    for name in ("checksums", "probes", "torch"):
+        (shared / name).mkdir(exist_ok=True)
+        (cache / name).symlink_to(shared / name)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TENSORSMITH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TENSORSMITH_CACHE", str(cache))
         yield

@@ -25,7 +25,7 @@ SYSTEM_HEADERS = ("/usr/include/", "/usr/lib/")
 _HEADER, _SECTION = struct.Struct("<4sB35xQ10xHHH"), struct.Struct("<I12xQQQ")
 
 
-class Place(NamedTuple):
+class SourcePlace(NamedTuple):
     path: str
     function: str
     start: int  # the function's line
@@ -63,7 +63,7 @@ class Counters:
         if not (own := sorted(set(filter(None, places)))):
             return
         root = Path(os.path.commonpath([Path(place.path).parent for place in own])).parent
-        files: dict[str, dict[tuple[str, int], list[Place]]] = defaultdict(
+        files: dict[str, dict[tuple[str, int], list[SourcePlace]]] = defaultdict(
             lambda: defaultdict(list)
         )
         for place in own:
@@ -82,7 +82,7 @@ class Counters:
         to_flags = np.array([numbers[place] if place else len(own) for place in places])
         self._libraries.append((counters, to_flags, np.frombuffer(flags, np.uint8)))
 
-    def _symbolised(self, path: str, addresses: np.ndarray) -> list[Place | None]:
+    def _symbolised(self, path: str, addresses: np.ndarray) -> list[SourcePlace | None]:
         if not (tool := os.environ.get("LLVM_SYMBOLIZER_PATH") or shutil.which("llvm-symbolizer")):
             self.warnings.append(f"the probes of {path} need llvm-symbolizer on the PATH")
             return []
@@ -95,11 +95,11 @@ class Counters:
         return places
 
 
-def _place(symbol: dict[str, str]) -> Place | None:
+def _place(symbol: dict[str, str]) -> SourcePlace | None:
     path = os.path.normpath(symbol["FileName"])
     if not symbol["Line"] or path.startswith(SYSTEM_HEADERS) or not Path(path).is_absolute():
         return None
-    return Place(path, symbol["FunctionName"], int(symbol["StartLine"]), int(symbol["Line"]))
+    return SourcePlace(path, symbol["FunctionName"], int(symbol["StartLine"]), int(symbol["Line"]))
 
 
 def _loaded() -> Iterator[tuple[str, int]]:

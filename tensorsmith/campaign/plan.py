@@ -89,7 +89,7 @@ class Target:
     stale: frozenset[int] = frozenset()  # the lines of the known-bugs file whose cases now pass
     has_probes: bool = False
     patterns: tuple[OwnPattern, ...] = field(default=(), compare=False)
-    change: bytes = field(default=b"", compare=False, repr=False)  # a `Change`, packed
+    change: bytes = field(default=b"", compare=False, repr=False)  # a `SourceChange`, packed
     survey: Survey | None = field(default=None, compare=False, repr=False)  # for the store alone
 
     def listed(self, plan: Plan) -> list[Signature]:

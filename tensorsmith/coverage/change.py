@@ -34,7 +34,7 @@ class ChangedCode:
 
 
 @dataclass(frozen=True)
-class Change:
+class SourceChange:
     places: Sequence[ChangedCode] = ()
     unseen: Sequence[str] = ()  # changed files of which nothing can be told
 
@@ -66,9 +66,9 @@ class Change:
         ]
 
 
-_CODEC = TypeAdapter(Change)
+_CODEC = TypeAdapter(SourceChange)
 
 
 @lru_cache(maxsize=8)
-def unpacked(data: bytes) -> Change:
-    return _CODEC.validate_json(zlib.decompress(data)) if data else Change()
+def unpacked(data: bytes) -> SourceChange:
+    return _CODEC.validate_json(zlib.decompress(data)) if data else SourceChange()

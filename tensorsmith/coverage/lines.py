@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tensorsmith.backends.probes.outline import MODULE, Outline, entry_probe, probes_in
-from tensorsmith.coverage.change import Change
+from tensorsmith.coverage.change import SourceChange
 from tensorsmith.wording import in_ranges
 
 
@@ -53,7 +53,7 @@ class ChangeCoverage:
     stand_ins: dict[str, tuple[Sequence[str], bool]] = field(default_factory=dict)
     unseen: list[str] = field(default_factory=list)
 
-    def add(self, change: Change, probes: Collection[int]) -> None:
+    def add(self, change: SourceChange, probes: Collection[int]) -> None:
         self.unseen += [file for file in change.unseen if file not in self.unseen]
         for place in change.places:
             for line, its in place.lines.items():

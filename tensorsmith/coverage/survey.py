@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import Compiler
 from tensorsmith.backends.sources import Sources, source_cache
-from tensorsmith.coverage.change import TEST_FILE, Change, ChangedCode
+from tensorsmith.coverage.change import TEST_FILE, ChangedCode, SourceChange
 from tensorsmith.coverage.differences import FileEdit
 from tensorsmith.coverage.native_places import place_without_probes, places_with_probes
 from tensorsmith.coverage.python_places import places_in
@@ -48,7 +48,7 @@ def change_of(
     usual: Collection[int],
     build: Build,
     compiler: Compiler,
-) -> Change:
+) -> SourceChange:
     """`usual` are the probes that a trivial program sets."""
     places, unseen = list[ChangedCode](), list[str]()
     passes = {name: compiler.pass_family(name) for name in (*build.passes, *build.reported_passes)}
@@ -64,4 +64,4 @@ def change_of(
                 places += places_in(edit, usual)
             except (SyntaxError, RecursionError):  # the build's Python may be newer than ours
                 unseen.append(edit.file)
-    return Change(places, unseen)
+    return SourceChange(places, unseen)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from random import Random
 
 from tensorsmith.backends.probes.outline import entry_of
-from tensorsmith.coverage.change import Change, ChangedCode
+from tensorsmith.coverage.change import ChangedCode, SourceChange
 from tensorsmith.feedback.index import ProbeIndex
 from tensorsmith.feedback.messages import Entry, Feedback, Lead, NearProgram
 
@@ -37,7 +37,7 @@ class _Progress:
 
 
 class Aim:
-    def __init__(self, change: Change, share: float, rng: Random) -> None:
+    def __init__(self, change: SourceChange, share: float, rng: Random) -> None:
         """`share` is of the programs."""
         self.share, self.rng = share, rng
         self.places = [_Progress(code) for code in change.places]

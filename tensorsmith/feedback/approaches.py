@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 
-from tensorsmith.coverage.change import Change
+from tensorsmith.coverage.change import SourceChange
 from tensorsmith.feedback.generator import Generator, NewProgram
 from tensorsmith.feedback.messages import Attempt, Lead, NearProgram
 from tensorsmith.feedback.sight import Way
@@ -20,7 +20,7 @@ Priors = dict[int, dict[str, float]]  # by place, and then by "FORMAT APPROACH"
 class Approaches:
     def __init__(
         self,
-        change: Change,
+        change: SourceChange,
         leads: tuple[Lead, ...],
         generators: Mapping[str, Generator],
         priors: Priors,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tensorsmith.coverage.change import Change
+from tensorsmith.coverage.change import SourceChange
 
 MOST_WAYS = 200_000  # that are remembered
 DEPTH_WORTH = 0.5  # of setting all the probes around a place
@@ -32,7 +32,7 @@ class Sight:
         self.probes |= new
         return list(new)
 
-    def ways(self, probes: set[int], change: Change, is_kept: bool) -> dict[int, Way]:
+    def ways(self, probes: set[int], change: SourceChange, is_kept: bool) -> dict[int, Way]:
         """By place. The more that a program sets around one, the nearer it has come."""
         hits: dict[int, dict[int, float]] = defaultdict(dict)
         for probe in change.near.keys() & probes:

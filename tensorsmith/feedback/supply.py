@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from tensorsmith.coverage.change import Change
+from tensorsmith.coverage.change import SourceChange
 from tensorsmith.feedback.approaches import Approaches
 from tensorsmith.feedback.coverage import Coverage, slots_of, worth
 from tensorsmith.feedback.generator import Generator, NewProgram
@@ -22,7 +22,9 @@ WAITING_SHARE = 0.35  # likewise with a change, which most seeds have nothing to
 
 
 class Supply:
-    def __init__(self, generators: Mapping[str, Generator], change: Change, sight: Sight) -> None:
+    def __init__(
+        self, generators: Mapping[str, Generator], change: SourceChange, sight: Sight
+    ) -> None:
         """By format. They have one seed and one advice."""
         first, *_ = generators.values()
         self.generators, self.advice, self.seed = generators, first.advice, first.seed
@@ -68,11 +70,11 @@ class Supply:
         """A seed, or a program from the index, that is to be tested as it is."""
         seeds = self.advice.untested[self.feedback.seeds_tested :]
         recalled = self.advice.recalled[self.feedback.recalled_tested :]
-        is_far = not any(lead.parents for lead in self.advice.leads) and rng.random() < 0.5
+        is_far = not any(lead.parents for lead in self.advice.leads)
         if seeds and (index == 0 or rng.random() < (WAITING_SHARE if is_aimed else UNTESTED_SHARE)):
             self.feedback.seeds_tested += 1
             entry, draw, origin = seeds[0], None, Origin(Strategy.SEED)
-        elif recalled and is_aimed and (is_far or rng.random() < WAITING_SHARE):
+        elif recalled and is_aimed and rng.random() < WAITING_SHARE * (1 + is_far):
             self.feedback.recalled_tested += 1
             (entry, draw, _), origin = recalled[0], Origin(Strategy.CHANGE)
         else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.coverage.change import Change
+from tensorsmith.coverage.change import SourceChange
 from tensorsmith.execute.standard import Standard
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -40,7 +40,7 @@ class Tester:
     seeks_variants: bool = (
         True  # whether an open bug is reduced again, if it is hit in another form
     )
-    change: Change = field(default_factory=Change)  # that the campaign is about
+    change: SourceChange = field(default_factory=SourceChange)  # that the campaign is about
     _trial: Trial | None = field(default=None, init=False)
 
     def trial(self, program: Program) -> Trial:

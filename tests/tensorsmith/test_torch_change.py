@@ -118,9 +118,8 @@ def test_an_option_that_the_change_reads_is_switched_on_both_builds(listed):
 
 
 def test_the_repro_of_a_program_that_is_no_longer_compiled_fails(workers, python, tmp_path):
-    program = TorchProgram(
-        ADDMM.source.replace("def forward", "@torch.compiler.disable\ndef forward")
-    )
+    skipped = "    for _ in range(2):\n        torch._dynamo.graph_break()\n    return ("
+    program = TorchProgram(ADDMM.source.replace("    return (", skipped))
     lost = Supported().test(Trial(program, workers), SPEC.at("aot_eager"))
     tester = Tester(workers, (), Budget(0))
     write_files(tmp_path, publish(unreduced(lost, tester), program, tester, in_a_hurry=True).files)
