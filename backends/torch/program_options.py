@@ -72,8 +72,7 @@ def randomised(spec: Spec, build: Build, random: Random, source: str) -> Spec:
     for words, aimed in AIMED_OPTIONS.items():
         tables += [table for table in aimed if re.search(words, source) and random.random() < 0.25]
     for table in tables:
-        for name, value in table.items() if set(table) <= set(build.options) else ():
-            spec = spec.with_default(f"option.{name}", str(value).lower())
+        spec = _with_options(spec, build, table)
     if PASSES_APPLY.search(source) and random.random() < 0.3:
         passes = [name for name in OPTIONAL_PASSES if random.random() < 0.5]
         spec = spec.with_default("passes", "+".join(passes) or None)
@@ -94,11 +93,17 @@ def aimed(spec: Spec, build: Build, random: Random, clues: Clues) -> Spec:
     if spec.level in ("eager", "aot_eager"):
         return spec
     for table in (table for table in OPTIONS if any(map(is_drawn, table))):
-        for name, value in table.items() if set(table) <= set(build.options) else ():
-            spec = spec.with_default(f"option.{name}", str(value).lower())
+        spec = _with_options(spec, build, table)
     spec = spec.with_default("passes", "+".join(filter(is_drawn, OPTIONAL_PASSES)) or None)
     free = [n for n in build.switches if not (NEVER_SWITCHED.search(n) or spec.get(f"option.{n}"))]
     for name in filter(is_drawn, free):
         key = "off" if build.switches[name] else "on"
         spec = spec.with_list(key, [*spec.listed(key), name])
+    return spec
+
+
+def _with_options(spec: Spec, build: Build, table: Mapping[str, object]) -> Spec:
+    """All of them, or none if the build lacks one."""
+    for name, value in table.items() if set(table) <= set(build.options) else ():
+        spec = spec.with_default(f"option.{name}", str(value).lower())
     return spec

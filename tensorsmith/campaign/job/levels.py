@@ -44,8 +44,9 @@ class LevelTests:
         Some programs go to one of the lower levels too; on a slow compiler, only there.
         """
         *lower, highest = self.batch.target.levels
-        for level in (x for x in (*lower, highest) if self.given and x.level == self.given.level):
-            return [level]
+        for level in self.batch.target.levels:
+            if self.given and level.level == self.given.level:
+                return [level]
         every = 1 if self.index < 2 * len(lower) else LOWER_LEVEL_EVERY * (2 if self.clues else 1)
         if not lower or self.index % every:
             return [highest]
