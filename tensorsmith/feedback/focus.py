@@ -72,4 +72,5 @@ def fires(names: Sequence[str], result: Result, workers: Workers) -> bool:
 def _is_named(name: str, wanted: Sequence[str], spec: Spec) -> bool:
     """A name such as `pattern.addmm` also goes by its function's, with or without underscores."""
     spellings = (name, name.removeprefix("pattern."), compiler_of(spec).pass_family(name))
-    return any(each.lower().lstrip("_") in map(str.lower, spellings) for each in wanted)
+    plain = {spelling.lower().lstrip("_") for spelling in spellings}
+    return any(each.lower().lstrip("_") in plain for each in wanted)
