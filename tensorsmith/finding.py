@@ -53,6 +53,26 @@ class Mark(StrEnum):
     OWN_FAULT = "tensorsmith-failed"
 
 
+@dataclass(frozen=True)
+class Suspect:
+    """A place in the compiler's source where the fault may be."""
+
+    file: str  # from its package's own name on
+    line: int  # 0 if only the file is known
+    function: str
+    source: str = ""  # the text from that line on, a few lines at most
+
+
+@dataclass(frozen=True)
+class BugVariant:
+    """Another way in which a finding's cause shows."""
+
+    id: str  # its case and its repro are in `variants/ID` of the finding's folder
+    verdict: str
+    title: str
+    symptom: str
+
+
 @with_config(ConfigDict(arbitrary_types_allowed=True))
 @dataclass(frozen=True)
 class Finding:
@@ -82,6 +102,9 @@ class Finding:
     former_ids: tuple[
         str, ...
     ] = ()  # under an earlier scheme, if `migrations/` had to work them out
+    suspects: tuple[Suspect, ...] = ()  # the likeliest first
+    variants: tuple[BugVariant, ...] = ()
+    owner: str = ""  # the dependency that is at fault, if the compiler only calls it
     changed: tuple[str, ...] = ()  # the lines of the campaign's change that it runs, as FILE:LINE
     passes_on: str = ""  # the baseline, if that passes its case
     since: str = ""  # what `bisect` found

@@ -24,6 +24,7 @@ DEAR_COMPILE_S = 1.0  # above this, passes are first switched off all at once
 class Culprit:
     name: str
     fixed_by: tuple[str, ...] = ()  # the passes whose removal fixes it
+    owner: str = ""  # the dependency that is at fault, if the compiler only calls it
 
 
 def blame(result: Result, tester: Tester) -> Culprit:

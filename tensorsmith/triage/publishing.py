@@ -89,6 +89,7 @@ def publish(
         },
         family=diagnosis.family,
         fixed_by=diagnosis.culprit.fixed_by,
+        owner=diagnosis.culprit.owner,
         trigger=str(diagnosis.trigger),
         dtypes=tuple(sorted(result.program.dtypes)),
         aliases=diagnosis.identity.aliases,
