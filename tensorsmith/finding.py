@@ -67,7 +67,7 @@ class Suspect:
 class BugVariant:
     """Another way in which a finding's cause shows."""
 
-    id: str  # its case and its repro are in `variants/ID` of the finding's folder
+    id: str  # it has a folder of its own, beside the finding's: `../ID`
     verdict: str
     title: str
     symptom: str
