@@ -29,7 +29,7 @@ lengths of time, so the counts do not rank them.
 
 Each line links to a script that needs only the compiler, onnx and numpy, and exits 1 while the bug
 is there. Beside it is the case in the [regression suite](regress.md). The lists are sorted by
-[severity](triage.md#severity).
+[severity](severity.md).
 """
 Bug = dict[str, Any]
 
