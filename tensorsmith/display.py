@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -15,10 +16,11 @@ from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.severity import Severity, severity_of
 from tensorsmith.terminal import plain_line
-from tensorsmith.wording import builds_in_words, changed_in_words, clock, counted
+from tensorsmith.wording import builds_in_words, changed_in_words, clock, counted, place_in_words
 
 _INDENT = " " * 9
 _UNWRAPPED = 1000
+WORST = 5  # findings, with which a longer list ends
 
 
 def console(stderr: bool = False) -> Console:
@@ -80,6 +82,10 @@ def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
     fields = {name: value for name, value in finding.to_json().items() if name not in internal}
     severity, reason = severity_of(finding)
     fields["needs"] = [dict(signature.needs) for signature in finding.signatures]
+    fields["suspects"] = [
+        {"file": each.file, "line": each.line, "function": each.function}
+        for each in finding.suspects
+    ]
     return fields | {"severity": severity, "severity_reason": reason, "path": str(path.resolve())}
 
 
@@ -95,6 +101,13 @@ def show_finding(finding: Finding, path: Path) -> None:
     needs = finding.signatures[0].needs_in_words() if finding.signatures else ""
     for line in (
         finding.symptom,
+        f"the fault is in {finding.owner}, which {finding.compiler} calls" * bool(finding.owner),
+        *(
+            f"suspect: {place_in_words(each.file, each.line, each.function)}"
+            for each in finding.suspects[:1]
+            if each.file  # or else it is the pass, which the title names
+        ),
+        _variants_in_words(finding),
         family,
         needs and f"it needs {needs}",
         *heard,
@@ -106,6 +119,13 @@ def show_finding(finding: Finding, path: Path) -> None:
     ):
         if line:
             say(_INDENT + line)
+
+
+def _variants_in_words(finding: Finding) -> str:
+    if not finding.variants:
+        return ""
+    first, *rest = finding.variants
+    return f"{counted(len(finding.variants), 'variant')}: {first.title}" + "; …" * bool(rest)
 
 
 def listing_order(f: Finding) -> tuple[object, ...]:
@@ -134,6 +154,21 @@ def show_findings(
         say()
     if not as_json and (hidden := len(findings) - len(listed)):
         say(f"{hidden} fixed, ignored, known or inherited; `findings --all` lists them", "")
+    if not as_json and len(listed) > WORST:
+        _show_the_worst([finding for finding in listed if finding.is_open])
+
+
+def _show_the_worst(findings: Sequence[Finding]) -> None:
+    """The start of a long list has scrolled away by its end. They come in `listing_order`."""
+    if not findings:
+        return
+    severities = [severity_of(finding)[0] for finding in findings]
+    counts = ", ".join(f"{count:,} {name}" for name, count in Counter(severities).items())
+    say(f"The worst of {counted(len(findings), 'open finding')} ({counts}):")
+    for finding, severity in zip(findings[:WORST], severities, strict=False):
+        kind = f"{severity:<6}  {finding.verdict:<5}"
+        say(f"  {finding.id}  {kind}  {finding.owner or finding.compiler}  {finding.title}")
+    say()
 
 
 def _heading(finding: Finding) -> str:

@@ -18,6 +18,11 @@ def clock(seconds: float) -> str:
     return f"{minutes}m{rest:02}s" if minutes < 60 else "{}h{:02}m".format(*divmod(minutes, 60))
 
 
+def place_in_words(file: str, line: int, function: str) -> str:
+    """Such as "a.py:3, in fold". With no file, the function is a pass."""
+    return ", in ".join(filter(None, [file + f":{line}" * bool(line), function]))
+
+
 def in_ranges(lines: Iterable[tuple[str, int]]) -> list[str]:
     """One text for each file, such as "a.py:3-5, 9"."""
     runs: dict[str, list[list[int]]] = {}

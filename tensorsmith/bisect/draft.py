@@ -7,9 +7,9 @@ from pathlib import Path
 from tensorsmith.finding import DESCRIPTION
 from tensorsmith.graphgen.disk import read_text, write_file
 from tensorsmith.triage.repro.rendering import comment
+from tensorsmith.triage.repro.variants import END_OF_DESCRIPTION
 
 START = "Since when: "
-STEPS = re.compile(r"^(?=### (To reproduce|Environment|Error logs)|\Z)", re.MULTILINE)
 
 
 def record(folder: Path, since: str) -> None:
@@ -18,5 +18,5 @@ def record(folder: Path, since: str) -> None:
     write_file(folder / DESCRIPTION, f"{json.dumps(fields, indent=2)}\n".encode())
     if (draft := folder / "issue.md").is_file():
         text = re.sub(rf"(?m)^{START}.*\n\n?", "", read_text(draft))
-        text = STEPS.sub(lambda _: f"{START}{comment(since)}.\n\n", text, count=1)
+        text = END_OF_DESCRIPTION.sub(lambda _: f"{START}{comment(since)}.\n\n", text, count=1)
         write_file(draft, text.encode())

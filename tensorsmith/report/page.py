@@ -21,7 +21,8 @@ from tensorsmith.oracles.timing import in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
 from tensorsmith.severity import Severity, severity_of
-from tensorsmith.wording import builds_in_words, changed_in_words, clock
+from tensorsmith.triage.repro.folder import SHOWN_SUSPECTS
+from tensorsmith.wording import builds_in_words, changed_in_words, clock, place_in_words
 
 LONGEST_REPRO = 1 << 18  # bytes
 MOST_POINTS = 400
@@ -31,6 +32,7 @@ MOST_POINTS = 400
 class Card:
     finding: Finding
     drawings: Sequence[object]
+    source: str  # of a program that is text
     repro: str
     is_new: bool
     severity: Severity
@@ -57,6 +59,7 @@ def page(campaign: Campaign) -> str:
         duration=in_words,
         builds=builds_in_words,
         lines=changed_in_words,
+        place=lambda suspect: place_in_words(suspect.file, suspect.line, suspect.function),
         grouped="{:,.0f}".format,
     )
     return environment.get_template("report.html.jinja").render(
@@ -69,6 +72,7 @@ def page(campaign: Campaign) -> str:
         times=status.counts[Count.TIME],
         lost=status.counts[Count.LOST],
         cards=[_card(campaign, finding, finding.id in news) for finding in findings],
+        shown_suspects=SHOWN_SUSPECTS,
         plots=_plots(status, reach),
         style=Markup(_asset("report.css")),
         script=Markup(script),
@@ -81,12 +85,14 @@ def _asset(name: str) -> str:
 
 
 def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
-    folder, drawings, repro = campaign.path_of(finding), list[object](), ""
+    folder, drawings, source, repro = campaign.path_of(finding), list[object](), "", ""
     with suppress(BadInput):
-        drawings = format_at(folder).repro().drawings(folder, finding.evidence.get("output", ""))
+        writer = format_at(folder).repro()
+        drawings = writer.drawings(folder, finding.evidence.get("output", ""))
+        source = read_text(folder / writer.source_file, LONGEST_REPRO) if writer.source_file else ""
     with suppress(BadInput):
         repro = read_text(folder / "repro.py", LONGEST_REPRO)
-    return Card(finding, drawings, repro, is_new, *severity_of(finding))
+    return Card(finding, drawings, source, repro, is_new, *severity_of(finding))
 
 
 def _plots(status: Statistics, reach: FeedbackTotals) -> dict[str, Markup]:

@@ -35,13 +35,19 @@ def sarif(campaign: Campaign) -> dict[str, Any]:
 
 
 def _result(finding: Finding, repro: Path) -> dict[str, Any]:
-    """It stands on the first changed line that it runs, or else on its repro."""
-    places = [line.rpartition(":") for line in finding.changed[: 1 + MOST_RELATED]]
-    first, *others = [_location(_in_the_checkout(file), int(line)) for file, _, line in places] or [
-        _location(os.path.relpath(repro), 1)
-    ]
+    """It stands on the first changed line that it runs, its first suspect, or else its repro."""
+    changed = [(file, int(line)) for file, _, line in (x.rpartition(":") for x in finding.changed)]
+    suspects = [(each.file, each.line or 1) for each in finding.suspects if each.file]
+    # A suspect among the changed lines comes first.
+    places = sorted(changed, key=lambda place: place not in suspects) or suspects
+    first, *others = [
+        _location(_in_the_checkout(file), line) for file, line in places[: 1 + MOST_RELATED]
+    ] or [_location(os.path.relpath(repro), 1)]
     passes = f" The baseline, {finding.passes_on}, passes." * bool(finding.passes_on)
-    text = f"{finding.title}: {finding.symptom}.{passes} Repro: {os.path.relpath(repro)}"
+    owner = f" The fault is in {finding.owner}." * bool(finding.owner)
+    variants = "".join(f" It also shows as {variant.title}." for variant in finding.variants)
+    remarks = f"{passes}{owner}{variants} Repro: {os.path.relpath(repro)}"
+    text = f"{finding.title}: {finding.symptom}.{remarks}"
     return {
         "ruleId": finding.verdict,
         "level": "warning" if severity_of(finding)[0] is Severity.LOW else "error",

@@ -57,6 +57,14 @@ class Merger(Writer):
             self._join_feedback(source)
             ProbeStore(self.db).absorb(ProbeStore(source.db))
             self.db.execute("REPLACE INTO runs VALUES (?, NULL, 0, NULL)", (self.run,))
+            self._note_the_joint_reach()
+
+    def _note_the_joint_reach(self) -> None:
+        """The last point of the growth curves is the union, which no single run has seen."""
+        feedback = FeedbackStore(self.db)
+        features = sum(feedback.recall(topic)[0].reached for topic in feedback.topics())
+        row = (self.run, features, len(self._counts(Count.REWRITE)))
+        self.db.execute("REPLACE INTO growth VALUES (?, 0, 0, ?, ?)", row)
 
     def _take(self, theirs: Finding, source: Campaign) -> str:
         """Gives its id here. Of two states the graver holds, in whichever order they come."""

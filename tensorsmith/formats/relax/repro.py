@@ -8,11 +8,14 @@ from tensorsmith.formats.onnx.expectation import Expectation, by_the_envelope
 from tensorsmith.formats.onnx.repro import OnnxRepro
 from tensorsmith.formats.relax.judge import RelaxJudge
 from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.relax.program import MODULE_FILE
 from tensorsmith.graphgen.relax.syntax import DECORATOR
 
 
 class RelaxRepro(OnnxRepro):
     """Like a model, it takes and gives arrays, so its script has the same layouts."""
+
+    source_file = MODULE_FILE
 
     def expected(self, result: Result, trial: Trial) -> tuple[list[list[Expectation]], Files]:
         assert isinstance(trial.judge, RelaxJudge)

@@ -17,6 +17,7 @@ from tensorsmith.formats.torch.judge import TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.disk import Files
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 from tensorsmith.oracles.torch.observation import ARGUMENTS, EARLIER, OUTPUT, Observation, call_of
 from tensorsmith.oracles.verdict import Aspect, Evidence
 from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
@@ -35,6 +36,8 @@ SEEDS = {
 
 
 class TorchRepro(Repro):
+    source_file = PROGRAM_FILE
+
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         program, spec = trial.program, result.spec
         assert isinstance(program, TorchProgram)

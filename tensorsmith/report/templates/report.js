@@ -6,7 +6,7 @@ if (list) {
   const choices = [...document.querySelectorAll(".filters select")];
   const buttons = [...document.querySelectorAll("#order button")];
   const words = new Map(findings.map((finding) => {
-    const parts = finding.querySelectorAll("summary.row, .symptom, dl, svg");
+    const parts = finding.querySelectorAll("summary.row, .symptom, dl, svg, .source, .suspects, .variants");
     return [finding, [...parts].map((part) => part.textContent).join(" ").toLowerCase()];
   }));
 

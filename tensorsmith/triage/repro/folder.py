@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import urlencode
 from zlib import crc32
 
@@ -27,11 +27,13 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.dedup.ids import SOURCE_LINE
-from tensorsmith.triage.repro.rendering import comment, render
-from tensorsmith.wording import builds_in_words, changed_in_words
+from tensorsmith.triage.repro.rendering import as_text, comment, render
+from tensorsmith.wording import builds_in_words, changed_in_words, place_in_words
 
-EDITABLE = ("issue.md", "repro.py")
+DRAFT = "issue.md"
+EDITABLE = (DRAFT, "repro.py")
 LOG_LINES = 30
+SHOWN_SUSPECTS = 3
 MARKER_WORDS = 6
 HEADLINES = {
     Kind.ERROR: "fails with an internal error",
@@ -70,6 +72,8 @@ CAUTIONS = {
 
 class Repro(ABC):
     """Writes the part of a finding's folder that depends on its format."""
+
+    source_file: ClassVar[str] = ""  # in that folder, if the program is source code
 
     @abstractmethod
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
@@ -207,9 +211,11 @@ def _issue(
     script = files["repro.py"].decode()
     text = form(
         finding=finding,
-        title=re.sub(r"([\\`*<>\[\]])", r"\\\1", comment(f"{finding.title} ({finding.verdict})")),
+        title=as_text(f"{finding.title} ({finding.verdict})"),
         cautions=[words for mark, words in CAUTIONS.items() if mark in finding.marks],
         repro=script,
+        suspects=[each for each in finding.suspects if each.file][:SHOWN_SUSPECTS],
+        place_in_words=place_in_words,
         builds_in_words=builds_in_words,
         changed_in_words=changed_in_words,
         attachments="Path(__file__)" in script,

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from textwrap import dedent
 
 import jinja2
 
@@ -19,6 +20,11 @@ def comment(text: str) -> str:
     return re.sub(r"coding(?=[:=])", "coding ", line)[:200]
 
 
+def as_text(text: str) -> str:
+    """One line that Markdown leaves as it is."""
+    return re.sub(r"([\\`*<>\[\]])", r"\\\1", comment(text))
+
+
 def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
@@ -30,7 +36,8 @@ def _code(text: str) -> str:
 
 
 def _fenced(text: str, language: str = "text") -> str:
-    return f"{_ticks(text, 3)}{language}\n{text.strip()}\n{_ticks(text, 3)}"
+    lines = dedent(text).rstrip().lstrip("\n")
+    return f"{_ticks(text, 3)}{language}\n{lines}\n{_ticks(text, 3)}"
 
 
 @cache
@@ -40,5 +47,5 @@ def _environment(*folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    environment.filters.update(py=repr, comment=comment, code=_code, fenced=_fenced)
+    environment.filters.update(py=repr, comment=comment, text=as_text, code=_code, fenced=_fenced)
     return environment
