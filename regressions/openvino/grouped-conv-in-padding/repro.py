@@ -1,11 +1,12 @@
 # Conv(group, strides, pads) on float32, unless Conv has no B or Conv has no pads or Conv has no strides
 # killed by SIGSEGV
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import subprocess
 import sys
 
 if "--child" not in sys.argv:  # so that a crash or a hang is exit 1
-    child = subprocess.run([sys.executable, __file__, "--child"], timeout=33)
+    child = subprocess.run([sys.executable, __file__, "--child"], timeout=33, env=os.environ | {'ONEDNN_MAX_CPU_ISA': 'AVX2'})
     sys.exit(child.returncode if child.returncode in (0, 125) else 1)
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(125)

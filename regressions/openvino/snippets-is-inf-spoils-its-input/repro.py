@@ -1,8 +1,13 @@
 # Snippets: Neg → IsInf, Neg on float32
 # out is -0, expected 1; allowed 0.999999523 to 1.00000048; 1 of 1 elements outside
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
+import subprocess
 import sys
 
+if "--child" not in sys.argv:  # some variables are read only as a process starts
+    child = subprocess.run([sys.executable, __file__, "--child"], env=os.environ | {'ONEDNN_MAX_CPU_ISA': 'AVX2'})
+    sys.exit(child.returncode if child.returncode in (0, 125) else 1)
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
 import numpy as np
