@@ -17,6 +17,7 @@ from tensorsmith.execute.test import Check
 from tensorsmith.graphgen.disk import Files, one_line, read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
+from tensorsmith.harm import Retest
 from tensorsmith.migrations.records import upgraded_finding
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.signature import Signature
@@ -98,6 +99,8 @@ class Finding:
     fixed_by: Annotated[tuple[str, ...], Field(alias="cure")] = ()
     trigger: str = ""  # what makes it pass: "Pow's operands are swapped"
     dtypes: tuple[str, ...] = ()  # of its tensors
+    corners: tuple[str, ...] = ()  # what it needs and real models seldom have: "an empty tensor"
+    retests: tuple[Retest, ...] = ()
     aliases: tuple[str, ...] = ()  # other ids that mean this bug, such as another symptom's
     former_ids: tuple[
         str, ...

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..worker.driver import Driver, Executable, Refusal, Request, Settings, Unusable, require_known
+from ..worker.driver import (
+    Defaults,
+    Driver,
+    Executable,
+    Refusal,
+    Request,
+    Settings,
+    Unusable,
+    require_known,
+)
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import STRING, Tensor
 from .messages import NO_FUNCTION, REFUSAL, brief
@@ -37,6 +46,7 @@ def flags(settings: Settings) -> list[str]:
 class IreeDriver(Driver):
     LEVELS = ("O0", "O1", "O2", "O3")
     USUAL_LEVELS = ("O0", "O3")
+    DEFAULTS = Defaults("O0")
     INSTALL = 'From the checkout: pip install ".[iree]"'
     FORKS = True
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...graphgen.faults import note_if_a_slip
-from ..worker.driver import Driver, Executable, Request, Settings, Unusable, require_known
+from ..worker.driver import Defaults, Driver, Executable, Request, Settings, Unusable, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .messages import REFUSAL, brief
@@ -41,6 +41,14 @@ RULES = {
 
 class OrtDriver(Driver):
     LEVELS = USUAL_LEVELS = tuple(OPTIMISATION_LEVELS)
+    DEFAULTS = Defaults(
+        "all",
+        keys=(
+            ("option.intra_op_num_threads", "0"),
+            ("option.session.qdq_matmulnbits_accuracy_level", "4"),
+            ("option.session.x64quantprecision", "0"),
+        ),
+    )
     INSTALL = "Run: pip install onnxruntime"
     FORKS = True
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..worker.driver import Driver, Executable, Refusal, Request, Settings, require_known
+from ..worker.driver import Defaults, Driver, Executable, Refusal, Request, Settings, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .messages import REFUSAL, brief
@@ -24,12 +24,20 @@ def properties(settings: Settings) -> dict[str, str]:
     """By default it computes in bfloat16 where the processor can, and quantises activations."""
     off = SWITCHES if settings.level == "plain" else settings.disabled
     exact = {"EXECUTION_MODE_HINT": "ACCURACY", "INFERENCE_PRECISION_HINT": "f32"}
+    if settings.options.get("EXECUTION_MODE_HINT") == "PERFORMANCE":
+        exact.clear()  # the precision is then the plugin's to choose
     exact["INFERENCE_NUM_THREADS"] = "1"  # some bugs show in another way on more
     return exact | dict(SWITCHES[name] for name in off) | dict(settings.options)
 
 
 class OpenVinoDriver(Driver):
     LEVELS = USUAL_LEVELS = ("plain", "default")
+    DEFAULTS = Defaults(
+        "default",
+        keys=(("option.EXECUTION_MODE_HINT", "PERFORMANCE"), ("option.INFERENCE_NUM_THREADS", "0")),
+        precision="bfloat16",
+    )
+    TRUSTS_SHAPES = True
     INSTALL = 'From the checkout: pip install ".[openvino]"'
 
     def __init__(self, name: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..worker.driver import Driver, Executable, Refusal, Request, Settings, require_known
+from ..worker.driver import Defaults, Driver, Executable, Refusal, Request, Settings, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 
@@ -15,6 +15,7 @@ OPTIMISED = "optimised"  # in a report: the one output is a serialised model
 
 
 class OptimizerDriver(Driver):
+    DEFAULTS = Defaults(None)
     FORKS = True
 
     module: Any

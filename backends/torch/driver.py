@@ -19,6 +19,7 @@ from ...graphgen.torch import WORKER_VARIABLE
 from ...graphgen.torch.program.archive import extract
 from ...graphgen.torch.program.imports import leading_imports
 from ..worker.driver import (
+    Defaults,
     Driver,
     Executable,
     OwnPattern,
@@ -68,6 +69,9 @@ Function = Callable[..., Any]
 class TorchDriver(Driver):
     LEVELS = ("eager", "aot_eager", "inductor", triton.LEVEL, "max-autotune")
     USUAL_LEVELS = ("inductor",)
+    DEFAULTS = Defaults(
+        "inductor", kept=("spelling", "grad", "export"), reset=(("dynamic", "auto"),)
+    )
     INSTALL = 'From the checkout: pip install ".[torch]"'
     FORKS = True
     PROBED = tuple(

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..worker.driver import (
+    Defaults,
     Driver,
     Executable,
     Refusal,
@@ -36,6 +37,7 @@ TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float[2] x) => (float[2] 
 class TvmDriver(Driver):
     LEVELS = ("default", "zero", "o0", "random", *WITHOUT_A_GPU)
     USUAL_LEVELS = ("default", "zero", "random")
+    DEFAULTS = Defaults("default")
     INSTALL = 'From the checkout: pip install ".[tvm]"'
     FORKS = True
     PROBED = ("tvm",)

@@ -77,11 +77,23 @@ class OwnPattern(NamedTuple):
 Executable = Callable[[list[Any]], Sequence[Any]]
 
 
+class Defaults(NamedTuple):
+    """What a user gets who sets nothing, in the terms of a SPEC."""
+
+    level: str | None
+    keys: tuple[tuple[str, str], ...] = ()  # they undo what the driver sets for its own sake
+    kept: tuple[str, ...] = ()  # random keys that say what the program is, and are no settings
+    reset: tuple[tuple[str, str], ...] = ()  # the values for random keys that cannot just go
+    precision: str = ""  # to which it may then round
+
+
 class Driver:
     """The half of a compiler that runs in the worker. It imports the compiler when it is made."""
 
     LEVELS: ClassVar[tuple[str, ...]] = ()  # low to high
     USUAL_LEVELS: ClassVar[tuple[str, ...]] = ()
+    DEFAULTS: ClassVar[Defaults | None] = None
+    TRUSTS_SHAPES: ClassVar[bool] = False  # its kernels do not check the size of their buffers
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
     PROBED: ClassVar[tuple[str, ...]] = ()  # the Python packages and modules that get probes

@@ -7,7 +7,9 @@ from typing import Any
 def upgraded_finding(stored: Mapping[str, Any]) -> dict[str, Any]:
     # Format 1 has only the dtype in its title.
     _, on, last = str(stored.get("title")).replace(" on empty ", " on ").rpartition(" on ")
-    return {"dtypes": [last] * bool(on), **stored, "check": _check(stored)}
+    # Before there were corners, only the title told of this one.
+    corners = ["an empty tensor"] * (" on empty " in str(stored.get("title")))
+    return {"dtypes": [last] * bool(on), "corners": corners, **stored, "check": _check(stored)}
 
 
 def upgraded_hit(stored: Mapping[str, Any]) -> dict[str, Any]:

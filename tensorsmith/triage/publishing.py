@@ -20,6 +20,7 @@ from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.diagnosis import Diagnosis, unreduced
 from tensorsmith.triage.native import in_its_own_language
 from tensorsmith.triage.repro.folder import finding_files
+from tensorsmith.triage.retesting import with_its_harm
 from tensorsmith.triage.tester import Tester
 
 LONGEST_MESSAGE = 2000
@@ -100,6 +101,7 @@ def publish(
         check=result.check,
         state=State.by_baseline(is_old),
     )
+    finding = with_its_harm(finding, result, original, diagnosis.trigger, tester, in_a_hurry)
     files = finding_files(finding, result, trial, original, native)
     if faults.so_far():
         finding = replace(finding, marks=(*finding.marks, Mark.OWN_FAULT))

@@ -109,7 +109,7 @@ def test_an_error_is_followed_down_its_chain_of_causes(tensorsmith, text_case, t
 
 
 def test_findings_are_ranked_and_keep_their_notes(tensorsmith, tmp_path):
-    names = ("shrink-float64-in-float32", "center-crop-pad-int32-shape", "div-mul-on-integers")
+    names = ("shrink-float64-in-float32", "gemm-transpose-removes-output", "div-mul-on-integers")
     flags = ("--backend=onnxruntime:all", "--strategies=seed", "--tests=3", "--jobs=1", "--seed=2")
     tensorsmith("fuzz", *flags, *(f"--corpus={SUITE / n}" for n in names), "--out", tmp_path / "a")
     lines = tensorsmith("findings", tmp_path / "a", "--json").lines

@@ -8,6 +8,7 @@ import onnx
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
+from tensorsmith.formats.onnx.corners import corners
 from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, variations, versions
 from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit
@@ -15,6 +16,7 @@ from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.formats.onnx.edits.size import Size, size_of
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import KEPT_BYTES, Case, Tensors
+from tensorsmith.graphgen.onnx.derived.grow import ORDINARY, larger_shapes, most_elements
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
@@ -110,6 +112,15 @@ class OnnxReducer(Search[Case, Case]):
     def with_shape(self, shape: tuple[int, ...]) -> Case | None:
         old = self.main_shape()
         return None if old is None else self._valid(partial(variations.reshape, old=old, new=shape))
+
+    def corners(self, family: Collection[str], trigger: Sequence[tuple[str, str]]) -> list[str]:
+        return corners(self.best, family, trigger)
+
+    def larger(self) -> Iterator[Case]:
+        return larger_shapes(self.best)
+
+    def is_tiny(self) -> bool:
+        return most_elements(self.best) < ORDINARY
 
     def anonymised(self) -> tuple[Case, list[float]]:
         return anonymised(self.best, self.is_interesting)

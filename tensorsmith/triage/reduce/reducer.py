@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -88,6 +88,18 @@ class Reducer(ABC, Generic[P]):
     def with_shape(self, shape: tuple[int, ...]) -> P | None:
         """`best` on data of this shape, if that is a valid program."""
         return None
+
+    def corners(self, family: Collection[str], trigger: Sequence[tuple[str, str]]) -> list[str]:
+        """What `best` has that real programs seldom do, as words to follow "it needs"."""
+        return []
+
+    def larger(self) -> Iterator[P]:
+        """`best` at sizes more like a real model's. They are valid, and not tested."""
+        return iter(())
+
+    def is_tiny(self) -> bool:
+        """Whether `best` is known to have only tensors that are far smaller than a real model's."""
+        return False
 
     def anonymised(self) -> tuple[P, list[float]]:
         """`best` with nothing of its owner's but the constants listed. Raises BadInput."""
