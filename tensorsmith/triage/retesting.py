@@ -22,6 +22,7 @@ from tensorsmith.triage.trigger import Trigger
 
 SECONDS = 5.0  # after which no test is started
 MOST_SIZES, MOST_DTYPES = 5, 2
+MOST_FAILURES = 3  # in one condition
 
 
 def with_its_harm(
@@ -130,12 +131,11 @@ class _Retester:
     def _tests(
         self, programs: Iterable[Program], most: int, spec: Spec | None = None
     ) -> Iterator[Result]:
-        """Up to the second that fails."""
         failures = 0
         for program in () if self.tester.budget.is_spent else islice(programs, most):
             yield (result := self._test(program, spec or self.result.spec))
             failures += result.is_hit
-            if failures == 2 or self.tester.budget.is_spent:
+            if failures == MOST_FAILURES or self.tester.budget.is_spent:
                 return
 
     def _test(self, program: Program, spec: Spec) -> Result:

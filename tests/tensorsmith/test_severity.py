@@ -51,6 +51,12 @@ def test_a_heap_corruption_that_reduction_hid_is_found(reduced):
     assert severity_of(finding) == ("high", "it corrupts memory at ordinary sizes")
 
 
+def test_an_error_that_is_silent_on_square_data_is_high(reduced):
+    finding = reduced("openvino/quantise-along-height-after-conv")
+    assert finding.verdict == "error"
+    assert severity_of(finding) == ("high", "a silent, gross error at ordinary sizes")
+
+
 def test_a_bug_that_default_settings_avoid_is_a_step_lower(reduced):
     finding = reduced("openvino/int8-division-rounds")
     assert severity_of(replace(finding, corners=())) == ("medium", "it passes at default settings")

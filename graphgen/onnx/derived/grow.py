@@ -57,13 +57,13 @@ def _bounds(
 
 
 def _every_axis(problem: SizeProblem) -> Iterator[Solution]:
-    """Their lengths differ, since equal ones hide a mix-up of axes. They do so in both orders,
-    since a mix-up makes a buffer too large in one and too small in the other."""
+    """With rising, falling and equal lengths. A mix-up of axes makes a buffer too small in one of
+    the first two, and raises no error in the last."""
     rank = max(map(len, problem.shapes.values()))
     length = LENGTHS[min(rank, len(LENGTHS) - 1)]
     # The last wishes are given up first, and a large size is often a multiple of a small one.
     sizes = list(enumerate(sorted(_given_sizes(problem).items(), key=itemgetter(1))))
-    for steps in (STEPS, STEPS[::-1]):
+    for steps in (STEPS, STEPS[::-1], STEPS[:1]):
         yield {name: max(size, length + steps[at % len(steps)]) for at, (name, size) in sizes}
 
 
