@@ -172,7 +172,7 @@ class SizeProblem:
 def _fitted(value: Value, shape: Sequence[int]) -> Array:
     """Its elements keep their places. New ones are drawn from them, and those of a float input are
     scaled, since equal elements hide a mix-up of positions."""
-    kept = value.array[(*map(slice, shape), ...)]
+    kept = np.asarray(value.array[tuple(map(slice, shape))])
     if kept.size == prod(shape):
         return np.array(kept).reshape(shape)
     rng = np.random.default_rng(0)
