@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.random_options import RandomOptions, Setting
 from tensorsmith.backends.spec import COMMON_KEYS, Spec, read_spec
 from tensorsmith.backends.worker.driver import Driver
@@ -52,7 +53,7 @@ class Compiler(ABC):
     keys: ClassVar[Mapping[str, Sequence[str]]] = {}  # its own, with their values if they are few
     options: ClassVar[RandomOptions] = RandomOptions()
     releases: ClassVar[Releases | None] = None
-    tracker: ClassVar[str] = ""  # its repository on GitHub
+    project: ClassVar[Project] = Project()
     is_extra: ClassVar[bool] = False  # `make install` leaves it out
     runs_programs: ClassVar[bool] = True  # or else it only rewrites them
     max_opset: ClassVar[int | None] = None  # if its worker cannot know
@@ -93,6 +94,14 @@ class Compiler(ABC):
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
         """What its repro's template needs."""
+        return {}
+
+    def project_of(self, spec: Spec) -> Project:
+        """The one whose code this SPEC runs."""
+        return self.project
+
+    def dependencies(self, spec: Spec, passes: Sequence[str]) -> dict[str, Spec]:
+        """The libraries that these passes call, each with a SPEC that runs it alone."""
         return {}
 
     def as_native(self, program: Program, spec: Spec) -> Native | None:

@@ -69,14 +69,6 @@ class Spec:
         return {name: text for name, text in self.environment.items() if name not in SEARCH_PATHS}
 
     @property
-    def whereabouts(self) -> str:
-        """Its keys that say where the build is, as a shell would take them."""
-        paths = [
-            f"{name}={text}" for name, text in self.environment.items() if name in SEARCH_PATHS
-        ]
-        return " ".join([*paths, *filter(None, [self.get("python")])])
-
-    @property
     def disabled(self) -> tuple[str, ...]:
         return self.listed("disable")
 

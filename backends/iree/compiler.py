@@ -9,6 +9,7 @@ from tensorsmith.backends.compiler import BLANK, Releases, Send, Spell
 from tensorsmith.backends.iree.driver import NARROWING, IreeDriver, flags
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.onnx.case import Case
@@ -25,7 +26,12 @@ class Iree(OnnxCompiler):
     options = RandomOptions(RANDOM_OPTIONS, everyday=("cpu",))
     # 3.3 is the first with optimisation levels.
     releases = Releases("iree-base-compiler", (3, 3), needs=("iree-base-runtime=={}", "onnx"))
-    tracker = "iree-org/iree"
+    project = Project(
+        "IREE",
+        "iree-org/iree",
+        levels={level: f"`--iree-opt-level={level}`" for level in IreeDriver.LEVELS},
+        keys={"cpu": "for the CPU {}"},
+    )
     is_extra, timeout_s = True, 60.0
     components = {"import": "importer", "option.iree-opt-data-tiling": "data tiling"}
     message_noise = ((r"'?!?\b(torch\.v?tensor|tensor|memref|vector)<.*", BLANK),)

@@ -12,6 +12,7 @@ from tensorsmith.backends.onnxruntime import GPU_SETTINGS
 from tensorsmith.backends.onnxruntime.allowances import ALLOWANCES
 from tensorsmith.backends.onnxruntime.driver import OPTIMISATION_LEVELS, OrtDriver, providers
 from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import option_value
@@ -45,7 +46,12 @@ class OnnxRuntime(OnnxCompiler):
     keys = {"provider": (), "reload": ("onnx", "ort", "no"), "fallback": ("true", "false")}
     options = CpuOptions(RANDOM_OPTIONS, everyday=(THREADS,))
     releases = Releases("onnxruntime", older_need=((1, 19), "numpy<2"))
-    tracker = "microsoft/onnxruntime"
+    project = Project(
+        "ONNX Runtime",
+        "microsoft/onnxruntime",
+        levels={level: f"`{name}`" for level, name in OPTIMISATION_LEVELS.items()},
+        keys={"provider": "{}", "reload": "saved as {} and loaded again", "fallback": ""},
+    )
     thread_key, gpu_keys = THREADS, ("provider", "fallback")
     gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
     pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"

@@ -7,6 +7,7 @@ from tensorsmith.backends.compiler import BLANK, Releases, Spell
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.openvino.allowances import ALLOWANCES
 from tensorsmith.backends.openvino.driver import OpenVinoDriver, properties
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.program import Program
@@ -22,7 +23,13 @@ RANDOM_OPTIONS = {
 class OpenVino(OnnxCompiler):
     driver = OpenVinoDriver
     keys = {"reload": ("true", "false")}
-    releases, tracker = Releases("openvino"), "openvinotoolkit/openvino"
+    releases = Releases("openvino")
+    project = Project(
+        "OpenVINO",
+        "openvinotoolkit/openvino",
+        levels={"plain": "Snippets and LPT off", "default": "Snippets and LPT on, as by default"},
+        keys={"reload": "saved as IR and read again"},
+    )
     is_extra = True
     allowances = ALLOWANCES
     options = RandomOptions(RANDOM_OPTIONS, everyday=tuple(RANDOM_OPTIONS))

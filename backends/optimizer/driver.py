@@ -10,6 +10,7 @@ import numpy as np
 from ..worker.driver import Defaults, Driver, Executable, Refusal, Request, Settings, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
+from .dependencies import INFERENCE, REFERENCE, evaluator, with_inferred_shapes
 
 OPTIMISED = "optimised"  # in a report: the one output is a serialised model
 
@@ -45,8 +46,13 @@ class OptimizerDriver(Driver):
         if request.details["do"] == "hold":
             raise Refusal("an optimiser runs nothing, so it cannot be timed")
         model = onnx.load_model_from_string(request.program)
+        if (alone := request.settings.keys.get("alone")) == REFERENCE:
+            return evaluator(model, list(request.input_names))
         before = Counter(_operators(model.graph))
-        optimised = self.optimise(model, request.settings)
+        is_inferred = alone == INFERENCE
+        optimised = (
+            with_inferred_shapes(model) if is_inferred else self.optimise(model, request.settings)
+        )
         after = Counter(_operators(optimised.graph))
         request.rewrites += [f"removes {op}" for op in before - after]
         request.rewrites += [f"adds {op}" for op in after - before]
@@ -54,8 +60,16 @@ class OptimizerDriver(Driver):
         return lambda _: [data]
 
     def call(self, executable: Executable, request: Request) -> Sequence[Sequence[Tensor]]:
+        if request.settings.keys.get("alone") == REFERENCE:
+            return super().call(executable, request)
         request.report[OPTIMISED] = True
         return [[Tensor.of(np.frombuffer(executable([])[0], np.uint8))]]
+
+    def to_native(self, tensor: Tensor) -> Any:
+        return tensor.array().copy()
+
+    def from_native(self, value: Any) -> Tensor:
+        return Tensor.of(np.array(value, order="C"))
 
 
 def _operators(graph: Any) -> Iterator[str]:

@@ -48,6 +48,31 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
     return replace(outcome, outputs=outputs)
 
 
+def with_shapes_checked(outcome: Outcome, program: Program) -> Outcome:
+    """As `evaluated`, but a shape that it states for an inner tensor must be right too."""
+    checked = evaluated(outcome, program)
+    if OPTIMISED_FILE not in checked.files:
+        return checked
+    model = onnx.ModelProto.FromString(checked.files[OPTIMISED_FILE])
+    stated = {v.name: declared_shape(v.type) for v in model.graph.value_info}
+    shapes = {name: shape for name, shape in stated.items() if shape is not None}
+    del model.graph.output[:]
+    model.graph.output.extend(v for v in model.graph.value_info if v.name in shapes)
+    try:
+        with np.errstate(all="ignore"):
+            values = Limited().run(read_model(model), program.input_sets[0])
+    except (Unevaluable, Unrunnable):
+        return checked
+    for (name, shape), value in zip(shapes.items(), values, strict=True):
+        if not fits(value.shape, shape):
+            words = f"the inferred shape of {name} is {shape}, but it has {list(value.shape)}"
+            report = {"misinferred": (name, list(value.shape))}
+            return replace(
+                checked, status=Status.ERROR, message=words, stage="check", report=report
+            )
+    return checked
+
+
 def _change_of_signature(original: Case, optimised: Case, may_drop_inputs: bool) -> str:
     """Whatever could be fed to the original must still be taken. Outputs are judged by value."""
     if optimised.output_names != original.output_names:

@@ -13,6 +13,7 @@ from tensorsmith.backends.compiler import Native, Releases, Send, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import cache, settings
 from tensorsmith.backends.torch.driver import TorchDriver
@@ -42,7 +43,28 @@ class Torch(OnnxCompiler):
     translation_level = "eager"
     simulated_levels = ("triton-interpret",)
     options = OPTIONS
-    releases, tracker = Releases("torch", oldest=(2, 11)), "pytorch/pytorch"
+    releases = Releases("torch", oldest=(2, 11))
+    project = Project(
+        "torch.compile",
+        "pytorch/pytorch",
+        levels={
+            "aot_eager": '`backend="aot_eager"`',
+            "inductor": "inductor",
+            "triton-interpret": "inductor, with its Triton kernels interpreted",
+            "max-autotune": "inductor, with `max_autotune`",
+        },
+        keys={
+            "dynamic": "`dynamic` {}",
+            "export": "through AOTInductor",
+            "passes": "with {}",
+            "on": "with {}",
+            "off": "without {}",
+            "spelling": "with the operators spelt as in the script",
+            "grad": "with gradients",
+            "screen": "",
+        },
+        libraries=("numpy",),
+    )
     max_opset = NEWEST_OPSET
     components = {
         "grad": "gradient",

@@ -19,6 +19,7 @@ from ...graphgen.torch import WORKER_VARIABLE
 from ...graphgen.torch.program.archive import extract
 from ...graphgen.torch.program.imports import leading_imports
 from ..worker.driver import (
+    ENVIRONMENT,
     Defaults,
     Driver,
     Executable,
@@ -251,6 +252,10 @@ class TorchDriver(Driver):
         return super().timeable(executable, request)
 
     def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
+        if question == ENVIRONMENT:
+            request.report["account"] = import_module(
+                "torch.utils.collect_env"
+            ).get_pretty_env_info()
         if question not in QUESTIONS:
             return super().query(question, request)
         from ...graphgen.torch.program.isolation import isolated

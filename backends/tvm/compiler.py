@@ -7,6 +7,7 @@ from typing import Any
 from tensorsmith.backends.compiler import BLANK, Releases, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
+from tensorsmith.backends.project import Project
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.tvm import passes
 from tensorsmith.backends.tvm.driver import TvmDriver
@@ -29,7 +30,26 @@ class Tvm(OnnxCompiler):
     timeout_s, start_up_s = 90.0, 30.0
     warm_up_keys = ("arch",)
     thread_variables = ("TVM_NUM_THREADS",)
-    options, releases, tracker = OPTIONS, Releases("apache-tvm", needs=("onnx",)), "apache/tvm"
+    options, releases = OPTIONS, Releases("apache-tvm", needs=("onnx",))
+    project = Project(
+        "TVM",
+        "apache/tvm",
+        levels={
+            **dict.fromkeys(("default", "random"), "default pipeline"),
+            "zero": "`zero` pipeline",
+            "o0": "LLVM's `opt-level` 0",
+            "gpu-schedule": "GPU schedules, run on the CPU",
+            "cuda-codegen": "built for CUDA",
+        },
+        keys={
+            "passes": "after {}",
+            "schedule": "with the script's schedule",
+            "llvm": "LLVM's `opt-level` {}",
+            "mcpu": "`mcpu` {}",
+            "arch": "for {}",
+            "asserts": "",
+        },
+    )
     components = {
         "import": "importer",
         "compile": "lowering",

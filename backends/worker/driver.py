@@ -2,9 +2,11 @@
 
 import json
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from ...graphgen.errors import suggestion
@@ -13,6 +15,7 @@ from ..probes.session import whereabouts
 from .wire import Tensor
 
 CAUSED_BY = "\nCaused by "  # in a message, between an error and the one that it was raised from
+ENVIRONMENT = "environment"  # a question that every driver answers
 
 
 class Refusal(Exception):
@@ -157,7 +160,14 @@ class Driver:
 
     def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
         """Answer something other than a test, with tensors and in `request.report`."""
-        raise Refusal(f"this back end cannot be asked for {question}")
+        if question != ENVIRONMENT:
+            raise Refusal(f"this back end cannot be asked for {question}")
+        from importlib import metadata
+
+        found = (metadata.distributions(name=name) for name in request.details["libraries"])
+        versions = {first.name: first.version for each in found for first in islice(each, 1)}
+        request.report["versions"] = versions | {"Python": sys.version.split()[0]}
+        return []
 
     def call(self, executable: Executable, request: Request) -> Sequence[Sequence[Tensor]]:
         """Run every input set, watching the memory that the caller owns."""

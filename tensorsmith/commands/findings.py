@@ -71,5 +71,5 @@ def _show(campaign: Campaign, prefix: str, as_json: bool, in_full: bool = True) 
         display.emit(display.finding_fields(finding, path))
     else:
         display.show_finding(finding, path)
-        if in_full:
+        if in_full and not finding.is_apart:
             display.say("", *read_text(path / "issue.md").expandtabs().split("\n"))

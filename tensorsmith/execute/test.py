@@ -34,7 +34,7 @@ class Check(ABC):
     needs_a_valid_program: ClassVar[bool] = True
     culprit: ClassVar[str] = ""  # of any failure, if the program has no part in it
     is_reducible: ClassVar[bool] = True  # whether edits of the program tell what a failure needs
-    expectation: ClassVar[str] = "The results that the specification gives."  # for a bug report
+    expectation: ClassVar[str] = ""  # for a bug report, unless that is a right result
     equivalent: str = ""  # how the program is also written, if it is
 
     @classmethod

@@ -21,7 +21,7 @@ from tensorsmith.oracles.timing import in_words
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.report.plots import over_time
 from tensorsmith.severity import Severity, severity_of
-from tensorsmith.triage.repro.folder import SHOWN_SUSPECTS
+from tensorsmith.triage.repro.draft import SHOWN_SUSPECTS
 from tensorsmith.wording import builds_in_words, changed_in_words, clock, place_in_words
 
 LONGEST_REPRO = 1 << 18  # bytes

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
+from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Aspect, Kind
 from tensorsmith.triage.confirmation import is_screened
 from tensorsmith.triage.dedup.ids import operators, side_effects
@@ -31,7 +35,8 @@ def blame(result: Result, tester: Tester) -> Culprit:
     """The culprit of a result that is at its lowest failing level, with no needless key."""
     compiler = compiler_of(result.spec)
     if fixed_by := fixing_passes(result, tester):
-        return Culprit("+".join(fixed_by), fixed_by)
+        owner = next(iter(shown_alone(result, fixed_by, tester.trial(result.program))), "")
+        return Culprit("+".join(fixed_by), fixed_by, owner)
     if listed := compiler.options.added_passes(
         result.spec
     ):  # without it, the graph fails in another way
@@ -43,6 +48,29 @@ def blame(result: Result, tester: Tester) -> Culprit:
     part = next((compiler.components[clue] for clue in clues if clue in compiler.components), None)
     operator = (side_effects(result) or [suspect_operator(result)])[-1]
     return Culprit(f"{part}: {operator}" if part else operator)
+
+
+def shown_alone(result: Result, fixed_by: Sequence[str], trial: Trial) -> dict[str, Result]:
+    """The libraries that these passes call, if they have the same fault with no compiler."""
+    is_broken = result.outcome.stage == "check"  # what it returned, before any value was compared
+    if result.check != NUMERIC or not (is_broken or result.verdict.kind is Kind.WRONG):
+        return {}
+
+    def explains(alone: Result) -> bool:
+        evidence = alone.verdict.evidence
+        is_mistyped = evidence and evidence.aspect in (Aspect.SHAPE, Aspect.DTYPE)
+        is_same = alone.verdict.title == result.verdict.title
+        return bool(is_same or (is_broken and is_mistyped) or "misinferred" in alone.outcome.report)
+
+    results = {}
+    for name, spec in compiler_of(result.spec).dependencies(result.spec, fixed_by).items():
+        with suppress(BadInput):  # this build does without it
+            results[name] = NUMERIC.test(trial, spec)
+    return {
+        name: alone
+        for name, alone in results.items()
+        if alone.verdict.kind.is_finding and explains(alone)
+    }
 
 
 def switches_of(spec: Spec, build: Build) -> list[str]:

@@ -189,7 +189,8 @@ class Campaign:
         lost = set()
         for finding in self.read_findings():
             folder = self.path_of(finding)
-            if not all((folder / name).is_file() for name in (DESCRIPTION, "repro.py", "issue.md")):
+            names = [DESCRIPTION, "repro.py", *["issue.md"] * (not finding.is_apart)]
+            if not all((folder / name).is_file() for name in names):
                 with suppress(OSError):
                     if files := self.files_of(finding):
                         write_folder(folder, files)

@@ -23,7 +23,7 @@ class Invalid(Check):
 
     keys = ("invalid",)
     needs_a_valid_program = is_reducible = False
-    expectation = "An error."
+    expectation = "It should be refused with an error message."
 
     def run(self, trial: Trial, spec: Spec, fresh: bool) -> Result:
         outcome = trial.outcome(spec, fresh)

@@ -23,6 +23,7 @@ class Metamorphic(Check):
 
     keys = ("equivalent",)
     is_comparative = True
+    expectation = "Two ways of writing one computation should give the same results."
 
     @classmethod
     def proposed(cls, trial: Trial, passed: Result, occasion: Occasion) -> Iterator[Self]:

@@ -40,7 +40,7 @@ class Performance(Check):
 
     keys = ("baseline", "compile_time")
     is_comparative = is_timed = True
-    expectation = "No such slowdown."
+    expectation = "It should take about as long as what it is compared with."
 
     @classmethod
     def of(cls, baseline: Spec | None, bar: Bar, equivalent: str = "") -> Self:

@@ -18,7 +18,7 @@ class Supported(Check):
 
     keys = ("supported",)
     is_comparative = True
-    expectation = "It is compiled and run, as it was before."
+    expectation = "It should compile and run, as it did before."
 
     def run(self, trial: Trial, spec: Spec, fresh: bool) -> Result:
         result = replace(NUMERIC.run(trial, spec, fresh), check=self)

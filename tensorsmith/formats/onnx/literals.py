@@ -3,10 +3,13 @@
 import io
 import math
 from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.onnx.dtypes import is_float
 from tensorsmith.graphgen.onnx.files.text import can_be_spelled, model_as_text, numeric_tensors
 
 MOST_SPELLED = 64  # elements
@@ -52,6 +55,41 @@ def _number(element: np.generic) -> str:
         return "-" * bool(np.signbit(value)) + ("np.nan" if math.isnan(value) else "np.inf")
     # numpy prints the fewest digits that give the same number again.
     return str(element) if isinstance(element, np.floating) else repr(value)
+
+
+def model_source(model: onnx.ModelProto, arrays: Arrays, needs_raw: bool) -> dict[str, Any]:
+    """For `model.py.jinja`. ONNX's syntax gives a narrow float as its bits, so those are apart."""
+    if not model_text(model):
+        return {"model_text": None, "constants": []}
+    rest, constants = deepcopy(model), []
+    fed = {x.name for x in model.graph.input}
+    for tensor in model.graph.initializer:
+        array = onnx.numpy_helper.to_array(tensor)
+        if _is_narrow(array) and tensor.name not in fed:
+            constants.append(_tensor_source(tensor, array, arrays))
+            rest.graph.initializer.remove(tensor)
+    inner = (onnx.numpy_helper.to_array(tensor) for _, tensor in numeric_tensors(rest))
+    numbers = (x for array in inner if _is_narrow(array) for x in array.ravel())
+    bits = dict.fromkeys(f"{x.view(f'u{x.itemsize}')} is {_number(x)}" for x in numbers)
+    return {
+        "model_text": model_text(rest),
+        "constants": constants,
+        "bits": ", ".join(bits),
+        "raw_tensors": raw_tensors(rest) * needs_raw,
+    }
+
+
+def _tensor_source(tensor: onnx.TensorProto, array: np.ndarray, arrays: Arrays) -> str:
+    """In the same encoding, since compilers read the two with different code."""
+    if tensor.HasField("raw_data"):
+        return f"onnx.numpy_helper.from_array({arrays.source(array)}, {tensor.name!r})"
+    kind = f"onnx.TensorProto.{onnx.TensorProto.DataType.Name(tensor.data_type)}"
+    numbers = f"[{', '.join(map(_number, array.ravel()))}]"
+    return f"onnx.helper.make_tensor({tensor.name!r}, {kind}, {list(array.shape)}, {numbers})"
+
+
+def _is_narrow(array: np.ndarray) -> bool:
+    return is_float(array.dtype) and array.itemsize < 4
 
 
 def model_text(model: onnx.ModelProto) -> str | None:

@@ -14,6 +14,7 @@ from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.optimizer.evaluation import OPTIMISED_FILE
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.checks.sequence import InSequence
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -21,11 +22,12 @@ from tensorsmith.finding import Finding
 from tensorsmith.formats.onnx.assertion import WRONG, assertion_of
 from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
-from tensorsmith.formats.onnx.literals import Arrays, model_text, raw_tensors
+from tensorsmith.formats.onnx.literals import Arrays, model_source, model_text, raw_tensors
 from tensorsmith.graphgen.disk import Files, read_bytes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.text import text_files
+from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Aspect, Kind, Verdict
@@ -41,6 +43,7 @@ from tensorsmith.triage.repro.rendering import render
 
 TEMPLATES = Path(__file__).with_name("templates")
 LARGEST_IN_A_DRAWING = 16 << 20  # bytes
+MANUAL, MOST_LINKS = "https://onnx.ai/onnx/operators", 3
 
 
 class OnnxRepro(Repro):
@@ -67,8 +70,14 @@ class OnnxRepro(Repro):
                 drawings.append(draw(onnx.ModelProto.FromString(data), wrong_output))
         return drawings if all(drawings) else []
 
-    def text_of(self, program: Any) -> str | None:
-        return model_text(program.model)
+    def draft_values(self, result: Result, trial: Trial) -> dict[str, Any]:
+        assert isinstance(result.program, Case)
+        links = ", ".join(_definitions(result.program.model))
+        return {"authority": "the ONNX specification" + f" ({links})" * bool(links)}
+
+    def spelled(self, program: Any, arrays: Arrays, needs_raw: bool) -> dict[str, Any]:
+        """What a script needs to write the program out."""
+        return model_source(program.model, arrays, needs_raw)
 
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         check, arrays, own = result.check, Arrays(), trial.program
@@ -76,6 +85,8 @@ class OnnxRepro(Repro):
         wanted, its_files = self.expected(result, trial)
         other = ((check.equivalent and trial.equivalent(check.equivalent)) or trial).program
         files = {**its_files, **(inside("equivalent", other.files()) if check.equivalent else {})}
+
+        needs_raw = _needs_raw_data(result, trial)
 
         def script(
             spec: Spec, case: Program, outputs: Sequence[Sequence[Expectation]], **more: Any
@@ -95,7 +106,8 @@ class OnnxRepro(Repro):
                 "finding": finding,
                 "spec": spec,
                 "case": case,
-                "model_text": self.text_of(case),
+                **self.spelled(case, arrays, needs_raw),
+                "report": result.outcome.report,
                 "model_file": "model.onnx" if case is own else "equivalent/model.onnx",
                 "calls": _calls(case, () if is_short else outputs, arrays),
                 "arrays": arrays,
@@ -106,7 +118,6 @@ class OnnxRepro(Repro):
                 "is_optimizer": trial.workers.describe(spec).is_optimizer,
                 "environment": spec.repro_environment,
                 "opt_outs": compiler.opt_outs,
-                "raw_tensors": raw_tensors(case.model) if isinstance(case, Case) else "",
                 "has_other_python": bool(spec.get("python") or result.spec.get("python")),
                 **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
@@ -135,6 +146,30 @@ class OnnxRepro(Repro):
                 its = self.files(finding, alone, trial.of(program))
                 files |= inside(f"earlier/{number:02}", its)
         return files | {"repro.py": text.encode()} | stored
+
+
+def _definitions(model: onnx.ModelProto) -> list[str]:
+    """Links to its standard operators in the versions that it uses, if they are few."""
+    ops = dict.fromkeys(node.op_type for node in model.graph.node if not node.domain)
+    opset = opsets_of(model).get("", 0)
+    versions = {
+        op: onnx.defs.get_schema(op, opset).since_version for op in ops if onnx.defs.has(op, opset)
+    }
+    links = [f"[{op}-{n}]({MANUAL}/onnx__{op}.html#{op.lower()}-{n})" for op, n in versions.items()]
+    return links if len(links) <= MOST_LINKS else []
+
+
+def _needs_raw_data(result: Result, trial: Trial) -> bool:
+    """Unless the model that its text gives, which has typed fields, fails in just the same way."""
+    case, is_quick = result.program, result.outcome.status in (Status.RAN, Status.ERROR)
+    if not (
+        isinstance(case, Case) and is_quick and result.check == NUMERIC and raw_tensors(case.model)
+    ):
+        return True
+    if not (result.verdict.kind.is_finding and (text := model_text(case.model))):
+        return True
+    parsed = trial.of(Case(onnx.parser.parse_model(text), case.input_sets))
+    return NUMERIC.test(parsed, result.spec).verdict.title != result.verdict.title
 
 
 def _needs_one_call(

@@ -5,6 +5,7 @@ from typing import Any
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.expectation import Expectation, by_the_envelope
+from tensorsmith.formats.onnx.literals import Arrays
 from tensorsmith.formats.onnx.repro import OnnxRepro
 from tensorsmith.formats.relax.judge import RelaxJudge
 from tensorsmith.graphgen.disk import Files
@@ -22,5 +23,9 @@ class RelaxRepro(OnnxRepro):
         wanted = [by_the_envelope(oracle, result)[0] for oracle in trial.judge.oracles]
         return wanted, trial.program.files()
 
-    def text_of(self, program: Any) -> str:
-        return str(program.source[program.source.index(DECORATOR) :].rstrip())
+    def draft_values(self, result: Result, trial: Trial) -> dict[str, Any]:
+        return {"authority": "the definitions of its operators", "noun": "Relax module"}
+
+    def spelled(self, program: Any, arrays: Arrays, needs_raw: bool) -> dict[str, Any]:
+        text = program.source[program.source.index(DECORATOR) :].rstrip()
+        return {"model_text": text, "constants": []}

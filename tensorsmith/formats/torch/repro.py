@@ -8,6 +8,7 @@ from typing import Any
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import Finding
@@ -19,7 +20,7 @@ from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 from tensorsmith.oracles.torch.observation import ARGUMENTS, EARLIER, OUTPUT, Observation, call_of
-from tensorsmith.oracles.verdict import Aspect, Evidence
+from tensorsmith.oracles.verdict import Aspect, Evidence, Kind
 from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
 from tensorsmith.triage.repro.rendering import render
 
@@ -28,6 +29,7 @@ OWN_NAMES = (
     *("outputs", "weights", "sources", "gradient", "latency", "ratio"),
 )
 LEAST_PARALLEL = 64  # elements
+RANKING = re.compile("max|min|sort|topk|median|kthvalue|mode")  # operators that may give indices
 SEEDS = {
     "torch": ("import torch", "torch.manual_seed(0)"),
     "numpy": ("import numpy", "numpy.random.seed(0)"),
@@ -95,24 +97,52 @@ class TorchRepro(Repro):
             files |= inside(f"earlier/{number:02}", earlier.files())
         return files
 
-    def remarks(self, result: Result, trial: Trial) -> str:
-        """PyTorch's maintainers ask for a float64 baseline in a numerical report."""
-        evidence = result.verdict.evidence
-        if not (
-            evidence and evidence.aspect is Aspect.VALUE and isinstance(evidence.expected, float)
-        ):
-            return ""
-        name, spec = evidence.output, result.spec.at("eager")
-        wide = _asked("float64", trial, spec, with_gradients=source_of(name) is not None)
-        seen = Observation.decoded(wide.outputs[0]) if wide.outputs else Observation()
-        if name not in seen.values or seen.shapes.get(name) != _eager(trial, spec).shapes.get(name):
-            return "There is no float64 baseline, since the program does not run in float64."
-        baseline = seen.values[name].array()[evidence.element]
-        return (
-            "That element, beside a float64 baseline:\n\n"
-            "| torch.compile | eager | eager in float64 |\n| --- | --- | --- |\n"
-            f"| {evidence.actual:.9g} | {evidence.expected:.9g} | {baseline:.9g} |"
-        )
+    def attachments(self, program: TorchProgram, script: str, files: Files) -> list[str]:
+        return sorted({*super().attachments(program, script, files), *program.attachments})
+
+    def draft_values(self, result: Result, trial: Trial) -> dict[str, Any]:
+        """With the ablation that PyTorch's form asks for, and its conditions on fuzzers."""
+        remarks, unmet = _against_float64(result, trial)
+        if result.check == NUMERIC and result.spec.level not in ("eager", "aot_eager"):
+            plain = compiler_of(result.spec).options.stock(result.spec).at("aot_eager")
+            if NUMERIC.test(trial, plain).verdict.kind is Kind.OK:
+                remarks.append('With `backend="aot_eager"` it is right.')
+        values = {"authority": "eager mode", "noun": "program", "unmet": unmet}
+        return values | {"remarks": "\n\n".join(remarks)}
+
+
+def _against_float64(result: Result, trial: Trial) -> tuple[list[str], list[str]]:
+    """Paragraphs on a wrong number, and the form's conditions that it does not meet."""
+    evidence = result.verdict.evidence
+    if not (evidence and evidence.aspect is Aspect.VALUE):
+        return [], []
+    name, spec, eager = evidence.output, result.spec.at("eager"), _eager(trial, result.spec)
+    is_random = _asked("repeatability", trial, spec).report.get("seeded_for_calls")
+    unmet = ["it compares random numbers"] * bool(is_random)
+    actual, expected = evidence.actual, evidence.expected
+    if not isinstance(expected, float) or actual is None or name not in eager.values:
+        ranks = any(RANKING.search(node.op) for node in result.program.operations)
+        is_index = ranks and eager.types.get(name, "").startswith("int64")
+        return [], unmet + ["it compares indices"] * is_index
+    rtol, atol = assertion.DEFAULT_TOLERANCES.get(eager.values[name].dtype, (0, 0))
+    if abs(actual - expected) <= atol + rtol * abs(expected):
+        unmet.append("the error is within the default tolerances")
+        remarks = ["The error is within the default tolerances of `assert_close`."]
+    else:
+        remarks = ["The error is beyond the default tolerances of `assert_close`."]
+    wide = _asked("float64", trial, spec, with_gradients=source_of(name) is not None)
+    seen = Observation.decoded(wide.outputs[0]) if wide.outputs else Observation()
+    if name not in seen.values or seen.shapes.get(name) != eager.shapes.get(name):
+        remarks[0] += " There is no float64 baseline, since the program does not run in float64."
+        return remarks, [*unmet, "it has no float64 baseline"]
+    baseline = seen.values[name].array()[evidence.element]
+    remarks[0] += " That element, beside a float64 baseline:"
+    remarks.append(
+        "| torch.compile | eager | eager in float64 |\n| --- | --- | --- |\n"
+        f"| {actual:.9g} | {expected:.9g} | {baseline:.9g} |"
+    )
+    is_closer = abs(actual - baseline) <= abs(expected - baseline)
+    return remarks, unmet + ["it is as close to float64 as eager is"] * bool(is_closer)
 
 
 def _asked(question: str, trial: Trial, spec: Spec, **details: object) -> Outcome:

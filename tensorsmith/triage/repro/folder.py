@@ -4,70 +4,32 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
-from urllib.parse import urlencode
 from zlib import crc32
 
-from tensorsmith import machine
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import read_spec
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import gist, symptom_in_words
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.finding import DESCRIPTION, FORMAT, Finding, Mark
+from tensorsmith.finding import DESCRIPTION, FORMAT, Finding
 from tensorsmith.graphgen.disk import Files, read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
-from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.blame import shown_alone, suspect_operator
 from tensorsmith.triage.dedup.ids import SOURCE_LINE
-from tensorsmith.triage.repro.rendering import as_text, comment, render
-from tensorsmith.wording import builds_in_words, changed_in_words, place_in_words
+from tensorsmith.triage.repro.draft import IssueDraft, common_values
+from tensorsmith.triage.repro.rendering import render
 
 DRAFT = "issue.md"
 EDITABLE = (DRAFT, "repro.py")
-LOG_LINES = 30
-SHOWN_SUSPECTS = 3
 MARKER_WORDS = 6
-HEADLINES = {
-    Kind.ERROR: "fails with an internal error",
-    Kind.CRASH: "crashes",
-    Kind.HANG: "does not finish",
-    Kind.SLOW: "is slow",
-    Kind.UNDECIDED: "may be at fault",
-    Kind.SPECIAL: "differs from the reference on a NaN, an overflow or a signed zero",
-}
-CAUTIONS = {
-    Mark.FLAKY: "It did not recur in a fresh process, so the script may not show it.",
-    Mark.AWAITS_GPU: (
-        "It awaits a GPU: it was seen only in a simulation of one. "
-        "Run the script on a machine with CUDA before filing."
-    ),
-    Mark.GPU_ONLY: "The same build gets it right on the CPU.",
-    Mark.CPU_TOO: "The same build fails on the CPU too.",
-    Mark.DISPUTED: (
-        "The specification does not rule this result out, though other compilers have mended it."
-    ),
-    Mark.UNREDUCED: "The graph is not minimal.",
-    Mark.OWN_FAULT: (
-        "tensorsmith itself failed while it examined this bug, so the title, the culprit or the "
-        "script may be off. Check them before filing."
-    ),
-    Mark.REFERENCE_SUSPECT: (
-        "Every compiler that was asked agrees against the reference. "
-        "Check the specification before filing."
-    ),
-    Mark.TRANSLATION_SUSPECT: (
-        "Eager execution differs from the reference too, so this is probably a fault of the "
-        "translation and not of the compiler."
-    ),
-}
 
 
 class Repro(ABC):
@@ -79,9 +41,14 @@ class Repro(ABC):
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         """The reduced program as a CASE, `repro.py`, and whatever that reads."""
 
-    def remarks(self, result: Result, trial: Trial) -> str:
-        """Markdown that follows the symptom in the draft report."""
-        return ""
+    def draft_values(self, result: Result, trial: Trial) -> dict[str, Any]:
+        """Its part of a draft. `authority` says what is right, and `remarks` follow the symptom."""
+        return {"authority": "the specification"}
+
+    def attachments(self, program: Any, script: str, files: Files) -> list[str]:
+        """The files and folders that a script reads from beside itself."""
+        read = re.findall(r"""(?:with_name\(["']|import )([\w.]+)""", script)
+        return sorted(_entries(files).intersection(read))
 
     def text_files(self, program: Any) -> Files:
         """Its folder in a suite, as text wherever that says the same."""
@@ -104,33 +71,51 @@ def finding_files(
     finding: Finding, result: Result, trial: Trial, original: Program, native: Result | None = None
 ) -> Files:
     """`native` is the same failure in the compiler's own language, which makes a better repro."""
-    repro, shown = repro_for(result.program), finding
+    own = draft = IssueDraft(finding, result, trial)
+    if native:  # what was learned of the original is in another language's terms
+        shown = replace(finding, symptom=symptom_in_words(native), others={}, trigger="", family=())
+        draft = IssueDraft(shown, native, trial.of(native.program))
+    elif alone := _on_its_owner(finding, result, trial):
+        caller = f"{finding.compiler} {trial.workers.describe(result.spec).version}"
+        draft = IssueDraft(_as_its_owners(finding, alone), alone, trial, found_through=caller)
     files = {
-        **repro.files(finding, result, trial),
+        **repro_for(result.program).files(own.publishable, result, trial),
         **compiler_of(result.spec).repro_files(result.spec),
         **result.outcome.files,
     }
-    if native:
-        result, trial = native, trial.of(native.program)
-        repro = repro_for(native.program)
-        shown = replace(finding, symptom=symptom_in_words(native))
-        files["repro.py"] = repro.files(shown, native, trial)["repro.py"]
-    level = f" at level {result.spec.level}" if result.spec.level else ""
-    happens = HEADLINES.get(result.verdict.kind, "gives a wrong result")
-    build = trial.workers.describe(result.spec)
-    issue = _issue(
-        partial(render, "issue.md", compiler_of(result.spec).templates, spec=result.spec),
-        shown,
-        files,
-        search=_search_link(finding, compiler_of(result.spec).tracker),
-        headline=comment(f"On {result.check.subject()}, {finding.compiler}{level}")
-        + f" {happens}:",
-        expectation=result.check.expectation,
-        remarks=repro.remarks(result, trial),
-        detail="\n".join(result.outcome.detail.strip().splitlines()[-LOG_LINES:]),
-        versions={finding.compiler: build.version} | dict.fromkeys(build.devices[1:], ""),
+    repro = repro_for(draft.result.program)
+    if draft is not own:
+        its = repro.files(draft.publishable, draft.result, draft.trial)
+        files |= {name: its[name] for name in ("repro.py", "arrays.npz") if name in its}
+    if not finding.is_apart:
+        script = files["repro.py"].decode()
+        attachments = repro.attachments(draft.result.program, script, files)
+        text = draft.text(script, attachments, **repro.draft_values(draft.result, draft.trial))
+        files[DRAFT] = text.encode(errors="replace")
+    return files | _provenance(finding, original, files)
+
+
+def _on_its_owner(finding: Finding, result: Result, trial: Trial) -> Result | None:
+    if not finding.owner or finding.passes_on:  # a regression is for whoever made the change
+        return None
+    return shown_alone(result, finding.fixed_by, trial).get(finding.owner)
+
+
+def _as_its_owners(finding: Finding, alone: Result) -> Finding:
+    """With nothing that was learned of the compiler which calls it."""
+    others = {k: v for k, v in finding.others.items() if read_spec(k).compiler != finding.compiler}
+    return Finding(
+        id=finding.id,
+        compiler=alone.spec.compiler,
+        backend=str(alone.spec),
+        verdict=alone.verdict.kind,
+        title=f"{finding.owner}: {alone.program.in_words()}",
+        culprit=suspect_operator(alone),
+        nodes=finding.nodes,
+        symptom=symptom_in_words(alone),
+        others=others,
+        marks=finding.marks,
     )
-    return files | issue | _provenance(finding, original, files | issue)
 
 
 def command_finding_files(
@@ -139,19 +124,15 @@ def command_finding_files(
     script = render(
         "command.py", finding=finding, arguments=arguments, working_folder=str(Path.cwd())
     )
-    files = {**repro_for(program).files_with_outputs(program), "repro.py": script.encode()}
-    form = partial(render, "draft.md")
-    issue = _issue(
-        form, finding, files, {}, headline="On the model in this folder:", detail="", search=""
-    )
-    return files | issue | _provenance(finding, original, files | issue)
+    case = repro_for(program).files_with_outputs(program)
+    values = common_values(finding, finding.verdict, script, sorted(_entries(case)))
+    text = render("draft.md", **values, headline="On the attached model:", versions={})
+    files = {**case, "repro.py": script.encode(), DRAFT: text.encode(errors="replace")}
+    return files | _provenance(finding, original, files)
 
 
-def _search_link(finding: Finding, repository: str) -> str:
-    """The project's issues that name the culprit."""
-    culprit = compiler_of(finding.spec).pass_family(finding.culprit.rpartition(": ")[2])
-    query = urlencode({"q": culprit})
-    return f"https://github.com/{repository}/issues?{query}" if repository else ""
+def _entries(files: Files) -> set[str]:
+    return {name.partition("/")[0] for name in files}
 
 
 def is_about_its_outputs(outcome: Outcome) -> bool:
@@ -201,37 +182,10 @@ def limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
     return {"seconds": math.ceil(seconds), "memory": workers.memory if ran_out else 0}
 
 
-def _issue(
-    form: Callable[..., str],
-    finding: Finding,
-    files: Files,
-    versions: dict[str, str],
-    **values: str,
-) -> dict[str, bytes]:
-    script = files["repro.py"].decode()
-    text = form(
-        finding=finding,
-        title=as_text(f"{finding.title} ({finding.verdict})"),
-        cautions=[words for mark, words in CAUTIONS.items() if mark in finding.marks],
-        repro=script,
-        suspects=[each for each in finding.suspects if each.file][:SHOWN_SUSPECTS],
-        place_in_words=place_in_words,
-        builds_in_words=builds_in_words,
-        changed_in_words=changed_in_words,
-        attachments="Path(__file__)" in script,
-        versions=versions | machine.versions(),
-        platform=machine.platform_name(),
-        system=machine.system(),
-        processor=machine.processor(),
-        **values,
-    )
-    return {"issue.md": text.encode(errors="replace")}
-
-
 def _provenance(finding: Finding, original: Program, files: Files) -> dict[str, bytes]:
     changing = ("count", "state", "note")  # the campaign's database has these
     fields = {name: value for name, value in finding.to_json().items() if name not in changing}
-    checksums = {name: crc32(files[name]) for name in EDITABLE}
+    checksums = {name: crc32(files[name]) for name in EDITABLE if name in files}
     description = json.dumps({"format": FORMAT, **fields, "checksums": checksums}, indent=2) + "\n"
     return {DESCRIPTION: description.encode(), **inside("original", original.files())}
 

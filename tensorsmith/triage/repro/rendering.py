@@ -7,6 +7,8 @@ from textwrap import dedent
 
 import jinja2
 
+LONGEST_LINE = 200
+
 
 def render(template: str, *folders: Path, **values: object) -> str:
     """A template from one of these folders, or from triage's own."""
@@ -17,7 +19,8 @@ def render(template: str, *folders: Path, **values: object) -> str:
 def comment(text: str) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     # Python reads "coding: NAME" in a first comment as the file's encoding.
-    return re.sub(r"coding(?=[:=])", "coding ", line)[:200]
+    line = re.sub(r"coding(?=[:=])", "coding ", line)
+    return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE].rsplit(" ", 1)[0] + " ..."
 
 
 def as_text(text: str) -> str:
@@ -29,7 +32,7 @@ def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     line = comment(text)
     ticks, space = _ticks(line, 1), " " * ("`" in line)
     return f"{ticks}{space}{line}{space}{ticks}"
@@ -47,5 +50,5 @@ def _environment(*folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    environment.filters.update(py=repr, comment=comment, text=as_text, code=_code, fenced=_fenced)
+    environment.filters.update(py=repr, comment=comment, text=as_text, code=as_code, fenced=_fenced)
     return environment

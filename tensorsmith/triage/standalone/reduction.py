@@ -20,7 +20,7 @@ from tensorsmith.triage.diagnosis import Diagnosis, diagnose, diagnose_on_the_sc
 from tensorsmith.triage.publishing import publish
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.reduce.same_bug import SameBug
-from tensorsmith.triage.repro.folder import edited_in
+from tensorsmith.triage.repro.folder import DRAFT, edited_in
 from tensorsmith.triage.standalone import checkpoint
 from tensorsmith.triage.standalone.user_test import UserTest, command_finding, reduce_with
 from tensorsmith.triage.tester import Budget, Tester
@@ -153,7 +153,9 @@ class Reduction:
         programs = (name for each in FORMATS for name in format_named(each).file_names)
         stale = [path for pattern in [*EARLIER, *programs] for path in self.out.glob(pattern)]
         files = dict(files)
-        for name in edited_in(self.out):
+        edited = edited_in(self.out)
+        stale += [path for path in self.out.glob(DRAFT) if DRAFT not in {*edited, *files}]
+        for name in files.keys() & edited:
             if (data := files.pop(name)) != (self.out / name).read_bytes():
                 files[beside := name.replace(".", ".new.")] = data
                 self.say(f"{self.out / name} was edited, and is kept; the new one is {beside}")
