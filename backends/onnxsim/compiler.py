@@ -5,7 +5,7 @@ from typing import Any
 
 from tensorsmith.backends.compiler import Releases, Spell
 from tensorsmith.backends.onnxsim.driver import OnnxSimDriver, simplify_arguments
-from tensorsmith.backends.optimizer.base import RUNTIME, Optimizer
+from tensorsmith.backends.optimizer.base import Optimizer
 from tensorsmith.backends.optimizer.dependencies import INFERENCE
 from tensorsmith.backends.project import Project
 from tensorsmith.backends.spec import Spec
@@ -16,7 +16,7 @@ class OnnxSim(Optimizer):
     driver = OnnxSimDriver
     releases = Releases("onnxsim")
     project = Project("onnxsim", "onnxsim/onnxsim", libraries=("onnx", "onnxruntime", "numpy"))
-    calls = {"constant_folding": (RUNTIME, INFERENCE), "shape_inference": (INFERENCE,)}
+    calls = {"constant_folding": (INFERENCE,), "shape_inference": (INFERENCE,)}
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

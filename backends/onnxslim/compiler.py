@@ -5,7 +5,7 @@ from typing import Any
 
 from tensorsmith.backends.compiler import Releases, Spell
 from tensorsmith.backends.onnxslim.driver import OnnxSlimDriver, slim_arguments
-from tensorsmith.backends.optimizer.base import RUNTIME, Optimizer
+from tensorsmith.backends.optimizer.base import Optimizer
 from tensorsmith.backends.optimizer.dependencies import INFERENCE
 from tensorsmith.backends.project import Project
 from tensorsmith.backends.spec import Spec
@@ -16,7 +16,7 @@ class OnnxSlim(Optimizer):
     driver = OnnxSlimDriver
     releases = Releases("onnxslim")
     project = Project("OnnxSlim", "inisis/OnnxSlim", libraries=("onnx", "onnxruntime", "numpy"))
-    calls = {"constant_folding": (RUNTIME, INFERENCE), "shape_infer": (INFERENCE,)}
+    calls = {"constant_folding": (INFERENCE,), "shape_infer": (INFERENCE,)}
     drops_unused_inputs = True
 
     def repro_values(

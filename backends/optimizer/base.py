@@ -14,7 +14,6 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.program import Program
 
 TEMPLATES = Path(__file__).with_name("templates")
-RUNTIME = "onnxruntime"
 # What follows these words of ONNX's checker describes one graph.
 CHECKER_NOISE = (
     (r"(is not valid: ).*?\(op_type:\w+[^)]*\): (\[\w+\] )?", r"\1"),
@@ -45,11 +44,5 @@ class Optimizer(OnnxCompiler):
         return Project(alone, "onnx/onnx", keys={"alone": ""}, form="onnx-issue.md")
 
     def dependencies(self, spec: Spec, passes: Sequence[str]) -> dict[str, Spec]:
-        build = spec.without_keys(["disable", "name"])
-        return {
-            name: Spec(RUNTIME, "disable", build.keys)
-            if name == RUNTIME
-            else build.with_key("alone", name)
-            for each in passes
-            for name in self.calls.get(each, ())
-        }
+        names = (name for each in passes for name in self.calls.get(each, ()))
+        return {name: spec.with_key("disable", None).with_key("alone", name) for name in names}

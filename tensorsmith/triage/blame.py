@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from tensorsmith.backends.build import Build
@@ -13,7 +12,6 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.verdict import Aspect, Kind
 from tensorsmith.triage.confirmation import is_screened
 from tensorsmith.triage.dedup.ids import operators, side_effects
@@ -62,15 +60,9 @@ def shown_alone(result: Result, fixed_by: Sequence[str], trial: Trial) -> dict[s
         is_same = alone.verdict.title == result.verdict.title
         return bool(is_same or (is_broken and is_mistyped) or "misinferred" in alone.outcome.report)
 
-    results = {}
-    for name, spec in compiler_of(result.spec).dependencies(result.spec, fixed_by).items():
-        with suppress(BadInput):  # this build does without it
-            results[name] = NUMERIC.test(trial, spec)
-    return {
-        name: alone
-        for name, alone in results.items()
-        if alone.verdict.kind.is_finding and explains(alone)
-    }
+    specs = compiler_of(result.spec).dependencies(result.spec, fixed_by)
+    results = {name: NUMERIC.test(trial, spec) for name, spec in specs.items()}
+    return {name: alone for name, alone in results.items() if explains(alone)}
 
 
 def switches_of(spec: Spec, build: Build) -> list[str]:

@@ -212,14 +212,6 @@ def test_a_fault_in_the_same_pass_that_onnx_lacks_stays_the_optimisers(drafted):
     assert "microsoft/onnxscript" in draft
 
 
-def test_a_fault_of_the_runtime_that_folds_is_drafted_for_it(drafted, text_case):
-    pytest.importorskip("onnxslim")
-    graph = """g (double[1] x) => (double[1] y) <double[1] k = {2.1145775469698425}> {
-        a = Shrink(k)  y = Add(a, x) }"""
-    finding, draft = drafted(text_case(graph), "onnxslim")
-    assert finding["owner"] == "onnxruntime" and "### Execution Provider" in draft
-
-
 PLANTED_INFERENCE = """
 import onnx.shape_inference as inference
 whole, single = inference.infer_shapes, inference.infer_node_outputs
