@@ -100,6 +100,7 @@ class OnnxRepro(Repro):
             values = {
                 "layout": "one_call.py.jinja" if is_short else "calls.py.jinja",
                 "is_short": is_short,
+                "only_imports": is_short and not evidence and result.outcome.stage == "import",
                 "assertion": assertion,
                 "marker": (marker := marker_of(result, WRONG)),
                 "is_wrapped": is_wrapped(result.outcome, marker),

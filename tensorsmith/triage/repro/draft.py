@@ -70,7 +70,8 @@ class IssueDraft:
         noun, verb = BROKEN_MODEL if is_broken else FAILURES[self.result.verdict.kind]
         subject = self.result.check.subject().replace("model", values.get("noun", "model"), 1)
         log = log_excerpt(outcome.detail, build.path) if outcome.status is not Status.RAN else ""
-        own = {} if project is not compiler.project else {spec.compiler: build.version}
+        package = compiler.releases.package if compiler.releases else spec.compiler
+        own = {package: build.version} if project is compiler.project else {}
         query = urlencode({"q": compiler.pass_family(self.finding.culprit.rpartition(": ")[2])})
         return render(
             project.form,
