@@ -109,7 +109,7 @@ def _as_its_owners(finding: Finding, alone: Result) -> Finding:
         compiler=alone.spec.compiler,
         backend=str(alone.spec),
         verdict=alone.verdict.kind,
-        title=f"{finding.owner}: {alone.program.in_words()}",
+        title=f"{finding.owner}: {finding.title.removeprefix(f'{finding.culprit}: ')}",
         culprit=suspect_operator(alone),
         nodes=finding.nodes,
         symptom=symptom_in_words(alone),
