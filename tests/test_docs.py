@@ -21,6 +21,7 @@ from tensorsmith.regress.suite import Suite
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+LIST_BUGS = runpy.run_path(str(ROOT / "docs/list_bugs.py"))
 ONLY_PARSED = ("cuda.md", "docker.md")
 # Both ONNX Runtime and TVM get this one wrong.
 MODEL = """<ir_version: 10, opset_import: ["" : 21]> g (float[1, 1, 6] x) => (float[1, 1, 6] y) {
@@ -123,13 +124,28 @@ def test_the_readme_lists_every_page():
     assert all(f"]({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
 
 
-def test_the_page_of_bugs_is_up_to_date_and_lists_the_whole_suite():
-    page = runpy.run_path(str(ROOT / "docs/list_bugs.py"))["page"]()
+def test_the_page_of_bugs_is_up_to_date_and_lists_each_case_once():
+    page = LIST_BUGS["page"]()
     assert page == (ROOT / "docs/bugs.md").read_text()
-    listed = {ROOT / path for path in re.findall(r"\(\.\./(regressions/.*?)/repro.py\)", page)}
-    assert listed == {entry.folder for entry in Suite(ROOT / "regressions").entries()}
-    live = [path for path in listed if not path.parent.name.startswith("fixed")]
-    assert f"[{len(live)} bugs]" in PAGES[0].read_text()
+    listed = [ROOT / path for path in re.findall(r"\(\.\./(regressions/.*?)/repro.py\)", page)]
+    assert sorted(listed) == sorted(Suite(ROOT / "regressions").folders())
+
+
+def test_the_readme_counts_the_lines_of_the_page_of_bugs():
+    readme = PAGES[0].read_text()
+    assert readme == LIST_BUGS["readme"]()
+    _, *sections, _ = (ROOT / "docs/bugs.md").read_text().split("\n## ")
+    ordinary, corners, fixed = (len(re.findall(r"\n\| .*repro.py", text)) for text in sections)
+    sentence = re.search(r"It has found .*", readme)[0]
+    assert list(map(int, re.findall(r"\d+", sentence))) == [ordinary + corners, corners, fixed]
+
+
+def test_what_is_counted_as_live_or_fixed_was_run_on_the_pinned_release():
+    fixed, projects, pins = (LIST_BUGS[name] for name in ("FIXED", "PROJECTS", "PINS"))
+    for bug in LIST_BUGS["cases"]():
+        _, package = projects[fixed.get(bug.group, [bug.group])[0]]
+        assert bug.test["version"].partition("+")[0] == pins[package], bug.name
+        assert bug.uncounted or (bug.test["verdict"] == "ok") == (bug.group in fixed), bug.name
 
 
 @pytest.mark.parametrize(("group", "shown"), [("onnxruntime", True), ("fixed", False)])

@@ -77,7 +77,7 @@ def test_builds_without_the_bug_are_clean_and_those_that_cannot_run_it_are_not(
 
 
 @pytest.mark.parametrize(
-    "name", ["div-mul-on-integers", "relu-clip-other-dtypes", "qlinear-where-without-zero-point"]
+    "name", ["div-mul-on-integers", "relu-clip-other-dtypes", "fused-where-with-fed-zero-point"]
 )
 def test_a_repro_is_short_and_exits_125_on_a_broken_build(tensorsmith, python, tmp_path, name):
     tensorsmith("reduce", SUITE / name, "--backend=onnxruntime", "--out", tmp_path / "bug")
