@@ -11,7 +11,8 @@ import pytest
 
 from tensorsmith import display
 from tensorsmith.__main__ import run
-from tensorsmith.backends.spec import read_spec
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.spec import BUILT_IN, Spec, read_spec
 from tensorsmith.backends.worker import server
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.execute.checks.numeric import NUMERIC
@@ -21,6 +22,7 @@ from tensorsmith.formats.onnx.literals import Arrays, model_source
 from tensorsmith.formats.onnx.repro import TEMPLATES
 from tensorsmith.report.page import page
 from tensorsmith.report.sarif import sarif
+from tensorsmith.triage.repro.draft import common_values
 from tensorsmith.triage.repro.folder import edited_in, finding_files
 from tensorsmith.triage.repro.logs import log_excerpt
 from tensorsmith.triage.repro.rendering import render
@@ -162,6 +164,25 @@ def test_a_script_gives_float16_as_numbers(make_case, is_raw):
     assert "[1.5, -2.0]" in script and "15872" not in script and "14336 is 0.5" in script
     exec(script, scope := {"onnx": onnx, "np": np})
     assert list(scope["model"].graph.initializer) == [k]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_form_shows_an_error_with_its_suspects(name):
+    finding = Finding(
+        "0a", name, name, "error", "Neg([1](x))", "Neg", 1, "KeyError", suspects=SUSPECTS
+    )
+    draft = render(
+        "issue.md",
+        compiler_of(Spec(name)).templates,
+        **common_values(finding, "", "pass", ["arrays.npz"]),
+        **dict.fromkeys(("headline", "detail", "version", "own_account"), ""),
+        spec=Spec(name),
+        versions={},
+        expectation="It should run.",
+    )
+    assert "1. `pkg/fold.py:12, in fold`\n   ```python\n   if a < b:\n       pass\n   ```" in draft
+    assert all(part in draft for part in ("It should run.", "`arrays.npz`", r"Neg([1]\(x))"))
+    assert "Fuse" not in draft
 
 
 def test_a_log_has_neither_our_frames_nor_local_paths(tmp_path):

@@ -1,5 +1,6 @@
 """`issue.md`: a finding in the words and the form of the project that has to mend it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,13 +24,13 @@ from tensorsmith.wording import builds_in_words, changed_in_words, place_in_word
 SHOWN_SUSPECTS = 3
 # For the title, and after the compiler's name.
 FAILURES: Mapping[str, tuple[str, str]] = {
-    Kind.WRONG: ("wrong result", "gives a wrong result"),
-    Kind.ERROR: ("internal error", "fails with an internal error"),
-    Kind.CRASH: ("crash", "crashes"),
-    Kind.HANG: ("hang", "does not finish"),
-    Kind.SLOW: ("slowdown", "is slow"),
+    Kind.WRONG: ("a wrong result", "gives a wrong result"),
+    Kind.ERROR: ("an internal error", "fails with an internal error"),
+    Kind.CRASH: ("a crash", "crashes"),
+    Kind.HANG: ("a hang", "does not finish"),
+    Kind.SLOW: ("a slowdown", "is slow"),
 }
-BROKEN_MODEL = ("broken model", "returns a broken model")
+BROKEN_MODEL = ("a broken model", "returns a broken model")
 CAUTIONS = {
     Mark.FLAKY: "It did not recur in a fresh process, so the script may not show it.",
     Mark.AWAITS_GPU: (
@@ -77,7 +78,7 @@ class IssueDraft:
             project.form,
             compiler.templates,
             *compiler.shared_templates,
-            **common_values(self.publishable, noun, script, attachments),
+            **common_values(self.publishable, f" causes {noun}", script, attachments),
             spec=spec,
             found_through=self.found_through,
             search=project.tracker and f"https://github.com/{project.tracker}/issues?{query}",
@@ -107,6 +108,7 @@ class IssueDraft:
         finding, spec, standard = self.finding, self.result.spec, self.trial.standard
         build = self.trial.workers.describe(spec)
         symptom = finding.symptom.replace("elements outside", "elements wrong")
+        symptom = re.sub(r"precision=(?=[\w ]+ would explain it)", "computing in ", symptom)
         named = [*self.result.check.other_specs(), *map(spec.at, build.levels)]
         named += [standard.reference] if standard and standard.reference else []
         for other in sorted(named, key=lambda other: -len(str(other))):
@@ -145,12 +147,15 @@ class IssueDraft:
         for text, answer in self.finding.others.items():
             spec, (kind, _, how) = read_spec(text), answer.partition(", ")
             is_own = spec.compiler == self.result.spec.compiler
-            if spec.level and spec.level == compiler_of(spec).translation_level:
+            # Such a compiler is judged by the narrower dtype, so its being right says little.
+            narrows = self.trial.workers.describe(spec).computes_as.keys() & self.finding.dtypes
+            is_uncompiled = spec.level and spec.level == compiler_of(spec).translation_level
+            if is_uncompiled or (narrows and not is_own):
                 continue
             if kind == Kind.OK or how == "the same":
                 does = "gets it right" if kind == Kind.OK else "fails in the same way"
             elif is_own and kind in FAILURES:
-                does = f"fails in another way ({FAILURES[kind][0]})"
+                does = f"fails in another way, with {FAILURES[kind][0]}"
             else:
                 continue
             groups.setdefault((spec.at(None), does), []).append(spec)
@@ -192,7 +197,7 @@ def common_values(
     """What any form needs, whether or not a back end showed the bug."""
     return {
         "finding": finding,
-        "title": as_text(f"{finding.title} ({failure})"),
+        "title": as_text(finding.title + failure),
         "cautions": [words for mark, words in CAUTIONS.items() if mark in finding.marks],
         "suspects": [each for each in finding.suspects if each.file][:SHOWN_SUSPECTS],
         "repro": script,

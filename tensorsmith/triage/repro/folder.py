@@ -114,6 +114,7 @@ def _as_its_owners(finding: Finding, alone: Result) -> Finding:
         nodes=finding.nodes,
         symptom=symptom_in_words(alone),
         others=others,
+        dtypes=finding.dtypes,
         marks=finding.marks,
     )
 
@@ -125,7 +126,7 @@ def command_finding_files(
         "command.py", finding=finding, arguments=arguments, working_folder=str(Path.cwd())
     )
     case = repro_for(program).files_with_outputs(program)
-    values = common_values(finding, finding.verdict, script, sorted(_entries(case)))
+    values = common_values(finding, "", script, sorted(_entries(case)))
     text = render("draft.md", **values, headline="On the attached model:", versions={})
     files = {**case, "repro.py": script.encode(), DRAFT: text.encode(errors="replace")}
     return files | _provenance(finding, original, files)

@@ -25,7 +25,7 @@ def comment(text: str) -> str:
 
 def as_text(text: str) -> str:
     """One line that Markdown leaves as it is."""
-    return re.sub(r"([\\`*<>\[\]])", r"\\\1", comment(text))
+    return re.sub(r"([\\`*<>]|(?<=\])[(:])", r"\\\1", comment(text))
 
 
 def _ticks(text: str, least: int) -> str:
