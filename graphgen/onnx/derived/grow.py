@@ -1,8 +1,8 @@
 """The same graph with sizes more like those of a real model."""
 
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
-from itertools import chain
+from functools import cache, partial
+from itertools import product
 from math import prod
 from operator import itemgetter
 
@@ -30,17 +30,13 @@ def larger_shapes(case: Case) -> Iterator[Case]:
     if len(case.input_sets) > 1:  # all but the first would be lost
         return
     positions = structural_names(read_model(case.model).nodes)
-    posed = (SizeProblem.of(case, partial(_bounds, positions, kept)) for kept in KEPT_ONES)
-    problems = list(filter(None, posed))
+    pose = cache(lambda kept: SizeProblem.of(case, partial(_bounds, positions, kept)))
     least, seen = max(ORDINARY, most_elements(case) + 1), set[tuple[bytes, bytes]]()
-    for larger in chain.from_iterable(
-        problem.cases(wishes(problem))
-        for wishes in (_every_axis, _one_axis)
-        for problem in problems
-    ):
-        if most_elements(larger) >= least and larger.pack() not in seen:
-            seen.add(larger.pack())
-            yield larger
+    for wishes, kept in product((_every_axis, _one_axis), KEPT_ONES):
+        for larger in problem.cases(wishes(problem)) if (problem := pose(kept)) else ():
+            if most_elements(larger) >= least and larger.pack() not in seen:
+                seen.add(larger.pack())
+                yield larger
 
 
 def most_elements(case: Case) -> int:
