@@ -21,7 +21,7 @@ from tensorsmith.triage.tester import Budget, Tester
 from tensorsmith.triage.trigger import Trigger
 
 SECONDS = 5.0  # after which no test is started
-MOST_SIZES, MOST_DTYPES = 5, 2
+MOST_SIZES, MOST_DTYPES = 24, 2
 MOST_FAILURES = 3  # in one condition
 
 

@@ -102,6 +102,15 @@ def test_a_corner_is_named(name, needs):
     assert first.startswith(needs)
 
 
+@pytest.mark.parametrize("name", ["slice-with-fed-steps", "split-with-fed-sizes"])
+def test_what_the_reducer_could_not_remove_is_no_corner(name):
+    assert not corners(read_program(SUITE.folder / "onnxslim" / name), (), ())
+
+
+def test_a_bug_that_needs_one_short_axis_is_still_seen_at_ordinary_sizes(reduced):
+    assert severity_of(reduced("openvino/conv-1x1-with-stride-and-pads"))[0] == "high"
+
+
 def test_a_grown_graph_keeps_its_settings_and_has_varied_inputs():
     case = read_program(SUITE.folder / "openvino/conv-1x1-with-stride-and-pads")
     larger = next(larger_shapes(case))

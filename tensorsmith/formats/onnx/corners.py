@@ -37,7 +37,7 @@ ARITHMETIC = {"Abs", "Add", "BitShift", "Div", "Mod", "Mul", "Pow", "Sign", "Sub
 HUGE = 1 << 24  # float32 has no odd integers beyond it
 MOST_AXES = 5  # those of a batch of volumes
 FORMULA_NODES = 5  # a pattern with fewer may be met by chance
-RESPELT = re.compile(r"operands are swapped|has no keepdims|is a scalar|is \d$")
+RESPELT = re.compile(r"operands are swapped|has no keepdims|is \d$")
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,10 @@ class _Reduced:
 
 
 def _empty_tensor(bug: _Reduced) -> Iterator[str]:
-    """Few models ever see one."""
-    results = [step.values[name].array for step in bug.steps for name in step.node.outputs if name]
+    """Few models ever see one. The reducer leaves fed positions, which may empty a result."""
+    positions = structural_names(read_model(bug.case.model).nodes)
+    steps = bug.steps if set(positions).isdisjoint(bug.case.input_names) else ()
+    results = [step.values[name].array for step in steps for name in step.node.outputs if name]
     if not all(array.size for array in (*bug.case.input_sets[0].values(), *results)):
         yield "an empty tensor"
 
@@ -105,11 +107,11 @@ def _broadcasting_constant(bug: _Reduced) -> Iterator[str]:
     for step in bug.steps:
         operands = list(filter(None, step.operands))
         data = [x.array.shape for x in operands if not x.literal]
-        has_weights = any(x.literal and is_float(x.dtype) for x in operands)
-        if data and has_weights and lookup(step.node.op).accuracy.reach is Reach.ELEMENTWISE:
-            result = step.values[step.node.outputs[0]].array
-            if all(result.shape != shape for shape in data):
-                yield "a constant that broadcasts the data"
+        weights = [x.array.shape for x in operands if x.literal and is_float(x.dtype)]
+        if data and lookup(step.node.op).accuracy.reach is Reach.ELEMENTWISE:
+            with suppress(ValueError):  # an operator that takes them for each channel
+                if np.broadcast_shapes(*data, *weights) != np.broadcast_shapes(*data):
+                    yield "a constant that broadcasts the data"
 
 
 def _near_miss(bug: _Reduced) -> Iterator[str]:
