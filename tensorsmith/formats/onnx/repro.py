@@ -100,6 +100,7 @@ class OnnxRepro(Repro):
             values = {
                 "layout": "one_call.py.jinja" if is_short else "calls.py.jinja",
                 "is_short": is_short,
+                "hangs": result.outcome.status is Status.HANG,
                 "only_imports": is_short and not evidence and result.outcome.stage == "import",
                 "assertion": assertion,
                 "marker": (marker := marker_of(result, WRONG)),
@@ -179,7 +180,7 @@ def _needs_one_call(
     if len(case.input_sets) > 1 or result.outcome.violation or is_about_its_outputs(result.outcome):
         return False
     if (evidence := result.verdict.evidence) is None:
-        return result.outcome.status is not Status.HANG  # its child's children must be killed too
+        return True
     is_numeric = all(y.expected.dtype.kind not in "OUSc" for its in outputs for y in its)
     is_an_output = evidence.aspect is Aspect.COUNT or evidence.output in case.output_names
     return bool(outputs) and is_numeric and is_an_output

@@ -42,7 +42,7 @@ CAUTIONS = {
     Mark.DISPUTED: (
         "The specification does not rule this result out, though other compilers have mended it."
     ),
-    Mark.UNREDUCED: "The graph is not minimal.",
+    Mark.UNREDUCED: "The case may not be minimal.",
     Mark.OWN_FAULT: (
         "tensorsmith itself failed while it examined this bug, so the title, the culprit or the "
         "script may be off. Check them before filing."
