@@ -22,6 +22,7 @@ from tensorsmith.triage.trigger import Trigger
 
 SECONDS = 5.0  # after which no test is started
 MOST_SIZES, MOST_DTYPES = 24, 2
+MILD = (Harm.ROUNDING, Harm.DTYPE)
 MOST_FAILURES = 3  # in one condition
 
 
@@ -85,7 +86,7 @@ class _Retester:
         if not COMMON_DTYPES.issuperset(self.result.program.dtypes):
             yield self._worst(Condition.DTYPES, self._tests(self._in_common_dtypes(), MOST_DTYPES))
         # Reduction keeps an error or a crash as it is, but lets a wrong result become milder.
-        if original is not self.result.program and self.result.verdict.kind is Kind.WRONG:
+        if original is not self.result.program and _harm(self.result) in MILD:
             yield self._worst(Condition.ORIGINAL, self._tests([original], 1))
 
     def _at_defaults(self) -> Iterator[Result]:
