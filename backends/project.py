@@ -24,6 +24,8 @@ class Project:
     def keys_in_words(self, spec: Spec) -> list[str]:
         """Those that say how to run a test, and not where the build is."""
         words = [f"`{name}={value}`" for name, value in spec.under("option.").items()]
+        variables = spec.under("env.").items() & spec.repro_environment.items()
+        words += [f"`{name}={value}`" for name, value in sorted(variables) if "/" not in value]
         for key, value in spec.own_keys.items():
             items = ", ".join(f"`{item}`" for item in spec.listed(key))
             words.append(self.keys[key].format(items) if key in self.keys else f"`{key}={value}`")

@@ -35,7 +35,9 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
     if words := flaw(optimised.model):
         return failed(f"is not valid: {words}")
     if words := _change_of_signature(program, optimised, may_drop_inputs):
-        return failed(words)
+        return replace(
+            failed(words), detail=f"before: {_signature(program)}\nafter:  {_signature(optimised)}"
+        )
     fed = [{name: its[name] for name in optimised.input_names} for its in program.input_sets]
     try:
         with np.errstate(all="ignore"):
@@ -71,6 +73,12 @@ def with_shapes_checked(outcome: Outcome, program: Program) -> Outcome:
                 checked, status=Status.ERROR, message=words, stage="check", report=report
             )
     return checked
+
+
+def _signature(case: Case) -> str:
+    inputs = (x for x in case.model.graph.input if x.name in case.input_names)
+    typed = ", ".join(onnx.helper.printable_value_info(x).removeprefix("%") for x in inputs)
+    return f"({typed}) => ({', '.join(case.output_names)})"
 
 
 def _change_of_signature(original: Case, optimised: Case, may_drop_inputs: bool) -> str:

@@ -233,6 +233,15 @@ def test_a_fault_in_the_same_pass_that_onnx_lacks_stays_the_optimisers(drafted):
     assert "microsoft/onnxscript" in draft
 
 
+def test_a_draft_shows_how_a_signature_has_changed(drafted):
+    pytest.importorskip("onnxscript")
+    _, draft = drafted(
+        ROOT / "regressions/onnxscript/input-that-is-an-output-renamed", "onnxscript"
+    )
+    before, after = re.search(r"before: (.*)\nafter:  (.*)", draft).groups()
+    assert before != after and "=>" in before
+
+
 PLANTED_INFERENCE = """
 import onnx.shape_inference as inference
 whole, single = inference.infer_shapes, inference.infer_node_outputs
