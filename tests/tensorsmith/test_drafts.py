@@ -100,6 +100,16 @@ def test_every_view_shows_suspects_variants_and_the_owner(campaigns, monkeypatch
     assert result["relatedLocations"] == []
 
 
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [("torch/any-of-uint8", "def forward("), ("tvm/meshgrid-xy-type", "R.meshgrid(")],
+)
+def test_the_report_shows_a_programs_source(campaigns, monkeypatch, case, words):
+    monkeypatch.setattr(Campaign, "path_of", lambda *_: ROOT / "regressions" / case)
+    with Campaign(campaigns[0]) as campaign:
+        assert words in re.search('(?s)<pre class="source">(.*?)</pre>', page(campaign))[1]
+
+
 def test_a_long_list_ends_with_the_worst(campaigns, monkeypatch, capfd):
     with Campaign(campaigns[0]) as campaign:
         found = campaign.read_findings()[0]

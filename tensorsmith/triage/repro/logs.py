@@ -33,6 +33,8 @@ def log_excerpt(detail: str, package: str) -> str:
     def innermost(stack: re.Match[str]) -> str:
         found = FRAME.finditer(stack[0])
         frames = [f[0] for f in found if not faults.is_own_file(Path(f[1]).resolve())]
+        if len(frames) > MOST_FRAMES:  # native ones with no file would crowd the others out
+            frames = [frame for frame in frames if '"<unknown>"' not in frame] or frames
         left_out = ["  ...\n"] * (len(frames) > MOST_FRAMES)
         return "".join([HEADING, *left_out, *frames[-MOST_FRAMES:]]) if frames else ""
 
