@@ -58,6 +58,7 @@ QUESTIONS = {
     "generate": ".generating",
     "mutate": ".generating",
     "approaches": ".generating",
+    "direct": ".generating",
     "capture": ".capture.queries",
     "repeatability": ".reporting",
     "float64": ".reporting",

@@ -37,6 +37,10 @@ def answer(
         if question == "approaches":
             with quick_eager():
                 return approaches(Clues(*options.clues), options, dispatched(root())), []
+        if question == "direct":
+            from .direct import leads  # it imports inductor, which takes seconds
+
+            return leads(seed, options), []
         made = mutate(program, seed, options) if question == "mutate" else generate(seed, options)
     except NoProgram as error:
         raise Refusal(str(error)) from error

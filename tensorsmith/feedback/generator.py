@@ -41,6 +41,7 @@ class Generator(ABC):
     strategy_factors: ClassVar[Mapping[str, float]] = {}  # on the shares that it is advised
     has_a_worker: ClassVar[bool] = False  # of the compiler, which writes its programs
     makes_invalid: ClassVar[bool] = False
+    checks_directly: ClassVar[bool] = False  # so that it has the strategy `direct`
     other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds beside its program
 
     advice: Advice

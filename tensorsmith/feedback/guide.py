@@ -19,6 +19,7 @@ SHARES = {
     Strategy.MUTANT: 0.2,
     Strategy.SEED: 0.45,
     Strategy.SURROUNDED: 0.12,
+    Strategy.DIRECT: 0.12,
 }
 FOCUS_FACTORS = {Strategy.MUTANT: 3.0, Strategy.SURROUNDED: 2.0}
 FIRING_FACTOR = 40  # on the weight of a pattern that always fires the pass in focus

@@ -19,6 +19,7 @@ class Strategy(StrEnum):
     MUTANT = "mutant"  # of a graph that reached something new
     SEED = "seed"  # from --corpus, as it is or mutated
     SURROUNDED = "surrounded"  # a seed, between random nodes and patterns
+    DIRECT = "direct"  # one call, on which a part of the compiler disagrees with its reference
     SEARCH = "input-search"
     CHANGE = "change"  # aimed at the code that --changed, --diff or --baseline shows to be new
 

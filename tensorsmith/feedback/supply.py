@@ -83,8 +83,10 @@ class Supply:
         return NewProgram(program, origin, slots_of([]), draw=draw) if program else None
 
     def _blind(self, rng: Random, index: int) -> NewProgram:
-        shares = self.advice.strategies
-        generator = self.generator(index)
+        shares, generator = dict(self.advice.strategies), self.generator(index)
+        if not generator.checks_directly:
+            shares.pop(Strategy.DIRECT, None)
+        shares = shares or {Strategy.RANDOM: 1}
         weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
         candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
         return max(candidates, key=self._promise) if candidates[1:] else candidates[0]

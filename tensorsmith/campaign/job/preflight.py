@@ -17,6 +17,7 @@ from tensorsmith.execute.format import format_named
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import aimed_at, passes_of
 from tensorsmith.feedback.generator import Generator
+from tensorsmith.feedback.messages import Strategy
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.verdict import Kind
@@ -134,6 +135,8 @@ def formats_for(
         try:
             if plan.invalid and not generator.makes_invalid:
                 raise BadInput(f"--invalid is not for {name} programs")
+            if plan.strategies == (Strategy.DIRECT,) and not generator.checks_directly:
+                raise BadInput(f"the strategy direct is not for {name} programs")
             baseline = plan.baselines.get(spec)
             if baseline and name not in compiler_of(baseline).formats:
                 raise BadInput(f"the baseline {baseline} does not take them")

@@ -9,9 +9,9 @@ from typing import Any
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
-from tensorsmith.feedback.coverage import slots_of
+from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
-from tensorsmith.feedback.messages import Entry, Origin, Strategy
+from tensorsmith.feedback.messages import Draw, Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.clues import Clues
@@ -22,13 +22,14 @@ from tensorsmith.graphgen.torch import WORKER_VARIABLE
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
+MOST_ROUNDS = 10  # of direct checks for one program, which then cost as much as its test
 NOTHING = TorchProgram("")
 Json = Mapping[str, Any]
 
 
 class TorchGenerator(Generator):
     share = 6  # an ONNX graph reaches a sixth of inductor's operators, and takes longer
-    has_a_worker = True
+    has_a_worker = checks_directly = True
     strategy_factors = {  # noqa: RUF012
         Strategy.RANDOM: 4,
         Strategy.NEAR_MISS: 0.3,
@@ -56,6 +57,8 @@ class TorchGenerator(Generator):
         return options
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
+        if strategy == Strategy.DIRECT:
+            return [self._lead(index) or self._new(strategy, f"{self.seed}/{index}")]
         count = math.ceil(self.advice.candidates / CANDIDATE_COST)
         seeds = (f"{self.seed}/{index}/{number}" for number in range(count))
         if strategy not in MUTATING:
@@ -84,6 +87,20 @@ class TorchGenerator(Generator):
         made = _generate(self.workers, self._writer, seed, self._options(strategy))
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
+
+    def _lead(self, index: int) -> NewProgram | None:
+        """A program for a disagreement with eager that the campaign has not yet tested."""
+        tested, options = Coverage(self.advice.coverage).counts, self._options(Strategy.DIRECT)
+        for number in range(MOST_ROUNDS):
+            seed = f"{self.seed}/{index}/{number}"
+            with self.workers.hurried():
+                outcome = _ask(self.workers, self.spec, "direct", NOTHING, seed, options)
+            leads = outcome.report if outcome.status is Status.RAN else {}  # eager may crash
+            for words, source in leads.items():
+                if not tested[slots := slots_of([f"direct {words}"])].any():
+                    origin, draw = Origin(Strategy.DIRECT), Draw("inductor", seed)
+                    return NewProgram(TorchProgram(source), origin, slots, draw=draw)
+        return None
 
     def _mutant(self, strategy: str, entry: Entry, seed: str, **more: object) -> NewProgram | None:
         parent, options = TorchProgram.unpack(*entry[:2]), {**self._options(strategy), **more}
