@@ -24,6 +24,7 @@ from benchmarks.timing import timing
 from benchmarks.tolerances import recall
 from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
+from benchmarks.torch_python import torch_python
 from benchmarks.torch_speed import torch_choice, torch_speed
 from benchmarks.torch_training import torch_training
 from benchmarks.tvm_speed import tvm_speed
@@ -42,6 +43,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
+        torch_python,
         *(torch_training, node_tests, oracle.precision, recall, excuses, oracle.detection, timing),
         *(
             reduction,

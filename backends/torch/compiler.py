@@ -1,5 +1,6 @@
 """torch.compile, as a job sees it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,11 @@ from tensorsmith.backends.torch import cache, settings
 from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.messages import UNCOMPILED
 from tensorsmith.backends.torch.options import OPTIONS
-from tensorsmith.backends.torch.route import run_program, run_translated
+from tensorsmith.backends.torch.route import (
+    run_program,
+    run_translated,
+    without_the_programs_details,
+)
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
 from tensorsmith.backends.torch.translation.program import as_program
 from tensorsmith.backends.torch.triton import interpreter
@@ -28,6 +33,7 @@ from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive
+from tensorsmith.graphgen.torch.python import is_about_python
 
 
 class Torch(OnnxCompiler):
@@ -48,6 +54,7 @@ class Torch(OnnxCompiler):
         "torch.compile",
         "pytorch/pytorch",
         levels={
+            "dynamo": '`backend="eager"`',
             "aot_eager": '`backend="aot_eager"`',
             "inductor": "inductor",
             "triton-interpret": "inductor, with its Triton kernels interpreted",
@@ -71,6 +78,7 @@ class Torch(OnnxCompiler):
         "option.cpp_wrapper": "C++ wrapper",
         "export": "AOTInductor",
         "eager": "eager",
+        "dynamo": "dynamo",
         "aot_eager": "dynamo or AOT",
         "inductor": "inductor",
         "triton-interpret": "Triton",
@@ -83,6 +91,10 @@ class Torch(OnnxCompiler):
             if trait not in SPELLINGS:
                 raise BadInput(f"unknown spelling {trait!r}. {suggestion(trait, SPELLINGS)}")
         super().validate(spec)
+
+    def pass_family(self, name: str) -> str:
+        """A bug has one id, whether or not the level `dynamo` is enough to show it."""
+        return re.sub(r"^dynamo: ", "dynamo or AOT: ", name)
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return {
@@ -98,6 +110,8 @@ class Torch(OnnxCompiler):
             outcome = run_translated(program, spec, run)
         else:
             outcome = run_program(spec, run, partial(send, "run"))
+            if outcome.frames and is_about_python(program.files()[PROGRAM_FILE].decode()):
+                outcome = without_the_programs_details(outcome)
         if action == "dry_run" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())
         return outcome

@@ -39,6 +39,8 @@ from .messages import UNCOMPILED, brief, is_refusal, unwrapped, without_the_grap
 from .probing import hide_probes_from_dynamo
 from .screen.screen import Screen
 from .settings import (
+    BACKENDS,
+    DYNAMO,
     OPTIONAL_PASSES,
     SUBSYSTEMS,
     compile_arguments,
@@ -59,6 +61,7 @@ QUESTIONS = {
     "mutate": ".generating",
     "approaches": ".generating",
     "direct": ".generating",
+    "python": ".generating_python",
     "capture": ".capture.queries",
     "repeatability": ".reporting",
     "float64": ".reporting",
@@ -69,7 +72,7 @@ Function = Callable[..., Any]
 
 
 class TorchDriver(Driver):
-    LEVELS = ("eager", "aot_eager", "inductor", triton.LEVEL, "max-autotune")
+    LEVELS = ("eager", DYNAMO, "aot_eager", "inductor", triton.LEVEL, "max-autotune")
     USUAL_LEVELS = ("inductor",)
     DEFAULTS = Defaults(
         "inductor", kept=("spelling", "grad", "export"), reset=(("dynamic", "auto"),)
@@ -183,19 +186,20 @@ class TorchDriver(Driver):
             # Such as a missing C++ compiler, which would otherwise make every test a finding.
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
         self.interpreter.switch(False)
-        if self.is_screened(settings) and (problem := self.screen.prove()):
+        prove = self.screen.prove_for_dynamo if level in BACKENDS else self.screen.prove
+        if self.is_screened(settings) and (problem := prove()):
             self.warnings = [*self.warnings, f"{NO_SCREEN}. {problem}"]
         self.cache.keep_all_but_graphs()
         # It has copied the table of decompositions, which a program may yet add to.
         import_module("torch._inductor.decomposition").fast_random_decomps.cache_clear()
 
     def is_screened(self, settings: Settings) -> bool:
-        has_one = settings.level in ("inductor", triton.LEVEL) and settings.gpu is None
+        has_one = settings.level in (*BACKENDS, "inductor", triton.LEVEL) and settings.gpu is None
         return has_one and settings.keys.get("screen") == "true"
 
     def runs_code(self, format: str, question: str | None) -> bool:
-        """The generator has a worker of its own, where no test runs."""
-        return format == "torch" and QUESTIONS.get(question or "") != ".generating"
+        """The generator has a worker of its own, and a program about Python changes nothing."""
+        return format == "torch" and not QUESTIONS.get(question or "", "").startswith(".generating")
 
     def preload(self, program: bytes, question: str | None) -> None:
         import_module(QUESTIONS.get(question or "", ".session"), __package__)
@@ -238,7 +242,7 @@ class TorchDriver(Driver):
         finally:
             request.rewrites += [*self.watch.rewrites(), *self.watch.reach.names()]
         is_exported = export_arguments(request.settings) is not None
-        request.report = {"is_uncompiled": not (is_exported or self.has_compiled)}
+        request.report = {"is_uncompiled": not (is_exported or self.has_compiled(request.settings))}
         return run
 
     def call(self, executable: Any, request: Request) -> Sequence[Sequence[Tensor]]:
@@ -274,7 +278,10 @@ class TorchDriver(Driver):
 
     def prepare(self, request: Request) -> None:
         self.clean_up()
-        self.screen.switch(self.is_screened(request.settings))
+        if self.is_screened(request.settings) and request.settings.level in BACKENDS:
+            self.screen.switch_for_dynamo()
+        else:
+            self.screen.switch(self.is_screened(request.settings))
         self.interpreter.switch(request.settings.level == triton.LEVEL)
         if self.device.type == "cuda":
             for path, allowed in cuda_flags(request.settings.tf32).items():
@@ -295,7 +302,7 @@ class TorchDriver(Driver):
         for inputs in examples:  # the first call with each shape is the one that compiles
             function(*inputs)
         was_traced = self.torch._dynamo.eval_frame._debug_get_cache_entry_list(eager)
-        if not (was_traced and self.has_compiled):
+        if not (was_traced and self.has_compiled(settings)):
             raise Refusal(UNCOMPILED)
         return function
 
@@ -312,10 +319,11 @@ class TorchDriver(Driver):
             return aot_tested(eager, **arguments)
         return self.torch.compile(eager, **compile_arguments(settings, format))
 
-    @property
-    def has_compiled(self) -> bool:
-        graphs = self.torch._dynamo.utils.counters["aot_autograd"]
-        return bool(graphs["ok"]) and not graphs["not_ok"]
+    def has_compiled(self, settings: Settings) -> bool:
+        counters = self.torch._dynamo.utils.counters
+        if settings.level == DYNAMO:
+            return bool(counters["stats"]["unique_graphs"])
+        return bool(counters["aot_autograd"]["ok"]) and not counters["aot_autograd"]["not_ok"]
 
     def synchronise(self) -> None:
         if self.device.type == "cuda":

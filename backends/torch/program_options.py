@@ -6,7 +6,7 @@ from random import Random
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch.settings import OPTIONAL_PASSES
+from tensorsmith.backends.torch.settings import OPTIONAL_PASSES, WITHOUT_INDUCTOR
 from tensorsmith.graphgen.clues import Clues
 
 # Each opens other code in inductor, and none gives up precision. Those in one table go together.
@@ -66,7 +66,7 @@ def randomised(spec: Spec, build: Build, random: Random, source: str) -> Spec:
     shares = {"true": 0.25, "false": 0.1} if "earlier_calls" in source else {"true": 0.1}
     dynamic = random.choices([*shares, None], [*shares.values(), 1 - sum(shares.values())])[0]
     spec = spec.with_default("dynamic", dynamic)
-    if spec.level == "aot_eager":
+    if spec.level in WITHOUT_INDUCTOR:
         return spec
     tables = random.sample(OPTIONS, random.choice((1, 1, 2, 3))) if random.random() < 0.3 else []
     for words, aimed in AIMED_OPTIONS.items():
@@ -90,7 +90,7 @@ def aimed(spec: Spec, build: Build, random: Random, clues: Clues) -> Spec:
     def is_drawn(name: str) -> bool:
         return random.random() < min(1.5 * clues.words.get(name.rpartition(".")[2], 0), 0.6)
 
-    if spec.level in ("eager", "aot_eager"):
+    if spec.level in WITHOUT_INDUCTOR:
         return spec
     for table in (table for table in OPTIONS if any(map(is_drawn, table))):
         spec = _with_options(spec, build, table)

@@ -14,6 +14,7 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.translation import Untranslatable, translate
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
 from tensorsmith.oracles.torch.observation import Observation
 
 # Runs a program with its constants on the case's inputs.
@@ -36,6 +37,12 @@ def run_program(
         outcome = replace(outcome, status=Status.REFUSED)
     outputs = outcome.outputs and outcome.outputs + eager.outputs
     return replace(outcome, outputs=outputs, cpu_s=outcome.cpu_s + eager.cpu_s)
+
+
+def without_the_programs_details(failure: Outcome) -> Outcome:
+    """Its own functions have other names after each edit, and dynamo's those of their lines."""
+    frames = tuple(each for each in failure.frames if not each.startswith(f"{PROGRAM_FILE}:"))
+    return replace(failure, frames=frames)
 
 
 def run_translated(case: Case, spec: Spec, submit: Submit) -> Outcome:

@@ -4,6 +4,9 @@ from typing import Any
 
 from ..worker.driver import Settings, option_value
 
+DYNAMO = "dynamo"
+BACKENDS = {DYNAMO: "eager", "aot_eager": "aot_eager"}  # of the levels that stop short of inductor
+WITHOUT_INDUCTOR = ("eager", *BACKENDS)
 # Inductor's passes and subsystems, each with the options that switch it off. Blame asks in order.
 SUBSYSTEMS: dict[str, dict[str, Any]] = {
     "caches": {"fx_graph_cache": False},  # AOTAutograd's rests on it
@@ -67,7 +70,7 @@ def _pass_options(name: str) -> dict[str, int]:
 
 def export_arguments(settings: Settings) -> dict[str, Any] | None:
     """Of `export.aot_compiled`, if AOTInductor stands in for `torch.compile`."""
-    if settings.keys.get("export") != "true" or settings.level in ("eager", "aot_eager"):
+    if settings.keys.get("export") != "true" or settings.level in WITHOUT_INDUCTOR:
         return None
     given = {
         "dynamic": settings.keys.get("dynamic") == "true",
@@ -78,7 +81,7 @@ def export_arguments(settings: Settings) -> dict[str, Any] | None:
 
 def compile_arguments(settings: Settings, format: str = "onnx") -> dict[str, Any]:
     """Of `torch.compile`."""
-    backend = "aot_eager" if settings.level == "aot_eager" else "inductor"
+    backend = BACKENDS.get(settings.level or "", "inductor")
     dynamic = DYNAMIC[settings.keys.get("dynamic") or DEFAULT_DYNAMIC[format]]
     arguments = {"backend": backend, "dynamic": dynamic}
     options = inductor_options(settings) if backend == "inductor" else {}

@@ -44,7 +44,7 @@ class ObservedRun:
 
     def forward(self, random_seed: int = 0) -> None:
         """Python's `random` starts the same whatever the seed, since a compiler must follow it."""
-        *earlier, arguments = self.instance.calls()
+        earlier, arguments = self.instance.calls_in_turn()
         self.seen.stars = self.instance.stars
         seed(random_seed)
         random.seed(0)

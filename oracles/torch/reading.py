@@ -1,6 +1,7 @@
 """Recording one tensor, number or other plain value in an observation."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from .observation import Observation
 from .parts import NUMBERS, in_brief, tensor_parts
 
 BITS = {1: torch.uint8, 2: torch.int16}  # by size, for the floats that numpy lacks
+ADDRESS = re.compile(r" at 0x[0-9a-f]+")  # in the default `repr`
 Watcher = Callable[[str, Any], None]
 
 
@@ -28,7 +30,7 @@ class Reader:
         self._copies.clear()
 
     def in_words(self, text: str) -> str:
-        return in_brief(text.replace(self.folder, "."))
+        return in_brief(ADDRESS.sub("", text.replace(self.folder, ".")))
 
     def read(self, name: str, value: Any) -> None:
         if isinstance(value, torch.Tensor):

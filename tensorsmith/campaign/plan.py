@@ -120,6 +120,7 @@ class Batch:
     fruitless: int  # graphs since the last that was judged
     has_leisure: bool  # for reductions that can give no new finding
     is_first: bool = False  # of its back end, in this run
+    is_opening: bool = False  # so that it keeps to the cheapest level
 
 
 class Hit(NamedTuple):

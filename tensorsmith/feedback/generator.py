@@ -12,6 +12,7 @@ from tensorsmith.backends.worker.driver import OwnPattern
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.coverage import Slots
+from tensorsmith.feedback.levels import CheapLevel
 from tensorsmith.feedback.messages import Advice, Draw, Entry, Origin, Strategy
 from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.options import GraphOptions
@@ -31,6 +32,7 @@ class NewProgram:
     seconds: float = 0.0  # that it took to make
     draw: Draw | None = None  # its parent's, if it is to be tested as that was
     aim: tuple[int, str] | None = None  # the changed place that it is for, and the approach
+    is_a_parent: bool = True  # whether it can be mutated
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Generator(ABC):
 
     share: ClassVar[float] = 1  # of the programs, against the other formats of a back end
     strategy_factors: ClassVar[Mapping[str, float]] = {}  # on the shares that it is advised
+    cheap_levels: ClassVar[Mapping[str, CheapLevel]] = {}  # that it has programs of their own for
     has_a_worker: ClassVar[bool] = False  # of the compiler, which writes its programs
     makes_invalid: ClassVar[bool] = False
     checks_directly: ClassVar[bool] = False  # so that it has the strategy `direct`
@@ -82,6 +85,10 @@ class Generator(ABC):
     @abstractmethod
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
+
+    def for_level(self, level: str, rng: Random, index: int) -> NewProgram:
+        """A program about what one of `cheap_levels` is enough to show."""
+        return self.candidates(Strategy.RANDOM, rng, index)[0]
 
     def approaches(self, clues: Clues) -> dict[str, float]:
         """Ways to make a program about what some code names, each with a weight of up to 1."""

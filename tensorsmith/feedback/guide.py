@@ -9,6 +9,7 @@ from tensorsmith.feedback.aim import Aim
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import Corpus
 from tensorsmith.feedback.coverage import Coverage
+from tensorsmith.feedback.levels import LevelShares
 from tensorsmith.feedback.messages import Advice, Entry, Feedback, Origin, Strategy, Yield
 
 SHARES = {
@@ -61,6 +62,7 @@ class Guide:
         )
         self.is_focused = False
         self.aim: Aim | None = None
+        self.levels = LevelShares({})
         self._firing: dict[str, Yield] = defaultdict(Yield)  # by pattern
         self.test_s = 0.0  # the recent cost of one test
         self._by_strategy, self._by_pattern = Bandit(120), Bandit(600)
@@ -93,6 +95,7 @@ class Guide:
             untested,
             min(max(candidates, 1), MOST_CANDIDATES),
             SEARCH_SHARE * searches,
+            levels=self.levels.shares(),
         )
         if not (aim := self.aim):
             return advice
@@ -117,6 +120,7 @@ class Guide:
             self.corpus.add(feedback.kept)
         for cost in feedback.test_s:
             self.test_s = 0.9 * self.test_s + 0.1 * cost if self.test_s else cost
+        self.levels.absorb(feedback.levels)
         self._by_strategy.age(seconds)
         self._by_pattern.age(seconds)
         for origin, gain in feedback.yields.items():

@@ -10,6 +10,8 @@ import numpy as np
 from tensorsmith.execute.format import format_named
 from tensorsmith.graphgen.program import Program
 
+USUAL = ""  # stands for the levels that a campaign tests unless a cheap one is drawn
+
 
 class Strategy(StrEnum):
     RANDOM = "random"
@@ -92,6 +94,7 @@ class Advice:
     aimed_share: float = 0.0  # of the programs, at a change
     leads: tuple[Lead, ...] = ()
     recalled: tuple[NearProgram, ...] = ()  # from the index, to be tested as they are
+    levels: dict[str, float] = field(default_factory=dict)  # their shares, if there are cheap ones
 
 
 @dataclass
@@ -110,6 +113,7 @@ class Feedback:
     reached: tuple[np.ndarray, np.ndarray] | None = None  # see `Coverage.since`
     seeds_tested: int = 0
     test_s: list[float] = field(default_factory=list)  # the compiler's time for each graph
+    levels: dict[str, Yield] = field(default_factory=dict)  # the compiler's time at each
     recalled_tested: int = 0
     attempts: list[Attempt] = field(default_factory=list)
     near: list[tuple[int, NearProgram]] = field(default_factory=list)  # by a new way, to that place

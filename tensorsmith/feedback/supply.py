@@ -12,7 +12,15 @@ from tensorsmith.coverage.change import SourceChange
 from tensorsmith.feedback.approaches import Approaches
 from tensorsmith.feedback.coverage import Coverage, slots_of, worth
 from tensorsmith.feedback.generator import Generator, NewProgram
-from tensorsmith.feedback.messages import Draw, Entry, Feedback, NearProgram, Origin, Strategy
+from tensorsmith.feedback.messages import (
+    USUAL,
+    Draw,
+    Entry,
+    Feedback,
+    NearProgram,
+    Origin,
+    Strategy,
+)
 from tensorsmith.feedback.sight import Sight
 
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
@@ -83,6 +91,11 @@ class Supply:
         return NewProgram(program, origin, slots_of([]), draw=draw) if program else None
 
     def _blind(self, rng: Random, index: int) -> NewProgram:
+        levels = self.advice.levels
+        level = rng.choices(list(levels), list(levels.values()))[0] if levels else USUAL
+        for generator in (each for each in self.generators.values() if level in each.cheap_levels):
+            program = generator.for_level(level, rng, index)
+            return replace(program, draw=Draw(level, f"{self.seed} {index}"))
         shares, generator = dict(self.advice.strategies), self.generator(index)
         if not generator.checks_directly:
             shares.pop(Strategy.DIRECT, None)
@@ -116,7 +129,7 @@ class Supply:
             gain.features += firsts.size
             gain.worth += worth(firsts)
             entry = Entry.of(graph.program, graph.story, tuple(firsts.tolist()))
-            if _is_light(entry):
+            if graph.is_a_parent and _is_light(entry):
                 self.feedback.kept.append(entry)
 
     def note_probes(

@@ -12,13 +12,14 @@ from ....graphgen.torch.program.isolation import never_compiled
 from ....graphgen.torch.program.loading import opened
 from ...worker.driver import Refusal
 from ...worker.wire import Tensor
-from . import modules, recording, tracing
+from . import expressions, modules, recording, tracing
 from .values import NoSource, Snapshots
 
 QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "run": recording.run,
     "arguments": recording.arguments,
     "record": recording.record,
+    "values": expressions.values,
     "trace": tracing.trace,
     "module_calls": modules.module_calls,
     "module_arguments": modules.module_arguments,

@@ -13,8 +13,10 @@ from .values import Snapshots, is_plain
 
 def run(instance: Instance, _: Snapshots) -> dict[str, Any]:
     """Raises what the program raises."""
-    for given in instance.calls():
+    earlier, last = instance.calls_in_turn()
+    for given in earlier:
         call(instance.forward, given)
+    call(instance.forward, last)
     return {}
 
 

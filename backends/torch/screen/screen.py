@@ -7,12 +7,14 @@ from typing import Any
 
 from . import trimming
 from .kernels import KernelBuilder
+from .rehearsal import rehearse
 from .toolchain import Toolchain, toolchains
 
 
 class Screen:
     def __init__(self) -> None:
         self._builder: KernelBuilder | None = None  # None until it is proved
+        self._trims_dynamo = False  # likewise
         self._patches = ExitStack()
 
     def switch(self, is_on: bool) -> None:
@@ -21,6 +23,28 @@ class Screen:
         if is_on and self._builder:
             self._builder.install(self._patches)
             trimming.install(self._patches)
+
+    def switch_for_dynamo(self) -> None:
+        """For a level that builds no kernel."""
+        self._patches.close()
+        if self._trims_dynamo:
+            trimming.install_for_dynamo(self._patches)
+
+    def prove_for_dynamo(self) -> str:
+        """Why it cannot work here, if it cannot."""
+        if self._trims_dynamo:
+            return ""
+        try:
+            trimming.install_for_dynamo(self._patches)
+            rehearse()
+        except Exception as error:
+            return _in_brief(error)
+        finally:
+            self.switch(False)
+        self._trims_dynamo = True
+        gc.collect()
+        gc.freeze()
+        return ""
 
     def prove(self) -> str:
         """Why it cannot work here, if it cannot. An old clang may fail where g++ does not."""
@@ -41,10 +65,14 @@ class Screen:
                 raise RuntimeError(builder.failure or "inductor built its kernels elsewhere")
         except Exception as error:
             self._builder = None
-            return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+            return _in_brief(error)
         finally:
             self.switch(False)
         return ""
+
+
+def _in_brief(error: Exception) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
 
 
 def _try_a_program() -> None:

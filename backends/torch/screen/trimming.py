@@ -13,10 +13,17 @@ YOUNG_OBJECTS = 200_000  # between collections; Python's own is 700
 
 def install(stack: ExitStack) -> None:
     """Raises on a build that lacks one of these private names."""
-    import torch._dynamo
-
     for name, replacement in _replacements().items():
         stack.enter_context(patch(name, replacement))
+    install_for_dynamo(stack)
+
+
+def install_for_dynamo(stack: ExitStack) -> None:
+    import torch._dynamo
+
+    # These only feed logs.
+    stack.enter_context(patch("torch._dynamo.guards.profile_guard_manager", lambda *_: 0.0))
+    stack.enter_context(patch("torch._dynamo.symbolic_convert.get_funcname", _nothing))
     stack.enter_context(torch._dynamo.config.patch(run_gc_after_compile=False))
     stack.callback(gc.set_threshold, *gc.get_threshold())
     gc.set_threshold(YOUNG_OBJECTS)
@@ -31,9 +38,7 @@ def _replacements() -> dict[str, Any]:
     return {
         "sympy.simplify": _skipping_linear(sympy.simplify),
         "torch._inductor.dtype_propagation.DtypePropagationOpsHandler.__init__": _nothing,
-        # These only feed logs.
-        "torch._dynamo.repro.after_aot.save_graph_repro": _nothing,
-        "torch._dynamo.guards.profile_guard_manager": lambda *_: 0.0,
+        "torch._dynamo.repro.after_aot.save_graph_repro": _nothing,  # it only feeds a log
     }
 
 

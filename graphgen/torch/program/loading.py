@@ -1,15 +1,17 @@
 """Loading a serialized torch program in the worker."""
 
+import inspect
 import io
 import os
 import random
+import re
 import sys
 import tempfile
 import traceback
 import types
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -22,6 +24,7 @@ from .archive import PROGRAM_FILE
 from .isolation import own_operators
 
 MODULE_NAME = "program"
+PRIVATE_NAME = re.compile(rb"torch\._(?!dynamo\.graph_break\(|foreach_)")
 Arguments: TypeAlias = tuple[Any, ...] | dict[str, Any]  # by position, or by keyword
 
 
@@ -70,6 +73,22 @@ class Instance:
         self.stars = list(map(star_of, given))
         return list(map(as_arguments, given))
 
+    def calls_in_turn(self) -> tuple[Iterable[Arguments], Arguments]:
+        """The earlier calls, and the last. A generator of them runs on between the calls."""
+        if not inspect.isgeneratorfunction(getattr(self.module, "earlier_calls", None)):
+            *earlier, last = self.calls()
+            return earlier, last
+        seed()
+        given = self.module.inputs()
+        self.stars = [star_of(given)]
+        return self._yielded(), as_arguments(given)
+
+    def _yielded(self) -> Iterator[Arguments]:
+        with closing(self.module.earlier_calls()) as earlier:
+            for given in earlier:
+                self.stars.insert(-1, star_of(given))
+                yield as_arguments(given)
+
     def is_own(self, module_name: str | None) -> bool:
         """Whether that module is the program's, or one that came with it."""
         return module_name == MODULE_NAME or _lies_in(
@@ -82,7 +101,7 @@ class Instance:
     @cached_property
     def torchs_globals(self) -> set[int]:
         """The ids of those that it may have imported. Listing them costs more than a small run."""
-        if not any(b"torch._" in file.read_bytes() for file in self.folder.rglob("*.py")):
+        if not any(PRIVATE_NAME.search(file.read_bytes()) for file in self.folder.rglob("*.py")):
             return set()
         modules = [each for name, each in list(sys.modules.items()) if name.startswith("torch._")]
         return {id(value) for module in modules for value in vars(module).values()}

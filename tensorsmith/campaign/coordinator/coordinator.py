@@ -98,7 +98,9 @@ class Coordinator:
         return bool(self._tasks) or any(map(self._wants_a_batch, self.streams))
 
     def _time_had(self, stream: Stream) -> float:
-        running = (task for task in self._tasks.values() if task.stream is stream)
+        running = [task for task in self._tasks.values() if task.stream is stream]
+        if stream.is_opening and not running:
+            return 0
         expected, now = max(stream.batch_s, stream.graph_s), time.monotonic()
         so_far = sum(max(expected, now - task.started) for task in running)
         return stream.share_of_time.charged_s + so_far / stream.share_of_time.weight(self._shares)
@@ -107,6 +109,8 @@ class Coordinator:
         if stream.is_down or not self.executor.has_room(stream.target):
             return False
         starts = (self._start_recheck, self._start_triage, self._start_batch)
+        if stream.is_opening:
+            starts = (self._start_recheck, self._start_batch, self._start_triage)
         return any(start(stream) for start in starts)
 
     def _start_recheck(self, stream: Stream) -> bool:
@@ -184,6 +188,7 @@ class Coordinator:
             if origin:
                 stream.guide.pay(origin, FINDING_WORTH, 0)
                 stream.share_of_time.findings += 1
+                stream.guide.levels.note_finding(done.finding.spec.level)
                 if stream.guide.aim and done.finding.is_open:
                     stream.guide.aim.note_finding(done.finding.changed)
             store.seen_in(stream.target.build, [id_])

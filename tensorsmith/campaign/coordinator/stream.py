@@ -12,11 +12,13 @@ from tensorsmith.campaign.store.feedback import Topic
 from tensorsmith.campaign.store.schema import Count
 from tensorsmith.campaign.store.store import Store
 from tensorsmith.coverage.change import unpacked
+from tensorsmith.execute.format import format_named
 from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.execute.support_finder import learn
 from tensorsmith.feedback.aim import Aim
 from tensorsmith.feedback.guide import Guide, Seeds
 from tensorsmith.feedback.index import ProbeIndex
+from tensorsmith.feedback.levels import LevelShares
 from tensorsmith.feedback.messages import NearProgram, Strategy
 from tensorsmith.finding import Finding
 from tensorsmith.graphgen.support import Features
@@ -25,6 +27,7 @@ BATCH_S, LONGEST_BATCH_S = 1.0, 8.0
 RIPE_S = 300.0  # of work, after which news is rare, and batches are at their longest
 LEISURE_S, LEISURE_SHARE = 8.0, 0.1  # at first, and then of all the time
 AIMED_SHARE = 0.3  # of a gate's programs, if nobody has said that it is about its change
+OPENING, OPENING_SHARE = 100, 0.6  # programs at the cheapest level, and most of a run for them
 FRUITLESS_GRAPHS = 300  # in a row, after which a back end is given up
 STUCK_GRAPHS = 4  # likewise, of those that could not even be generated
 
@@ -51,6 +54,7 @@ class Stream:
     is_down: bool = False  # so that not even its hits can be triaged
     index: ProbeIndex | None = None  # if its programs may go there
     is_in_a_hurry: bool = False  # to test a change
+    opening_s: float = 0.0  # at most
 
     def __post_init__(self) -> None:
         builds = [self.target.build.fingerprint]
@@ -74,6 +78,11 @@ class Stream:
     def has_leisure(self) -> bool:
         """For old bugs: a case of each that is inherited, and the variants of each error."""
         return not self.is_in_a_hurry and self.leisure_s < LEISURE_S + LEISURE_SHARE * self.spent_s
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether it is still at its cheapest level, which needs no warm-up to speak of."""
+        return self.guide.levels.opening > 0 and self.spent_s < self.opening_s
 
     def next_batch(
         self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
@@ -100,6 +109,7 @@ class Stream:
             self.fruitless,
             self.has_leisure,
             is_first,
+            self.is_opening,
         )
 
     def absorb(self, batch: Batch, report: Report, seconds: float) -> None:
@@ -109,6 +119,7 @@ class Stream:
         self.graph_s = max(seconds / graphs, self.graph_s / 4)
         self.leisure_s += report.leisure_s
         self.guide.absorb(batch.advice, report.feedback, seconds)
+        self.guide.levels.opening *= self.is_opening
         self._firsts += report.feedback.firsts if self.index else ()
         self.search_credit_s = min(self.search_credit_s + report.search_credit_s, self.graph_s)
         for answer in report.answers:
@@ -170,8 +181,23 @@ def open_streams(plan: Plan, targets: Sequence[Target], seeds: Seeds, store: Sto
         shared = ProbeIndex(target.spec.compiler) if plan.shares_an_index else None
         stream.index = None if seeds.whole or store.has_had_seeds() else shared  # they are private
         _take_aim(plan, stream, shared)
+        _add_cheap_levels(plan, stream)
         streams.append(stream)
     return streams
+
+
+def _add_cheap_levels(plan: Plan, stream: Stream) -> None:
+    """Unless the user has asked for a level, a device or a kind of program."""
+    target, is_free = stream.target, plan.shares_an_index and Strategy.RANDOM in plan.strategies
+    if not is_free or plan.focus or target.spec.level or target.spec.gpu is not None:
+        return
+    offered = (format_named(name).generator.cheap_levels for name in target.formats)
+    cheap = {name: its for each in offered for name, its in each.items()}
+    cheap = {name: its for name, its in cheap.items() if name in target.build.levels}
+    stream.guide.levels = LevelShares(cheap, counts_tests=bool(plan.tests))
+    is_aimed = target.baseline or plan.corpus or plan.is_about_a_change
+    if cheap and plan.seconds and not (is_aimed or plan.tests or stream.next_index):
+        stream.guide.levels.opening, stream.opening_s = OPENING, OPENING_SHARE * plan.seconds
 
 
 def _take_aim(plan: Plan, stream: Stream, index: ProbeIndex | None) -> None:

@@ -27,7 +27,7 @@ from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.focus import fires
 from tensorsmith.feedback.generator import Generator, NewProgram
-from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.feedback.messages import USUAL, Origin, Strategy, Yield
 from tensorsmith.feedback.supply import Supply
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
@@ -35,6 +35,7 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 
 SUSPECT_GRAPHS = 3  # in a row with no judged test, after which the back end itself is in doubt
+PROMOTED_EVERY = 16  # of the programs at a cheap level, one in so many may go on
 LARGE_ON_A_GPU = 0.2  # the share of batches: a small tensor fills one block of threads at most
 
 
@@ -147,12 +148,29 @@ class BatchRun:
         rewrites = results[0].outcome.rewrites if results else ()
         fired = self._count_focus(results)
         self.supply.note(graph, rewrites, is_sound, seconds := time.monotonic() - started, fired)
+        known = len(self.supply.feedback.probes)
         self._note_probes(graph, tests, results, seconds)
+        self._note_the_level(tests, results)
+        is_new = is_sound and len(self.supply.feedback.probes) > known
+        if tests.is_cheap and is_new and not (index + 1) % PROMOTED_EVERY:
+            self._promote(tests, graph)
         self._search_credit_s += seconds * self.batch.advice.search_share
         if not is_sound or tests.follow_up(results[0]) or self.plan.timing:
             return
         if self._search_credit_s > 0 and not self.tally.is_full:
             self._search_inputs(tests, results[-1])
+
+    def _note_the_level(self, tests: LevelTests, results: list[Result]) -> None:
+        level = tests.levels[0].level if tests.is_cheap else None
+        spent = self.supply.feedback.levels.setdefault(level or USUAL, Yield())
+        spent.graphs += 1
+        spent.seconds += sum(result.outcome.cpu_s for result in results)
+
+    def _promote(self, tests: LevelTests, graph: NewProgram) -> None:
+        """What has reached new code at a cheap level goes on to the highest."""
+        if not (self.tally.is_full or self.batch.is_opening):
+            draw = tests.draw(self.target.levels[-1])
+            LevelTests(graph.program, tests.index, graph.origin, self.tally, draw).run(NUMERIC)
 
     def _note_probes(
         self, graph: NewProgram, tests: LevelTests, results: list[Result], seconds: float

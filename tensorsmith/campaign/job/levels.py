@@ -44,6 +44,8 @@ class LevelTests:
         Some programs go to one of the lower levels too; on a slow compiler, only there.
         """
         *lower, highest = self.batch.target.levels
+        if self.is_cheap and self.given:
+            return [highest.at(self.given.level)]
         for level in self.batch.target.levels:
             if self.given and level.level == self.given.level:
                 return [level]
@@ -51,6 +53,12 @@ class LevelTests:
         if not lower or self.index % every:
             return [highest]
         return [*[highest] * (not self.batch.is_slow), lower[self.index // every % len(lower)]]
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether it was made for a level that the campaign tests beside the target's own."""
+        level = self.given and self.given.level
+        return bool(level) and level in self.batch.advice.levels
 
     def draw(self, level: Spec) -> Draw:
         seed = self.given.seed if self.given else f"{self.batch.plan.seed} {self.index}"

@@ -16,7 +16,7 @@ from tensorsmith.oracles.torch.observation import GRADIENT
 class TorchFormat(Format):
     program = TorchProgram
     judge = Deferred("judge:TorchJudge")
-    reducer = Deferred("reducer:TorchReducer")
+    reducer = Deferred("reducer:reducer_of")
     repro = Deferred("repro:TorchRepro")
     generator = Deferred("generator:TorchGenerator")
     planted = Deferred("planted")

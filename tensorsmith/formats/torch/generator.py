@@ -9,8 +9,10 @@ from typing import Any
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
+from tensorsmith.backends.torch.settings import DYNAMO
 from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
+from tensorsmith.feedback.levels import CheapLevel
 from tensorsmith.feedback.messages import Draw, Entry, Origin, Strategy
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
@@ -23,6 +25,9 @@ MOST_NODES = 200  # each statement that is taken back runs the earlier ones agai
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
 MOST_ROUNDS = 10  # of direct checks for one program, which then cost as much as its test
+PYTHON_SHARE = 0.9  # of the torch programs of a campaign at the level `dynamo`
+FAVOUR = 10.0  # on the weight of a production that has a wanted word
+FOR_AOT_AUTOGRAD = {"memory": 4, "transforms": 4, "control": 4, "patterns": 0}  # by theme
 NOTHING = TorchProgram("")
 Json = Mapping[str, Any]
 
@@ -37,6 +42,8 @@ class TorchGenerator(Generator):
         Strategy.MUTANT: 0.7,
         Strategy.SEED: 1.5,
     }
+
+    cheap_levels = {DYNAMO: CheapLevel(0.4, 0.2), "aot_eager": CheapLevel(0.08, 0.5)}  # noqa: RUF012
 
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
@@ -59,6 +66,10 @@ class TorchGenerator(Generator):
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         if strategy == Strategy.DIRECT:
             return [self._lead(index) or self._new(strategy, f"{self.seed}/{index}")]
+        is_plain = self.options == GraphOptions() and not (self.exact_nodes or self.focus)
+        is_free = is_plain and strategy not in (Strategy.SEED, Strategy.SURROUNDED)
+        if self.spec.level == DYNAMO and is_free and rng.random() < PYTHON_SHARE:
+            return [self._about_python(f"{self.seed}/{index}", Strategy.RANDOM)]
         count = math.ceil(self.advice.candidates / CANDIDATE_COST)
         seeds = (f"{self.seed}/{index}/{number}" for number in range(count))
         if strategy not in MUTATING:
@@ -66,6 +77,11 @@ class TorchGenerator(Generator):
         parents = self.parents(strategy, TorchProgram.format)
         mutants = (self._mutant(strategy, rng.choice(parents), seed) for seed in seeds if parents)
         return [*filter(None, mutants)] or self.candidates(Strategy.RANDOM, rng, index)
+
+    def for_level(self, level: str, rng: Random, index: int) -> NewProgram:
+        if level == DYNAMO:
+            return self._about_python(f"{self.seed}/{index}", Strategy.RANDOM)
+        return self._new(Strategy.RANDOM, f"{self.seed}/{index}", factors=FOR_AOT_AUTOGRAD)
 
     def approaches(self, clues: Clues) -> dict[str, float]:
         options = {**self._options(Strategy.CHANGE), "clues": clues}
@@ -81,10 +97,30 @@ class TorchGenerator(Generator):
         return NewProgram(program, Origin(Strategy.CHANGE), slots_of(made["features"]))
 
     def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
-        return self._mutant(Strategy.CHANGE, parent, f"{self.seed}/{index}", clues=clues)
+        seed, program = f"{self.seed}/{index}", TorchProgram.unpack(*parent[:2])
+        if program.is_about_python:  # another of the same constructs
+            favoured = {each.op: FAVOUR for each in program.operations}
+            favoured |= {word: 1 + 4 * FAVOUR * weight for word, weight in clues.words.items()}
+            return self._about_python(seed, Strategy.CHANGE, favoured)
+        return self._mutant(Strategy.CHANGE, parent, seed, clues=clues)
 
-    def _new(self, strategy: str, seed: str) -> NewProgram:
-        made = _generate(self.workers, self._writer, seed, self._options(strategy))
+    def parents(self, strategy: str, format: str) -> list[Entry]:
+        """The edits of tensors would spoil a program about Python."""
+        entries = super().parents(strategy, format)
+        return [each for each in entries if not TorchProgram.unpack(*each[:2]).is_about_python]
+
+    def _about_python(self, seed: str, strategy: str, favoured: Json | None = None) -> NewProgram:
+        spec, details = _on_the_cpu(self._writer), {"seed": seed, "favoured": favoured or {}}
+        with self.workers.hurried():
+            outcome = self.workers.query("python", NOTHING, spec, **details)
+        if outcome.status is not Status.RAN:
+            raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
+        made = outcome.report
+        origin, slots = Origin(strategy, made["subject"]), slots_of(made["features"])
+        return NewProgram(TorchProgram(made["source"]), origin, slots, is_a_parent=False)
+
+    def _new(self, strategy: str, seed: str, **more: object) -> NewProgram:
+        made = _generate(self.workers, self._writer, seed, {**self._options(strategy), **more})
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
@@ -152,11 +188,15 @@ def _generate(workers: Workers, spec: Spec, seed: str, options: Json) -> Json:
     raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
 
 
+def _on_the_cpu(spec: Spec) -> Spec:
+    build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
+    return Spec(spec.name, "eager", build)
+
+
 def _ask(
     workers: Workers, spec: Spec, question: str, program: TorchProgram, seed: str, options: Json
 ) -> Outcome:
     """The generator's worker has the build of `spec`, on the CPU."""
-    build = tuple(pair for pair in spec.keys if pair[0] in BUILD_KEYS or pair[0].startswith("env."))
-    worker = Spec(spec.name, "eager", build).with_key(f"env.{WORKER_VARIABLE}", "1")
+    worker = _on_the_cpu(spec).with_key(f"env.{WORKER_VARIABLE}", "1")
     options = {**options, "device": "cpu" if spec.gpu is None else "cuda"}
     return workers.query(question, program, worker, seed=seed, options=options)

@@ -2,16 +2,18 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Self
 
 from tensorsmith.formats.torch.operations import operations_of
+from tensorsmith.formats.torch.python.constructs import constructs_of, own_names
 from tensorsmith.graphgen.disk import Files
-from tensorsmith.graphgen.program import Operation, Program, Tensors, chain_in_words
+from tensorsmith.graphgen.program import MOST_OPERATORS, Operation, Program, Tensors, chain_in_words
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive, extract
 from tensorsmith.graphgen.torch.program.imports import leading_imports, packages_of
+from tensorsmith.graphgen.torch.python import is_about_python
 
 DTYPE = re.compile(r"\btorch\.((?:b?float|u?int|complex)\d\w*|bool)\b")
 
@@ -34,7 +36,18 @@ class TorchProgram(Program):
 
     @cached_property
     def operations(self) -> Sequence[Operation]:
-        return operations_of(ast.parse(self.source))
+        tree = ast.parse(self.source)
+        if self.is_about_python:
+            return [Operation(name, (), ()) for name in constructs_of(tree)]
+        return operations_of(tree)
+
+    @property
+    def is_about_python(self) -> bool:
+        return is_about_python(self.source)
+
+    @property
+    def names(self) -> Collection[str]:
+        return own_names(ast.parse(self.source)) if self.is_about_python else super().names
 
     @cached_property
     def libraries(self) -> frozenset[str]:
@@ -45,7 +58,8 @@ class TorchProgram(Program):
         return set(DTYPE.findall(self.source))
 
     def in_words(self, is_minimal: bool = False) -> str:
-        return chain_in_words(self.operations) or "forward"
+        shown = self.operations[::-1][:MOST_OPERATORS] if self.is_about_python else self.operations
+        return chain_in_words(shown) or "forward"
 
     def files(self) -> Files:
         return {**self.attachments, PROGRAM_FILE: self.source.encode()}

@@ -12,6 +12,7 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.settings import DYNAMO
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.formats.torch.edits import code, modules, statements, tensors
@@ -22,8 +23,11 @@ from tensorsmith.formats.torch.edits.printing import printed
 from tensorsmith.formats.torch.edits.size import UNEDITED, SourceSize, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.formats.torch.python.reducer import PythonReducer
 from tensorsmith.oracles.torch.observation import GRADIENT
+from tensorsmith.triage.reduce.reducer import Reducer
 from tensorsmith.triage.reduce.search import Impossible, Pass, Search
+from tensorsmith.triage.tester import Tester
 
 FEW = 4  # statements, which are tried one by one
 MOST_CAPTURES = 6
@@ -77,6 +81,16 @@ class TorchReducer(Search[TorchProgram, Candidate]):
         self._together(self._recorded_pass(statements.literals_for_sizes))
         for edits_of in (tensors.counting_values, tensors.random_values, tensors.rounded_values):
             self._together(edits_of)
+
+    def finish(self) -> None:
+        """What is left of a bug of dynamo's may be classes, handlers and containers."""
+        if self.spec and self.spec.level == DYNAMO:
+            rest = PythonReducer(self.best, self.is_interesting, self.tester, self.spec)
+            try:
+                rest.remove_nodes("")
+                rest.simplify()
+            finally:
+                self.best = rest.best
 
     def offer(self, candidate: TorchProgram) -> bool:
         try:
@@ -234,5 +248,14 @@ class TorchReducer(Search[TorchProgram, Candidate]):
 
     @cached_property
     def _eager(self) -> Eager:
-        spec = self.spec if self.spec and self.spec.name == "torch" else Spec("torch")
-        return Eager(self.tester.workers, spec.at("eager"))
+        return Eager.of(self.tester.workers, self.spec)
+
+
+def reducer_of(
+    program: TorchProgram,
+    is_interesting: Callable[[TorchProgram], bool],
+    tester: Tester,
+    spec: Spec | None,
+) -> Reducer[TorchProgram]:
+    kind = PythonReducer if program.is_about_python else TorchReducer
+    return kind(program, is_interesting, tester, spec)

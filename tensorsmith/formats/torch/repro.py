@@ -8,6 +8,7 @@ from typing import Any
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.settings import WITHOUT_INDUCTOR
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
@@ -16,6 +17,7 @@ from tensorsmith.formats.torch import assertion
 from tensorsmith.formats.torch.assertion import Assertion, source_of
 from tensorsmith.formats.torch.judge import TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.formats.torch.python.edits import entry
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
@@ -77,6 +79,7 @@ class TorchRepro(Repro):
             "compiles_itself": facts.get("compiles_itself", False),
             "has_state": facts.get("has_state", True),
             "has_earlier_calls": "earlier_calls" in words,
+            "yields_calls": _yields_calls(program.source),
             "has_attachments": bool(program.attachments),
             "star": eager.stars[(comparison["last_call"] or 0) - 1],
             "earlier_stars": eager.stars[: (comparison["last_call"] or 0) - 1],
@@ -103,7 +106,7 @@ class TorchRepro(Repro):
     def draft_values(self, result: Result, trial: Trial) -> dict[str, Any]:
         """With the ablation that PyTorch's form asks for, and its conditions on fuzzers."""
         remarks, unmet = _against_float64(result, trial)
-        if result.check == NUMERIC and result.spec.level not in ("eager", "aot_eager"):
+        if result.check == NUMERIC and result.spec.level not in WITHOUT_INDUCTOR:
             plain = compiler_of(result.spec).options.stock(result.spec).at("aot_eager")
             if NUMERIC.test(trial, plain).verdict.kind is Kind.OK:
                 remarks.append('With `backend="aot_eager"` it is right.')
@@ -154,6 +157,11 @@ def _asked(question: str, trial: Trial, spec: Spec, **details: object) -> Outcom
 def _eager(trial: Trial, spec: Spec) -> Observation:
     outcome = trial.outcome(spec.at("eager"))
     return Observation.decoded(outcome.outputs[0]) if outcome.outputs else Observation()
+
+
+def _yields_calls(source: str) -> bool:
+    earlier = entry(ast.parse(source), "earlier_calls")
+    return any(isinstance(node, ast.Yield) for node in (ast.walk(earlier) if earlier else ()))
 
 
 def _is_large(eager: Observation) -> bool:

@@ -63,6 +63,12 @@ class Eager:
         self._validity: dict[bytes, bool] = {}
         self._slowest = 0.0
 
+    @classmethod
+    def of(cls, workers: Workers, failing: Spec | None) -> "Eager":
+        """On the build that fails, if that is known."""
+        spec = failing if failing and failing.name == "torch" else Spec("torch")
+        return cls(workers, spec.at("eager"))
+
     def ask(
         self,
         what: str,

@@ -68,7 +68,7 @@ def printed(candidate: Candidate, nests: bool = True) -> TorchProgram:
     if any(name.startswith("given_") for statement in top for name in read_by(statement)):
         files = candidate.attachments
     arrays = {file: archive(speller.arrays)} if speller.arrays else {}
-    return TorchProgram(_text(top, layer_of(candidate)), {**files, **arrays})
+    return TorchProgram(text_of(top, layer_of(candidate)), {**files, **arrays})
 
 
 def layer_of(candidate: Candidate) -> str:
@@ -153,7 +153,7 @@ def _blocks(body: Iterable[Statement], depth: int = 0) -> list[ast.stmt]:
     return block
 
 
-def _text(top: Sequence[ast.stmt], layer: str) -> str:
+def text_of(top: Sequence[ast.stmt], layer: str = "") -> str:
     imports = sorted(itertools.takewhile(unused.is_import, top), key=unused.import_order)
     text = f"# Cut from {layer}.\n" if layer.isprintable() and layer else ""
     ordered = [*imports, *top[len(imports) :]]

@@ -1,0 +1,155 @@
+"""Programs about Python, the level `dynamo`, and calls with a change between them."""
+
+import ast
+from collections import Counter
+
+import pytest
+
+from tensorsmith.backends.compiler import compiler_of, parse_spec
+from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.trial import Trial
+from tensorsmith.feedback.levels import CheapLevel, LevelShares
+from tensorsmith.feedback.messages import USUAL, Yield
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen.torch.python import HEADING
+from tensorsmith.triage.reduce.reducer import reducer_for
+from tensorsmith.triage.tester import Budget, Tester
+
+pytest.importorskip("torch")
+
+DYNAMO = parse_spec("torch:dynamo,screen=true")
+# Dynamo is told not to guard on `scale`, which plants a missing guard.
+STALE = f"""{HEADING}import torch
+
+scale = 2
+
+
+@torch.compiler.assume_constant_result
+def read():
+    return scale
+
+
+def forward(x):
+    return x * {{}}
+
+
+def inputs():
+    return (torch.ones(3),)
+
+
+def earlier_calls():
+    global scale
+    yield inputs()
+    scale = 3
+    yield inputs()
+    scale = 2
+"""
+CLUTTERED = f"""{HEADING}import collections
+import torch
+
+log = {{"a": [1, 2]}}
+
+
+class Box:
+    def __init__(self, a):
+        self.a = a
+
+    def __len__(self):
+        return 2
+
+    def unused(self):
+        return log
+
+
+def forward(x, count, box):
+    queue = collections.deque([x + 1, x, x * count], maxlen=len(box) + 1)
+    try:
+        for step in range(count):
+            queue.rotate(box.a[0] - 1)
+    except KeyError:
+        log["a"].append(3)
+    finally:
+        log["b"] = {{each: 1 for each in box.a}}
+    return -x, queue, sorted(log)
+
+
+def inputs():
+    return torch.ones(3), 2, Box([3, 4])
+
+
+def earlier_calls():
+    x, count, box = inputs()
+    yield x, count, box
+"""
+
+
+def generated(workers, seed):
+    spec = DYNAMO.at("eager")
+    outcome = workers.query("python", TorchProgram(""), spec, seed=str(seed), favoured={})
+    return TorchProgram(outcome.report["source"])
+
+
+def test_programs_run_in_eager_and_have_all_of_the_language(workers):
+    programs = [generated(workers, seed) for seed in range(40)]
+    assert generated(workers, 7).source == programs[7].source
+    seen = {type(node) for each in programs for node in ast.walk(ast.parse(each.source))}
+    assert seen >= {ast.Try, ast.With, ast.Yield, ast.ClassDef, ast.Global, ast.ListComp}
+    counts = Counter(node.op for each in programs for node in each.operations)
+    assert len(counts) > 120 and counts["second call"] > 3 and counts["graph_break"] > 2
+    for program in programs[:5]:
+        assert NUMERIC.test(Trial(program, workers), DYNAMO.at("eager")).verdict.kind == "ok"
+
+
+def test_each_call_is_judged_after_what_changed_before_it(workers):
+    guarded, stale = (
+        NUMERIC.test(Trial(TorchProgram(STALE.format(factor)), workers), DYNAMO).verdict
+        for factor in ("scale", "read()")
+    )
+    assert guarded.kind == "ok"
+    assert (stale.kind, stale.evidence.output) == ("wrong", "after call 2, output")
+
+
+def test_the_level_dynamo_stops_short_of_aot_autograd(workers):
+    only_for_aot = """
+import torch
+torch._functorch.aot_autograd.create_aot_state = None
+torch._functorch.aot_autograd.create_aot_dispatcher_function = None
+def forward(x): return -x
+def inputs(): return (torch.ones(3),)
+"""
+    trial = Trial(TorchProgram(only_for_aot), workers)
+    assert NUMERIC.test(trial, DYNAMO).verdict.kind == "ok"
+    assert NUMERIC.test(trial, DYNAMO.at("aot_eager")).verdict.kind == "error"
+
+
+def test_a_bug_has_one_id_at_dynamo_and_above():
+    family = compiler_of(DYNAMO).pass_family
+    assert family("dynamo: add") == family("dynamo or AOT: add") == "dynamo or AOT: add"
+
+
+def test_classes_handlers_calls_and_containers_shrink(workers):
+    def is_interesting(program):
+        return {"deque", "rotate"} <= {node.op for node in program.operations}
+
+    tester = Tester(workers, (), Budget())
+    reducer = reducer_for(TorchProgram(CLUTTERED), is_interesting, tester, DYNAMO)
+    piece = reducer.without(
+        [at for at, node in enumerate(reducer.best.operations) if node.op != "sorted"]
+    )
+    assert "sorted" in piece.source and "deque(" not in piece.source
+    reducer.shrink_nodes()
+    reducer.polish()
+    assert reducer.is_minimal and reducer.best.in_words() == "rotate, deque"
+    assert count_lines(reducer.best) <= 9
+
+
+def count_lines(program):
+    return len([line for line in program.source.splitlines() if line])
+
+
+def test_a_level_gets_time_by_its_cost_and_its_findings():
+    levels = LevelShares({"quick": CheapLevel(0.5, 0.1)})
+    levels.absorb({"quick": Yield(1000, 100.0), USUAL: Yield(100, 100.0)})
+    assert levels.shares()["quick"] == pytest.approx(10 * levels.shares()[USUAL])
+    levels.note_finding("slow")
+    assert 1 < levels.shares()["quick"] / levels.shares()[USUAL] < 3
