@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import count, islice
 from random import Random
 from typing import Any
 
@@ -105,6 +106,28 @@ class StatementBuilder:
         self.draft = self.draft.plus(scalars=[name])
         return Code(name)
 
+    def python_input(self, expression: str, *after: str) -> Code:
+        """An argument of any type. Only the caller will use it."""
+        name = self._argument("o", expression, after)
+        self._scopes = []  # it is made before `forward` changes what it is made of
+        return Code(name)
+
+    def adopt(self, inner: SourceDraft) -> None:
+        """The inputs and definitions that a function's body has asked for."""
+        self.draft = self.draft.plus(
+            arguments=inner.arguments,
+            inputs=inner.inputs,
+            tensors=[name for name in inner.arguments if name in inner.tensors],
+            definitions=inner.definitions,
+            features=[f"{feature} in a function" for feature in inner.features],
+        )
+        if inner.arguments or inner.definitions:
+            self._scopes = []
+
+    def unused_names(self, prefix: str, number: int) -> list[str]:
+        taken, names = self.draft.names, (f"{prefix}{i}" for i in count())
+        return list(islice((name for name in names if name not in taken), number))
+
     def member(self, kind: str, expression: str, *after: str) -> str:
         """A layer, parameter or buffer of the module."""
         name = self._next_name(f"self.{kind}", [line.split()[0] for line in self.draft.members])
@@ -122,13 +145,13 @@ class StatementBuilder:
         validity = self._run(f"_ = {expression}")
         result = self.scopes[0].names["_"]
         is_single = isinstance(result, torch.Tensor)
-        if not 0 < (count := 1 if is_single else len(result)) <= MOST_RESULTS:
+        if not 0 < (number := 1 if is_single else len(result)) <= MOST_RESULTS:
             raise RejectStatement("too many results")
         taken = re.findall(r"\bt\d+\b", "\n".join(self.draft.body))
         names: list[str] = []
-        for _ in range(count):
+        for _ in range(number):
             names.append(self._next_name("t", [*taken, *names]))
-        targets = ", ".join(names) if is_single or count > 1 else f"({names[0]},)"
+        targets = ", ".join(names) if is_single or number > 1 else f"({names[0]},)"
         self._bind(targets, expression)
         for scope in self.scopes:
             for name in names:
@@ -139,7 +162,7 @@ class StatementBuilder:
 
     def let_scalar(self, expression: str) -> Code:
         self._run(f"_ = {expression}")
-        name = self._next_name("s", self.draft.scalars)
+        name = self._next_name("s", [*self.draft.arguments, *self.draft.scalars])
         self._bind(name, expression)
         self.draft = self.draft.plus(scalars=[name])
         return Code(name)
@@ -155,6 +178,23 @@ class StatementBuilder:
         """A statement that has no result."""
         if self._run(statement).was_random:
             raise RejectStatement("random values in a tensor that is in scope")
+
+    def rewrite_last(self, rewritten: Callable[[str], str]) -> None:
+        """The new statement must bind the same names, to values of the same kinds."""
+        whole = self.draft
+        *earlier, last = whole.body
+        targets = re.match(r"[\w(), ]+ = ", last)
+        bound = re.findall(r"\w+", targets[0]) if targets else []
+        tensors, scalars = (
+            tuple(x for x in names if x not in bound) for names in (whole.tensors, whole.scalars)
+        )
+        self.draft = replace(whole, body=tuple(earlier), tensors=tensors, scalars=scalars)
+        self._scopes = []
+        self.do(rewritten(last))
+        self.draft = replace(whole, body=self.draft.body)
+        for scope in self.scopes:
+            for name in {*bound} & {*whole.tensors}:
+                require_usable(scope.names[name], self.profile)
 
     def _argument(self, prefix: str, expression: str, after: Sequence[str]) -> str:
         name = self._next_name(prefix, [*self.draft.arguments, *self.draft.scalars])

@@ -14,6 +14,9 @@ IMPORTS = {
     "nn.": "import torch.nn as nn",
     "F.": "import torch.nn.functional as F",
     "checkpoint(": "from torch.utils.checkpoint import checkpoint",
+    "flex_attention(": "from torch.nn.attention.flex_attention import flex_attention",
+    "create_block_mask(": "from torch.nn.attention.flex_attention import create_block_mask",
+    "TwoTensor(": "from torch.testing._internal.two_tensor import TwoTensor",
 }
 SEEDING = "torch.manual_seed(0)"
 DEPENDS_ON_DATA = "a size or a number that depends on data"  # a feature
@@ -38,6 +41,12 @@ class SourceDraft:
     unread: tuple[str, ...] = ()  # results that would be dead code if they were not returned
     features: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()  # the names of a program that these lines are to go into
+
+    @property
+    def names(self) -> set[str]:
+        """Every word in it, and those that are reserved."""
+        text = "\n".join([*self.definitions, *self.inputs, *self.body])
+        return {*re.findall(r"\w+", text), *self.reserved}
 
     def plus(self, **more: Sequence[str]) -> "SourceDraft":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})

@@ -9,10 +9,11 @@ from random import Random
 from typing import NamedTuple
 
 from .errors import NoProgram
+from .growth import grow
 from .operands import Operands
 from .opinfo import entries_named
 from .profile import Options, draw_profile
-from .registry import GENERATORS, Add
+from .registry import Add
 from .subjects import draw_subject
 from .validity import Validity
 from .verification import is_valid, quick_eager
@@ -20,7 +21,6 @@ from .verification import is_valid, quick_eager
 USUAL_NODES = (2, 3, 4, 5, 6, 8, 10)
 FEW_NODES = (1, 1, 2, 2, 3)
 MOST_EXTRA_NODES = 12  # for a formula to be finished, where no exact number was asked for
-MOST_FAILURES = 40  # in a row
 MOST_PROFILES = 16
 
 
@@ -56,20 +56,6 @@ def _fill(b: Operands, nodes: int, main: Add | None) -> bool:
             return False
         nodes = min(max(nodes, len(b.draft.body) + b.one_of(0, 0, 1, 2)), b.most_statements)
     return grow(b, nodes)
-
-
-def grow(b: Operands, nodes: int) -> bool:
-    """Add statements on the profile's topics, until there are so many."""
-    topics, failures = b.profile.topics, 0
-    while len(b.draft.body) < nodes and failures < MOST_FAILURES:
-        generators = GENERATORS[b.rng.choices(list(topics), list(topics.values()))[0]]
-        add = b.rng.choices(generators, [each.weight for each in generators])[0].add
-        if any(b.attempt(partial(add, b)) for _ in range(2)):
-            b.note(add.__name__)
-            failures = 0
-        else:
-            failures += 1
-    return failures < MOST_FAILURES
 
 
 def _finish(b: Operands) -> str | None:

@@ -41,8 +41,9 @@ THEMES: dict[str, tuple[float, dict[str, float]]] = {
     "sizes": (9, {"operator": 4, "arithmetic": 2, "view": 2, "write": 1, "size": 4}),
     "patterns": (17, {"pattern": 8, "operator": 1, "arithmetic": 1, "view": 1, "write": 1}),
     "modules": (8, {"layer": 6, "pattern": 1, "operator": 2, "arithmetic": 1, "write": 1}),
-    "control": (2, {"control": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
-    "transforms": (3, {"transform": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
+    "control": (6, {"control": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
+    "random": (1.5, {"random": 4, "operator": 1, "arithmetic": 1, "view": 1}),
+    "transforms": (10, {"transform": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
 }
 NEED_FREEZING = ("binary_folding", "conv_fusion", "linear_fusion", "matmul_fuse", "woq")  # formulas
 
@@ -85,6 +86,7 @@ class Profile:
     captures: bool  # dynamo keeps sizes that depend on data in the graph
     autocast: Any  # a dtype, or None
     device: str
+    computed_share: float  # of its statements, in which a number is arithmetic on sizes
     n: int | None  # the size that changes from call to call
     earlier: Sequence[int]  # what it is in the earlier calls
 
@@ -134,6 +136,7 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
         captures=chance(0.7),
         autocast=rng.choice(halves) if casts else None,
         device=options.device,
+        computed_share=0 if options.ops else 0.4 if n else 0.1 * (theme == "sizes"),
         n=n,
         earlier=rng.sample(others, rng.choice((1, 1, 2))) if n else (),
     )

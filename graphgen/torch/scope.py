@@ -8,13 +8,17 @@ from types import CodeType
 from typing import Any
 
 import torch
+from torch.nn.attention.flex_attention import create_block_mask
+from torch.testing._internal.two_tensor import TwoTensor
 from torch.utils.checkpoint import checkpoint
 
 from .draft import LIBRARIES, SourceDraft
 from .profile import Profile
+from .stand_ins import flex_attention
 
 Names = Mapping[str, Any]
 IMPORTED = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "checkpoint": checkpoint}
+IMPORTED |= {each.__name__: each for each in (create_block_mask, flex_attention, TwoTensor)}
 IMPORTED |= {name: import_module(name) for name in LIBRARIES}
 
 

@@ -46,7 +46,7 @@ class Validity(TorchDispatchMode):
         if self.checks_rules:
             self._check(op, name, given)
         results = op(*args, **kwargs)
-        self.used |= {name, *(name_of(x.dtype) for x in _tensors([args, results]))}
+        self.used |= {name, *(name_of(x.dtype) for x in tensors_in([args, results]))}
         return results
 
     def uses_any(self, names: Collection[str], source: str) -> bool:
@@ -69,7 +69,7 @@ class Validity(TorchDispatchMode):
 def _depends_on_data(op: Any, given: Arguments) -> bool:
     """Whether its result has a size, or is a Python number, that no meta kernel can know."""
     if op.overloadpacket is torch.ops.aten.index:
-        return any(x.dtype in (torch.bool, torch.uint8) for x in _tensors(given["indices"]))
+        return any(x.dtype in (torch.bool, torch.uint8) for x in tensors_in(given["indices"]))
     return bool({torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output} & set(op.tags))
 
 
@@ -82,11 +82,11 @@ def _ask_meta(op: Any, args: Any, kwargs: Any, most_elements: int) -> None:
         results = op(*args, **(kwargs | {"device": "meta"} if "device" in kwargs else kwargs))
     except NotImplementedError:
         return
-    if any(result.numel() > most_elements for result in _tensors(results)):
+    if any(result.numel() > most_elements for result in tensors_in(results)):
         raise RejectStatement("too large")
 
 
-def _tensors(values: Any) -> list[Any]:
+def tensors_in(values: Any) -> list[Any]:
     return [value for value in tree_leaves(values) if isinstance(value, torch.Tensor)]
 
 
@@ -95,7 +95,7 @@ def _targets(op: Any, given: Arguments) -> Iterator[Any]:
         # Batch norm's schema does not admit that it writes its statistics.
         is_statistic = argument.name.startswith("running_")
         if is_statistic or (argument.alias_info and argument.alias_info.is_write):
-            yield from _tensors(given.get(argument.name))
+            yield from tensors_in(given.get(argument.name))
 
 
 def _require_no_overlap(op: Any, target: Any, given: Arguments) -> None:
@@ -103,7 +103,7 @@ def _require_no_overlap(op: Any, target: Any, given: Arguments) -> None:
     written = _addresses(target)
     if not target.is_contiguous() and written.unique().numel() < written.numel():
         raise RejectStatement("writes one element twice")
-    others = [other for other in _tensors(given) if shares_memory(other, target)]
+    others = [other for other in tensors_in(given) if shares_memory(other, target)]
     del others[next(i for i, other in enumerate(others) if other is target)]
     for other in others:
         read = _addresses(other)

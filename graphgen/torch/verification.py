@@ -4,24 +4,24 @@ import sys
 import types
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
 import torch
-from torch.utils._pytree import tree_leaves
 
 from .errors import RejectStatement, note_unless_rejected
 from .program.isolation import isolated, own_operators
 from .program.loading import MODULE_NAME, Instance, call, seed
-from .statements.control import eager_cond, eager_while_loop
-from .validity import Validity
+from .stand_ins import STAND_INS
+from .validity import Validity, tensors_in
 
 
 @contextmanager
 def quick_eager() -> Iterator[None]:
-    stand_ins = mock.patch.multiple(torch, cond=eager_cond, while_loop=eager_while_loop)
-    with stand_ins, torch.enable_grad(), warnings.catch_warnings():
+    with ExitStack() as stack, torch.enable_grad(), warnings.catch_warnings():
+        for name, stand_in in STAND_INS.items():
+            stack.enter_context(mock.patch(name, stand_in))
         warnings.simplefilter("ignore")
         yield
 
@@ -50,7 +50,7 @@ def is_valid(source: str, validity: Validity, **names: Any) -> bool:
         with loaded(source, **names) as program:
             for arguments in program.calls():
                 outputs = call(program.forward, arguments)
-            _backward(_tensors(outputs), _tensors([arguments, *_parameters(program.forward)]))
+            _backward(tensors_in(outputs), tensors_in([arguments, *_parameters(program.forward)]))
     except (Exception, SystemExit) as error:  # whatever eager raises, the program is not valid
         note_unless_rejected("verifying a program", error)
         return False
@@ -64,10 +64,6 @@ def _backward(outputs: Sequence[Any], sources: Sequence[Any]) -> None:
         gradients = torch.autograd.grad(outputs, sources, ones, allow_unused=True)
         if not all(each is None or each.isfinite().all() for each in gradients):
             raise RejectStatement("a gradient is not finite")
-
-
-def _tensors(values: Any) -> list[Any]:
-    return [value for value in tree_leaves(values) if isinstance(value, torch.Tensor)]
 
 
 def _parameters(forward: Any) -> list[Any]:

@@ -19,6 +19,7 @@ from .observing import ObservedRun
 from .reading import BITS, Watcher
 
 MARGIN = 2  # the envelope is this many times as wide as the farthest sample is from eager
+FACT_SEEDS = 200
 UNSTABLE = "rounding, a tie or a random value decides a branch or a shape"
 T = TypeVar("T")
 
@@ -45,6 +46,7 @@ class EagerSampler:
             if not has_acted:  # every operator is exact
                 break
         masks, may_overflow, may_be_singular = _apart(self._masked)
+        masks |= self._masks_of_facts(masks)
         for name in masks.keys() & self.spreads.keys():
             self.spreads[name].mask[...] |= masks[name]
         self._mask_other_randomness()
@@ -69,8 +71,25 @@ class EagerSampler:
         sample = self._run(Disturbing(self.steps, noise))
         return sample, [step.movement for step in self.steps], noise.has_acted
 
-    def _masked(self) -> tuple[dict[str, np.ndarray], bool, bool]:
-        masking, masks = Masking(self.steps), {}
+    def _masks_of_facts(self, masks: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """A single truth value that no seed changes does not depend on what was drawn."""
+        singles = (name for name, x in self.centres.items() if x.dtype == bool and not x.ndim)
+        if not (facts := {name for name in singles if masks.get(name)}):
+            return {}
+        unmasked = _apart(partial(self._masked, masks_draws=False))[0]
+        facts = {name for name in facts if not unmasked[name]}
+        return {name: unmasked[name] for name in facts and _apart(partial(self._constant, facts))}
+
+    def _constant(self, names: set[str]) -> set[str]:
+        for random_seed in range(1, FACT_SEEDS):
+            values = self._run(random_seed=random_seed).values
+            names = {x for x in names if x in values and values[x].data == self.centres[x]}
+            if not names:
+                break
+        return names
+
+    def _masked(self, masks_draws: bool = True) -> tuple[dict[str, np.ndarray], bool, bool]:
+        masking, masks = Masking(self.steps, masks_draws), {}
         self._run(masking, lambda name, value: masks.update({name: _mask_of(value, masking)}))
         return masks, masking.may_overflow, masking.may_be_singular
 

@@ -1,9 +1,12 @@
 """The dispatch modes under which eager is run to derive an envelope."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from torch._higher_order_ops.flex_attention import sdpa_dense
+from torch._higher_order_ops.scan import generic_scan
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -52,7 +55,7 @@ class OperatorMode(TorchDispatchMode):
         if any(kind not in (torch.Tensor, torch.nn.Parameter) for kind in types):
             return NotImplemented  # a subclass comes back with the operators that it consists of
         if isinstance(func, torch._ops.HigherOrderOperator):
-            if control_flow := {"cond": _cond, "while_loop": _while_loop}.get(func.name()):
+            if control_flow := HIGHER_ORDER.get(func.name()):
                 with self:
                     return control_flow(*args)
         elif func.is_view or (torch.Tag.inplace_view in func.tags and "resize" not in func.name()):
@@ -111,6 +114,23 @@ def _while_loop(condition: Any, body: Any, carried: Any, constants: Any) -> Any:
     return tuple(carried)
 
 
+def _stacking_loop(condition: Any, body: Any, carried: Any, constants: Any) -> Any:
+    """Autograd's form of the loop, which keeps what each step gave."""
+    steps = []
+    while condition(*carried, *constants):
+        steps.append(carried := body(*carried, *constants))
+    return tuple(map(torch.stack, zip(*steps or [carried], strict=True)))
+
+
+HIGHER_ORDER: dict[str, Callable[..., Any]] = {
+    "cond": _cond,
+    "while_loop": _while_loop,
+    "while_loop_stack_output": _stacking_loop,
+    "scan": lambda step, init, xs, constants: generic_scan(step, init, xs, 0, constants),
+    "flex_attention": sdpa_dense,
+}
+
+
 class Undisturbed(OperatorMode):
     """The undisturbed run, which the others are compared with."""
 
@@ -143,8 +163,9 @@ class Disturbing(OperatorMode):
 class Masking(OperatorMode):
     """An undisturbed run that follows the elements which cannot be judged."""
 
-    def __init__(self, steps: list[AtenStep]) -> None:
+    def __init__(self, steps: list[AtenStep], masks_draws: bool = True) -> None:
         super().__init__(steps)
+        self.masks_draws = masks_draws
         self.masks = Masks()
         self.escaped = 0  # the bits of values that went where no mask can follow
         self.may_overflow = False
@@ -166,7 +187,8 @@ class Masking(OperatorMode):
             self.may_be_singular |= any(mask is not None for mask in masks[-1])
         elif step.movement:
             masks.append(near_steps(call, step.movement))
-        bits = UNDEFINED * (before != _random_state(call) or bool(call.named.get("generator")))
+        has_drawn = before != _random_state(call) and self.masks_draws
+        bits = UNDEFINED * (has_drawn or bool(call.named.get("generator")))
         if call.name.startswith("as_strided"):  # it may read beyond its operand's own elements
             bits |= self.masks.anywhere_in_storage(call.originals[0])
         for result, *found in zip(call.results, *masks, strict=True):

@@ -10,7 +10,8 @@ import torch
 from ...lists import rearranged
 from ..draft import SEEDING, SourceDraft, imports_for
 from ..errors import RejectStatement
-from ..generate import grow
+from ..expressions import compute_a_literal, leaves_of
+from ..growth import grow
 from ..operands import Operands
 from ..opinfo import entries_named
 from ..profile import DTYPES, SMALL_SIZES, VECTOR_SIZES
@@ -115,6 +116,15 @@ def change_an_argument(b: Operands, parent: Parent) -> None:
         literal.value = not old
     elif isinstance(old, int | float):
         literal.value = type(old)(b.one_of(old + 1, abs(old - 1), 2 * old, 0, 1, b.size()))
+
+
+@edit()
+def compute_a_number(b: Operands, parent: Parent) -> None:
+    """A literal becomes arithmetic on the sizes that are in scope."""
+    block, position = place = b.one_of(*parent.places())
+    source = compute_a_literal(b, block[position], leaves_of(parent.tensors_at(place)))
+    block[position] = ast.parse(source).body[0]
+    parent.add_header(imports_for(source))
 
 
 @edit(2)

@@ -19,7 +19,7 @@ from .parent import Parent
 MOST_ATTEMPTS = 30
 MOST_ELEMENTS = 1 << 22  # a user's tensors may be larger than ours
 MOST_INSERTED = 8  # statements, by one edit
-THEMES = ("operators", "operators", "memory", "memory", "types", "sizes")
+THEMES = ("operators", "operators", "memory", "memory", "types", "sizes", "control", "transforms")
 
 
 def mutate(serialized: bytes, seed: str, options: Options) -> Generated:

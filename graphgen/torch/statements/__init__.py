@@ -2,10 +2,13 @@
 
 from . import (
     arithmetic,
+    attention,
     control,
+    extensions,
     layers,
     operators,
     patterns,
+    randomness,
     sizes,
     transforms,
     types,
@@ -15,10 +18,13 @@ from . import (
 
 __all__ = [
     "arithmetic",
+    "attention",
     "control",
+    "extensions",
     "layers",
     "operators",
     "patterns",
+    "randomness",
     "sizes",
     "transforms",
     "types",

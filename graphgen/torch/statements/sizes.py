@@ -2,23 +2,21 @@
 
 import torch
 
+from ..expressions import computed, expression, leaves_in_scope
 from ..operands import SOME_RANK, Operands
 from ..profile import INTEGERS
 from ..registry import generator
 from ..spelling import spell
 from .views import subscript
 
-ARITHMETIC = (
-    *("{} // 2", "{} - 1", "{} % 3", "({} + 1) // 2", "-{} // 3", "(3 - {}) % 4", "{} * 2"),
-    *("min({}, 4)", "max({} - 6, 1)", "int({} * 0.6)", "round({} / 4)", "{} / 2", "{} ** -0.5"),
-)
-
 
 @generator("size", 4)
 def computed_from_a_size(b: Operands) -> None:
     x = b.tensor(SOME_RANK)
     dim = x.shape.index(b.profile.n) if b.profile.n in x.shape else b.dim(x)
-    size = b.let_scalar(b.one_of(*ARITHMETIC).format(b.one_of(f"{x}.size({dim})", f"{x}.numel()")))
+    leaves, kind = leaves_in_scope(b), b.one_of(int, int, int, float, bool, None)
+    source = expression(b, kind, leaves)[0] if kind else computed(b, b.between(1, 3), leaves)
+    size = b.let_scalar(source)
     uses = [
         *(subscript(x, dim, item) for item in (f":{size}", f"{size}:", f"::{size}", size)),
         f"{x} {b.one_of('*', '+', '/', '//', '%', '<')} {size}",
@@ -29,6 +27,7 @@ def computed_from_a_size(b: Operands) -> None:
         f"torch.arange({size})",
         f"torch.full_like({x}, {size})",
         f"{x}.new_ones({size})",
+        f"torch.tensor({size})",
     ]
     b.let(b.one_of(*uses))
 
