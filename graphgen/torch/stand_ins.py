@@ -100,6 +100,8 @@ class _Purity(TorchDispatchMode):
         is_transformed = torch._C._functorch.peek_interpreter_stack() is not None
         if is_transformed or any(type(x) is not torch.Tensor for x in tensors_in(operands)):
             raise RejectStatement("it takes only plain tensors")
+        if any(x is y for x, y in combinations(tensors_in(operands), 2)):
+            raise RejectStatement("it takes a tensor twice")
         self._take(tensors_in(operands))
         results = body(*operands)
         if any(x._version != version for x, version in self._taken.values()):

@@ -154,6 +154,13 @@ def _stores_in_range(given: Arguments) -> bool:
     return _fits(given.get("src", given.get("value")), given["self"].dtype)
 
 
+@rule("linspace arange")
+def _counts_in_range(given: Arguments) -> bool:
+    dtype = given["out"].dtype if "out" in given else given.get("dtype")
+    ends = (torch.as_tensor(given.get(end, 0)).real.double() for end in ("start", "end"))
+    return all(_fits(end, dtype) for end in ends)
+
+
 @rule("bitwise_left_shift bitwise_right_shift lshift rshift ilshift irshift")
 def _shifts_within_the_width(given: Arguments) -> bool:
     count = torch.as_tensor(given["other"])

@@ -2,6 +2,7 @@
 
 from ..bodies import FunctionBody
 from ..builder import ScopedTensor
+from ..draft import DEPENDS_ON_DATA
 from ..expressions import expression, leaves_in_scope
 from ..operands import SOME_RANK, Operands
 from ..registry import generator
@@ -57,6 +58,7 @@ def scan(b: Operands) -> None:
     init = _carried(b) if b.chance(0.5) else init
     body = FunctionBody(b, init.tensor, xs.tensor[0])
     step = body.define_locally(f"{body.result_like(0)}, {body.result_like(1)}")
+    b.note(DEPENDS_ON_DATA)  # inductor makes it a loop that reads its counter
     reverse = {"reverse": True} if b.chance(0.3) else {}
     b.let_all(f"torch._higher_order_ops.scan({step}, {listed([init, xs], **reverse)})")
 

@@ -1,5 +1,7 @@
 """Code that AOTAutograd treats in a way of its own: transforms, dual tensors and grad modes."""
 
+import torch
+
 from ..bodies import FunctionBody
 from ..builder import ScopedTensor
 from ..errors import RejectStatement
@@ -12,11 +14,11 @@ MOST_FOR_A_JACOBIAN = 40  # elements
 # Each optimiser's settings, of which some are drawn.
 OPTIMISERS: dict[str, dict[str, object]] = {
     "SGD": {"momentum": 0.9, "dampening": 0.5, "nesterov": True},
-    "Adam": {"amsgrad": True, "betas": (0.5, 0.75)},
+    "Adam": {"amsgrad": True},
     "AdamW": {"amsgrad": True, "eps": 0.1},
-    "Adamax": {"betas": (0.5, 0.75)},
+    "Adamax": {"eps": 0.1},
     "NAdam": {"decoupled_weight_decay": True, "momentum_decay": 0.5},
-    "RAdam": {"decoupled_weight_decay": True, "betas": (0.5, 0.75)},
+    "RAdam": {"decoupled_weight_decay": True},
     "RMSprop": {"centered": True, "momentum": 0.5},
     "Adagrad": {"lr_decay": 0.5, "initial_accumulator_value": 1.0},
     "Adadelta": {"rho": 0.5},
@@ -95,9 +97,12 @@ def updated_without_gradient(b: Operands) -> None:
 
 @generator("transform", 0.7)
 def optimiser_step(b: Operands) -> None:
-    weights = [b.new(b.shape(), b.dtype(FLOATS), grad=False) for _ in range(b.between(1, 2))]
+    """Compiled, it works out its rates in float32. Eager's are Python's floats."""
+    dtypes = (torch.float32, torch.bfloat16, torch.float16)
+    weights = [b.new(b.shape(), b.dtype(dtypes), grad=False) for _ in range(b.between(1, 2))]
     name = b.one_of(*OPTIMISERS)
     drawn = {k: v for k, v in (OPTIMISERS[name] | COMMON_SETTINGS).items() if b.chance(0.4)}
+    drawn |= {"betas": (0.5, 0.75)} if "Adam" in name else {}  # 1 - 0.999 would lose digits
     rate = b.one_of("0.25", "0.25", "torch.tensor(0.25)")
     made = f"torch.optim.{name}({listed([weights], **drawn)}, lr={rate})"
     optimiser = b.python_input(made, *(f"{x}.grad = torch.randn_like({x})" for x in weights))
