@@ -98,6 +98,7 @@ class _Purity(TorchDispatchMode):
         except TypeError as error:  # a mutation has changed their number
             raise RejectStatement(str(error)) from None
         is_transformed = torch._C._functorch.peek_interpreter_stack() is not None
+        is_transformed |= torch.autograd.forward_ad._current_level >= 0
         if is_transformed or any(type(x) is not torch.Tensor for x in tensors_in(operands)):
             raise RejectStatement("it takes only plain tensors")
         if any(x is y for x, y in combinations(tensors_in(operands), 2)):

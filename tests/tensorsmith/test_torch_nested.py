@@ -72,7 +72,12 @@ def test_a_custom_backward_is_not_the_true_derivative():
             (results[-1] if isinstance(results, tuple) else results).sum().backward()
             return [x.grad.tolist() for x in arguments if getattr(x, "grad", None) is not None]
 
-    source = next(each for each in sources(extensions.custom_function) if "def setup_c" in each)
+    def add(b):
+        b.profile = replace(b.profile, grad=True)
+        b.input("torch.randn(5).requires_grad_()")
+        extensions.custom_function(b)
+
+    source = next(each for each in sources(add) if "def setup_context" in each)
     assert gradient(source) != gradient(source.replace("Function0.apply", "Function0.forward"))
 
 
