@@ -8,7 +8,7 @@ from tensorsmith.backends.compiler import PRECISIONS
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.messages import UNCOMPILED
-from tensorsmith.backends.torch.settings import export_arguments
+from tensorsmith.backends.torch.settings import DYNAMO, export_arguments
 from tensorsmith.execute.judge import Judge, Judged
 from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.symptom import gist
@@ -66,6 +66,8 @@ class TorchJudge(Judge):
         return Observation.decoded(outcome.outputs[0]), Observation.decoded(wanted)
 
     def envelope(self, spec: Spec, eager: Observation, samples: int = ALL_SAMPLES) -> EagerEnvelope:
+        if spec.level == DYNAMO and getattr(self.runs.program, "is_about_python", False):
+            return EagerEnvelope()  # it is exact, and eager's own kernels run
         with_gradients = any(name.startswith(GRADIENT) for name in eager.types)
         roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
         key = (self.runs.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)

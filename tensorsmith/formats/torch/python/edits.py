@@ -17,6 +17,9 @@ TreeEdit = Callable[[ast.Module], ast.Module]
 BLOCKS = ("body", "orelse", "finalbody")
 PARTS = ("handlers", "cases", "decorator_list", "bases", "keywords", "ifs", "items")
 ITERABLES = {"list", "tuple", "iterator", "deque", "range"}
+# For a value that has no literal, by its kind. What is only called or looked into has none.
+STAND_INS = {"iterator": "iter([0])", "deque": "[0]", "dict": "{}", "list": "[0]", "module": ""}
+STAND_INS |= dict.fromkeys(("type", "method", "builtin_function_or_method"), "")
 WRONG_OUTPUT = re.compile(r"(?:after call \d+, )?(?:output|earlier\[\d+\])\[(\d+)\]")
 
 
@@ -189,7 +192,7 @@ def literals(nodes: Sequence[ast.expr], notes: Notes) -> Iterator[TreeEdit]:
         if isinstance(node, ast.Name) or node not in notes:
             continue
         kind, literal = notes[node]
-        literal = literal or {"tensor": "0", "iterator": "iter([0])", "deque": "[0]"}.get(kind)
+        literal = literal or STAND_INS.get(kind, "0")
         if literal and ast.unparse(new := expression(literal)) != ast.unparse(node):
             yield partial(replacing, node, new)
 
@@ -231,7 +234,8 @@ def fewer_items(nodes: Sequence[ast.expr], tree: ast.Module) -> Iterator[TreeEdi
         if isinstance(node, ast.Dict):
             yield from (partial(_without_entry, value) for value in node.values)
         elif isinstance(node, ast.List | ast.Tuple | ast.Set):
-            items = node.elts[isinstance(node, ast.Set) :]
+            is_of_numbers = all(isinstance(each, ast.Constant | ast.UnaryOp) for each in node.elts)
+            items = node.elts[isinstance(node, ast.Set) or is_of_numbers :]
             yield from (partial(replacing, item, []) for item in items)
 
 

@@ -20,7 +20,7 @@ from tensorsmith.formats.torch.python.slicing import sliced
 from tensorsmith.graphgen.torch.python import HEADING
 from tensorsmith.triage.reduce.search import Impossible, Search
 
-MOST_ROUNDS = 3
+MOST_ROUNDS = 2
 
 
 class PythonReducer(Search[TorchProgram, ast.Module]):
