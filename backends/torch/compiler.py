@@ -23,6 +23,7 @@ from tensorsmith.backends.torch.options import OPTIONS
 from tensorsmith.backends.torch.route import (
     run_program,
     run_translated,
+    run_with_eager,
     without_the_programs_details,
 )
 from tensorsmith.backends.torch.translation import NEWEST_OPSET, SPELLINGS, translate
@@ -109,8 +110,10 @@ class Torch(OnnxCompiler):
         if isinstance(program, Case):
             outcome = run_translated(program, spec, run)
         else:
-            outcome = run_program(spec, run, partial(send, "run"))
-            if outcome.frames and is_about_python(program.files()[PROGRAM_FILE].decode()):
+            source = program.files()[PROGRAM_FILE]
+            route = run_with_eager if settings.shares_a_process(spec.level, source) else run_program
+            outcome = route(spec, run, partial(send, "run"))
+            if is_about_python(source.decode()):
                 outcome = without_the_programs_details(outcome)
         if action == "dry_run" and outcome.status is Status.RAN:
             return replace(outcome, status=Status.COMPILED, outputs=())

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...graphgen import faults
 from ...graphgen.torch import WORKER_VARIABLE
-from ...graphgen.torch.program.archive import extract
+from ...graphgen.torch.program import archive
 from ...graphgen.torch.program.imports import leading_imports
 from ..worker.driver import (
     ENVIRONMENT,
@@ -47,6 +47,7 @@ from .settings import (
     cuda_flags,
     export_arguments,
     inductor_options,
+    shares_a_process,
 )
 from .triton import level as triton
 from .watch import PatternWatch
@@ -203,7 +204,7 @@ class TorchDriver(Driver):
 
     def preload(self, program: bytes, question: str | None) -> None:
         import_module(QUESTIONS.get(question or "", ".session"), __package__)
-        for statement in leading_imports(extract(program)):
+        for statement in leading_imports(archive.extract(program)):
             try:
                 exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec"), {})
             except Exception:  # the program will meet it again, and be told where
@@ -237,6 +238,12 @@ class TorchDriver(Driver):
         self.session = OpenProgram(request)
         if request.settings.level == "eager":
             return self.session.eager()
+        if shares_a_process(
+            request.settings.level, archive.extract(request.program)[archive.PROGRAM_FILE]
+        ):
+            request.report = {"fails_in_eager": True}
+            self.session.observe_eager_first()
+            request.report = {}
         try:
             run = self.session.compiled(partial(self.wrapped, settings=request.settings))
         finally:
@@ -247,7 +254,8 @@ class TorchDriver(Driver):
 
     def call(self, executable: Any, request: Request) -> Sequence[Sequence[Tensor]]:
         if request.format == "torch":
-            return [executable.seen.encoded()]
+            seen = filter(None, [executable.seen, self.session.seen_in_eager])
+            return [each.encoded() for each in seen]
         return super().call(executable, request)
 
     def timeable(self, executable: Any, request: Request) -> Callable[[], object]:

@@ -39,6 +39,17 @@ def run_program(
     return replace(outcome, outputs=outputs, cpu_s=outcome.cpu_s + eager.cpu_s)
 
 
+def run_with_eager(
+    spec: Spec, submit: Callable[[Spec], Outcome], run: Callable[[Spec], Outcome]
+) -> Outcome:
+    """Where one process makes both observations. Only if it is lost must eager be asked alone."""
+    outcome = submit(spec)
+    if outcome.status in (Status.CRASH, Status.HANG):
+        eager = run_program(spec.at("eager"), run, run)
+        return outcome if eager.status is Status.RAN else eager
+    return outcome
+
+
 def without_the_programs_details(failure: Outcome) -> Outcome:
     """Its own functions have other names after each edit, and dynamo's those of their lines."""
     frames = tuple(each for each in failure.frames if not each.startswith(f"{PROGRAM_FILE}:"))

@@ -7,6 +7,7 @@ from typing import Any
 from ...graphgen.faults import Fault
 from ...graphgen.torch.program.isolation import isolated, never_compiled
 from ...graphgen.torch.program.loading import opened
+from ...oracles.torch.observation import Observation
 from ...oracles.torch.observing import ObservedRun
 from ..worker.driver import Refusal, Request
 
@@ -21,6 +22,7 @@ class OpenProgram:
         self.enter, self.stack = request.enter, ExitStack()
         self.stack.enter_context(isolated())
         self.folder = self.stack.enter_context(opened(request.program))
+        self.seen_in_eager: Observation | None = None
 
     def close(self) -> None:
         self.stack.close()
@@ -44,6 +46,11 @@ class OpenProgram:
             except Exception as error:  # such as a write to a tensor that was saved
                 run.seen.backward_error = str(error).strip().partition("\n")[0] or repr(error)
         return run
+
+    def observe_eager_first(self) -> None:
+        with isolated():
+            self.seen_in_eager = self.eager().seen
+        self.with_gradients &= not self.seen_in_eager.backward_error
 
     def compiled(self, compile: Callable[[Function], Function]) -> ObservedRun:
         try:

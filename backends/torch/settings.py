@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...graphgen.torch.python import is_about_python
 from ..worker.driver import Settings, option_value
 
 DYNAMO = "dynamo"
@@ -43,6 +44,11 @@ AUTOTUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
 SWITCH_KEYS = {"on": True, "off": False}  # each lists options of inductor's
 DYNAMIC = {"true": True, "false": False, "auto": None}
 DEFAULT_DYNAMIC = {"onnx": "false", "torch": "auto"}  # by the program's format
+
+
+def shares_a_process(level: str | None, source: bytes) -> bool:
+    """With eager. A fork costs a fifth of such a test, and the program leaves nothing behind."""
+    return level == DYNAMO and is_about_python(source.decode())
 
 
 def inductor_options(settings: Settings) -> dict[str, Any]:

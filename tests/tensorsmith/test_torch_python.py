@@ -10,6 +10,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.levels import CheapLevel, LevelShares
 from tensorsmith.feedback.messages import USUAL, Yield
+from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.torch.python import HEADING
 from tensorsmith.triage.reduce.reducer import reducer_for
@@ -141,6 +142,20 @@ def test_classes_handlers_calls_and_containers_shrink(workers):
     reducer.polish()
     assert reducer.is_minimal and reducer.best.in_words() == "rotate, deque"
     assert count_lines(reducer.best) <= 9
+
+
+def test_a_reduced_program_still_gives_the_same_in_each_run(workers):
+    source = STALE.format("random.Random(3).random()").replace("import", "import random\nimport")
+    program = TorchProgram(source.partition("def earlier_calls")[0])
+    tester = Tester(workers, (), Budget())
+    reducer = reducer_for(program, lambda each: ").random()" in each.source, tester, DYNAMO)
+    reducer.shrink_nodes()
+    assert "Random(3)" in reducer.best.source and "scale" not in reducer.best.source
+
+
+def test_a_program_that_fails_in_eager_is_no_finding_at_dynamo(workers):
+    with pytest.raises(FailsInEager, match="ZeroDivisionError"):
+        NUMERIC.test(Trial(TorchProgram(STALE.format("(1 // 0)")), workers), DYNAMO)
 
 
 def count_lines(program):

@@ -7,17 +7,28 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ....graphgen.torch.program.loading import Instance, call
+from ....graphgen.torch.program.loading import Instance, ProgramFolder, call
+from ....oracles.torch.observing import ObservedRun
 from .values import Snapshots, is_plain
 
 
-def run(instance: Instance, _: Snapshots) -> dict[str, Any]:
-    """Raises what the program raises."""
+def run(instance: Instance, _: Snapshots, twice: bool = False) -> dict[str, Any]:
+    """Raises what the program raises; and with `twice`, if it does not show the same again."""
+    if twice:
+        if _shown_by(instance) != _shown_by(ProgramFolder(instance.folder).load()):
+            raise ValueError("two runs of the program differ")
+        return {}
     earlier, last = instance.calls_in_turn()
     for given in earlier:
         call(instance.forward, given)
     call(instance.forward, last)
     return {}
+
+
+def _shown_by(instance: Instance) -> list[object]:
+    observed = ObservedRun(instance, instance.forward)
+    observed.forward()
+    return [tensor.content() for tensor in observed.seen.encoded()]
 
 
 def arguments(instance: Instance, snapshots: Snapshots) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Running a draft in eager, to learn that it ends soon and that its values stay small and exact."""
 
+import random
 import re
 import sys
 import types
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 
 from ..errors import RejectStatement
-from ..program.loading import MODULE_NAME, Instance, call
+from ..program.loading import MODULE_NAME
 
 FILE = "<python>"
 MOST_STEPS = 150  # lines, for each call: dynamo unrolls every loop
@@ -55,15 +56,18 @@ def run(parts: Sequence[str]) -> None:
 
 
 def _run(codes: Sequence[types.CodeType], module: types.ModuleType, tracer: "_Tracer") -> None:
+    random.seed(0)
     for code in codes:
         exec(code, vars(module))
     if not hasattr(module, "forward"):
         return
-    earlier, last = Instance(module).calls_in_turn()
+    last = module.inputs()
+    earlier = module.earlier_calls() if hasattr(module, "earlier_calls") else ()
+    random.seed(0)  # as in a test; seeding torch too would cost more than the run
     try:
         for arguments in (each for some in (earlier, [last]) for each in some):
             tracer.steps_left = MOST_STEPS
-            _require_small([call(module.forward, arguments), arguments], DEEPEST + 2)
+            _require_small([module.forward(*arguments), arguments], DEEPEST + 2)
     finally:
         sys.settrace(None)
         getattr(earlier, "close", list)()  # it may have a mode open

@@ -58,16 +58,18 @@ class EagerRecording(Answer):
 
 
 class Eager:
-    def __init__(self, workers: Workers, spec: Spec) -> None:
-        self._workers, self._spec = workers, spec
+    """With `must_repeat`, a program is valid only if a second run shows the same as the first."""
+
+    def __init__(self, workers: Workers, spec: Spec, must_repeat: bool = False) -> None:
+        self._workers, self._spec, self._must_repeat = workers, spec, must_repeat
         self._validity: dict[bytes, bool] = {}
         self._slowest = 0.0
 
     @classmethod
-    def of(cls, workers: Workers, failing: Spec | None) -> "Eager":
+    def of(cls, workers: Workers, failing: Spec | None, must_repeat: bool = False) -> "Eager":
         """On the build that fails, if that is known."""
         spec = failing if failing and failing.name == "torch" else Spec("torch")
-        return cls(workers, spec.at("eager"))
+        return cls(workers, spec.at("eager"), must_repeat)
 
     def ask(
         self,
@@ -107,7 +109,7 @@ class Eager:
         digest = hashlib.sha256(program.serialized).digest()
         if digest not in self._validity:
             try:
-                self._validity[digest] = bool(self.ask("run", program))
+                self._validity[digest] = bool(self.ask("run", program, twice=self._must_repeat))
             except Impossible:
                 self._validity[digest] = False
         return self._validity[digest]

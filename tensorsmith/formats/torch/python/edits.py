@@ -64,6 +64,8 @@ def _pruned(node: Any, known: set[str]) -> Any:
         return node if results is node.value else ast.Return(results)
     if isinstance(node, ast.expr):
         return node
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return []
     node = with_children(node, partial(_pruned, known=known))
     if isinstance(node, ast.Try) and not (node.handlers or node.finalbody):
         return [*node.body, *node.orelse]
@@ -117,8 +119,7 @@ def removals(statements: Sequence[ast.stmt], tree: ast.Module) -> Iterator[TreeE
     functions = [each for name in ENTRY_POINTS[:2] if (each := entry(tree, name))]
     kept: set[ast.AST] = {*functions, *(each.body[-1] for each in functions)}
     for node in statements:
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if not (node in kept or is_text or is_import(node) or isinstance(node, ast.Pass)):
+        if not (node in kept or is_import(node) or isinstance(node, ast.Pass)):
             yield partial(replacing, node, [])
 
 
@@ -169,6 +170,7 @@ def _without_parameter(name: str, tree: ast.Module) -> ast.Module:
 
 def fewer_blocks(tree: ast.Module) -> Iterator[TreeEdit]:
     """A block in the place of its statement; and no handler, case, decorator, base or keyword."""
+    outer = [each for each in tree.body if isinstance(each, ast.FunctionDef)]
     for node in ast.walk(tree):
         if isinstance(node, ast.stmt) and not isinstance(node, ast.FunctionDef | ast.ClassDef):
             inner = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
@@ -180,6 +182,10 @@ def fewer_blocks(tree: ast.Module) -> Iterator[TreeEdit]:
             if name not in ("cases", "items") or parts[1:]:
                 yield from (partial(replacing, part, []) for part in parts)
         match node:
+            case ast.FunctionDef(body=body) if any(node in each.body for each in outer):
+                leaving = (ast.Return, ast.Yield, ast.YieldFrom, ast.Nonlocal)
+                plain = [x for x in body if not any(isinstance(y, leaving) for y in ast.walk(x))]
+                yield partial(replacing, node, plain)
             case ast.Raise(cause=ast.expr()):
                 yield _with(node, cause=None)
             case ast.Call(args=[*_, _, last]) | ast.Call(ast.Attribute(), [last]):
@@ -195,6 +201,33 @@ def literals(nodes: Sequence[ast.expr], notes: Notes) -> Iterator[TreeEdit]:
         literal = literal or STAND_INS.get(kind, "0")
         if literal and ast.unparse(new := expression(literal)) != ast.unparse(node):
             yield partial(replacing, node, new)
+
+
+def zeros(tree: ast.Module) -> Iterator[TreeEdit]:
+    """For a container that is only handed on."""
+    for node in (each for each in ast.walk(tree) if isinstance(each, ast.Call | ast.Assign)):
+        for part in node.args if isinstance(node, ast.Call) else [node.value]:
+            if isinstance(part, ast.Dict | ast.Set):
+                yield partial(replacing, part, expression("0"))
+
+
+def inlined(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
+    """A variable gives way to its first value, and what binds it goes."""
+    values = {x.id: notes[x].literal for x in reversed([*notes]) if isinstance(x, ast.Name)}
+    for node in (each for each in ast.walk(tree) if isinstance(each, ast.Assign | ast.For)):
+        target = node.target if isinstance(node, ast.For) else node.targets[0]
+        known = {name: expression(its) for name in bound_by(target) if (its := values.get(name))}
+        if known:
+            yield partial(_with_values, node, known)
+
+
+def _with_values(binder: ast.AST, values: Mapping[str, ast.expr], tree: ast.Module) -> ast.Module:
+    def change(node: Any) -> Any:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in values:
+            return copy.deepcopy(values[node.id])
+        return with_children(node, change)
+
+    return change(replacing(binder, getattr(binder, "body", []), tree))
 
 
 def plain_tensors(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:

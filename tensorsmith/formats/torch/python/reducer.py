@@ -87,7 +87,9 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
         notes = self._notes()
         for nodes in edits.layers(self._tree, ast.expr):
             self._all(edits.literals(nodes, notes))
-        self._all(edits.plain_tensors(self._tree, self._notes()))
+        self._all(edits.plain_tensors(*self._noted_tree()))
+        self._all(edits.inlined(*self._noted_tree()))
+        self._all(edits.zeros(self._tree))
         while any(map(self._try_edit, list(edits.operands(*self._noted_tree())))):
             pass
 
@@ -134,7 +136,7 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
             compile(program.source, "", "exec", dont_inherit=True)
         except SyntaxError:  # such as a `break` that has lost its loop
             return False
-        return self._eager.is_valid(program)
+        return _passes_calls_on(ast.parse(program.source)) and self._eager.is_valid(program)
 
     @cached_property
     def _tree(self) -> ast.Module:
@@ -146,4 +148,14 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
 
     @cached_property
     def _eager(self) -> Eager:
-        return Eager.of(self.tester.workers, self.spec)
+        return Eager.of(self.tester.workers, self.spec, must_repeat=self.best.is_about_python)
+
+
+def _passes_calls_on(tree: ast.Module) -> bool:
+    """A `__torch_function__` that answers every call itself leaves no tensor that can be read."""
+    functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
+    lasts = (each.body[-1] for each in functions if each.name == "__torch_function__")
+    return all(
+        isinstance(last, ast.Return) and isinstance(last.value, ast.Call) and last.value.args
+        for last in lasts
+    )
