@@ -3,7 +3,7 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -89,6 +89,10 @@ class Compiler(ABC):
     @abstractmethod
     def trivial_programs(self) -> Mapping[str, Program]:
         """Programs, by description, of which any working build gets at least one right."""
+
+    def ordinary_programs(self, max_opset: int | None) -> Iterator[Program]:
+        """Small and varied ones, always the same, that show which of its code is seldom run."""
+        return iter(self.trivial_programs().values())
 
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell

@@ -20,6 +20,7 @@ from benchmarks.reduction import reduction
 from benchmarks.regressions import regressions
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.suite_repros import suite_repros
+from benchmarks.suspects import suspects
 from benchmarks.timing import timing
 from benchmarks.tolerances import recall
 from benchmarks.torch_oracle import torch_precision, torch_recall
@@ -33,7 +34,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(bugs, regressions, probes),
+        *(bugs, regressions, suspects, probes),
         *(
             generation.validity,
             generation.operators,

@@ -1,5 +1,6 @@
 """The lists of faults, and builds that have some of them."""
 
+import ast
 import shutil
 import tomllib
 from collections.abc import Sequence
@@ -7,6 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.planted.draw import SITE
+from tensorsmith.backends.probes.outline import functions_of
+from tensorsmith.coverage.python_file import span
+from tensorsmith.coverage.source_map import plain_name
+
+COMPILERS = ("onnxscript", "onnxslim", "tvm", "torch")
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,17 @@ class Planted:
     old: str
     new: str
     program: str  # which passes on the release, and fails with this fault
+
+    @property
+    def compiler(self) -> str:
+        return self.file.partition("/")[0]
+
+    @property
+    def function(self) -> str:
+        """The innermost around its line."""
+        module, *functions = functions_of(ast.parse((SITE / self.file).read_bytes()))
+        around = [each for each in functions if each.node and self.line in span(each.node)]
+        return plain_name([module, *around][-1].name)
 
     def write_program(self, folder: Path) -> Path:
         path = folder / ("program.py" if self.file.startswith("torch/") else "model.onnxtxt")

@@ -55,15 +55,15 @@ class SourceChange:
     def without_probes(self) -> Sequence[ChangedCode]:
         return [place for place in self.places if place.stand_in]
 
-    def lines_run(self, probes: Collection[int]) -> list[str]:
-        """As FILE:LINE. Those that every program runs come last."""
+    def places_run(self, probes: Collection[int]) -> list[tuple[ChangedCode, list[int]]]:
+        """Each with its lines that ran. Those that every program runs come last."""
         places, hit = sorted(self.places, key=lambda place: place.is_usual), set(probes)
-        return [
-            f"{place.file}:{line}"
-            for place in places
-            for line, its in place.lines.items()
-            if not hit.isdisjoint(its)
-        ]
+        ran = ([n for n, its in each.lines.items() if not hit.isdisjoint(its)] for each in places)
+        return [(place, lines) for place, lines in zip(places, ran, strict=True) if lines]
+
+    def lines_run(self, probes: Collection[int]) -> list[str]:
+        """As FILE:LINE."""
+        return [f"{each.file}:{n}" for each, lines in self.places_run(probes) for n in lines]
 
 
 _CODEC = TypeAdapter(SourceChange)

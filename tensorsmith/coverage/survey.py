@@ -1,20 +1,18 @@
 """What a job learns of a build's source before a campaign: its outlines, and what has changed."""
 
-import json
 import zlib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
-from pathlib import Path
 from typing import NamedTuple
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import Compiler
 from tensorsmith.backends.sources import Sources, source_cache
-from tensorsmith.coverage.change import TEST_FILE, ChangedCode, SourceChange
+from tensorsmith.coverage.change import ChangedCode, SourceChange
 from tensorsmith.coverage.differences import FileEdit
 from tensorsmith.coverage.native_places import place_without_probes, places_with_probes
 from tensorsmith.coverage.python_places import places_in
+from tensorsmith.coverage.source_map import probed_files
 
 
 class Survey(NamedTuple):
@@ -25,21 +23,12 @@ class Survey(NamedTuple):
 
     @classmethod
     def of(cls, sources: Sources, probes: Collection[int]) -> "Survey":
+        source_cache().prune()
         digest, outlines = blake2b(digest_size=8), []
-        for file, path, outline in _outlines(sources):
-            digest.update(path.read_bytes() if path.is_file() else outline)
+        for file, path, source, outline in probed_files(sources):
+            digest.update(source or outline)
             outlines.append((file, str(path), zlib.compress(outline, 1)))
         return cls(outlines, [*probes], digest.hexdigest())
-
-
-def _outlines(sources: Sources) -> Iterator[tuple[str, Path, bytes]]:
-    (cache := source_cache()).prune()
-    for file, path in sources.files.items():
-        if sources.has_probes(file) and (file == sources.main or not TEST_FILE.search(file)):
-            with suppress(SyntaxError, RecursionError):  # a worker gives it no probes either
-                yield file, path, cache.outline(file, path.read_bytes())
-    for file, (path, outline) in sources.native.items():
-        yield file, path, json.dumps(outline).encode()
 
 
 def change_of(

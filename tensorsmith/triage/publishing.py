@@ -21,6 +21,7 @@ from tensorsmith.triage.diagnosis import Diagnosis, unreduced
 from tensorsmith.triage.native import in_its_own_language
 from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.triage.retesting import with_its_harm
+from tensorsmith.triage.suspects.listing import suspects_of
 from tensorsmith.triage.tester import Tester
 
 LONGEST_MESSAGE = 2000
@@ -60,6 +61,8 @@ def publish(
     result = opinions.with_precision_hint(trial, result)
     is_final = not (in_a_hurry or marks or tester.budget.is_spent)
     native = in_its_own_language(result, tester, is_final)
+    located = again if again.outcome.probes and symptom(again) == symptom(result) else result
+    is_regression = bool(tester.baseline) and is_old is False
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
@@ -90,6 +93,7 @@ def publish(
         },
         family=diagnosis.family,
         fixed_by=diagnosis.culprit.fixed_by,
+        suspects=suspects_of(located, diagnosis.culprit, tester, is_regression, in_a_hurry),
         owner=diagnosis.culprit.owner,
         trigger=str(diagnosis.trigger),
         dtypes=tuple(sorted(result.program.dtypes)),

@@ -14,6 +14,7 @@ from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.program import Program
 from tensorsmith.signature import Signature
+from tensorsmith.triage.spectrum import Spectrum
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Tester:
         True  # whether an open bug is reduced again, if it is hit in another form
     )
     change: SourceChange = field(default_factory=SourceChange)  # that the campaign is about
+    spectrum: Spectrum = field(default_factory=Spectrum)  # shared with its copies
     _trial: Trial | None = field(default=None, init=False)
 
     def trial(self, program: Program) -> Trial:
@@ -65,4 +67,6 @@ class Tester:
         self.budget.spent += 1
         with self.workers.hurried(test.outcome.status is Status.HANG and not fresh):
             trial = self.trial(program or test.program)
-            return test.check.test(trial, spec or test.spec, fresh, warm=test.outcome.is_warm)
+            result = test.check.test(trial, spec or test.spec, fresh, warm=test.outcome.is_warm)
+        self.spectrum.note(result)
+        return result

@@ -87,8 +87,11 @@ class SameBug:
     def _fails_a_dry_run(self, program: Program) -> bool:
         spec, workers = self.best.spec, self._tester.workers
         is_error = self.best.outcome.status is Status.ERROR and not self.best.check.is_comparative
-        can_ask = is_error and workers.describe(spec).can_dry_run
-        return can_ask and workers.dry_run(program, spec).status is Status.ERROR
+        if not (is_error and workers.describe(spec).can_dry_run):
+            return False
+        if (outcome := workers.dry_run(program, spec)).status is Status.COMPILED:
+            self._tester.spectrum.note_pass(spec, outcome.probes)
+        return outcome.status is Status.ERROR
 
     def _witness(self, program: Program) -> Status | None:
         if (witness := self._format.witness) == self.best.spec:

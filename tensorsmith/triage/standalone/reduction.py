@@ -16,6 +16,7 @@ from tensorsmith.finding import DESCRIPTION, Finding, Triaged
 from tensorsmith.graphgen.disk import Files, replace_entries
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
+from tensorsmith.triage.confirmation import NotOnStock
 from tensorsmith.triage.diagnosis import Diagnosis, diagnose, diagnose_on_the_screen
 from tensorsmith.triage.publishing import publish
 from tensorsmith.triage.reduce.reducer import reducer_for
@@ -51,7 +52,7 @@ class Reduction:
         if isinstance(self.subject, UserTest):
             triaged, best = self._by_command(self.subject, earlier)
         else:
-            triaged, best = self._by_back_end(self.subject, earlier)
+            triaged, best = self._with_probes(self.subject, earlier)
         private = ("original/",) if self.anonymise else ()
         self._write({n: d for n, d in (triaged.files or {}).items() if not n.startswith(private)})
         if self._tester.budget.is_spent and not self.anonymise:
@@ -81,6 +82,20 @@ class Reduction:
         best = self._anonymous(best, test) if self.anonymise else best
         original = best if self.anonymise else self.program
         return command_finding(test, best, is_minimal, original), best
+
+    def _with_probes(self, subject: Spec, earlier: Program | None) -> tuple[Triaged, Program]:
+        """Which give the suspects. They must not be what makes the case fail, or pass."""
+        if not self.check.is_timed:
+            self.workers.set_probes(subject)
+            try:
+                return self._by_back_end(subject, earlier)
+            except (BadInput, NotOnStock):
+                if not self.workers.start_up_probes(subject):
+                    raise
+                self.workers.release(subject)
+            finally:
+                self.workers.set_probes(subject, False)
+        return self._by_back_end(subject, earlier)
 
     def _by_back_end(self, subject: Spec, earlier: Program | None) -> tuple[Triaged, Program]:
         tester = self._tester

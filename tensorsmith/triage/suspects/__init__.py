@@ -1,0 +1,1 @@
+"""Where in the compiler's source a fault is likely to be."""

@@ -1,0 +1,46 @@
+"""How often ordinary programs run each block of a compiler. It is kept in the cache."""
+
+import json
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+
+from tensorsmith.backends.cache import cache_folder
+from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.graphgen.disk import write_file
+from tensorsmith.triage.dedup.ids import digest
+
+MOST_PROGRAMS, SECONDS = 150, 15.0
+
+
+def background(spec: Spec, workers: Workers) -> dict[int, float]:
+    """The share that sets each probe. Probes go by names, so all builds of a version share it."""
+    build = workers.describe(spec)
+    version = build.version if spec.is_builtin else build.fingerprint
+    path = cache_folder() / "background-1" / f"{digest(build.name, version, spec.level or '')}.json"
+    with suppress(OSError, ValueError):  # that only costs the time to learn it again
+        return dict(json.loads(path.read_bytes()))
+    shares = _measured(spec, workers)
+    with suppress(OSError):
+        write_file(path, json.dumps(list(shares.items())).encode())
+    return shares
+
+
+def _measured(spec: Spec, workers: Workers) -> dict[int, float]:
+    compiler, build = compiler_of(spec), workers.describe(spec)
+    options = compiler.options
+    plain = options.screened(options.removed(spec).without_keys(["disable"]))
+    plain = plain.with_key(*options.fast) if options.fast else plain
+    counts, ran, deadline = Counter[int](), 0, time.monotonic() + SECONDS
+    with workers.hurried():
+        for program in islice(compiler.ordinary_programs(build.max_opset), MOST_PROGRAMS):
+            if (outcome := workers.run(program, plain)).status is Status.RAN:
+                counts.update(outcome.probes)
+                ran += 1
+            if time.monotonic() > deadline:
+                break
+    return {probe: count / ran for probe, count in counts.items()}

@@ -1,0 +1,79 @@
+"""A finding's suspects, from whatever its compiler lets be seen."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
+from tensorsmith.coverage.change import SourceChange
+from tensorsmith.coverage.source_map import SourceMap, plain_name
+from tensorsmith.execute.test import Result
+from tensorsmith.finding import Suspect
+from tensorsmith.triage.blame import Culprit
+from tensorsmith.triage.suspects.evidence import FaultEvidence
+from tensorsmith.triage.suspects.ranking import Ranked, ranked
+from tensorsmith.triage.suspects.stack import frames_in, native_places
+from tensorsmith.triage.tester import Tester
+
+MOST_SUSPECTS = 10
+LIKELY = 5.0  # the score of seldom run code that has the failure's name
+MOST_MAPS = 4
+_maps: dict[tuple[str, str], SourceMap] = {}
+
+
+def suspects_of(
+    result: Result, culprit: Culprit, tester: Tester, is_a_regression: bool, in_a_hurry: bool
+) -> tuple[Suspect, ...]:
+    """The likeliest first. A pass with no place has an empty `file`."""
+    native = [*native_places(result.outcome, result.spec.compiler)]
+    if result.outcome.probes and not in_a_hurry:
+        sources = source_map(result.spec, tester.workers)
+        scored = ranked(FaultEvidence.of(result, culprit, tester), sources)
+        found = [_suspect(each, sources) for each in scored[:MOST_SUSPECTS]]
+        # A check in C++ often rejects what Python code has built wrongly.
+        at = int(bool(scored) and scored[0].score >= LIKELY)
+        found[at:at] = native[:1]
+        if is_a_regression:
+            found[:0] = _changed(tester.change, result.outcome.probes, scored, sources)
+    else:
+        found = [*native, *_on_the_stack(result, tester.workers)]
+    first = {(each.file, each.function): each for each in reversed(found)}
+    distinct = [each for each in dict.fromkeys(found) if first[each.file, each.function] == each]
+    return tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by))
+
+
+def source_map(spec: Spec, workers: Workers) -> SourceMap:
+    key = spec.name, workers.describe(spec).fingerprint
+    if key not in _maps:
+        if len(_maps) >= MOST_MAPS:
+            _maps.clear()
+        _maps[key] = SourceMap(workers.sources(spec))
+    return _maps[key]
+
+
+def _suspect(each: Ranked, sources: SourceMap) -> Suspect:
+    file, name = each.function.file, plain_name(each.function.name)
+    return Suspect(file, each.line, name, sources.excerpt(file, each.line))
+
+
+def _changed(
+    change: SourceChange, probes: Sequence[int], scored: Sequence[Ranked], sources: SourceMap
+) -> list[Suspect]:
+    """The changed functions that the case runs, each at its first changed line."""
+    scores = {(each.function.file, each.function.name): each.score for each in scored}
+    places = sorted(
+        change.places_run(probes), key=lambda its: -scores.get((its[0].file, its[0].function), 0)
+    )
+    return [
+        Suspect(p.file, lines[0], plain_name(p.function), sources.excerpt(p.file, lines[0]))
+        for p, lines in places[:MOST_SUSPECTS]
+    ]
+
+
+def _on_the_stack(result: Result, workers: Workers) -> Iterator[Suspect]:
+    if frames := frames_in(result.outcome):
+        sources = source_map(result.spec, workers)
+        own = ((sources.file_at(path), line, name) for path, line, name in frames)
+        for file, line, name in islice((each for each in own if each[0]), MOST_SUSPECTS):
+            assert file
+            yield Suspect(file, line, name, sources.excerpt(file, line))

@@ -1,0 +1,100 @@
+"""Ranks the functions that a reduced case runs by how likely each is to hold the fault."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from tensorsmith.coverage.source_map import ProbedFunction, SourceMap, plain_name
+from tensorsmith.triage.suspects.evidence import FaultEvidence
+
+MOST_STATEMENTS = 25  # beyond these, a longer function is no likelier
+CLEAN_UP = ("except", "finally")
+
+
+class Ranked(NamedTuple):
+    score: float
+    function: ProbedFunction
+    line: int
+
+
+def ranked(evidence: FaultEvidence, sources: SourceMap) -> list[Ranked]:
+    """The likeliest first."""
+    blocks = defaultdict[int, dict[int, float]](dict)
+    functions: dict[int, ProbedFunction] = {}
+    for probe, weight in evidence.weights.items():
+        if (function := sources.function_of(probe)) and function.lines_of(probe):
+            functions[function.entry], blocks[function.entry][probe] = function, weight
+    stack = _on_the_stack(evidence, sources)
+    found = [
+        _scored(function, blocks[entry], stack.get(entry), evidence, sources)
+        for entry, function in functions.items()
+    ]
+    found.sort(key=lambda each: -each.score)
+    found += _set_up_for(found[0], functions, evidence, sources) if found else ()
+    return sorted(found, key=lambda each: -each.score)
+
+
+def _on_the_stack(evidence: FaultEvidence, sources: SourceMap) -> dict[int, tuple[int, int]]:
+    """For each function's first probe: how many others lie nearer to the error, and its line."""
+    stack: dict[int, tuple[int, int]] = {}
+    for path, line, name in evidence.stack:
+        if (file := sources.file_at(path)) and (function := sources.function_at(file, line, name)):
+            stack.setdefault(function.entry, (len(stack), line))
+    return stack
+
+
+def _scored(
+    function: ProbedFunction,
+    blocks: Mapping[int, float],
+    frame: tuple[int, int] | None,
+    evidence: FaultEvidence,
+    sources: SourceMap,
+) -> Ranked:
+    lines, subject, name = sources.lines(function.file), evidence.subject, plain_name(function.name)
+    heads = {p: [*_heads(lines, function.lines_of(p)[0], function.line)] for p in blocks}
+    # What handles an error runs only after the fault.
+    weights = {
+        probe: weight * (0.02 if any(head.startswith(CLEAN_UP) for head in heads[probe]) else 1)
+        for probe, weight in blocks.items()
+    }
+    best = max(weights, key=lambda probe: (weights[probe], probe))
+    mass = sum(weight * len(function.lines_of(probe)) for probe, weight in weights.items())
+    about = max(
+        subject.of_a_function(function.file, name),
+        0.8 * subject.is_mentioned_in(_decorators(lines, function.line)),
+        0.7 * subject.is_mentioned_in(heads[best]),
+    )
+    score = (weights[best] * min(mass, MOST_STATEMENTS * weights[best])) ** 0.5 * (1 + 8 * about)
+    score /= (1 + sources.callers(name) / 2) ** 0.5  # shared machinery is well tested
+    if frame:
+        return Ranked(score * (1 + 6 / (1 + frame[0])), function, frame[1])
+    return Ranked(score, function, function.lines_of(best)[0])
+
+
+def _set_up_for(
+    first: Ranked, ran: Mapping[int, ProbedFunction], evidence: FaultEvidence, sources: SourceMap
+) -> Iterator[Ranked]:
+    """The methods of its class that run only on import, such as the pattern of a rule."""
+    for other in sources.same_class(first.function):
+        is_set_up = other.entry in evidence.at_start_up and other.entry not in ran
+        if is_set_up and other.blocks[0] and not other.name.endswith("__"):
+            yield Ranked(0.6 * first.score, other, other.blocks[0][-1])
+
+
+def _heads(lines: Sequence[str], line: int, start: int) -> Iterator[str]:
+    """The branches and loops around a line, inside the function that starts at `start`."""
+    depth = _indent(lines[line - 1]) if line <= len(lines) else 0
+    for text in reversed(lines[start : line - 1]):
+        if text.strip()[:1].isalpha() and _indent(text) < depth:
+            depth = _indent(text)
+            yield text.strip()
+
+
+def _decorators(lines: Sequence[str], line: int) -> list[str]:
+    above = [*takewhile(str.strip, reversed(lines[max(0, line - 13) : line - 1]))]
+    return above if any(text.lstrip().startswith("@") for text in above) else []
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
