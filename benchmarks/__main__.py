@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import aiming, endurance, findings, generation, oracle, speed
 from benchmarks.bugs import bugs
+from benchmarks.causes import causes
 from benchmarks.deployed import deployed
 from benchmarks.excuses import excuses
 from benchmarks.figure import Setting
@@ -34,7 +35,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(bugs, regressions, suspects, probes),
+        *(bugs, regressions, suspects, causes, probes),
         *(
             generation.validity,
             generation.operators,

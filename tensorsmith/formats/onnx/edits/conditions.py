@@ -1,0 +1,124 @@
+"""What a reduced graph has that its bug may need, in the specification's words."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+
+from tensorsmith.formats.onnx.edits.editor import Editor
+from tensorsmith.formats.onnx.edits.nodes import Edit, static_shapes
+from tensorsmith.formats.onnx.edits.size import STAND_INS
+from tensorsmith.formats.onnx.edits.triggers import set_operand
+from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.dtypes import Array, from_code
+from tensorsmith.graphgen.onnx.graph import Node, read_model
+from tensorsmith.graphgen.onnx.registry import structural, structural_names
+from tensorsmith.triage.reduce.search import Impossible
+
+LONGEST_VALUE = 16  # characters
+USUAL = ("float32", "int64", "bool")
+
+
+class Clause(NamedTuple):
+    at: int | None  # the position of its node; None if it is about the whole graph
+    words: str
+    edit: Edit | None = None  # that takes it out. None if the reducer has tried that already
+
+
+def clauses(case: Case) -> Iterator[Clause]:
+    graph = read_model(case.model)
+    leaves = {**graph.constants, **case.input_sets[0]}
+    positions = structural_names(graph.nodes)
+    data = [leaves[n] for node in graph.nodes for n in node.inputs if n in leaves.keys() - positions]
+    if not all(x.size for x in case.input_sets[0].values()):
+        yield Clause(None, "empty")
+    if data and data[0].dtype != np.float32:
+        yield Clause(None, data[0].dtype.name)
+    dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
+    if not all(dim.HasField("dim_value") for dim in dims):
+        yield from (Clause(None, "symbolic sizes", edit) for edit in static_shapes(case))
+    for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
+        if node.schema and node.op not in STAND_INS:
+            yield from (Clause(at, words) for words in _attributes(node))
+            yield from _operands(at, node, leaves, case, data[0].dtype if data else None)
+
+
+def _attributes(node: Node) -> Iterator[str]:
+    """Those that it could have left out, and the dtype that it converts to."""
+    is_standard = not node.domain and onnx.defs.has(node.op, node.opset)
+    known = onnx.defs.get_schema(node.op, node.opset).attributes if is_standard else {}
+    for name, value in node.attributes.items():
+        if name in ("to", "dtype", "output_dtype") and isinstance(value, int) and value:
+            yield f"{name}={from_code(value).name}"
+        elif not (name in known and known[name].required):
+            text = _value_in_words(value)
+            yield f"{name}={text}" if 0 < len(text) <= LONGEST_VALUE else name
+
+
+def _value_in_words(value: Any) -> str:
+    if isinstance(value, list):
+        items = [*map(_value_in_words, value)]
+        return f"[{','.join(items)}]" if all(items) else ""
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return str(value) if isinstance(value, int | str) else ""
+
+
+def _operands(
+    at: int, node: Node, leaves: dict[str, Array], case: Case, main: np.dtype | None
+) -> Iterator[Clause]:
+    assert node.schema
+    for slot, formal in enumerate(node.schema.inputs[1:], 1):
+        if not (name := "".join(node.inputs[slot : slot + 1])):
+            yield Clause(at, f"no {formal}", partial(_give_neutral, at=at, slot=slot, node=node))
+            continue
+        yield Clause(at, formal, partial(_leave_out, at=at, slot=slot))
+        if (x := leaves.get(name)) is None:
+            continue
+        is_position = slot in structural(node)
+        if x.dtype.name not in USUAL and (is_position or x.dtype != main):
+            usual = np.float32 if "float" in x.dtype.name else np.int64 if is_position else main
+            edit = partial(set_operand, position=at, slot=slot, array=x.astype(usual))
+            yield Clause(at, f"{x.dtype.name} {formal}", edit)
+        if name in case.input_sets[0] and (is_position or x.size == 1):
+            edit = partial(_make_constant, at=at, slot=slot, array=x)
+            yield Clause(at, f"non-constant {formal}", edit)
+
+
+def _leave_out(editor: Editor, at: int, slot: int) -> None:
+    if slot == len((node := editor.nodes[at]).inputs) - 1:
+        node.resize_inputs(slot)
+    else:
+        node.replace_input_with(slot, None)
+    editor.results_change()
+
+
+def _make_constant(editor: Editor, at: int, slot: int, array: Array) -> None:
+    if len(editor.graph.inputs) == 1:  # all of it could then be folded
+        raise Impossible
+    set_operand(editor, at, slot, array)
+
+
+def _give_neutral(editor: Editor, at: int, slot: int, node: Node) -> None:
+    """An operand that is left out gets the value that stands for it."""
+    schema, own = node.schema, editor.nodes[at]
+    assert schema
+    typed = [
+        *((schema.input_type(n), value) for n, value in enumerate(own.inputs) if value),
+        *((schema.output_type(n), value) for n, value in enumerate(own.outputs)),
+    ]
+    alike = next((value for its, value in typed if its == schema.input_type(slot)), None)
+    if alike is None:
+        raise Impossible
+    dtype, formal = editor.recorded(alike)[0].dtype, schema.inputs[slot]
+    if formal in ("min", "max") and dtype.kind in "fiu":
+        limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
+        value = getattr(limits, formal)
+    elif formal.endswith(("zero_point", "constant_value")):
+        value = 0
+    else:
+        raise Impossible
+    own.resize_inputs(max(len(own.inputs), slot + 1))
+    set_operand(editor, at, slot, np.asarray(value, dtype))
