@@ -26,6 +26,7 @@ class Program(ABC):
     """An immutable program. One that makes its own inputs has a single, empty input set."""
 
     format: ClassVar[str]  # its folder in `tensorsmith/formats`
+    unnamed: ClassVar[tuple[str, ...]] = ()  # operations that a title leaves out
     input_sets: tuple[Tensors, ...]
 
     @property
@@ -72,9 +73,20 @@ class Program(ABC):
         """Why no worker can be sent it, if none can."""
         return ""
 
-    @abstractmethod
-    def in_words(self, is_minimal: bool = False) -> str:
-        """A title, such as "Div → Mul on int32". A minimal program is given in more detail."""
+    def in_words(self) -> str:
+        return self.chain({})
+
+    def chain(self, notes: Mapping[int, str]) -> str:
+        """Such as "add → relu(note), sum", with an arrow where one reads the one before."""
+        nodes = {at: each for at, each in enumerate(self.operations) if each.op not in self.unnamed}
+        words = {at: n.op + f"({notes.get(at)})" * (at in notes) for at, n in nodes.items()}
+        if len(nodes) > MOST_OPERATORS:
+            return " … ".join(words[at] for at in nodes if at in (min(nodes), max(nodes), *notes))
+        text = next(iter(words.values()), "no operator")
+        for before, at in pairwise(nodes):
+            reads_it = set(nodes[before].outputs) & set(nodes[at].inputs)
+            text += (" → " if reads_it else ", ") + words[at]
+        return text
 
     @abstractmethod
     def files(self) -> Files:
@@ -87,13 +99,3 @@ class Program(ABC):
     @classmethod
     @abstractmethod
     def unpack(cls, program: bytes, inputs: bytes) -> Self: ...
-
-
-def chain_in_words(operations: Sequence[Operation]) -> str:
-    """Such as "add → relu, sum", with an arrow where one reads the one before."""
-    if len(operations) > MOST_OPERATORS:
-        return f"{operations[0].op} … {operations[-1].op}"
-    text = operations[0].op if operations else ""
-    for before, operation in pairwise(operations):
-        text += (" → " if set(before.outputs) & set(operation.inputs) else ", ") + operation.op
-    return text

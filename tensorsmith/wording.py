@@ -1,6 +1,9 @@
 """Builds, counts, lines and times in a few words."""
 
+import ast
 from collections.abc import Iterable, Mapping
+
+LONGEST_VALUE = 20  # characters, of an argument in a title
 
 
 def builds_in_words(builds: Mapping[str, bool | None]) -> str:
@@ -39,3 +42,9 @@ def in_ranges(lines: Iterable[tuple[str, int]]) -> list[str]:
 def changed_in_words(lines: Iterable[str]) -> list[str]:
     """Of lines that are given as FILE:LINE."""
     return in_ranges((file, int(line)) for file, _, line in (x.rpartition(":") for x in lines))
+
+
+def keyword_in_words(keyword: ast.keyword) -> str:
+    """With its value, if that is short."""
+    value = ast.unparse(keyword.value).replace(" ", "")
+    return f"{keyword.arg}={value}" if len(value) <= LONGEST_VALUE else str(keyword.arg)

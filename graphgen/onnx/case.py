@@ -10,7 +10,6 @@ from onnx.numpy_helper import from_array, to_array
 
 from tensorsmith.graphgen.onnx.dtypes import from_code
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
-from tensorsmith.graphgen.onnx.title import graph_in_words
 from tensorsmith.graphgen.program import Operation, Program
 from tensorsmith.graphgen.program import Tensors as Tensors
 
@@ -81,9 +80,14 @@ class Case(Program):
         # The reducer exposes edges whose type nobody knows.
         return "only tensors can be outputs" if kinds - {"tensor_type", None} else ""
 
-    def in_words(self, is_minimal: bool = False) -> str:
-        is_empty = is_minimal and not all(x.size for x in self.input_sets[0].values())
-        return graph_in_words(self.model, is_minimal, is_empty)
+    def in_words(self) -> str:
+        """Such as "Div → Mul on int32"."""
+        graph = self.model.graph
+        dtypes = {tensor.name: tensor.data_type for tensor in graph.initializer} | {
+            value.name: value.type.tensor_type.elem_type for value in graph.input
+        }
+        first = next((dtypes[x] for node in self.nodes for x in node.input if x in dtypes), None)
+        return self.chain({}) + (f" on {from_code(first).name}" if first else "")
 
     def files(self, expected: Sequence[Sequence[np.ndarray]] = ()) -> dict[str, bytes]:
         """In ONNX's test layout, with each input set's expected outputs where they are given."""

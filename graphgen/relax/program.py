@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.program import MOST_OPERATORS, Operation, Program, Tensors, chain_in_words
+from tensorsmith.graphgen.program import Operation, Program, Tensors
 from tensorsmith.graphgen.relax.interpreter import Frame, outputs_of, run_main
 from tensorsmith.graphgen.relax.syntax import Module, leaves, module_text, names_in, parse_module
 
@@ -23,6 +23,7 @@ class RelaxProgram(Program):
     """Its properties raise Invalid if we have no reference for the source."""
 
     format: ClassVar[str] = "relax"
+    unnamed: ClassVar[tuple[str, ...]] = ("item",)
 
     source: str
     input_sets: tuple[Tensors, ...]
@@ -72,14 +73,6 @@ class RelaxProgram(Program):
     @property
     def dtypes(self) -> set[str]:
         return {x.dtype.name for x in self.input_sets[0].values()}
-
-    def in_words(self, is_minimal: bool = False) -> str:
-        operations = [each for each in self.operations if each.op != "item"] or self.operations
-        text = chain_in_words(operations) or "main"
-        is_minimal = is_minimal and len(operations) <= MOST_OPERATORS
-        first = next(iter(self.input_sets[0].values()), None)
-        is_unusual = is_minimal and first is not None and first.dtype != np.float32
-        return f"{text} on {first.dtype}" if first is not None and is_unusual else text
 
     def files(self) -> Files:
         return dict(zip((MODULE_FILE, INPUTS_FILE), self.pack(), strict=True))

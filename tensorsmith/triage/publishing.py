@@ -1,6 +1,5 @@
 """From a diagnosis to a finding and its folder."""
 
-import re
 from dataclasses import replace
 
 from tensorsmith.backends.compiler import compiler_of
@@ -9,24 +8,22 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
-from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
 from tensorsmith.triage.confirmation import require_without_probes
 from tensorsmith.triage.dedup import sighting
-from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.diagnosis import Diagnosis, unreduced
 from tensorsmith.triage.native import in_its_own_language
 from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.triage.retesting import with_its_harm
 from tensorsmith.triage.suspects.listing import suspects_of
 from tensorsmith.triage.tester import Tester
+from tensorsmith.triage.title import title_of
 
 LONGEST_MESSAGE = 2000
 MOST_LINES = 40  # of a change, that a finding lists
-SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
 
 
 def publish(
@@ -77,7 +74,7 @@ def publish(
         compiler=result.spec.compiler,
         backend=str(result.spec),
         verdict=result.verdict.kind,
-        title=result.check.title(_title(diagnosis, native)),
+        title=result.check.title(title_of(diagnosis, native, tester, in_a_hurry)),
         culprit=diagnosis.culprit.name,
         nodes=result.program.node_count,
         symptom=symptom_in_words(result),
@@ -116,22 +113,3 @@ def publish(
 def _build_name(spec: Spec | None, tester: Tester) -> str:
     build = spec and tester.workers.describe(spec)
     return f"{build.name} {build.version}".removesuffix(" unknown") if build else ""
-
-
-def _title(diagnosis: Diagnosis, native: Result | None) -> str:
-    program, culprit = diagnosis.result.program, diagnosis.culprit.name
-    if native:  # its maintainers know their own operators
-        return f"{culprit.partition(': ')[0]}: {native.program.in_words()}"
-    hangs = diagnosis.result.outcome.status is Status.HANG  # only its nodes were reduced
-    graph = program.in_words(is_minimal=not (hangs or Mark.UNREDUCED in diagnosis.marks))
-    # The title of a few nodes lists their attributes already.
-    if any(
-        words.rpartition(" ")[2] not in re.findall(r"\w+", graph)
-        for _, words in diagnosis.trigger.edits
-    ):
-        graph += f", unless {diagnosis.trigger}"
-    if report := SANITIZER.search(diagnosis.result.outcome.message):
-        return f"{report[0]}: {graph}"
-    part, _, operator = culprit.rpartition(": ")
-    prefix = part if operator in operators(program) and program.node_count <= 4 else culprit
-    return f"{prefix}: {graph}" if prefix else graph

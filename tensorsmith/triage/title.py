@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
+from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Mark
-from tensorsmith.graphgen.program import MOST_OPERATORS, Program, chain_in_words
-from tensorsmith.oracles.verdict import Kind
 from tensorsmith.signature import Need
 from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.dedup.needs import MEASURES, needed_options, needed_sizes
@@ -19,9 +18,11 @@ from tensorsmith.triage.diagnosis import Diagnosis
 from tensorsmith.triage.reduce.reducer import Condition, reducer_for
 from tensorsmith.triage.reduce.settings import with_fast_option
 from tensorsmith.triage.tester import Budget, Tester
+from tensorsmith.triage.trigger import is_a_fix
 
 SECONDS = 8.0
-MOST_CONDITIONS = 4
+MOST_NOTES = 3  # on one operator
+FEW_NODES = 3
 FEW_ELEMENTS = 8  # a bug that needs no more than these only needs room to show
 SANITIZER = re.compile(r"\w+Sanitizer: [\w-]+")
 
@@ -42,52 +43,55 @@ def title_of(diagnosis: Diagnosis, native: Result | None, tester: Tester, in_a_h
     part, _, operator = culprit.rpartition(": ")
     if native:  # its maintainers know their own operators
         return f"{part or culprit}: {graph}"
-    prefix = part if operator in operators(program) and program.node_count <= 4 else culprit
+    prefix = (
+        part if operator in operators(program) and program.node_count <= FEW_NODES + 1 else culprit
+    )
     return f"{prefix}: {graph}" if prefix else graph
 
 
 def _with_its_needs(diagnosis: Diagnosis, native: Result | None, tester: Tester) -> str:
     result, signature = native or diagnosis.result, diagnosis.signature
     quick = result if tester.budget.is_spent else with_fast_option(result, tester)
-    conditions = [*_established(quick, tester)]
-    for op, words in () if native else diagnosis.trigger.conditions:
-        at = next((at for at, each in enumerate(result.program.operations) if each.op == op), None)
-        if not any(c.at == at and c.words.startswith(words.split()[-1]) for c in conditions):
-            conditions.append(Condition(at, words))
+    conditions = [*_established(quick, diagnosis.culprit.fixed_by, tester)]
+    conditions += () if native else _of_the_trigger(diagnosis, conditions)
     sizes = signature.needs if signature else needed_sizes(quick, tester)
     whole = [*(each.words for each in conditions if each.at is None), *_sizes_in_words(sizes)]
+    data = ", ".join(whole).replace("empty, ", "empty ") + " tensors" * (whole == ["empty"])
     keys = signature.options if signature else needed_options(diagnosis.result, tester)
-    text = _chain(result.program, [each for each in conditions if each.at is not None])
-    text += f" on {', '.join(whole).replace('empty, ', 'empty ', 1)}" * bool(whole)
-    text = text + " tensors" * text.endswith(" on empty")
-    return text + _options_in_words(diagnosis.result, keys)
+    chain = result.program.chain(_notes(conditions))
+    return chain + f" on {data}" * bool(data) + _options_in_words(diagnosis.result, keys)
 
 
-def _established(result: Result, tester: Tester) -> Iterator[Condition]:
+def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterator[Condition]:
+    """Much of a long pattern only makes its pass fire, and that goes without saying."""
+    is_long = result.program.node_count > FEW_NODES
     for each in reducer_for(result.program, bool, tester, result.spec).conditions():
-        if each.without is None:
+        program = each.without() if each.without and not tester.budget.is_spent else None
+        edited = tester.repeat(result, program) if program else None
+        is_strict = is_long and each.at is not None
+        if each.is_presumed and not is_strict:
+            holds = not edited or symptom(edited) != symptom(result)
+        else:
+            holds = bool(edited and is_a_fix(edited, result, fixed_by if is_strict else (), tester))
+        if holds:
             yield each
-        elif not tester.budget.is_spent and (program := each.without()):
-            verdict = tester.repeat(result, program).verdict
-            if verdict.kind is Kind.OK and verdict.share_judged == 1:
-                yield each
 
 
-def _chain(program: Program, conditions: Sequence[Condition]) -> str:
-    """Those that a test has shown are kept first, and then the last nodes'."""
-    kept = sorted(reversed(conditions), key=lambda each: each.without is None)[:MOST_CONDITIONS]
-    notes = defaultdict[int | None, list[str]](list)
-    for each in (each for each in conditions if each in kept):
+def _of_the_trigger(diagnosis: Diagnosis, others: Sequence[Condition]) -> list[Condition]:
+    places = {node.op: at for at, node in [*enumerate(diagnosis.result.program.operations)][::-1]}
+    has_axes = {each.at for each in others if each.words.startswith(("axis=", "axes="))}
+    found = (Condition(places.get(op), words) for op, words in diagnosis.trigger.conditions)
+    return [each for each in found if not (each.at in has_axes and each.words.endswith("axes"))]
+
+
+def _notes(conditions: Sequence[Condition]) -> dict[int, str]:
+    own = defaultdict[int, list[str]](list)
+    for at, words, *_ in conditions:
         # "int32 shape" says that there is a shape.
-        if not any(o.at == each.at and o.words.endswith(f" {each.words}") for o in kept):
-            notes[each.at].append(each.words)
-    nodes = [
-        node._replace(op=f"{node.op}({', '.join(notes[at])})") if at in notes else node
-        for at, node in enumerate(program.operations)
-    ]
-    if len(nodes) > MOST_OPERATORS:
-        return " … ".join(n.op for at, n in enumerate(nodes) if at in (0, len(nodes) - 1, *notes))
-    return chain_in_words(nodes) if notes else program.in_words()
+        is_implied = any(o.at == at and o.words.endswith(f" {words}") for o in conditions)
+        if at is not None and not is_implied:
+            own[at].append(words)
+    return {at: ", ".join(words[:MOST_NOTES]) for at, words in own.items()}
 
 
 def _sizes_in_words(needs: Mapping[str, Need]) -> Iterator[str]:
@@ -96,7 +100,9 @@ def _sizes_in_words(needs: Mapping[str, Need]) -> Iterator[str]:
         if not is_range:
             yield f"{measure} {' or '.join(need)}"
         elif measure == "rank":
-            yield f"rank {low}" if low == high else f"rank ≤ {high}" if high else f"rank ≥ {low}"
+            # A rank between these is that of the pattern, or of the shapes that were tried.
+            yield from [f"rank {low}" if low == high else "rank ≤ 1"] * (high in ("0", "1"))
+            yield from [f"rank ≥ {low}"] * (int(low) > 2)
         elif int(low) > FEW_ELEMENTS:
             yield f"{low} or more elements" if measure == "elements" else f"{measure} ≥ {low}"
         elif high == "1":

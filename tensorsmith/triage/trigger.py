@@ -16,6 +16,7 @@ class Trigger(NamedTuple):
     """Each edit fixes the program by itself. It is an operator, and words with {} for that."""
 
     edits: tuple[tuple[str, str], ...] = ()
+    conditions: tuple[tuple[str, str], ...] = ()  # for a title: what those operators have
 
     def __str__(self) -> str:
         return " or ".join(words.replace("{}", op) for op, words in self.edits)
@@ -29,9 +30,10 @@ def trigger_of(result: Result, fixed_by: Sequence[str], tester: Tester) -> Trigg
     if result.check.is_comparative:
         return NO_TRIGGER
     for variants in _variants(result, fixed_by, tester):
-        edits = {(v.op, v.words) for v in variants if _fixes(v, result, fixed_by, tester)}
-        if edits:
-            return Trigger(tuple(sorted(edits))[:MOST_EDITS])
+        if fixing := [each for each in variants if _fixes(each, result, fixed_by, tester)]:
+            edits = sorted({(each.op, each.words) for each in fixing})[:MOST_EDITS]
+            conditions = ((each.op, each.condition) for each in fixing if each.condition)
+            return Trigger(tuple(edits), tuple(dict.fromkeys(conditions)))
     return NO_TRIGGER
 
 
@@ -59,7 +61,11 @@ def _variants(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterat
 def _fixes(variant: Variant, result: Result, fixed_by: Sequence[str], tester: Tester) -> bool:
     if tester.budget.is_spent or (program := variant.make()) is None:
         return False
-    edited = tester.repeat(result, program)
+    return is_a_fix(tester.repeat(result, program), result, fixed_by, tester)
+
+
+def is_a_fix(edited: Result, result: Result, fixed_by: Sequence[str], tester: Tester) -> bool:
+    """Whether an edited program passes, though these passes still fire on it."""
     if edited.verdict.kind is not Kind.OK or edited.verdict.share_judged < 1:
         return False
     build = tester.workers.describe(result.spec)

@@ -12,7 +12,6 @@ from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import from_code, is_float
 from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
 from tensorsmith.graphgen.onnx.graph import fits
-from tensorsmith.graphgen.onnx.title import dim_in_words
 
 Shapes = Mapping[str, Sequence[int]]
 
@@ -108,3 +107,7 @@ def read_expected(path: Path, case: Case) -> Tensors:
             raise BadInput(f"{path}: {key!r} is {array.dtype}, but the model gives {dtype}")
         expected[name] = array.astype(dtype)
     return expected
+
+
+def dim_in_words(dim: onnx.TensorShapeProto.Dimension) -> str:
+    return str(dim.dim_value) if dim.HasField("dim_value") else dim.dim_param or "?"

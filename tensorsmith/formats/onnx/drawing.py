@@ -8,8 +8,8 @@ from statistics import fmean
 import networkx as nx
 import onnx
 
+from tensorsmith.graphgen.onnx.files.signature import dim_in_words
 from tensorsmith.graphgen.onnx.graph import names_read
-from tensorsmith.graphgen.onnx.title import dim_in_words
 
 MOST_NODES = 60
 LONGEST_LINE = 34

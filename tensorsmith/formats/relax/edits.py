@@ -19,6 +19,7 @@ from tensorsmith.graphgen.relax.syntax import (
 )
 from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, require
 from tensorsmith.triage.reduce.search import NodeEdit
+from tensorsmith.wording import keyword_in_words
 
 Edit = Callable[["ModuleEditor"], None]
 
@@ -201,9 +202,10 @@ def plain_dtypes(program: RelaxProgram) -> Iterator[Edit]:
 
 def default_arguments(program: RelaxProgram) -> Iterator[NodeEdit]:
     for binding in program.module.main.bindings:
-        for name in (keyword.arg for keyword in getattr(binding.value, "keywords", ())):
-            edit = partial(ModuleEditor.drop_keyword, variable=binding.name, name=name)
-            yield NodeEdit(operator_of(binding.value), f"{{}} has no {name}", edit)
+        for keyword in getattr(binding.value, "keywords", ()):
+            edit = partial(ModuleEditor.drop_keyword, variable=binding.name, name=keyword.arg)
+            words = f"{{}} has no {keyword.arg}"
+            yield NodeEdit(operator_of(binding.value), words, edit, keyword_in_words(keyword))
 
 
 def smaller_sizes(program: RelaxProgram) -> Iterator[Edit]:

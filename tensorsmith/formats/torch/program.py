@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 from tensorsmith.formats.torch.operations import operations_of
 from tensorsmith.formats.torch.python.constructs import constructs_of, own_names
 from tensorsmith.graphgen.disk import Files
-from tensorsmith.graphgen.program import MOST_OPERATORS, Operation, Program, Tensors, chain_in_words
+from tensorsmith.graphgen.program import MOST_OPERATORS, Operation, Program, Tensors
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive, extract
 from tensorsmith.graphgen.torch.program.imports import leading_imports, packages_of
 from tensorsmith.graphgen.torch.python import is_about_python
@@ -57,9 +57,10 @@ class TorchProgram(Program):
     def dtypes(self) -> set[str]:
         return set(DTYPE.findall(self.source))
 
-    def in_words(self, is_minimal: bool = False) -> str:
-        shown = self.operations[::-1][:MOST_OPERATORS] if self.is_about_python else self.operations
-        return chain_in_words(shown) or "forward"
+    def chain(self, notes: Mapping[int, str]) -> str:
+        if not self.is_about_python:
+            return super().chain(notes)
+        return ", ".join(each.op for each in self.operations[::-1][:MOST_OPERATORS]) or "forward"
 
     def files(self) -> Files:
         return {**self.attachments, PROGRAM_FILE: self.source.encode()}

@@ -65,9 +65,15 @@ def with_needs(signature: Signature, result: Result, tester: Tester) -> Signatur
         samples = variations.samples(make() for make in makers if not tester.budget.is_spent)
         is_cut_short = is_dtype and tester.budget.is_spent
         needs[trait] = _of_values(trait, [(own, True), *samples], is_dtype, is_cut_short)
-    if (shape := reducer.main_shape()) is not None:
-        needs |= _Sizes(variations, shape, [(own, True)]).needs()
+    needs |= needed_sizes(result, tester)
     return replace(signature, needs={trait: need for trait, need in needs.items() if need})
+
+
+def needed_sizes(result: Result, tester: Tester) -> dict[str, Need]:
+    if (shape := reducer_for(result.program, bool, tester).main_shape()) is None:
+        return {}
+    own = traits_of(result.program, result.spec)
+    return _Sizes(_Variations(result, tester), shape, [(own, True)]).needs()
 
 
 def shows_nearby(signature: Signature, passed: Result, tester: Tester) -> bool:

@@ -27,6 +27,16 @@ class Variant(NamedTuple):
     op: str
     words: str  # what holds after the edit, with {} for the operator
     make: Callable[[], Program | None]  # None if that is not valid
+    condition: str  # for a title: what the operator had before the edit
+
+
+class Condition(NamedTuple):
+    """Something that a program has, and its bug may need."""
+
+    at: int | None  # the place of its operation; None if it is about the whole program
+    words: str
+    without: Callable[[], Program | None] | None = None  # the program, less that
+    is_presumed: bool = True  # it holds unless that program has the bug too
 
 
 class Reducer(ABC, Generic[P]):
@@ -74,6 +84,13 @@ class Reducer(ABC, Generic[P]):
     def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
         """Edits of `best` that may take a bug's trigger out, by kind, the most telling first."""
         return iter(())
+
+    def conditions(self) -> Iterator[Condition]:
+        """Of `best`, which is reduced."""
+        traits = format_of(self.best).traits(self.best)
+        for node in self.best.operations[:1]:
+            if (dtype := traits[f"{node.op}.dtype"]) != "float32":
+                yield Condition(None, dtype)
 
     def variations(
         self, ops: Collection[str]

@@ -21,6 +21,7 @@ class NodeEdit(NamedTuple):
     op: str
     words: str  # what holds of the node afterwards, with {} for its operator
     edit: Any
+    condition: str = ""  # for a title: what the node had before
 
 
 class Search(Reducer[P], Generic[P, D]):
@@ -48,8 +49,10 @@ class Search(Reducer[P], Generic[P, D]):
 
     def variants(self, is_of_a_pass: bool, is_wrong: bool) -> Iterator[list[Variant]]:
         for edits_of in self._triggers(is_of_a_pass, is_wrong):
-            edits = edits_of(self._draft)
-            yield [Variant(op, words, partial(self._valid, edit)) for op, words, edit in edits]
+            yield [
+                Variant(op, words, partial(self._valid, edit), condition)
+                for op, words, edit, condition in edits_of(self._draft)
+            ]
 
     def _valid(self, edit: Any) -> P | None:
         """`best` after this edit, if that is a valid program. It is not tested."""

@@ -14,7 +14,7 @@ _NATIVE = r"\.(?:cc|cpp|cu|h|hpp)"
 # As in "x.cc:30 Compute" and "x.cc:30 virtual Status ort::Conv<T>::Compute(...".
 _NAMED = re.compile(
     rf"(?<![\w./+-])([\w./+-]+{_NATIVE}):(\d{{1,9}})"
-    r"(?: (?:[\w:<>*&, ]{1,80}? )??([\w<>]+::[\w:<>~]+)\(| ([A-Za-z]+[A-Z]\w*|[A-Z][a-z]+) )?"
+    r"(?: (?:[\w:<>*&, ]{1,80}? )??([\w<>]+::[\w:<>~]+)\(| ([A-Za-z]+[A-Z]\w*|Compute) )?"
 )
 _ROOTS = ("src", "include")
 

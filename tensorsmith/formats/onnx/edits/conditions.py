@@ -8,53 +8,58 @@ import numpy as np
 import onnx
 
 from tensorsmith.formats.onnx.edits.editor import Editor
-from tensorsmith.formats.onnx.edits.nodes import Edit, static_shapes
+from tensorsmith.formats.onnx.edits.nodes import Edit, drop_attributes, static_shapes
 from tensorsmith.formats.onnx.edits.size import STAND_INS
 from tensorsmith.formats.onnx.edits.triggers import set_operand
+from tensorsmith.formats.onnx.edits.variations import convert
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code
 from tensorsmith.graphgen.onnx.graph import Node, read_model
 from tensorsmith.graphgen.onnx.registry import structural, structural_names
 from tensorsmith.triage.reduce.search import Impossible
+from tensorsmith.wording import LONGEST_VALUE
 
-LONGEST_VALUE = 16  # characters
 USUAL = ("float32", "int64", "bool")
 
 
 class Clause(NamedTuple):
     at: int | None  # the position of its node; None if it is about the whole graph
     words: str
-    edit: Edit | None = None  # that takes it out. None if the reducer has tried that already
+    edit: Edit | None  # that takes it out
+    is_presumed: bool = False
 
 
 def clauses(case: Case) -> Iterator[Clause]:
     graph = read_model(case.model)
     leaves = {**graph.constants, **case.input_sets[0]}
     positions = structural_names(graph.nodes)
-    data = [leaves[n] for node in graph.nodes for n in node.inputs if n in leaves.keys() - positions]
+    read = (name for node in graph.nodes for name in node.inputs if name not in positions)
+    main = next((leaves[name].dtype for name in read if name in leaves), None)
     if not all(x.size for x in case.input_sets[0].values()):
-        yield Clause(None, "empty")
-    if data and data[0].dtype != np.float32:
-        yield Clause(None, data[0].dtype.name)
+        yield Clause(None, "empty", None, True)
+    if main is not None and main != np.float32:
+        edit = partial(convert, old=main.name, new=np.dtype(np.float32))
+        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, True)
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
-        yield from (Clause(None, "symbolic sizes", edit) for edit in static_shapes(case))
+        yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))
     for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
         if node.schema and node.op not in STAND_INS:
-            yield from (Clause(at, words) for words in _attributes(node))
-            yield from _operands(at, node, leaves, case, data[0].dtype if data else None)
+            for name, words in _attributes(node):
+                yield Clause(at, words, partial(drop_attributes, position=at, names=[name]), True)
+            yield from _operands(at, node, leaves, case, main)
 
 
-def _attributes(node: Node) -> Iterator[str]:
+def _attributes(node: Node) -> Iterator[tuple[str, str]]:
     """Those that it could have left out, and the dtype that it converts to."""
     is_standard = not node.domain and onnx.defs.has(node.op, node.opset)
     known = onnx.defs.get_schema(node.op, node.opset).attributes if is_standard else {}
     for name, value in node.attributes.items():
         if name in ("to", "dtype", "output_dtype") and isinstance(value, int) and value:
-            yield f"{name}={from_code(value).name}"
+            yield name, f"{name}={from_code(value).name}"
         elif not (name in known and known[name].required):
             text = _value_in_words(value)
-            yield f"{name}={text}" if 0 < len(text) <= LONGEST_VALUE else name
+            yield name, f"{name}={text}" if 0 < len(text) <= LONGEST_VALUE else name
 
 
 def _value_in_words(value: Any) -> str:

@@ -43,7 +43,7 @@ def _constants(case: Case) -> Iterator[tuple[int, onnx.NodeProto, int, str, Arra
                 yield at, node, slot, formal, onnx.numpy_helper.to_array(tensors[name])
 
 
-def _set_operand(editor: Editor, position: int, slot: int, array: Array) -> None:
+def set_operand(editor: Editor, position: int, slot: int, array: Array) -> None:
     value = tensor_value(f"operand_{position}_{slot}", array)
     editor.set_constant(value, array)
     editor.graph.register_initializer(value)
@@ -63,7 +63,7 @@ def axes_from_the_front(case: Case) -> Iterator[NodeEdit]:
         if not rank or editor.nodes[position].op_type in ("Unsqueeze", "OneHot"):
             rank += axes.size  # they count the result's axes
         if isinstance(where, int):
-            return _set_operand(editor, position, where, np.asarray(axes % rank))
+            return set_operand(editor, position, where, np.asarray(axes % rank))
         attribute = ir.convenience.convert_attribute(where, (axes % rank).tolist())
         editor.nodes[position].attributes[where] = attribute
         return editor.results_change()
@@ -77,7 +77,7 @@ def axes_from_the_front(case: Case) -> Iterator[NodeEdit]:
     for at, op, where, axes in found:
         if (axes < 0).any():
             edit = partial(count, position=at, where=where, axes=axes)
-            yield NodeEdit(op, "{}'s axes count from the front", edit)
+            yield NodeEdit(op, "{}'s axes count from the front", edit, "negative axes")
 
 
 def defaults(case: Case) -> Iterator[NodeEdit]:
@@ -98,9 +98,14 @@ def swapped_operands(case: Case) -> Iterator[NodeEdit]:
         node.replace_input_with(1, first)
         editor.results_change()
 
+    constants = {tensor.name for tensor in case.model.graph.initializer}
     for at, node in _nodes(case):
         if len(set(node.input)) == len(node.input) == 2:
-            yield NodeEdit(node.op_type, "{}'s operands are swapped", partial(swap, position=at))
+            # Elsewhere, as in Conv, a swap only moves the values off a fault.
+            are_peers = _operand_names(node, case) in (["A", "B"], ["X", "Y"])
+            order = "constant first" if node.input[0] in constants else "operands in this order"
+            edit = partial(swap, position=at)
+            yield NodeEdit(node.op_type, "{}'s operands are swapped", edit, order * are_peers)
 
 
 def hidden_results(case: Case) -> Iterator[NodeEdit]:
@@ -112,14 +117,15 @@ def hidden_results(case: Case) -> Iterator[NodeEdit]:
     read = {name for node in case.nodes for name in node.input}
     for _, node in _nodes(case):
         for name in read.intersection(node.output, case.output_names):
-            yield NodeEdit(node.op_type, "{}'s result is no output", partial(hide, name=name))
+            edit = partial(hide, name=name)
+            yield NodeEdit(node.op_type, "{}'s result is no output", edit, "also an output")
 
 
 def scalar_constants(case: Case) -> Iterator[NodeEdit]:
     for at, node, slot, name, x in _constants(case):
         if x.ndim and x.size and is_float(x.dtype):
-            edit = partial(_set_operand, position=at, slot=slot, array=np.asarray(x.flat[0]))
-            yield NodeEdit(node.op_type, f"{{}}'s {name} is a scalar", edit)
+            edit = partial(set_operand, position=at, slot=slot, array=np.asarray(x.flat[0]))
+            yield NodeEdit(node.op_type, f"{{}}'s {name} is a scalar", edit, f"non-scalar {name}")
 
 
 def usual_constants(case: Case) -> Iterator[NodeEdit]:
@@ -127,8 +133,9 @@ def usual_constants(case: Case) -> Iterator[NodeEdit]:
     for at, node, slot, name, x in _constants(case):
         for number in (2, 1) if x.size == 1 and is_float(x.dtype) else ():
             if x.item() != number:
-                edit = partial(_set_operand, position=at, slot=slot, array=np.full_like(x, number))
-                yield NodeEdit(node.op_type, f"{{}}'s {name} is {number}", edit)
+                edit = partial(set_operand, position=at, slot=slot, array=np.full_like(x, number))
+                words = f"{{}}'s {name} is {number}"
+                yield NodeEdit(node.op_type, words, edit, f"{name}={x.item():.3g}")
 
 
 def kinds(is_of_a_pass: bool, is_wrong: bool) -> list[Callable[[Case], Iterator[NodeEdit]]]:

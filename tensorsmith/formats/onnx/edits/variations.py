@@ -39,22 +39,19 @@ def _nodes(graph: Graph, ops: Collection[str]) -> Iterator[tuple[int, Node]]:
             yield position, node
 
 
+@np.errstate(all="ignore")
+def convert(editor: Editor, old: str, new: DType) -> None:
+    """All the tensors of one dtype; those that only say where, if no other has it."""
+    editor.input_sets = editor.input_sets[:1]
+    positions = structural_names(read_model(editor.recording.case.model).nodes)
+    leaves = {leaf: x for leaf, x in editor.leaves().items() if x.dtype.name == old}
+    for leaf in [leaf for leaf in leaves if leaf.name not in positions] or leaves:
+        editor.assign(leaf, leaves[leaf].astype(np.float64).astype(new))
+    editor.results_change()
+
+
 def other_dtypes(case: Case, ops: Collection[str]) -> Variations:
-    """All the tensors of one dtype change together, but for those that only say where."""
-
-    @np.errstate(all="ignore")
-    def convert(editor: Editor, old: str, new: DType) -> None:
-        editor.input_sets = editor.input_sets[:1]
-        for leaf, array in editor.leaves().items():
-            if array.dtype.name == old and (leaf.name in positions) == (old in of_positions):
-                editor.assign(leaf, array.astype(np.float64).astype(new))
-        editor.results_change()
-
     graph, traits, seen = read_model(case.model), traits_of(case), set[str]()
-    positions = structural_names(graph.nodes)
-    leaves = {**graph.constants, **case.input_sets[0]}
-    of_positions = {x.dtype.name for name, x in leaves.items() if name in positions}
-    of_positions -= {x.dtype.name for name, x in leaves.items() if name not in positions}
     for _, node in _nodes(graph, ops):
         for slot in range(len(node.inputs)):
             assert node.schema

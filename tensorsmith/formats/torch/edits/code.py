@@ -13,6 +13,7 @@ from tensorsmith.formats.torch.edits.syntax import bound_by, read_by, replaced, 
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import, needed
 from tensorsmith.formats.torch.operations import operator_of
 from tensorsmith.triage.reduce.search import Impossible, NodeEdit
+from tensorsmith.wording import keyword_in_words
 
 BLOCKS = (ast.If, ast.For, ast.While, ast.With, ast.Try)
 
@@ -120,8 +121,8 @@ def default_arguments(candidate: Candidate) -> Iterator[NodeEdit]:
     for statement in candidate.body:
         if isinstance(call := getattr(statement.node, "value", None), ast.Call):
             for keyword in (each for each in call.keywords if each.arg):
-                words = f"{{}} has no {keyword.arg}"
-                yield NodeEdit(operator_of(statement.node), words, partial(_without, keyword))
+                words, edit = f"{{}} has no {keyword.arg}", partial(_without, keyword)
+                yield NodeEdit(operator_of(statement.node), words, edit, keyword_in_words(keyword))
 
 
 def _is_a_width(argument: ast.AST, call: ast.Call) -> bool:

@@ -24,7 +24,7 @@ class Chain(Program):
     def operations(self):
         return [Operation(word, [str(at)], [str(at + 1)]) for at, word in enumerate(self.words)]
 
-    def in_words(self, is_minimal=False):
+    def in_words(self):
         return " → ".join(self.words)
 
     def files(self):
