@@ -74,11 +74,6 @@ class SourceMap:
         named = [f for f in earlier if name[:1] == "<" or plain_name(f.name).endswith(name)]
         return max(named, key=lambda function: function.line, default=None)
 
-    def same_class(self, function: ProbedFunction) -> list[ProbedFunction]:
-        owner = function.name.rpartition(".")[0]
-        others = self._functions[function.file] if owner else ()
-        return [each for each in others if each.name.rpartition(".")[0] == owner]
-
     def callers(self, function: str) -> float:
         """About how many places call it: the calls of its name, for each function of that name."""
         name = function.rpartition(".")[2].encode()

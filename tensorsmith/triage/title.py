@@ -98,7 +98,9 @@ def _sizes_in_words(needs: Mapping[str, Need]) -> Iterator[str]:
     for measure, need in ((name, needs[name]) for name in MEASURES if name in needs):
         low, is_range, high = need[0].partition("..")
         if not is_range:
-            yield f"{measure} {' or '.join(need)}"
+            modulus = int(need[0].rpartition(" ")[2])
+            if need == tuple(f"{rest} mod {modulus}" for rest in range(1, modulus)):
+                yield f"{measure} no multiple of {modulus}"
         elif measure == "rank":
             # A rank between these is that of the pattern, or of the shapes that were tried.
             yield from [f"rank {low}" if low == high else "rank ≤ 1"] * (high in ("0", "1"))

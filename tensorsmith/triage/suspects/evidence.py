@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tensorsmith.backends.spec import Spec
+from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
 from tensorsmith.execute.test import Result
 from tensorsmith.triage.blame import Culprit
@@ -25,7 +27,9 @@ class FaultEvidence:
     @classmethod
     def of(cls, result: Result, culprit: Culprit, tester: Tester) -> "FaultEvidence":
         outcome, spec = result.outcome, result.spec
-        ops = operators(result.program)
+        ops, wrong = operators(result.program), result.verdict.evidence
+        if wrong and format_of(result.program).kind_of_value(wrong.output) == "gradient":
+            ops += [f"{op}_backward" for op in ops]
         return cls(
             _weights(result, tester),
             frames_in(outcome),
@@ -39,11 +43,20 @@ def _weights(result: Result, tester: Tester) -> dict[int, float]:
     probes, own = np.unique(np.array(result.outcome.probes, np.int64)), symptom(result)
     runs = [run for run in tester.spectrum.runs if run.spec.name == result.spec.name]
     failing = _shares(probes, [probes, *(run.probes for run in runs if run.symptom == own)])
-    passing = _shares(probes, [run.probes for run in runs if not run.symptom])
+    passes = [run for run in runs if not run.symptom]
+    passing = _shares(probes, [run.probes for run in passes])
+    # What also runs at a lower level, or with the culprit off, has done no harm there.
+    others = [run.probes for run in passes if _switches(run.spec) != _switches(result.spec)]
+    is_cleared = _shares(probes, others) > 0
     ordinary = background(result.spec, tester.workers)
     usual = np.array([ordinary.get(probe, 0.0) for probe in probes.tolist()])
     weights = failing**3 * (1 - 0.9 * usual) / (1 + 10 * usual) * (1 - 0.5 * passing)
+    weights[is_cleared] *= 0.3
     return dict(zip(probes.tolist(), weights.tolist(), strict=True))
+
+
+def _switches(spec: Spec) -> tuple[str | None, str | None]:
+    return spec.level, spec.get("disable")
 
 
 def _shares(probes: np.ndarray, runs: Sequence[np.ndarray]) -> np.ndarray:

@@ -11,12 +11,11 @@ from tensorsmith.execute.test import Result
 from tensorsmith.finding import Suspect
 from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.suspects.evidence import FaultEvidence
-from tensorsmith.triage.suspects.ranking import Ranked, ranked
+from tensorsmith.triage.suspects.ranking import LIKELY, Ranked, ranked
 from tensorsmith.triage.suspects.stack import frames_in, native_places
 from tensorsmith.triage.tester import Tester
 
 MOST_SUSPECTS = 10
-LIKELY = 5.0  # the score of seldom run code that has the failure's name
 MOST_MAPS = 4
 _maps: dict[tuple[str, str], SourceMap] = {}
 

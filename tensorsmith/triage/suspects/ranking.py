@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from tensorsmith.backends.probes.outline import entry_of
 from tensorsmith.coverage.source_map import ProbedFunction, SourceMap, plain_name
 from tensorsmith.triage.suspects.evidence import FaultEvidence
 
 MOST_STATEMENTS = 25  # beyond these, a longer function is no likelier
+LIKELY = 5.0  # the score of a little seldom run code that has the failure's name
 CLEAN_UP = ("except", "finally")
 
 
@@ -31,7 +33,7 @@ def ranked(evidence: FaultEvidence, sources: SourceMap) -> list[Ranked]:
         for entry, function in functions.items()
     ]
     found.sort(key=lambda each: -each.score)
-    found += _set_up_for(found[0], functions, evidence, sources) if found else ()
+    found += _set_up_for(found[0], functions, evidence, sources) if found else []
     return sorted(found, key=lambda each: -each.score)
 
 
@@ -74,12 +76,20 @@ def _scored(
 
 def _set_up_for(
     first: Ranked, ran: Mapping[int, ProbedFunction], evidence: FaultEvidence, sources: SourceMap
-) -> Iterator[Ranked]:
-    """The methods of its class that run only on import, such as the pattern of a rule."""
-    for other in sources.same_class(first.function):
-        is_set_up = other.entry in evidence.at_start_up and other.entry not in ran
-        if is_set_up and other.blocks[0] and not other.name.endswith("__"):
-            yield Ranked(0.6 * first.score, other, other.blocks[0][-1])
+) -> list[Ranked]:
+    """Code that runs only on import, such as the pattern of the rule that is to blame."""
+    subject, found = evidence.subject, list[Ranked]()
+    for entry in sorted({*map(entry_of, evidence.at_start_up)} - ran.keys()):
+        if not (other := sources.function_of(entry)) or not other.blocks[0]:
+            continue
+        name = plain_name(other.name)
+        is_near = other.file == first.function.file
+        about = subject.of_a_function("", name) * is_near + subject.is_the_pass(name)
+        is_plain = not (name.endswith("__") or _decorators(sources.lines(other.file), other.line))
+        if about > 0.7 and is_plain:
+            score = max(0.3 * about * first.score, LIKELY * subject.is_the_pass(name))
+            found.append(Ranked(score, other, other.blocks[0][-1]))
+    return sorted(found, key=lambda each: -each.score)[:1]
 
 
 def _heads(lines: Sequence[str], line: int, start: int) -> Iterator[str]:

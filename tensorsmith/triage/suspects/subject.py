@@ -28,6 +28,9 @@ class Subject:
             *map(self._of_a_name, parts), 0.6 * self._of_a_name(PurePath(file).stem), is_quoted
         )
 
+    def is_the_pass(self, name: str) -> bool:
+        return not set(map(_plain, self.fixed_by)).isdisjoint(map(_plain, name.split(".")))
+
     def is_mentioned_in(self, lines: Iterable[str]) -> bool:
         words = {_plain(word) for line in lines for word in _WORD.findall(line)}
         return not words.isdisjoint(self._operators)
@@ -38,7 +41,8 @@ class Subject:
 
     @cached_property
     def _operators(self) -> set[str]:
-        return {_plain(op.rpartition(".")[2]) for op in self.operators}
+        names = (op.rpartition(".")[2] for op in self.operators)
+        return {phrase for name in names for phrase, share in phrases(name) if share == 1}
 
     @cached_property
     def _names(self) -> dict[str, float]:

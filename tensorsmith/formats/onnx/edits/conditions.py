@@ -20,6 +20,7 @@ from tensorsmith.triage.reduce.search import Impossible
 from tensorsmith.wording import LONGEST_VALUE
 
 USUAL = ("float32", "int64", "bool")
+COMMON = ("int32", "int8", "uint8")  # and so named only if another dtype passes
 
 
 class Clause(NamedTuple):
@@ -33,8 +34,9 @@ def clauses(case: Case) -> Iterator[Clause]:
     graph = read_model(case.model)
     leaves = {**graph.constants, **case.input_sets[0]}
     positions = structural_names(graph.nodes)
-    read = (name for node in graph.nodes for name in node.inputs if name not in positions)
-    main = next((leaves[name].dtype for name in read if name in leaves), None)
+    data = leaves.keys() - positions
+    dtypes = [leaves[name].dtype for node in graph.nodes for name in node.inputs if name in data]
+    main = min(dtypes, key=lambda dtype: dtype.kind == "b", default=None)
     if not all(x.size for x in case.input_sets[0].values()):
         yield Clause(None, "empty", None, True)
     if main is not None and main != np.float32:
@@ -58,8 +60,11 @@ def _attributes(node: Node) -> Iterator[tuple[str, str]]:
         if name in ("to", "dtype", "output_dtype") and isinstance(value, int) and value:
             yield name, f"{name}={from_code(value).name}"
         elif not (name in known and known[name].required):
-            text = _value_in_words(value)
-            yield name, f"{name}={text}" if 0 < len(text) <= LONGEST_VALUE else name
+            yield name, _named(name, _value_in_words(value))
+
+
+def _named(name: str, value: str) -> str:
+    return f"{name}={value}" if 0 < len(value) <= LONGEST_VALUE else name
 
 
 def _value_in_words(value: Any) -> str:
@@ -79,14 +84,18 @@ def _operands(
         if not (name := "".join(node.inputs[slot : slot + 1])):
             yield Clause(at, f"no {formal}", partial(_give_neutral, at=at, slot=slot, node=node))
             continue
-        yield Clause(at, formal, partial(_leave_out, at=at, slot=slot))
-        if (x := leaves.get(name)) is None:
+        x, is_position = leaves.get(name), slot in structural(node)
+        is_fixed = is_position and x is not None and x.dtype == np.int64
+        text = _value_in_words(x.tolist()) if x is not None and is_fixed and x.size < 9 else ""
+        words = _named(formal, "" if name in case.input_sets[0] else text)
+        yield Clause(at, words, partial(_leave_out, at=at, slot=slot))
+        if x is None:
             continue
-        is_position = slot in structural(node)
-        if x.dtype.name not in USUAL and (is_position or x.dtype != main):
-            usual = np.float32 if "float" in x.dtype.name else np.int64 if is_position else main
-            edit = partial(set_operand, position=at, slot=slot, array=x.astype(usual))
-            yield Clause(at, f"{x.dtype.name} {formal}", edit)
+        if x.dtype.name not in USUAL and (x.dtype != main or (is_position and x.dtype == np.int32)):
+            allowed = node.schema.allowed[node.schema.input_type(slot)]
+            for usual in [d for d in map(np.dtype, (*USUAL, "uint8")) if d in allowed][:1]:
+                edit = partial(set_operand, position=at, slot=slot, array=x.astype(usual))
+                yield Clause(at, f"{x.dtype.name} {formal}", edit, x.dtype.name not in COMMON)
         if name in case.input_sets[0] and (is_position or x.size == 1):
             edit = partial(_make_constant, at=at, slot=slot, array=x)
             yield Clause(at, f"non-constant {formal}", edit)
