@@ -173,7 +173,7 @@ def fuzz(backends: Names, out: PathLike, *, reduce: bool = True, **options: Any)
     if ending.problem:
         raise BadInput(ending.problem)
     with Campaign(Path(out)) as campaign:
-        listed = (f for f in campaign.read_findings() if f.is_open)
+        listed = (f for f in campaign.read_causes() if f.is_open)
         found = [_public(Finding, vars(f), path=campaign.path_of(f)) for f in listed]
     status = ending.status
     return Summary(status.tests, dict(status.verdicts), status.rewrites, found, status.untriaged)

@@ -46,8 +46,8 @@ class Dashboard:
             self._live.update(Panel(overview(status), title="tensorsmith"), refresh=True)
             return
         for _, finding in status.discoveries:
-            if finding.is_open and finding.id not in self._announced:
-                self._announced.add(finding.id)
+            if finding.is_open and self._announced.isdisjoint(finding.ids):
+                self._announced.update(finding.ids)
                 news = f"new: {finding.verdict} {finding.backend} {finding.title}"
                 display.say(news, stderr=True)
         facts = (f"{name} {value}" for name, value in _facts(status).items() if value)

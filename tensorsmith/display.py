@@ -78,7 +78,7 @@ def _joined(specs: list[str]) -> str:
 
 
 def finding_fields(finding: Finding, path: Path) -> dict[str, object]:
-    internal = ("signatures", "outcome", "cure", "check", "dtypes")
+    internal = ("signatures", "outcome", "cure", "cause", "check", "dtypes")
     fields = {name: value for name, value in finding.to_json().items() if name not in internal}
     severity, reason = severity_of(finding)
     fields["needs"] = [dict(signature.needs) for signature in finding.signatures]
@@ -137,8 +137,9 @@ def listing_order(f: Finding) -> tuple[object, ...]:
 def show_findings(
     campaign: Campaign, as_json: bool, everything: bool = False, only_new: bool = False
 ) -> None:
-    news = campaign.news()
-    findings = [f for f in campaign.read_findings() if not only_new or f.id in news]
+    findings, new = campaign.read_causes(), campaign.news()
+    news = {finding.id for finding in findings if not new.isdisjoint(finding.ids)}
+    findings = [f for f in findings if not only_new or f.id in news]
     listed = [f for f in findings if everything or f.state in (State.OPEN, State.UNTESTABLE)]
     listed.sort(key=listing_order)
     for before, finding in zip([None, *listed], listed, strict=False):

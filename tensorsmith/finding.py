@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, with_config
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.spec import Spec, read_spec
+from tensorsmith.cause import Cause
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.serialisation import dump_check, load_check, released_keys
 from tensorsmith.execute.test import Check
@@ -106,6 +107,7 @@ class Finding:
         str, ...
     ] = ()  # under an earlier scheme, if `migrations/` had to work them out
     suspects: tuple[Suspect, ...] = ()  # the likeliest first
+    cause: Cause | None = None  # None if it is flaky, unreduced or an earlier release's
     variants: tuple[BugVariant, ...] = ()
     owner: str = ""  # the dependency that is at fault, if the compiler only calls it
     changed: tuple[str, ...] = ()  # the lines of the campaign's change that it runs, as FILE:LINE
@@ -124,6 +126,11 @@ class Finding:
     @property
     def is_open(self) -> bool:
         return self.state == State.OPEN and not self.is_apart
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Its own, and its variants'."""
+        return self.id, *(variant.id for variant in self.variants)
 
     @property
     def spec(self) -> Spec:

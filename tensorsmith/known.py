@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.cause import Cause
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of, program_as_text
 from tensorsmith.finding import ID_LENGTH, SCHEME, Finding, Mark, State
@@ -33,6 +34,7 @@ class KnownBug:
     level: str | None = None
     keys: tuple[tuple[str, str], ...] = ()  # the random ones
     case: str = ""  # as `program_as_text` gives it; never code
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,10 @@ class KnownBugs:
         return replace(self, lines=tuple(x for x in self.lines if x.number not in numbers))
 
     def covers(self, finding: Finding) -> bool:
-        return finding.is_covered_by(self.signatures)
+        causes = (line.entry.cause for line in self.lines if line.entry and line.entry.cause)
+        return finding.is_covered_by(self.signatures) or any(
+            cause.answers_for(finding.cause) for cause in causes
+        )
 
     def names(self, finding: Finding) -> bool:
         """By a bare id, or if the finding has no signature. Either may stand for several bugs."""
@@ -143,12 +148,13 @@ def _lines_for(
 ) -> list[Line]:
     if not finding.signatures:
         return [] if known.names(finding) else [Line(0, old.bare_id(finding), None)]
-    if finding.state == State.KNOWN and known.covers(finding):
+    if finding.state == State.KNOWN and finding.is_covered_by(known.signatures):
         return []
     first, *others = finding.signatures
-    entries = [_with_its_case(first, finding, case_of(finding)), *map(KnownBug, others)]
-    listed = [line.entry for line in present]
-    return [Line(0, f"{finding.id} v{SCHEME}", entry) for entry in entries if entry not in listed]
+    own = replace(_with_its_case(first, finding, case_of(finding)), cause=finding.cause)
+    listed = [replace(line.entry, cause=None) for line in present if line.entry]
+    entries = (e for e in [own, *map(KnownBug, others)] if replace(e, cause=None) not in listed)
+    return [Line(0, f"{finding.id} v{SCHEME}", entry) for entry in entries]
 
 
 def _with_its_case(signature: Signature, finding: Finding, program: Program | None) -> KnownBug:

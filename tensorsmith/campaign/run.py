@@ -55,6 +55,7 @@ def run_campaign(
             with _stopped_by_signals(coordinator):
                 for _ in coordinator.run():
                     on_tick(store)
+            store.list_variants()
             return _ending(coordinator, targets)
 
 
@@ -90,7 +91,8 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     fixed = coordinator.rechecks.fixed
     known = coordinator.store.known_bugs
     stale = [line for line in coordinator.plan.known.lines if line not in known.lines]
-    coarse = [f for _, f in status.discoveries if f.state == State.KNOWN and not known.covers(f)]
+    silenced = (f for f in coordinator.store.read_findings() if f.state == State.KNOWN)
+    coarse = [f for f in silenced if not (f.is_apart or known.covers(f))]
     was_stopped = coordinator.is_stopping
     return Ending(
         status, targets, fixed, warnings, problem, was_stopped, focus, stale, coarse, change

@@ -12,6 +12,7 @@ from tensorsmith.graphgen.disk import read_text, require_writable, write_file
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.known import add_known, read_known
 from tensorsmith.report.sarif import sarif
+from tensorsmith.variants import as_one
 from tensorsmith.wording import counted
 
 
@@ -33,19 +34,26 @@ def run(
         require_writable(sarif_file)
     with Campaign(folder) as campaign:
         campaign.restore_folders()
-        marked = [(campaign.find(id_), State(state)) for state, ids in marks.items() for id_ in ids]
+        marked = [
+            (campaign.with_variants(campaign.find(id_)), State(state))
+            for state, ids in marks.items()
+            for id_ in ids
+        ]
         if note:
             with campaign.db:
                 campaign.set_note(campaign.find(note[0]), note[1].strip())
             if show is None:
                 _show(campaign, note[0], as_json, in_full=False)
-        for finding, state in marked:
-            campaign.mark(finding, state)
+        for group, state in marked:
+            for each in group:
+                campaign.mark(each, state)
+            finding = as_one(group)
             if as_json:
                 path = campaign.path_of(finding)
                 display.emit(display.finding_fields(replace(finding, state=state), path))
             else:
-                display.say(f"{finding.id} is now {state}: {finding.title}")
+                others = f", with {counted(len(group) - 1, 'variant')}" * (len(group) > 1)
+                display.say(f"{finding.id} is now {state}{others}: {finding.title}")
         if known_file:
             unfixed = [f for f in campaign.read_findings() if f.state != State.FIXED]
             unfixed = [*filter(read_known(known_file).names, unfixed)] if only_listed else unfixed
@@ -66,6 +74,7 @@ def run(
 
 def _show(campaign: Campaign, prefix: str, as_json: bool, in_full: bool = True) -> None:
     finding = campaign.find(prefix)
+    finding = as_one(group) if (group := campaign.with_variants(finding))[0] == finding else finding
     path = campaign.path_of(finding)
     if as_json:
         display.emit(display.finding_fields(finding, path))

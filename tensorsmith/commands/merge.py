@@ -22,7 +22,9 @@ def run(folders: Sequence[Path], out: Path, as_json: bool) -> int:
         merger = stack.enter_context(Merger(out, new_run()))
         for source in sources:
             merger.absorb(source)
-        status, news = merger.status(), len(merger.news())
+        merger.list_variants()
+        status, new = merger.status(), merger.news()
+        news = sum(not new.isdisjoint(finding.ids) for finding in merger.read_causes())
     if as_json:
         fields = {"tests": status.tests, "findings": status.findings, "new": news}
         display.emit({"path": str(out.resolve()), **fields})

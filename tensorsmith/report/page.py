@@ -45,7 +45,7 @@ class Card:
 
 def page(campaign: Campaign) -> str:
     status, reach, news = campaign.status(), campaign.reach(), campaign.news()
-    findings = sorted(campaign.read_findings(), key=display.listing_order)
+    findings = sorted(campaign.read_causes(), key=display.listing_order)
     script = _asset("report.js")
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("tensorsmith.report"),
@@ -71,7 +71,7 @@ def page(campaign: Campaign) -> str:
         kinds=[kind for kind in Kind if status.verdicts[kind]],
         times=status.counts[Count.TIME],
         lost=status.counts[Count.LOST],
-        cards=[_card(campaign, finding, finding.id in news) for finding in findings],
+        cards=[_card(campaign, finding, not news.isdisjoint(finding.ids)) for finding in findings],
         shown_suspects=SHOWN_SUSPECTS,
         plots=_plots(status, reach),
         style=Markup(_asset("report.css")),

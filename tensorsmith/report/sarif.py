@@ -23,7 +23,7 @@ RULES = {
 
 
 def sarif(campaign: Campaign) -> dict[str, Any]:
-    findings = [finding for finding in campaign.read_findings() if finding.is_open]
+    findings = [finding for finding in campaign.read_causes() if finding.is_open]
     rules = [
         {"id": verdict, "shortDescription": {"text": RULES.get(verdict, verdict)}}
         for verdict in sorted({finding.verdict for finding in findings})

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.spec import Spec
+from tensorsmith.cause import Cause
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
@@ -12,13 +13,15 @@ from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.program import Program
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.signature import Signature
 from tensorsmith.triage.confirmation import require_without_probes
 from tensorsmith.triage.dedup import sighting
+from tensorsmith.triage.dedup.ids import digest, operators
 from tensorsmith.triage.diagnosis import Diagnosis, unreduced
 from tensorsmith.triage.native import in_its_own_language
 from tensorsmith.triage.repro.folder import finding_files
 from tensorsmith.triage.retesting import with_its_harm
-from tensorsmith.triage.suspects.listing import suspects_of
+from tensorsmith.triage.suspects.listing import Suspects, suspects_of
 from tensorsmith.triage.tester import Tester
 from tensorsmith.triage.title import title_of
 
@@ -60,6 +63,7 @@ def publish(
     native = in_its_own_language(result, tester, is_final)
     located = again if again.outcome.probes and symptom(again) == symptom(result) else result
     is_regression = bool(tester.baseline) and is_old is False
+    suspects = suspects_of(located, diagnosis.culprit, tester, is_regression, in_a_hurry)
     conditions = {
         Mark.REFERENCE_SUSPECT: heard.reference_suspect,
         Mark.TRANSLATION_SUSPECT: result.translation_suspect,
@@ -90,7 +94,8 @@ def publish(
         },
         family=diagnosis.family,
         fixed_by=diagnosis.culprit.fixed_by,
-        suspects=suspects_of(located, diagnosis.culprit, tester, is_regression, in_a_hurry),
+        suspects=suspects.listed,
+        cause=_cause(diagnosis, signature, suspects, tester) if not marks else None,
         owner=diagnosis.culprit.owner,
         trigger=str(diagnosis.trigger),
         dtypes=tuple(sorted(result.program.dtypes)),
@@ -108,6 +113,23 @@ def publish(
         finding = replace(finding, marks=(*finding.marks, Mark.OWN_FAULT))
         files = finding_files(finding, result, trial, original, native)
     return Triaged(finding, files, result.program)
+
+
+def _cause(
+    diagnosis: Diagnosis, signature: Signature | None, suspects: Suspects, tester: Tester
+) -> Cause:
+    spec, first = diagnosis.result.spec, next(iter(suspects.listed), None)
+    return Cause(
+        digest(tester.workers.describe(spec).fingerprint, repr(spec.environment)),
+        tuple(map(compiler_of(spec).pass_family, diagnosis.culprit.fixed_by)),
+        diagnosis.trigger.edits,
+        tuple(sorted({*operators(diagnosis.result.program), *diagnosis.family})),
+        signature.options if signature else (),
+        signature.needs if signature else {},
+        f"{first.file}:{first.function}" if first and first.file else "",
+        first.line if first else 0,
+        suspects.is_first_rare,
+    )
 
 
 def _build_name(spec: Spec | None, tester: Tester) -> str:

@@ -19,8 +19,8 @@ from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.triage.repro.folder import edited_in
+from tensorsmith.variants import JOINT, is_ignored_with
 
-JOINT = "; "  # between the notes that two campaigns have on one finding
 # Each table's columns, and what happens to a row that is there already.
 UNIONS = {
     "runs": (4, "(id) DO UPDATE SET seconds = max(seconds, excluded.seconds)"),
@@ -69,6 +69,9 @@ class Merger(Writer):
     def _take(self, theirs: Finding, source: Campaign) -> str:
         """Gives its id here. Of two states the graver holds, in whichever order they come."""
         if (namesake := self._findings.get(theirs.id)) is None:
+            own = (f for f in self._findings.values() if self._marks.get(f.id) == f.state)
+            if theirs.state == State.OPEN and is_ignored_with(theirs, own):
+                theirs = replace(theirs, state=State.IGNORED)
             return self._copy(theirs, source, theirs.id)
         earlier = self._findings.get(other_id(theirs, ()))  # as which another merge took it
         for ours in filter(None, [earlier, namesake]):

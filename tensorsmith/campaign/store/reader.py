@@ -7,7 +7,7 @@ import os
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -22,6 +22,7 @@ from tensorsmith.finding import DESCRIPTION, Finding, State
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
+from tensorsmith.variants import as_one, by_cause
 
 YIELDS = ("graphs", "seconds", "features", "findings")
 Counts = dict[str, Counter[str]]  # by name, then by detail
@@ -89,6 +90,13 @@ class FeedbackTotals:
 @lru_cache(maxsize=4096)  # a live display asks for the same findings every second
 def _parsed(details: str) -> Finding:
     return Finding.from_json(json.loads(details))
+
+
+def _by_cause(discoveries: Sequence[Discovery]) -> list[Discovery]:
+    times = {finding.id: seconds for seconds, finding in discoveries}
+    groups = by_cause(finding for _, finding in discoveries)
+    found = (Discovery(min(times[each.id] for each in its), as_one(its)) for its in groups)
+    return sorted(found, key=lambda discovery: discovery.seconds)
 
 
 def is_campaign(folder: Path) -> bool:
@@ -203,8 +211,17 @@ class Campaign:
                 raise BadInput(f"{self.folder / DATABASE} is damaged: {verdict.splitlines()[-1]}")
 
     def read_findings(self) -> list[Finding]:
-        """In the order of their discovery."""
+        """With each variant by itself, in the order of their discovery."""
         return [finding for _, finding in self._discoveries()]
+
+    def read_causes(self) -> list[Finding]:
+        """One finding for each, with its variants."""
+        return [finding for _, finding in _by_cause(self._discoveries())]
+
+    def with_variants(self, finding: Finding) -> list[Finding]:
+        """All that have its cause, the gravest first."""
+        groups = by_cause(self.read_findings())
+        return next(group for group in groups if finding.id in (each.id for each in group))
 
     def hit_counts(self) -> Counter[str]:
         return Counter({id_: its.total() for id_, its in self._counts(Count.HIT).items()})
@@ -219,7 +236,7 @@ class Campaign:
         return sorted(found, key=lambda discovery: discovery.seconds)
 
     def news(self) -> set[str]:
-        """The ids that the last run added or brought back."""
+        """The findings and variants that the last run added or brought back."""
         last = "SELECT id FROM runs ORDER BY rowid DESC LIMIT 1"
         rows = self.db.execute(f"SELECT id FROM findings WHERE news_of = ({last})")
         return {id_ for (id_,) in rows}
@@ -246,7 +263,7 @@ class Campaign:
     def status(self) -> Statistics:
         discoveries = [
             each
-            for each in self._discoveries()
+            for each in _by_cause(self._discoveries())
             if not each.finding.is_apart and each.finding.state != State.INHERITED
         ]
         running = is_running(self.folder)

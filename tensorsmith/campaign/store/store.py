@@ -24,6 +24,7 @@ from tensorsmith.finding import Finding, State, Triaged
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.migrations import ids as old
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.variants import is_ignored_with
 
 FAULT_LOG = "faults.log"
 FAULT_LOG_BYTES = 1 << 20
@@ -245,6 +246,8 @@ class Store(Writer):
             if same.state == State.FIXED:
                 self._restate(same.id, State(new.state))
             return self._count(self._join(self.findings[same.id], new))
+        if new.state == State.OPEN and is_ignored_with(new, self.findings.values()):
+            new = replace(new, state=State.IGNORED)
         if namesake:
             new, files = renamed(new, files, other_id(new, self.findings))
         self.keep_folder(new, files)

@@ -12,9 +12,10 @@ from typing import IO
 
 from tensorsmith.campaign.store.reader import Campaign, is_campaign, is_running, plain_failures
 from tensorsmith.campaign.store.schema import DATABASE, LOCK, SCHEMA, UPGRADE
-from tensorsmith.finding import Finding
+from tensorsmith.finding import DESCRIPTION, Finding
 from tensorsmith.graphgen.disk import Files, write_folder
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.triage.repro.variants import write_variants
 
 LOCK_ATTEMPTS = 10  # `status` holds the lock for an instant, to see whether it is free
 
@@ -59,6 +60,14 @@ class Writer(Campaign):
         """All but its state and its count. The caller commits."""
         row = (json.dumps(finding.to_json()), finding.id)
         self.db.execute("UPDATE findings SET details = ? WHERE id = ?", row)
+
+    def list_variants(self) -> None:
+        """In each folder, which was written before they were known."""
+        listed = {finding.id: finding.variants for finding in self.read_causes()}
+        for finding in self.read_findings():
+            if finding.cause and (self.path_of(finding) / DESCRIPTION).is_file():
+                with suppress(BadInput, ValueError):  # what the user has broken stays as it is
+                    write_variants(self.path_of(finding), listed.get(finding.id, ()))
 
     def _keep_a_copy(self, finding: Finding, files: Files) -> None:
         self.db.execute("DELETE FROM files WHERE finding = ?", (finding.id,))

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
+from tensorsmith.cause import FEW_OPERATORS
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Finding
 from tensorsmith.oracles.verdict import Kind
@@ -19,8 +20,6 @@ from tensorsmith.triage.dedup.ids import (
     unreduced_id,
 )
 from tensorsmith.triage.trigger import Trigger
-
-FEW_OPERATORS = 2  # in a longer pattern, a pass has room for several bugs that no edit tells apart
 
 
 @dataclass(frozen=True)

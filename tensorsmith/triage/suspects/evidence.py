@@ -16,10 +16,13 @@ from tensorsmith.triage.suspects.stack import StackFrame, frames_in
 from tensorsmith.triage.suspects.subject import Subject
 from tensorsmith.triage.tester import Tester
 
+FEW_RUNS = 3
+
 
 @dataclass(frozen=True)
 class FaultEvidence:
     weights: Mapping[int, float]  # of each probe that the reduced case sets, up to 1
+    ordinary: Collection[int]  # the probes that any ordinary program sets
     stack: Sequence[StackFrame]
     subject: Subject
     at_start_up: Collection[int]  # the probes that the compiler sets as it is imported
@@ -30,25 +33,26 @@ class FaultEvidence:
         ops, wrong = operators(result.program), result.verdict.evidence
         if wrong and format_of(result.program).kind_of_value(wrong.output) == "gradient":
             ops += [f"{op}_backward" for op in ops]
+        ordinary = background(spec, tester.workers)
         return cls(
-            _weights(result, tester),
+            _weights(result, ordinary, tester),
+            ordinary,
             frames_in(outcome),
             Subject(ops, culprit.fixed_by, outcome.rewrites, outcome.message),
             tester.workers.start_up_probes(spec),
         )
 
 
-def _weights(result: Result, tester: Tester) -> dict[int, float]:
+def _weights(result: Result, ordinary: Mapping[int, float], tester: Tester) -> dict[int, float]:
     """High for what every failing test runs, and ordinary programs and passing tests do not."""
     probes, own = np.unique(np.array(result.outcome.probes, np.int64)), symptom(result)
     runs = [run for run in tester.spectrum.runs if run.spec.name == result.spec.name]
     failing = _shares(probes, [probes, *(run.probes for run in runs if run.symptom == own)])
     passes = [run for run in runs if not run.symptom]
     passing = _shares(probes, [run.probes for run in passes])
-    # What also runs at a lower level, or with the culprit off, has done no harm there.
+    # What also runs at a lower level, with the culprit off, or in every passing test, did no harm.
     others = [run.probes for run in passes if _switches(run.spec) != _switches(result.spec)]
-    is_cleared = _shares(probes, others) > 0
-    ordinary = background(result.spec, tester.workers)
+    is_cleared = (_shares(probes, others) > 0) | ((passing == 1) & (len(passes) >= FEW_RUNS))
     usual = np.array([ordinary.get(probe, 0.0) for probe in probes.tolist()])
     weights = failing**3 * (1 - 0.9 * usual) / (1 + 10 * usual) * (1 - 0.5 * passing)
     weights[is_cleared] *= 0.3

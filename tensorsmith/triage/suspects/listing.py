@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
@@ -20,15 +21,23 @@ MOST_MAPS = 4
 _maps: dict[tuple[str, str], SourceMap] = {}
 
 
+class Suspects(NamedTuple):
+    listed: tuple[Suspect, ...]  # the likeliest first. A pass with no place has an empty `file`
+    is_first_rare: bool  # no ordinary program runs it
+
+
 def suspects_of(
     result: Result, culprit: Culprit, tester: Tester, is_a_regression: bool, in_a_hurry: bool
-) -> tuple[Suspect, ...]:
-    """The likeliest first. A pass with no place has an empty `file`."""
+) -> Suspects:
+    rare: list[tuple[str, str]] = []
     native = [*native_places(result.outcome, result.spec.compiler)]
     if result.outcome.probes and not in_a_hurry:
         sources = source_map(result.spec, tester.workers)
         scored = ranked(FaultEvidence.of(result, culprit, tester), sources)
         found = [_suspect(each, sources) for each in scored[:MOST_SUSPECTS]]
+        rare = [
+            (s.file, s.function) for s, each in zip(found, scored, strict=False) if each.is_rare
+        ]
         # A check in C++ often rejects what Python code has built wrongly.
         at = int(bool(scored) and scored[0].score >= LIKELY)
         found[at:at] = native[:1]
@@ -38,7 +47,8 @@ def suspects_of(
         found = [*native, *_on_the_stack(result, tester.workers)]
     first = {(each.file, each.function): each for each in reversed(found)}
     distinct = [each for each in dict.fromkeys(found) if first[each.file, each.function] == each]
-    return tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by))
+    listed = tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by))
+    return Suspects(listed, any((each.file, each.function) in rare for each in listed[:1]))
 
 
 def source_map(spec: Spec, workers: Workers) -> SourceMap:

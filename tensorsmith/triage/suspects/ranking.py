@@ -18,6 +18,7 @@ class Ranked(NamedTuple):
     score: float
     function: ProbedFunction
     line: int
+    is_rare: bool = False  # no ordinary program runs its likeliest block
 
 
 def ranked(evidence: FaultEvidence, sources: SourceMap) -> list[Ranked]:
@@ -62,16 +63,20 @@ def _scored(
     }
     best = max(weights, key=lambda probe: (weights[probe], probe))
     mass = sum(weight * len(function.lines_of(probe)) for probe, weight in weights.items())
+    decorators = _decorators(lines, function.line)
     about = max(
         subject.of_a_function(function.file, name),
-        0.8 * subject.is_mentioned_in(_decorators(lines, function.line)),
+        0.8 * subject.is_mentioned_in(decorators),
         0.7 * subject.is_mentioned_in(heads[best]),
     )
     score = (weights[best] * min(mass, MOST_STATEMENTS * weights[best])) ** 0.5 * (1 + 8 * about)
     score /= (1 + sources.callers(name) / 2) ** 0.5  # shared machinery is well tested
+    if not frame and "@property" in map(str.strip, decorators) and len(function.blocks) == 1:
+        score *= 0.1  # such as a rule's name
+    is_rare = best not in evidence.ordinary
     if frame:
-        return Ranked(score * (1 + 6 / (1 + frame[0])), function, frame[1])
-    return Ranked(score, function, function.lines_of(best)[0])
+        return Ranked(score * (1 + 6 / (1 + frame[0])), function, frame[1], is_rare)
+    return Ranked(score, function, function.lines_of(best)[0], is_rare)
 
 
 def _set_up_for(

@@ -39,9 +39,10 @@ def clauses(case: Case) -> Iterator[Clause]:
     main = min(dtypes, key=lambda dtype: dtype.kind == "b", default=None)
     if not all(x.size for x in case.input_sets[0].values()):
         yield Clause(None, "empty", None, True)
-    if main is not None and main != np.float32:
-        edit = partial(convert, old=main.name, new=np.dtype(np.float32))
-        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, True)
+    if main is not None:
+        is_usual = main == np.float32
+        edit = partial(convert, old=main.name, new=np.dtype("float64" if is_usual else "float32"))
+        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, not is_usual)
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
         yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))

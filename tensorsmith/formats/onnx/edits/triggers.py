@@ -43,6 +43,11 @@ def _constants(case: Case) -> Iterator[tuple[int, onnx.NodeProto, int, str, Arra
                 yield at, node, slot, formal, onnx.numpy_helper.to_array(tensors[name])
 
 
+def _is_fed(node: onnx.NodeProto, case: Case) -> bool:
+    """If it reads only constants, they are its data, and say nothing of what a bug needs."""
+    return not {*filter(None, node.input)} <= {each.name for each in case.model.graph.initializer}
+
+
 def set_operand(editor: Editor, position: int, slot: int, array: Array) -> None:
     value = tensor_value(f"operand_{position}_{slot}", array)
     editor.set_constant(value, array)
@@ -125,7 +130,12 @@ def scalar_constants(case: Case) -> Iterator[NodeEdit]:
     for at, node, slot, name, x in _constants(case):
         if x.ndim and x.size and is_float(x.dtype):
             edit = partial(set_operand, position=at, slot=slot, array=np.asarray(x.flat[0]))
-            yield NodeEdit(node.op_type, f"{{}}'s {name} is a scalar", edit, f"non-scalar {name}")
+            yield NodeEdit(
+                node.op_type,
+                f"{{}}'s {name} is a scalar",
+                edit,
+                f"non-scalar {name}" * _is_fed(node, case),
+            )
 
 
 def usual_constants(case: Case) -> Iterator[NodeEdit]:
@@ -135,7 +145,9 @@ def usual_constants(case: Case) -> Iterator[NodeEdit]:
             if x.item() != number:
                 edit = partial(set_operand, position=at, slot=slot, array=np.full_like(x, number))
                 words = f"{{}}'s {name} is {number}"
-                yield NodeEdit(node.op_type, words, edit, f"{name}={x.item():.3g}")
+                yield NodeEdit(
+                    node.op_type, words, edit, f"{name}={x.item():.3g}" * _is_fed(node, case)
+                )
 
 
 def kinds(is_of_a_pass: bool, is_wrong: bool) -> list[Callable[[Case], Iterator[NodeEdit]]]:
