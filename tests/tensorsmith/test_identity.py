@@ -53,7 +53,7 @@ def test_bugs_of_one_fusion_are_told_apart_by_their_triggers(filed):
     keepdims, swapped = filed(*LAYER_NORMS, *LAYER_NORMS)
     assert (keepdims.id, swapped.id) == ("42bf989002", "59556f3304")
     assert keepdims.trigger == "ReduceMean has no keepdims"
-    assert swapped.title.endswith("unless Sub's operands are swapped")
+    assert swapped.title.startswith("LayerNormFusionL2: ReduceMean … Sub(operands in this order)")
 
 
 def test_two_symptoms_of_one_bug_are_one_finding(filed):
