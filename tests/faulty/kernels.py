@@ -1,4 +1,4 @@
-"""A small interpreter with a function for each kernel, and faults in some. FAULTS=a+b picks them."""
+"""A small interpreter with a function for each kernel. FAULTS=a+b picks its faults."""
 
 import os
 
@@ -36,7 +36,7 @@ def transpose(x, perm=None):
     return x.transpose(perm)
 
 
-KERNELS = {"Concat": concat, "Flatten": flatten, "Neg": neg, "Transpose": transpose, "Abs": abs}
+KERNELS = {"Concat": concat, "Flatten": flatten, "Neg": neg, "Transpose": transpose, "Add": np.add}
 
 
 class Interpreter:
