@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tensorsmith.signature import Need
+from tensorsmith.signature import Need, overlap
 
 FEW_OPERATORS = 2  # in a longer pattern, a pass has room for several bugs that no edit tells apart
 
@@ -17,27 +17,27 @@ class Cause:
     options: tuple[str, ...] = ()  # the keys of the SPEC without which it passes
     needs: Mapping[str, Need] = field(default_factory=dict, hash=False)
     place: str = ""  # the first suspect, as FILE:FUNCTION
-    line: int = 0
-    is_rare: bool = False  # no ordinary program runs that line
+    line: str = ""  # the same, as FILE:LINE
+    rare: tuple[str, ...] = ()  # the lines of the first few that no ordinary program runs
+    telling: tuple[str, ...] = ()  # those of them that most passing tests do not run
 
     def is_one_with(self, other: "Cause") -> bool:
         """Whether one suspect, one edit or one switch explains both."""
         if self.contradicts(other):
             return False
-        smaller, larger = sorted([set(self.operators), set(other.operators)], key=len)
-        has_its_switch = bool(self.passes) and self.passes == other.passes
-        if self._is_at_the_rare_line_of(other):
-            # A ranking can be wrong, so something else must agree.
-            return bool(smaller & larger or has_its_switch or self._conditions & other._conditions)
+        if self._shares_a_rare_line(other):
+            return True
         # Code that ordinary programs run, or a whole pass, has room for several bugs.
-        if self._needs_of(smaller & larger) != other._needs_of(smaller & larger):
+        smaller, larger = sorted([set(self.operators), set(other.operators)], key=len)
+        if self._needs_of(smaller & larger).keys() != other._needs_of(smaller & larger).keys():
             return False
+        has_its_switch = bool(self.passes) and self.passes == other.passes
         has_its_place = bool(self.place) and self.place == other.place
         if not set(self.edits).isdisjoint(other.edits):
             return has_its_place or has_its_switch
-        is_alike = (self.place, self.edits) == (other.place, other.edits)
-        is_narrow = has_its_switch and is_alike and len(smaller) <= FEW_OPERATORS
-        return smaller <= larger and (is_narrow or (has_its_place and self.line == other.line))
+        is_narrow = has_its_switch and self.place == other.place and len(smaller) <= FEW_OPERATORS
+        has_its_line = has_its_place and self.line == other.line
+        return smaller <= larger and self.edits == other.edits and (is_narrow or has_its_line)
 
     def answers_for(self, other: "Cause | None") -> bool:
         """Whether to silence the other too. On any other build, it might be a regression."""
@@ -46,27 +46,43 @@ class Cause:
     def contradicts(self, other: "Cause") -> bool:
         """Whether an experiment tells them apart. Two passes may share a line of code."""
         has_another_switch = self.passes and other.passes and self.passes != other.passes
-        if has_another_switch and not self._is_at_the_rare_line_of(other):
+        if has_another_switch and not self._shares_a_rare_line(other):
             return True
         shared = set(self.operators) & set(other.operators)
         ours, theirs = ({e for e in each.edits if e[0] in shared} for each in (self, other))
         if self.options != other.options or (ours and theirs and ours.isdisjoint(theirs)):
             return True
         own, its = (each._needs_of(shared) for each in (self, other))
-        return not (own <= its or its <= own)
+        if any(not overlap(own[trait], its[trait]) for trait in own.keys() & its.keys()):
+            return True
+        # Another graph may make an edit invalid, and so hide a need. The same one does not.
+        if self.operators == other.operators:
+            return own.keys() != its.keys()
+        return not (own.keys() <= its.keys() or its.keys() <= own.keys())
 
-    def _is_at_the_rare_line_of(self, other: "Cause") -> bool:
-        return (
-            self.is_rare and other.is_rare and (self.place, self.line) == (other.place, other.line)
-        )
+    def _shares_a_rare_line(self, other: "Cause") -> bool:
+        """A ranking can be wrong, so something else must agree."""
+        lines = set(self.rare) & set(other.rare)
+        if self.line == other.line and self.line in lines:
+            has_its_switch = bool(self.passes) and self.passes == other.passes
+            has_its_operator = not set(self.operators).isdisjoint(other.operators)
+            return has_its_switch or has_its_operator or bool(self._traits & other._traits)
+        # Below the first suspect, two passes may share only the code that applies them.
+        telling = set(self.telling) & set(other.telling) if self.passes == other.passes else set()
+        lines &= {self.line, other.line, *telling}
+        return bool(lines and {words for _, words in self.edits} & {w for _, w in other.edits})
 
-    def _needs_of(self, operators: set[str]) -> set[tuple[str, Need]]:
+    def _needs_of(self, operators: set[str]) -> dict[str, Need]:
         """Sizes are left out: those of the largest tensor mean little in another graph."""
-        return {each for each in self.needs.items() if each[0].rpartition(".")[0] in operators}
+        return {
+            name: its for name, its in self.needs.items() if name.rpartition(".")[0] in operators
+        }
 
     @property
-    def _conditions(self) -> set[object]:
+    def _traits(self) -> set[object]:
         """Its edits and its needs, whichever operator they are about."""
-        needs = self._needs_of(set(self.operators))
-        own = ((trait.rpartition(".")[2], need) for trait, need in needs)
-        return {*own, *(words for _, words in self.edits)}
+        needs = self._needs_of(set(self.operators)).items()
+        return {
+            *((name.rpartition(".")[2], its) for name, its in needs),
+            *(w for _, w in self.edits),
+        }

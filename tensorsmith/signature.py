@@ -92,6 +92,14 @@ class Signature:
         return self._own(op) + dot + rest
 
 
+def overlap(first: Need, second: Need) -> bool:
+    """Whether some value meets both."""
+    if _is_exclusion(first) and _is_exclusion(second):
+        return True
+    pairs = ((first, second), (second, first))
+    return any(_admits(its, item) for its, own in pairs if not _is_exclusion(own) for item in own)
+
+
 def _is_exclusion(need: Need) -> bool:
     return bool(need) and need[0].startswith(NOT)
 

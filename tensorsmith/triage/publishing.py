@@ -127,8 +127,9 @@ def _cause(
         signature.options if signature else (),
         signature.needs if signature else {},
         f"{first.file}:{first.function}" if first and first.file else "",
-        first.line if first else 0,
-        suspects.is_first_rare,
+        f"{first.file}:{first.line}" if first and first.file else "",
+        suspects.rare,
+        suspects.telling,
     )
 
 

@@ -55,11 +55,17 @@ def _with_its_needs(diagnosis: Diagnosis, native: Result | None, tester: Tester)
     conditions = [*_established(quick, diagnosis.culprit.fixed_by, tester)]
     conditions += () if native else _of_the_trigger(diagnosis, conditions)
     sizes = signature.needs if signature else needed_sizes(quick, tester)
-    whole = [*(each.words for each in conditions if each.at is None), *_sizes_in_words(sizes)]
+    whole = [each.words for each in conditions if each.at is None]
+    setting = [words for words in whole if words.startswith("in ")]
+    whole = [w for w in whole if w not in setting] + [*_sizes_in_words(sizes)] * (
+        "empty" not in whole
+    )
     data = ", ".join(whole).replace("empty, ", "empty ") + " tensors" * (whole == ["empty"])
     keys = signature.options if signature else needed_options(diagnosis.result, tester)
     chain = result.program.chain(_notes(conditions))
-    return chain + f" on {data}" * bool(data) + _options_in_words(diagnosis.result, keys)
+    return " ".join([chain, *[f"on {data}"] * bool(data), *setting]) + _options_in_words(
+        diagnosis.result, keys
+    )
 
 
 def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterator[Condition]:
@@ -81,14 +87,15 @@ def _of_the_trigger(diagnosis: Diagnosis, others: Sequence[Condition]) -> list[C
     places = {node.op: at for at, node in [*enumerate(diagnosis.result.program.operations)][::-1]}
     has_axes = {each.at for each in others if each.words.startswith(("axis=", "axes="))}
     found = (Condition(places.get(op), words) for op, words in diagnosis.trigger.conditions)
-    return [each for each in found if not (each.at in has_axes and each.words.endswith("axes"))]
+    return [each for each in found if not (each.at in has_axes and "negative" in each.words)]
 
 
 def _notes(conditions: Sequence[Condition]) -> dict[int, str]:
     own = defaultdict[int, list[str]](list)
     for at, words, *_ in conditions:
         # "int32 shape" says that there is a shape.
-        is_implied = any(o.at == at and o.words.endswith(f" {words}") for o in conditions)
+        others = (each.words for each in conditions if each.at == at and each.words != words)
+        is_implied = any(words in other.split() for other in others)
         if at is not None and not is_implied:
             own[at].append(words)
     return {at: ", ".join(words[:MOST_NOTES]) for at, words in own.items()}
@@ -102,9 +109,8 @@ def _sizes_in_words(needs: Mapping[str, Need]) -> Iterator[str]:
             if need == tuple(f"{rest} mod {modulus}" for rest in range(1, modulus)):
                 yield f"{measure} no multiple of {modulus}"
         elif measure == "rank":
-            # A rank between these is that of the pattern, or of the shapes that were tried.
-            yield from [f"rank {low}" if low == high else "rank ≤ 1"] * (high in ("0", "1"))
-            yield from [f"rank ≥ {low}"] * (int(low) > 2)
+            # Any other limit is that of the pattern, or of the shapes that were tried.
+            yield from {"0": ["a scalar"], "1": ["a vector"]}.get(high, [])
         elif int(low) > FEW_ELEMENTS:
             yield f"{low} or more elements" if measure == "elements" else f"{measure} ≥ {low}"
         elif high == "1":

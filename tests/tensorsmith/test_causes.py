@@ -33,7 +33,13 @@ def fuzz(command, faulty):
     def run(out, faults, names, *flags):
         corpus = [f"--corpus={name}.onnxtxt" for name in names]
         backend = f"--backend={faulty('kernels')},env.FAULTS={faults}"
-        common = ("--strategies=seed", f"--tests={len(names)}", "--jobs=1", "--seed=0", "--json")
+        common = (
+            "--strategies=seed",
+            f"--tests={1 if len(names) == 1 else 20}",
+            "--jobs=1",
+            "--seed=0",
+            "--json",
+        )
         return command("fuzz", backend, *corpus, *common, *flags, "--out", out)
 
     return run
@@ -119,9 +125,8 @@ def test_an_ignored_bug_covers_a_variant_on_its_own_build_only(fuzz, command):
 
 
 def test_an_experiment_that_tells_two_findings_apart_outweighs_their_suspect():
-    cause = Cause(
-        "", ("Fold",), (("Pad", "{} has no mode"),), ("Pad",), (), {}, "f.py:pad", 7, True
-    )
+    edits, place = (("Pad", "{} has no mode"),), ("f.py:pad", "f.py:7", ("f.py:7",))
+    cause = Cause("", ("Fold",), edits, ("Pad",), (), {}, *place)
     assert cause.is_one_with(replace(cause, edits=(), operators=("Pad", "Conv")))
     assert not cause.is_one_with(replace(cause, edits=(("Pad", "{} has no axes"),)))
     narrow, wide = (replace(cause, needs={"Pad.dtype": (name,)}) for name in ("int8", "float16"))

@@ -23,6 +23,7 @@ FEW_RUNS = 3
 class FaultEvidence:
     weights: Mapping[int, float]  # of each probe that the reduced case sets, up to 1
     ordinary: Collection[int]  # the probes that any ordinary program sets
+    harmless: Collection[int]  # those that most passing tests have set
     stack: Sequence[StackFrame]
     subject: Subject
     at_start_up: Collection[int]  # the probes that the compiler sets as it is imported
@@ -34,9 +35,11 @@ class FaultEvidence:
         if wrong and format_of(result.program).kind_of_value(wrong.output) == "gradient":
             ops += [f"{op}_backward" for op in ops]
         ordinary = background(spec, tester.workers)
+        passing = [run.probes for run in tester.spectrum.runs if not run.symptom]
         return cls(
             _weights(result, ordinary, tester),
             ordinary,
+            _set_by_most(passing),
             frames_in(outcome),
             Subject(ops, culprit.fixed_by, outcome.rewrites, outcome.message),
             tester.workers.start_up_probes(spec),
@@ -57,6 +60,11 @@ def _weights(result: Result, ordinary: Mapping[int, float], tester: Tester) -> d
     weights = failing**3 * (1 - 0.9 * usual) / (1 + 10 * usual) * (1 - 0.5 * passing)
     weights[is_cleared] *= 0.3
     return dict(zip(probes.tolist(), weights.tolist(), strict=True))
+
+
+def _set_by_most(runs: Sequence[np.ndarray]) -> set[int]:
+    probes, counts = np.unique(np.concatenate([np.zeros(0, np.int64), *runs]), return_counts=True)
+    return set(probes[2 * counts > len(runs)].tolist())
 
 
 def _switches(spec: Spec) -> tuple[str | None, str | None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.coverage.change import SourceChange
@@ -16,39 +17,45 @@ from tensorsmith.triage.suspects.ranking import LIKELY, Ranked, ranked
 from tensorsmith.triage.suspects.stack import frames_in, native_places
 from tensorsmith.triage.tester import Tester
 
-MOST_SUSPECTS = 10
+MOST_SUSPECTS, FIRST_FEW = 10, 3
+FAR = 40  # times less likely than the first, which is not worth listing
 MOST_MAPS = 4
 _maps: dict[tuple[str, str], SourceMap] = {}
 
 
 class Suspects(NamedTuple):
     listed: tuple[Suspect, ...]  # the likeliest first. A pass with no place has an empty `file`
-    is_first_rare: bool  # no ordinary program runs it
+    rare: tuple[str, ...] = ()  # the lines of the first few that no ordinary program runs
+    telling: tuple[str, ...] = ()  # those of them that most passing tests do not run
 
 
 def suspects_of(
     result: Result, culprit: Culprit, tester: Tester, is_a_regression: bool, in_a_hurry: bool
 ) -> Suspects:
-    rare: list[tuple[str, str]] = []
-    native = [*native_places(result.outcome, result.spec.compiler)]
-    if result.outcome.probes and not in_a_hurry:
+    outcome, scored = result.outcome, list[Ranked]()
+    found = [*native_places(outcome, result.spec.compiler)]
+    is_seen = not compiler_of(result.spec).is_a_wrapper
+    if is_seen and outcome.probes and not in_a_hurry:
         sources = source_map(result.spec, tester.workers)
         scored = ranked(FaultEvidence.of(result, culprit, tester), sources)
-        found = [_suspect(each, sources) for each in scored[:MOST_SUSPECTS]]
-        rare = [
-            (s.file, s.function) for s, each in zip(found, scored, strict=False) if each.is_rare
-        ]
+        likely = [each for each in scored[:MOST_SUSPECTS] if each.score * FAR >= scored[0].score]
+        own = [_suspect(each, sources) for each in likely]
         # A check in C++ often rejects what Python code has built wrongly.
         at = int(bool(scored) and scored[0].score >= LIKELY)
-        found[at:at] = native[:1]
-        if is_a_regression:
-            found[:0] = _changed(tester.change, result.outcome.probes, scored, sources)
-    else:
-        found = [*native, *_on_the_stack(result, tester.workers)]
+        changed = (
+            _changed(tester.change, outcome.probes, scored, sources) if is_a_regression else []
+        )
+        found = [*changed, *own[:at], *found[:1], *own[at:]]
+    elif is_seen:
+        found += _on_the_stack(result, tester.workers)
     first = {(each.file, each.function): each for each in reversed(found)}
     distinct = [each for each in dict.fromkeys(found) if first[each.file, each.function] == each]
-    listed = tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by))
-    return Suspects(listed, any((each.file, each.function) in rare for each in listed[:1]))
+    lines = {f"{each.function.file}:{each.line}": each for each in scored[:FIRST_FEW]}
+    return Suspects(
+        tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by)),
+        tuple(line for line, each in lines.items() if each.is_rare),
+        tuple(line for line, each in lines.items() if each.is_telling),
+    )
 
 
 def source_map(spec: Spec, workers: Workers) -> SourceMap:

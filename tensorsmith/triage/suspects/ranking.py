@@ -1,5 +1,6 @@
 """Ranks the functions that a reduced case runs by how likely each is to hold the fault."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
@@ -12,6 +13,12 @@ from tensorsmith.triage.suspects.evidence import FaultEvidence
 MOST_STATEMENTS = 25  # beyond these, a longer function is no likelier
 LIKELY = 5.0  # the score of a little seldom run code that has the failure's name
 CLEAN_UP = ("except", "finally")
+BARE_JUMP = re.compile(r"\s*(return( None| True| False)?|continue|break)")
+
+
+class Head(NamedTuple):
+    line: int
+    text: str
 
 
 class Ranked(NamedTuple):
@@ -19,6 +26,7 @@ class Ranked(NamedTuple):
     function: ProbedFunction
     line: int
     is_rare: bool = False  # no ordinary program runs its likeliest block
+    is_telling: bool = False  # and most passing tests do not
 
 
 def ranked(evidence: FaultEvidence, sources: SourceMap) -> list[Ranked]:
@@ -58,7 +66,8 @@ def _scored(
     heads = {p: [*_heads(lines, function.lines_of(p)[0], function.line)] for p in blocks}
     # What handles an error runs only after the fault.
     weights = {
-        probe: weight * (0.02 if any(head.startswith(CLEAN_UP) for head in heads[probe]) else 1)
+        probe: weight
+        * (0.02 if any(head.text.startswith(CLEAN_UP) for head in heads[probe]) else 1)
         for probe, weight in blocks.items()
     }
     best = max(weights, key=lambda probe: (weights[probe], probe))
@@ -67,16 +76,20 @@ def _scored(
     about = max(
         subject.of_a_function(function.file, name),
         0.8 * subject.is_mentioned_in(decorators),
-        0.7 * subject.is_mentioned_in(heads[best]),
+        0.7 * subject.is_mentioned_in(head.text for head in heads[best]),
     )
     score = (weights[best] * min(mass, MOST_STATEMENTS * weights[best])) ** 0.5 * (1 + 8 * about)
     score /= (1 + sources.callers(name) / 2) ** 0.5  # shared machinery is well tested
     if not frame and "@property" in map(str.strip, decorators) and len(function.blocks) == 1:
         score *= 0.1  # such as a rule's name
     is_rare = best not in evidence.ordinary
+    rarity = is_rare, is_rare and best not in evidence.harmless
     if frame:
-        return Ranked(score * (1 + 6 / (1 + frame[0])), function, frame[1], is_rare)
-    return Ranked(score, function, function.lines_of(best)[0], is_rare)
+        return Ranked(score * (1 + 6 / (1 + frame[0])), function, frame[1], *rarity)
+    line = function.lines_of(best)[0]
+    if line <= len(lines) and BARE_JUMP.fullmatch(lines[line - 1]) and heads[best]:
+        line = heads[best][0].line  # which says why
+    return Ranked(score, function, line, *rarity)
 
 
 def _set_up_for(
@@ -97,13 +110,13 @@ def _set_up_for(
     return sorted(found, key=lambda each: -each.score)[:1]
 
 
-def _heads(lines: Sequence[str], line: int, start: int) -> Iterator[str]:
+def _heads(lines: Sequence[str], line: int, start: int) -> Iterator[Head]:
     """The branches and loops around a line, inside the function that starts at `start`."""
     depth = _indent(lines[line - 1]) if line <= len(lines) else 0
-    for text in reversed(lines[start : line - 1]):
+    for number, text in reversed([*enumerate(lines[start : line - 1], start + 1)]):
         if text.strip()[:1].isalpha() and _indent(text) < depth:
             depth = _indent(text)
-            yield text.strip()
+            yield Head(number, text.strip())
 
 
 def _decorators(lines: Sequence[str], line: int) -> list[str]:

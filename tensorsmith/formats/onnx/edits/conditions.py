@@ -14,12 +14,13 @@ from tensorsmith.formats.onnx.edits.triggers import set_operand
 from tensorsmith.formats.onnx.edits.variations import convert
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code
-from tensorsmith.graphgen.onnx.graph import Node, read_model
+from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
 from tensorsmith.graphgen.onnx.registry import structural, structural_names
 from tensorsmith.triage.reduce.search import Impossible
 from tensorsmith.wording import LONGEST_VALUE
 
 USUAL = ("float32", "int64", "bool")
+LATER_OPSET, ITS_IR_VERSION = 21, 10
 COMMON = ("int32", "int8", "uint8")  # and so named only if another dtype passes
 
 
@@ -42,10 +43,16 @@ def clauses(case: Case) -> Iterator[Clause]:
     if main is not None:
         is_usual = main == np.float32
         edit = partial(convert, old=main.name, new=np.dtype("float64" if is_usual else "float32"))
-        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, not is_usual)
+        yield Clause(
+            None, main.name, edit if main.kind not in "OSU" else None, main.name not in USUAL
+        )
+    if (rank := max((leaves[name].ndim for name in data), default=0)) > 2:
+        yield Clause(None, f"rank {rank}", partial(_first_slices, rank=rank))
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
         yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))
+    if (opset := opsets_of(case.model).get("", LATER_OPSET)) < LATER_OPSET:
+        yield Clause(None, f"in opset {opset}", _in_a_later_opset)
     for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
         if node.schema and node.op not in STAND_INS:
             for name, words in _attributes(node):
@@ -97,9 +104,36 @@ def _operands(
             for usual in [d for d in map(np.dtype, (*USUAL, "uint8")) if d in allowed][:1]:
                 edit = partial(set_operand, position=at, slot=slot, array=x.astype(usual))
                 yield Clause(at, f"{x.dtype.name} {formal}", edit, x.dtype.name not in COMMON)
-        if name in case.input_sets[0] and (is_position or x.size == 1):
+        if not is_position and x.ndim > 1:
+            yield Clause(at, f"{formal} of rank {x.ndim}", partial(_as_a_vector, at=at, slot=slot))
+        if name in case.input_sets[0]:
             edit = partial(_make_constant, at=at, slot=slot, array=x)
             yield Clause(at, f"non-constant {formal}", edit)
+
+
+def _first_slices(editor: Editor, rank: int) -> None:
+    editor.input_sets = editor.input_sets[:1]
+    for leaf, array in editor.leaves().items():
+        if array.ndim == rank and len(array):
+            editor.assign(leaf, array[0])
+
+
+def _in_a_later_opset(editor: Editor) -> None:
+    editor.model.opset_imports[""] = LATER_OPSET
+    editor.model.ir_version = max(editor.model.ir_version, ITS_IR_VERSION)
+    editor.results_change()
+
+
+def _as_a_vector(editor: Editor, at: int, slot: int) -> None:
+    """Of an operand that is broadcast to the first: as long as that one's last axis."""
+    first, own = (editor.nodes[at].inputs[each] for each in (0, slot))
+    if first is None or own is None:
+        raise Impossible
+    x, y = editor.recorded(first)[0], editor.recorded(own)[0]
+    if x.shape == y.shape or not (x.ndim and y.size):
+        raise Impossible
+    editor.input_sets = editor.input_sets[:1]
+    editor.assign(own, np.resize(y, x.shape[-1:]))
 
 
 def _leave_out(editor: Editor, at: int, slot: int) -> None:

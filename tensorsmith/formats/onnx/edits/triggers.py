@@ -82,7 +82,12 @@ def axes_from_the_front(case: Case) -> Iterator[NodeEdit]:
     for at, op, where, axes in found:
         if (axes < 0).any():
             edit = partial(count, position=at, where=where, axes=axes)
-            yield NodeEdit(op, "{}'s axes count from the front", edit, "negative axes")
+            yield NodeEdit(
+                op,
+                "{}'s axes count from the front",
+                edit,
+                f"negative {'axis' if axes.size == 1 else 'axes'}",
+            )
 
 
 def defaults(case: Case) -> Iterator[NodeEdit]:
