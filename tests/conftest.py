@@ -12,7 +12,7 @@ def temporary_cache(tmp_path_factory):
     """No test touches the user's own cache. Processes share the parts that are slow to build."""
     cache, shared = tmp_path_factory.mktemp("cache"), tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
-    for name in ("checksums", "probes", "torch"):
+    for name in ("background", "checksums", "probes", "torch"):
         (shared / name).mkdir(exist_ok=True)
         (cache / name).symlink_to(shared / name)
     with pytest.MonkeyPatch.context() as patch:

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
+from os.path import getmtime
 
 from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import compiler_of
@@ -15,18 +16,23 @@ from tensorsmith.graphgen.disk import write_file
 from tensorsmith.triage.dedup.ids import digest
 
 MOST_PROGRAMS, SECONDS = 150, 15.0
+FOLDER, MOST_FILES = "background", 50
 
 
-def background(spec: Spec, workers: Workers) -> dict[int, float]:
+def background(spec: Spec, workers: Workers, has_time: bool) -> dict[int, float] | None:
     """The share that sets each probe. Probes go by names, so all builds of a version share it."""
     build = workers.describe(spec)
     version = build.version if spec.is_builtin else build.fingerprint
-    path = cache_folder() / "background-1" / f"{digest(build.name, version, spec.level or '')}.json"
+    path = cache_folder() / FOLDER / f"{digest(build.name, version, spec.level or '')}.json"
     with suppress(OSError, ValueError):  # that only costs the time to learn it again
         return dict(json.loads(path.read_bytes()))
+    if not has_time:
+        return None
     shares = _measured(spec, workers)
     with suppress(OSError):
         write_file(path, json.dumps(list(shares.items())).encode())
+        for old in sorted(path.parent.glob("*.json"), key=getmtime)[:-MOST_FILES]:
+            old.unlink()
     return shares
 
 

@@ -22,23 +22,25 @@ FEW_RUNS = 3
 @dataclass(frozen=True)
 class FaultEvidence:
     weights: Mapping[int, float]  # of each probe that the reduced case sets, up to 1
-    ordinary: Collection[int]  # the probes that any ordinary program sets
+    ordinary: Collection[int]  # the probes that any ordinary program sets; all, if that is unknown
     harmless: Collection[int]  # those that most passing tests have set
     stack: Sequence[StackFrame]
     subject: Subject
     at_start_up: Collection[int]  # the probes that the compiler sets as it is imported
 
     @classmethod
-    def of(cls, result: Result, culprit: Culprit, tester: Tester) -> "FaultEvidence":
+    def of(
+        cls, result: Result, culprit: Culprit, tester: Tester, has_time: bool
+    ) -> "FaultEvidence":
         outcome, spec = result.outcome, result.spec
         ops, wrong = operators(result.program), result.verdict.evidence
         if wrong and format_of(result.program).kind_of_value(wrong.output) == "gradient":
             ops += [f"{op}_backward" for op in ops]
-        ordinary = background(spec, tester.workers)
+        ordinary = background(spec, tester.workers, has_time)
         passing = [run.probes for run in tester.spectrum.runs if not run.symptom]
         return cls(
-            _weights(result, ordinary, tester),
-            ordinary,
+            _weights(result, ordinary or {}, tester),
+            set(outcome.probes) if ordinary is None else ordinary,
             _set_by_most(passing),
             frames_in(outcome),
             Subject(ops, culprit.fixed_by, outcome.rewrites, outcome.message),

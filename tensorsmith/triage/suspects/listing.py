@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
-from tensorsmith.coverage.change import SourceChange
+from tensorsmith.coverage.change import ChangedCode
 from tensorsmith.coverage.source_map import SourceMap, plain_name
 from tensorsmith.execute.test import Result
 from tensorsmith.finding import Suspect
@@ -37,15 +37,14 @@ def suspects_of(
     is_seen = not compiler_of(result.spec).is_a_wrapper
     if is_seen and outcome.probes and not in_a_hurry:
         sources = source_map(result.spec, tester.workers)
-        scored = ranked(FaultEvidence.of(result, culprit, tester), sources)
+        places = tester.change.places_run(outcome.probes) if is_a_regression else []
+        has_time = not (tester.budget.is_spent or len(places) == 1)
+        scored = ranked(FaultEvidence.of(result, culprit, tester, has_time), sources)
         likely = [each for each in scored[:MOST_SUSPECTS] if each.score * FAR >= scored[0].score]
         own = [_suspect(each, sources) for each in likely]
         # A check in C++ often rejects what Python code has built wrongly.
         at = int(bool(scored) and scored[0].score >= LIKELY)
-        changed = (
-            _changed(tester.change, outcome.probes, scored, sources) if is_a_regression else []
-        )
-        found = [*changed, *own[:at], *found[:1], *own[at:]]
+        found = [*_changed(places, scored, sources), *own[:at], *found[:1], *own[at:]]
     elif is_seen:
         found += _on_the_stack(result, tester.workers)
     first = {(each.file, each.function): each for each in reversed(found)}
@@ -73,13 +72,11 @@ def _suspect(each: Ranked, sources: SourceMap) -> Suspect:
 
 
 def _changed(
-    change: SourceChange, probes: Sequence[int], scored: Sequence[Ranked], sources: SourceMap
+    places: list[tuple[ChangedCode, list[int]]], scored: Sequence[Ranked], sources: SourceMap
 ) -> list[Suspect]:
     """The changed functions that the case runs, each at its first changed line."""
     scores = {(each.function.file, each.function.name): each.score for each in scored}
-    places = sorted(
-        change.places_run(probes), key=lambda its: -scores.get((its[0].file, its[0].function), 0)
-    )
+    places = sorted(places, key=lambda its: -scores.get((its[0].file, its[0].function), 0))
     return [
         Suspect(p.file, lines[0], plain_name(p.function), sources.excerpt(p.file, lines[0]))
         for p, lines in places[:MOST_SUSPECTS]
