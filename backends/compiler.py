@@ -56,7 +56,8 @@ class Compiler(ABC):
     project: ClassVar[Project] = Project()
     is_extra: ClassVar[bool] = False  # `make install` leaves it out
     runs_programs: ClassVar[bool] = True  # or else it only rewrites them
-    is_a_wrapper: ClassVar[bool] = False  # its code with probes only calls code without
+    # A pattern for the file, or the last line, of a function that only calls code without probes.
+    glue: ClassVar[str] = "(?!)"
     max_opset: ClassVar[int | None] = None  # if its worker cannot know
     shared_templates: ClassVar[tuple[Path, ...]] = ()  # folders with those that its own extend
 

@@ -16,6 +16,7 @@ class Cause:
     operators: tuple[str, ...] = ()
     options: tuple[str, ...] = ()  # the keys of the SPEC without which it passes
     needs: Mapping[str, Need] = field(default_factory=dict, hash=False)
+    frames: tuple[str, ...] = ()  # where the compiler raised an error, if it did
     place: str = ""  # the first suspect, as FILE:FUNCTION
     line: str = ""  # the same, as FILE:LINE
     rare: tuple[str, ...] = ()  # the lines of the first few that no ordinary program runs
@@ -51,6 +52,8 @@ class Cause:
         shared = set(self.operators) & set(other.operators)
         ours, theirs = ({e for e in each.edits if e[0] in shared} for each in (self, other))
         if self.options != other.options or (ours and theirs and ours.isdisjoint(theirs)):
+            return True
+        if self.frames and other.frames and self.frames != other.frames and not ours & theirs:
             return True
         own, its = (each._needs_of(shared) for each in (self, other))
         if any(not overlap(own[trait], its[trait]) for trait in own.keys() & its.keys()):

@@ -14,7 +14,7 @@ from tensorsmith.graphgen.program import Program
 
 class OnnxSim(Optimizer):
     driver = OnnxSimDriver
-    is_a_wrapper = True
+    glue = "^onnxsim/"
     releases = Releases("onnxsim")
     project = Project("onnxsim", "onnxsim/onnxsim", libraries=("onnx", "onnxruntime", "numpy"))
     calls = {"constant_folding": (INFERENCE,), "shape_inference": (INFERENCE,)}

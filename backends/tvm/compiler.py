@@ -27,6 +27,7 @@ class Tvm(OnnxCompiler):
         "llvm": ("0", "1", "2", "3"),
         "asserts": ("always", "on-failure"),
     }
+    glue = r"^tvm/script/|\breturn _ffi_api\."
     timeout_s, start_up_s = 90.0, 30.0
     warm_up_keys = ("arch",)
     thread_variables = ("TVM_NUM_THREADS",)

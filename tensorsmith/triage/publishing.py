@@ -126,6 +126,7 @@ def _cause(
         tuple(sorted({*operators(diagnosis.result.program), *diagnosis.family})),
         signature.options if signature else (),
         signature.needs if signature else {},
+        diagnosis.result.outcome.frames[:1],
         f"{first.file}:{first.function}" if first and first.file else "",
         f"{first.file}:{first.line}" if first and first.file else "",
         suspects.rare,

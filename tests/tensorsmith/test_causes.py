@@ -126,7 +126,7 @@ def test_an_ignored_bug_covers_a_variant_on_its_own_build_only(fuzz, command):
 
 def test_an_experiment_that_tells_two_findings_apart_outweighs_their_suspect():
     edits, place = (("Pad", "{} has no mode"),), ("f.py:pad", "f.py:7", ("f.py:7",))
-    cause = Cause("", ("Fold",), edits, ("Pad",), (), {}, *place)
+    cause = Cause("", ("Fold",), edits, ("Pad",), (), {}, (), *place)
     assert cause.is_one_with(replace(cause, edits=(), operators=("Pad", "Conv")))
     assert not cause.is_one_with(replace(cause, edits=(("Pad", "{} has no axes"),)))
     narrow, wide = (replace(cause, needs={"Pad.dtype": (name,)}) for name in ("int8", "float16"))

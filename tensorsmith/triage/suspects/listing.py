@@ -1,5 +1,6 @@
 """A finding's suspects, from whatever its compiler lets be seen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.suspects.evidence import FaultEvidence
 from tensorsmith.triage.suspects.ranking import LIKELY, Ranked, ranked
 from tensorsmith.triage.suspects.stack import frames_in, native_places
+from tensorsmith.triage.suspects.subject import Subject
 from tensorsmith.triage.tester import Tester
 
 MOST_SUSPECTS, FIRST_FEW = 10, 3
@@ -34,24 +36,26 @@ def suspects_of(
 ) -> Suspects:
     outcome, scored = result.outcome, list[Ranked]()
     found = [*native_places(outcome, result.spec.compiler)]
-    is_seen = not compiler_of(result.spec).is_a_wrapper
-    if is_seen and outcome.probes and not in_a_hurry:
+    passes = [Suspect("", 0, name) for name in culprit.fixed_by]
+    if outcome.probes and not in_a_hurry:
         sources = source_map(result.spec, tester.workers)
         places = tester.change.places_run(outcome.probes) if is_a_regression else []
         has_time = not (tester.budget.is_spent or len(places) == 1)
-        scored = ranked(FaultEvidence.of(result, culprit, tester, has_time), sources)
-        likely = [each for each in scored[:MOST_SUSPECTS] if each.score * FAR >= scored[0].score]
-        own = [_suspect(each, sources) for each in likely]
+        evidence = FaultEvidence.of(result, culprit, tester, has_time)
+        scored = ranked(evidence, sources)
+        scored = _without_glue(scored, evidence.subject, compiler_of(result.spec).glue, sources)
+        own = [_suspect(each, sources) for each in scored if each.score * FAR >= scored[0].score]
         # A check in C++ often rejects what Python code has built wrongly.
         at = int(bool(scored) and scored[0].score >= LIKELY)
-        found = [*_changed(places, scored, sources), *own[:at], *found[:1], *own[at:]]
-    elif is_seen:
+        native = found[: 1 if own else MOST_SUSPECTS]
+        found = [*_changed(places, scored, sources), *own[:at], *native, *own[at:]]
+    if not (scored or (outcome.probes and passes)):
         found += _on_the_stack(result, tester.workers)
     first = {(each.file, each.function): each for each in reversed(found)}
     distinct = [each for each in dict.fromkeys(found) if first[each.file, each.function] == each]
     lines = {f"{each.function.file}:{each.line}": each for each in scored[:FIRST_FEW]}
     return Suspects(
-        tuple(distinct[:MOST_SUSPECTS] or (Suspect("", 0, name) for name in culprit.fixed_by)),
+        tuple(distinct[:MOST_SUSPECTS] or passes),
         tuple(line for line, each in lines.items() if each.is_rare),
         tuple(line for line, each in lines.items() if each.is_telling),
     )
@@ -64,6 +68,21 @@ def source_map(spec: Spec, workers: Workers) -> SourceMap:
             _maps.clear()
         _maps[key] = SourceMap(workers.sources(spec))
     return _maps[key]
+
+
+def _without_glue(
+    scored: Sequence[Ranked], subject: Subject, glue: str, sources: SourceMap
+) -> list[Ranked]:
+    """Nothing is left if the pass to blame is glue itself, since the fault then lies behind it."""
+    kept = []
+    for each in scored:
+        file, name, _, blocks, _ = each.function
+        last = max(line for block in blocks for line in block)
+        if not any(re.search(glue, text) for text in (file, *sources.lines(file)[last - 1 : last])):
+            kept.append(each)
+        elif subject.is_the_pass(name):
+            return []
+    return kept
 
 
 def _suspect(each: Ranked, sources: SourceMap) -> Suspect:
