@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-FOLDER_VARIABLE = "TENSORSMITH_TORCH_CACHE"
+from ..worker.fingerprint import CACHE_VARIABLE
+
 LARGEST_BYTES = 6 << 30  # a build's headers take up to 2 GiB, and a gate has two builds
 COMPLETE = "complete"
 
@@ -88,7 +89,7 @@ def _keeping_headers(precompile: Callable[..., str]) -> Callable[..., str]:
 def root() -> Path:
     """The worker's own temporary folder stands in for a cache that cannot be written."""
     with contextlib.suppress(KeyError, OSError):
-        folder = Path(os.environ[FOLDER_VARIABLE])
+        folder = Path(os.environ[CACHE_VARIABLE], "torch")
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder

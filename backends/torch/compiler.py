@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.backends.cache import cache_folder
 from tensorsmith.backends.compiler import Native, Releases, Send, Spell
 from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.onnx_compiler import OnnxCompiler
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.project import Project
 from tensorsmith.backends.spec import Spec
-from tensorsmith.backends.torch import cache, settings
+from tensorsmith.backends.torch import settings
 from tensorsmith.backends.torch.driver import TorchDriver
 from tensorsmith.backends.torch.messages import UNCOMPILED
 from tensorsmith.backends.torch.options import OPTIONS
@@ -98,10 +97,7 @@ class Torch(OnnxCompiler):
         return re.sub(r"^dynamo: ", "dynamo or AOT: ", name)
 
     def environment(self, scratch: Path) -> dict[str, str]:
-        return {
-            "TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor"),
-            cache.FOLDER_VARIABLE: str(cache_folder().absolute() / "torch"),
-        }
+        return {"TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor")}
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         if action == "query":

@@ -25,7 +25,7 @@ class FileEdit(NamedTuple):
 
     def hunks(self) -> Iterator[tuple[range, range]]:
         """The numbers of the old lines, and of those in their place."""
-        matcher = SequenceMatcher(None, self.old, self.new)
+        matcher = SequenceMatcher(None, [*map(str.rstrip, self.old)], [*map(str.rstrip, self.new)])
         for kind, old, old_end, new, new_end in matcher.get_opcodes():
             if kind != "equal":
                 yield range(old + 1, old_end + 1), range(new + 1, new_end + 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.symptom import symptom
@@ -38,10 +39,14 @@ class FaultEvidence:
             ops += [f"{op}_backward" for op in ops]
         ordinary = background(spec, tester.workers, has_time)
         passing = [run.probes for run in tester.spectrum.runs if not run.symptom]
+        harmless = _set_by_most(passing)
+        usual = set(outcome.probes if ordinary is None else ordinary)
+        if result.program.format != compiler_of(spec).formats[0]:  # which ordinary programs have
+            usual |= harmless
         return cls(
             _weights(result, ordinary or {}, tester),
-            set(outcome.probes) if ordinary is None else ordinary,
-            _set_by_most(passing),
+            usual,
+            harmless,
             frames_in(outcome),
             Subject(ops, culprit.fixed_by, outcome.rewrites, outcome.message),
             tester.workers.start_up_probes(spec),
