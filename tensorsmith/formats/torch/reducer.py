@@ -4,6 +4,7 @@ A test may take seconds and an eager run takes milliseconds. So edits are made t
 as stay valid in eager, and are taken apart only if the bug goes.
 """
 
+import ast
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -32,6 +33,7 @@ from tensorsmith.triage.tester import Tester
 FEW = 4  # statements, which are tried one by one
 MOST_CAPTURES = 6
 FLOATS = ("float32", "float16", "bfloat16", "float64")
+PYTHONS_OWN = (ast.ClassDef, ast.Try, ast.Dict, ast.Set, ast.Yield, ast.comprehension)
 RecordedPass = Callable[[Candidate, EagerRecording], Iterable[Edit]]
 
 
@@ -84,7 +86,8 @@ class TorchReducer(Search[TorchProgram, Candidate]):
 
     def finish(self) -> None:
         """What is left of a bug of dynamo's may be classes, handlers and containers."""
-        if self.spec and self.spec.level == DYNAMO:
+        has_python = any(isinstance(x, PYTHONS_OWN) for x in ast.walk(ast.parse(self.best.source)))
+        if self.spec and self.spec.level == DYNAMO and has_python:
             rest = PythonReducer(self.best, self.is_interesting, self.tester, self.spec)
             try:
                 rest.remove_nodes("")

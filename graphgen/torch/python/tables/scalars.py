@@ -108,7 +108,7 @@ TEXT = """
 REFLECTION = """
     bool: isinstance(<T>, `int float str list tuple dict torch.Tensor (int,str) int|float object`)
     bool: isinstance(<T>, collections.abc.`Sequence Mapping Iterable Hashable Sized MutableSet`)
-    bool: isinstance(<iter[T]>, collections.abc.`Iterator Generator Sized`)
+    bool: isinstance(<iter[T]>, collections.abc.`Iterator Iterable Sized`)
     bool: issubclass(type(<T>), `int list dict tuple`)
     bool: type(<T>) `is ==` type(<U>)
     bool: callable(<T>)
@@ -118,7 +118,6 @@ REFLECTION = """
     bool: id(<@M>) == id(<@M>)
     str: type(<T>).__name__
     str: <T>.__class__.`__name__ __qualname__`
-    str: type(<iter[T]>).__name__
     E: type(<@E>)(<it>)
     T: copy.`copy deepcopy`(<T>)
     T: typing.cast(int, <T>)

@@ -243,7 +243,8 @@ def operands(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
     """A part in the place of an expression. None brings a set's order or an address to light."""
     statements = (each for each in ast.walk(tree) if isinstance(each, ast.Assign | ast.Expr))
     outermost = {*(each.value for each in statements), *results_of(tree)}
-    for node in (each for each in ast.walk(tree) if isinstance(each, ast.expr)):
+    handing = set(_argument_lists(tree))
+    for node in (x for x in ast.walk(tree) if isinstance(x, ast.expr) and x not in handing):
         kind = notes[node].kind if node in notes else ""
         for part in (each for each in _parts(node, 2) if each in notes):
             its, literal = notes[part]
@@ -251,6 +252,22 @@ def operands(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
             is_alike = its == kind and (literal or its != "int")
             if is_alike or {its, kind} <= ITERABLES or (is_plain and node in outermost):
                 yield partial(replacing, node, part)
+
+
+def exposed(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
+    """`forward` only returns one expression, from anywhere, with values for its variables."""
+    forward, results = entry(tree, "forward"), results_of(tree)
+
+    def closed(node: Any) -> Any:
+        if isinstance(node, ast.Name) and node in notes and (literal := notes[node].literal):
+            return expression(literal)
+        return with_children(node, closed)
+
+    for node, (kind, literal) in notes.items():
+        is_computed = isinstance(node, ast.Call | ast.BinOp | ast.Compare | ast.JoinedStr)
+        if forward and is_computed and literal and kind not in ("NoneType", "set"):
+            returned = ast.Return(ast.Tuple([*results[:1], closed(node)], ast.Load()))
+            yield _with(forward, body=[returned])
 
 
 def _parts(node: ast.AST, depth: int) -> Iterator[ast.AST]:

@@ -90,6 +90,7 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
         self._all(edits.plain_tensors(*self._noted_tree()))
         self._all(edits.inlined(*self._noted_tree()))
         self._all(edits.zeros(self._tree))
+        any(map(self._try_edit, list(edits.exposed(*self._noted_tree()))))
         while any(map(self._try_edit, list(edits.operands(*self._noted_tree())))):
             pass
 
@@ -119,7 +120,9 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
 
     def _program(self, draft: ast.Module) -> TorchProgram:
         top = unused.needed(edits.repaired(draft).body)
-        return replace(self.best, source=HEADING * self.best.is_about_python + text_of(top))
+        comment = "".join(re.findall(r"\A#.*\n", self.best.source))
+        heading = HEADING if self.best.is_about_python else comment
+        return replace(self.best, source=heading + text_of(top))
 
     def _try(self, draft: ast.Module) -> bool:
         program = self._program(draft)
