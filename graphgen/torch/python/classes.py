@@ -113,6 +113,46 @@ def descriptor(b: PythonBuilder) -> str:
 
 
 @definition("classes", 0.7)
+def construction(b: PythonBuilder) -> str:
+    """A class whose objects are made by a `__new__` or a metaclass of its own."""
+    name, meta, fields, kind = b.name("Object"), b.name("Meta"), new_fields(b), b.kind()
+    hook, above = b.one_of(("__new__", "__new__(cls)"), ("__call__", "__call__(*given)"))
+    making = function(
+        b,
+        f"def {hook}(cls, *given)",
+        PythonFrame(),
+        lambda b: f"{effect(b)}\nreturn super().{above}",
+    )
+    of_the_class = [returning(b, "def __getitem__(cls, <+int>)", kind)]
+    own = [_constructor(fields)]
+    (own if hook == "__new__" else of_the_class).append(making)
+    introduce(b, name, fields, ATTRIBUTES)
+    b.learn(f"{kind}: {name}[<int>]")
+    b.palette.append(name)
+    first = suite(f"class {meta}(type)", *of_the_class)
+    return f"{first}\n{suite(f'class {name}(metaclass={meta})', *own)}"
+
+
+@definition("subclasses", 0.7)
+def abstract_mapping(b: PythonBuilder) -> str:
+    """It gets most of a dict's methods from its base."""
+    name, kind = b.name("Table"), b.kind("dict[K,T]")
+    parts = [suite("def __init__(self, given)", "self.inner = dict(given)")]
+    for hook in (
+        "getitem__(key)",
+        "setitem__(key, value)",
+        "delitem__(key)",
+        "iter__()",
+        "len__()",
+    ):
+        parts.append(suite(f"def __{hook.replace('(', '(self, ')}", f"return self.inner.__{hook}"))
+    value = f"{name}({b.literal(kind)})"
+    b.learn(f"{kind}: {name}(<{kind}>)")
+    text = suite(f"class {name}(collections.abc.MutableMapping)", *parts)
+    return f"{text}\n{b.declare(kind)} = {value}"
+
+
+@definition("classes", 0.7)
 def iterator_class(b: PythonBuilder) -> str:
     name, kind = b.name("Counter"), b.kind()
 

@@ -82,6 +82,19 @@ def decorated(b: PythonBuilder) -> str:
     return f"{text}\n@{line}\n{inner}"
 
 
+@definition("definitions", 0.7, nested=0)
+def marked(b: PythonBuilder) -> str:
+    """Dynamo treats these apart, and takes them to be pure."""
+    name, kind = b.name("function"), b.one_of("int", "tensor")
+    marks = {
+        "int": ("functools.lru_cache(typed=True)", "functools.singledispatch"),
+        "tensor": ("torch.compiler.allow_in_graph", "torch.compiler.disable(recursive=False)"),
+    }
+    result = b.code("given `+ * -` <small>")
+    b.learn(f"{kind}: {name}(<{kind}>)\nfn[{kind},{kind}]: {name}")
+    return f"@{b.one_of(*marks[kind])}\n{suite(f'def {name}(given)', f'return {result}')}"
+
+
 @definition("definitions", 0.5, nested=0.5)
 def recursive(b: PythonBuilder) -> str:
     name, kind = b.name("recurse"), b.kind()

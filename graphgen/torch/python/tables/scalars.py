@@ -104,6 +104,9 @@ TEXT = """
     do: <=bytes> += <bytes>
     do: <@bytes>.`append remove`(`97 98`)
     do: <@bytes>[<index>] = 99
+    do: <@bytes>[<slice>] = <bytes>
+    do: <@bytes>.`reverse clear pop`()
+    do: <@bytes>.extend(<bytes>[:])
 """
 REFLECTION = """
     bool: isinstance(<T>, `int float str list tuple dict torch.Tensor (int,str) int|float object`)
@@ -124,6 +127,13 @@ REFLECTION = """
     T: types.SimpleNamespace(a=<T>).a
     T: getattr(<int>, 'missing', <T>)
     any: types.SimpleNamespace(a=<T>, b=<U>)
+    any: <slice> == <slice>
+    any: range(<int>, <int>, <small>)[<slice>]
+    any: complex(<float>, <int>) `== + *` <int>
+    any: <E>.`__eq__ __ne__`(<F>)
+    any: type(<T>).`__module__ __bases__ __mro__[-1]`
+    bool: `'append' 'keys' '__len__'` in dir(<E>)
+    str: sys.intern(str(<str>))
     any: <slice>.`start stop step indices(3)`
 """
 # Mostly errors, which the program must be able to catch.

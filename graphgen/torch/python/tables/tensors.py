@@ -63,6 +63,44 @@ METADATA = """
     any: torch.finfo(<tensor>.dtype).`bits max eps`
     any: <tensor>.`dtype shape untyped_storage().size()`
 """
+# What dynamo has a handler of its own for.
+HANDLED = """
+    int: torch.`sym_max sym_min`(<int>, <int>)
+    int: torch.sym_int(<float>)
+    int: torch.sym_ite(<int> > <int>, <int>, <int>)
+    int: torch.ops.aten.`sym_size sym_stride`(<tensor>, 0)
+    int: <tensor>.`get_device() nbytes itemsize nelement() untyped_storage().nbytes()`
+    float: torch.sym_float(<int>)
+    bool: torch.sym_not(<int> < <int>)
+    bool: torch.`is_floating_point is_complex`(<tensor>)
+    bool: torch.overrides.has_torch_function_`unary variadic`(<E>)
+    bool: <tensor>.`is_complex() is_quantized is_nested is_meta retains_grad is_conj()`
+    str: <tensor>.`type() device.type`
+    tuple[int]: nn.modules.utils.`_pair _single _triple`(<int>)
+    tuple[int]: torch.broadcast_shapes(<tensor>.shape, (<small>, 1))
+    tuple[int]: <tensor>.shape + (<int>,)
+    tuple[tensor]: torch.tensor_split(<tensor>, <small>)
+    tuple[tensor]: torch.`max min`(<tensor>.cumsum(-1), -1)[:1]
+    tuple[tensor]: torch.autograd.grad((<@tensor> * <N>).sum(), <it>)
+    tensor: torch.`sort cummax`(<tensor>, -1).values
+    tensor: <tensor>.new_tensor([<int>, 1, 2])
+    tensor: <tensor>.new(<size>).zero_().sum()
+    tensor: <tensor>.`T H`
+    tensor: <tensor>.type(`torch.DoubleTensor 'torch.FloatTensor'`).to(<tensor>.device)
+    tensor: torch.addcdiv(<tensor>, <tensor>, torch.full((3,), 2.0), value=<int>)
+    tensor: nn.functional.one_hot(torch.tensor(<small>) - 1, 3)
+    tensor: nn.Parameter(<@tensor>.detach(), requires_grad=<bool>) + 1
+    tensor: torch.func.functional_call(<module>, {}, <tensor>)
+    tensor: torch.jit.annotate(torch.Tensor, <tensor>)
+    list[tensor]: list(torch._foreach_pow(2, [<tensor>.abs().clamp_max(3).floor()]))
+    do: torch._foreach_lerp_([<@tensor>], [<tensor>], `0.5 1.0`)
+    do: torch._check(<int> < 9999)
+    do: <@tensor>.register_hook(lambda gradient: gradient * <small>)
+    do: (<@tensor> * <int>).sum().backward()
+    context: torch.fx.traceback.annotate({'part': <int>})
+    context: torch.autograd.graph.disable_saved_tensors_hooks('none here')
+    context: torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.MATH)
+"""
 # Dynamo gives an array of rank 0 for a numpy scalar, by design. So each is made a Python number.
 ARRAYS = """
     array: <array> `+ - *` <array>
@@ -126,6 +164,7 @@ BREAKS = """
 PRODUCTIONS = [
     *table("tensors", TENSORS),
     *table("metadata", METADATA),
+    *table("handled", HANDLED),
     *table("arrays", ARRAYS),
     *table("modules", MODULES),
     *table("modes", MODES),

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -136,8 +137,9 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
 
     def _is_valid(self, program: TorchProgram) -> bool:
         try:
-            compile(program.source, "", "exec", dont_inherit=True)
-        except SyntaxError:  # such as a `break` that has lost its loop
+            with warnings.catch_warnings(action="error", category=SyntaxWarning):
+                compile(program.source, "", "exec", dont_inherit=True)
+        except SyntaxError:  # such as a `break` that has lost its loop, or a call of a number
             return False
         return _passes_calls_on(ast.parse(program.source)) and self._eager.is_valid(program)
 
