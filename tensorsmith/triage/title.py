@@ -45,9 +45,8 @@ def title_of(diagnosis: Diagnosis, native: Result | None, tester: Tester, in_a_h
     part, _, operator = culprit.rpartition(": ")
     if native:  # its maintainers know their own operators
         return f"{part or culprit}: {graph}"
-    prefix = (
-        part if operator in operators(program) and program.node_count <= FEW_NODES + 1 else culprit
-    )
+    is_named = program.node_count <= FEW_NODES + 1 or graph.startswith(f"{operator}, ")
+    prefix = part if operator in operators(program) and is_named else culprit
     return f"{prefix}: {graph}" if prefix else graph
 
 

@@ -41,7 +41,7 @@ def of_a_property(
         return Assertion("{0}.requires_grad")
     if (name in actual.types) != (name in eager.types):
         return _of_presence(call_of(name)[1])
-    if evidence.aspect is Aspect.COUNT:
+    if evidence.aspect is Aspect.COUNT and name in eager.containers | actual.containers:
         probes = [seen.containers.get(name, TYPE) for seen in (eager, actual)]
         is_another = eager.types[name].split()[0] != actual.types[name].split()[0]
         identity = next((probe for probe in probes if probe.startswith("{0} is ")), None)

@@ -22,8 +22,13 @@ UNREADABLE = "cannot be read"
 MAYBE_ALIASING = re.compile("(?i)dropout|atleast_|conj_physical|cartesian_prod|unsafe_chunk")
 
 
-def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
-    """Differences in containers, Python values, dtypes and shapes."""
+def wrong_types(
+    actual: Observation, eager: Observation, is_about_python: bool = False
+) -> Iterator[Verdict]:
+    """Differences in containers, Python values, dtypes and shapes.
+
+    The ids of other programs' findings rest on a wrong text being counted as a wrong dtype.
+    """
     compared, optional = _compared_names(actual, eager), {*actual.optional, *eager.optional}
     for name in {**eager.types, **dict.fromkeys(eager.results)}:
         ours, theirs = actual.types.get(name), eager.types.get(name)
@@ -38,7 +43,8 @@ def wrong_types(actual: Observation, eager: Observation) -> Iterator[Verdict]:
             yield _wrong(Aspect.COUNT, name, "differs from eager's, and so will the next draws")
         elif ours != theirs and name in compared:
             is_container = name in actual.containers or name in eager.containers
-            aspect = Aspect.COUNT if is_container else Aspect.DTYPE
+            is_python = is_about_python and None in (shape, expected_shape)
+            aspect = Aspect.COUNT if is_container or is_python else Aspect.DTYPE
             yield _wrong(aspect, name, f"is {ours}, expected {theirs}")
         elif name in actual.unreadable and name not in eager.unreadable:
             yield _wrong(Aspect.SHAPE, name, f"{UNREADABLE}: {actual.unreadable[name]}")

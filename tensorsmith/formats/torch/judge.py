@@ -13,6 +13,7 @@ from tensorsmith.execute.judge import Judge, Judged
 from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.symptom import gist
 from tensorsmith.formats.torch import comparison
+from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.oracles.numeric.compare import Bounds, alike, close, judge_output, worst
@@ -66,7 +67,7 @@ class TorchJudge(Judge):
         return Observation.decoded(outcome.outputs[0]), Observation.decoded(wanted)
 
     def envelope(self, spec: Spec, eager: Observation, samples: int = ALL_SAMPLES) -> EagerEnvelope:
-        if spec.level == DYNAMO and getattr(self.runs.program, "is_about_python", False):
+        if spec.level == DYNAMO and self._is_about_python:
             return EagerEnvelope()  # it is exact, and eager's own kernels run
         with_gradients = any(name.startswith(GRADIENT) for name in eager.types)
         roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
@@ -76,6 +77,10 @@ class TorchJudge(Judge):
                 spec, samples=samples, with_gradients=with_gradients, least_roundoff=roundoff
             )
         return self._envelopes[key]
+
+    @property
+    def _is_about_python(self) -> bool:
+        return isinstance(program := self.runs.program, TorchProgram) and program.is_about_python
 
     def _derived(self, spec: Spec, **details: object) -> EagerEnvelope:
         problem = "tensorsmith itself failed"
@@ -105,7 +110,7 @@ class TorchJudge(Judge):
     def _compared(self, actual: Observation, eager: Observation, spec: Spec) -> Verdict:
         unseen = comparison.unseen_results(actual, eager)
         minor = []  # reported only if the values are right
-        for wrong in comparison.wrong_types(actual, eager):
+        for wrong in comparison.wrong_types(actual, eager, self._is_about_python):
             assert wrong.evidence
             envelope, name = self.envelope(spec, eager), wrong.evidence.output
             if name in envelope.varying:

@@ -25,7 +25,10 @@ ACCESS = {ast.Load: "get", ast.Store: "set", ast.Del: "del"}
 # Nearly any program has these, so they name a bug only if nothing else does.
 COMMONPLACE = frozenset({"def", "class", "if", "list", "tuple", "neg", "__init__"})
 SECOND_CALL = "second call"
-_GENERAL = frozenset({*SYNTAX.values(), "getitem", "setattr", "type", "__name__", SECOND_CALL})
+_GENERAL = frozenset(
+    {*SYNTAX.values(), SECOND_CALL, "getitem", "setitem", "setattr", "append", "int", "object"}
+    | {"type", "__name__", "super", "classmethod", "Tensor", "tensor"}
+)
 
 
 def own_names(tree: ast.AST) -> set[str]:

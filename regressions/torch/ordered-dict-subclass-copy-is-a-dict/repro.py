@@ -1,0 +1,50 @@
+# dynamo: copy, OrderedDict, dict
+# output[1] is dict with keys [], expected Custom with keys []
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'AssertionError(' in repr(e) else 125)
+import collections
+import torch
+
+
+class Custom(collections.OrderedDict):
+    pass
+
+
+table4 = Custom({})
+
+
+def forward(x):
+    table = table4.copy()
+    return -x, table
+
+
+def inputs():
+    x = torch.tensor([1.0])
+    return (x,)
+
+
+def run(function):
+    args = inputs()
+    output = function(*args)
+    return type(output[1]).__name__
+
+
+def apart(function):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function).result()
+
+
+def in_eager():
+    return pickle.dumps(run(forward))
+
+
+if __name__ == "__main__":
+    expected = pickle.loads(apart(in_eager))  # a call changes the program's state
+    actual = run(torch.compile(forward, backend='eager'))
+    assert actual == expected, f"{actual}, but eager gives {expected}"
