@@ -199,6 +199,11 @@ def _has_samples_below_one(given: Arguments) -> bool:
     return bool(((given["random_samples"] >= 0) & (given["random_samples"] < 1)).all())
 
 
+@rule("grid_sampler_2d grid_sampler_3d")
+def _has_modes_that_exist(given: Arguments) -> bool:
+    return {given["interpolation_mode"], given["padding_mode"]} <= {0, 1, 2}
+
+
 @rule("max_unpool2d max_unpool3d")
 def _unpools_to_each_element_once(given: Arguments) -> bool:
     return _is_distinct(given["indices"].flatten(-len(given["output_size"])))

@@ -38,10 +38,8 @@ UNTRACEABLE = (
     fake_tensor.DynamicOutputShapeException,
     fake_tensor.UnsupportedOperatorException,
 )
-# A compiler may support more than eager does.
-NO_KERNEL = re.compile(
-    r"(?i)not (yet )?(implemented|supported)|n't support|not support|unsupported"
-)
+# A compiler may support more than eager does, such as other dtypes.
+NO_KERNEL = re.compile(r"(?i)implemented|support|type")
 PARTICULARS = re.compile(
     r"\[.*\]|\(.*\)|-?\d[\d.]*|(?i:(torch\.|c10::)?(b?float|half|double|long|u?int|short|char|byte"
     r"|bool|complex|unsigned|signed)\w*)|\s"
@@ -77,7 +75,11 @@ class Decomposing(TorchDispatchMode):
         self.fallbacks: list[tuple[Any, Any, Any, Any]] = []  # calls, with their results
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
+        # A mode is called with this key off, and a kernel's own `conj` would then do nothing.
+        with torch._C._SetExcludeDispatchKeyGuard(torch._C.DispatchKey.Conjugate, False):
+            return self._run(op, args, kwargs or {})
+
+    def _run(self, op: Any, args: Any, kwargs: Any) -> Any:
         self.is_random |= torch.Tag.nondeterministic_seeded in op.tags
         # Functionalisation takes writes out ahead of any decomposition.
         if op in self.table and not op._schema.is_mutable:
