@@ -26,14 +26,14 @@ OUTSIDE_ARGUMENTS = {"out", "device", "layout", "pin_memory", "generator", "inpl
 # For each type in a schema, a value to start from.
 EXAMPLES = {"bool": True, "int": 1, "float": 0.5, "number": 2, "List[int]": [1]}
 # Dynamo skips this frame and compiles the one that it calls, so any error is caught here.
-IS_REJECTED = """\
+OUTCOME_OF = '''\
 @torch.compiler.disable(recursive=False)
-def is_rejected(callable):
+def outcome_of(callable):
     try:
         callable()
     except Exception:
-        return True
-    return False"""
+        return "rejected"
+    return "accepted"'''
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class SingleCall:
 
     def source_of_rejection(self) -> str:
         """It returns whether the call raises an error."""
-        asking = replace(self, draft=self.draft.plus(definitions=[IS_REJECTED]))
-        return asking._returning(f"is_rejected(lambda: {self.expression})")
+        asking = replace(self, draft=self.draft.plus(definitions=[OUTCOME_OF]))
+        return asking._returning(f"outcome_of(lambda: {self.expression})")
 
     def _returning(self, *expressions: str) -> str:
         names = [f"t{number}" for number in range(len(expressions))]

@@ -16,7 +16,7 @@ from tensorsmith.formats.torch.generator import TorchGenerator
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
-from tensorsmith.graphgen.torch.single_calls import IS_REJECTED
+from tensorsmith.graphgen.torch.single_calls import OUTCOME_OF
 from tensorsmith.oracles.torch.direct import disagreement, disagreement_on_symbols
 
 PLANTED = """\
@@ -85,8 +85,8 @@ def test_a_decomposition_that_lacks_a_check_disagrees_with_eager(monkeypatch):
 @pytest.mark.parametrize(("check", "kind"), [("torch.compiler.is_compiling()", "wrong"), (0, "")])
 def test_a_call_that_only_eager_rejects_is_a_wrong_result(check, kind, workers):
     program = TorchProgram(
-        f"import torch\n{IS_REJECTED}\n"
-        f"def forward(x): return is_rejected(lambda: x.view(2 if {check} else 3) + 1)\n"
+        f"import torch\n{OUTCOME_OF}\n"
+        f"def forward(x): return outcome_of(lambda: x.view(2 if {check} else 3) + 1)\n"
         "def inputs(): return torch.ones(2)\n"
     )
     verdict = NUMERIC.test(Trial(program, workers), parse_spec("torch:aot_eager")).verdict
