@@ -109,3 +109,9 @@ def test_a_disagreement_becomes_a_program_and_is_tested_once(workers, tmp_path):
 def test_the_strategy_needs_a_compiler_that_has_it(tensorsmith, tmp_path):
     flags = ("--backend=onnxruntime", "--strategies=direct", "--tests=1", "--out", tmp_path / "out")
     assert tensorsmith("fuzz", *flags).is_refusal("the strategy direct is not for onnx programs")
+
+
+def test_a_conjugate_inside_a_kernel_is_no_disagreement():
+    x = torch.tensor([[1 + 2j, 3j], [2, 1 - 1j]])
+    assert not disagreement("pinv", torch.linalg.pinv, lambda: [x.clone()])
+    assert not disagreement("mv", lambda a: a @ a[0], lambda: [x.clone().requires_grad_()])
