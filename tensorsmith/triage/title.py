@@ -15,7 +15,7 @@ from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.dedup.needs import MEASURES, needed_options, needed_sizes
 from tensorsmith.triage.dedup.sighting import options_of
 from tensorsmith.triage.diagnosis import Diagnosis
-from tensorsmith.triage.reduce.reducer import Condition, reducer_for
+from tensorsmith.triage.reduce.reducer import Precondition, reducer_for
 from tensorsmith.triage.reduce.settings import with_fast_option
 from tensorsmith.triage.tester import Budget, Tester
 from tensorsmith.triage.trigger import is_a_fix
@@ -69,7 +69,7 @@ def _with_its_needs(diagnosis: Diagnosis, native: Result | None, tester: Tester)
     )
 
 
-def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterator[Condition]:
+def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Iterator[Precondition]:
     """Much of a long pattern only makes its pass fire, and that goes without saying."""
     is_long = result.program.node_count > FEW_NODES
     for each in reducer_for(result.program, bool, tester, result.spec).conditions():
@@ -84,14 +84,14 @@ def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Ite
             yield each
 
 
-def _of_the_trigger(diagnosis: Diagnosis, others: Sequence[Condition]) -> list[Condition]:
+def _of_the_trigger(diagnosis: Diagnosis, others: Sequence[Precondition]) -> list[Precondition]:
     places = {node.op: at for at, node in [*enumerate(diagnosis.result.program.operations)][::-1]}
     has_axes = {each.at for each in others if each.words.startswith(("axis=", "axes="))}
-    found = (Condition(places.get(op), words) for op, words in diagnosis.trigger.conditions)
+    found = (Precondition(places.get(op), words) for op, words in diagnosis.trigger.conditions)
     return [each for each in found if not (each.at in has_axes and "negative" in each.words)]
 
 
-def _notes(conditions: Sequence[Condition]) -> dict[int, str]:
+def _notes(conditions: Sequence[Precondition]) -> dict[int, str]:
     own = defaultdict[int, list[str]](list)
     for at, words, *_ in conditions:
         # "int32 shape" says that there is a shape.

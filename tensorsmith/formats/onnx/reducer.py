@@ -22,7 +22,7 @@ from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.registry import family_of
-from tensorsmith.triage.reduce.reducer import Condition
+from tensorsmith.triage.reduce.reducer import Precondition
 from tensorsmith.triage.reduce.search import Pass, Search
 
 STRUCTURE: tuple[Pass[Case], ...] = (
@@ -101,9 +101,9 @@ class OnnxReducer(Search[Case, Case]):
     def _triggers(self, is_of_a_pass: bool, is_wrong: bool) -> Sequence[Pass[Case]]:
         return triggers.kinds(is_of_a_pass, is_wrong)
 
-    def conditions(self) -> Iterator[Condition]:
+    def conditions(self) -> Iterator[Precondition]:
         for at, words, edit, is_presumed in clauses(self.best):
-            yield Condition(at, words, edit and partial(self._valid, edit), is_presumed)
+            yield Precondition(at, words, edit and partial(self._valid, edit), is_presumed)
 
     def variations(
         self, ops: Collection[str]

@@ -30,7 +30,7 @@ class Variant(NamedTuple):
     condition: str  # for a title: what the operator had before the edit
 
 
-class Condition(NamedTuple):
+class Precondition(NamedTuple):
     """Something that a program has, and its bug may need."""
 
     at: int | None  # the place of its operation; None if it is about the whole program
@@ -85,12 +85,12 @@ class Reducer(ABC, Generic[P]):
         """Edits of `best` that may take a bug's trigger out, by kind, the most telling first."""
         return iter(())
 
-    def conditions(self) -> Iterator[Condition]:
+    def conditions(self) -> Iterator[Precondition]:
         """Of `best`, which is reduced."""
         traits = format_of(self.best).traits(self.best)
         for node in self.best.operations[:1]:
             if (dtype := traits[f"{node.op}.dtype"]) != "float32":
-                yield Condition(None, dtype)
+                yield Precondition(None, dtype)
 
     def variations(
         self, ops: Collection[str]

@@ -14,7 +14,7 @@ from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.dedup.ids import operators
 from tensorsmith.triage.suspects.background import background
 from tensorsmith.triage.suspects.stack import StackFrame, frames_in
-from tensorsmith.triage.suspects.subject import Subject
+from tensorsmith.triage.suspects.topic import FaultTopic
 from tensorsmith.triage.tester import Tester
 
 FEW_RUNS = 3
@@ -26,7 +26,7 @@ class FaultEvidence:
     ordinary: Collection[int]  # the probes that any ordinary program sets; all, if that is unknown
     harmless: Collection[int]  # those that most passing tests have set
     stack: Sequence[StackFrame]
-    subject: Subject
+    topic: FaultTopic
     at_start_up: Collection[int]  # the probes that the compiler sets as it is imported
 
     @classmethod
@@ -48,7 +48,7 @@ class FaultEvidence:
             usual,
             harmless,
             frames_in(outcome),
-            Subject(ops, culprit.fixed_by, outcome.rewrites, outcome.message),
+            FaultTopic(ops, culprit.fixed_by, outcome.rewrites, outcome.message),
             tester.workers.start_up_probes(spec),
         )
 

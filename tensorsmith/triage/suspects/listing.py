@@ -16,7 +16,7 @@ from tensorsmith.triage.blame import Culprit
 from tensorsmith.triage.suspects.evidence import FaultEvidence
 from tensorsmith.triage.suspects.ranking import LIKELY, Ranked, ranked
 from tensorsmith.triage.suspects.stack import frames_in, native_places
-from tensorsmith.triage.suspects.subject import Subject
+from tensorsmith.triage.suspects.topic import FaultTopic
 from tensorsmith.triage.tester import Tester
 
 MOST_SUSPECTS, FIRST_FEW = 10, 3
@@ -43,7 +43,7 @@ def suspects_of(
         has_time = not (tester.budget.is_spent or len(places) == 1)
         evidence = FaultEvidence.of(result, culprit, tester, has_time)
         scored = ranked(evidence, sources)
-        scored = _without_glue(scored, evidence.subject, compiler_of(result.spec).glue, sources)
+        scored = _without_glue(scored, evidence.topic, compiler_of(result.spec).glue, sources)
         own = [_suspect(each, sources) for each in scored if each.score * FAR >= scored[0].score]
         # A check in C++ often rejects what Python code has built wrongly.
         at = int(bool(scored) and scored[0].score >= LIKELY)
@@ -71,7 +71,7 @@ def source_map(spec: Spec, workers: Workers) -> SourceMap:
 
 
 def _without_glue(
-    scored: Sequence[Ranked], subject: Subject, glue: str, sources: SourceMap
+    scored: Sequence[Ranked], topic: FaultTopic, glue: str, sources: SourceMap
 ) -> list[Ranked]:
     """Nothing is left if the pass to blame is glue itself, since the fault then lies behind it."""
     kept = []
@@ -80,7 +80,7 @@ def _without_glue(
         last = max(line for block in blocks for line in block)
         if not any(re.search(glue, text) for text in (file, *sources.lines(file)[last - 1 : last])):
             kept.append(each)
-        elif subject.is_the_pass(name):
+        elif topic.is_the_pass(name):
             return []
     return kept
 

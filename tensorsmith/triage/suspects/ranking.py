@@ -62,7 +62,7 @@ def _scored(
     evidence: FaultEvidence,
     sources: SourceMap,
 ) -> Ranked:
-    lines, subject, name = sources.lines(function.file), evidence.subject, plain_name(function.name)
+    lines, topic, name = sources.lines(function.file), evidence.topic, plain_name(function.name)
     heads = {p: [*_heads(lines, function.lines_of(p)[0], function.line)] for p in blocks}
     # What handles an error runs only after the fault.
     weights = {
@@ -74,9 +74,9 @@ def _scored(
     mass = sum(weight * len(function.lines_of(probe)) for probe, weight in weights.items())
     decorators = _decorators(lines, function.line)
     about = max(
-        subject.of_a_function(function.file, name),
-        0.8 * subject.is_mentioned_in(decorators),
-        0.7 * subject.is_mentioned_in(head.text for head in heads[best]),
+        topic.of_a_function(function.file, name),
+        0.8 * topic.is_mentioned_in(decorators),
+        0.7 * topic.is_mentioned_in(head.text for head in heads[best]),
     )
     score = (weights[best] * min(mass, MOST_STATEMENTS * weights[best])) ** 0.5 * (1 + 8 * about)
     score /= (1 + sources.callers(name) / 2) ** 0.5  # shared machinery is well tested
@@ -96,16 +96,16 @@ def _set_up_for(
     first: Ranked, ran: Mapping[int, ProbedFunction], evidence: FaultEvidence, sources: SourceMap
 ) -> list[Ranked]:
     """Code that runs only on import, such as the pattern of the rule that is to blame."""
-    subject, found = evidence.subject, list[Ranked]()
+    topic, found = evidence.topic, list[Ranked]()
     for entry in sorted({*map(entry_of, evidence.at_start_up)} - ran.keys()):
         if not (other := sources.function_of(entry)) or not other.blocks[0]:
             continue
         name = plain_name(other.name)
         is_near = other.file == first.function.file
-        about = subject.of_a_function("", name) * is_near + subject.is_the_pass(name)
+        about = topic.of_a_function("", name) * is_near + topic.is_the_pass(name)
         is_plain = not (name.endswith("__") or _decorators(sources.lines(other.file), other.line))
         if about > 0.7 and is_plain:
-            score = max(0.3 * about * first.score, LIKELY * subject.is_the_pass(name))
+            score = max(0.3 * about * first.score, LIKELY * topic.is_the_pass(name))
             found.append(Ranked(score, other, other.blocks[0][-1]))
     return sorted(found, key=lambda each: -each.score)[:1]
 

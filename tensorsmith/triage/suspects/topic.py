@@ -12,7 +12,7 @@ _WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
-class Subject:
+class FaultTopic:
     """What a failure is about."""
 
     operators: Sequence[str]
