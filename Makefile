@@ -12,7 +12,7 @@ OUT ?= out/campaign
 # An interpreter with CUDA builds of the compilers. Where there is a GPU, one is made if need be.
 GPU_PYTHON ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep ^GPU),$(CURDIR)/.venv-gpu/bin/python)
 
-.PHONY: browser clang extras install fuzz regress test test-builds test-gpu lint
+.PHONY: browser clang extras install fuzz regress test test-slow test-builds test-gpu lint
 
 # mypy, import-linter and editors do not read pyproject.toml's package-dir, and do follow links.
 LINKS := $(addprefix tensorsmith/,graphgen backends oracles)
@@ -60,7 +60,10 @@ clang:
 		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends clang llvm; } >/dev/null
 
 test: lint browser clang extras
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --quiet -rs -m "not slow"
+
+test-slow: extras
+	$(BIN)/pytest --numprocesses 2 --quiet -rs -m slow
 
 # The torch tests on older releases, each in an environment of its own.
 test-builds: $(addprefix test-torch-,$(OLDER_TORCHES))

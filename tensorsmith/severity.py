@@ -90,7 +90,7 @@ def _worst(finding: Finding) -> tuple[Harm, str]:
     worst = max(finding.retests, key=lambda retest: retest.harm.rank, default=None)
     if worst and worst.harm.rank > own.rank:
         return worst.harm, WHERE[worst.condition]
-    is_usual = own is Harm.WRONG and _retested(finding, Condition.DEFAULTS) is own
+    is_usual = own is Harm.WRONG and _retested(finding, Condition.DEFAULTS) in (own, None)
     return own, WHERE[Condition.DEFAULTS] if is_usual else ""
 
 

@@ -18,3 +18,8 @@ def temporary_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TENSORSMITH_CACHE", str(cache))
         yield
+
+
+def pytest_collection_modifyitems(items):
+    """The files on torch take longest, so they start first and no process ends alone."""
+    items.sort(key=lambda item: not item.path.name.startswith("test_torch"))

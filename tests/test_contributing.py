@@ -78,6 +78,7 @@ def test_a_format_is_one_folder_and_so_is_its_compiler(extended):
     assert Path(finding["path"], "chain.txt").read_text() == "abs neg"
 
 
+@pytest.mark.slow
 def test_a_check_is_one_module_and_an_entry_in_a_list(extended, tmp_path):
     command = extended("execute/checks")
     with (tmp_path / "tensorsmith/execute/checks/kinds.py").open("a") as kinds:

@@ -78,7 +78,13 @@ def workspace(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * page.name.startswith("torch"))
+        for page in filter(commands_in, PAGES)
+    ],
+)
 def test_the_commands_of_a_page_work_in_their_order(page, workspace, monkeypatch, capfd):
     monkeypatch.chdir(workspace)
     monkeypatch.setenv("HOME", str(workspace))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import resources
+from itertools import accumulate
 
 import jinja2
 from markupsafe import Markup
@@ -95,8 +96,13 @@ def _card(campaign: Campaign, finding: Finding, is_new: bool) -> Card:
     return Card(finding, drawings, source, repro, is_new, *severity_of(finding))
 
 
+def rising(growth: Sequence[dict[str, float]]) -> list[dict[str, float]]:
+    """After a merge, each campaign's own counts start from nothing again."""
+    return [*accumulate(growth, lambda before, now: {k: max(before[k], now[k]) for k in now})]
+
+
 def _plots(status: Statistics, reach: FeedbackTotals) -> dict[str, Markup]:
-    growth = reach.growth[::-1][:: 1 + len(reach.growth) // MOST_POINTS][::-1]
+    growth = rising(reach.growth)[::-1][:: 1 + len(reach.growth) // MOST_POINTS][::-1]
     found = [(at, count) for count, (at, _) in enumerate(status.discoveries, 1)]
     series: dict[str, Sequence[tuple[float, float]]] = {
         "Findings": found,

@@ -191,6 +191,7 @@ table[torch.ops.aten.tanh_backward.default] = lambda grad, y: grad * (1 - y) * f
 
 
 @needs_torch
+@pytest.mark.slow
 def test_a_graph_s_wrong_gradient_has_a_repro_that_shows_it(make_case, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(WRONG_GRADIENT)
     case = make_case("(float[2] x) => (float[2] y) { y = Tanh(x) }", [[0.5, 1]])

@@ -94,7 +94,7 @@ def test_a_sanitizer_s_report_titles_the_crash(tensorsmith, text_case, tmp_path)
     case = text_case("g (float x) => (float y) { y = Neg(x) }")
     flags = ("--backend", tmp_path / "checked.py", "--out", tmp_path / "bug", "--json")
     (finding,) = tensorsmith("reduce", case, *flags).lines
-    assert finding["title"] == "AddressSanitizer: heap-use-after-free: Neg on float32"
+    assert finding["title"] == "AddressSanitizer: heap-use-after-free: Neg"
 
 
 @pytest.fixture

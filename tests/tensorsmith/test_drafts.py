@@ -20,7 +20,7 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.finding import BugVariant, Finding, Suspect, finding_in
 from tensorsmith.formats.onnx.literals import Arrays, model_source
 from tensorsmith.formats.onnx.repro import TEMPLATES
-from tensorsmith.report.page import page
+from tensorsmith.report.page import page, rising
 from tensorsmith.report.sarif import sarif
 from tensorsmith.triage.repro.draft import common_values
 from tensorsmith.triage.repro.folder import edited_in, finding_files
@@ -83,7 +83,7 @@ def test_every_view_shows_suspects_variants_and_the_owner(campaigns, monkeypatch
     with Campaign(campaigns[0]) as campaign:
         found = campaign.read_findings()[0]
         finding = replace(found, suspects=SUSPECTS, variants=VARIANTS, owner="helperlib")
-        monkeypatch.setattr(Campaign, "read_findings", lambda _: [finding])
+        monkeypatch.setattr(Campaign, "read_causes", lambda _: [finding])
         capfd.readouterr()
         display.show_findings(campaign, as_json=True)
         assert json.loads(capfd.readouterr().out)["suspects"] == [
@@ -115,7 +115,7 @@ def test_a_long_list_ends_with_the_worst(campaigns, monkeypatch, capfd):
         found = campaign.read_findings()[0]
         flaky = [replace(found, id=f"f{n}", marks=("flaky",)) for n in range(display.WORST)]
         crash = replace(found, id="worst", title="Z", verdict="crash", evidence={})
-        monkeypatch.setattr(Campaign, "read_findings", lambda _: [*flaky, crash])
+        monkeypatch.setattr(Campaign, "read_causes", lambda _: [*flaky, crash])
         capfd.readouterr()
         display.show_findings(campaign, as_json=False)
     heading, *rows = capfd.readouterr().out.strip().splitlines()[-1 - display.WORST :]
@@ -127,7 +127,7 @@ def test_plots_still_rise_after_a_merge(campaigns, tmp_path):
     curves = []
     for folder in (*campaigns, tmp_path / "both"):
         with Campaign(folder) as campaign:
-            curves.append([point["features"] for point in campaign.reach().growth])
+            curves.append([point["features"] for point in rising(campaign.reach().growth)])
     *parts, whole = curves
     assert whole == sorted(whole) and whole[-1] > max(part[-1] for part in parts)
 

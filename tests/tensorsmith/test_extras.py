@@ -76,6 +76,7 @@ def test_a_function_that_iree_lacks_in_float64_is_a_refusal(op, workers, make_ca
     assert workers.run(case, Spec("iree")).status == "refused"
 
 
+@pytest.mark.slow
 def test_iree_s_repro_gives_it_constants_that_it_can_read(tensorsmith, make_case, tmp_path):
     model = make_case("g () => (uint16[1] y) { y = Div(x, k) }").model
     for name, value in (("x", 32775), ("k", 9)):
@@ -202,6 +203,7 @@ def test_declared_dtypes_are_allowed_for(
     assert [NUMERIC.test(Trial(case, workers), spec).verdict.kind for case in cases] == verdicts
 
 
+@pytest.mark.slow
 def test_operators_that_one_narrowed_dtype_spoils_are_one_finding(tensorsmith, tmp_path):
     flags = ["--ops=Exp,Sin,Tanh,Sigmoid", "--dtypes=float64", "--tests=15", "--seed=1", "--jobs=1"]
     tensorsmith("fuzz", "--backend", narrow_backend(tmp_path), *flags, "--out", tmp_path / "out")

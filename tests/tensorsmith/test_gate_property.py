@@ -63,7 +63,10 @@ class Nights:
         return done.lines
 
 
-@pytest.fixture(params=RUNS, ids=lambda p: f"{p[0]}-{p[1]}")
+@pytest.fixture(
+    params=[*RUNS[::2], *(pytest.param(each, marks=pytest.mark.slow) for each in RUNS[1::2])],
+    ids=lambda p: f"{p[0]}-{p[1]}",
+)
 def nights(request, tensorsmith, faulty, tmp_path):
     return Nights(tensorsmith, faulty("particular"), tmp_path, *request.param)
 

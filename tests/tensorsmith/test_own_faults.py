@@ -64,6 +64,7 @@ def test_doctor_proves_every_part_of_a_sound_build(tensorsmith):
 
 
 @needs_torch
+@pytest.mark.slow
 def test_doctor_sees_a_torch_on_which_only_the_reducer_fails(tensorsmith, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(LACKING)
     done = tensorsmith("doctor", f"--backend=torch,env.PYTHONPATH={tmp_path}", "--json")

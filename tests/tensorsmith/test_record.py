@@ -109,6 +109,7 @@ core.compile_model(core.read_model(model("Sin").SerializeToString()), "CPU")([x]
     assert inputs["Relu"] == inputs["Sin"] == [3, 4] and "not kept" not in done.err
 
 
+@pytest.mark.slow
 def test_a_transformer_becomes_a_program_that_passes(record, tensorsmith, tmp_path):
     done, programs = record("""
 import torch, transformers

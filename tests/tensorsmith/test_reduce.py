@@ -272,7 +272,7 @@ def test_one_bug_in_three_operators_is_one_finding(workers, make_case):
     hits = [NUMERIC.test(Trial(same_pool(make_case, op), workers), spec) for op in pools]
     findings = [triage(hit, Tester(workers, (), Budget()), ()).finding for hit in hits]
     assert len({finding.id for finding in findings}) == 1 and findings[0].family == pools
-    assert findings[2].title == "MaxPool(dilations, auto_pad=SAME_UPPER) on float32"
+    assert findings[2].title == "MaxPool(dilations=[3], auto_pad=SAME_UPPER)"
     repeat = triage(hits[1], tester := Tester(workers, (), Budget()), findings[2:])
     assert repeat.files is None and tester.budget.spent == 3
 

@@ -86,7 +86,7 @@ def test_findings_sort_and_filter_in_a_browser(page):
     Select(page.find_element(By.ID, "verdict")).select_by_visible_text("wrong")
     assert shown(page, "verdict") == ["wrong", "wrong"]
     page.find_element(By.ID, "search").send_keys("onerror")
-    assert shown(page, "title") == ["Tanh on float32"]
+    assert shown(page, "title") == ["Tanh"]
     assert page.find_element(By.ID, "shown").text == "1 of 3"
 
 

@@ -136,7 +136,7 @@ def test_the_reference_of_a_compiled_function_is_eager(workers):
     assert verdict_of(TorchProgram(source, program.attachments), workers).kind == "wrong"
 
 
-@pytest.mark.parametrize("body", [SEEN[2][0], SEEN[-1][0]])
+@pytest.mark.parametrize("body", [SEEN[2][0], pytest.param(SEEN[-1][0], marks=pytest.mark.slow)])
 def test_the_repro_shows_the_difference_and_passes_without_it(tensorsmith, python, tmp_path, body):
     for name, data in planted(body).files().items():
         (tmp_path / name).write_bytes(data)

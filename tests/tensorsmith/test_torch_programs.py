@@ -246,6 +246,7 @@ def test_a_bug_reduces_to_a_repro_that_fails_on_plain_torch(tensorsmith, python,
     assert repro.status == 1 and "not close" in repro.err
 
 
+@pytest.mark.slow
 def test_the_repro_of_an_exported_program_exports_it(tensorsmith, python, tmp_path):
     (file := tmp_path / "cos.py").write_text(PLANTED.format("return x.cos()", "") + NO_EXPORT)
     done = tensorsmith("reduce", file, "--backend=torch,export=true", "--out", tmp_path / "bug")
@@ -253,12 +254,14 @@ def test_the_repro_of_an_exported_program_exports_it(tensorsmith, python, tmp_pa
     assert (done.status, repro.status) == (1, 1) and "ZeroDivisionError" in repro.err
 
 
+@pytest.mark.slow
 def test_an_error_in_dead_code_is_reduced_too(tmp_path):
     body = "y = x.exp().sin(); x.cos(); z = x.tanh(); return y + 1"
     (file := tmp_path / "dead.py").write_text(PLANTED.format(body, "") + NO_TANH)
     assert api.reduce(file, "torch:aot_eager", tmp_path / "bug").nodes == 1
 
 
+@pytest.mark.slow
 def test_a_module_is_cut_down_to_its_faulty_layer(tmp_path):
     (file := tmp_path / "model.py").write_bytes(MODULE.replace("\n", "\r\n").encode("utf-8-sig"))
     finding = api.reduce(file, "torch:aot_eager", tmp_path / "bug")
@@ -275,6 +278,7 @@ def test_a_broken_program_is_bad_input_in_its_own_words(tensorsmith, tmp_path):
     assert "lacks.py does not define `inputs()`" in done.err
 
 
+@pytest.mark.slow
 def test_programs_and_exported_ones_join_a_suite_and_are_timed(tensorsmith, tmp_path):
     export = "torch.export.save(torch.export.export(torch.nn.Tanh(), (torch.ones(3),)), 'a.pt2')"
     subprocess.run([sys.executable, "-c", f"import torch; {export}"], cwd=tmp_path, check=True)

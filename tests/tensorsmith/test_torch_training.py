@@ -66,7 +66,9 @@ def forward(x):
 IN_THE_GRADIENT = "x + (x - x.detach()) * faulty"
 
 
-@pytest.mark.parametrize(("factor", "kind"), [(1 + 2**-23, "ok"), (1.01, "wrong")])
+@pytest.mark.parametrize(
+    ("factor", "kind"), [(1 + 2**-23, "ok"), pytest.param(1.01, "wrong", marks=pytest.mark.slow)]
+)
 def test_a_training_step_of_bert_is_judged(workers, factor, kind):
     pytest.importorskip("transformers")
     verdict = NUMERIC.test(
@@ -77,7 +79,10 @@ def test_a_training_step_of_bert_is_judged(workers, factor, kind):
 
 @pytest.mark.parametrize(
     ("result", "ending", "tensor"),
-    [("x + faulty", "forward = model", "result"), (IN_THE_GRADIENT, STEP, "gradient")],
+    [
+        pytest.param("x + faulty", "forward = model", "result", marks=pytest.mark.slow),
+        (IN_THE_GRADIENT, STEP, "gradient"),
+    ],
 )
 def test_locating_names_the_layer(tensorsmith, tmp_path, result, ending, tensor):
     (tmp_path / "model.py").write_text(MODEL.format(result) + ending)
@@ -86,6 +91,7 @@ def test_locating_names_the_layer(tensorsmith, tmp_path, result, ending, tensor)
     assert (place["node"], place["tensor"], place["unseen"]) == ("model[1][2]", tensor, 0)
 
 
+@pytest.mark.slow
 def test_a_training_step_reduces_to_the_layer_whose_gradient_is_wrong(tensorsmith, tmp_path):
     (tmp_path / "step.py").write_text(MODEL.format(IN_THE_GRADIENT) + STEP)
     done = tensorsmith("reduce", "step.py", "--backend", QUICK, "--out=bug", "--json", cwd=tmp_path)

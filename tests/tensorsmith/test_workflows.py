@@ -82,7 +82,7 @@ def test_old_findings_stop_counting_once_the_baseline_has_them(
 def test_an_operator_that_only_the_baseline_accepts_is_a_finding(fuzz, several, status):
     done = fuzz(f"{several()},refuses=Tanh", "--baseline", several(), *UNARY, "--tests=30")
     assert done.status == 1
-    assert [line["title"] for line in done.lines] == ["no longer supported: Tanh on float32"]
+    assert [line["title"] for line in done.lines] == ["no longer supported: Tanh with refuses=Tanh"]
     assert list(status()["newly_refused"].values()) == [["Tanh on float32"]]
 
 
@@ -159,6 +159,7 @@ def test_a_wrong_verdict_says_which_precision_would_explain_it(tensorsmith, text
     assert "precision" not in check(several("Tanh"))["note"]
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_command_line_example_is_blamed_on_its_pass(fuzz, python, tmp_path):
     example = shutil.copytree(ROOT / "examples/command_line", tmp_path / "toy")
     sound = (example / "toyc.py").read_text()

@@ -11,20 +11,20 @@ Write = Callable[[PythonBuilder], str]
 DEEPEST = 3  # blocks inside one another, a function's included
 
 
-class StatementRule(NamedTuple):
+class BlockRule(NamedTuple):
     write: Write
     topic: str
     weight: float
     has_blocks: bool
 
 
-STATEMENTS: list[StatementRule] = []
-DEFINITIONS: list[StatementRule] = []  # at the top of a module
+STATEMENTS: list[BlockRule] = []
+DEFINITIONS: list[BlockRule] = []  # at the top of a module
 
 
 def statement(topic: str, weight: float = 1, has_blocks: bool = True) -> Callable[[Write], Write]:
     def register(write: Write) -> Write:
-        STATEMENTS.append(StatementRule(write, topic, weight, has_blocks))
+        STATEMENTS.append(BlockRule(write, topic, weight, has_blocks))
         return write
 
     return register
@@ -34,13 +34,13 @@ def definition(topic: str, weight: float = 1, nested: float = 0.02) -> Callable[
     """`nested` is the factor on its weight inside a function."""
 
     def register(write: Write) -> Write:
-        DEFINITIONS.append(StatementRule(write, topic, weight, True))
+        DEFINITIONS.append(BlockRule(write, topic, weight, True))
         return statement(topic, weight * nested)(write)
 
     return register
 
 
-def any_statement(b: PythonBuilder, writers: Sequence[StatementRule] = STATEMENTS) -> str:
+def any_statement(b: PythonBuilder, writers: Sequence[BlockRule] = STATEMENTS) -> str:
     rarity = 0.0 if b.nesting >= DEEPEST else 0.3 ** max(b.nesting - 1, 0)
     weights = [w.weight * b.weights[w.topic] * (rarity if w.has_blocks else 1) for w in writers]
     for writer in b.rng.choices(writers, weights, k=MOST_TRIES):

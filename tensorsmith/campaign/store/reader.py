@@ -323,10 +323,8 @@ class Campaign:
             (round(starts[run] + seconds, 1), before[run] + count, *rest)
             for run, seconds, count, *rest in rows
         )
-        # After a merge, each campaign's own counts start from nothing again.
-        rising = accumulate(points, lambda before, point: tuple(map(max, before, point)))
         return [
-            dict(zip(("seconds", "tests", "features", "passes"), p, strict=True)) for p in rising
+            dict(zip(("seconds", "tests", "features", "passes"), p, strict=True)) for p in points
         ]
 
     def _starts(self) -> dict[str, float]:

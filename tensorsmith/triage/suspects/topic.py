@@ -36,7 +36,12 @@ class FaultTopic:
         return not words.isdisjoint(self._operators)
 
     def _of_a_name(self, name: str) -> float:
-        found = (share * self._names.get(phrase, 0) for phrase, share in phrases(name))
+        # A short word such as "add" is more likely a verb, unless the name ends with it.
+        found = (
+            share * self._names.get(phrase, 0)
+            for phrase, share in phrases(name)
+            if len(phrase) > 3 or _plain(name).endswith(phrase)
+        )
         return max([*found, self._parts_of_passes.get(_plain(name), 0)])
 
     @cached_property
