@@ -63,11 +63,10 @@ def _hook(b: PythonBuilder) -> tuple[str, str]:
 
 def _taking_over(b: PythonBuilder, first: str, rest: str) -> str:
     """Which of torch's getters come here is not promised, so it only changes one operator."""
-    operator = b.one_of("torch.add", "torch.maximum", "torch.relu")
     line = b.code(f"return {rest} `+ *` `2 3`")
     header = f"def __torch_function__({first}, called, kinds, arguments=(), keywords=None)"
-    body = f"{suite(f'if called is {operator}', line)}\nreturn {rest}"
-    b.learn(f"tensor: {operator}(<tensor>{', <tensor>' * (operator != 'torch.relu')})")
+    body = f"{suite('if called is torch.add', line)}\nreturn {rest}"
+    b.learn("tensor: torch.add(<tensor>, <N>)")
     return function(b, header, PythonFrame(), lambda _: body)
 
 

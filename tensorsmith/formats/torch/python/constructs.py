@@ -88,7 +88,7 @@ class ConstructReader:
             case ast.Attribute(attr=name, ctx=context):
                 if not isinstance(context, ast.Load):
                     yield f"{ACCESS[type(context)]}attr"
-                is_given = function == "inputs" and name in ("tensor", "ones", "arange")
+                is_given = function != "forward" and name in ("tensor", "ones", "arange")
                 if name.startswith("__") or not (name in self.own or is_given or name[0] == "_"):
                     yield name
             case ast.Name(id=name) if name not in self.own and hasattr(builtins, name):

@@ -242,13 +242,14 @@ def plain_tensors(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
 def operands(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
     """A part in the place of an expression. None brings a set's order or an address to light."""
     statements = (each for each in ast.walk(tree) if isinstance(each, ast.Assign | ast.Expr))
+    own = {each.name for each in ast.walk(tree) if isinstance(each, ast.ClassDef)}
     outermost = {*(each.value for each in statements), *results_of(tree)}
     handing = set(_argument_lists(tree))
     for node in (x for x in ast.walk(tree) if isinstance(x, ast.expr) and x not in handing):
         kind = notes[node].kind if node in notes else ""
         for part in (each for each in _parts(node, 2) if each in notes):
             its, literal = notes[part]
-            is_plain = (literal and its != "set") or its == "tensor"
+            is_plain = (literal and its != "set") or its == "tensor" or its in own
             is_alike = its == kind and (literal or its != "int")
             if is_alike or {its, kind} <= ITERABLES or (is_plain and node in outermost):
                 yield partial(replacing, node, part)
