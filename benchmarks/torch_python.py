@@ -18,7 +18,7 @@ BEFORE = {"_dynamo/variables/": "23%", "fx_passes/": "21%"}  # in 330 tests, wit
 
 def torch_python(setting: Setting) -> Figures:
     """1,000 programs about Python are generated, tested at `torch:dynamo` and judged, in a warm
-    worker with probes; all CPU time counts. Then the probes that a campaign on torch reaches in 40
+    worker with probes; all CPU time counts. Then the lines that a campaign on torch reaches in 40
     minutes of one job, with `--no-reduce`."""
     spec, verdicts = parse_spec("torch:dynamo,screen=true"), Counter[str]()
     with Workers() as workers:

@@ -34,6 +34,10 @@ class TorchFormat(Format):
         file = child(folder, PROGRAM_FILE)
         return read_source(file).attachments if file and looks_like_a_program(file) else ()
 
+    def traits(self, program: TorchProgram) -> dict[str, str]:
+        """A construct of Python has no dtype."""
+        return {} if program.is_about_python else super().traits(program)
+
     def kind_of_value(self, name: str) -> str:
         return "gradient" if name.startswith(GRADIENT) else ""
 
