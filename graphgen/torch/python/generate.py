@@ -33,7 +33,7 @@ IMPORTS = {
 UNCOMPILED = "@torch.compiler.disable\ndef uncompiled(value):\n    return value"
 TOPICS = sorted({each.topic for each in (*PRODUCTIONS, *STATEMENTS)})
 # The weight of a topic that a program is not about, if not 1. These are slow, or hide the rest.
-RARE = {"breaks": 0.3, "arrays": 0.1, "random": 0.1, "modules": 0.2, "trees": 0.1, "misuse": 0.2}
+RARE = {"breaks": 0.7, "arrays": 0.1, "random": 0.1, "modules": 0.2, "trees": 0.1, "misuse": 0.2}
 RARE |= {
     "overrides": 0.2,
     "handled": 0.2,
