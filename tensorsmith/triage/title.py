@@ -114,8 +114,6 @@ def _sizes_in_words(needs: Mapping[str, Need]) -> Iterator[str]:
             yield from {"0": ["a scalar"], "1": ["a vector"]}.get(high, [])
         elif int(low) > FEW_ELEMENTS:
             yield f"{low} or more elements" if measure == "elements" else f"{measure} ≥ {low}"
-        elif high == "1":
-            yield "one element" if measure == "elements" else f"{measure} 1"
 
 
 def _options_in_words(result: Result, keys: Sequence[str]) -> str:

@@ -17,9 +17,11 @@ class Trigger(NamedTuple):
 
     edits: tuple[tuple[str, str], ...] = ()
     conditions: tuple[tuple[str, str], ...] = ()  # for a title: what those operators have
+    idle: tuple[tuple[str, str], ...] = ()  # the edits that would tell a reader nothing
 
     def __str__(self) -> str:
-        return " or ".join(words.replace("{}", op) for op, words in self.edits)
+        told = (edit for edit in self.edits if edit not in self.idle)
+        return " or ".join(words.replace("{}", op) for op, words in told)
 
 
 NO_TRIGGER = Trigger()
@@ -33,7 +35,8 @@ def trigger_of(result: Result, fixed_by: Sequence[str], tester: Tester) -> Trigg
         if fixing := [each for each in variants if _fixes(each, result, fixed_by, tester)]:
             edits = sorted({(each.op, each.words) for each in fixing})[:MOST_EDITS]
             conditions = ((each.op, each.condition) for each in fixing if each.condition)
-            return Trigger(tuple(edits), tuple(dict.fromkeys(conditions)))
+            idle = tuple((each.op, each.words) for each in fixing if each.condition is None)
+            return Trigger(tuple(edits), tuple(dict.fromkeys(conditions)), idle)
     return NO_TRIGGER
 
 

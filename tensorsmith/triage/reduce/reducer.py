@@ -27,7 +27,7 @@ class Variant(NamedTuple):
     op: str
     words: str  # what holds after the edit, with {} for the operator
     make: Callable[[], Program | None]  # None if that is not valid
-    condition: str  # for a title: what the operator had before the edit
+    condition: str | None  # as a `NodeEdit` has it
 
 
 class Precondition(NamedTuple):

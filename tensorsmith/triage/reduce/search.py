@@ -21,7 +21,8 @@ class NodeEdit(NamedTuple):
     op: str
     words: str  # what holds of the node afterwards, with {} for its operator
     edit: Any
-    condition: str = ""  # for a title: what the node had before
+    # For a title: what the node had before. None if the edit only moves the values off a fault.
+    condition: str | None = ""
 
 
 class Search(Reducer[P], Generic[P, D]):

@@ -46,7 +46,8 @@ def suspects_of(
         scored = _without_glue(scored, evidence.topic, compiler_of(result.spec).glue, sources)
         own = [_suspect(each, sources) for each in scored if each.score * FAR >= scored[0].score]
         # A check in C++ often rejects what Python code has built wrongly.
-        at = int(bool(scored) and scored[0].score >= LIKELY)
+        about = evidence.topic.of_a_function("", own[0].function) if own else 0
+        at = int(about == 1 or any(each.score >= LIKELY for each in scored[:1]))
         native = found[: 1 if own else MOST_SUSPECTS]
         found = [*_changed(places, scored, sources), *own[:at], *native, *own[at:]]
     if not (scored or (outcome.probes and passes)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from os.path import normpath
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ def native_places(outcome: Outcome, compiler: str) -> Iterator[Suspect]:
     ]
     native = (frame for frame in frames_in(outcome) if re.search(f"{_NATIVE}$", frame.path))
     for path, line, signature in dict.fromkeys([*named, *native]):
-        if file := _in_the_checkout(PurePath(path).parts, compiler):
+        if file := _in_the_checkout(PurePath(normpath(path)).parts, compiler):
             yield Suspect(file, line, signature.partition("(")[0].rpartition(" ")[2])
 
 

@@ -41,16 +41,17 @@ def clauses(case: Case) -> Iterator[Clause]:
     if not all(x.size for x in case.input_sets[0].values()):
         yield Clause(None, "empty", None, True)
     if main is not None:
+        is_rare = main.name not in USUAL and not any(node.bodies for node in graph.nodes)
         is_usual = main == np.float32
         edit = partial(convert, old=main.name, new=np.dtype("float64" if is_usual else "float32"))
         yield Clause(
             None, main.name, edit if main.kind not in "OSU" else None, main.name not in USUAL
         )
-    if (rank := max((leaves[name].ndim for name in data), default=0)) > 2:
-        yield Clause(None, f"rank {rank}", partial(_first_slices, rank=rank))
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
         yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))
+    elif (rank := max((leaves[name].ndim for name in data), default=0)) > 2:
+        yield Clause(None, f"rank {rank}", partial(_first_slices, rank=rank))
     if (opset := opsets_of(case.model).get("", LATER_OPSET)) < LATER_OPSET:
         yield Clause(None, f"in opset {opset}", _in_a_later_opset)
     for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
@@ -98,6 +99,9 @@ def _operands(
         words = _named(formal, "" if name in case.input_sets[0] else text)
         yield Clause(at, words, partial(_leave_out, at=at, slot=slot))
         if x is None:
+            source = next((each.op_type for each in case.nodes if name in each.output), "")
+            if source and node.inputs[0] in leaves and formal not in ("B", "Y"):
+                yield Clause(at, f"{formal} from {source}", None, True)
             continue
         if x.dtype.name not in USUAL and (x.dtype != main or (is_position and x.dtype == np.int32)):
             allowed = node.schema.allowed[node.schema.input_type(slot)]

@@ -115,7 +115,9 @@ def swapped_operands(case: Case) -> Iterator[NodeEdit]:
             are_peers = _operand_names(node, case) in (["A", "B"], ["X", "Y"])
             order = "constant first" if node.input[0] in constants else "operands in this order"
             edit = partial(swap, position=at)
-            yield NodeEdit(node.op_type, "{}'s operands are swapped", edit, order * are_peers)
+            yield NodeEdit(
+                node.op_type, "{}'s operands are swapped", edit, order * are_peers or None
+            )
 
 
 def hidden_results(case: Case) -> Iterator[NodeEdit]:
@@ -139,7 +141,7 @@ def scalar_constants(case: Case) -> Iterator[NodeEdit]:
                 node.op_type,
                 f"{{}}'s {name} is a scalar",
                 edit,
-                f"non-scalar {name}" * _is_fed(node, case),
+                f"non-scalar {name}" * _is_fed(node, case) or None,
             )
 
 
@@ -151,7 +153,10 @@ def usual_constants(case: Case) -> Iterator[NodeEdit]:
                 edit = partial(set_operand, position=at, slot=slot, array=np.full_like(x, number))
                 words = f"{{}}'s {name} is {number}"
                 yield NodeEdit(
-                    node.op_type, words, edit, f"{name}={x.item():.3g}" * _is_fed(node, case)
+                    node.op_type,
+                    words,
+                    edit,
+                    f"{name}={x.item():.3g}" * _is_fed(node, case) or None,
                 )
 
 
