@@ -75,7 +75,7 @@ def _established(result: Result, fixed_by: Sequence[str], tester: Tester) -> Ite
     for each in reducer_for(result.program, bool, tester, result.spec).conditions():
         program = each.without() if each.without and not tester.budget.is_spent else None
         edited = tester.repeat(result, program) if program else None
-        is_strict = is_long and each.at is not None
+        is_strict = is_long and each.at is not None and each.without
         if each.is_presumed and not is_strict:
             holds = not edited or symptom(edited) != symptom(result)
         else:

@@ -39,18 +39,18 @@ def clauses(case: Case) -> Iterator[Clause]:
     dtypes = [leaves[name].dtype for node in graph.nodes for name in node.inputs if name in data]
     main = min(dtypes, key=lambda dtype: dtype.kind == "b", default=None)
     if not all(x.size for x in case.input_sets[0].values()):
-        yield Clause(None, "empty", None, True)
+        yield Clause(None, "empty", _fill, True)
     if main is not None:
         is_rare = main.name not in USUAL and not any(node.bodies for node in graph.nodes)
         is_usual = main == np.float32
         edit = partial(convert, old=main.name, new=np.dtype("float64" if is_usual else "float32"))
-        yield Clause(
-            None, main.name, edit if main.kind not in "OSU" else None, main.name not in USUAL
-        )
+        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, is_rare)
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
         yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))
-    elif (rank := max((leaves[name].ndim for name in data), default=0)) > 2:
+    elif (
+        rank := max((leaves[name].ndim for name in data), default=0)
+    ) > 2 and case.node_count <= 3:
         yield Clause(None, f"rank {rank}", partial(_first_slices, rank=rank))
     if (opset := opsets_of(case.model).get("", LATER_OPSET)) < LATER_OPSET:
         yield Clause(None, f"in opset {opset}", _in_a_later_opset)
@@ -59,6 +59,7 @@ def clauses(case: Case) -> Iterator[Clause]:
             for name, words in _attributes(node):
                 yield Clause(at, words, partial(drop_attributes, position=at, names=[name]), True)
             yield from _operands(at, node, leaves, case, main)
+            yield from (Clause(at, f"output {name}", None, True) for name in _results(node, case))
 
 
 def _attributes(node: Node) -> Iterator[tuple[str, str]]:
@@ -70,6 +71,19 @@ def _attributes(node: Node) -> Iterator[tuple[str, str]]:
             yield name, f"{name}={from_code(value).name}"
         elif not (name in known and known[name].required):
             yield name, _named(name, _value_in_words(value))
+
+
+def _results(node: Node, case: Case) -> list[str]:
+    """The optional ones that are in use, after the first."""
+    if node.domain or not onnx.defs.has(node.op, node.opset):
+        return []
+    used = {*case.output_names, *(name for each in case.nodes for name in each.input)} - {""}
+    formals = onnx.defs.get_schema(node.op, node.opset).outputs
+    return [
+        formal.name
+        for formal, name in zip(formals[1:], node.outputs[1:], strict=False)
+        if name in used and formal.option.name == "Optional"
+    ]
 
 
 def _named(name: str, value: str) -> str:
@@ -113,6 +127,13 @@ def _operands(
         if name in case.input_sets[0]:
             edit = partial(_make_constant, at=at, slot=slot, array=x)
             yield Clause(at, f"non-constant {formal}", edit)
+
+
+def _fill(editor: Editor) -> None:
+    editor.input_sets = editor.input_sets[:1]
+    for leaf, array in editor.leaves().items():
+        if not array.size and not leaf.is_initializer():
+            editor.assign(leaf, np.ones([size or 1 for size in array.shape], array.dtype))
 
 
 def _first_slices(editor: Editor, rank: int) -> None:
