@@ -31,13 +31,13 @@ def title_of(diagnosis: Diagnosis, native: Result | None, tester: Tester, in_a_h
     """Such as "DivMulFusion: Div → Mul on int32" or "CenterCropPad(int32 shape)"."""
     result, culprit = diagnosis.result, diagnosis.culprit.name
     program = result.program
-    # Only the nodes of a hang are reduced.
-    if result.outcome.status is Status.HANG or Mark.UNREDUCED in diagnosis.marks:
+    if Mark.UNREDUCED in diagnosis.marks:
         graph = (native or result).program.in_words()
     else:
         is_dear = (
             in_a_hurry or tester.budget.is_spent or result.check.is_comparative or bool(native)
         )
+        is_dear |= result.outcome.status is Status.HANG
         aside = replace(tester, budget=Budget(0 if is_dear else SECONDS), baseline=None)
         graph = _with_its_needs(diagnosis, native, aside)
     if report := SANITIZER.search(result.outcome.message):

@@ -1,5 +1,6 @@
 """A finding's trigger: the smallest edits that make it pass while its culprit still fires."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,9 +35,15 @@ def trigger_of(result: Result, fixed_by: Sequence[str], tester: Tester) -> Trigg
     for variants in _variants(result, fixed_by, tester):
         if fixing := [each for each in variants if _fixes(each, result, fixed_by, tester)]:
             edits = sorted({(each.op, each.words) for each in fixing})[:MOST_EDITS]
-            conditions = ((each.op, each.condition) for each in fixing if each.condition)
-            idle = tuple((each.op, each.words) for each in fixing if each.condition is None)
-            return Trigger(tuple(edits), tuple(dict.fromkeys(conditions)), idle)
+            # If any other number will do, the pass takes none for granted.
+            counts = Counter(
+                (each.op, each.condition) for each in fixing if "=" in str(each.condition)
+            )
+            idle = [v for v in fixing if v.condition is None or counts[v.op, v.condition] > 1]
+            conditions = ((v.op, v.condition) for v in fixing if v.condition and v not in idle)
+            return Trigger(
+                tuple(edits), tuple(dict.fromkeys(conditions)), tuple((v.op, v.words) for v in idle)
+            )
     return NO_TRIGGER
 
 

@@ -47,7 +47,7 @@ def clauses(case: Case) -> Iterator[Clause]:
         yield Clause(None, main.name, edit if main.kind not in "OSU" else None, is_rare)
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
-        yield from (Clause(None, "symbolic sizes", each) for each in static_shapes(case))
+        yield from (Clause(None, "symbolic sizes", each, True) for each in static_shapes(case))
     elif (
         rank := max((leaves[name].ndim for name in data), default=0)
     ) > 2 and case.node_count <= 3:
@@ -82,7 +82,7 @@ def _results(node: Node, case: Case) -> list[str]:
     return [
         formal.name
         for formal, name in zip(formals[1:], node.outputs[1:], strict=False)
-        if name in used and formal.option.name == "Optional"
+        if name in used and formal.option == onnx.defs.OpSchema.FormalParameterOption.Optional
     ]
 
 
