@@ -39,6 +39,7 @@ def log_excerpt(detail: str, package: str) -> str:
         return "".join([HEADING, *left_out, *frames[-MOST_FRAMES:]]) if frames else ""
 
     text = re.sub(r"(?m)^ {4} *[~^]+\n", "", detail + "\n")
+    text = re.sub(r"(?m)^[\d :.-]+ \[[IV]:.*\n", "", text)  # the verbose log that we asked for
     text = re.sub(rf"(?m)(?:{re.escape(HEADING)})?(?:{FRAME.pattern})+", innermost, text)
     lines = without_local_paths(text, package).strip().splitlines()
     if len(lines) > MOST_LINES:
