@@ -9,7 +9,9 @@ import pytest
 
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.execute.checks.numeric import NUMERIC
+from tensorsmith.execute.format import format_of
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.models import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
@@ -361,3 +363,9 @@ def test_an_operator_s_wrong_dtype_is_another_bug_than_its_wrong_value(
         hit = NUMERIC.test(Trial(case, workers), parse_spec(str(tmp_path / "two.py")))
         ids.add(diagnose(hit, Tester(workers, (), Budget())).identity.own[0])
     assert len(ids) == 2
+
+
+def test_a_candidate_whose_symbol_has_two_sizes_is_invalid(make_case):
+    case = make_case("g (float[N, N] x) => (float[N, N] y) { y = Neg(x) }", x=np.ones((2, 2), "f"))
+    narrow = Case(case.model, ({"x": np.ones((1, 2), "f")},))
+    assert format_of(case).flaw(case) is None and "'N'" in format_of(case).flaw(narrow)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import Deferred, Equivalent, Format, Isolable, Shapes
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.cut import isolate, node_features
 from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, NO_EASIER, equivalent
 from tensorsmith.graphgen.onnx.files.models import SUFFIXES, flaw
 from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
-from tensorsmith.graphgen.onnx.files.signature import read_expected
+from tensorsmith.graphgen.onnx.files.signature import read_expected, require_fitting_shapes
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
 from tensorsmith.graphgen.onnx.traits import traits_of
 
@@ -42,6 +43,12 @@ class OnnxFormat(Format):
         return Case(program.model, program.input_sets[:1]), read_expected(file, program)
 
     def flaw(self, program: Case) -> str | None:
+        try:  # an edit of one axis may leave a symbol with two sizes, which the checker cannot see
+            for inputs in program.input_sets:
+                shapes = {name: x.shape for name, x in inputs.items()}
+                require_fitting_shapes(program.model, shapes, "its inputs")
+        except BadInput as error:
+            return str(error)
         return flaw(program.model)
 
     def traits(self, program: Case) -> dict[str, str]:
