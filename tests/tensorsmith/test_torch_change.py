@@ -1,5 +1,6 @@
 """Probes and aiming in torch.compile."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -97,8 +98,8 @@ def test_a_functions_name_leads_to_programs_that_call_it(generator, titles, appr
 def test_a_pattern_of_inductors_is_fired_by_its_name(generator, workers, listed):
     focus = passes_of(Focus("unnecessary_dtype_convert"), SPEC, listed[0], workers)
     assert focus == ("pattern.unnecessary_dtype_convert",)
-    (private, *_) = (name for name in listed[0].reported_passes if name.startswith("pattern._"))
-    assert private in passes_of(Focus(private.removeprefix("pattern._")), SPEC, listed[0], workers)
+    build = replace(listed[0], watched=("pattern._private",))
+    assert passes_of(Focus("_private"), SPEC, build, workers) == ("pattern._private",)
     generator.focus = passes_of(Focus("pointless_permute_pair"), SPEC, listed[0], workers)
     programs = (generator.candidates("pattern", Random(n), n)[0].program for n in range(8))
     results = (NUMERIC.test(Trial(program, workers), SPEC) for program in programs)
