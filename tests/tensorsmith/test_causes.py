@@ -9,7 +9,10 @@ import pytest
 from benchmarks.planted.overlay import overlay, planted_in
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.cause import Cause
+from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.suspects.stack import native_places
+from tensorsmith.triage.tester import Budget, Tester
 
 SUITE = Path(__file__).parents[2] / "regressions/onnxruntime"
 HEADER = '<ir_version: 8, opset_import: ["" : 13]>\n'
@@ -133,3 +136,10 @@ def test_an_experiment_that_tells_two_findings_apart_outweighs_their_suspect():
     assert not narrow.is_one_with(wide)
     bare = replace(cause, passes=(), edits=())
     assert not bare.is_one_with(replace(bare, operators=("Neg",)))
+
+
+def test_a_program_about_python_has_no_dtype_in_its_title(workers):
+    body = "def forward(x):\n    return [*x]\ndef inputs():\n    return ({1},)"
+    program = TorchProgram(f'"""A program about Python."""\n{body}')
+    assert program.operations
+    assert not [*reducer_for(program, bool, Tester(workers, (), Budget())).conditions()]

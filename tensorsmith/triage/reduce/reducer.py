@@ -89,7 +89,7 @@ class Reducer(ABC, Generic[P]):
         """Of `best`, which is reduced."""
         traits = format_of(self.best).traits(self.best)
         for node in self.best.operations[:1]:
-            if (dtype := traits[f"{node.op}.dtype"]) != "float32":
+            if (dtype := traits.get(f"{node.op}.dtype", "float32")) != "float32":
                 yield Precondition(None, dtype)
 
     def variations(
