@@ -1,0 +1,60 @@
+# dynamo: UserDict, OrderedDict, setattr, second call, global
+# table.extra is missing
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'AssertionError(' in repr(e) else 125)
+import collections
+import torch
+
+
+class Custom(collections.UserDict):
+    pass
+
+
+table = Custom(collections.OrderedDict())
+
+
+def forward(x):
+    table.extra = "ab"
+    return (-x,)
+
+
+def inputs():
+    x = torch.tensor([1.0])
+    return (x,)
+
+
+def earlier_calls():
+    global table
+    (x,) = inputs()
+    yield (x,)
+    table = collections.OrderedDict()
+
+
+def run(function):
+    calls = earlier_calls()
+    args = inputs()
+    for each in calls:
+        function(*each)
+    function(*args)
+    return hasattr(table, 'extra')
+
+
+def apart(function):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function).result()
+
+
+def in_eager():
+    return pickle.dumps(run(forward))
+
+
+if __name__ == "__main__":
+    expected = pickle.loads(apart(in_eager))  # a call changes the program's state
+    actual = run(torch.compile(forward, backend='eager'))
+    assert actual == expected, f"{actual}, but eager gives {expected}"
