@@ -45,9 +45,10 @@ class Cause:
         return other is not None and self.build == other.build and self.is_one_with(other)
 
     def contradicts(self, other: "Cause") -> bool:
-        """Whether an experiment tells them apart. Two passes may share a line of code."""
+        """Whether an experiment tells them apart. Two passes may share a function."""
         has_another_switch = self.passes and other.passes and self.passes != other.passes
-        if has_another_switch and not self._shares_a_rare_line(other):
+        is_shared = self.place == other.place and all(c.line in c.rare for c in (self, other))
+        if has_another_switch and not (is_shared or self._shares_a_rare_line(other)):
             return True
         shared = set(self.operators) & set(other.operators)
         ours, theirs = ({e for e in each.edits if e[0] in shared} for each in (self, other))
