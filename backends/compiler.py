@@ -55,6 +55,7 @@ class Compiler(ABC):
     releases: ClassVar[Releases | None] = None
     project: ClassVar[Project] = Project()
     is_extra: ClassVar[bool] = False  # `make install` leaves it out
+    takes_containers: ClassVar[bool] = False  # sequences, maps and optionals, in and out
     runs_programs: ClassVar[bool] = True  # or else it only rewrites them
     # A pattern for the file, or the last line, of a function that only calls code without probes.
     glue: ClassVar[str] = "(?!)"

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tensorsmith.graphgen.containers import layout_of
+
 LARGE_BYTES = 1 << 20
 
 
@@ -52,7 +54,7 @@ class Outcome:
         ]
 
         def shared(y: np.ndarray) -> np.ndarray:
-            alike = (z for z in known if (z.shape, z.dtype) == (y.shape, y.dtype))
+            alike = (z for z in known if (layout_of(z), z.dtype) == (layout_of(y), y.dtype))
             return next((z for z in alike if np.array_equal(_bits(z), _bits(y))), y)
 
         return replace(self, outputs=tuple(tuple(map(shared, outputs)) for outputs in self.outputs))

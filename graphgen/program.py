@@ -69,9 +69,9 @@ class Program(ABC):
         return frozenset()
 
     @property
-    def why_unrunnable(self) -> str:
-        """Why no worker can be sent it, if none can."""
-        return ""
+    def has_containers(self) -> bool:
+        """Whether an input or an output is a sequence, a map or an optional."""
+        return False
 
     def in_words(self) -> str:
         return self.chain({})

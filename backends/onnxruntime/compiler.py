@@ -56,7 +56,7 @@ class OnnxRuntime(OnnxCompiler):
     gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
     pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"
     domains = ("com.microsoft",)
-    is_quick = True
+    is_quick = takes_containers = True
     opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
     allowances = ALLOWANCES
     components = {"reload": "saved model"}

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...graphgen.containers import as_python, packed
 from ..worker.driver import Executable, Refusal
 from ..worker.wire import STRING, Tensor
 
@@ -22,22 +23,27 @@ BIT_TYPES = {
 NIBBLE_TYPES = {"uint4": 21, "int4": 22, "float4_e2m1fn": 23}  # two to a byte, the low one first
 BIT_TYPE_NAMES = {code: name for name, code in (BIT_TYPES | NIBBLE_TYPES).items()}
 BIT_OUTPUT = re.compile(r"bfloat16|float[48]|int4")
+UNWRITABLE_INPUT = re.compile(r"map\(\w+,(?!tensor\((float|int64)\))")
 UNREADABLE_OUTPUT = re.compile(r"int2\)|float6e")
 
 
 def on_the_host(ort: Any, session: Any, names: Sequence[str]) -> Executable:
     """Takes and gives `Tensor`s."""
     gives_bits = any(_bit_outputs(session).values())
+    are_optional = ["optional" in output.type for output in session.get_outputs()]
+    if any(UNWRITABLE_INPUT.search(value.type) for value in session.get_inputs()):
+        raise Refusal("ONNX Runtime's Python API takes only maps of float32 or int64")
 
     def run(inputs: list[Tensor]) -> Sequence[Tensor]:
         feeds = dict(zip(names, inputs, strict=True))
         if gives_bits or any(tensor.is_bits for tensor in inputs):
+            _require_tensors(session)
             values = {name: to_ort_value(ort, tensor) for name, tensor in feeds.items()}
             return [from_ort_value(value) for value in session.run_with_ort_values(None, values)]
-        arrays = session.run(None, {name: tensor.data for name, tensor in feeds.items()})
-        if any(array is None for array in arrays):
+        results = session.run(None, {name: as_python(x.data) for name, x in feeds.items()})
+        if any(y is None and not may for y, may in zip(results, are_optional, strict=True)):
             raise RuntimeError("InferenceSession.run gave None for an output")
-        return [Tensor.of(array) for array in arrays]
+        return [Tensor.of(packed(y)) for y in results]
 
     return run
 
@@ -45,6 +51,7 @@ def on_the_host(ort: Any, session: Any, names: Sequence[str]) -> Executable:
 def on_a_device(session: Any, names: Sequence[str], kind: str, number: int) -> Executable:
     """Takes and gives `OrtValue`s. Only the host's memory can be read as bits."""
     bit_outputs = _bit_outputs(session)
+    _require_tensors(session)
 
     def run(inputs: list[Any]) -> Sequence[Any]:
         binding = session.io_binding()  # a new one, or the next call would reuse these outputs
@@ -72,8 +79,8 @@ def to_ort_value(ort: Any, tensor: Tensor, kind: str = "cpu", number: int = 0) -
         return wrap(tensor.data, BIT_TYPES[tensor.dtype])
     shape, nibbles = list(tensor.data.shape), np.append(tensor.data & 15, np.uint8(0))
     value = ort.OrtValue.ortvalue_from_shape_and_type(shape, NIBBLE_TYPES[tensor.dtype])
-    packed = nibbles[:-1:2] | nibbles[1::2] << 4
-    ctypes.memmove(value.data_ptr(), packed.tobytes(), packed.size)
+    pairs = nibbles[:-1:2] | nibbles[1::2] << 4
+    ctypes.memmove(value.data_ptr(), pairs.tobytes(), pairs.size)
     return value
 
 
@@ -83,11 +90,17 @@ def from_ort_value(value: Any) -> Tensor:
         return Tensor.of(value.numpy().copy())
     bits = np.empty(value.shape(), np.uint16 if dtype == "bfloat16" else np.uint8)
     if bits.size and dtype in NIBBLE_TYPES:
-        packed = np.frombuffer(ctypes.string_at(value.data_ptr(), (bits.size + 1) // 2), np.uint8)
-        bits = np.resize(np.stack([packed & 15, packed >> 4], -1), bits.shape)
+        pairs = np.frombuffer(ctypes.string_at(value.data_ptr(), (bits.size + 1) // 2), np.uint8)
+        bits = np.resize(np.stack([pairs & 15, pairs >> 4], -1), bits.shape)
     elif bits.size:
         ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
     return Tensor(dtype, bits)
+
+
+def _require_tensors(session: Any) -> None:
+    for value in (*session.get_inputs(), *session.get_outputs()):
+        if not value.type.startswith("tensor"):
+            raise Refusal(f"ONNX Runtime's Python API has no OrtValue of {value.type}")
 
 
 def _bit_outputs(session: Any) -> dict[str, bool]:

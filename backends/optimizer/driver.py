@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...graphgen.containers import packed, unpacked
 from ..worker.driver import Defaults, Driver, Executable, Refusal, Request, Settings, require_known
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
@@ -66,10 +67,10 @@ class OptimizerDriver(Driver):
         return [[Tensor.of(np.frombuffer(executable([])[0], np.uint8))]]
 
     def to_native(self, tensor: Tensor) -> Any:
-        return tensor.array().copy()
+        return unpacked(tensor.array().copy())
 
     def from_native(self, value: Any) -> Tensor:
-        return Tensor.of(np.array(value, order="C"))
+        return Tensor.of(packed(value).copy())
 
 
 def _operators(graph: Any) -> Iterator[str]:

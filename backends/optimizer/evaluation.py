@@ -8,6 +8,7 @@ import onnx
 
 from tensorsmith.backends.optimizer.driver import OPTIMISED
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
@@ -42,7 +43,7 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
     try:
         with np.errstate(all="ignore"):
             graph = read_model(optimised.model)
-            outputs = tuple(tuple(Limited().run(graph, x)) for x in fed)
+            outputs = tuple(tuple(map(packed, Limited().run(graph, x))) for x in fed)
     except Unevaluable as error:
         return failed(f"has no reference: {one_line(error)}", Status.REFUSED)
     except (Unrunnable, BadInput) as error:

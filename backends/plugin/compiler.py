@@ -22,6 +22,7 @@ WRAPPED = [compiler_of(Spec(name)) for name in ("tvm", "torch", "onnxruntime")]
 
 class Plugin(OnnxCompiler):
     driver, shared_templates = PluginDriver, (TEMPLATES,)
+    takes_containers = True
     pass_suffixes = "|".join(each.pass_suffixes for each in WRAPPED if each.pass_suffixes)
     thread_variables = tuple(name for each in WRAPPED for name in each.thread_variables)
     opt_outs = {k: v for each in WRAPPED for k, v in each.opt_outs.items()}

@@ -14,6 +14,7 @@ from unittest import SkipTest
 
 import numpy as np
 
+from ...graphgen.containers import packed, unpacked
 from ..optimizer.driver import OptimizerDriver
 from ..probes.importing import file_name
 from ..probes.session import whereabouts
@@ -195,10 +196,10 @@ class PluginDriver(Driver):
         return (self.optimizer.call if self.optimizer else super().call)(executable, request)
 
     def to_native(self, tensor: Tensor) -> Any:
-        return tensor.array().copy()
+        return unpacked(tensor.array().copy())
 
     def from_native(self, value: Any) -> Tensor:
-        return Tensor.of(np.asarray(value).copy())
+        return Tensor.of(packed(value).copy())
 
     def is_refusal(self, error: BaseException, request: Request) -> bool:
         # Back ends written for ONNX's own test suite decline a model by skipping it.

@@ -103,7 +103,9 @@ class Workers(Pool):
 
     def _test(self, action: str, program: Program, spec: Spec, **details: Any) -> Outcome:
         client, _ = self._resolve(spec)
-        reason = program.why_unrunnable
+        reason = ""
+        if not client.compiler.takes_containers and program.has_containers:
+            reason = f"only tensors can be inputs and outputs on {spec.compiler}"
         if program.format not in client.compiler.formats:
             reason = f"{spec.compiler} does not take {program.format} programs"
         if reason:

@@ -2,11 +2,14 @@
 
 import json
 import struct
+from ast import literal_eval
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from ...graphgen.containers import is_packed, laid_out, layout_of
 
 LENGTHS = struct.Struct("<QQ")
 JOINED_BYTES = 1 << 20
@@ -54,7 +57,7 @@ class Tensor(NamedTuple):
         return json.dumps(texts, default=str).encode()
 
     def same_as(self, other: "Tensor") -> bool:
-        return self.data.shape == other.data.shape and self.content() == other.content()
+        return layout_of(self.data) == layout_of(other.data) and self.content() == other.content()
 
 
 @dataclass
@@ -81,9 +84,9 @@ def parts(message: Message) -> list[bytes]:
         entries = []
         for tensor in group:
             chunks.append(tensor.content())
-            entries.append(
-                (tensor.dtype, tensor.data.dtype.str, tensor.data.shape, len(chunks[-1]))
-            )
+            data = tensor.data
+            shape = repr(layout_of(data)) if is_packed(data) else data.shape
+            entries.append((tensor.dtype, data.dtype.str, shape, len(chunks[-1])))
         layout.append(entries)
     header = json.dumps([message.header, len(message.blob), layout]).encode()
     size = sum(map(len, chunks))
@@ -113,6 +116,7 @@ def decode(read: Callable[[int], bytes | bytearray]) -> Message:
                 data = (
                     data if isinstance(chunk, bytearray) else data.copy()
                 )  # aligned, and writable
-            group.append(Tensor(dtype, data.reshape(shape)))
+            form = literal_eval(shape) if isinstance(shape, str) else tuple(shape)
+            group.append(Tensor(dtype, laid_out(data, form)))
         groups.append(group)
     return Message(header, groups, bytes(read(blob_size)) if blob_size else b"")

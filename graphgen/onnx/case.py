@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 import onnx
-from onnx.numpy_helper import from_array, to_array
 
 from tensorsmith.graphgen.onnx.dtypes import from_code
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.graphgen.onnx.protos import from_stored, innermost, is_tensor, to_file, to_stored
 from tensorsmith.graphgen.program import Operation, Program
 from tensorsmith.graphgen.program import Tensors as Tensors
 
@@ -70,15 +70,14 @@ class Case(Program):
     @property
     def dtypes(self) -> set[str]:
         graph = self.model.graph
-        codes = {value.type.tensor_type.elem_type for value in (*graph.input, *graph.output)}
+        codes = {innermost(value.type).elem_type for value in (*graph.input, *graph.output)}
         codes.update(tensor.data_type for tensor in graph.initializer)
         return {from_code(code).name for code in codes if code}
 
     @property
-    def why_unrunnable(self) -> str:
-        kinds = {value.type.WhichOneof("value") for value in self.model.graph.output}
-        # The reducer exposes edges whose type nobody knows.
-        return "only tensors can be outputs" if kinds - {"tensor_type", None} else ""
+    def has_containers(self) -> bool:
+        graph = self.model.graph
+        return not all(is_tensor(value.type) for value in (*graph.input, *graph.output))
 
     def in_words(self) -> str:
         """Such as "Div → Mul on int32"."""
@@ -93,25 +92,25 @@ class Case(Program):
         """In ONNX's test layout, with each input set's expected outputs where they are given."""
         files = {"model.onnx": self.serialized}
         inputs = [[its[name] for name in self.input_names] for its in self.input_sets]
-        for kind, names, sets in (
-            ("input", self.input_names, inputs),
-            ("output", self.output_names, expected),
+        fed = {value.name: value for value in self.model.graph.input}
+        for kind, values, sets in (
+            ("input", [fed[name] for name in self.input_names], inputs),
+            ("output", self.model.graph.output, expected),
         ):
             for number, arrays in enumerate(sets):
-                for at, (name, array) in enumerate(zip(names, arrays, strict=True)):
-                    tensor = from_array(np.asarray(array), name)
-                    files[f"test_data_set_{number}/{kind}_{at}.pb"] = tensor.SerializeToString()
+                for at, (value, array) in enumerate(zip(values, arrays, strict=True)):
+                    files[f"test_data_set_{number}/{kind}_{at}.pb"] = to_file(array, value)
         return files
 
     def pack(self) -> tuple[bytes, bytes]:
         input_sets = onnx.SequenceProto()
         for inputs in self.input_sets:
-            tensors = [from_array(np.asarray(array), name) for name, array in inputs.items()]
+            tensors = [to_stored(array, name) for name, array in inputs.items()]
             input_sets.sequence_values.add().tensor_values.extend(tensors)
         return self.serialized, input_sets.SerializeToString()
 
     @classmethod
     def unpack(cls, program: bytes, inputs: bytes) -> Self:
         sets = onnx.SequenceProto.FromString(inputs).sequence_values
-        input_sets = tuple({t.name: to_array(t) for t in each.tensor_values} for each in sets)
+        input_sets = tuple({t.name: from_stored(t) for t in each.tensor_values} for each in sets)
         return cls(onnx.ModelProto.FromString(program), input_sets)

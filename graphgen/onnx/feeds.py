@@ -8,10 +8,12 @@ import onnx
 
 from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.dtypes import Array, from_code, is_float, is_integer
+from tensorsmith.graphgen.onnx.dtypes import Array, is_integer
 from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.made_up import made_up, words_of
+from tensorsmith.graphgen.onnx.protos import innermost
 from tensorsmith.graphgen.onnx.reference.limited import Limited
-from tensorsmith.graphgen.onnx.values import ANY, Distribution, Domain, between
+from tensorsmith.graphgen.onnx.values import ANY, Domain, between
 
 MAX_INPUT_ELEMENTS = 2**28
 _BATCH_SIZE, _OTHER_SIZE = 2, 8
@@ -33,14 +35,12 @@ def _shapes(
     symbols: dict[str, int] = {}
     for info in inputs:
         if info.name in asked:
-            dims = zip(info.type.tensor_type.shape.dim, asked[info.name], strict=False)
+            dims = zip(innermost(info.type).shape.dim, asked[info.name], strict=False)
             symbols |= {dim.dim_param: size for dim, size in dims if dim.dim_param}
     shapes = {}
     for info in inputs:
-        if not info.type.HasField("tensor_type"):
-            raise BadInput(f"the input {info.name!r} is not a tensor, so it cannot be fed")
         shape = []
-        for axis, dim in enumerate(info.type.tensor_type.shape.dim):
+        for axis, dim in enumerate(innermost(info.type).shape.dim):
             size = open_size or (_OTHER_SIZE if axis else _BATCH_SIZE)
             if dim.HasField("dim_value") and dim.dim_value >= 0:
                 size = dim.dim_value
@@ -49,24 +49,6 @@ def _shapes(
         if prod(shapes[info.name]) > MAX_INPUT_ELEMENTS:
             raise BadInput(f"the input {info.name!r} has over {MAX_INPUT_ELEMENTS:,} elements")
     return shapes
-
-
-def _random_input(
-    rng: np.random.Generator,
-    info: onnx.ValueInfoProto,
-    shape: list[int],
-    domains: tuple[Domain, Domain],
-) -> Array:
-    dtype = from_code(info.type.tensor_type.elem_type)
-    if not (is_float(dtype) or is_integer(dtype) or dtype.kind == "b"):
-        raise BadInput(f"cannot make up values for the input {info.name!r}; give --inputs")
-    array = domains[not is_float(dtype)].sample(rng, Distribution.ORDINARY, shape, dtype)
-    if "mask" in info.name.lower() and not is_float(dtype):
-        # By convention it holds 0 and 1, and a row that hides everything means nothing.
-        array = np.ones(shape, dtype)
-        if array.ndim > 1 and array.size > 1 and shape[-1] > 1:
-            array.flat[-1] = 0
-    return array
 
 
 def make_inputs(
@@ -79,6 +61,7 @@ def make_inputs(
     names = set(Case(model, ()).input_names)
     inputs = [info for info in model.graph.input if info.name in names]
     graph, rng = read_model(model), np.random.default_rng(abs(seed))
+    words = words_of(graph)
     failures: list[Unrunnable] = []
 
     def quality(feeds: Tensors) -> int:
@@ -97,7 +80,7 @@ def make_inputs(
     for open_size in (None, 1, _OTHER_SIZE):
         sizes = _shapes(inputs, shapes, open_size)
         candidates = (
-            {x.name: _random_input(rng, x, sizes[x.name], kind) for x in inputs}
+            {x.name: made_up(rng, x, sizes[x.name], kind, words) for x in inputs}
             for kind in _DOMAINS
         )
         try:
@@ -105,7 +88,7 @@ def make_inputs(
                 return (feeds,)
         except Unevaluable:  # nothing can vouch for them, so take the safest integers
             return (
-                {x.name: _random_input(rng, x, sizes[x.name], _DOMAINS[_SAFEST]) for x in inputs},
+                {x.name: made_up(rng, x, sizes[x.name], _DOMAINS[_SAFEST], words) for x in inputs},
             )
     raise failures[0]
 

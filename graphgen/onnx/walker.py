@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from tensorsmith.graphgen.containers import Packed, mapped, unpacked
 from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.graph import Graph, Node, Weights
@@ -24,7 +25,7 @@ class _OnDemand(dict[str, Any]):
 
 
 class Walker(ABC, Generic[T]):
-    """Runs a graph. A value is a tensor, a list of them, or None for an empty optional."""
+    """Runs a graph. A value is a tensor, or a container as `graphgen.containers` has them."""
 
     @abstractmethod
     def constant(self, array: Array) -> T: ...
@@ -83,7 +84,8 @@ class Walker(ABC, Generic[T]):
             values: dict[str, Any] = _OnDemand(lambda name: self.constant(constants[name]))
         else:
             values = {name: self.constant(array) for name, array in constants.items()}
-        values.update(inputs)
+        for name, x in inputs.items():
+            values[name] = mapped(self.constant, unpacked(x)) if isinstance(x, Packed) else x
         for name in graph.inputs:
             if name not in values and name not in constants:
                 raise Unrunnable(f"no value was given for the input {name!r}")

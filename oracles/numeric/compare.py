@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorsmith.graphgen.containers import layout_in_words, layout_of, subscripts
 from tensorsmith.graphgen.onnx.chunks import CHUNK, chunks
 from tensorsmith.graphgen.onnx.dtypes import (
     Array,
@@ -36,7 +37,8 @@ def _slack(expected: Array) -> Array:
 def alike(actual: Array, expected: Array) -> bool:
     """Whether shape and dtype are the same. A string may come as Python's, or as numpy's."""
     both_text = actual.dtype.kind in "OUS" and expected.dtype.kind in "OUS"
-    return actual.shape == expected.shape and (actual.dtype == expected.dtype or both_text)
+    is_same_type = actual.dtype == expected.dtype or both_text
+    return is_same_type and layout_of(actual) == layout_of(expected)
 
 
 def close(actual: Array, expected: Array) -> bool:
@@ -127,7 +129,7 @@ class Bounds:
 
 
 def _number(value: object) -> str:
-    return f"{value:.8g}" if isinstance(value, float) else str(value)
+    return f"{value:.8g}" if isinstance(value, float) else repr(value)
 
 
 def wrong_count(
@@ -142,8 +144,9 @@ def wrong_count(
 def wrong_type(name: str, actual: Array, expected: Array, input_set: int) -> Verdict | None:
     if alike(actual, expected):
         return None
-    if actual.shape != expected.shape:
-        title = f"{name} has shape {list(actual.shape)}, expected {list(expected.shape)}"
+    if layout_of(actual) != layout_of(expected):
+        has, wanted = (layout_in_words(layout_of(y)) for y in (actual, expected))
+        title = f"{name} has {has}, expected {wanted.removeprefix('shape ')}"
         return Verdict(Kind.WRONG, title, Evidence(Aspect.SHAPE, name, input_set))
     title = f"{name} is {actual.dtype}, expected {expected.dtype}"
     return Verdict(Kind.WRONG, title, Evidence(Aspect.DTYPE, name, input_set))
@@ -162,7 +165,7 @@ def wrong_value(
     got, wanted, low, high = (
         np.asarray(x).item(element) for x in (value, expected, bounds.low, bounds.high)
     )
-    place = f"{name}[{', '.join(map(str, element))}]" if element else name
+    place = name + subscripts(actual, element)
     shown = [_number(got), _number(wanted)]
     if shown[0] == shown[1]:
         shown = [repr(got), repr(wanted)]

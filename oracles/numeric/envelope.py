@@ -12,6 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
+from tensorsmith.graphgen.containers import is_packed, laid_out, leaves, mapped, packed
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Call, Reach
 from tensorsmith.graphgen.onnx.case import Tensors
@@ -48,9 +49,9 @@ def envelope(
 ) -> Envelope:
     with np.errstate(all="ignore"):
         walker = _Lockstep(samples, declared, allowed)
-        given = {name: walker.constant(inputs[name]) for name in graph.inputs if name in inputs}
-        outputs = walker.run(graph, given)
-    return Envelope([y if isinstance(y, Enclosure) else None for y in outputs], walker.may_fail)
+        fed = {name: inputs[name] for name in graph.inputs if name in inputs}
+        given = {name: x if is_packed(x) else walker.constant(x) for name, x in fed.items()}
+        return Envelope(list(map(walker.as_output, walker.run(graph, given))), walker.may_fail)
 
 
 class _Lockstep(Evaluator[Enclosure]):
@@ -77,6 +78,20 @@ class _Lockstep(Evaluator[Enclosure]):
         else:
             return Enclosure(array, special=special)
         return Enclosure(array, (samples * self.count)[: self.count], False, special=special)
+
+    def as_output(self, value: Any) -> Enclosure | None:
+        """A container's tensors are joined, as `packed` joins them."""
+        tensors = [x for _, x in leaves(value)]
+        if any(x is UNKNOWABLE for x in tensors):
+            return None
+        if isinstance(value, Enclosure):
+            return value
+        if not tensors:
+            return Enclosure(packed(value))
+        flat = self.constant(np.array([-1]))
+        whole = self.do("Concat", *(self.do("Reshape", x, flat) for x in tensors), axis=0)
+        whole.reference = laid_out(whole.reference, mapped(lambda x: x.reference.shape, value))
+        return whole
 
     def describe(self, tensor: Any) -> tuple[DType, tuple[int, ...]]:
         if tensor is UNKNOWABLE:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tensorsmith.graphgen.containers import packed, unpacked
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import FLOAT64, Array
@@ -117,9 +118,9 @@ class Normwise:
                 evaluator.store(node, values)
             except (Unevaluable, Unrunnable):
                 lost.update(node.outputs)
-            found |= {name: values[name] for name in wanted.intersection(node.outputs) - lost}
+            found |= {n: packed(values[n]) for n in wanted.intersection(node.outputs) - lost}
             for name in self.given.keys() & node.outputs:
-                values[name] = self.given[name]
+                values[name] = unpacked(self.given[name])
                 lost.discard(name)
         return {name: y for name, y in found.items() if _is_numeric(y)}
 

@@ -9,6 +9,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.allowance import Allowance
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -77,7 +78,8 @@ class Oracle:
         if self.case.reference is not None:
             return self.case.reference
         try:
-            return tuple(tuple(Reference().run(self.graph, x)) for x in self.case.input_sets)
+            runs = (Reference().run(self.graph, x) for x in self.case.input_sets)
+            return tuple(tuple(map(packed, outputs)) for outputs in runs)
         except (Unevaluable, Unrunnable) as error:
             self._why_no_reference, self._unrunnable = str(error), isinstance(error, Unrunnable)
             return ()

@@ -86,12 +86,9 @@ def require_valid(model: onnx.ModelProto, path: object) -> None:
     if reason := flaw(model):
         raise BadInput(f"{path} is not a valid ONNX model: {reason}")
     for value in [*model.graph.input, *model.graph.output]:
-        kind = value.type.WhichOneof("value")
-        if kind != "tensor_type" or value.type.tensor_type.elem_type == onnx.TensorProto.STRING:
-            raise BadInput(
-                f"{path}: {value.name!r} is not a tensor of numbers; "
-                "strings, sequences, maps and optionals cannot be inputs or outputs"
-            )
+        if (kind := value.type.WhichOneof("value")) in ("sparse_tensor_type", "opaque_type"):
+            words = kind.removesuffix("_type").replace("_", " ")
+            raise BadInput(f"{path}: {value.name!r} is of {words} type, which cannot be passed")
 
 
 def _parse_binary(path: Path) -> onnx.ModelProto:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import child, one_line
 from tensorsmith.graphgen.errors import BadInput, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -16,7 +17,7 @@ from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.files import signature
 from tensorsmith.graphgen.onnx.files.models import negative_sizes, read_model, require_valid
 from tensorsmith.graphgen.onnx.files.signature import Shapes
-from tensorsmith.graphgen.onnx.files.tensors import read_tensor_proto, read_tensors
+from tensorsmith.graphgen.onnx.files.tensors import read_proto, read_tensors
 from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
 from tensorsmith.graphgen.onnx.reference.limited import Limited
 
@@ -45,10 +46,15 @@ def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Cas
             dim.ClearField("dim_value")
     require_valid(model, "the model")
     given = {
-        f"input set {number}": {name: np.array(x, order="C") for name, x in inputs.items()}
+        f"input set {number}": {name: _own_copy(x) for name, x in inputs.items()}
         for number, inputs in enumerate(input_sets or ())
     }
     return _with_inputs(model, given, {}, "the model")
+
+
+def _own_copy(value: Any) -> np.ndarray:
+    array = packed(value)
+    return array.astype(object if array.dtype.kind == "U" else array.dtype, order="C")
 
 
 def _with_inputs(
@@ -84,17 +90,18 @@ def _model_path(path: Path) -> Path:
 
 def _stored_inputs(folder: Path, model: onnx.ModelProto) -> dict[Path, Tensors]:
     if data_sets := _numbered(folder, r"test_data_set_(\d+)"):
-        names = Case(model, ()).input_names
-        return {data_set: _read_data_set(data_set, names) for data_set in data_sets}
+        types = signature.fed_types(model)
+        return {data_set: _read_data_set(data_set, types) for data_set in data_sets}
     file = child(folder, "inputs.json") or child(folder, "inputs.npz")
     files = [file, *_numbered(folder, r"inputs_(\d+)\.json")] if file else []
     return {file: read_tensors(file) for file in files}
 
 
-def _read_data_set(folder: Path, names: list[str]) -> Tensors:
-    stored = [read_tensor_proto(path) for path in _numbered(folder, r"input_(\d+)\.pb")]
-    if len(stored) != len(names):
-        raise BadInput(f"{folder} holds {len(stored)} inputs, but the model takes {len(names)}")
+def _read_data_set(folder: Path, types: Mapping[str, onnx.TypeProto]) -> Tensors:
+    paths, names = _numbered(folder, r"input_(\d+)\.pb"), list(types)
+    if len(paths) != len(names):
+        raise BadInput(f"{folder} holds {len(paths)} inputs, but the model takes {len(names)}")
+    stored = list(map(read_proto, paths, types.values()))
     if {name for name, _ in stored} == set(names):
         return dict(stored)
     # The layout goes by position, and many exporters leave the names out.

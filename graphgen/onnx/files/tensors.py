@@ -14,16 +14,18 @@ import onnx
 from google.protobuf.message import DecodeError
 
 from tensorsmith.graphgen import limits
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import one_line, read_bytes, read_text
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx import dtypes
 from tensorsmith.graphgen.onnx.case import Tensors
+from tensorsmith.graphgen.onnx.protos import from_file
 
 _FORM = '{"NAME": {"dtype": "float32", "shape": [2], "data": [1, 2]}}'
 _DTYPES = {
     name: dtype
     for code in onnx.helper.get_all_tensor_dtypes()
-    if (dtype := onnx.helper.tensor_dtype_to_np_dtype(code)).kind not in "Oc"
+    if (dtype := onnx.helper.tensor_dtype_to_np_dtype(code)).kind != "c"
     for name in (dtype.name, onnx.TensorProto.DataType.Name(code).lower())
 }
 
@@ -37,13 +39,13 @@ def read_tensors(path: Path) -> Tensors:
     raise BadInput(f"{path}: tensors must be in a .npz or a .json file")
 
 
-def read_tensor_proto(path: Path) -> tuple[str, np.ndarray]:
-    """The tensor's name, which may be empty, and its value."""
+def read_proto(path: Path, kind: onnx.TypeProto) -> tuple[str, np.ndarray]:
+    """The name, which may be empty, and the value of a file that holds this type."""
     try:
-        tensor = onnx.TensorProto.FromString(read_bytes(path, limits.INPUT_BYTES))
-        return tensor.name, onnx.numpy_helper.to_array(tensor, str(path.parent))
+        return from_file(read_bytes(path, limits.INPUT_BYTES), kind, str(path.parent))
     except (DecodeError, KeyError, OSError, TypeError, ValueError, onnx.checker.ValidationError):
-        raise BadInput(f"{path} is empty, truncated, or not an ONNX tensor") from None
+        what = (kind.WhichOneof("value") or "tensor").removesuffix("_type")
+        raise BadInput(f"{path} is empty, truncated, or not an ONNX {what}") from None
 
 
 def _read_npz(path: Path) -> Tensors:
@@ -60,6 +62,8 @@ def _read_npz(path: Path) -> Tensors:
 
 
 def _native(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind in "US":
+        return array.astype(str).astype(object)
     if array.dtype == np.dtype("V2"):  # numpy.savez keeps bfloat16's bits, but not its name
         array = array.view(ml_dtypes.bfloat16)
     return array.astype(array.dtype.newbyteorder("="), order="C", copy=False)
@@ -78,7 +82,7 @@ def _read_json(path: Path) -> Tensors:
     tensors = {}
     for name, entry in document.items():
         try:
-            tensors[name] = _tensor(entry)
+            tensors[name] = packed(_value(entry))
         except (ValueError, OverflowError, RecursionError) as error:
             raise BadInput(f"{path}: {name!r}: {one_line(error)}") from None
     return tensors
@@ -90,8 +94,24 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _tensor(entry: object) -> np.ndarray:
+def _value(entry: object) -> Any:
+    """A list is a sequence, null an empty optional, and a map has "keys" in place of a shape."""
+    if entry is None or isinstance(entry, list):
+        items = [_value(item) for item in entry or ()]
+        if len({packed(item).dtype for item in items}) > 1:
+            raise ValueError("the items of a sequence must have one dtype")
+        return None if entry is None else items
     fields = {k.strip().lower(): v for k, v in entry.items()} if isinstance(entry, dict) else {}
+    if "keys" not in fields:
+        return _tensor(fields)
+    keys = _flat(fields["keys"])
+    if {type(key) for key in keys} not in ({int}, {str}, set()) or len(set(keys)) < len(keys):
+        raise ValueError("a map's keys must be distinct, and all integers or all strings")
+    values = _tensor({**fields, "shape": [len(keys)]})
+    return {key: values[at, ...] for at, key in enumerate(keys)}
+
+
+def _tensor(fields: dict[str, Any]) -> np.ndarray:
     if missing := [key for key in ("dtype", "shape", "data") if key not in fields]:
         raise ValueError(f"it has no {missing[0]!r}; the form is {_FORM}")
     dtype = _DTYPES.get(str(fields["dtype"]).strip().lower())
@@ -111,6 +131,10 @@ def _flat(data: object) -> list[object]:
 
 
 def _array(data: list[object], dtype: np.dtype) -> np.ndarray:
+    if dtype.kind == "O":
+        if others := [item for item in data if not isinstance(item, str)]:
+            raise ValueError(f"{json.dumps(others[0])} is not a string")
+        return np.array(data, dtype)
     if dtypes.is_float(dtype):
         exact = np.array([_real(item) for item in data], np.float64)
         with np.errstate(over="ignore"):

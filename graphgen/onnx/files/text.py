@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.containers import unpacked
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import is_float
 
@@ -53,11 +54,18 @@ def can_be_spelled(x: np.ndarray) -> bool:
 
 
 def _as_json(inputs: Tensors) -> str:
-    lines = []
-    for name, x in inputs.items():
-        tensor = {"dtype": x.dtype.name, "shape": x.shape, "data": list(map(_number, x.ravel()))}
-        lines.append(f"  {json.dumps(name)}: {json.dumps(tensor)}")
+    lines = (f"  {json.dumps(n)}: {json.dumps(_entry(unpacked(x)))}" for n, x in inputs.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _entry(value: Any) -> object:
+    if value is None or isinstance(value, list):
+        return value and list(map(_entry, value))
+    x = np.array([*value.values()]) if isinstance(value, dict) else value
+    form = {"keys": list(value)} if isinstance(value, dict) else {"shape": x.shape}
+    if x.dtype.kind in "OU":
+        return {"dtype": "string", **form, "data": list(map(str, x.ravel()))}
+    return {"dtype": x.dtype.name, **form, "data": list(map(_number, x.ravel()))}
 
 
 def _number(element: np.generic) -> object:

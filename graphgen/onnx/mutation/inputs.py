@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tensorsmith.graphgen.containers import is_packed, laid_out, layout_of
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import BOOL, GENERATED, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.graph import Graph
@@ -55,7 +56,7 @@ def perturbed(inputs: Tensors, free: list[str], rng: Random) -> Tensors:
     data, changed = np.random.default_rng(rng.getrandbits(64)), dict(inputs)
     for name in free if rng.random() < 0.4 else [rng.choice(free)]:
         x = inputs[name]
-        if x.dtype not in GENERATED or not x.size:
+        if x.dtype not in GENERATED or not x.size or is_packed(x):
             continue
         if x.dtype == BOOL or rng.random() < 0.35:
             changed[name] = ANY.sample(data, Distribution.BOUNDARY, x.shape, x.dtype)
@@ -73,11 +74,15 @@ def within_range(inputs: Tensors, originals: Tensors, rng: np.random.Generator) 
     names, changed = list(inputs), dict(inputs)
     for name in names if rng.random() < 0.3 else [names[rng.integers(len(names))]]:
         x, pool = inputs[name], originals[name].ravel()
+        if x.dtype.kind == "O":
+            changed[name] = laid_out(rng.choice(pool, x.shape), layout_of(x)) if x.size else x
+            continue
         pool = np.sort(pool[np.isfinite(pool.astype(np.float64))])
         if not pool.size:
             continue
         with np.errstate(all="ignore"):
             sampled = _RESAMPLINGS[rng.integers(len(_RESAMPLINGS))](x.astype(np.float64), pool, rng)
             new = np.clip(np.asarray(sampled).astype(x.dtype), pool[0], pool[-1]).astype(x.dtype)
-        changed[name] = np.where(rng.random(x.shape) < rng.choice([0.05, 0.5, 1]), new, x)
+        mixed = np.where(rng.random(x.shape) < rng.choice([0.05, 0.5, 1]), new, x)
+        changed[name] = laid_out(mixed, layout_of(x))
     return changed

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import INLINED, Call, Reach, Results
@@ -116,7 +117,7 @@ class Reference(Evaluator[Array]):
 
 
 def evaluate(model: onnx.ModelProto, inputs: Tensors) -> tuple[Array, ...]:
-    return tuple(Reference().run(read_model(model), inputs))
+    return tuple(map(packed, Reference().run(read_model(model), inputs)))
 
 
 def trace(model: onnx.ModelProto, inputs: Tensors) -> dict[str, Array]:

@@ -57,6 +57,9 @@ def by_the_envelope(oracle: Oracle, result: Result) -> list[list[Expectation]]:
 
 def _from_bounds(name: str, bounds: Bounds, with_special: bool) -> Expectation:
     judged = ~bounds.undefined if with_special else bounds.judged
+    if bounds.expected.dtype.kind in "OUS":
+        unsure = np.where(judged, np.nan, np.inf)
+        return Expectation(name, bounds.expected, *(() if judged.all() else (-unsure, unsure)))
     low = np.where(judged, np.asarray(bounds.low, np.float64), -np.inf)
     high = np.where(judged, np.asarray(bounds.high, np.float64), np.inf)
     if not np.any(low < high):
@@ -76,6 +79,8 @@ def _from_another_run(other: Outcome, result: Result) -> list[list[Expectation]]
             low, high = np.full(array.shape, -np.inf), np.full(array.shape, np.inf)
             is_wrong = evidence and (evidence.input_set, evidence.output) == (number, name)
             if evidence and is_wrong and evidence.total:
-                low[evidence.element], high[evidence.element] = evidence.low, evidence.high
+                is_text = array.dtype.kind in "OUS"
+                ends = (np.nan, np.nan) if is_text else (evidence.low, evidence.high)
+                low[evidence.element], high[evidence.element] = ends
             sets[-1].append(Expectation(name, array, low, high))
     return sets

@@ -11,7 +11,11 @@ from tensorsmith.graphgen.onnx.cut import isolate, node_features
 from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, NO_EASIER, equivalent
 from tensorsmith.graphgen.onnx.files.models import SUFFIXES, flaw
 from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
-from tensorsmith.graphgen.onnx.files.signature import read_expected, require_fitting_shapes
+from tensorsmith.graphgen.onnx.files.signature import (
+    read_expected,
+    require_fitting_shapes,
+    shapes_of,
+)
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators
 from tensorsmith.graphgen.onnx.traits import traits_of
 
@@ -45,8 +49,7 @@ class OnnxFormat(Format):
     def flaw(self, program: Case) -> str | None:
         try:  # an edit of one axis may leave a symbol with two sizes, which the checker cannot see
             for inputs in program.input_sets:
-                shapes = {name: x.shape for name, x in inputs.items()}
-                require_fitting_shapes(program.model, shapes, "its inputs")
+                require_fitting_shapes(program.model, shapes_of(inputs), "its inputs")
         except BadInput as error:
             return str(error)
         return flaw(program.model)

@@ -12,6 +12,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.judge import judge_of
+from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array
@@ -67,7 +68,8 @@ def _counted(trial: Trial, start: Result, outcome: Outcome) -> Result | None:
 
 def _run(oracle: Oracle, inputs: Tensors) -> tuple[Tensors, tuple[Array, ...]] | None:
     with suppress(Undefined, Unevaluable, Unrunnable):
-        return inputs, tuple(Reference(defined=True, finite=True).run(oracle.graph, inputs))
+        outputs = Reference(defined=True, finite=True).run(oracle.graph, inputs)
+        return inputs, tuple(map(packed, outputs))
     return None
 
 

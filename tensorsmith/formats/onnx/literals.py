@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.containers import as_python, is_packed
 from tensorsmith.graphgen.onnx.dtypes import is_float
 from tensorsmith.graphgen.onnx.files.text import can_be_spelled, model_as_text, numeric_tensors
 
@@ -29,6 +30,10 @@ class Arrays:
         self.needs_ml_dtypes |= not all(map(_is_numpys_own, dtypes))
 
     def source(self, array: np.ndarray) -> str:
+        if is_packed(array):
+            return self._container(as_python(array))
+        if array.dtype.kind == "O":  # numpy stores these only by pickling
+            return f"np.array({array.tolist()!a}, object).reshape({array.shape})"
         is_numpys_own = _is_numpys_own(array.dtype)
         self.needs_ml_dtypes |= not is_numpys_own
         if array.size > MOST_SPELLED or (array.dtype.kind != "c" and not can_be_spelled(array)):
@@ -38,6 +43,14 @@ class Arrays:
         items = ", ".join(map(_number, array.ravel()))
         flat = f'np.array({items if array.ndim == 0 else f"[{items}]"}, "{array.dtype.name}")'
         return f"{flat}.reshape{array.shape}" if array.ndim > 1 else flat
+
+    def _container(self, value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(self._container, value))}]"
+        if isinstance(value, dict):
+            items = (f"{key!a}: {_number(np.array(item).flat[0])}" for key, item in value.items())
+            return f"{{{', '.join(items)}}}"
+        return "None" if value is None else self.source(value)
 
     def npz(self) -> bytes:
         buffer = io.BytesIO()

@@ -23,6 +23,7 @@ from tensorsmith.formats.onnx.assertion import WRONG, assertion_of
 from tensorsmith.formats.onnx.expectation import Expectation, expectations
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.formats.onnx.literals import Arrays, model_source, model_text, raw_tensors
+from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.disk import Files, read_bytes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
@@ -181,7 +182,8 @@ def _needs_one_call(
         return False
     if (evidence := result.verdict.evidence) is None:
         return True
-    is_numeric = all(y.expected.dtype.kind not in "OUSc" for its in outputs for y in its)
+    wanted = [y.expected for its in outputs for y in its]
+    is_numeric = not any(y.dtype.kind in "OUSc" or is_packed(y) for y in wanted)
     is_an_output = evidence.aspect is Aspect.COUNT or evidence.output in case.output_names
     return bool(outputs) and is_numeric and is_an_output
 
@@ -190,8 +192,8 @@ def _calls(case: Program, outputs: Sequence[Sequence[Expectation]], arrays: Arra
     """For each call, as source: its inputs, and each output's name, value and bounds."""
 
     def spelled(output: Expectation) -> list[str | None]:
-        spelt = (None if a is None else arrays.source(np.asarray(a)) for a in output[1:])
-        return [output.name, *spelt]
+        bounds = (None if a is None else arrays.source(np.asarray(a)) for a in output[2:])
+        return [output.name, arrays.source(np.asanyarray(output.expected)), *bounds]
 
     return [
         (

@@ -6,6 +6,7 @@ import numpy as np
 import onnx_ir as ir
 
 from tensorsmith.formats.onnx.edits.recording import Recording
+from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
@@ -82,8 +83,8 @@ class Editor:
         self.graph.outputs.extend(outputs)
 
     def leaves(self) -> dict[ir.Value, np.ndarray]:
-        """The initializers, and the inputs with their first values."""
-        fed = self.input_sets[0]
+        """The initializers, and the inputs that are tensors with their first values."""
+        fed = {name: x for name, x in self.input_sets[0].items() if not is_packed(x)}
         return {v: fed[v.name] for v in self.graph.inputs if v.name in fed} | {
             v: v.const_value.numpy()
             for v in self.graph.initializers.values()
@@ -178,8 +179,11 @@ class Editor:
             raise Impossible from None
         static = all(v.shape is not None and v.shape.is_static() for v in self.graph.inputs)
         for value, arrays in zip(self.graph.outputs, zip(*results, strict=True), strict=True):
-            if not all(isinstance(array, np.ndarray | np.generic) for array in arrays):
-                raise Impossible  # a sequence has come to stand for a tensor
+            if any(map(is_packed, arrays)):
+                if value.type is None or isinstance(value.type, ir.TensorType):
+                    raise Impossible  # a sequence has come to stand for a tensor
+                value.shape = None
+                continue
             if value.producer():
                 sizes = zip(*(array.shape for array in arrays), strict=False)
                 value.dtype = ir.DataType.from_numpy(arrays[0].dtype)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import onnx
 
+from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.reference.evaluate import trace
@@ -31,10 +32,11 @@ class Recording:
 
     @cached_property
     def containers(self) -> set[str]:
-        """Edges that carry a sequence or an optional. A graph cannot be cut there."""
+        """Edges that carry a sequence, a map or an optional. A graph cannot be cut there."""
         nodes = self.case.model.graph.node
         optionals = {node.output[0] for node in nodes if node.op_type == "Optional"}
-        return optionals | {name for name, x in self.values[0].items() if isinstance(x, list)}
+        edges = self.values[0].items()
+        return optionals | {n for n, x in edges if isinstance(x, list | dict) or is_packed(x)}
 
     @cached_property
     def constants(self) -> set[str]:
