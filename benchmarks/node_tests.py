@@ -9,6 +9,7 @@ from onnx import TensorProto, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
 
 from benchmarks.figure import Figure, Figures, Setting
+from tensorsmith.graphgen.containers import unpacked
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.dtypes import is_float, roundoff, widen
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
@@ -21,6 +22,7 @@ def as_array(value: Any) -> Any:
 
 
 def agrees(actual: Any, expected: Any, test: Any) -> bool:
+    actual = unpacked(actual)
     if isinstance(expected, list):
         pairs = zip(actual, expected, strict=True)
         return all(agrees(y, as_array(e), test) for y, e in pairs)
