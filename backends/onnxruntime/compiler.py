@@ -55,8 +55,8 @@ class OnnxRuntime(OnnxCompiler):
     thread_key, gpu_keys = THREADS, ("provider", "fallback")
     gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
     pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"
-    domains = ("com.microsoft",)
     is_quick = takes_containers = True
+    domains = ("ai.onnx.ml", "com.microsoft")
     opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
     allowances = ALLOWANCES
     components = {"reload": "saved model"}

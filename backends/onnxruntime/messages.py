@@ -14,6 +14,9 @@ REFUSAL = Refusals(
     r"Pad should be smaller than kernel",
     r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
     r"is only used for cast to float 8",
+    r"MemberShip values is only implemented for integers",
+    # It has no TreeEnsemble for float16, and widens the operand alone.
+    r"'nodes_splits' must have same type as input. Input type is 1 and attribute type is 10",
 )
 PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 SOURCE_LOCATION = re.compile(

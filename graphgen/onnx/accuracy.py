@@ -90,6 +90,8 @@ SUMMED = Accuracy(exact_on_whole_numbers=True)
 COMPOSITE = Accuracy(finite_only=True)
 # Evaluated through ONNX's function body for it, whose nodes have classes of their own.
 INLINED = Accuracy(structural=())
+# Evaluated on onnx.reference's kernel, of whose steps nothing is known.
+BORROWED = Accuracy(reach=Reach.EVERYWHERE, single=True, finite_only=True)
 RANDOM = Accuracy(reach=Reach.EVERYWHERE, undefined=lambda call: True)
 
 

@@ -9,7 +9,7 @@ from onnx.numpy_helper import from_array
 
 from tensorsmith.graphgen.onnx.dtypes import NARROW, Array, DType, to_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
-from tensorsmith.graphgen.onnx.schemas import schema_of
+from tensorsmith.graphgen.onnx.schemas import schema_of, version_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, is_static
 from tensorsmith.graphgen.onnx.values import Domain, Value
 
@@ -51,7 +51,7 @@ class Draft:
         model.opset_import.add(domain="", version=opset)
         graph = self.finish(self.used_inputs(), outputs, model.graph)
         for domain in sorted({node.schema.domain for node in graph.walk() if node.schema} - {""}):
-            model.opset_import.add(domain=domain, version=1)
+            model.opset_import.add(domain=domain, version=version_of(domain, opset))
         return model, graph
 
     def features_in(self, model: onnx.ModelProto) -> tuple[frozenset[str], ...] | None:

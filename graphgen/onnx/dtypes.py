@@ -15,7 +15,7 @@ FLOAT16, BFLOAT16, FLOAT32, FLOAT64 = FLOATS = tuple(
 )
 INT8, INT16, INT32, INT64 = SIGNED = tuple(np.dtype(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = UNSIGNED = tuple(np.dtype(f"u{kind}") for kind in SIGNED)
-BOOL = np.dtype(bool)
+BOOL, STRING = np.dtype(bool), np.dtype(object)
 GENERATED = (*FLOATS, *SIGNED, *UNSIGNED, BOOL)
 INT4, UINT4 = np.dtype(ml_dtypes.int4), np.dtype(ml_dtypes.uint4)
 NARROW_FLOATS = tuple(

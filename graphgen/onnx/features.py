@@ -11,6 +11,8 @@ from tensorsmith.graphgen.onnx.values import Value
 
 # Integer attributes that count or place something. The others choose a mode, so their value counts.
 _MEASURES = {"axis", "blocksize", "end", "group", "hidden_size", "k", "seed", "size", "start", "to"}
+_MEASURES |= {"default_int64", "maxsplit", "n_supports", "n_targets", "replaced_value_int64"}
+_MEASURES |= {"targets"}
 
 
 def signature_of(node: Node, operands: Sequence[Value | None]) -> str:

@@ -13,7 +13,7 @@ import onnx
 from onnx import AttributeProto, helper, inliner, numpy_helper, version_converter
 
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
-from tensorsmith.graphgen.onnx.schemas import Schema, plain_value, schema_of, vendor_schemas
+from tensorsmith.graphgen.onnx.schemas import ML, Schema, plain_value, schema_of, vendor_schemas
 
 HEAVY_ELEMENTS = 2**24  # in all of a graph's initializers; more than any generated graph has
 
@@ -41,6 +41,11 @@ class Node:
         if name in self.attributes:
             return self.attributes[name]
         return self.schema.defaults.get(name, default) if self.schema else default
+
+    def definition(self) -> onnx.defs.OpSchema:
+        """ONNX's own schema. Raises SchemaError for a vendor's operator."""
+        assert self.schema is not None
+        return onnx.defs.get_schema(self.schema.op_type, self.schema.since, self.schema.domain)
 
     def reads(self) -> list[str]:
         """Its operands, and the outer values that its bodies capture."""
@@ -175,6 +180,8 @@ def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
     op, domain = proto.op_type, _standard(proto.domain)
     if domain and (known := vendor_schemas().get((domain, op))) and _is_within(proto, known):
         op, domain = known.name, ""
+    elif domain == ML and (usual := schema_of(op, opsets.get("", 1))):
+        domain = "" if usual is schema_of(op, opsets.get(ML, 1), ML) else ML
     return Node(
         op,
         opsets.get(domain, 1),

@@ -8,7 +8,7 @@ from tensorsmith.graphgen.onnx.accuracy import INLINED, Reach
 from tensorsmith.graphgen.onnx.definition import DEFINED, Operator
 from tensorsmith.graphgen.onnx.dtypes import is_float
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.schemas import vendor_schemas
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 
 _UNKNOWN = Operator("", None, None, INLINED)
 
@@ -29,8 +29,8 @@ def fewest_nodes(op: str) -> int:
 
 
 def domain_of(op: str) -> str:
-    """The vendor's, if the operator is not standard."""
-    return next((each.domain for each in vendor_schemas().values() if each.name == op), "")
+    """Empty if the operator is of the standard domain."""
+    return schema.domain if (schema := schema_of(op, NEWEST_OPSET)) else ""
 
 
 def lookup(op: str) -> Operator:

@@ -10,6 +10,7 @@ from tensorsmith.graphgen.modules import import_all
 from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, DType, from_code
 
 NEWEST_OPSET: int = defs.onnx_opset_version()
+ML = defs.ONNX_ML_DOMAIN
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Schema:
     defaults: dict[str, Any]
     has_body: bool  # ONNX defines it as a function of other operators
     is_deprecated: bool = False
-    domain: str = ""  # a vendor's
+    domain: str = ""  # ai.onnx.ml, or a vendor's
 
     @property
     def op_type(self) -> str:
@@ -69,8 +70,17 @@ def plain_value(attribute: AttributeProto) -> Any:
 
 
 @cache
+def version_of(domain: str, opset: int) -> int:
+    """The version of another domain that came out with this standard opset."""
+    releases = helper.VERSION_TABLE if domain == ML else ()
+    return max((row[3] for row in releases if row[2] <= opset), default=1)
+
+
+@cache
 def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
-    """Our own name for a vendor's operator finds it with no domain, at every opset."""
+    """Our own name for another domain's operator finds it with no domain, by a standard opset."""
+    if not domain and defs.has(op, ML):
+        return schema_of(op, version_of(ML, opset), ML)
     try:
         schema = defs.get_schema(op, opset, domain)
     except defs.SchemaError:
@@ -102,5 +112,6 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
             if attribute.default_value.name
         },
         is_deprecated=schema.deprecated,
+        domain=domain,
         has_body=schema.has_function or schema.has_context_dependent_function,  # type: ignore[attr-defined]
     )

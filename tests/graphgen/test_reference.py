@@ -35,7 +35,7 @@ def test_the_reference_passes_onnx_node_tests():
         if (
             random
             or "ImageDecoder" in ops
-            or any(node.domain and not (node.schema and node.schema.has_body) for node in nodes)
+            or not all(node.schema for node in nodes)
             or "expanded" in test.name
         ):
             continue

@@ -91,6 +91,11 @@ LEFT_OUT = {
     "MaxUnpool": ["output_shape", "pads"],
     "LinearAttention": ["v_num_heads"],
     "TfIdfVectorizer": ["pool_strings"],
+    **dict.fromkeys(
+        ["LinearClassifier", "SVMClassifier", "TreeEnsembleClassifier"], ("classlabels_strings",)
+    ),
+    "LabelEncoder": ["keys_strings", "values_strings", "default_string"],
+    "OneHotEncoder": ["cats_strings"],
     **dict.fromkeys(["Pack", "Unpack"], ("radix", "group_size")),
     **dict.fromkeys(["com.microsoft.Attention", "MultiHeadAttention"], ("mask_filter_value",)),
 }

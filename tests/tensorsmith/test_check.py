@@ -72,3 +72,14 @@ def test_an_error_with_no_message_says_where_it_was_raised(tensorsmith, text_cas
     case = text_case("g (float[3] x) => (float[3] y) { y = Neg(x) }")
     done = tensorsmith("check", case, "--backend", backend)
     assert "AssertionError in prepare (mute.py:2): assert not model.graph.node" in done.out
+
+
+def test_a_kernel_is_not_its_own_reference(tensorsmith, text_case):
+    case = text_case("""g (float[2, 2] x) => (float[2, 2] y, float[2, 2] z) {
+      t = com.microsoft.Trilu(x)
+      y = Neg(t)
+      z = Abs(x)
+    }""")
+    (line,) = tensorsmith("check", case, "--backend", "onnxruntime:all", "--json").lines
+    assert (line["verdict"], line["judged"]) == ("ok", 0.75)
+    assert "1 node went unchecked" in line["note"] and "Trilu (t)" in line["note"]

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -12,7 +13,7 @@ import onnx
 from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.accuracy import INLINED, Call, Reach, Results
+from tensorsmith.graphgen.onnx.accuracy import BORROWED, INLINED, Call, Reach, Results
 from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.chunks import CHUNK, chunks
 from tensorsmith.graphgen.onnx.definition import Operator
@@ -48,7 +49,7 @@ class Evaluator(Walker[T]):
         if entry.accuracy is not INLINED:
             return self.apply(entry, node, operands)
         if not node.schema.has_body:
-            raise Unevaluable(f"there is no reference for {node.op}")
+            return self.apply(replace(entry, accuracy=BORROWED), node, operands)
         body = expand(node, [x if x is None else self.describe(x) for x in operands])
         results = iter(self.call(body, [operand for operand in operands if operand is not None]))
         return [next(results) if name else None for name in node.outputs]

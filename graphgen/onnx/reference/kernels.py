@@ -56,8 +56,7 @@ def _inferred_dtypes(node: Node, dtypes: Sequence[DType | None]) -> list[DType]:
         if dtype is not None
     }
     try:
-        schema = onnx.defs.get_schema(node.op, node.opset, node.domain)
-        inferred = shape_inference.infer_node_outputs(schema, proto, types)
+        inferred = shape_inference.infer_node_outputs(node.definition(), proto, types)
         return [from_code(inferred[name].tensor_type.elem_type) for name in proto.output]
     except (*INFERENCE_ERRORS, KeyError) as error:
         raise Unevaluable(f"the result type of {node.op} is unknown") from error
@@ -178,7 +177,8 @@ def run_on_onnx_reference(call: Call) -> Results:
                 [helper.make_empty_tensor_value_info(name) for name in feeds],
                 [helper.make_empty_tensor_value_info(name) for name in proto.output],
             )
-            node.cache["reference"] = ReferenceEvaluator(graph, opsets={node.domain: node.opset})
+            version = schema.since if schema.domain else node.opset
+            node.cache["reference"] = ReferenceEvaluator(graph, opsets={schema.domain: version})
         results = [np.asarray(result) for result in node.cache["reference"].run(None, feeds)]
     except Exception as error:  # its kernels raise all sorts, also where they are incomplete
         raise Unevaluable(f"onnx.reference cannot run this {node.op}: {error}") from error

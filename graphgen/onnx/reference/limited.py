@@ -6,7 +6,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-import onnx
 from onnx import helper, numpy_helper, shape_inference
 
 from tensorsmith.graphgen import limits
@@ -69,7 +68,7 @@ def _result_size(node: Node, operands: Sequence[Any]) -> int:
     node.cache["sized"] = key
     try:
         inferred = shape_inference.infer_node_outputs(
-            onnx.defs.get_schema(node.op, node.opset, node.domain),
+            node.definition(),
             node.numbered(),
             {n: helper.make_tensor_type_proto(to_code(x.dtype), x.shape) for n, x in given.items()},
             {n: numpy_helper.from_array(x) for n, x in given.items() if x.size <= LONGEST_SHAPE},

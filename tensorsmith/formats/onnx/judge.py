@@ -22,6 +22,7 @@ from tensorsmith.formats.onnx.declared import allowances_of, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.gradients import with_its_gradients
 from tensorsmith.formats.onnx.networks import NetworkJudge
+from tensorsmith.formats.onnx.unchecked import less_unchecked, unchecked_nodes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array
@@ -84,8 +85,22 @@ class OnnxJudge(Judge):
         is_open = verdict.kind in (Kind.OK, Kind.UNDECIDED) and outcome.outputs
         # A graph that we have just built is small, and made so that its elements can be bounded.
         if is_open and self.case.reference is None:
-            return self._by_norms(outcome, spec, verdict)
+            verdict = self._by_norms(outcome, spec, verdict)
+        if verdict.kind is Kind.OK and outcome.outputs and not self.oracle.has_reference:
+            return self._less_unchecked(verdict, outcome, spec)
         return verdict
+
+    def _less_unchecked(self, verdict: Verdict, outcome: Outcome, spec: Spec) -> Verdict:
+        """A kernel is not its own reference, at whatever level it ran."""
+        graph, describe = self.oracle.graph, self.runs.workers.describe
+
+        def is_own(other: Spec | None) -> bool:
+            other = other or self.stand_in(spec) or spec
+            return describe(other).fingerprint == describe(spec).fingerprint
+
+        unchecked = unchecked_nodes(graph, self.network.runner.asked, is_own)
+        sizes = dict(zip(graph.outputs, map(np.size, outcome.outputs[0]), strict=False))
+        return less_unchecked(verdict, graph, unchecked, sizes)
 
     @cached_property
     def network(self) -> NetworkJudge:

@@ -22,16 +22,19 @@ class NodeRunner:
     def __init__(self, model: onnx.ModelProto, workers: Workers, specs: Sequence[Spec]) -> None:
         self.model, self.workers, self.specs = model, workers, specs
         self.used: dict[str, Spec] = {}  # by operator
+        self.asked: dict[Node, Spec | None] = {}  # None: no back end ran it
         graph = model.graph
         self._constants = {tensor.name for tensor in graph.initializer}
         self._constants.update(n.output[0] for n in graph.node if n.op_type == "Constant")
 
     def __call__(self, node: Node, scope: Scope) -> Sequence[Any]:
+        self.asked[node] = None
         case = self._alone(node, scope)
         for spec in [self.used[node.op]] if node.op in self.used else self.specs:
             outcome = self.workers.run(case, spec)
             if outcome.status is Status.RAN and len(outcome.outputs[0]) == len(case.output_names):
                 self.used[node.op], results = spec, iter(outcome.outputs[0])
+                self.asked[node] = spec
                 return [next(results) if name else None for name in node.outputs]
         raise Unevaluable(f"no back end runs {node.op} alone")
 
