@@ -136,7 +136,7 @@ def _by_result(call: Call, values: Any, labels: Any) -> Masks:
 
 
 def _reaches_its_row(call: Call, poisoned: Sequence[Array]) -> Masks:
-    rows = np.atleast_2d(poisoned[0]).any(-1)
+    rows = np.asarray(np.atleast_2d(poisoned[0]).any(-1))
     return _by_result(call, rows[:, None], rows)
 
 
@@ -158,7 +158,7 @@ def model(
         scores = scores_of(
             low.node, np.where(lows < highs, (lows + highs) / 2, lows), radius, PLAIN
         )
-        is_vast = (np.abs(highs) > SINGLE_RANGE).any(-1) & (not compares)
+        is_vast = np.asarray((np.abs(highs) > SINGLE_RANGE).any(-1) & (not compares))
         values = _open_after(scores, transform_of(low.node)) | is_vast[:, None]
         return _by_result(low, values, scores.open_labels | is_vast)
 

@@ -49,7 +49,7 @@ class Planter:
             self.rows, self.columns = random_features(site, ANY)
         x = site.operands[0]
         assert x is not None
-        self.dtype, self.known = x.dtype, x.value and x.value.array
+        self.dtype, self.known = x.dtype, x.value.array if x.value else None
         # ONNX Runtime divides the trees among its threads from 80 on.
         self.trees = (
             site.choice((1, 1, 2, 2, 3, 5)) if site.chance(0.95) else site.choice((81, 130))

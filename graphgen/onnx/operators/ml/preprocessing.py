@@ -169,7 +169,8 @@ def array_feature_extractor(x: Array, indices: Array) -> Array:
 @operator("ArrayFeatureExtractor", array_feature_extractor, MOVED, weight=0.6)
 def _array_feature_extractor(site: Site) -> Shape:
     *batch, columns = site.operand(rank=from_rank(2)).shape
-    shape = site.choice(([None], [None], [1, None], []))
+    forms: list[list[int | None]] = [[None], [None], [1, None], []]
+    shape = site.choice(forms)
     indices = site.operand(shape=shape, domain=between(0, site.at_most(columns) - 1))
     return [*batch, indices.shape[-1] if shape else 1]
 

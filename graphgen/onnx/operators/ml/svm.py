@@ -51,7 +51,7 @@ def _kernels(node: Node, x: Array, radius: Any, count: int, fp: Arithmetic) -> S
         inner = Scores(fp.rounded(-gamma * distances), abs(gamma) * slack)
     else:
         inner = affine(x, radius, gamma * vectors, offset, fp)
-    functions = {"RBF": np.exp, "SIGMOID": np.tanh, "POLY": lambda t: t**degree}
+    functions: dict[str, Any] = {"RBF": np.exp, "SIGMOID": np.tanh, "POLY": lambda t: t**degree}
     if kind not in functions:
         raise ValueError(f"{kind!r} is no kernel_type")
     y, *ends = (functions[kind](inner.values + side * inner.slack) for side in (0, -1, 1))
@@ -85,7 +85,7 @@ def _coupled(wins: Array, pairs: Array, classes: int) -> Array:
     terms = np.zeros((len(wins), len(pairs), classes))
     terms[:, np.arange(len(pairs)), pairs[:, 0]] = 1 - wins
     terms[:, np.arange(len(pairs)), pairs[:, 1]] = -wins
-    is_finite = np.isfinite(wins).all(1, keepdims=True)
+    is_finite = np.asarray(np.isfinite(wins).all(1, keepdims=True))
     system = np.where(is_finite[..., None], terms.swapaxes(1, 2) @ terms + 1, np.eye(classes))
     solution = np.linalg.solve(system, np.ones((len(wins), classes, 1)))[..., 0]
     return np.where(is_finite, solution / solution.sum(1, keepdims=True), np.nan)
