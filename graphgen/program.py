@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -33,6 +34,11 @@ class Program(ABC):
     @abstractmethod
     def serialized(self) -> bytes:
         """What a worker is sent."""
+
+    @property
+    def path(self) -> Path | None:
+        """Its file, if it has parts in others that a compiler finds from there."""
+        return None
 
     @property
     def input_names(self) -> list[str]:

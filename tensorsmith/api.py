@@ -190,7 +190,7 @@ def _case(case: CaseLike, inputs: Inputs | None) -> Program:
         return case_of(case, None if inputs is None else [inputs])
     program = case if isinstance(case, Program) else read_program(Path(case))
     if isinstance(program, Case) and (inputs is not None or program is case):
-        return case_of(program.model, program.input_sets if inputs is None else [inputs])
+        return case_of(program, program.input_sets if inputs is None else [inputs])
     if inputs is not None:
         raise BadInput(f"a {program.format} program makes its own inputs; leave `inputs` out")
     return program

@@ -24,8 +24,7 @@ from tensorsmith.backends.worker import wire
 from tensorsmith.execute.cases import read_program
 from tensorsmith.graphgen.disk import write_folder
 from tensorsmith.graphgen.errors import BadInput
-from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.models import read_model
+from tensorsmith.graphgen.onnx.files.models import read_file
 from tensorsmith.graphgen.onnx.files.reading import case_of
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.relax.program import INPUTS_FILE
@@ -113,11 +112,10 @@ def _program(raw: Path) -> tuple[Program, bool]:
         if names and arrays:
             np.savez(raw / INPUTS_FILE, allow_pickle=False, **dict(zip(names, arrays, strict=True)))
         return read_program(raw), False
-    model = read_model(raw / MODEL)
-    model.graph.name = model.graph.name or "graph"  # only the checker minds
+    model = read_file(raw / MODEL)
     if arrays is not None:
         with suppress(BadInput):
-            names = Case(model, ()).input_names if names is None else names
+            names = model.input_names if names is None else names
             return case_of(model, [dict(zip(names, arrays, strict=False))]), False
     return (case := case_of(model, None)), bool(case.input_names)
 

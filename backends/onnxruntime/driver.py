@@ -121,7 +121,7 @@ class OrtDriver(Driver):
         if settings.keys or settings.options:
             self.session(identity_model(7, 13), dataclasses.replace(settings, level="disable"))
 
-    def session(self, model: bytes, settings: Settings) -> Any:
+    def session(self, model: bytes | str, settings: Settings) -> Any:
         """With `reload=`, the optimised model is saved, and is then run as it was saved."""
         options, form = self.options(settings), settings.keys.get("reload", "no")
         if form == "no":
@@ -168,7 +168,7 @@ class OrtDriver(Driver):
     def compile(self, request: Request) -> Executable:
         start = log_size()
         try:
-            session = self.session(request.program, request.settings)
+            session = self.session(request.path or request.program, request.settings)
         finally:
             changed = [name for name, modified in take_transformer_log(start) if modified]
             request.rewrites[:] = dict.fromkeys(changed)

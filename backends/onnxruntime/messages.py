@@ -23,8 +23,9 @@ SOURCE_LOCATION = re.compile(
     rf"\S*/(\w+\.(?:cc|cpp|h):\d+) [^(]*(?:{PARENTHESES}(?: const|::<lambda|>|\)|::[\w:~]+)*)+"
     r"(?: \[with .*?\](?= ))?"
 )
+FILE = re.compile(r"Load model from (?!\S*optimised\.onnx).*? failed:")
 
 
 def brief(message: str) -> str:
-    """Without the build folder and the C++ signature that come before the point."""
-    return SOURCE_LOCATION.sub(r"\1", message)
+    """Without the file, the build folder and the C++ signature that come before the point."""
+    return SOURCE_LOCATION.sub(r"\1", FILE.sub("", message))

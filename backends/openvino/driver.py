@@ -70,7 +70,7 @@ class OpenVinoDriver(Driver):
 
     def read(self, request: Request) -> Any:
         request.enter("import")
-        model = self.core.read_model(request.program)
+        model = self.core.read_model(request.path or request.program)
         kinds = {port.element_type.get_type_name() for port in (*model.inputs, *model.outputs)}
         if unknown := sorted(kinds - NUMPY_TYPES):
             raise Refusal(f"OpenVINO's Python API has no arrays of {unknown[0]}")

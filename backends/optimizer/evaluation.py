@@ -12,8 +12,9 @@ from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.graph import declared_shape, fits, read_model
+from tensorsmith.graphgen.onnx.quirks import QUIRKS
 from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.graphgen.program import Program
 
@@ -33,7 +34,7 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
     def failed(words: str, status: Status = Status.ERROR, stage: str = "check") -> Outcome:
         return replace(outcome, status=status, message=f"the optimised model {words}", stage=stage)
 
-    if words := flaw(optimised.model):
+    if words := _flaw(optimised.model, program):
         return failed(f"is not valid: {words}")
     if words := _change_of_signature(program, optimised, may_drop_inputs):
         return replace(
@@ -49,6 +50,13 @@ def evaluated(outcome: Outcome, program: Program, may_drop_inputs: bool = False)
     except (Unrunnable, BadInput) as error:
         return failed(f"cannot be run: {one_line(error)}", stage="run")
     return replace(outcome, outputs=outputs)
+
+
+def _flaw(optimised: onnx.ModelProto, given: Case) -> str | None:
+    """It may keep the quirks of the file that it was given. They are removed, in place."""
+    for name in given.original.quirks if given.original else ():
+        QUIRKS[name].remove(optimised)
+    return flaw(optimised) and flaw(optimised, is_lenient=bool(flaw(given.model)))
 
 
 def with_shapes_checked(outcome: Outcome, program: Program) -> Outcome:

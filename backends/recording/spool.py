@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...graphgen.containers import packed
 from ..worker import wire
 from ..worker.wire import Message, Tensor
 
@@ -64,11 +65,9 @@ class Spool:
         """Those of its first call, by name or in order."""
         if program is None or (program / INPUTS).exists():
             return
-        import numpy as np
-
         names = list(given) if isinstance(given, Mapping) else None
         values = given.values() if isinstance(given, Mapping) else given
-        arrays = [np.asarray(x.numpy() if hasattr(x, "numpy") else x) for x in values]
+        arrays = [packed(x.numpy() if hasattr(x, "numpy") else x) for x in values]
         self._take(sum(array.nbytes for array in arrays))
         draft = program / f".{os.urandom(8).hex()}"
         draft.write_bytes(wire.encode(Message({"names": names}, [[*map(Tensor.of, arrays)]])))

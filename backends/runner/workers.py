@@ -147,6 +147,8 @@ class Workers(Pool):
         names, is_quick = program.input_names, client.compiler.is_quick
         header = {"do": action, "settings": settings, "format": program.format, **details}
         header |= {"inputs": names, "outputs": program.output_names}
+        if path := None if source else program.path:
+            header["path"] = str(path)
         if (gpu := gpu_of(spec)) and not gpu.is_held:
             header["lock"] = gpu.resource, gpu.folder
         arrays = [constants, *([inputs[name] for name in names] for inputs in program.input_sets)]
@@ -156,6 +158,9 @@ class Workers(Pool):
         request = Message(header, groups, source or program.serialized)
         size = len(request.blob) + sum(array.nbytes for group in arrays for array in group)
         outcome = self._ask(spec, request, is_quick and action != "hold" and _is_serial(spec))
+        if path:  # a copy of the program must fail in the same words
+            words = outcome.message.replace(str(path), f"model{path.suffix.lower()}")
+            outcome = replace(outcome, message=words.replace(f"{path.parent}/", ""))
         client.history = client.history.after(program, size, outcome.compile_s + outcome.run_s)
         return outcome
 

@@ -67,6 +67,11 @@ class Request:
     is_cached: bool = False  # the compiler has stored what it compiled, for a `warm` test to load
     run_s: float = 0.0
 
+    @property
+    def path(self) -> str | None:
+        """The file of a model with external weights. `program` is a copy that holds them."""
+        return self.details.get("path")
+
 
 class OwnPattern(NamedTuple):
     """One that the compiler itself lists."""

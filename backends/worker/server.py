@@ -72,7 +72,7 @@ class Server:
         self.stage_fd = stage_fd
         self.stage = ""
         self.probes: WorkerProbes | None = None
-        self.latest: tuple[tuple[Settings, bytes], Executable] | None = None
+        self.latest: tuple[object, Executable] | None = None
         self.held: dict[int, Callable[[], object]] = {}  # calls to be timed, by slot
 
     def answer(self, request: Message) -> Message:
@@ -228,7 +228,7 @@ class Server:
     def prepare(self, action: str, request: Request) -> Executable | None:
         """A rerun takes what the latest run compiled, if that is the same."""
         is_kept = action == "rerun" or len(request.program) < KEPT_PROGRAM
-        key = (request.settings, request.program if is_kept else b"")
+        key = (request.settings, request.path, request.program if is_kept else b"")
         if action == "rerun" and self.latest and self.latest[0] == key:
             return self.latest[1]
         self.latest = None

@@ -1,18 +1,21 @@
 """A case: an ONNX model with one or more sets of inputs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import onnx
 
 from tensorsmith.graphgen.onnx.dtypes import from_code
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
+from tensorsmith.graphgen.onnx.original import MODEL_FILE, Original
 from tensorsmith.graphgen.onnx.protos import from_stored, innermost, is_tensor, to_file, to_stored
 from tensorsmith.graphgen.program import Operation, Program
 from tensorsmith.graphgen.program import Tensors as Tensors
 
+AS_WRITTEN = "as written"  # marks a stored case that has an original
 KEPT_BYTES = 1 << 22  # a larger model is serialised anew each time, to spare the memory
 
 
@@ -28,10 +31,36 @@ class Case(Program):
     reference: tuple[tuple[np.ndarray, ...], ...] | None = None
     # Likewise known from building: what `cut.node_features` would work out.
     features: tuple[frozenset[str], ...] | None = None
+    # The file that `model` is a tidy copy of, if the two differ.
+    original: Original | None = None
+
+    def on(self, input_sets: Sequence[Tensors], reference: Any = None) -> "Case":
+        """The same file with other inputs."""
+        return Case(self.model, tuple(input_sets), reference, original=self.original)
+
+    def like(self, original: Original | None, traits: Collection[str] | None = None) -> "Case":
+        """Its model, written with the traits of another's file, or with just these of them."""
+        kept = original.traits if original and traits is None else traits or ()
+        return replace(self, original=original and original.imitation(self.model, kept))
+
+    @property
+    def as_written(self) -> onnx.ModelProto:
+        """The model with its file's quirks, but holding its weights."""
+        if not (self.original and self.original.quirks):
+            return self.model
+        if not self.original.weights:
+            return self.original.proto
+        return self.original.with_quirks(self.model, self.original.quirks)
+
+    @property
+    def path(self) -> Path | None:
+        return self.original.path if self.original and self.original.weights else None
 
     @property
     def serialized(self) -> bytes:
-        data: bytes = self.__dict__.get("kept") or self.model.SerializeToString()
+        if self.original and not self.original.weights:
+            return self.original.data
+        data: bytes = self.__dict__.get("kept") or self.as_written.SerializeToString()
         if len(data) <= KEPT_BYTES:
             self.__dict__["kept"] = data
         return data
@@ -90,7 +119,7 @@ class Case(Program):
 
     def files(self, expected: Sequence[Sequence[np.ndarray]] = ()) -> dict[str, bytes]:
         """In ONNX's test layout, with each input set's expected outputs where they are given."""
-        files = {"model.onnx": self.serialized}
+        files = self.original.files() if self.original else {MODEL_FILE: self.serialized}
         inputs = [[its[name] for name in self.input_names] for its in self.input_sets]
         fed = {value.name: value for value in self.model.graph.input}
         for kind, values, sets in (
@@ -107,10 +136,19 @@ class Case(Program):
         for inputs in self.input_sets:
             tensors = [to_stored(array, name) for name, array in inputs.items()]
             input_sets.sequence_values.add().tensor_values.extend(tensors)
-        return self.serialized, input_sets.SerializeToString()
+        if not self.original:
+            return self.serialized, input_sets.SerializeToString()
+        input_sets.name = ",".join([AS_WRITTEN, *self.original.quirks])
+        for name, data in self.original.weight_files().items():
+            input_sets.tensor_values.add(name=name, raw_data=data)
+        return self.original.data, input_sets.SerializeToString()
 
     @classmethod
     def unpack(cls, program: bytes, inputs: bytes) -> Self:
-        sets = onnx.SequenceProto.FromString(inputs).sequence_values
+        sets = (stored := onnx.SequenceProto.FromString(inputs)).sequence_values
         input_sets = tuple({t.name: from_stored(t) for t in each.tensor_values} for each in sets)
-        return cls(onnx.ModelProto.FromString(program), input_sets)
+        if not stored.name:
+            return cls(onnx.ModelProto.FromString(program), input_sets)
+        weights = {file.name: file.raw_data for file in stored.tensor_values}
+        original = Original(program, tuple(stored.name.split(",")[1:]), weights)
+        return cls(original.tidied(), input_sets, original=original)

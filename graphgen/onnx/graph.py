@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,12 @@ from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.schemas import ML, Schema, plain_value, schema_of, vendor_schemas
 
 HEAVY_ELEMENTS = 2**24  # in all of a graph's initializers; more than any generated graph has
+# ONNX Runtime has these in the standard's domain before the opset that brings them.
+PREMATURE = {"LayerNormalization": 17, "ThresholdedRelu": 10}
+# And these, with a meaning of its own.
+UNLIKE_THE_STANDARD = {"MeanVarianceNormalization": 9} | dict.fromkeys(
+    ("SimplifiedLayerNormalization", "MemcpyFromHost", "MemcpyToHost"), inf
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -184,7 +190,7 @@ def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
         domain = "" if usual is schema_of(op, opsets.get(ML, 1), ML) else ML
     return Node(
         op,
-        opsets.get(domain, 1),
+        max(opsets.get(domain, 1), 0 if domain else PREMATURE.get(op, 0)),
         list(proto.input),
         list(proto.output),
         {attribute.name: _read_attribute(attribute, opsets) for attribute in proto.attribute},
@@ -222,6 +228,17 @@ def all_nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
         for attribute in node.attribute:
             if attribute.HasField("g"):
                 yield from all_nodes(attribute.g)
+
+
+def all_graphs(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
+    """Itself, and then its bodies at any depth."""
+    yield graph
+    for node in all_nodes(graph):
+        yield from (attribute.g for attribute in node.attribute if attribute.HasField("g"))
+
+
+def is_premature(op: str, opset: int) -> bool:
+    return opset < (PREMATURE | UNLIKE_THE_STANDARD).get(op, 0)
 
 
 def element_types(model: onnx.ModelProto) -> dict[str, int]:

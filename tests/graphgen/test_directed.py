@@ -14,7 +14,7 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import TIMED_ELEMENT_BUDGET, Reject
 from tensorsmith.graphgen.onnx.derived.seeds import PIECE_NODES, pieces_of
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs

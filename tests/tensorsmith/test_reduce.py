@@ -12,7 +12,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 from tensorsmith.graphgen.onnx.mutation.validity import valid_operators

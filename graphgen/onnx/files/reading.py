@@ -15,9 +15,11 @@ from tensorsmith.graphgen.errors import BadInput, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.files import signature
-from tensorsmith.graphgen.onnx.files.models import negative_sizes, read_model, require_valid
+from tensorsmith.graphgen.onnx.files.checking import tidy
+from tensorsmith.graphgen.onnx.files.models import read_file
 from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_proto, read_tensors
+from tensorsmith.graphgen.onnx.original import Original
 from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
 from tensorsmith.graphgen.onnx.reference.limited import Limited
 
@@ -27,29 +29,26 @@ def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = No
 
     `inputs` or `shapes` replace a folder's own inputs. Stored outputs are never read.
     """
-    model_path = _model_path(path)
-    model = read_model(model_path)
-    require_valid(model, model_path)
+    model = (case := read_file(_model_path(path))).model
     if inputs and shapes:
         raise BadInput("--inputs already sets the shapes; leave --shape out")
     if inputs:
         given = {inputs: read_tensors(inputs)}
     else:
         given = _stored_inputs(path, model) if path.is_dir() and not shapes else {}
-    return _with_inputs(model, given, shapes or {}, path)
+    return _with_inputs(case, given, shapes or {}, path)
 
 
-def case_of(model: onnx.ModelProto, input_sets: Sequence[Tensors] | None) -> Case:
+def case_of(model: onnx.ModelProto | Case, input_sets: Sequence[Tensors] | None) -> Case:
     """As `read_case`, for a model and inputs in memory."""
-    if negative_sizes(model):
-        for dim in negative_sizes(model := deepcopy(model)):
-            dim.ClearField("dim_value")
-    require_valid(model, "the model")
+    case = model if isinstance(model, Case) else Case(model, ())
+    if not case.original and (quirks := tidy(copy := deepcopy(case.model), "the model")):
+        case = Case(copy, (), original=Original(case.serialized, quirks))
     given = {
         f"input set {number}": {name: _own_copy(x) for name, x in inputs.items()}
         for number, inputs in enumerate(input_sets or ())
     }
-    return _with_inputs(model, given, {}, "the model")
+    return _with_inputs(case, given, {}, "the model")
 
 
 def _own_copy(value: Any) -> np.ndarray:
@@ -57,22 +56,21 @@ def _own_copy(value: Any) -> np.ndarray:
     return array.astype(object if array.dtype.kind == "U" else array.dtype, order="C")
 
 
-def _with_inputs(
-    model: onnx.ModelProto, given: Mapping[Any, Tensors], shapes: Shapes, path: object
-) -> Case:
+def _with_inputs(case: Case, given: Mapping[Any, Tensors], shapes: Shapes, path: object) -> Case:
+    model = case.model
     for source, tensors in given.items():
         signature.require_fitting_inputs(model, tensors, source)
         if reason := why_unrunnable(model, tensors, Limited):
             raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
-    return Case(model, tuple(given.values()) or _made_up_inputs(model, shapes, path))
+    return case.on(tuple(given.values()) or _made_up_inputs(model, shapes, path))
 
 
 def read_broken_case(path: Path) -> Case:
     """A folder whose model is invalid on purpose, as it stands."""
-    model = read_model(_model_path(path))
-    if not path.is_dir() or not (given := _stored_inputs(path, model)):
+    case = read_file(_model_path(path), is_checked=False)
+    if not path.is_dir() or not (given := _stored_inputs(path, case.model)):
         raise BadInput(f"{path}: an invalid model must come in a folder with its inputs")
-    return Case(model, tuple(given.values()))
+    return case.on(tuple(given.values()))
 
 
 def has_inputs(path: Path) -> bool:

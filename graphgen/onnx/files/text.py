@@ -32,7 +32,7 @@ def text_files(case: Case) -> dict[str, bytes]:
     files = case.files()
     are_raw = {tensor.HasField("raw_data") for _, tensor in numeric_tensors(case.model)}
     is_plain = len(files["model.onnx"]) <= LONGEST_MODEL and len(are_raw) < 2
-    if text := is_plain and model_as_text(case.model):
+    if text := is_plain and not case.path and model_as_text(case.as_written):
         del files["model.onnx"]
         files["model.onnxtxt"] = "".join([f"{RAW}\n" * any(are_raw), text, "\n"]).encode()
     arrays = [array for inputs in case.input_sets for array in inputs.values()]

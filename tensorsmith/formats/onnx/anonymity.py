@@ -10,7 +10,7 @@ from onnx import AttributeProto, helper, inliner, numpy_helper
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.graph import all_nodes
 
 SEEDS = 12
@@ -20,9 +20,13 @@ MOST_SETTINGS = 8  # integers in a constant that counts as a shape, axes or pads
 def anonymised(case: Case, is_interesting: Callable[[Case], bool]) -> tuple[Case, list[float]]:
     """The new case, with the scalar constants without which the bug is gone."""
 
+    if case.has_containers or "object" in case.dtypes:
+        raise BadInput("--anonymise cannot replace strings, sequences or maps")
+
     def shows(seed: int, kept: Collection[float] | None) -> Case | None:
         candidate = _Anonymiser(seed, kept).case(case)
-        return candidate if not flaw(candidate.model) and is_interesting(candidate) else None
+        is_valid = not flaw(candidate.model, is_lenient=True)
+        return candidate if is_valid and is_interesting(candidate) else None
 
     for seed in range(SEEDS):
         if best := shows(seed, None):

@@ -9,7 +9,8 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.cut import isolate, node_features
 from tensorsmith.graphgen.onnx.derived.equivalents import EQUIVALENTS, NO_EASIER, equivalent
-from tensorsmith.graphgen.onnx.files.models import SUFFIXES, flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
+from tensorsmith.graphgen.onnx.files.models import SUFFIXES
 from tensorsmith.graphgen.onnx.files.reading import read_broken_case, read_case
 from tensorsmith.graphgen.onnx.files.signature import (
     read_expected,
@@ -44,7 +45,7 @@ class OnnxFormat(Format):
         return read_broken_case(path)
 
     def with_expected(self, program: Case, file: Path) -> tuple[Case, Tensors]:
-        return Case(program.model, program.input_sets[:1]), read_expected(file, program)
+        return program.on(program.input_sets[:1]), read_expected(file, program)
 
     def flaw(self, program: Case) -> str | None:
         try:  # an edit of one axis may leave a symbol with two sizes, which the checker cannot see
@@ -52,7 +53,7 @@ class OnnxFormat(Format):
                 require_fitting_shapes(program.model, shapes_of(inputs), "its inputs")
         except BadInput as error:
             return str(error)
-        return flaw(program.model)
+        return flaw(program.model, is_lenient=True)
 
     def traits(self, program: Case) -> dict[str, str]:
         return traits_of(program)

@@ -14,7 +14,7 @@ from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.onnx.judge import judge_of
 from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.case import Tensors
 from tensorsmith.graphgen.onnx.dtypes import Array
 from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs, perturbed, within_range
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
@@ -42,7 +42,7 @@ def search_boundaries(trial: Trial, start: Result, seconds: float, rng: Random) 
         if not runs:
             break
         inputs, reference = zip(*runs, strict=True)
-        other = trial.of(Case(case.model, inputs, reference))
+        other = trial.of(case.on(inputs, reference))
         outcome = trial.workers.rerun(other.program, start.spec)
         its = judge_of(other).oracle_for(start.spec)
         kind = its.judge(outcome, start.spec.precision).kind
@@ -90,7 +90,7 @@ def search(trial: Trial, passed: Result, seconds: float) -> InputSearch:
         restarts = rng.random() < RESTART_SHARE
         origin = int(rng.integers(len(given))) if restarts else best
         inputs = within_range(given[origin] if restarts else parent, given[origin], rng)
-        other = trial.of(Case(case.model, (inputs,)))
+        other = trial.of(case.on([inputs]))
         oracle = judge_of(other).oracle_for(spec)
         if judge_of(trial).oracle.has_reference and not oracle.has_reference:
             continue  # the model cannot run on them

@@ -22,6 +22,7 @@ from tensorsmith.formats.onnx.declared import allowances_of, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.gradients import with_its_gradients
 from tensorsmith.formats.onnx.networks import NetworkJudge
+from tensorsmith.formats.onnx.rejection import unless_rightly_rejected
 from tensorsmith.formats.onnx.unchecked import less_unchecked, unchecked_nodes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -80,7 +81,8 @@ class OnnxJudge(Judge):
             return replace(verdict, note="; ".join(notes))
         if not has_run:
             brief = replace(outcome, message=gist(outcome.message))
-            return self._unless_too_large(self.oracle.judge(brief, spec.precision))
+            verdict = self._unless_too_large(self.oracle.judge(brief, spec.precision))
+            return unless_rightly_rejected(verdict, outcome, spec, self.runs)
         verdict = self._by_elements(outcome, spec)
         is_open = verdict.kind in (Kind.OK, Kind.UNDECIDED) and outcome.outputs
         # A graph that we have just built is small, and made so that its elements can be bounded.

@@ -19,8 +19,9 @@ from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import KEPT_BYTES, Case, Tensors
 from tensorsmith.graphgen.onnx.derived.grow import ORDINARY, larger_shapes, most_elements
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
-from tensorsmith.graphgen.onnx.files.models import flaw
+from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
+from tensorsmith.graphgen.onnx.quirks import QUIRKS
 from tensorsmith.graphgen.onnx.registry import family_of
 from tensorsmith.triage.reduce.reducer import Precondition
 from tensorsmith.triage.reduce.search import Pass, Search
@@ -57,7 +58,21 @@ class OnnxReducer(Search[Case, Case]):
     def size_of(self, program: Case) -> Size:
         return size_of(program)
 
+    def offer(self, candidate: Case) -> bool:
+        return super().offer(self._as_written(candidate))
+
+    def _as_written(self, case: Case) -> Case:
+        """With those traits of the user's file that the failure has needed so far."""
+        return case if case.original or not self.best.original else case.like(self.best.original)
+
+    def _tidy_the_file(self) -> None:
+        if (original := self.best.original) and not super().offer(self.best.like(None)):
+            for trait in original.traits if len(original.traits) > 1 else ():
+                if now := self.best.original:
+                    super().offer(self.best.like(now, set(now.traits) - {trait}))
+
     def remove_nodes(self, failing_output: str) -> None:
+        self._tidy_the_file()
         if failing_output:
             self._try_edit(partial(nodes.only_output, name=failing_output))
         while True:
@@ -66,6 +81,7 @@ class OnnxReducer(Search[Case, Case]):
                 return
 
     def simplify(self) -> None:
+        self._tidy_the_file()
         self._exhaust(*SETTINGS)
         while any(self.offer(candidate) for candidate in smaller_shapes(self.best)):
             pass
@@ -78,7 +94,8 @@ class OnnxReducer(Search[Case, Case]):
             return
         any(map(self.offer, versions.older_opsets(self.best)))
         self.offer(versions.oldest_ir_version(self.best))
-        if not flaw((renamed := versions.with_plain_names(self.best)).model):
+        renamed = self._as_written(versions.with_plain_names(self.best))
+        if not flaw(renamed.model, is_lenient=True):
             self.best = renamed if self.is_interesting(renamed) else self.best
 
     def without(self, places: Collection[int]) -> Case | None:
@@ -102,6 +119,9 @@ class OnnxReducer(Search[Case, Case]):
         return triggers.kinds(is_of_a_pass, is_wrong)
 
     def conditions(self) -> Iterator[Precondition]:
+        for trait in self.best.original.traits if self.best.original else ():
+            words = QUIRKS[trait].words if trait in QUIRKS else "external weights"
+            yield Precondition(None, f"in a file with {words}")
         for at, words, edit, is_presumed in clauses(self.best):
             yield Precondition(at, words, edit and partial(self._valid, edit), is_presumed)
 
@@ -123,7 +143,7 @@ class OnnxReducer(Search[Case, Case]):
         return corners(self.best, family, trigger)
 
     def larger(self) -> Iterator[Case]:
-        return larger_shapes(self.best)
+        return map(self._as_written, larger_shapes(self.best))
 
     def is_tiny(self) -> bool:
         return most_elements(self.best) < ORDINARY
@@ -135,7 +155,7 @@ class OnnxReducer(Search[Case, Case]):
         if self._recording is None or self._recording.case is not draft:
             self._recording = Recording(draft, self._record)
         edit(editor := Editor(self._recording))
-        return editor.finish()
+        return self._as_written(editor.finish())
 
     def _record(self, case: Case) -> Sequence[Tensors]:
         """The outputs of a case that the reference cannot evaluate, from an unoptimised run."""

@@ -78,7 +78,9 @@ class OnnxRepro(Repro):
 
     def spelled(self, program: Any, arrays: Arrays, needs_raw: bool) -> dict[str, Any]:
         """What a script needs to write the program out."""
-        return model_source(program.model, arrays, needs_raw)
+        if program.path:
+            return {"model_text": None, "constants": []}
+        return model_source(program.as_written, arrays, needs_raw)
 
     def files(self, finding: Finding, result: Result, trial: Trial) -> Files:
         check, arrays, own = result.check, Arrays(), trial.program
@@ -169,7 +171,7 @@ def _needs_raw_data(result: Result, trial: Trial) -> bool:
         isinstance(case, Case) and is_quick and result.check == NUMERIC and raw_tensors(case.model)
     ):
         return True
-    if not (result.verdict.kind.is_finding and (text := model_text(case.model))):
+    if case.original or not (result.verdict.kind.is_finding and (text := model_text(case.model))):
         return True
     parsed = trial.of(Case(onnx.parser.parse_model(text), case.input_sets))
     return NUMERIC.test(parsed, result.spec).verdict.title != result.verdict.title

@@ -34,6 +34,7 @@ class Size(NamedTuple):
     large_values: int
     opset: int
     ir_version: int
+    file_traits: int
 
 
 def size_of(case: Case) -> Size:
@@ -64,4 +65,5 @@ def size_of(case: Case) -> Size:
         large_values=sum(int(np.sum(~(np.abs(array) < 10))) for array in numbers),
         opset=opsets_of(case.model).get("", 0),
         ir_version=case.model.ir_version,
+        file_traits=1 + len(case.original.traits) if case.original else 0,
     )
