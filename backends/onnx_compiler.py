@@ -16,7 +16,8 @@ ORDINARY = GraphOptions(nodes=4, dtypes=("float32", "int64", "bool"))
 
 class OnnxCompiler(Compiler):
     formats: ClassVar[tuple[str, ...]] = ("onnx",)
-    domains: ClassVar[tuple[str, ...]] = ()  # the vendors whose operators it takes
+    domains: ClassVar[tuple[str, ...]] = ()  # the other domains whose operators it takes
+    takes_strings: ClassVar[bool] = False
     allowances: ClassVar[tuple[Allowance, ...]] = ()
 
     def trivial_programs(self) -> Mapping[str, Program]:

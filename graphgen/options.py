@@ -25,7 +25,8 @@ class GraphOptions:
     solver: bool = True  # off only to measure what z3 adds
     excluded_ops: tuple[str, ...] = ()
     excluded_dtypes: tuple[str, ...] = ()
-    domains: tuple[str, ...] = ()  # the vendors whose operators the back end takes
+    domains: tuple[str, ...] = ()  # the other domains whose operators the back end takes
+    strings: bool = False  # whether it takes tensors of strings
 
     def large(self, keeps_nodes: bool) -> "GraphOptions":
         """For a few nodes on large tensors."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
 from random import Random
 from typing import Any
 
@@ -24,6 +25,8 @@ from tensorsmith.graphgen.program import Program
 QUANTISED = re.compile(r"[Qq]uant|Integer|^Q[A-Z]")  # in the name of an operator
 WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 32 bits")
 THREADS = "option.intra_op_num_threads"
+MANY_THREADS, THREADED_ELEMENTS = ("4", "2", "8"), 1000  # for a tensor of so many elements
+FEW_NODES = 20  # a larger model is dear to judge, so it is tried with one count of threads
 # How it plans memory, splits work and saves a model: each key's chance and values.
 RANDOM_OPTIONS = {
     "option.enable_mem_pattern": (0.3, ("false",)),
@@ -37,8 +40,31 @@ RANDOM_OPTIONS = {
 class CpuOptions(RandomOptions):
     def drawn(self, spec: Spec, build: Build, random: Random, program: Program) -> Spec:
         """None on another provider, whose compiled nodes cannot be saved."""
-        is_plain = spec.gpu is None and not spec.get("provider")
-        return super().drawn(spec, build, random, program) if is_plain else spec
+        if not _is_on_the_cpu(spec):
+            return spec
+        if _is_worth_threads(program) and random.random() < 0.6:
+            spec = spec.with_default(THREADS, random.choice(MANY_THREADS))
+        return super().drawn(spec, build, random, program)
+
+    def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
+        """Each count of threads splits the work in another way, and gives a race another chance."""
+        if not (_is_on_the_cpu(spec) and _is_worth_threads(program)):
+            return [spec]
+        assert isinstance(program, Case)
+        counts = MANY_THREADS if program.node_count <= FEW_NODES else MANY_THREADS[:1]
+        return [spec, *(spec.with_default(THREADS, count) for count in counts)]
+
+
+def _is_on_the_cpu(spec: Spec) -> bool:
+    return spec.gpu is None and not spec.get("provider")
+
+
+def _is_worth_threads(program: Program) -> bool:
+    if not isinstance(program, Case):
+        return False
+    fed = (x.size for inputs in program.input_sets for x in inputs.values())
+    stored = (prod(tensor.dims) for tensor in program.model.graph.initializer)
+    return max((*fed, *stored), default=0) >= THREADED_ELEMENTS
 
 
 class OnnxRuntime(OnnxCompiler):
@@ -55,7 +81,7 @@ class OnnxRuntime(OnnxCompiler):
     thread_key, gpu_keys = THREADS, ("provider", "fallback")
     gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
     pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"
-    is_quick = takes_containers = True
+    is_quick = takes_containers = takes_strings = True
     domains = ("ai.onnx.ml", "com.microsoft")
     opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft
     allowances = ALLOWANCES

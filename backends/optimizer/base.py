@@ -25,6 +25,7 @@ CHECKER_NOISE = (
 
 class Optimizer(OnnxCompiler):
     is_extra, runs_programs, takes_containers = True, False, True
+    domains, takes_strings = ("ai.onnx.ml",), True
     drops_unused_inputs = False  # by design
     keys = {"alone": (REFERENCE, INFERENCE)}  # noqa: RUF012
     calls: ClassVar[Mapping[str, Sequence[str]]] = {}  # by pass, the libraries that it relies on

@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 
 from tensorsmith.graphgen.onnx.draft import Draft
-from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, NARROW, Array, DType, name_of
+from tensorsmith.graphgen.onnx.dtypes import (
+    ALL_DTYPES,
+    NARROW,
+    STRING,
+    Array,
+    DType,
+    name_of,
+    named,
+)
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, is_static
 from tensorsmith.graphgen.onnx.shapes.symbols import Symbols
@@ -19,6 +27,7 @@ from tensorsmith.graphgen.onnx.values import ANY, Custom, Distribution, Domain, 
 from tensorsmith.graphgen.options import GraphOptions
 
 ELEMENT_BUDGET, LARGE_ELEMENT_BUDGET, TIMED_ELEMENT_BUDGET = 4096, 2**18, 2**20
+LONG_ELEMENT_BUDGET = 2**17
 _DTYPE_WEIGHTS = dict.fromkeys(map(name_of, NARROW), 0.3)
 _DTYPE_WEIGHTS |= {"float32": 14, "float16": 6, "float64": 5, "bfloat16": 3, "int32": 4, "int64": 4}
 _DISTRIBUTIONS = (
@@ -53,10 +62,11 @@ class Context(ABC):
     def __init__(self, rng: Random, opset: int, options: GraphOptions) -> None:
         self.rng, self.opset, self.options = rng, opset, options
         self._data_seed = rng.getrandbits(64)
-        self.dtypes = tuple(map(np.dtype, options.dtypes)) or ALL_DTYPES
+        self.dtypes = tuple(map(named, options.dtypes)) or ALL_DTYPES
         if options.excluded_dtypes:
             self.dtypes = tuple(d for d in self.dtypes if name_of(d) not in options.excluded_dtypes)
         self.large = rng.random() < 0.01 or options.timed
+        self.has_strings = self.is_long = False
         self.budget = LARGE_ELEMENT_BUDGET if self.large else ELEMENT_BUDGET
         self.budget = TIMED_ELEMENT_BUDGET if options.timed else self.budget
         self.distribution = Distribution.SPECIAL if options.special else rng.choice(_DISTRIBUTIONS)
@@ -70,6 +80,15 @@ class Context(ABC):
         self.input_share = 0.35  # of new operands; the others are constants
         self._favourite = self.random_dtype(self.dtypes, favour=False)
         self._chain_bias = rng.choice((0.4, 0.8, 2.5))  # for the newest value: high makes chains
+
+    def allow_strings(self) -> None:
+        """Mutations know none, so only a random graph asks for this."""
+        self.has_strings, self._favourite = True, STRING
+        self.dtypes = tuple(dict.fromkeys((*self.dtypes, STRING)))
+
+    def lengthen(self) -> None:
+        """For thousands of rows or indices, at which kernels use threads and blocks."""
+        self.is_long, self.large, self.budget = True, False, LONG_ELEMENT_BUDGET
 
     @cached_property
     def data(self) -> np.random.Generator:

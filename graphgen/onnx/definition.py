@@ -43,6 +43,9 @@ class Operator:
     signed_factors: bool = False  # `alpha` and `beta` may be zero or negative
     absorbs_scales: bool = False  # a compiler may move a factor into its sums
     dequantises: bool = False  # its result lies on a grid
+    strings: bool | None = None  # it is generated on strings too; None: if it is exact
+    needs_strings: bool = False
+    parallel: bool = False  # compilers split its rows or indices among threads, at a linear cost
 
     def shapes(self, site: Site) -> Sequence[Any]:
         """Runs the rule, and gives the shape of each result."""
@@ -56,6 +59,11 @@ class Operator:
         """Whether shape inference and the kernel between them enforce all that is specified."""
         usual = self.accuracy.reach is Reach.ELEMENTWISE or self.list_lengths is not None
         return usual if self.self_checking is None else self.self_checking
+
+    @cached_property
+    def takes_strings(self) -> bool:
+        """Where its schema allows them."""
+        return self.accuracy.exact if self.strings is None else self.strings
 
     @cached_property
     def keywords(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from itertools import count
 import onnx
 from onnx.numpy_helper import from_array
 
-from tensorsmith.graphgen.onnx.dtypes import NARROW, Array, DType, to_code
+from tensorsmith.graphgen.onnx.dtypes import NARROW, STRING, Array, DType, to_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.schemas import schema_of, version_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, is_static
@@ -87,8 +87,11 @@ class Draft:
                 tensor = node.attribute.add(name="value", type=onnx.AttributeProto.TENSOR).t
             else:
                 tensor = proto.initializer.add(name=name)
-            is_packed = array.dtype in NARROW
-            tensor.raw_data = from_array(array).raw_data if is_packed else array.tobytes()
+            if array.dtype == STRING:
+                tensor.string_data.extend(text.encode() for text in array.flat)
+            else:
+                is_packed = array.dtype in NARROW
+                tensor.raw_data = from_array(array).raw_data if is_packed else array.tobytes()
             tensor.data_type = to_code(array.dtype)
             tensor.dims.extend(array.shape)
         for step in self.nodes:

@@ -24,11 +24,16 @@ NARROW_FLOATS = tuple(
 )
 NARROW = (INT4, UINT4, *NARROW_FLOATS)  # also generated, but only stored, moved and converted
 ALL_DTYPES = (*GENERATED, *NARROW)
+WITH_STRINGS = (*ALL_DTYPES, STRING)  # only some graphs hold strings
 
 
 @cache
 def name_of(dtype: DType) -> str:
-    return dtype.name  # numpy rebuilds the name on every access
+    return "string" if dtype == STRING else dtype.name  # numpy rebuilds that on every access
+
+
+def named(name: str) -> DType:
+    return STRING if name == "string" else np.dtype(name)
 
 
 @cache
@@ -90,5 +95,5 @@ def widen(array: Array) -> Array:
 
 
 def narrow(array: Array, dtype: DType) -> Array:
-    """A kernel's result in its own dtype. Strings keep the form that they came in."""
-    return array if dtype.kind in "OUS" else array.astype(dtype, copy=False)
+    """A kernel's result in its own dtype."""
+    return array.astype(STRING if dtype.kind in "US" else dtype, copy=False)

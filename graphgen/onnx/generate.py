@@ -8,12 +8,12 @@ from random import Random
 
 import numpy as np
 
-from tensorsmith.graphgen.errors import BadInput, Undefined, Unrunnable
+from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck, menu
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, BOOL, Array
+from tensorsmith.graphgen.onnx.dtypes import BOOL, WITH_STRINGS, Array, name_of
 from tensorsmith.graphgen.onnx.graph import Graph
-from tensorsmith.graphgen.onnx.registry import generated_operators
+from tensorsmith.graphgen.onnx.registry import generated_operators, lookup
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
 from tensorsmith.graphgen.onnx.values import Custom, Value
@@ -24,6 +24,9 @@ OLDEST_OPSET, OLDEST_USUAL_OPSET = 7, 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
 Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
 _RESTARTS = 12
+STRING_SHARE = 0.06  # of the graphs for a back end that takes strings
+LONG_SHARE, FEW_NODES = 0.06, 3  # of the graphs of so few nodes; a tenth of that of the others
+REPEATS = 3  # runs of a long graph on one input set, since a race shows only now and then
 
 
 def parse_options(
@@ -43,8 +46,8 @@ def checked_options(options: GraphOptions) -> GraphOptions:
     if opset is not None and not OLDEST_OPSET <= opset <= NEWEST_OPSET:
         raise BadInput(f"--opset is {opset}; it must be from {OLDEST_OPSET} to {NEWEST_OPSET}")
     all_ops = {name.lower(): name for name in generated_operators()}
-    all_dtypes = {dtype.name: dtype.name for dtype in ALL_DTYPES} | DTYPE_ALIASES
-    all_dtypes |= {dtype.name.replace("_", ""): dtype.name for dtype in ALL_DTYPES}  # as in ONNX
+    all_dtypes = {name: name for name in map(name_of, WITH_STRINGS)}
+    all_dtypes |= {name.replace("_", ""): name for name in all_dtypes} | DTYPE_ALIASES  # as in ONNX
     names, kinds = known_names(ops, all_ops, "operator"), known_names(dtypes, all_dtypes, "dtype")
     no_ops = known_names(options.excluded_ops, all_ops, "operator")
     no_dtypes = known_names(options.excluded_dtypes, all_dtypes, "dtype")
@@ -74,6 +77,15 @@ def opsets_for(options: GraphOptions, max_opset: int | None) -> Sequence[int]:
     return [opset for opset in fullest if opset <= (max_opset or DEFAULT_MAX_OPSET)] or fullest
 
 
+def _wants_strings(builder: Builder) -> bool:
+    options = builder.options
+    if options.dtypes or "string" in options.excluded_dtypes:
+        return "string" in options.dtypes
+    if any(lookup(op).needs_strings for op in options.ops):
+        return True
+    return options.strings and not options.timed and builder.rng.random() < STRING_SHARE
+
+
 def build(
     seed: int,
     index: int,
@@ -86,6 +98,11 @@ def build(
         heeded = Lenient(support) if support and is_lenient else support
         for _ in range(_RESTARTS if opsets else 0):
             builder = Builder(rng, rng.choice(opsets), options, heeded)
+            if _wants_strings(builder):
+                builder.allow_strings()
+            is_long = rng.random() < LONG_SHARE / (1 if options.nodes <= FEW_NODES else 10)
+            if is_long and not options.timed and builder.has_parallel_operators():
+                builder.lengthen()
             with suppress(Stuck):
                 builder.grow(options.nodes)
                 return builder
@@ -114,6 +131,7 @@ def finish(builder: Builder) -> Case:
     outputs = choose_outputs(builder, inputs)
     model, graph = draft.model(builder.opset, outputs)
     runs: list[Run] = [({x.name: x.array for x in inputs}, tuple(y.array for y in outputs))]
+    runs *= REPEATS if builder.is_long else 1
     input_sets, reference = zip(*runs, *_further_runs(builder, graph, inputs), strict=True)
     features = draft.features_in(model)
     return Case(model, input_sets, None if builder.options.undefined else reference, features)
@@ -159,7 +177,7 @@ def _bindings(builder: Builder) -> Iterable[Binding | None]:
 def _further_runs(builder: Builder, graph: Graph, inputs: list[Value]) -> Iterable[Run]:
     for binding in (each for each in _bindings(builder) if each is not None):
         feeds = {value.name: _resampled(builder, value, binding) for value in inputs}
-        with suppress(Undefined, Unrunnable):
+        with suppress(Undefined, Unevaluable, Unrunnable):
             yield feeds, tuple(builder.reference.run(graph, feeds))
 
 

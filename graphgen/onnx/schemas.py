@@ -7,7 +7,7 @@ from typing import Any
 from onnx import AttributeProto, TensorProto, defs, helper
 
 from tensorsmith.graphgen.modules import import_all
-from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, DType, from_code
+from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, STRING, DType, from_code
 
 NEWEST_OPSET: int = defs.onnx_opset_version()
 ML = defs.ONNX_ML_DOMAIN
@@ -27,6 +27,7 @@ class Schema:
     has_body: bool  # ONNX defines it as a function of other operators
     is_deprecated: bool = False
     domain: str = ""  # ai.onnx.ml, or a vendor's
+    textual: frozenset[str] = frozenset()  # the type parameters that also allow strings
 
     @property
     def op_type(self) -> str:
@@ -113,5 +114,6 @@ def schema_of(op: str, opset: int, domain: str = "") -> Schema | None:
         },
         is_deprecated=schema.deprecated,
         domain=domain,
+        textual=frozenset(name for name, dtypes in tensors.items() if STRING in dtypes),
         has_body=schema.has_function or schema.has_context_dependent_function,  # type: ignore[attr-defined]
     )

@@ -9,7 +9,7 @@ import numpy as np
 from onnx import AttributeProto
 
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
-from tensorsmith.graphgen.onnx.dtypes import FLOAT32, INT64, DType
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32, INT64, STRING, DType
 from tensorsmith.graphgen.onnx.schemas import Schema
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Expression, Shape, Term, choose, same
 from tensorsmith.graphgen.onnx.values import ANY, Distribution, Domain, Value, between
@@ -266,7 +266,7 @@ class Site(ABC):
         """A random dtype for the first result, where no operand decides it."""
         parameter = self.schema.output_type(0)
         allowed = [self.types[parameter]] if parameter in self.types else None
-        allowed = allowed or [d for d in self.schema.allowed[parameter] if d in self.context.dtypes]
+        allowed = allowed or [d for d in self._allowed(parameter) if d in self.context.dtypes]
         allowed = [d for d in allowed if among is None or d in among]
         self.types[parameter] = self.context.random_dtype(allowed)
         return self.types[parameter]
@@ -274,12 +274,16 @@ class Site(ABC):
     def _slot(self, name: str | None) -> int:
         return len(self.operands) if name is None else self.schema.inputs.index(name)
 
+    def _allowed(self, parameter: str) -> tuple[DType, ...]:
+        is_textual = self.context.has_strings and parameter in self.schema.textual
+        return self.schema.allowed[parameter] + (STRING,) * is_textual
+
     def _dtypes(self, slot: int, asked: Any, focused: bool) -> Sequence[DType]:
         parameter = self.schema.input_type(slot)
         if parameter in self.types and self.result_dtypes is None:
             dtypes: Sequence[DType] = (self.types[parameter],)
         else:
-            dtypes = self.schema.allowed[parameter]
+            dtypes = self._allowed(parameter)
         if asked is not None:
             asked = (asked,) if isinstance(asked, np.dtype) else asked
             dtypes = [dtype for dtype in dtypes if dtype in asked]

@@ -9,8 +9,33 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.dtypes import BOOL, NARROW, Array, DType, is_float, limits, roundoff
+from tensorsmith.graphgen.onnx.dtypes import (
+    BOOL,
+    NARROW,
+    STRING,
+    Array,
+    DType,
+    is_float,
+    limits,
+    roundoff,
+)
 from tensorsmith.graphgen.onnx.shapes.sizes import Dim
+
+# The long ones do not fit inside a C++ string, so copying their bytes alone goes wrong.
+WORDS = (
+    "a",
+    "b",
+    "cat",
+    "Cat",
+    "",
+    "a b",
+    "a,b,,c",
+    " b  a ",
+    "7",
+    "été",
+    "longer than sixteen bytes",
+)
+WORDS += ("another string, that lives on the heap",)
 
 
 class Distribution(Enum):
@@ -45,8 +70,11 @@ class Value:
         """The lowest and highest elements; NaN if any element is."""
         if self._range is None:
             array = self.array
-            if array.itemsize == 2 or array.dtype in NARROW:  # numpy compares these slowly
+            if array.dtype == STRING:  # they only have to tell whether they vary
+                array = array != array.ravel()[:1].item() if array.size else array
+            elif array.itemsize == 2 or array.dtype in NARROW:  # numpy compares these slowly
                 array = array.astype(np.float32)
+            array = np.asarray(array)
             self._range = (float(array.min()), float(array.max())) if array.size else (0, 0)
         return self._range
 
@@ -78,6 +106,8 @@ class Domain:
     ) -> Array:
         if dtype == BOOL:
             return np.asarray(rng.random(shape) < 0.5)
+        if dtype == STRING:
+            return np.asarray(np.array(WORDS, STRING)[rng.integers(0, len(WORDS), shape)], STRING)
         lowest, highest = limits(dtype)
         low, high = max(self.low, lowest), min(self.high, highest)
         if not is_float(dtype):
@@ -109,7 +139,8 @@ class Custom(Domain):
     def sample(
         self, rng: np.random.Generator, distribution: Distribution, shape: Any, dtype: DType
     ) -> Array:
-        return np.resize(np.asarray(self.make(rng, shape)).astype(dtype), shape)
+        made = np.asarray(self.make(rng, shape))
+        return np.resize((made.astype(str) if dtype == STRING else made).astype(dtype), shape)
 
 
 def exactly(values: Any) -> Custom:

@@ -74,8 +74,8 @@ def reached(entry: Operator, call: Call, masks: Sequence[Mask], results: Results
     if reach is Reach.KERNEL and entry.kernel is not None:
         try:
             return _through_kernel(entry, call, masks, results)
-        except (Unevaluable, Unrunnable, TypeError):
-            pass  # it takes no floats
+        except (Unevaluable, Unrunnable, TypeError, ValueError):
+            pass  # it takes no floats, or its operands are strings
     return per_result(True, results)
 
 

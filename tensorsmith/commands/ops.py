@@ -12,10 +12,10 @@ from tensorsmith.execute.support_finder import SupportFinder
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import node_features
-from tensorsmith.graphgen.onnx.dtypes import ALL_DTYPES, GENERATED, DType
+from tensorsmith.graphgen.onnx.dtypes import GENERATED, STRING, WITH_STRINGS, DType, name_of
 from tensorsmith.graphgen.onnx.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
-from tensorsmith.graphgen.onnx.registry import fewest_nodes, generated_operators
-from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
+from tensorsmith.graphgen.onnx.registry import fewest_nodes, generated_operators, lookup
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, Schema, schema_of
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 from tensorsmith.wording import counted
@@ -81,14 +81,21 @@ def _ask_about(
     op: str, opsets: Sequence[int], only: Sequence[str], finder: SupportFinder
 ) -> Answers:
     seen = Support()  # the cache knows other opsets too
-    for dtype in (dtype for dtype in ALL_DTYPES if not only or dtype.name in only):
+    for dtype in (dtype for dtype in WITH_STRINGS if not only or name_of(dtype) in only):
         for case in _single_nodes(op, opsets, dtype):
             features = frozenset[str]().union(*node_features(case))
             (seen.accept if finder.admits(case) else seen.refuse)(features)
-            if seen.dtypes_of(op).get(dtype.name):
+            if seen.dtypes_of(op).get(name_of(dtype)):
                 break
     answers = seen.dtypes_of(op)
-    return {dtype.name: answers[dtype.name] for dtype in ALL_DTYPES if dtype.name in answers}
+    return {name: answers[name] for name in map(name_of, WITH_STRINGS) if name in answers}
+
+
+def _takes_first(schema: Schema, dtype: DType) -> bool:
+    first, entry = (*schema.input_types, *schema.output_types)[0], lookup(schema.name)
+    if dtype == STRING:
+        return first in schema.textual and entry.takes_strings
+    return dtype in (schema.allowed[first] or GENERATED) and not entry.needs_strings
 
 
 def _single_nodes(op: str, opsets: Sequence[int], dtype: DType) -> Iterator[Case]:
@@ -96,11 +103,10 @@ def _single_nodes(op: str, opsets: Sequence[int], dtype: DType) -> Iterator[Case
     versions = {
         schema.since: opset
         for opset in opsets
-        if (schema := schema_of(op, opset))
-        and dtype in (schema.allowed[(*schema.input_types, *schema.output_types)[0]] or GENERATED)
+        if (schema := schema_of(op, opset)) and _takes_first(schema, dtype)
     }
     for opset in versions.values():
-        for dtypes in [{dtype.name}, {dtype.name, *PARTNER_DTYPES}]:
+        for dtypes in [{name_of(dtype)}, {name_of(dtype), *PARTNER_DTYPES}]:
             options = GraphOptions(fewest_nodes(op), (op,), tuple(sorted(dtypes)), opset)
             with contextlib.suppress(BadInput):
                 yield from (generate(0, attempt, options) for attempt in range(ATTEMPTS))

@@ -19,7 +19,7 @@ from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.registry import domain_of, family_of, generated_operators, operators
-from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
+from tensorsmith.graphgen.onnx.schemas import ML, NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Term
 from tensorsmith.graphgen.options import GraphOptions
 
@@ -73,6 +73,8 @@ def test_a_solved_node_is_valid(op, seed):
     for _ in range(200):
         builder = Builder(rng, rng.choice(opsets_of(op)), GraphOptions())
         builder.remaining, builder.symbols.enabled = 1, False
+        if operators()[op].needs_strings:
+            builder.allow_strings()
         site = SolvedSite(builder, schema_of(op, builder.opset))
         with suppress(Reject), np.errstate(all="ignore"):
             builder.commit(site, site.solve(operators()[op].shapes(site)))
@@ -90,12 +92,6 @@ LEFT_OUT = {
     "Upsample": ["mode"],
     "MaxUnpool": ["output_shape", "pads"],
     "LinearAttention": ["v_num_heads"],
-    "TfIdfVectorizer": ["pool_strings"],
-    **dict.fromkeys(
-        ["LinearClassifier", "SVMClassifier", "TreeEnsembleClassifier"], ("classlabels_strings",)
-    ),
-    "LabelEncoder": ["keys_strings", "values_strings", "default_string"],
-    "OneHotEncoder": ["cats_strings"],
     **dict.fromkeys(["Pack", "Unpack"], ("radix", "group_size")),
     **dict.fromkeys(["com.microsoft.Attention", "MultiHeadAttention"], ("mask_filter_value",)),
 }
@@ -107,7 +103,10 @@ def test_every_attribute_and_optional_operand_is_used(op):
     missing = (schema.attributes.keys() - LEFT_AT_DEFAULT) | set(schema.inputs)
     missing -= {"_", *LEFT_OUT.get(op, ())}
     for index in range(600):
-        case = generate(0, index, GraphOptions(nodes=1, ops=(op,), opset=opset))
+        dtypes = ("string", "int64") if schema.domain == ML and index % 2 else ()
+        case = generate(
+            0, index, GraphOptions(1, (op,), dtypes if schema.textual else (), opset, strings=True)
+        )
         (node,) = read_model(case.model).nodes
         missing -= {name for name, given in zip(schema.inputs, node.inputs, strict=False) if given}
         missing -= {

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from tensorsmith.graphgen.errors import Undefined, Unrunnable
+from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.building.operands import realise
 from tensorsmith.graphgen.onnx.building.random_site import RandomSite
 from tensorsmith.graphgen.onnx.building.solved import SolvedSite
 from tensorsmith.graphgen.onnx.context import Context, Operand, Reject
 from tensorsmith.graphgen.onnx.definition import Operator
-from tensorsmith.graphgen.onnx.dtypes import Array, DType, name_of
+from tensorsmith.graphgen.onnx.dtypes import STRING, Array, DType, name_of
 from tensorsmith.graphgen.onnx.features import features_of
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
@@ -39,16 +39,27 @@ class Stuck(Exception):
 
 
 @cache
-def menu(opset: int, ops: tuple[str, ...], domains: tuple[str, ...] = ()) -> Menu:
+def menu(
+    opset: int,
+    ops: tuple[str, ...],
+    domains: tuple[str, ...] = (),
+    strings: bool = False,
+    is_long: bool = False,
+) -> Menu:
     """The operators to choose from, with their cumulative weights."""
     pairs = [
         (entry, schema)
         for entry in operators().values()
         if (entry.rule or entry.grow) and (not ops or entry.name in ops)
         if (schema := schema_of(entry.name, opset)) and not schema.is_deprecated
-        if ops or schema.domain in ("", *domains)
+        if ops or (schema.domain in ("", *domains) and (strings or not entry.needs_strings))
+        if entry.parallel or not is_long
     ]
-    return pairs, list(accumulate(entry.weight for entry, _ in pairs))
+    favoured = (strings and entry.takes_strings and bool(schema.textual) for entry, schema in pairs)
+    weights = (
+        entry.weight * (1 + 3 * its) for (entry, _), its in zip(pairs, favoured, strict=True)
+    )
+    return pairs, list(accumulate(weights))
 
 
 class Builder(Context):
@@ -64,9 +75,15 @@ class Builder(Context):
         )
         self._refusals = 0  # by `support`, since the last node
 
+    def _menu(self, is_long: bool) -> Menu:
+        return menu(self.opset, self.options.ops, self.options.domains, self.has_strings, is_long)
+
+    def has_parallel_operators(self) -> bool:
+        return bool(self._menu(True)[0])
+
     @np.errstate(all="ignore")
     def grow(self, count: int) -> None:
-        self.remaining = count
+        self.remaining, self.menu = count, self._menu(self.is_long)
         while self.remaining:
             self.pending_fits += self.options.solver and self.rng.random() < 0.024
             if not self._repeat_a_node() and not self.add_node(_ATTEMPTS) and self.remaining:
@@ -219,13 +236,20 @@ class Builder(Context):
         if node.op in self.options.excluded_ops:
             raise Reject
         scope = {x.name: x.array for x in self._read_by(node)}
+        dtypes = (*(x.dtype for x in scope.values()), *(node.result_dtypes or ()))
+        if STRING in dtypes and not (self.has_strings and operators()[node.op].takes_strings):
+            raise Reject
         try:
             results = self.reference.step(node, [x and x.array for x in operands], scope)
         except (Undefined, Unrunnable):
             raise Reject from None
+        except Unevaluable:
+            if STRING in dtypes:  # what the specification leaves open there changes shapes
+                raise Reject from None
+            raise
         excluded = self.options.excluded_dtypes
         arrays = (*scope.values(), *results) if excluded else ()
-        if any(x is not None and x.dtype.name in excluded for x in arrays):
+        if any(x is not None and name_of(x.dtype) in excluded for x in arrays):
             raise Reject
         return results
 

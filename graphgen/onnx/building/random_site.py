@@ -14,6 +14,7 @@ _SMALL = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6)
 # Just below, at and above the widths of vectors and tiles.
 _EDGES = (7, 7, 8, 8, 9, 9, 12, 15, 16, 17, 31, 32, 33, 64, 65)
 _LARGE = (96, 127, 128, 129, 255, 256, 257, 513, 1025)
+_LONG = (1500, 2048, 2049, 4099, 10000, 20001)
 _RANKS = (0, 1, 1, 1, *[2] * 7, *[3] * 8, *[4] * 8, 5, 5, 6)
 
 
@@ -53,7 +54,9 @@ class RandomSite(Site):
             self.constraints.append(condition.expression)
 
     def size(self, low: Dim = 1, high: Dim | None = None) -> Dim:
-        if high is None:
+        if high is None and self.context.is_long and self.chance(0.4):
+            size = max(self.choice(_LONG), self.now(low))
+        elif high is None:
             size = max(random_size(self.rng, self.context.large), self.now(low))
         else:
             size = self.choice(range(self.now(low), self.now(high) + 1))
@@ -107,9 +110,14 @@ class RandomSite(Site):
 
     def _random_shape(self, rank: int, may_be_empty: bool) -> list[Dim]:
         shape = [random_size(self.rng, self.context.large) for _ in range(rank)]
-        while prod(shape) > self.context.budget // 8:  # leave room for operators that expand
+        room = 64 if self.context.is_long else self.context.budget // 8  # for those that expand
+        while prod(shape) > room:
             axis = self.choice(range(rank))
             shape[axis] = min(shape[axis], self.choice(_SMALL))
+        if rank and self.context.is_long and self.chance(0.75):
+            axis = self.choice((0, 0, *range(rank)))
+            others = prod(shape) // shape[axis]
+            shape[axis] = self.choice([n for n in _LONG if n * others <= self.context.budget])
         if rank and may_be_empty and self.chance(0.03):
             shape[self.choice(range(rank))] = 0
         return self.context.symbols.with_symbols(shape)

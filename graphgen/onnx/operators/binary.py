@@ -178,7 +178,7 @@ def _bit_shift(site: Site) -> Shape:
     return site.broadcast_operand(x.shape, domain=between(0, farthest))
 
 
-@operator("Where", np.where, EXACT, weight=2)
+@operator("Where", np.where, EXACT, weight=2, parallel=True)
 def _where(site: Site) -> Shape:
     first, *others = site.rng.sample(site.schema.inputs, 3)
     shape = site.operand(first, empty=True).shape

@@ -12,6 +12,9 @@ from tensorsmith.graphgen.onnx.dtypes import (
     FLOAT64,
     GENERATED,
     NARROW,
+    SIGNED,
+    STRING,
+    UNSIGNED,
     Array,
     is_float,
     is_integer,
@@ -21,11 +24,16 @@ from tensorsmith.graphgen.onnx.dtypes import (
 )
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site
+from tensorsmith.graphgen.onnx.values import Custom
+
+_NUMERALS = Custom(make=lambda rng, shape: rng.integers(0, 128, shape))
 
 
 @reads("round_mode", "saturate", "to")
 def cast(x: Array, like: Array | None = None, *, call: Call, fp: Arithmetic) -> Array:
     target = call.result_dtypes[0]
+    if target == STRING and x.dtype.kind in "iu":
+        return x.astype(str)
     if x.dtype.kind in "OUSc" or not (target in GENERATED or is_integer(target)):
         raise NotImplementedError  # strings, and the 8-bit and 4-bit floats with their saturation
     if not is_float(target):
@@ -65,10 +73,15 @@ _CAST = SUMMED.but(
 )
 
 
-@operator("Cast", cast, _CAST.but(smooth=True), weight=5)
+@operator("Cast", cast, _CAST.but(smooth=True), weight=5, strings=True, parallel=True)
 def _cast(site: Site) -> Shape:
     x = site.operand(empty=True)
-    site.attribute("to", to_code(site.result_dtype()))
+    if x.dtype == STRING:  # the graph's own strings are no numbers
+        site.operands.clear()
+        x = site.operand(shape=x.shape, domain=_NUMERALS)
+    site.attribute("to", to_code(target := site.result_dtype()))
+    # Nothing says how many digits a float is spelled with.
+    site.require(STRING not in (x.dtype, target) or {x.dtype, target} & {*SIGNED, *UNSIGNED})
     if site.maybe("saturate", 0.05):
         site.attribute("saturate", 0)
     return x.shape

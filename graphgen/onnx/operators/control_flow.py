@@ -12,7 +12,7 @@ from tensorsmith.graphgen.onnx.accuracy import MOVED
 from tensorsmith.graphgen.onnx.context import Operand
 from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.draft import Draft
-from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, Array, from_code
+from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, STRING, Array, from_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
@@ -90,7 +90,7 @@ def _if(site: Site) -> tuple[Shape, ...]:
     known = site.context.candidates[:3]
     known = known or [_existing(site, Operand([site.size()], site.result_dtype()))]
     captured = [site.choice(known) for _ in range(site.choice((1, 1, 2)))]
-    site.require(all(value.dtype in site.schema.allowed["V"] for value in captured))
+    site.require(all(value.dtype in (*site.schema.allowed["V"], STRING) for value in captured))
     for branch in ("then_branch", "else_branch"):
         body = _Body(site)
         site.attribute(branch, body.finish([body.grow_like(value) for value in captured]))

@@ -7,10 +7,12 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import DISCRETE, MOVED, Reach
 from tensorsmith.graphgen.onnx.definition import operator
-from tensorsmith.graphgen.onnx.dtypes import INT32, INT64, UINT8, UINT32, Array, to_code
+from tensorsmith.graphgen.onnx.dtypes import STRING, UINT8, UINT32, Array, to_code
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, ceil_div
 from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
-from tensorsmith.graphgen.onnx.values import Custom, Domain
+from tensorsmith.graphgen.onnx.values import WORDS, Custom, Domain
+
+_TOKENS = [word for word in WORDS if word]  # onnx.reference takes an empty one for none
 
 
 def unique(x: Array, sorted: int, axis: int | None = None) -> Any:
@@ -28,7 +30,7 @@ _DISTINCT = MOVED.but(
 )
 
 
-@operator("Unique", unique, _DISTINCT, weight=0.5)
+@operator("Unique", unique, _DISTINCT, weight=0.5, strings=False)
 def _unique(site: Site) -> tuple[Shape, ...]:
     x = site.operand(rank=from_rank(1))
     site.flag("sorted")
@@ -41,11 +43,15 @@ def _unique(site: Site) -> tuple[Shape, ...]:
 
 @operator("TfIdfVectorizer", None, DISCRETE, weight=0.3)
 def _tf_idf(site: Site) -> Shape:
-    *batch, _ = site.operand(rank=(1, 2), dtype=(INT32, INT64), domain=Domain(-9, 9)).shape
+    x = site.operand(rank=(1, 2), domain=Domain(-9, 9))
     singles = site.rng.sample(range(-3, 4), site.rng.randint(1, 3))
     pairs = site.rng.sample([(a, b) for a in range(-2, 3) for b in range(-2, 3)], 4)
     count = len(singles) + len(pairs)
-    site.attribute("pool_int64s", [*singles, *(item for pair in pairs for item in pair)])
+    pool = [*singles, *(item for pair in pairs for item in pair)]
+    if x.dtype == STRING:
+        site.attribute("pool_strings", [_TOKENS[item] for item in pool])
+    else:
+        site.attribute("pool_int64s", pool)
     site.attribute("ngram_counts", [0, len(singles)])
     site.attribute("ngram_indexes", site.rng.sample(range(count), count))
     shortest = site.attribute("min_gram_length", site.choice((1, 1, 2)))
@@ -53,7 +59,7 @@ def _tf_idf(site: Site) -> Shape:
     site.attribute("max_skip_count", site.choice((0, 1, 2)))
     site.attribute("mode", site.choice(("TF", "TF", "IDF", "TFIDF")))
     site.attribute("weights", [1.0] * count)  # it does not say whose order they are in
-    return [*batch, count]
+    return [*x.shape[:-1], count]
 
 
 @operator("Pack", None, DISCRETE, weight=0.5)

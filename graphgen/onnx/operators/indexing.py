@@ -20,7 +20,7 @@ def gather(x: Array, indices: Array, axis: int) -> Array:
     return np.asarray(x.take(positions, axis))
 
 
-@operator("Gather", gather, MOVED, weight=2.5, self_checking=True)
+@operator("Gather", gather, MOVED, weight=2.5, self_checking=True, parallel=True)
 def _gather(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
@@ -40,7 +40,12 @@ def _within(site: Site, shape: Shape, axis: int, length: Any) -> Shape:
     return replaced([d if site.chance(0.8) else site.size(1, d) for d in shape], axis, length)
 
 
-@operator("GatherElements", lambda x, indices, axis: x[_element_positions(indices, axis)], MOVED)
+@operator(
+    "GatherElements",
+    lambda x, indices, axis: x[_element_positions(indices, axis)],
+    MOVED,
+    parallel=True,
+)
 def _gather_elements(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
@@ -62,7 +67,7 @@ def _coordinates(sizes: list[int], distinct: bool, negative: bool) -> Custom:
     return Custom(make=make)
 
 
-@operator("GatherND", gather_nd, MOVED)
+@operator("GatherND", gather_nd, MOVED, parallel=True)
 def _gather_nd(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     batch = site.option("batch_dims", *range(min(x.rank, 3))) or 0
@@ -132,12 +137,12 @@ _SCATTER = SUMMED.but(undefined=_written_twice)
 def _overwrites(site: Site, dtype: Any) -> bool:
     """Chooses the reduction, and says whether indices must therefore be distinct."""
     reductions = ["none", "add", "mul", *["max", "min"] * (site.opset >= 18)]
-    reduction = site.option("reduction", *reductions) if dtype.kind != "b" else None
+    reduction = site.option("reduction", *reductions) if dtype.kind not in "bO" else None
     return reduction in (None, "none") and not site.context.options.undefined
 
 
 @operator("Scatter", scatter, _SCATTER)
-@operator("ScatterElements", scatter, _SCATTER)
+@operator("ScatterElements", scatter, _SCATTER, strings=True, parallel=True)
 def _scatter_elements(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
@@ -154,7 +159,7 @@ def _scatter_elements(site: Site) -> Shape:
     return x.shape
 
 
-@operator("ScatterND", scatter, _SCATTER)
+@operator("ScatterND", scatter, _SCATTER, strings=True, parallel=True)
 def _scatter_nd(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     depth = site.rng.randint(1, x.rank)
@@ -195,7 +200,7 @@ def one_hot(indices: Array, depth: Array, values: Array, axis: int) -> Array:
     return np.where(whole == along(np.arange(count), axis, whole.ndim), values[1], values[0])
 
 
-@operator("OneHot", one_hot, MOVED.but(structural=(0, 1)))
+@operator("OneHot", one_hot, MOVED.but(structural=(0, 1)), parallel=True)
 def _one_hot(site: Site) -> Shape:
     depth = site.rng.randint(1, 9)
     dtype = (INT32, INT64) if site.chance(0.7) else None
@@ -211,7 +216,7 @@ def compress(x: Array, condition: Array, axis: int | None = None) -> Array:
     return np.compress(condition, x, axis)
 
 
-@operator("Compress", compress, MOVED, weight=0.6)
+@operator("Compress", compress, MOVED, weight=0.6, parallel=True)
 def _compress(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank) if site.chance(0.8) else None
@@ -225,6 +230,13 @@ def non_zero(x: Array) -> Array:
     return np.array(np.nonzero(x), INT64) if x.ndim else np.zeros((0, int(x != 0)), INT64)
 
 
-@operator("NonZero", non_zero, MOVED.but(structural=(0,), steps=jumps(np.sign)), weight=0.6)
+@operator(
+    "NonZero",
+    non_zero,
+    MOVED.but(structural=(0,), steps=jumps(np.sign)),
+    weight=0.6,
+    strings=False,
+    parallel=True,
+)
 def _non_zero(site: Site) -> Shape:
     return [site.operand(rank=from_rank(1)).rank, site.context.symbols.data_dependent()]

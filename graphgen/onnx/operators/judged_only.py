@@ -5,17 +5,11 @@ A standard operator that is not defined has a function body, and is evaluated th
 
 import numpy as np
 
-from tensorsmith.graphgen.onnx.accuracy import BORROWED, DISCRETE, MOVED, RANDOM, Call, Reach
+from tensorsmith.graphgen.onnx.accuracy import BORROWED, RANDOM, Call
 from tensorsmith.graphgen.onnx.definition import define, reads
 from tensorsmith.graphgen.onnx.dtypes import Array, widen
 
-_DECIDING = MOVED.but(reach=Reach.EVERYWHERE, structural=(0,))
-
 define("MaxRoiPool", None, None, BORROWED.but(structural=(1,)))
-for _name in ("StringConcat", "RegexFullMatch"):
-    define(_name, None, None, DISCRETE)
-for _name in ("StringNormalizer", "StringSplit"):
-    define(_name, None, None, _DECIDING)
 define("DequantizePacked", None, None, BORROWED, dequantises=True)
 # Decoders of one JPEG differ in their last bits.
 define("ImageDecoder", None, None, RANDOM)

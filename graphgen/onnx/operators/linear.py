@@ -39,7 +39,16 @@ def matmul(a: Array, b: Array, fp: Arithmetic) -> Array:
     return fp.matmul(a, b)
 
 
-define("MatMul", matmul_shapes, matmul, SUMMED, weight=3, self_checking=True, absorbs_scales=True)
+define(
+    "MatMul",
+    matmul_shapes,
+    matmul,
+    SUMMED,
+    weight=3,
+    self_checking=True,
+    absorbs_scales=True,
+    parallel=True,
+)
 
 
 @reads("alpha", "beta", "transA", "transB")
@@ -51,7 +60,7 @@ def gemm(a: Array, b: Array, c: Array | None = None, *, call: Call, fp: Arithmet
     return y if c is None else fp.add(y, np.broadcast_to(c if beta == 1 else beta * c, y.shape))
 
 
-@operator("Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True)
+@operator("Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True, parallel=True)
 def gemm_shapes(site: Site) -> Shape:
     a = site.operand(rank=[2])
     rows, inner = a.shape[:: -1 if site.flag("transA") else 1]

@@ -117,7 +117,7 @@ def _scaled(site: Site, shape: Shape, name: str) -> None:
         site.broadcast_operand(shape, name, grows=False, dtype=dtype)
 
 
-@operator("LayerNormalization", layer_norm, COMPOSITE, weight=2)
+@operator("LayerNormalization", layer_norm, COMPOSITE, weight=2, parallel=True)
 def _layer_norm(site: Site) -> tuple[Shape, ...]:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
@@ -136,7 +136,7 @@ def rms_norm(x: Array, scale: Array, axis: int, epsilon: float, fp: Arithmetic) 
     return fp.rounded(x * _inverse_root(power, epsilon, fp) * scale)
 
 
-@operator("RMSNormalization", rms_norm, COMPOSITE, weight=1.5)
+@operator("RMSNormalization", rms_norm, COMPOSITE, weight=1.5, parallel=True)
 def _rms_norm(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     _scaled(site, x.shape[site.axis(x.rank) :], "scale")

@@ -84,7 +84,7 @@ def _granularity(site: Site, shape: Shape) -> Shape:
     return [shape[axis]]
 
 
-@operator("QuantizeLinear", quantize, REQUANTISED, weight=2.5)
+@operator("QuantizeLinear", quantize, REQUANTISED, weight=2.5, parallel=True)
 def _quantize(site: Site) -> Shape:
     x = site.operand(dtype=[d for d in site.schema.allowed["T1"] if d != INT32])
     shape = _granularity(site, x.shape)
@@ -113,7 +113,7 @@ def _dequantised(fp: Arithmetic, y: Array, call: Call, run: Any) -> Array:
 _DEQUANTISED = ROUNDED.but(disturb=_dequantised, reach=Reach.KERNEL, structural=(), single=True)
 
 
-@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, dequantises=True)
+@operator("DequantizeLinear", dequantize, _DEQUANTISED, weight=4, dequantises=True, parallel=True)
 def _dequantize(site: Site) -> Shape:
     x = site.operand()
     shape = _granularity(site, x.shape)
@@ -177,7 +177,7 @@ def matmul_integer(a: Array, b: Array, a_zero: Any = None, b_zero: Any = None) -
     return np.asarray(_centred(a, a_zero, -2) @ _centred(b, b_zero, -1))
 
 
-@operator("MatMulInteger", matmul_integer, MOVED.but(structural=()), weight=4)
+@operator("MatMulInteger", matmul_integer, MOVED.but(structural=()), weight=4, parallel=True)
 def _matmul_integer(site: Site) -> Shape:
     shape = matmul_shapes(site, "A", "B", WEIGHTS)
     b = site.operands[1]

@@ -82,7 +82,7 @@ def _arg_extreme(site: Site) -> Shape:
     return replaced(x.shape, axis, 1) if site.flag("keepdims") else replaced(x.shape, axis)
 
 
-define("ArgMax", _arg_extreme, _winner(np.argmax), _WINNER, family="position")
+define("ArgMax", _arg_extreme, _winner(np.argmax), _WINNER, family="position", parallel=True)
 define("ArgMin", _arg_extreme, _winner(np.argmin), _WINNER, family="position")
 
 
@@ -108,7 +108,7 @@ def _in_any_order(call: Call) -> Masks:
     return not call.node.get("sorted", 1) and _k(call) > 1
 
 
-@operator("TopK", top_k, _WINNER.but(steps=_contested_top, undefined=_in_any_order))
+@operator("TopK", top_k, _WINNER.but(steps=_contested_top, undefined=_in_any_order), parallel=True)
 def _top_k(site: Site) -> tuple[Shape, Shape]:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
@@ -157,7 +157,16 @@ def _is_masked_out(call: Call) -> Array:
 
 _SOFT = COMPOSITE.but(finite_only=False)
 _MASKABLE = _SOFT.but(ignores=_is_masked_out)
-define("Softmax", _on_axis, softmax, _MASKABLE, weight=1.5, family="softmax", self_checking=True)
+define(
+    "Softmax",
+    _on_axis,
+    softmax,
+    _MASKABLE,
+    weight=1.5,
+    family="softmax",
+    self_checking=True,
+    parallel=True,
+)
 define("LogSoftmax", _on_axis, log_softmax, _SOFT, family="softmax", self_checking=True)
 define("Hardmax", _on_axis, hardmax, _WINNER, family="softmax")
 

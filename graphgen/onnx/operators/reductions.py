@@ -49,7 +49,7 @@ def _reduction(
             return [1 if axis in axes else dim for axis, dim in enumerate(x.shape)]
         return [dim for axis, dim in enumerate(x.shape) if axis not in axes]
 
-    define(name, rule, kernel, accuracy, family="reduction", list_lengths=ANY_RANK)
+    define(name, rule, kernel, accuracy, family="reduction", list_lengths=ANY_RANK, parallel=True)
 
 
 def _extreme(function: Any, side: int) -> Callable[[Array, Axes, Arithmetic], Array]:
@@ -154,5 +154,7 @@ def _cumulative(site: Site) -> Shape:
     return x.shape
 
 
-define("CumSum", _cumulative, cumsum, SUMMED.but(finite_only=True), family="cumulative")
+define(
+    "CumSum", _cumulative, cumsum, SUMMED.but(finite_only=True), family="cumulative", parallel=True
+)
 define("CumProd", _cumulative, cumprod, SUMMED, family="cumulative")

@@ -89,7 +89,14 @@ def _unsqueeze(site: Site) -> Shape:
     return [1 if axis in axes else next(dims) for axis in range(rank)]
 
 
-@operator("Transpose", lambda x, perm=None: x.transpose(perm), MOVED, weight=3, self_checking=True)
+@operator(
+    "Transpose",
+    lambda x, perm=None: x.transpose(perm),
+    MOVED,
+    weight=3,
+    self_checking=True,
+    parallel=True,
+)
 def _transpose(site: Site) -> Shape:
     x = site.operand(empty=True)
     if x.rank == 0 or site.chance(0.15):

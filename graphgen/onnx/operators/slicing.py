@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorsmith.graphgen.onnx.accuracy import MOVED, Call
 from tensorsmith.graphgen.onnx.definition import operator
-from tensorsmith.graphgen.onnx.dtypes import INT64, Array
+from tensorsmith.graphgen.onnx.dtypes import INT64, STRING, Array
 from tensorsmith.graphgen.onnx.operators._rules import listed
 from tensorsmith.graphgen.onnx.shapes.sizes import (
     Dim,
@@ -20,11 +20,16 @@ from tensorsmith.graphgen.onnx.shapes.sizes import (
 from tensorsmith.graphgen.onnx.site import ANY_RANK, MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY
 
-_REPEATING: dict[str, Any] = {"list_lengths": ANY_RANK, "expands": True}
+_REPEATING: dict[str, Any] = {"list_lengths": ANY_RANK, "expands": True, "parallel": True}
 
 
 @operator(
-    "Concat", lambda *xs, axis=1: np.concatenate(xs, axis), MOVED, weight=3, self_checking=True
+    "Concat",
+    lambda *xs, axis=1: np.concatenate(xs, axis),
+    MOVED,
+    weight=3,
+    self_checking=True,
+    parallel=True,
 )
 def _concat(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
@@ -138,7 +143,7 @@ def pad(
         kept[axis] = slice(max(-before, 0), after if after < 0 else None)
     if mode != "constant":
         return np.pad(x[tuple(kept)], widths, mode)  # type: ignore[call-overload]
-    fill = value if fill is None else fill.item()
+    fill = fill.item() if fill is not None else "" if x.dtype == STRING else value
     y = np.full([n + sum(width) for n, width in zip(x.shape, widths, strict=True)], fill, x.dtype)
     y[tuple(slice(width[0], width[0] + n) for n, width in zip(x.shape, widths, strict=True))] = x
     return y[tuple(kept)]
@@ -181,7 +186,7 @@ def center_crop_pad(x: Array, shape: Array, axes: Any = None) -> Array:
     return pad(x, before + after, axes=axes, mode="constant")
 
 
-@operator("CenterCropPad", center_crop_pad, MOVED)
+@operator("CenterCropPad", center_crop_pad, MOVED, strings=False)
 def _center_crop_pad(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axes = list(range(x.rank))
@@ -228,7 +233,7 @@ def trilu(x: Array, k: Any = None, *, upper: int) -> Array:
     return np.where(diagonal >= offset if upper else diagonal <= offset, x, np.zeros((), x.dtype))
 
 
-@operator("Trilu", trilu, MOVED)
+@operator("Trilu", trilu, MOVED, strings=False)
 def _trilu(site: Site) -> Shape:
     x = site.operand(rank=from_rank(2), empty=True)
     site.flag("upper")

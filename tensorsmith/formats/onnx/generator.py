@@ -51,10 +51,9 @@ class OnnxGenerator(Generator):
         options, newest = checked_options(options), workers.describe(spec).max_opset
         if newest and (options.opset or 0) > newest:
             raise BadInput(f"{spec} accepts opsets up to {newest}; lower --opset")
-        compiler = compiler_of(spec)
-        return replace(
-            options, domains=compiler.domains if isinstance(compiler, OnnxCompiler) else ()
-        )
+        if not isinstance(compiler := compiler_of(spec), OnnxCompiler):
+            return options
+        return replace(options, domains=compiler.domains, strings=compiler.takes_strings)
 
     @staticmethod
     def is_small(seed: Case) -> bool:

@@ -171,7 +171,9 @@ def model(
         ignores=(lambda call: call.operands[0] != call.operands[0]) if compares else None,
         overflows=False,
     )
-    return operator(name, reading_all(name, kernel), accuracy, **traits)
+    return operator(
+        name, reading_all(name, kernel), accuracy, strings=True, parallel=True, **traits
+    )
 
 
 def reading_all(op: str, kernel: Kernel) -> Kernel:
@@ -202,7 +204,10 @@ def random_transform(site: Site, among: Sequence[str] = TRANSFORMS) -> str:
 
 
 def random_labels(site: Site, count: int) -> None:
-    site.types["T2"] = INT64
+    site.types["T2"] = STRING if site.context.has_strings and site.chance(0.8) else INT64
+    if site.types["T2"] == STRING:
+        site.attribute("classlabels_strings", [f"class {at}" for at in range(count)][::-1])
+        return
     name = "classlabels_ints" if site.schema.has("classlabels_ints") else "classlabels_int64s"
     site.attribute(
         name, range(count) if site.chance(0.5) else site.rng.sample(range(-3, 40), count)

@@ -20,7 +20,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
 from tensorsmith.graphgen.onnx.operators.ml._models import one_of, reading_all
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import MAX_RANK, Site
-from tensorsmith.graphgen.onnx.values import Custom, Domain
+from tensorsmith.graphgen.onnx.values import WORDS, Custom, Domain
 
 _SUFFIXES = {INT64: "int64", FLOAT32: "float", STRING: "string"}  # of the attributes for a dtype
 _CATEGORIES = Custom(make=lambda rng, shape: rng.integers(-2, 6, shape))
@@ -90,7 +90,8 @@ def _categorical(site: Site, ranks: range) -> Operand:
 def _random_keys(site: Site, x: Operand) -> list[Any]:
     """Distinct, and mostly among the operand's values."""
     known = [] if x.value is None else x.value.array.ravel()[:12].tolist()
-    pool = list(dict.fromkeys([*known, *range(-2, 6)]))
+    others = [*"012", *WORDS] if x.dtype == STRING else range(-2, 6)
+    pool = list(dict.fromkeys([*known, *others]))
     return site.rng.sample(pool[:12], site.rng.randint(1, 6))
 
 
@@ -104,15 +105,37 @@ def _state(site: Site, name: str, values: list[Any], dtype: DType, as_tensor: bo
 
 
 @operator(
+    "CategoryMapper",
+    reading_all("CategoryMapper", label_encoder),
+    _LOOKED_UP,
+    self_checking=False,
+    needs_strings=True,
+)
+def _between_codes_and_names(site: Site) -> Shape:
+    site.require(site.context.has_strings)
+    x = _categorical(site, range(MAX_RANK + 1))
+    keys, is_named = _random_keys(site, x), x.dtype == STRING
+    site.types["T2"] = INT64 if is_named else STRING
+    values = site.rng.sample(range(-3, 9) if is_named else WORDS, len(keys) + 1)
+    names, codes = (keys, values[1:]) if is_named else (values[1:], keys)
+    site.attribute("cats_strings" if site.schema.has("cats_strings") else "classes_strings", names)
+    if site.schema.has("cats_int64s"):
+        site.attribute("cats_int64s", codes)
+    _state(site, "default", values[:1], site.types["T2"], False)
+    return x.shape
+
+
+@operator(
     "LabelEncoder", reading_all("LabelEncoder", label_encoder), _LOOKED_UP, self_checking=False
 )
 def _label_encoder(site: Site) -> Shape:
-    site.require(site.schema.since > 1)
+    if site.schema.since == 1:
+        return _between_codes_and_names(site)
     x = _categorical(site, range(MAX_RANK + 1))
     keys, dtype = _random_keys(site, x), site.result_dtype()
     if site.schema.since >= 4 and site.chance(0.1):
         keys.append(keys[0])
-    values = [site.choice(range(-3, 9)) for _ in range(len(keys) + 1)]
+    values = [site.choice(WORDS if dtype == STRING else range(-3, 9)) for _ in range(len(keys) + 1)]
     _state(site, "keys", keys, x.dtype, x.dtype not in _SUFFIXES or site.maybe("keys_tensor", 0.3))
     as_tensor = dtype not in _SUFFIXES or site.maybe("values_tensor", 0.3)
     _state(site, "values", values[1:], dtype, as_tensor)
@@ -147,6 +170,8 @@ _HOT = MOVED.but(structural=(0,), steps=_changes_category, undefined=_is_of_no_s
 @operator("OneHotEncoder", reading_all("OneHotEncoder", one_hot_encoder), _HOT, weight=0.5)
 def _one_hot_encoder(site: Site) -> Shape:
     x = _categorical(site, range(1, MAX_RANK))
+    if x.dtype == STRING:
+        return [*x.shape, len(site.attribute("cats_strings", _random_keys(site, x)))]
     categories = list(dict.fromkeys(map(int, _random_keys(site, x))))
     if site.maybe("zeros", 0.2) and not site.attribute("zeros", site.choice((0, 1))):
         categories = site.rng.sample(range(-3, 7), 10)

@@ -53,7 +53,9 @@ def _is_no_matrix(call: Call) -> Masks:
 _SCALED = _SINGLE.but(reach=Reach.ELEMENTWISE, undefined=_is_no_matrix)
 
 
-@operator("Scaler", reading_all("Scaler", scaler), _SCALED, weight=0.5, self_checking=False)
+@operator(
+    "Scaler", reading_all("Scaler", scaler), _SCALED, weight=0.5, self_checking=False, parallel=True
+)
 def _scaler(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), domain=FEATURES)
     count = _random_count(site, x.shape) if x.rank < 3 else 1
@@ -96,7 +98,7 @@ def _leaves_float32(call: Call) -> Masks:
 _NORMALISED = _SINGLE.but(steps=_divisor_may_vanish, undefined=_leaves_float32, smooth=True)
 
 
-@operator("Normalizer", normalizer, _NORMALISED)
+@operator("Normalizer", normalizer, _NORMALISED, parallel=True)
 def _normalizer(site: Site) -> Shape:
     site.option("norm", "MAX", "L1", "L2")
     return site.operand(rank=(1, 2), domain=FEATURES).shape
@@ -166,7 +168,7 @@ def array_feature_extractor(x: Array, indices: Array) -> Array:
     return np.atleast_2d(x[..., indices.ravel()])
 
 
-@operator("ArrayFeatureExtractor", array_feature_extractor, MOVED, weight=0.6)
+@operator("ArrayFeatureExtractor", array_feature_extractor, MOVED, weight=0.6, parallel=True)
 def _array_feature_extractor(site: Site) -> Shape:
     *batch, columns = site.operand(rank=from_rank(2)).shape
     forms: list[list[int | None]] = [[None], [None], [1, None], []]
