@@ -90,7 +90,7 @@ LEFT_AT_DEFAULT = {"round_mode", "saturate", "stash_type", "precision"}
 LEFT_OUT = {
     "RoiAlign": ["mode"],
     "Upsample": ["mode"],
-    "MaxUnpool": ["output_shape", "pads"],
+    "MaxUnpool": ["output_shape"],
     "LinearAttention": ["v_num_heads"],
     **dict.fromkeys(["Pack", "Unpack"], ("radix", "group_size")),
     **dict.fromkeys(["com.microsoft.Attention", "MultiHeadAttention"], ("mask_filter_value",)),

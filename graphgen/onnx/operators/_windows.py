@@ -13,6 +13,7 @@ from tensorsmith.graphgen.onnx.shapes.sizes import Dim, Shape, ceil_div, choose,
 from tensorsmith.graphgen.onnx.site import Site
 
 IMAGES = (3, 4, 5)  # ranks: a batch, channels, and one to three spatial axes
+_STEPS = (1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5)
 
 
 @dataclass(slots=True)
@@ -102,7 +103,7 @@ def random_steps(site: Site, name: str, rank: int, probability: float) -> list[i
     """Random strides or dilations."""
     if not site.maybe(name, probability):
         return [1] * rank
-    return list(site.attribute(name, [site.choice((1, 1, 2, 2, 3)) for _ in range(rank)]))
+    return list(site.attribute(name, [site.choice(_STEPS) for _ in range(rank)]))
 
 
 def state_pads(site: Site, axes: list[Axis]) -> None:
@@ -120,13 +121,14 @@ def random_windows(site: Site, space: Shape, pooling: bool = False) -> list[Axis
     axes = []
     for length, stride, dilation in zip(space, strides, dilations, strict=True):
         room = length + 2 * (padded or auto_pad.startswith("SAME"))
-        kernel = site.size(1, minimum(5, ceil_div(room, dilation)))
+        kernel = site.size(1, minimum(site.choice((5, 5, 5, 11)), ceil_div(room, dilation)))
         axis = Axis(length, kernel, stride, dilation, ceil_mode=ceil_mode)
         if auto_pad.startswith("SAME"):
-            site.require(axis.same_padding >= 0)  # the specification has no negative padding
-            axis.pad_by(axis.same_padding, auto_pad)
+            # Padding of -1 at the end drops an element that no window reads. More has two readings.
+            site.require(axis.same_padding >= -(auto_pad == "SAME_UPPER"))
+            axis.pad_by(maximum(axis.same_padding, 0), auto_pad)
         elif padded:
-            widest = kernel - 1 if pooling else 3  # no window may hold padding alone
+            widest = kernel - 1 if pooling else site.choice((3, 3, 3, 8))  # a pool needs an element
             axis.before = site.size(maximum(axis.extent - length - 1, 0), widest)
             axis.after = site.size(maximum(axis.extent - length - axis.before, 0), widest)
         site.require(axis.slack >= 0)

@@ -93,14 +93,16 @@ _with_slope("LeakyRelu", unary(alpha=_SLOPES), leaky_relu, ROUNDED)
 define("Sigmoid", unary(), sigmoid, _SATURATING)
 define("Softplus", unary(), softplus_by_definition, _FORMULA)
 define("Softsign", unary(), lambda x: x / (1 + np.abs(x)), approximated())
-_with_slope("HardSigmoid", unary(alpha=_SLOPES, beta=(0.0, 0.3, 0.6)), hard_sigmoid, _FORMULA)
+_with_slope(
+    "HardSigmoid", unary(alpha=_SLOPES, beta=(0.0, 0.3, 0.6, -0.5, 1.5)), hard_sigmoid, _FORMULA
+)
 define("HardSwish", unary(), hard_swish, _FORMULA.but(single=True))
 _with_slope("Elu", unary(alpha=_SLOPES), elu, _FORMULA)
-define("Selu", unary(alpha=_POSITIVE, gamma=_POSITIVE), selu, _FORMULA)
+define("Selu", unary(alpha=_SLOPES, gamma=_SLOPES), selu, _FORMULA)
 define("Celu", unary(alpha=_POSITIVE), celu, _FORMULA)
 define("Gelu", unary(approximate=("none", "tanh")), gelu, _GATED.but(single=True))
 define("Mish", unary(), lambda x: x * np.tanh(softplus(x)), _GATED)
-define("Swish", unary(alpha=_POSITIVE), lambda x, alpha: x * sigmoid(alpha * x), _GATED)
+define("Swish", unary(alpha=_SLOPES), lambda x, alpha: x * sigmoid(alpha * x), _GATED)
 
 
 @operator("SwiGLU", swiglu, _FORMULA.but(finite_only=True))
@@ -152,7 +154,7 @@ def shrink(x: Array, bias: float, lambd: float, fp: Arithmetic) -> Array:
 
 define(
     "Shrink",
-    unary(bias=(0.5, 1.0, 2.0), lambd=(0.0, 1.0, 1.5)),
+    unary(bias=(0.5, 1.0, 2.0, -1.0), lambd=(0.0, 1.0, 1.5)),
     shrink,
     _FORMULA.but(steps=_threshold_steps("lambd"), undefined=_on_a_rounded_threshold("lambd")),
 )

@@ -54,7 +54,7 @@ _comparison("Equal", binary(), np.equal, _COMPARING, commutative=True)
 
 def _variadic(site: Site) -> Shape:
     shape = site.operand(empty=True).shape
-    for _ in range(site.choice((0, 1, 1, 1, 1, 2, 2, 3))):
+    for _ in range(site.choice((0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 8))):
         broadcasts = site.opset >= 8
         shape = site.broadcast_operand(shape) if broadcasts else site.operand(shape=shape).shape
     return shape
@@ -155,6 +155,9 @@ def _pow(site: Site) -> Shape:
     exponents: Domain = Custom(make=lambda rng, shape: rng.integers(0, 4, shape))
     if is_float(x.dtype) and fractional:
         exponents = site.choice((Domain(-3, 3), exactly(0.5), exactly(-1), exactly(-0.5)))
+    elif is_float(x.dtype) and site.chance(0.15):  # whole, so the base may be negative
+        whole = exactly(site.choice((-3, -2, -1, 4, 5, 8)))
+        return site.broadcast_operand(x.shape, dtype=x.dtype, domain=whole)
     dtype = x.dtype if site.chance(0.7) or fractional else None
     return site.broadcast_operand(x.shape, dtype=dtype, domain=exponents)
 

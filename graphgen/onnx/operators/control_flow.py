@@ -14,7 +14,7 @@ from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.draft import Draft
 from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, STRING, Array, from_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
-from tensorsmith.graphgen.onnx.shapes.sizes import Shape
+from tensorsmith.graphgen.onnx.shapes.sizes import Shape, same
 from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import Value, exactly
 from tensorsmith.graphgen.onnx.walker import Scope, Walker
@@ -44,6 +44,17 @@ class _Body:
     def copy_of(self, value: Value) -> Value:
         self.context.remaining = 1
         return self.context.add_helper("Identity", [value], value.shape, value.dtype)
+
+    def without_axis(self, value: Value, axis: int) -> Value:
+        context, shape = self.context, replaced(value.shape, axis)
+        context.remaining = 1
+        if not same(value.shape[axis], 1):
+            first = context.draft.add_constant(np.array(0), as_node=True)
+            return context.add_helper("Gather", [value, first], shape, value.dtype, axis=axis)
+        if context.opset < 13:
+            return context.add_helper("Squeeze", [value], shape, value.dtype, axes=[axis])
+        axes = context.draft.add_constant(np.array([axis]), as_node=True)
+        return context.add_helper("Squeeze", [value, axes], shape, value.dtype)
 
     def grow_like(self, value: Value) -> Value:
         """A short chain of nodes from `value`, each with its shape and dtype."""
@@ -84,8 +95,45 @@ def run_if(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> lis
     return walker.call(node.attributes[branch], [], scope)
 
 
+def _is_one(site: Site, x: Value, axis: int) -> Value | None:
+    """Whether that size is 1, computed from the shape, if the graph has room for the nodes."""
+    context, ops = site.context, site.context.options.ops
+    if context.remaining < 4 or (ops and {"Shape", "Gather", "Equal"} - {*ops}):
+        return None
+    position, one = (context.draft.add_constant(np.array([n]), as_node=True) for n in (axis, 1))
+    shape = context.add_helper("Shape", [x], [len(x.shape)], INT64)
+    size = context.add_helper("Gather", [shape, position], [1], INT64)
+    return context.add_helper("Equal", [size, one], [1], BOOL)
+
+
+def _of_two_ranks(site: Site) -> Shape:
+    """As torch exports `squeeze`: one branch drops an axis, and the other passes its operand on.
+
+    Later nodes suit only the branch that is taken, so that is the same for every input set.
+    """
+    context, dtypes = site.context, site.schema.allowed["V"]
+    known = [x for x in context.candidates[:3] if x.shape and x.array.size and x.dtype in dtypes]
+    x = site.choice(known or [_existing(site, Operand([site.size(), 1], site.result_dtype()))])
+    ones = [axis for axis, dim in enumerate(x.shape) if same(dim, 1)]
+    axis = site.choice(ones or range(len(x.shape)))
+    site.require(bool(ones) or x.shape[axis] != 1)
+    site.result_dtypes, shapes = [x.dtype], (replaced(x.shape, axis), x.shape)
+    for branch, shape in zip(("then_branch", "else_branch"), shapes, strict=True):
+        body = _Body(site)
+        result = body.copy_of(x) if shape is x.shape else body.without_axis(x, axis)
+        site.attribute(branch, body.finish([result]))
+    is_dropped = bool(ones)
+    if site.chance(0.7) and (condition := _is_one(site, x, axis)):
+        site.operands.append(Operand(condition.shape, BOOL, condition))
+    else:
+        site.operand(shape=[], domain=exactly(is_dropped := site.chance(0.5)))
+    return shapes[not is_dropped]
+
+
 @operator("If", None, MOVED, walk=run_if)
 def _if(site: Site) -> tuple[Shape, ...]:
+    if site.opset >= 11 and site.chance(0.3):  # until then, both had to give one shape
+        return (_of_two_ranks(site),)
     site.operand(shape=[1] if site.chance(0.2) else [])
     known = site.context.candidates[:3]
     known = known or [_existing(site, Operand([site.size()], site.result_dtype()))]
@@ -118,17 +166,18 @@ def run_loop(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> l
 
 @operator("Loop", None, MOVED, walk=run_loop)
 def _loop(site: Site) -> tuple[Shape, ...]:
-    trips = site.choice((1, 2, 2, 3, 4))
+    trips = site.choice((0, 1, 1, 2, 2, 2, 3, 3, 4, 4))
     site.setting("M", [], exactly(trips))
     if site.maybe("cond", 0.7):
-        site.setting("cond", [], exactly(True))
+        site.setting("cond", [], exactly(starts := site.chance(0.93)))
+        trips *= starts
     carried = _existing(site, site.operand("v_initial", rank=range(6)))
     body = _Body(site)
     body.parameter(np.zeros((), INT64), ())
     going = body.parameter(np.ones((), BOOL), (), visible=False)
     state = body.grow_like(body.parameter(carried.array, carried.shape))
     outputs, shapes = [body.copy_of(going), state], [carried.shape]
-    if site.chance(0.5):
+    if trips and site.chance(0.5):  # nothing says what shape no rows have
         outputs.append(body.grow_like(state))
         shapes.append((trips, *carried.shape))
     site.attribute("body", body.finish(outputs))
@@ -166,7 +215,7 @@ def _scan(site: Site) -> tuple[Shape, ...]:
     site.require(site.opset > 8)
     scanned = site.operand(rank=from_rank(1))
     axis = site.choice(range(scanned.rank))
-    first_row = np.asarray(_existing(site, scanned).array.take(0, axis))
+    first_row = np.asarray(_existing(site, scanned).array.take(0, axis), scanned.dtype)
     steps, row = scanned.shape[axis], replaced(scanned.shape, axis)
     site.require(steps <= 5)
     site.operand(shape=row)

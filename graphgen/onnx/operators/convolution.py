@@ -123,17 +123,19 @@ def _conv_transpose(site: Site) -> Shape:
     strides = random_steps(site, "strides", len(space), 0.6)
     dilations = random_steps(site, "dilations", len(space), 0.3)
     axes = [
-        Axis(n, site.size(1, 3), s, d) for n, s, d in zip(space, strides, dilations, strict=True)
+        Axis(n, site.size(1, 5), s, d) for n, s, d in zip(space, strides, dilations, strict=True)
     ]
     padding = site.choice(("none", "pads", "pads", "pads", "VALID", "SAME", "output_shape"))
     extras: list[Dim] = [0] * len(axes)
-    if padding != "SAME" and site.chance(0.3):
-        extras = site.attribute("output_padding", [site.size(0, s - 1) for s in strides])
+    if site.chance(0.1 if padding == "SAME" else 0.4):
+        most = [max(axis.stride, axis.dilation) - 1 for axis in axes]
+        extras = site.attribute("output_padding", [site.size(0, each) for each in most])
     sizes = [_unpadded_size(axis, extra) for axis, extra in zip(axes, extras, strict=True)]
     if padding == "pads":
         for index, axis in enumerate(axes):
-            axis.before = site.size(0, minimum(2, sizes[index] - 1))
-            axis.after = site.size(0, minimum(2, sizes[index] - axis.before - 1))
+            widest = site.choice((2, 2, axis.extent + 2))
+            axis.before = site.size(0, minimum(widest, sizes[index] - 1))
+            axis.after = site.size(0, minimum(widest, sizes[index] - axis.before - 1))
             sizes[index] -= axis.before + axis.after
         state_pads(site, axes)
     elif padding == "output_shape":
@@ -142,10 +144,12 @@ def _conv_transpose(site: Site) -> Shape:
             size - site.size(0, minimum(2, size - n)) for size, n in zip(sizes, space, strict=True)
         ]
         sizes = site.attribute("output_shape", sizes)
+        if site.maybe("auto_pad", 0.3):  # it then says which end loses more
+            site.attribute("auto_pad", site.choice(("SAME_UPPER", "SAME_LOWER")))
     elif padding == "SAME":
         site.attribute("auto_pad", site.choice(("SAME_UPPER", "SAME_LOWER")))
-        for axis in axes:
-            site.require(axis.extent >= axis.stride)
+        for axis, extra in zip(axes, extras, strict=True):
+            site.require(axis.extent + extra >= axis.stride)
         sizes = [axis.length * axis.stride for axis in axes]
     elif padding == "VALID":
         site.attribute("auto_pad", "VALID")
@@ -170,15 +174,14 @@ def _col2im(site: Site) -> Shape:
     batch, rows, columns = site.operand(rank=[3]).shape
     area = site.divisor_of(rows)
     site.require(area <= 16)
-    strides, dilations = (
-        random_steps(site, "strides", 2, 0.5),
-        random_steps(site, "dilations", 2, 0.3),
-    )
-    block, counts = site.factors(area, 2), site.factors(site.settle(columns), 2)
+    rank = site.choice((2, 2, 2, 3))
+    strides = random_steps(site, "strides", rank, 0.5)
+    dilations = random_steps(site, "dilations", rank, 0.3)
+    block, counts = site.factors(area, rank), site.factors(site.settle(columns), rank)
     axes = [Axis(0, k, s, d) for k, s, d in zip(block, strides, dilations, strict=True)]
     if site.chance(0.4):
         for axis in axes:
-            axis.before, axis.after = site.size(0, 1), site.size(0, 1)
+            axis.before, axis.after = site.size(0, 3), site.size(0, 3)
         state_pads(site, axes)
     sizes = [(n - 1) * axis.stride - axis.slack for axis, n in zip(axes, counts, strict=True)]
     for size in sizes:

@@ -25,7 +25,8 @@ def _gather(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
     rank = min(site.choice((0, 1, 1, 1, 2, 2, 3)), MAX_RANK + 1 - x.rank)
-    indices = site.operand(shape=[None] * rank, domain=site.indices(x.shape[axis]))
+    shape = [0 if site.chance(0.02) else None for _ in range(rank)]
+    indices = site.operand(shape=shape, domain=site.indices(x.shape[axis]))
     return replaced(x.shape, axis, *indices.shape)
 
 
@@ -147,13 +148,16 @@ def _scatter_elements(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
     reach = site.at_most(x.shape[axis])
-    shape = _within(site, x.shape, axis, site.size(1, reach))
+    overwrites = _overwrites(site, x.dtype)
+    shape = _within(site, x.shape, axis, site.size(1, reach if overwrites else None))
+    is_backward = site.counts_backward and site.chance(0.3)
 
     def distinct(rng: np.random.Generator, shape: Any) -> Array:
         order = rng.random(replaced(shape, axis, reach)).argsort(axis)
-        return order.take(range(shape[axis]), axis)
+        return order.take(range(shape[axis]), axis) - is_backward * reach
 
-    domain = Custom(make=distinct) if _overwrites(site, x.dtype) else site.indices(x.shape[axis])
+    site.require(not (is_backward and overwrites) or x.shape[axis] == reach)
+    domain = Custom(make=distinct) if overwrites else site.indices(x.shape[axis])
     site.operand(shape=shape, domain=domain)
     site.operand(shape=shape)
     return x.shape
@@ -164,7 +168,7 @@ def _scatter_nd(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1))
     depth = site.rng.randint(1, x.rank)
     sizes = [site.at_most(dim) for dim in x.shape[:depth]]
-    leading = [site.rng.randint(1, 4) for _ in range(site.choice((0, 1, 1, 1, 2)))]
+    leading = [site.size() for _ in range(site.choice((0, 1, 1, 1, 2)))]
     distinct = _overwrites(site, x.dtype)
     site.require(not distinct or prod(leading) <= prod(sizes))
     site.operand(shape=[*leading, depth], domain=_coordinates(sizes, distinct, site.chance(0.3)))
@@ -202,7 +206,7 @@ def one_hot(indices: Array, depth: Array, values: Array, axis: int) -> Array:
 
 @operator("OneHot", one_hot, MOVED.but(structural=(0, 1)), parallel=True)
 def _one_hot(site: Site) -> Shape:
-    depth = site.rng.randint(1, 9)
+    depth = site.rng.randint(1, 9) if site.chance(0.85) else site.choice((16, 33))
     dtype = (INT32, INT64) if site.chance(0.7) else None
     domain = Domain(-12 if site.counts_backward else 0, 12)
     x = site.operand(rank=range(1, MAX_RANK), dtype=dtype, domain=domain)

@@ -16,7 +16,7 @@ from tensorsmith.graphgen.onnx.values import ANY, Domain
 def matmul_shapes(site: Site, left: str = "A", right: str = "B", weights: Domain = ANY) -> Shape:
     """Two operands that fit numpy's matmul. Either may be the one that the graph already has."""
     flipped = weights is ANY and site.chance(0.25)
-    x = site.operand(right if flipped else left, rank=from_rank(1))
+    x = site.operand(right if flipped else left, rank=from_rank(1), empty=weights is ANY)
     batch, matrix = list(x.shape[:-2]), list(x.shape[-2:])[:: -1 if flipped else 1]
     other: list[Dim] = [matrix[-1]]
     if site.chance(0.9):
@@ -62,7 +62,7 @@ def gemm(a: Array, b: Array, c: Array | None = None, *, call: Call, fp: Arithmet
 
 @operator("Gemm", gemm, SUMMED, weight=3, signed_factors=True, absorbs_scales=True, parallel=True)
 def gemm_shapes(site: Site) -> Shape:
-    a = site.operand(rank=[2])
+    a = site.operand(rank=[2], empty=True)
     rows, inner = a.shape[:: -1 if site.flag("transA") else 1]
     order = -1 if site.flag("transB") else 1
     columns = site.operand(shape=[inner, None][::order]).shape[::order][1]
@@ -101,6 +101,8 @@ def _einsum(site: Site) -> Shape:
         if not letters or site.chance(0.6):
             letters.insert(site.rng.randint(0, len(letters)), extra)
             sizes[extra] = site.size()
+        if site.chance(0.1):  # a diagonal
+            letters.insert(site.rng.randint(0, len(letters)), site.choice(letters))
         site.operand(shape=[sizes[letter] for letter in letters])
         terms.append("".join(letters))
     equation = ",".join(terms)
@@ -113,6 +115,8 @@ def _einsum(site: Site) -> Shape:
         equation += "->" + "".join(result)
         if equation.count("i") == 2 and "i" in result and site.chance(0.4):
             equation = equation.replace("i", "...")
+        if site.chance(0.15):
+            equation = equation.replace("j", "I").replace(",", ", ").replace("->", " -> ")
     site.attribute("equation", equation)
     return [sizes[letter] for letter in result]
 

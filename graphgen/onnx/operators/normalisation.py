@@ -199,8 +199,8 @@ def lrn(x: Array, alpha: float, beta: float, bias: float, size: int, fp: Arithme
 @operator("LRN", lrn, COMPOSITE, weight=1.5)
 def _lrn(site: Site) -> Shape:
     x = site.operand(rank=[4] if site.chance(0.9) else IMAGES)
-    site.attribute("size", site.choice((1, 2, 3, 3, 5, 5)))
+    site.attribute("size", site.choice((1, 2, 3, 3, 5, 5, 9)))
     site.option("alpha", 0.01, 0.5, 1.0)
-    site.option("beta", 0.5, 1.0)
+    site.option("beta", 0.5, 1.0, 2.0)
     site.option("bias", 0.5, 2.0)
     return x.shape

@@ -92,7 +92,7 @@ def lp_pool(x: Array, p: float, call: Call, fp: Arithmetic) -> Array:
 
 @operator("LpPool", lp_pool, COMPOSITE, weight=1.5, family="pool")
 def _lp_pool(site: Site) -> Shape:
-    site.option("p", 1, 2, 3)
+    site.option("p", 1, 2, 3, 5)
     return _pooled(site)
 
 

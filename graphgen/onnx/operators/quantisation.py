@@ -70,8 +70,13 @@ def quantize(x: Array, scale: Array, zero_point: Any = None, *, call: Call, fp: 
     return np.clip(fp.divided(x / scale) + offset, *limits(dtype)).astype(dtype).astype(FLOAT64)
 
 
-def _zero_points(dtype: DType) -> Domain:
-    return ZERO_POINTS if is_integer(dtype) else exactly(0)
+def zero_points(site: Site, dtype: DType) -> Domain:
+    """Near zero, in the middle of the range as quantisers mostly put it, or anywhere in it."""
+    if not is_integer(dtype):
+        return exactly(0)
+    lowest, highest = limits(dtype)
+    middle, end = exactly((lowest + highest + 1) // 2), exactly(site.choice((lowest, highest)))
+    return site.choice((ZERO_POINTS, ZERO_POINTS, middle, middle, end, between(lowest, highest)))
 
 
 def _granularity(site: Site, shape: Shape) -> Shape:
@@ -93,7 +98,7 @@ def _quantize(site: Site) -> Shape:
     if site.maybe("output_dtype", 0.25):
         site.attribute("output_dtype", to_code(dtype))
     elif dtype != UINT8 or site.chance(0.8):
-        site.setting("y_zero_point", shape, _zero_points(dtype), dtype)
+        site.setting("y_zero_point", shape, zero_points(site, dtype), dtype)
     return x.shape
 
 
@@ -120,7 +125,7 @@ def _dequantize(site: Site) -> Shape:
     dtype = site.result_dtype() if site.opset >= 19 else FLOAT32
     random_scale(site, "x_scale", shape, dtype)
     if x.dtype != INT32 and site.maybe("x_zero_point", 0.7):
-        site.setting("x_zero_point", shape, _zero_points(x.dtype))
+        site.setting("x_zero_point", shape, zero_points(site, x.dtype))
     if site.maybe("output_dtype", 0.2):
         site.attribute("output_dtype", to_code(dtype))
     return x.shape
@@ -182,7 +187,7 @@ def _matmul_integer(site: Site) -> Shape:
     shape = matmul_shapes(site, "A", "B", WEIGHTS)
     b = site.operands[1]
     if site.maybe("a_zero_point"):
-        site.setting("a_zero_point", [], ZERO_POINTS)
+        site.setting("a_zero_point", [], zero_points(site, site.types["T1"]))
     if site.maybe("b_zero_point"):
         by_column = b is not None and b.rank == 2 and site.chance(0.4)
         site.setting("b_zero_point", shape[-1:] if by_column else [], ZERO_POINTS)
@@ -199,9 +204,10 @@ def conv_integer(
 @operator("ConvInteger", conv_integer, MOVED.but(structural=()), weight=6, window_operand=1)
 def _conv_integer(site: Site) -> Shape:
     shape = conv_shapes(site, "w", WEIGHTS)
-    for name in ("x_zero_point", "w_zero_point"):
-        if site.maybe(name):
-            site.setting(name, [], ZERO_POINTS)
+    if site.maybe("x_zero_point"):
+        site.setting("x_zero_point", [], zero_points(site, site.types["T1"]))
+    if site.maybe("w_zero_point"):
+        site.setting("w_zero_point", [], ZERO_POINTS)
     return shape
 
 
@@ -229,6 +235,8 @@ def _random_parameters(site: Site, names: str, weight_scales: Shape) -> None:
     for name, shape in zip(names, ([], weight_scales, []), strict=True):
         random_scale(site, f"{name}_scale", shape)
         zero = exactly(site.choice((0, 0, 1, 5)))  # the same for every channel, as runtimes need
+        if name != names[1] and site.chance(0.4):
+            zero = zero_points(site, dtype if name == "y" else site.types["T1"])
         site.setting(f"{name}_zero_point", shape, zero, dtype if name == "y" else None)
 
 

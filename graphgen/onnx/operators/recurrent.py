@@ -167,10 +167,12 @@ def _rule(site: Site) -> tuple[Shape | None, ...]:
     if site.chance(0.15):
         site.attribute("clip", site.choice((0.5, 1.5, 3.0)))
     if site.chance(0.3):
-        count, names = directions * len(_DEFAULTS[op]), ["Tanh", "Sigmoid", "Relu", "Softsign"]
-        if site.chance(0.3):  # all with both parameters, so that the lists have one reading
-            names = ["HardSigmoid", "ScaledTanh"]
+        count = directions * len(_DEFAULTS[op])
+        names = ["Tanh", "Sigmoid", "Relu", "Softsign", "Softplus"]
+        if site.chance(0.45):  # all with the same parameters, so that the lists have one reading
+            names = site.choice((["HardSigmoid", "ScaledTanh", "Affine"], ["LeakyRelu", "Elu"]))
             site.attribute("activation_alpha", [site.choice((0.25, 0.5)) for _ in range(count)])
+        if "Affine" in names:
             site.attribute("activation_beta", [site.choice((0.5, 0.75)) for _ in range(count)])
         site.attribute("activations", [site.choice(names) for _ in range(count)])
     y = [steps, directions, batch, hidden] if order == 1 else [batch, steps, directions, hidden]

@@ -15,6 +15,7 @@ from tensorsmith.graphgen.onnx.operators._windows import (
     axes_of,
     random_steps,
     random_windows,
+    state_pads,
 )
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site
@@ -185,8 +186,14 @@ def _max_unpool(site: Site) -> Shape:
     batch, channels, *space = site.fixed_shape(site.operand(rank=(3, 4, 5)).shape)
     strides = random_steps(site, "strides", len(space), 0.8)
     kernel = site.attribute("kernel_shape", [site.choice((1, 2, 2, 3)) for _ in space])
-    sizes = [_unpooled_size(Axis(*row)) for row in zip(space, kernel, strides, strict=True)]
+    axes = [Axis(*row) for row in zip(space, kernel, strides, strict=True)]
+    if site.maybe("pads", 0.3):
+        for axis in axes:
+            axis.before, axis.after = (site.choice(range(axis.kernel)) for _ in range(2))
+        state_pads(site, axes)
+    sizes = [_unpooled_size(axis) for axis in axes]
     plane, taken = int(np.prod(sizes)), int(np.prod(space))
+    site.require(min(sizes) > 0 and plane >= taken)
 
     def distinct(rng: np.random.Generator, shape: Any) -> Array:
         within = np.sort(rng.random((batch * channels, plane)).argsort(1)[:, :taken])

@@ -49,8 +49,8 @@ def flatten(x: Array, axis: int) -> Array:
 
 @operator("Flatten", flatten, MOVED, self_checking=True)
 def _flatten(site: Site) -> Shape:
-    x = site.operand(rank=from_rank(1), empty=True)
-    axis = site.attribute("axis", x.rank) if site.chance(0.1) else site.axis(x.rank)
+    x = site.operand(empty=True)
+    axis = site.attribute("axis", x.rank) if not x.rank or site.chance(0.1) else site.axis(x.rank)
     return [prod(x.shape[:axis]), prod(x.shape[axis:])]
 
 
@@ -154,5 +154,5 @@ def _reverse_sequence(site: Site) -> Shape:
     if site.chance(0.6):
         time = site.attribute("time_axis", site.choice((0, 1)))
         site.attribute("batch_axis", 1 - time)
-    site.operand(shape=[x.shape[1 - time]], domain=between(1, site.at_most(x.shape[time])))
+    site.operand(shape=[x.shape[1 - time]], domain=between(0, site.at_most(x.shape[time])))
     return x.shape

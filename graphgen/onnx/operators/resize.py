@@ -197,13 +197,15 @@ def _resize(site: Site) -> Shape:
     mode = site.option("mode", "nearest", *("linear", "linear", "cubic") * is_float(x.dtype))
     transforms = ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric", _CROP]
     transforms += ["half_pixel_symmetric"] * (site.opset >= 19)
+    transforms += ["tf_half_pixel_for_nn"] * (site.opset < 13 and mode == "nearest")
     transform = site.option("coordinate_transformation_mode", *transforms)
     if mode == "nearest":
         site.option("nearest_mode", *_ROUND)
     elif site.maybe("antialias", 0.2):
         site.attribute("antialias", 1)
     if mode == "cubic":
-        site.option("cubic_coeff_a", -0.5, -0.75)
+        site.option("cubic_coeff_a", -0.5, -0.75, -1.0, 0.0)
+    if mode == "cubic" or "antialias" in site.attributes:
         site.flag("exclude_outside")
     changed = (
         site.some_axes(x.rank) if site.chance(0.2) else list(range(x.rank))[2 * (x.rank > 2) :]

@@ -49,7 +49,7 @@ def _eye_like(site: Site) -> Shape:
         site.attribute("dtype", to_code(site.result_dtype()))
     else:
         site.result_dtype([x.dtype])
-    site.option("k", -2, -1, 1, 2)
+    site.option("k", -2, -1, 1, 2, -70, 70)
     return x.shape
 
 
@@ -81,7 +81,7 @@ def range_(start: Array, limit: Array, delta: Array, fp: Arithmetic, stash_type:
 @operator("Range", range_, SUMMED.but(structural=(0, 1, 2)))
 def _range(site: Site) -> Shape:
     dtype = site.result_dtype()
-    count = site.size()
+    count = 0 if site.chance(0.04) else site.size()
     start, delta = site.choice((0, 0, 1, -3, 5)), site.choice((1, 1, 2, 3, -1, -2))
     limit = start + count * delta - site.choice((0, delta - (1 if delta > 0 else -1)))
     if is_float(dtype):

@@ -20,6 +20,7 @@ from tensorsmith.graphgen.onnx.shapes.sizes import (
 from tensorsmith.graphgen.onnx.site import ANY_RANK, MAX_RANK, Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import ANY
 
+_STEPS = (*(1, 1, 2, 3, -1, -1, -2) * 4, 7, -5, 2**31 - 1, -(2**31))
 _REPEATING: dict[str, Any] = {"list_lengths": ANY_RANK, "expands": True, "parallel": True}
 
 
@@ -35,7 +36,7 @@ def _concat(site: Site) -> Shape:
     x = site.operand(rank=from_rank(1), empty=True)
     axis = site.axis(x.rank)
     total = x.shape[axis]
-    for _ in range(site.choice((0, 1, 1, 1, 1, 1, 2, 2, 3))):
+    for _ in range(site.choice((0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 8))):
         length = 0 if site.chance(0.03) else None
         total = total + site.operand(shape=replaced(x.shape, axis, length)).shape[axis]
     if site.chance(0.5):
@@ -55,7 +56,7 @@ def split(x: Array, split: Any = None, *, axis: int, call: Call, num_outputs: in
 def _split(site: Site) -> tuple[Shape, ...]:
     x = site.operand(rank=from_rank(1))
     axis = site.axis(x.rank)
-    length, count = x.shape[axis], site.choice((1, 2, 2, 2, 3, 3, 4))
+    length, count = x.shape[axis], site.choice((1, 2, 2, 2, 2, 3, 3, 3, 4, 7))
     if site.chance(0.6):
         sizes: list[Dim] = []
         for left in range(count - 1, 0, -1):
@@ -112,7 +113,7 @@ def _slice(site: Site) -> Shape:
     named = site.chance(0.85)
     axes = site.some_axes(x.rank) if named else list(range(x.rank))
     has_steps = site.schema.has("steps") and site.chance(0.6)
-    steps = [site.choice((1, 1, 2, 3, -1, -1, -2)) for _ in axes] if has_steps else None
+    steps = [site.choice(_STEPS) for _ in axes] if has_steps else None
     dtypes = site.schema.allowed.get("Tind", ())
     wide = site.types.setdefault("Tind", site.choice(dtypes + (INT64,) * 3))
     shape, starts, ends = list(x.shape), [], []
@@ -161,10 +162,11 @@ def _pad(site: Site) -> Shape:
         if site.chance(0.2 if named else 0.4):
             before = after = 0
         elif mode == "constant":  # the others do not say whether cropping comes first
-            before, after = (site.size(-1 if site.chance(0.3) else 0, 4) for _ in range(2))
+            before, after = (site.size(site.choice((0, 0, 0, 0, -1, -3)), 4) for _ in range(2))
             site.require(length + minimum(before, 0) + minimum(after, 0) > 0)
         else:
-            widest = 3 if mode == "edge" else minimum(3, length - (mode == "reflect"))
+            widest = site.choice((3, 3, 9))  # nothing says what a second reflection is
+            widest = minimum(widest, length - 1) if mode == "reflect" else widest
             before, after = site.size(0, widest), site.size(0, widest)
         pads.append((before, after))
         shape[axis] = length + before + after
@@ -211,11 +213,15 @@ def expand(x: Array, shape: Array) -> Array:
     return np.broadcast_to(x, np.broadcast_shapes(x.shape, listed(shape))).copy()
 
 
+def _any_size(site: Site) -> Dim:
+    return 0 if site.chance(0.02) else site.size()
+
+
 @operator("Expand", expand, MOVED, weight=1.5, takes_shape=True, **_REPEATING)
 def _expand(site: Site) -> Shape:
     x = site.operand(empty=True)
     added = [site.size(1, 4) for _ in range(min(site.choice((0, 0, 1, 2)), MAX_RANK - x.rank))]
-    shape = [*added, *(site.size() if same(dim, 1) else dim for dim in x.shape)]
+    shape = [*added, *(_any_size(site) if same(dim, 1) else dim for dim in x.shape)]
     spelled = [
         1 if same(a, b) and site.chance(0.4) else a
         for a, b in zip(shape[len(added) :], x.shape, strict=True)
@@ -238,5 +244,8 @@ def _trilu(site: Site) -> Shape:
     x = site.operand(rank=from_rank(2), empty=True)
     site.flag("upper")
     if site.maybe("k", 0.7):
-        site.integers("k", site.size(-7, 7) if site.chance(0.2) else site.size(-3, 3))
+        reach = site.choice((3, 3, 3, 7, 70))
+        site.integers(
+            "k", site.choice((-(2**40), 2**40)) if site.chance(0.04) else site.size(-reach, reach)
+        )
     return x.shape

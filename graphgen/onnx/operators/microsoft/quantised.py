@@ -21,6 +21,7 @@ from tensorsmith.graphgen.onnx.operators.quantisation import (
     matmul_integer,
     random_scale,
     to_steps,
+    zero_points,
 )
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape
 from tensorsmith.graphgen.onnx.site import Site, replaced
@@ -60,7 +61,7 @@ def _random_grids(site: Site, tensors: str, may_lack_zero: bool = False) -> None
     for name in tensors:
         random_scale(site, f"{name}_scale", [])
         if not may_lack_zero or site.maybe(f"{name}_zero_point", 0.8):
-            site.setting(f"{name}_zero_point", [], ZERO_POINTS)
+            site.setting(f"{name}_zero_point", [], zero_points(site, site.types["Q"]))
 
 
 def _binary(site: Site) -> Shape:
