@@ -18,6 +18,7 @@ class OnnxCompiler(Compiler):
     formats: ClassVar[tuple[str, ...]] = ("onnx",)
     domains: ClassVar[tuple[str, ...]] = ()  # the other domains whose operators it takes
     takes_strings: ClassVar[bool] = False
+    rejects: ClassVar[tuple[str, ...]] = ()  # quirks of a file, which campaigns then leave out
     allowances: ClassVar[tuple[Allowance, ...]] = ()
 
     def trivial_programs(self) -> Mapping[str, Program]:

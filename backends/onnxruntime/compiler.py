@@ -81,6 +81,7 @@ class OnnxRuntime(OnnxCompiler):
     thread_key, gpu_keys = THREADS, ("provider", "fallback")
     gpu_variants = (("fallback", "true"),)  # only so does it copy between devices
     pass_suffixes = r"(?<=Fusion)L\d$|_CPUExecutionProvider$"
+    rejects = ("shared names",)
     is_quick = takes_containers = takes_strings = True
     domains = ("ai.onnx.ml", "com.microsoft")
     opt_outs = {"ORT_DISABLE_TELEMETRY": "1"}  # or it reports on each model to Microsoft

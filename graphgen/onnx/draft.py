@@ -13,6 +13,8 @@ from tensorsmith.graphgen.onnx.schemas import schema_of, version_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, Term, is_static
 from tensorsmith.graphgen.onnx.values import Domain, Value
 
+PRODUCER = "tensorsmith"
+
 
 class Draft:
     """A graph being built. Inputs and constants are only written if a node reads them."""
@@ -47,7 +49,7 @@ class Draft:
         return {name for node in self.nodes for name in node.reads()}
 
     def model(self, opset: int, outputs: Sequence[Value]) -> tuple[onnx.ModelProto, Graph]:
-        model = onnx.ModelProto(ir_version=_ir_version(opset), producer_name="tensorsmith")
+        model = onnx.ModelProto(ir_version=_ir_version(opset), producer_name=PRODUCER)
         model.opset_import.add(domain="", version=opset)
         graph = self.finish(self.used_inputs(), outputs, model.graph)
         for domain in sorted({node.schema.domain for node in graph.walk() if node.schema} - {""}):

@@ -13,8 +13,8 @@ from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck, menu
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.dtypes import BOOL, WITH_STRINGS, Array, name_of
 from tensorsmith.graphgen.onnx.graph import Graph
-from tensorsmith.graphgen.onnx.registry import generated_operators, lookup
-from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET
+from tensorsmith.graphgen.onnx.registry import domain_of, generated_operators, lookup
+from tensorsmith.graphgen.onnx.schemas import ML, NEWEST_OPSET
 from tensorsmith.graphgen.onnx.shapes.symbols import Binding
 from tensorsmith.graphgen.onnx.values import Custom, Value
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions, known_names, read_options
@@ -83,6 +83,8 @@ def _wants_strings(builder: Builder) -> bool:
         return "string" in options.dtypes
     if any(lookup(op).needs_strings for op in options.ops):
         return True
+    if any(domain_of(op) == ML for op in options.ops):  # whoever takes these takes strings
+        return builder.rng.random() < 0.4
     return options.strings and not options.timed and builder.rng.random() < STRING_SHARE
 
 

@@ -143,6 +143,25 @@ def _unname_graphs(model: ModelProto, file: ModelProto) -> None:
         graph.ClearField("name")
 
 
+def _unname_namesakes(model: ModelProto) -> bool:
+    """The first node of each name keeps it."""
+    found = False
+    for graph in all_graphs(model.graph):
+        seen = set[str]()
+        for node in (node for node in graph.node if node.name):
+            if node.name in seen:
+                node.ClearField("name")
+                found = True
+            seen.add(node.name)
+    return found
+
+
+def _name_as_before(model: ModelProto, file: ModelProto) -> None:
+    names = {y: node.name for node in all_nodes(file.graph) for y in node.output if y and node.name}
+    for node in (node for node in all_nodes(model.graph) if max(node.output, default="") in names):
+        node.name = names[max(node.output)]
+
+
 def _forget_shapes(model: ModelProto) -> bool:
     for graph in all_graphs(model.graph):
         del graph.value_info[:]
@@ -169,6 +188,7 @@ EVIDENT = {
         "initializers that its IR version wants as inputs", _free_initializers, _old_ir_version
     ),
     "name": Quirk("a graph without a name", _name_graphs, _unname_graphs),
+    "shared names": Quirk("nodes that share a name", _unname_namesakes, _name_as_before),
 }
 # Only ONNX's checker can tell of these, and each key is in its complaint.
 REPORTED = {

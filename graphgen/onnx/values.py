@@ -23,19 +23,9 @@ from tensorsmith.graphgen.onnx.shapes.sizes import Dim
 
 # The long ones do not fit inside a C++ string, so copying their bytes alone goes wrong.
 WORDS = (
-    "a",
-    "b",
-    "cat",
-    "Cat",
-    "",
-    "a b",
-    "a,b,,c",
-    " b  a ",
-    "7",
-    "été",
-    "longer than sixteen bytes",
+    *("a", "b", "cat", "Cat", "", "a b", "a,b,,c", " b  a ", "7", "été"),
+    *("longer than sixteen bytes", "another string, that lives on the heap"),
 )
-WORDS += ("another string, that lives on the heap",)
 
 
 class Distribution(Enum):

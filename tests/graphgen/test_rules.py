@@ -19,7 +19,7 @@ from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import OLDEST_OPSET, finish, generate
 from tensorsmith.graphgen.onnx.graph import read_model
 from tensorsmith.graphgen.onnx.registry import domain_of, family_of, generated_operators, operators
-from tensorsmith.graphgen.onnx.schemas import ML, NEWEST_OPSET, schema_of
+from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Term
 from tensorsmith.graphgen.options import GraphOptions
 
@@ -103,10 +103,7 @@ def test_every_attribute_and_optional_operand_is_used(op):
     missing = (schema.attributes.keys() - LEFT_AT_DEFAULT) | set(schema.inputs)
     missing -= {"_", *LEFT_OUT.get(op, ())}
     for index in range(600):
-        dtypes = ("string", "int64") if schema.domain == ML and index % 2 else ()
-        case = generate(
-            0, index, GraphOptions(1, (op,), dtypes if schema.textual else (), opset, strings=True)
-        )
+        case = generate(0, index, GraphOptions(1, (op,), opset=opset, strings=True))
         (node,) = read_model(case.model).nodes
         missing -= {name for name, given in zip(schema.inputs, node.inputs, strict=False) if given}
         missing -= {

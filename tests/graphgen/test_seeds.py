@@ -66,12 +66,12 @@ def digest(cases):
 @pytest.mark.parametrize(
     ("cases", "expected"),
     [
-        (random_graphs, "05d8a96fada65b67"),
-        (pattern_graphs, "d82bae5fa31743cc"),
-        (mutants, "840f1ede494a9360"),
-        (equivalents, "8f6a9112ccd1dca1"),
-        (invalid_graphs, "ec346d75accef2f6"),
-        (smaller_graphs, "98c1f518810ffb2d"),
+        (random_graphs, "f8267b8a938e8bdf"),
+        (pattern_graphs, "43ca4b7b3714d2d3"),
+        (mutants, "28f311cbfe109e72"),
+        (equivalents, "beb73d720c3bec10"),
+        (invalid_graphs, "044b192792490acb"),
+        (smaller_graphs, "72f1b2c64d1e3aef"),
     ],
 )
 def test_seeds_give_the_same_graphs(cases, expected):

@@ -234,7 +234,8 @@ def _random_parameters(site: Site, names: str, weight_scales: Shape) -> None:
     dtype = site.result_dtype([site.types["T1"]] if site.chance(0.9) else [INT8, UINT8])
     for name, shape in zip(names, ([], weight_scales, []), strict=True):
         random_scale(site, f"{name}_scale", shape)
-        zero = exactly(site.choice((0, 0, 1, 5)))  # the same for every channel, as runtimes need
+        # The same for every channel, as runtimes need.
+        zero: Domain = exactly(site.choice((0, 0, 1, 5)))
         if name != names[1] and site.chance(0.4):
             zero = zero_points(site, dtype if name == "y" else site.types["T1"])
         site.setting(f"{name}_zero_point", shape, zero, dtype if name == "y" else None)

@@ -29,6 +29,7 @@ from tensorsmith.graphgen.onnx.coverage import coverage_of
 from tensorsmith.graphgen.onnx.derived import seeds
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
+from tensorsmith.graphgen.onnx.exported import as_exported
 from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.patterns import patterns
@@ -202,11 +203,20 @@ class OnnxGenerator(Generator):
         story = traced.story[-LONGEST_STORY:]
         coverage = [*coverage_of(traced.draft), *(f"{story[0]}, {step}" for step in story)]
         case = directed.finish(traced, *symbolic_share)
-        return NewProgram(case, origin, slots_of(coverage), story)
+        return NewProgram(self._exported(case, directed.rng), origin, slots_of(coverage), story)
 
     def _random(self, strategy: str, options: GraphOptions, index: int) -> NewProgram:
         builder = build(self.seed, index, options, self.support, self._build.max_opset)
-        return NewProgram(finish(builder), Origin(strategy), slots_of(coverage_of(builder.draft)))
+        case = self._exported(finish(builder), builder.rng)
+        return NewProgram(case, Origin(strategy), slots_of(coverage_of(builder.draft)))
+
+    def _exported(self, case: Case, rng: Random) -> Case:
+        """A compiler that is given our translation never sees the file."""
+        compiler = compiler_of(self.spec)
+        if compiler.translation_level or self.options.timed:
+            return case
+        rejected = compiler.rejects if isinstance(compiler, OnnxCompiler) else ()
+        return as_exported(case, rng, rejected, not (self.exact_nodes or self.options.ops))
 
     @cached_property
     def _build(self) -> Build:

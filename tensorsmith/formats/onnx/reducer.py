@@ -19,6 +19,7 @@ from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import KEPT_BYTES, Case, Tensors
 from tensorsmith.graphgen.onnx.derived.grow import ORDINARY, larger_shapes, most_elements
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
+from tensorsmith.graphgen.onnx.exported import without_node_names
 from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.quirks import QUIRKS
@@ -73,6 +74,9 @@ class OnnxReducer(Search[Case, Case]):
 
     def remove_nodes(self, failing_output: str) -> None:
         self._tidy_the_file()
+        unnamed = self._as_written(without_node_names(self.best))
+        if unnamed is not self.best and self.is_interesting(unnamed):
+            self.best = unnamed
         if failing_output:
             self._try_edit(partial(nodes.only_output, name=failing_output))
         while True:
