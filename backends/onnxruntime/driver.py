@@ -3,12 +3,22 @@
 import dataclasses
 import mmap
 import tempfile
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ...graphgen.faults import note_if_a_slip
-from ..worker.driver import Defaults, Driver, Executable, Request, Settings, Unusable, require_known
+from ..worker.driver import (
+    OPERATORS,
+    Defaults,
+    Driver,
+    Executable,
+    Request,
+    Settings,
+    Unusable,
+    require_known,
+)
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import Tensor
 from .messages import REFUSAL, brief
@@ -175,6 +185,13 @@ class OrtDriver(Driver):
         if self.gpu is None:
             return on_the_host(self.ort, session, request.input_names)
         return on_a_device(session, request.input_names, "cuda", self.gpu)
+
+    def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
+        if question != OPERATORS:
+            return super().query(question, request)
+        kernels = self.ort.capi._pybind_state.get_all_opkernel_def()
+        request.report[OPERATORS] = sorted({(each.domain, each.op_name) for each in kernels})
+        return ()
 
     def dry_run(self, request: Request) -> None:
         request.settings = dataclasses.replace(request.settings, level="disable")

@@ -16,6 +16,7 @@ from .wire import Tensor
 
 CAUSED_BY = "\nCaused by "  # in a message, between an error and the one that it was raised from
 ENVIRONMENT = "environment"  # a question that every driver answers
+OPERATORS = "operators"  # the question of which it has kernels for, as domains and names
 
 
 class Refusal(Exception):

@@ -22,6 +22,8 @@ PREMATURE = {"LayerNormalization": 17, "ThresholdedRelu": 10}
 UNLIKE_THE_STANDARD = {"MeanVarianceNormalization": 9} | dict.fromkeys(
     ("SimplifiedLayerNormalization", "MemcpyFromHost", "MemcpyToHost"), inf
 )
+# A vendor's operators that mean what the standard's do from this opset on.
+LIKE_THE_STANDARD = {("com.microsoft", op): 21 for op in ("QuantizeLinear", "DequantizeLinear")}
 
 
 @dataclass(eq=False, slots=True)
@@ -184,7 +186,9 @@ def _is_within(proto: onnx.NodeProto, schema: Schema) -> bool:
 
 def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
     op, domain = proto.op_type, _standard(proto.domain)
-    if domain and (known := vendor_schemas().get((domain, op))) and _is_within(proto, known):
+    if (domain, op) in LIKE_THE_STANDARD:
+        opsets, domain = {"": max(opsets.get("", 1), LIKE_THE_STANDARD[domain, op])}, ""
+    elif domain and (known := vendor_schemas().get((domain, op))) and _is_within(proto, known):
         op, domain = known.name, ""
     elif domain == ML and (usual := schema_of(op, opsets.get("", 1))):
         domain = "" if usual is schema_of(op, opsets.get(ML, 1), ML) else ML

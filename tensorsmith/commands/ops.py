@@ -1,12 +1,14 @@
 """`tensorsmith ops`."""
 
 import contextlib
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from tensorsmith import display
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN, Spec
+from tensorsmith.backends.worker.driver import OPERATORS
 from tensorsmith.execute.support_cache import SupportCache
 from tensorsmith.execute.support_finder import SupportFinder
 from tensorsmith.graphgen.errors import BadInput
@@ -14,8 +16,9 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import node_features
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, STRING, WITH_STRINGS, DType, name_of
 from tensorsmith.graphgen.onnx.generate import DEFAULT_MAX_OPSET, OLDEST_OPSET, generate
-from tensorsmith.graphgen.onnx.registry import fewest_nodes, generated_operators, lookup
+from tensorsmith.graphgen.onnx.registry import domain_of, fewest_nodes, generated_operators, lookup
 from tensorsmith.graphgen.onnx.schemas import NEWEST_OPSET, Schema, schema_of
+from tensorsmith.graphgen.onnx.trivial import TRIVIAL_NODES, trivial_case
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 from tensorsmith.wording import counted
@@ -36,6 +39,7 @@ def run(
     with Workers(timeout, memory) as workers:
         specs = list(map(parse_spec, backends)) or list(_installed(workers))
         columns = {str(spec): _ask(spec, ops, options, workers) for spec in specs}
+        missing = {} if options.ops else {spec: never_generated(spec, workers) for spec in specs}
     if as_json:
         for op in ops:
             for backend, column in columns.items():
@@ -50,7 +54,24 @@ def run(
     rows.append([counted(len(ops), "operator"), *(f"{count} accepted" for count in counts)])
     display.console().print(display.table(["operator", *columns], rows))
     display.say("", "all: every dtype that we generate for it, as the first operand")
+    for spec, by_domain in missing.items():
+        for domain, names in by_domain.items():
+            display.say("", f"{spec} also has these of {domain}, which are never generated:")
+            display.say(
+                textwrap.fill(", ".join(names), initial_indent="  ", subsequent_indent="  ")
+            )
     return 0
+
+
+def never_generated(spec: Spec, workers: Workers) -> dict[str, list[str]]:
+    """By domain, if the compiler can list the operators that it has kernels for."""
+    listed = workers.query(OPERATORS, trivial_case(TRIVIAL_NODES[0]), spec).report
+    ours = {(domain_of(op), op.rpartition(".")[2]) for op in [*generated_operators(), "Constant"]}
+    missing: dict[str, list[str]] = {}
+    for domain, name in listed.get(OPERATORS, ()):
+        if (domain, name) not in ours:
+            missing.setdefault(domain or "ai.onnx", []).append(name)
+    return missing
 
 
 def _installed(workers: Workers) -> Iterator[Spec]:

@@ -1,14 +1,20 @@
 """ai.onnx.ml: our kernels against worked examples, and against ONNX Runtime."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
-from onnx import parser
+from onnx import checker, parser
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
+from tensorsmith.formats.onnx.edits.editor import Editor
+from tensorsmith.formats.onnx.edits.forests import smaller_forests
+from tensorsmith.formats.onnx.edits.recording import Recording
+from tensorsmith.formats.onnx.edits.size import size_of
 from tensorsmith.graphgen.errors import Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.generate import generate
@@ -18,6 +24,7 @@ from tensorsmith.graphgen.onnx.schemas import ML
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.reduce.search import Impossible
 
 BUGGY = {"Imputer", "LabelEncoder", "LinearRegressor", "SVMRegressor", "TreeEnsemble"}
 BUGGY |= {"TreeEnsembleClassifier", "TreeEnsembleRegressor"}
@@ -96,3 +103,20 @@ def test_a_kernel_agrees_with_onnx_runtime_s_but_for_its_bugs(op, workers):
     spec = parse_spec("onnxruntime:disable")
     kinds = [NUMERIC.test(Trial(case, workers), spec).verdict.kind for case in cases]
     assert kinds.count(Kind.OK) >= 3 and (op in BUGGY or Kind.WRONG not in kinds)
+
+
+@pytest.mark.parametrize("op", ["TreeEnsemble", "TreeEnsembleClassifier"])
+def test_a_forest_is_pruned_to_one_split_at_most(op):
+    for index in range(4):
+        case = generate(0, index, GraphOptions(1, (op,), ("float32",)))
+        for _ in range(40):
+            smaller = (each for edit in smaller_forests(case) if (each := edited(case, edit)))
+            case = next(smaller, case)
+        checker.check_model(case.model, full_check=True)
+        assert size_of(case).forest <= 3
+
+
+def edited(case, edit):
+    with suppress(Impossible):
+        edit(editor := Editor(Recording(case, lambda _: ())))
+        return editor.finish()

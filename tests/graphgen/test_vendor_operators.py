@@ -8,6 +8,7 @@ from onnxruntime.capi._pybind_state import get_all_operator_schema
 
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.commands.ops import never_generated
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
@@ -46,6 +47,11 @@ def test_each_schema_is_a_part_of_the_vendor_s():
 def test_a_kernel_agrees_with_the_vendor_s(op, workers):
     kinds = verdicts(GraphOptions(nodes=1, ops=(op,), opset=21), workers, 12)
     assert Kind.OK in kinds and Kind.WRONG not in kinds
+
+
+def test_the_vendor_s_registry_tells_which_are_missing(workers):
+    missing = never_generated(parse_spec("onnxruntime"), workers)[MICROSOFT[0]]
+    assert "BeamSearch" in missing and not {*missing} & {schema.op_type for schema in SCHEMAS}
 
 
 def test_they_are_generated_only_when_asked_for():

@@ -44,7 +44,7 @@ def _taps(axes: list[Axis], with_padding: bool = False) -> Array:
     return total
 
 
-def _has_empty_windows(call: Call) -> Masks:
+def has_empty_windows(call: Call) -> Masks:
     return _taps(_axes(call)) == 0
 
 
@@ -123,7 +123,7 @@ def _tied_maxima(low: Call, high: Call) -> Masks:
 
 
 def _max_pool_undefined(call: Call) -> Masks:
-    empty, tied = _has_empty_windows(call), _tied_maxima(call, call)
+    empty, tied = has_empty_windows(call), _tied_maxima(call, call)
     return empty if tied is None else (empty, empty | tied[1])
 
 

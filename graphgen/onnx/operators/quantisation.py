@@ -146,7 +146,7 @@ def dynamic_quantize(x: Array, fp: Arithmetic) -> tuple[Array, ...]:
     return y.astype(UINT8), fp.divided(scale.astype(FLOAT64)), zero_point.astype(UINT8)
 
 
-def _near_a_step(low: Call, high: Call) -> Masks:
+def near_a_step(low: Call, high: Call) -> Masks:
     lows, highs = low.operands[0], high.operands[0]
     x = (lows + highs) / 2
     scale, offset = _fitted(x)
@@ -159,8 +159,8 @@ def _near_a_step(low: Call, high: Call) -> Masks:
 
 _DYNAMIC = Accuracy(
     reach=Reach.EVERYWHERE,
-    steps=_near_a_step,
-    undefined=lambda call: _near_a_step(call, call),
+    steps=near_a_step,
+    undefined=lambda call: near_a_step(call, call),
     either_way=True,
     overflows=False,
 )

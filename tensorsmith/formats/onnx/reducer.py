@@ -9,7 +9,15 @@ import onnx
 from tensorsmith.backends.outcome import Status
 from tensorsmith.formats.onnx.anonymity import anonymised
 from tensorsmith.formats.onnx.corners import corners
-from tensorsmith.formats.onnx.edits import bodies, nodes, tensors, triggers, variations, versions
+from tensorsmith.formats.onnx.edits import (
+    bodies,
+    forests,
+    nodes,
+    tensors,
+    triggers,
+    variations,
+    versions,
+)
 from tensorsmith.formats.onnx.edits.conditions import clauses
 from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit
@@ -45,6 +53,7 @@ SETTINGS: tuple[Pass[Case], ...] = (
     nodes.default_attributes,
     nodes.fewer_operands,
     tensors.plain_dtypes,
+    forests.smaller_forests,
 )
 TENSORS: tuple[Pass[Case], ...] = (
     tensors.sliced_sizes,
@@ -89,7 +98,7 @@ class OnnxReducer(Search[Case, Case]):
         self._exhaust(*SETTINGS)
         while any(self.offer(candidate) for candidate in smaller_shapes(self.best)):
             pass
-        self._exhaust(*TENSORS, nodes.default_attributes)
+        self._exhaust(*TENSORS, forests.smaller_forests, nodes.default_attributes)
         for change in (tensors.counting, tensors.rounded):
             self._together(partial(tensors.other_values, change))
 

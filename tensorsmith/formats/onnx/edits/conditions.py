@@ -16,6 +16,7 @@ from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, from_code
 from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
 from tensorsmith.graphgen.onnx.registry import structural, structural_names
+from tensorsmith.graphgen.onnx.schemas import ML
 from tensorsmith.triage.reduce.search import Impossible
 from tensorsmith.wording import LONGEST_VALUE
 
@@ -57,7 +58,10 @@ def clauses(case: Case) -> Iterator[Clause]:
     for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
         if node.schema and node.op not in STAND_INS:
             for name, words in _attributes(node):
-                yield Clause(at, words, partial(drop_attributes, position=at, names=[name]), True)
+                edit = partial(drop_attributes, position=at, names=[name])
+                # ai.onnx.ml calls a model's weights optional.
+                is_setting = node.schema.domain != ML or isinstance(node.attributes[name], str)
+                yield Clause(at, words, edit, is_setting)
             yield from _operands(at, node, leaves, case, main)
             yield from (Clause(at, f"output {name}", None, True) for name in _results(node, case))
 

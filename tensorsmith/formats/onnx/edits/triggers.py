@@ -13,7 +13,7 @@ from tensorsmith.formats.onnx.edits.size import STAND_INS
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import Array, is_float
 from tensorsmith.graphgen.onnx.graph import opsets_of
-from tensorsmith.graphgen.onnx.schemas import schema_of
+from tensorsmith.graphgen.onnx.schemas import ML, schema_of
 from tensorsmith.triage.reduce.search import Impossible, NodeEdit
 
 AXES = ("axis", "axes")
@@ -101,6 +101,22 @@ def defaults(case: Case) -> Iterator[NodeEdit]:
             yield NodeEdit(node.op_type, words, partial(drop_last_operand, position=at))
 
 
+def missing_values(case: Case) -> Iterator[NodeEdit]:
+    """In ai.onnx.ml, NaN is a feature that is missing."""
+
+    def fill(editor: Editor, name: str) -> None:
+        editor.input_sets = editor.input_sets[:1]
+        for leaf, array in editor.leaves().items():
+            if leaf.name == name:
+                editor.assign(leaf, np.nan_to_num(array))
+
+    for _, node in _nodes(case):
+        x = case.input_sets[0].get(node.input[0]) if node.domain == ML else None
+        if x is not None and is_float(x.dtype) and np.isnan(x).any():
+            edit = partial(fill, name=node.input[0])
+            yield NodeEdit(node.op_type, "{} is given no NaN", edit, "missing values")
+
+
 def swapped_operands(case: Case) -> Iterator[NodeEdit]:
     def swap(editor: Editor, position: int) -> None:
         first, second = (node := editor.nodes[position]).inputs
@@ -161,12 +177,12 @@ def usual_constants(case: Case) -> Iterator[NodeEdit]:
 
 
 def kinds(is_of_a_pass: bool, is_wrong: bool) -> list[Callable[[Case], Iterator[NodeEdit]]]:
-    """In a kernel, all but the first two would only move the values off a fault that stays.
+    """In a kernel, all but the first three would only move the values off a fault that stays.
 
     Other operands or numbers get round many errors that have nothing in common.
     """
     return [
-        *(axes_from_the_front, defaults),
+        *(missing_values, axes_from_the_front, defaults),
         *[swapped_operands] * (is_of_a_pass and is_wrong),
         *[hidden_results, scalar_constants] * is_of_a_pass,
         *[usual_constants] * (is_of_a_pass and is_wrong),
