@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.onnx.dtypes import from_code
+from tensorsmith.graphgen.onnx.dtypes import from_code, name_of
 from tensorsmith.graphgen.onnx.graph import all_nodes, names_read
 from tensorsmith.graphgen.onnx.original import MODEL_FILE, Original
 from tensorsmith.graphgen.onnx.protos import from_stored, innermost, is_tensor, to_file, to_stored
@@ -115,7 +115,7 @@ class Case(Program):
             value.name: value.type.tensor_type.elem_type for value in graph.input
         }
         first = next((dtypes[x] for node in self.nodes for x in node.input if x in dtypes), None)
-        return self.chain({}) + (f" on {from_code(first).name}" if first else "")
+        return self.chain({}) + (f" on {name_of(from_code(first))}" if first else "")
 
     def files(self, expected: Sequence[Sequence[np.ndarray]] = ()) -> dict[str, bytes]:
         """In ONNX's test layout, with each input set's expected outputs where they are given."""

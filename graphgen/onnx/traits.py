@@ -8,7 +8,7 @@ import numpy as np
 
 from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import Array
+from tensorsmith.graphgen.onnx.dtypes import Array, name_of
 from tensorsmith.graphgen.onnx.features import attribute_feature
 from tensorsmith.graphgen.onnx.graph import Graph, read_model
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
@@ -23,7 +23,7 @@ def traits_of(case: Case) -> dict[str, str]:
         own = {}
         for slot, name in enumerate(node.inputs):
             if name in values:
-                own[dtype_trait(node.op, slot)] = values[name].dtype.name
+                own[dtype_trait(node.op, slot)] = name_of(values[name].dtype)
                 data += [values[name]] * (slot not in structural(node))
         data += [values[name] for name in node.outputs if name in values]
         for name in node.schema.attributes if node.schema else node.attributes:

@@ -169,6 +169,8 @@ def wrong_value(
     shown = [_number(got), _number(wanted)]
     if shown[0] == shown[1]:
         shown = [repr(got), repr(wanted)]
+    if isinstance(wanted, str):  # the title has both
+        got = wanted = low = high = None
     count = int(outside.sum())
     evidence = Evidence(
         Aspect.VALUE, name, input_set, element, got, wanted, low, high, count, actual.size

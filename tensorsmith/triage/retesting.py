@@ -59,6 +59,8 @@ def _has_its_wrong_value(other: Result, result: Result) -> bool:
         return True
     if not (evidence and evidence.aspect is Aspect.VALUE and _harm(result) is Harm.WRONG):
         return False
+    if evidence.actual is None:  # a string
+        return False
     at = result.program.output_names.index(evidence.output)
     value = other.outcome.outputs[evidence.input_set][at][evidence.element].item()
     return bool(abs(value - evidence.actual) <= abs(value - evidence.expected) / 2)

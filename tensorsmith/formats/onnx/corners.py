@@ -15,7 +15,7 @@ from tensorsmith.graphgen.errors import Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.accuracy import Reach
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.cut import Step, recorded
-from tensorsmith.graphgen.onnx.dtypes import is_float, is_integer
+from tensorsmith.graphgen.onnx.dtypes import is_float, is_integer, name_of
 from tensorsmith.graphgen.onnx.graph import all_nodes, read_model
 from tensorsmith.graphgen.onnx.registry import lookup, structural_names
 
@@ -99,7 +99,7 @@ def _integer_layer(bug: _Reduced) -> Iterator[str]:
         if op == bug.sole_operator and first and is_integer(first.dtype):
             is_narrow = first.dtype.itemsize == 1
             if op in (ARITHMETIC if is_narrow else LAYERS):
-                yield f"{op} on {first.dtype.name}"
+                yield f"{op} on {name_of(first.dtype)}"
 
 
 def _broadcasting_constant(bug: _Reduced) -> Iterator[str]:

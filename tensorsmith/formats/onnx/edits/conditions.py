@@ -13,7 +13,7 @@ from tensorsmith.formats.onnx.edits.size import STAND_INS
 from tensorsmith.formats.onnx.edits.triggers import set_operand
 from tensorsmith.formats.onnx.edits.variations import convert
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import Array, from_code
+from tensorsmith.graphgen.onnx.dtypes import Array, from_code, name_of
 from tensorsmith.graphgen.onnx.graph import Node, opsets_of, read_model
 from tensorsmith.graphgen.onnx.registry import structural, structural_names
 from tensorsmith.graphgen.onnx.schemas import ML
@@ -44,8 +44,10 @@ def clauses(case: Case) -> Iterator[Clause]:
     if main is not None:
         is_rare = main.name not in USUAL and not any(node.bodies for node in graph.nodes)
         is_usual = main == np.float32
-        edit = partial(convert, old=main.name, new=np.dtype("float64" if is_usual else "float32"))
-        yield Clause(None, main.name, edit if main.kind not in "OSU" else None, is_rare)
+        edit = partial(
+            convert, old=name_of(main), new=np.dtype("float64" if is_usual else "float32")
+        )
+        yield Clause(None, name_of(main), edit, is_rare)
     dims = (dim for value in case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     if not all(dim.HasField("dim_value") for dim in dims):
         yield from (Clause(None, "symbolic sizes", each, True) for each in static_shapes(case))
@@ -72,7 +74,7 @@ def _attributes(node: Node) -> Iterator[tuple[str, str]]:
     known = onnx.defs.get_schema(node.op, node.opset).attributes if is_standard else {}
     for name, value in node.attributes.items():
         if name in ("to", "dtype", "output_dtype") and isinstance(value, int) and value:
-            yield name, f"{name}={from_code(value).name}"
+            yield name, f"{name}={name_of(from_code(value))}"
         elif not (name in known and known[name].required):
             yield name, _named(name, _value_in_words(value))
 

@@ -12,7 +12,7 @@ from tensorsmith.formats.onnx.edits.editor import Editor
 from tensorsmith.formats.onnx.edits.nodes import Edit, drop_attributes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.dtypes import DType
+from tensorsmith.graphgen.onnx.dtypes import DType, name_of
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import Graph, Node, read_model
 from tensorsmith.graphgen.onnx.registry import (
@@ -44,9 +44,10 @@ def convert(editor: Editor, old: str, new: DType) -> None:
     """All the tensors of one dtype; those that only say where, if no other has it."""
     editor.input_sets = editor.input_sets[:1]
     positions = structural_names(read_model(editor.recording.case.model).nodes)
-    leaves = {leaf: x for leaf, x in editor.leaves().items() if x.dtype.name == old}
+    leaves = {leaf: x for leaf, x in editor.leaves().items() if name_of(x.dtype) == old}
     for leaf in [leaf for leaf in leaves if leaf.name not in positions] or leaves:
-        editor.assign(leaf, leaves[leaf].astype(np.float64).astype(new))
+        x = np.vectorize(len, [int])(leaves[leaf]) if old == "string" else leaves[leaf]
+        editor.assign(leaf, x.astype(np.float64).astype(new))
     editor.results_change()
 
 
@@ -56,7 +57,7 @@ def other_dtypes(case: Case, ops: Collection[str]) -> Variations:
         for slot in range(len(node.inputs)):
             assert node.schema
             old = traits.get(trait := dtype_trait(node.op, slot))
-            if old and old not in seen and "str" not in old and old != "object":
+            if old and old not in seen:
                 seen.add(old)
                 allowed = node.schema.allowed[node.schema.input_type(slot)]
                 yield trait, [partial(convert, old=old, new=d) for d in allowed if d.name != old]
