@@ -5,6 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+MADV_COLLAPSE, HUGE_PAGE = 25, 2 << 20
+_HEAPS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 *(?:\[heap\])?$", re.MULTILINE)
+
 
 def forget_the_peak() -> None:
     with suppress(OSError):
@@ -22,3 +25,13 @@ def give_back() -> None:
     """glibc keeps what was freed, which after a large model is several times its size."""
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def use_huge_pages() -> None:
+    """A fork then has 512 times fewer entries to copy. Linux before 6.1 declines."""
+    madvise = ctypes.CDLL(None).madvise
+    for low, high in _HEAPS.findall(Path("/proc/self/maps").read_text()):
+        first = -(-int(low, 16) // HUGE_PAGE) * HUGE_PAGE
+        # One at a time, since the kernel stops at the first that was never touched.
+        for start in range(first, int(high, 16) - HUGE_PAGE + 1, HUGE_PAGE):
+            madvise(ctypes.c_void_p(start), ctypes.c_size_t(HUGE_PAGE), MADV_COLLAPSE)

@@ -32,6 +32,7 @@ STAGE_WIDTH = 8
 MAX_FRAMES = 5
 MAX_MESSAGE = 4000
 KEPT_PROGRAM = 1 << 22  # bytes; a larger one is kept only once it has been rerun
+FEW_COPIES, MANY_COPIES = 25, 400  # after which huge pages pay, and are worth renewing
 GLUE = re.compile(r"\.pxi:|:TVMFFI|^onnxruntime_inference_collection")
 
 
@@ -73,6 +74,7 @@ class Server:
         self.stage = ""
         self.probes: WorkerProbes | None = None
         self.latest: tuple[object, Executable] | None = None
+        self.copies = 0  # that tests have run in
         self.held: dict[int, Callable[[], object]] = {}  # calls to be timed, by slot
 
     def answer(self, request: Message) -> Message:
@@ -164,6 +166,9 @@ class Server:
         with faults.as_ours():
             self.driver.preload(message.blob, header.get("question"))
         if self.can_fork:
+            self.copies += 1
+            if self.copies % MANY_COPIES == FEW_COPIES:
+                memory.use_huge_pages()
             return forking.in_a_copy(lambda: self.last_test(message))
         reply = self.last_test(message)
         reply.header["is_spoilt"] = "slot" not in header

@@ -19,7 +19,7 @@ from tensorsmith.graphgen import faults
 from tensorsmith.triage.reduce.search import Impossible
 
 # A candidate gets this many CPU seconds, and this many times what the slowest run took.
-LEAST_SECONDS, PATIENCE = 2.0, 2
+LEAST_SECONDS, PATIENCE = 0.3, 3
 
 
 @dataclass(frozen=True)
