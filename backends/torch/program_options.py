@@ -29,6 +29,7 @@ OPTIONS: tuple[Mapping[str, object], ...] = (
     {"always_keep_tensor_constants": True},
     {"emulate_precision_casts": True},
     {"keep_output_stride": False},
+    {"dce": True, "reorder_for_locality_in_training": True},
     {"disable_padding_cpu": False, "padding_stride_threshold": 0},
 )
 # For a program whose source has these words.
@@ -38,6 +39,15 @@ AIMED_OPTIONS: dict[str, tuple[Mapping[str, object], ...]] = {
         {"conv_1x1_as_mm": True},
         {"efficient_conv_bn_eval_fx_passes": True},
     ),
+    r"cross_entropy|\.sum\(\)": (
+        {
+            "auto_chunker.enable": True,
+            "auto_chunker.output_size_threshold": 1,
+            "auto_chunker.amplify_ratio_threshold": 0,
+            "auto_chunker.num_chunk": 2,
+        },
+    ),
+    "scaled_dot": ({"cpp.enable_cpu_flash_attention_decomposition": True},),
     "freezing": ({"enable_linear_binary_folding": True}, {"cpp.enable_concat_linear": True}),
 }
 OPTION_KEYS = tuple(
@@ -49,7 +59,11 @@ OPTION_KEYS = tuple(
     )
 )
 THREAD_KEYS = tuple(f"option.{name}" for name in OPTIONS[0])
-PASSES_APPLY = re.compile(r"\b(split|chunk|unbind|cat|stack|einsum)\(|(F\.l\w+\().*\2", re.DOTALL)
+PASSES_APPLY = re.compile(
+    r"\b(split|chunk|unbind|cat|stack|einsum)\("
+    r"|\b((linear|layer_norm|tanh|sigmoid|relu|detach|nan_to_num|clamp|add|sub|mul|div)\().*\2",
+    re.DOTALL,
+)
 NOT_EXPORTED = re.compile(r"requires_grad_\(\)|earlier_calls|torch\._dynamo|freezing|nn\.Buffer")
 # Switches that give up precision or safety, write files, need other hardware, or take minutes.
 NEVER_SWITCHED = re.compile(
@@ -70,11 +84,12 @@ def randomised(spec: Spec, build: Build, random: Random, source: str) -> Spec:
         return spec
     tables = random.sample(OPTIONS, random.choice((1, 1, 2, 3))) if random.random() < 0.3 else []
     for words, aimed in AIMED_OPTIONS.items():
-        tables += [table for table in aimed if re.search(words, source) and random.random() < 0.25]
+        tables += [table for table in aimed if re.search(words, source) and random.random() < 0.4]
     for table in tables:
         spec = _with_options(spec, build, table)
-    if PASSES_APPLY.search(source) and random.random() < 0.3:
-        passes = [name for name in OPTIONAL_PASSES if random.random() < 0.5]
+    if PASSES_APPLY.search(source) and random.random() < 0.5:
+        share = random.choice((0.2, 0.5, 0.9))  # an early pass takes what a later one would match
+        passes = [name for name in OPTIONAL_PASSES if random.random() < share]
         spec = spec.with_default("passes", "+".join(passes) or None)
     if spec.level not in ("inductor", "max-autotune"):
         return spec

@@ -32,11 +32,13 @@ PRE_GRAD_PASSES = (
     *("mutate_cat_pass", "split_cat_pass", "unbind_stack_pass", "split_cat_to_slices_pass"),
     *("unbind_cat_to_view_pass", "split_stack_to_cats_pass", "unbind_stack_to_slices_pass"),
     *("move_reshape_out_of_split_stack_pass", "einsum_to_pointwise_pass"),
-    *("batch_linear", "batch_linear_lhs", "batch_layernorm", "batch_tanh"),
+    *("batch_linear", "batch_linear_lhs", "batch_layernorm", "batch_tanh", "batch_sigmoid"),
+    *("batch_relu", "batch_detach", "batch_nan_to_num", "batch_clamp"),
 )
 POST_GRAD_PASSES = (
     *("decompose_mm_pass", "unbind_stack_aten_pass", "split_cat_aten_pass"),
-    *("select_cat_aten_pass", "move_view_after_cat_aten_pass"),
+    *("select_cat_aten_pass", "move_view_after_cat_aten_pass", "batch_linear_post_grad"),
+    *(f"batch_aten_{op}" for op in ("tanh", "sigmoid", "relu", "add", "sub", "div", "mul")),
 )
 OPTIONAL_PASSES = (*PRE_GRAD_PASSES, *POST_GRAD_PASSES)
 # The mode max-autotune-no-cudagraphs: a CUDA graph overwrites its last outputs by design.

@@ -15,7 +15,7 @@ from .statements.formulas import FORMULAS
 from .statements.python import callables
 
 LEAST_WEIGHT = 0.1
-_CALLED = re.compile(r"\.([a-z]\w*)(?:\.\w+)?\(")
+_CALLED = re.compile(r"\.([a-z]\w*)(?:\.\w+)?[(|>]")
 
 
 def approaches(clues: Clues, options: Options, table: Table) -> dict[str, float]:

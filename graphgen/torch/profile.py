@@ -45,7 +45,10 @@ THEMES: dict[str, tuple[float, dict[str, float]]] = {
     "random": (1.5, {"random": 4, "operator": 1, "arithmetic": 1, "view": 1}),
     "transforms": (10, {"transform": 4, "operator": 1, "arithmetic": 2, "view": 1, "write": 2}),
 }
-NEED_FREEZING = ("binary_folding", "conv_fusion", "linear_fusion", "matmul_fuse", "woq")  # formulas
+# Formulas, by name.
+NEED_FREEZING = {"binary_folding", "conv_fusion", "linear_fusion", "linear_bfloat16"}
+NEED_FREEZING |= {"matmul_fuse", "woq"}
+NEED_GRADIENTS = {"auto_chunker"}
 
 
 @dataclass(frozen=True)
@@ -96,12 +99,13 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
         return rng.random() < by_theme.get(theme, usual)
 
     freezes = subject in NEED_FREEZING or chance(0.02, modules=0.25, patterns=0.1)
-    freezes &= not options.ops
+    wants_gradients = subject in NEED_GRADIENTS or "backward" in " ".join(options.focus)
+    freezes &= not options.ops and subject not in NEED_GRADIENTS
     topics = {topic: weight * rng.uniform(0.3, 1.7) for topic, weight in THEMES[theme][1].items()}
     allowed = allowed_dtypes(options)
     floats = [dtype for dtype in allowed if dtype in FLOATS]
     grad = chance(0.3, memory=0.15, types=0.1, modules=0.6, transforms=0.6)
-    grad = bool(floats) and not freezes and (grad or "backward" in " ".join(options.focus))
+    grad = bool(floats) and not freezes and (grad or wants_gradients)
     kind, clues = options.approach.partition(" ")[0], Clues(*options.clues)
     grad = bool(floats) if kind == "gradient" else grad and kind != "python"
     freezes &= kind != "gradient"

@@ -12,7 +12,7 @@ from tensorsmith.campaign.store.schema import Count
 from tensorsmith.dashboard import overview
 from tensorsmith.wording import clock
 
-GROWTH_ROWS = 6
+GROWTH_ROWS, MOST_NAMES = 6, 40
 
 
 def run(folder: Path, as_json: bool) -> int:
@@ -31,7 +31,9 @@ def run(folder: Path, as_json: bool) -> int:
         display.say("", *change.in_words())
     _show_table(["pass", "graphs changed"], list(status.rewrites.items()))
     for compiler, names in reach.unreached.items():
-        display.say("", *textwrap.wrap(f"not reached in {compiler}: {', '.join(names)}", 100))
+        more = f", and {len(names) - MOST_NAMES} more that --json lists" * (len(names) > MOST_NAMES)
+        words = f"not reached in {compiler}: {', '.join(names[:MOST_NAMES])}{more}"
+        display.say("", *textwrap.wrap(words, 100))
     _show_reach(reach)
     return 0
 

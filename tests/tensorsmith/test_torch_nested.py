@@ -124,3 +124,10 @@ def test_the_envelope_follows_each_step_of_a_scan():
         carry, _ = scan_op(lambda a, b: [a.sin(), a - b], [init], [xs], ())
     assert carry == init.sin().sin().sin()
     assert [step.signature[0] for step in steps].count("sin") >= 3
+
+
+def test_a_choice_in_a_formula_is_made_alike_wherever_it_is_repeated(monkeypatch):
+    way = "x[m,k] y[m,k]", "<torch.sinh|torch.erfc>(x); <torch.sinh|torch.erfc>(y)"
+    monkeypatch.setitem(FORMULAS, "batch_", [way])
+    written = sources(partial(patterns.formula, name="batch_", misses=["none"]))
+    assert {(each.count("sinh"), each.count("erfc")) for each in written} == {(2, 0), (0, 2)}

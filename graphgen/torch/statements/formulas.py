@@ -3,7 +3,10 @@
 A formula is Python. Ahead of it stand its operands: `a[m,k]` is a tensor whose sizes are drawn and
 may be named in the formula, and `x[...]` is one of any shape. After a colon comes its kind: a
 dtype, `weight`, `positive`, or the size that it is an index into. `C` is a number.
+`<this|that>` is a choice, which is made alike wherever it is repeated.
 """
+
+from .branching import BRANCHING
 
 QKV = "q[b,h,s,e] k[b,h,t,e] v[b,h,t,e]"
 HEADS_LAST = "q[b,s,h,e] k[b,t,h,e] v[b,t,h,e]"
@@ -17,21 +20,7 @@ STATISTICS = "mean[o]:weight var[o]:positive gamma[o]:weight beta[o]:weight"
 # fmt: off
 FORMULAS = {
     # Before autograd.
-    "split": [
-        ("x[m,k]", "torch.cat(x.split(2, 1), 1)"),
-        ("x[m,k]", "torch.cat(x.chunk(2, 0), 1)"),
-        ("x[m,6]", "p, q, r = x.split([1, 2, 3], 1); torch.cat([p, q], 1) + r"),
-        ("x[m,6] y[m,2]", "p, q, r = torch.split(x, 2, 1); torch.cat([p, y, q, r], 1)"),
-        ("x[m,8]", "p, q = x.split(4, 1); r, s = p.split(2, 1); torch.cat([r, s, q], 1)"),
-        ("x[m,2,k]", "p, q = x.split(1, 1); torch.stack([p.squeeze(1), q.squeeze(1)], 1)"),
-        ("x[m,6]", "p, q, r = torch.split(x, [2, 2, 2], 1); torch.stack([p, q, r], 1)"),
-        ("x[m,k] y[m,j]", "torch.cat([x, y], 1).split([k, j], 1)"),
-    ],
-    "unbind": [
-        ("x[3,k]", "torch.stack(x.unbind(0), 1)"),
-        ("x[m,3,k]", "p, q, r = torch.unbind(x, 1); torch.cat([p, q, r], 1)"),
-    ],
-    "select_cat": [("x[m,2,k]", "torch.cat([x[:, 0], x[:, 1]], 1)")],
+    **BRANCHING,
     "sink_cat": [
         ("x[m,k] y[m,k]", "torch.cat([x, y], 0).view(-1).relu()"),
         ("x[m,k] y[m,k]", "torch.cat([x, y], 1).tanh()"),
@@ -45,13 +34,17 @@ FORMULAS = {
         ("x[b,m] y[b,m,k]", 'torch.einsum("bm,bmk->bk", x, y)'),
         ("x[b,m,k] y[b,k,j]", 'torch.einsum("bmk,bkj->bjm", x, y)'),
     ],
-    "batch_": [
-        ("x[m,6]", "p, q, r = x.split(2, 1); torch.tanh(p); torch.tanh(q); torch.tanh(r)"),
-        (f"{LINEAR} u[j,k]:weight c[j]:weight", "F.linear(x, w, bias); F.linear(x, u, c)"),
-        ("x[m,k] y[m,k] w[k] c[k]", "F.layer_norm(x, (k,), w, c); F.layer_norm(y, (k,), c, w)"),
-    ],
     "conv_bn": [
         (f"{CONV} {STATISTICS}", "F.batch_norm(F.conv2d(x, f, padding=1), mean, var, gamma, beta)"),
+        (
+            f"{CONV} bias[o]:weight {STATISTICS}",
+            "torch.batch_norm(torch.conv2d(x, f, <bias|None>, 1, 1), gamma, <beta|None>, mean, var,"
+            "False, 0.1, 1e-3, False)",
+        ),
+        (
+            f"{IMAGE} f[c,o,3,3]:weight {STATISTICS}",
+            "F.batch_norm(F.conv_transpose2d(x, f), mean, var, <gamma|None>, <beta|None>)",
+        ),
     ],
     # The joint graph.
     "constant_fold": [
@@ -71,6 +64,17 @@ FORMULAS = {
         ("x[m,k] y[1,k]", "(x * y).log_softmax(0)"),
         ("x[m,k]", "p = x * C; (p - p.amax(1, keepdim=True)).exp()"),
         ("x[m,k]", "p = (x - x.amax(1, keepdim=True)).exp(); p / p.sum(1, keepdim=True)"),
+    ],
+    "auto_chunker": [  # a product that is larger than its operands, and a loss
+        (
+            "x[<8|12>,2] w[o,2]:weight bias[o]:weight i[<8|12>]:o",
+            'F.cross_entropy(<F.linear(x, w, bias)|x @ w.t() * C|(x @ w.t()).tanh()>, i,'
+            'reduction=<"mean"|"sum">, ignore_index=<-100|1>)',
+        ),
+        (
+            "x[8,2] w[2,o]:weight y[8,o]",
+            "p = x @ w; <p.exp()|p.log_softmax(1)|p.softmax(1) * y|(p - y) * p|p.amax(1)>.sum()",
+        ),
     ],
     "scatter_upon_const": [
         ("i[m,1]:k", "torch.full((m, k), C).scatter(1, i, C)"),
@@ -98,10 +102,26 @@ FORMULAS = {
     ],
     "scaled_dot_product": [
         (f"{QKV} m[s,t]:bool", "F.scaled_dot_product_attention(q, k, v, m, scale=C)"),
-        (QKV, "F.scaled_dot_product_attention(q, k, v, is_causal=True)"),
+        (QKV, "F.scaled_dot_product_attention(q, k, v, is_causal=<True|False>)"),
     ],
     # After autograd.
     "cat_slice_cat": [("x[m,k] y[m,j]", "p = torch.cat([x, y], 1); torch.cat([p, p[:, :k]], 1)")],
+    "slice_scatter": [
+        (
+            "x[m,2] y[m,3] z[m,k]",
+            "p = x.<new_empty|new_zeros>(m, 5).slice_scatter(<x|x * 2|z @ z.t() @ x>, 1, 0, 2);"
+            "p.slice_scatter(<y|y.cumsum(0)|y.sort(1)[0]>, 1, 2, 5)",
+        ),
+        (
+            "x[2,k] y[k,k]",
+            "p = x.new_empty(4, k); p[:2].copy_(x @ y); p[2:].copy_(<x|x.cumsum(1)>); p * 2",
+        ),
+    ],
+    "std_var": [("x[m,k]", "x.var(<0|1|None>, correction=<0|1>); x.std(<0|1|None>)")],
+    "addcdiv": [("x[m,k] y[m,k] z[m,k]:positive", "<x + y / z * C|x.addcdiv(y, z, value=C)>")],
+    "dtype_conversion": [
+        ("x[m,k]", "p = x.<half|bfloat16|double>(); p * 2; x.<half|bfloat16|double>().t() @ p"),
+    ],
     "mm_plus_mm": [("a[m,k] b[k,j] c[m,k] d[k,j]", "torch.mm(a, b) + torch.mm(c, d)")],
     "addmm": [
         ("a[m,k] b[k,j] c[j]", "torch.mm(a, b) + c"),
@@ -139,10 +159,21 @@ FORMULAS = {
         (LINEAR, "p = F.linear(x, w) + bias; p * 0.5 * (1 + (p * 0.7071067811865476).erf())"),
         (f"{LINEAR} y[m,o]", "F.linear(x, w, bias) + y"),
     ],
+    "linear_bfloat16": [
+        (
+            "x[b,m,k] w[o,k]:bfloat16 bias[o]:bfloat16 y[b,m,o]:bfloat16",
+            "p = F.linear(x.bfloat16(), w, <bias|None>);"
+            "<p.relu()|F.gelu(p)|F.silu(p)|p + y|y * p|p + bias|F.leaky_relu(p)|F.hardtanh(p)>",
+        ),
+    ],
     "matmul_fuse": [("x[m,k] u[k,j]:weight v[k,j]:weight w[k,j]:weight", "x @ u; x @ v; x @ w")],
     "woq": [
         ("x[m,k] w[o,k]:int8 s[o]", "F.linear(x, w.to(x.dtype)) * s"),
         ("x[m,k] w[k,o]:int8 s[o]", "torch.mm(x, w.to(x.dtype)) * s"),
+        (
+            "x[b,m,16] w[o,16]:int8 u[j,16]:int8 s[o]:bfloat16 t[j]:bfloat16",
+            "p = x.bfloat16(); F.linear(p, w.bfloat16()) * s; F.linear(p, u.bfloat16()) * t",
+        ),
     ],
     # Loops that the scheduler fuses, reorders, tiles and splits.
     "fusion.": [

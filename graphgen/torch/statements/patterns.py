@@ -20,6 +20,7 @@ from .near_misses import mutate, mutate_shape
 from .writes import in_place
 
 OPERAND = re.compile(r"(\w+)\[(.*?)\](?::(\w+))?")
+CHOICE = re.compile(r"<([^<>]*\|[^<>]*)>")
 NEAR_MISSES = ("formula", "formula", "operand", "write")  # what is changed or added
 OWN_ATTEMPTS = 12
 OPERATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript)
@@ -32,7 +33,11 @@ def pattern(b: Operands) -> None:
 
 
 def formula(b: Operands, name: str, misses: Sequence[str]) -> None:
-    _write(b, *b.one_of(*FORMULAS[name]), misses)
+    way = b.one_of(*FORMULAS[name])
+    choices = dict.fromkeys(CHOICE.findall(" ".join(way)))
+    chosen = {choice: b.one_of(*choice.split("|")) for choice in choices}
+    operands, text = (CHOICE.sub(lambda found: chosen[found[1]], each) for each in way)
+    _write(b, operands, text, misses)
 
 
 def own_pattern(b: Operands, text: str, misses: Sequence[str]) -> None:
