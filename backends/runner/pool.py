@@ -91,6 +91,14 @@ class Pool:
         client.warm_up(settings)
         return client.warnings
 
+    def is_usable(self, spec: Spec) -> bool:
+        """A level that nobody asked for may need a tool that is not installed."""
+        try:
+            self.warm_up(spec)
+        except BadInput:
+            return False
+        return True
+
     def expand(self, spec: Spec) -> list[Spec]:
         """The level that `spec` names, or else the usual ones."""
         build = self.describe(spec)

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from . import REJECTION_TEST
 from .builder import ScopedTensor
 from .draft import SourceDraft
 from .errors import RejectStatement
@@ -26,9 +27,9 @@ OUTSIDE_ARGUMENTS = {"out", "device", "layout", "pin_memory", "generator", "inpl
 # For each type in a schema, a value to start from.
 EXAMPLES = {"bool": True, "int": 1, "float": 0.5, "number": 2, "List[int]": [1]}
 # Dynamo skips this frame and compiles the one that it calls, so any error is caught here.
-OUTCOME_OF = '''\
+OUTCOME_OF = f'''\
 @torch.compiler.disable(recursive=False)
-def outcome_of(callable):
+def {REJECTION_TEST}(callable):
     try:
         callable()
     except Exception:
@@ -70,7 +71,7 @@ class SingleCall:
     def source_of_rejection(self) -> str:
         """It returns whether the call raises an error."""
         asking = replace(self, draft=self.draft.plus(definitions=[OUTCOME_OF]))
-        return asking._returning(f"outcome_of(lambda: {self.expression})")
+        return asking._returning(f"{REJECTION_TEST}(lambda: {self.expression})")
 
     def _returning(self, *expressions: str) -> str:
         names = [f"t{number}" for number in range(len(expressions))]

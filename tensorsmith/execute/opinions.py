@@ -114,6 +114,7 @@ def _witnesses(trial: Trial, result: Result) -> list[Spec]:
     levels = [name for name in build.levels if name in (build.control_level, *usual)]
     plain = compiler_of(spec).options.removed(spec)
     specs = [plain.at(level) for level in levels if level not in build.side_levels]
+    specs = list(filter(trial.workers.is_usable, specs))
     for peer in filter(None, [*trial.peers, format_of(trial.program).witness]):
         if describe(peer).fingerprint != build.fingerprint:
             specs.append(trial.workers.control(peer))

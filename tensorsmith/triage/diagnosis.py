@@ -147,14 +147,15 @@ def unreduced(
     signature = sighting.unreduced(result, operator, recurs)
     identity, marks = unreduced_identity(result, operator), (Mark.UNREDUCED,)
     diagnosis = Diagnosis(identity, result, Culprit(operator), marks, signature=signature)
-    silent = (bug for bug in _bugs(known, tester) if not is_reported(bug[0]))
+    is_a_race = not recurs and signature.symptom == sighting.UNSTEADY  # its id depends on luck
+    bugs = (bug for bug in _bugs(known, tester) if is_a_race or not is_reported(bug[0]))
     ops = {*signature.operators, *(node.op for node in result.program.operations)}
     whole = (
         replace(signature, operators=tuple(ops))
         if result.outcome.status is not Status.RAN
         else signature
     )
-    for finding, each in (bug for bug in silent if bug[1].is_like(whole)):
+    for finding, each in (bug for bug in bugs if bug[1].is_like(whole)):
         traits = sighting.traits_of(result.program, result.spec)
         if each.admits(traits) and may_absorb(finding, result, tester):
             return replace(diagnosis, signature=each, same=finding)

@@ -23,6 +23,7 @@ from tensorsmith.triage.reduce.settings import (
 from tensorsmith.triage.tester import Budget, Tester
 
 NEEDS_S, VARIANT_NEEDS_S = 10.0, 3.0  # on top of the reducer's budget
+MOST_REPEATS, REPEATS_S = 8, 0.3  # to tell a race from a wrong result that is steady
 
 
 def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool = True) -> Triaged:
@@ -33,7 +34,7 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
         if match.finding:
             return Triaged(match.finding.with_signatures([match.signature]))
         hit, result, listed, known = match.piece, match.piece, match.signature, ()
-    diagnosis = None
+    recurs, diagnosis = recurs and _is_steady(result, tester), None
     if is_screened(hit):
         if recurs and reduce:
             diagnosis = diagnose_on_the_screen(result, tester, known, seeks_the_cause=not listed)
@@ -50,6 +51,14 @@ def triage(hit: Result, tester: Tester, known: Collection[Finding], reduce: bool
     if listed:
         diagnosis = replace(diagnosis, signature=listed, seen=None)
     return _filed(diagnosis, hit.program, tester)
+
+
+def _is_steady(result: Result, tester: Tester) -> bool:
+    """A race that shows twice by luck would be reduced, and said to need whatever it last had."""
+    if result.verdict.kind is not Kind.WRONG or result.check.is_comparative:
+        return True
+    repeats = min(MOST_REPEATS, int(REPEATS_S / (result.outcome.cpu_s + 1e-3)))
+    return all(replace(tester).repeat(result).is_hit for _ in range(repeats))  # no outcome is kept
 
 
 def triage_inherited(hit: Result, tester: Tester, known: Collection[Finding]) -> Triaged:

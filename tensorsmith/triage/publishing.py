@@ -8,6 +8,7 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.cause import Cause
 from tensorsmith.execute import opinions
 from tensorsmith.execute.baseline import ever_has_it
+from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.symptom import evidence_fields, symptom, symptom_in_words
 from tensorsmith.finding import Finding, Mark, State, Triaged
 from tensorsmith.graphgen import faults
@@ -37,7 +38,8 @@ def publish(
     hangs, is_timed = result.outcome.status is Status.HANG, result.check.is_timed
     is_reduced = result.program is not original
     again = result if in_a_hurry or diagnosis.is_confirmed else tester.repeat(result, fresh=True)
-    if symptom(again) == symptom(result):
+    is_unsteady = bool(signature and signature.symptom == sighting.UNSTEADY)
+    if symptom(again) == symptom(result) and not (is_unsteady and result.check == NUMERIC):
         result = again if hangs or is_timed else result
     elif (hangs or is_timed) and is_reduced:  # the smaller case is too quick
         return publish(unreduced(replace(result, program=original), tester), original, tester)
@@ -46,7 +48,7 @@ def publish(
         return publish(unreduced(whole, tester), original, tester)
     else:
         marks.append(Mark.FLAKY)
-        if signature and signature.pattern and result.verdict.kind is Kind.WRONG:
+        if signature and result.verdict.kind is Kind.WRONG:
             signature = sighting.unreduced(result, "", recurs=False)
         if is_timed or hangs:  # the machine can be slow for reasons of its own
             result = replace(result, verdict=replace(result.verdict, kind=Kind.UNDECIDED))

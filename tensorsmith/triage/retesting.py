@@ -96,6 +96,8 @@ class _Retester:
         spec = at_its_defaults(own)
         if spec is None or own.level in compiler_of(own).simulated_levels:
             return
+        if not self.tester.workers.is_usable(spec):
+            return
         result = self.result if spec == own else self._test(self.result.program, spec)
         evidence, defaults = result.verdict.evidence, compiler_of(own).driver.DEFAULTS
         assert defaults

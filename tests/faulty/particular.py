@@ -4,6 +4,7 @@ FAULTS=a+b picks them, and SYMPTOM=error makes them raise. Each one that fires a
 file that HITS names.
 """
 
+import itertools
 import os
 import random
 from pathlib import Path
@@ -39,8 +40,10 @@ FAULTS = {
     "plain": ("Abs", lambda x, given: given["level"] == "plain"),
     "optimised": ("Abs", lambda x, given: given["level"] == "optimised"),
     "race": ("Abs", lambda x, given: random.SystemRandom().random() < 0.1),
+    "lucky": ("Abs", lambda x, given: given["compiles"] % 5 < 4),
     "neg": ("Neg", lambda x, given: True),
 }
+COMPILES = itertools.count()
 CHOSEN = os.environ.get("FAULTS", "").split("+")
 
 
@@ -78,4 +81,4 @@ def prepare(model, level="optimised", options=None):
     for node in model.graph.node:
         if node.op_type not in KERNELS or node.op_type in refused:
             raise NotImplementedError(f"{node.op_type} is not supported")
-    return Interpreter(model.graph, {"level": level, **(options or {})})
+    return Interpreter(model.graph, {"level": level, "compiles": next(COMPILES), **(options or {})})

@@ -134,6 +134,11 @@ def test_a_lost_operator_or_a_race_fails_the_gate_until_it_is_known(fault, fuzz,
     assert fuzz("other", f"{fault}+neg", clean, "--known=known.txt", tests=60).status == 1
 
 
+def test_a_race_that_recurs_by_luck_is_still_one_flaky_finding(fuzz):
+    (finding,) = fuzz("out", "lucky", "--json", tests=30).lines
+    assert "flaky" in finding["marks"]
+
+
 def test_each_kind_of_inherited_failure_is_listed_with_a_case(fuzz, command, faulty):
     baseline = f"--baseline={faulty('particular')},env.FAULTS=int8+neg"
     assert fuzz("gate", "int8+neg", baseline, nodes=2).status == 0

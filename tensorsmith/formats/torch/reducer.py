@@ -5,7 +5,7 @@ as stay valid in eager, and are taken apart only if the bug goes.
 """
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -25,6 +25,7 @@ from tensorsmith.formats.torch.edits.size import UNEDITED, SourceSize, size_of
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.formats.torch.python.reducer import PythonReducer
+from tensorsmith.graphgen.torch import REJECTION_TEST
 from tensorsmith.oracles.torch.observation import GRADIENT
 from tensorsmith.triage.reduce.reducer import Reducer
 from tensorsmith.triage.reduce.search import Impossible, Pass, Search
@@ -94,6 +95,10 @@ class TorchReducer(Search[TorchProgram, Candidate]):
                 rest.simplify()
             finally:
                 self.best = rest.best
+
+    def corners(self, family: Collection[str], trigger: Sequence[tuple[str, str]]) -> list[str]:
+        asks = f"def {REJECTION_TEST}(" in self.best.source
+        return ["arguments that a call should reject"] * asks
 
     def offer(self, candidate: TorchProgram) -> bool:
         try:
