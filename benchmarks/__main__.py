@@ -16,6 +16,7 @@ from benchmarks.figure import Setting
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
+from benchmarks.printed_relax import printed_relax
 from benchmarks.probes import probes
 from benchmarks.reduction import reduction
 from benchmarks.regressions import regressions
@@ -45,7 +46,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        torch_python,
+        *(torch_python, printed_relax),
         *(torch_training, node_tests, oracle.precision, recall, excuses, oracle.detection, timing),
         *(
             reduction,

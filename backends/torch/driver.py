@@ -198,7 +198,7 @@ class TorchDriver(Driver):
         has_one = settings.level in (*BACKENDS, "inductor", triton.LEVEL) and settings.gpu is None
         return has_one and settings.keys.get("screen") == "true"
 
-    def runs_code(self, format: str, question: str | None) -> bool:
+    def runs_code(self, format: str, question: str | None, program: bytes) -> bool:
         """The generator has a worker of its own, and a program about Python changes nothing."""
         return format == "torch" and not QUESTIONS.get(question or "", "").startswith(".generating")
 

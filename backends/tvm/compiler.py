@@ -14,6 +14,7 @@ from tensorsmith.backends.tvm.driver import TvmDriver
 from tensorsmith.backends.tvm.options import OPTIONS
 from tensorsmith.backends.worker.driver import Settings, option_value
 from tensorsmith.graphgen.program import Program
+from tensorsmith.graphgen.relax.program import RelaxProgram
 
 NESTED = re.compile(rb"return \(.*(\(|,\)).*\s*$")  # main returns more than a plain tuple
 GPU_HELPERS = {"gpu-schedule": "gpu_schedules_for_the_cpu", "cuda-codegen": "compile_with_nvcc"}
@@ -73,12 +74,17 @@ class Tvm(OnnxCompiler):
         helpers = excerpt("tvm/schedule.py", "apply_schedule", *used) if steps else None
         if spec.level in GPU_HELPERS or spec.gpu is not None:
             helpers = excerpt("tvm/gpu.py", "cuda_target", GPU_HELPERS.get(spec.level or "", ""))
-        names = passes.enabled_passes(settings)
+        names, relax = (
+            passes.enabled_passes(settings),
+            program if isinstance(program, RelaxProgram) else None,
+        )
         return {
             "tvm_passes": [(name, passes.USUAL_ARGUMENTS.get(name, ())) for name in names],
             "steps": steps,
-            "sorts": program.format == "relax" and passes.sorts(program.serialized.decode()),
-            "is_nested": program.format == "relax" and bool(NESTED.search(program.serialized)),
+            "sorts": relax and passes.sorts(relax.source),
+            "is_nested": relax and bool(not relax.is_own or NESTED.search(program.serialized)),
+            "relax_module": relax and relax.outline.module.name,
+            "relax_entry": relax.outline.entry.name if relax else "main",
             "helpers": helpers,
             "llvm_target": _llvm_target(settings),
             "arch": settings.keys.get("arch", passes.DEFAULT_ARCH),

@@ -25,7 +25,7 @@ from ..worker.driver import (
 )
 from ..worker.fingerprint import fingerprint
 from ..worker.wire import STRING, Tensor
-from . import passes
+from . import passes, script
 from .messages import REFUSAL, UNLOWERED, brief
 from .passes import DEFAULT_ARCH, IN_ZERO, enabled_passes, enabled_steps, step_name
 
@@ -130,10 +130,24 @@ class TvmDriver(Driver):
             instruments=instruments,
         )
 
+    def runs_code(self, format: str, question: str | None, program: bytes) -> bool:
+        return format == "relax" and script.has_code(program.decode())
+
+    def preload(self, program: bytes, question: str | None) -> None:
+        script.load_parser()
+
+    def query(self, question: str, request: Request) -> Sequence[Sequence[Tensor]]:
+        if question != script.READ:
+            return super().query(question, request)
+        try:
+            request.report["text"], constants = script.read(request.program.decode())
+        except (Exception, SystemExit) as error:  # the user's own code runs too
+            raise Refusal(self.explain(error)) from None
+        return [[Tensor.of(x) for x in constants]]
+
     def imported(self, request: Request) -> Any:
         if request.format == "relax":
-            source = request.program.decode()
-            return self.tvm.script.from_source(source[source.index("@I.ir_module") :])
+            return script.parsed(request.program.decode())
         model = self.onnx.load_model_from_string(request.program)
         if passes.FOR_INFERENCE in enabled_passes(request.settings) and _trains(model.graph):
             raise Refusal(f"{passes.FOR_INFERENCE} is not meant for a graph that trains")
@@ -191,6 +205,7 @@ class TvmDriver(Driver):
         elif settings.level == "cuda-codegen":
             cuda = gpu.cuda_target(arch)
         module = self.import_and_rewrite(request, cuda)
+        entry = script.entry_of(module)
         with (
             self.context(settings, [PassWatch(request.rewrites)]),
             cuda or contextlib.nullcontext(),
@@ -206,7 +221,7 @@ class TvmDriver(Driver):
             return None
         if settings.keys.get("asserts") == "on-failure" and settings.keys.get("llvm") == "0":
             linking.link(executable)  # a failure is confirmed on the JIT, with its checks
-        main = self.relax.VirtualMachine(executable, self.device)["main"]
+        main = self.relax.VirtualMachine(executable, self.device)[entry]
 
         def run(inputs: list[Any]) -> Sequence[Any]:
             result = main(*inputs)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..recording.spool import Spool
 from ..recording.taps import guarded
+from .script import whole_script
 
 _is_imported = ContextVar("is_imported", default=False)  # the module that is built next
 _parameters: ContextVar[list[str] | None] = ContextVar("parameters", default=None)
@@ -21,7 +22,7 @@ def _build(spool: Spool, module: Any, *_: object) -> None:
     if _is_imported.get():
         _is_imported.set(False)
         return
-    spool.latest, source = None, module.script().encode()
+    spool.latest, source = None, whole_script(module).encode()
     _parameters.set([getattr(x, "name", None) or x.name_hint for x in module["main"].params])
     spool.keep(source, len(source), lambda: {"module.py": source})
 

@@ -143,7 +143,7 @@ class Driver:
     def warm_up(self, settings: Settings) -> None:
         """Do the one-off work that should not count against the first test's time limit."""
 
-    def runs_code(self, format: str, question: str | None) -> bool:
+    def runs_code(self, format: str, question: str | None, program: bytes) -> bool:
         """Whether such a test or query executes the program, and so needs a process of its own."""
         return False
 

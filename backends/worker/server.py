@@ -160,7 +160,8 @@ class Server:
         header = message.header
         is_kept = header["do"] == "hold" or header.get("in_sequence")
         self.held = {k: v for k, v in self.held.items() if header.get("slot", k) != k}
-        if is_kept or not self.driver.runs_code(header["format"], header.get("question")):
+        asked = header["format"], header.get("question"), message.blob
+        if is_kept or not self.driver.runs_code(*asked):
             return self.test(message)
         self.enter("compile")
         with faults.as_ours():

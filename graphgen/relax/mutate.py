@@ -121,6 +121,6 @@ def mutated(parent: RelaxProgram, rng: Random, options: GraphOptions) -> tuple[R
             child = RelaxProgram.of(without_unused(mutant.module), parent.input_sets)
             for inputs in child.input_sets:
                 run_main(child.module, inputs, is_strict=not options.special)
-            if child.source != parent.source and child.meanings:
+            if child.source != parent.source and child.is_own:
                 return child, mutation.__name__
     raise InvalidRelax("no mutation leaves it valid")

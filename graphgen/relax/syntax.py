@@ -1,29 +1,35 @@
-"""The part of TVMScript that we read and write, as a tree that is easy to edit."""
+"""The part of TVMScript that we write, as a tree that is easy to edit."""
 
 import ast
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import groupby
-from textwrap import indent
 from typing import NamedTuple
 
-IMPORTS = """from tvm.script import ir as I
-from tvm.script import relax as R
-from tvm.script import tirx as T"""
+import numpy as np
+
 DECORATOR = "@I.ir_module"
-NAMESPACES = {"R", "T", "Module"}
+NAMESPACES = {"R", "T", "Module", "metadata"}
 OF_SIZES = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
 }
 
 
 class InvalidRelax(Exception):
     """The program is not valid Relax, or it is outside the part whose meaning we know."""
+
+
+class NoMeaning(InvalidRelax):
+    """It may well be valid, and we do not know what it computes."""
+
+
+class TooLarge(InvalidRelax):
+    """A tensor would be past the limit."""
 
 
 class Binding(NamedTuple):
@@ -37,6 +43,10 @@ class Function:
     parameters: dict[str, ast.expr]  # with their annotations
     bindings: list[Binding]
     result: ast.expr
+    # Only a module that TVM has read has the rest.
+    attributes: list[str] = field(default_factory=list)  # as statements
+    types: dict[str, ast.expr] = field(default_factory=dict)  # as TVM has inferred them
+    is_pure: bool = True
 
     def read_from(self, place: int = 0) -> set[str]:
         """The names that the result and the bindings from this place on read."""
@@ -48,6 +58,10 @@ class Function:
 class Module:
     functions: dict[str, Function]
     kernels: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    # Only a module that TVM has read has the rest.
+    attributes: list[str] = field(default_factory=list)  # as statements
+    symbols: list[str] = field(default_factory=list)  # of its kernels' sizes
+    constants: dict[int, np.ndarray] = field(default_factory=dict)  # each is `metadata[k]`
 
     @property
     def main(self) -> Function:
@@ -59,8 +73,31 @@ def expression(text: str) -> ast.expr:
 
 
 def names_in(node: ast.AST) -> list[str]:
-    found = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
-    return [name for name in dict.fromkeys(found) if name not in NAMESPACES]
+    """Without those that a branch binds for itself."""
+    nodes = list(ast.walk(node))
+    own = {each.target.id for each in nodes if isinstance(each, ast.NamedExpr)} | NAMESPACES
+    found = (each.id for each in nodes if isinstance(each, ast.Name))
+    return [name for name in dict.fromkeys(found) if name not in own]
+
+
+def sequence(bindings: Sequence[Binding]) -> ast.expr:
+    """A branch's bindings as one expression: `(a := f(x), g(a))[-1]`."""
+    *first, last = bindings
+    steps: list[ast.expr] = [ast.NamedExpr(ast.Name(name), value) for name, value, _ in first]
+    return ast.Subscript(ast.Tuple([*steps, last.value]), ast.Constant(-1)) if first else last.value
+
+
+def steps_of(branch: ast.expr, name: str) -> list[Binding]:
+    """The inverse of `sequence`, for a branch whose value has this name."""
+    match branch:
+        case ast.Subscript(ast.Tuple([*steps, last]), ast.Constant(-1)):
+            named = (each for each in steps if isinstance(each, ast.NamedExpr))
+            return [*(Binding(each.target.id, each.value) for each in named), Binding(name, last)]
+    return [Binding(name, branch)]
+
+
+def is_kernel(member: ast.FunctionDef) -> bool:
+    return not ast.unparse(member.decorator_list[0]).startswith("R.function")
 
 
 def members_in(node: ast.AST) -> list[str]:
@@ -85,6 +122,7 @@ def leaves(result: ast.expr) -> list[ast.expr]:
 
 
 def parse_module(source: str) -> Module:
+    """Of what we have written ourselves."""
     try:
         classes = [node for node in ast.parse(source).body[-1:] if isinstance(node, ast.ClassDef)]
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -95,7 +133,7 @@ def parse_module(source: str) -> Module:
     for member in classes[0].body:
         if not (isinstance(member, ast.FunctionDef) and member.decorator_list):
             raise unknown(member)
-        if ast.unparse(member.decorator_list[0]).startswith("T.prim_func"):
+        if is_kernel(member):
             module.kernels[member.name] = member
         else:
             module.functions[member.name] = _function(member)
@@ -104,8 +142,8 @@ def parse_module(source: str) -> Module:
     return module
 
 
-def unknown(node: ast.AST) -> InvalidRelax:
-    return InvalidRelax(f"there is no reference for `{ast.unparse(node).splitlines()[0][:80]}`")
+def unknown(node: ast.AST) -> NoMeaning:
+    return NoMeaning(f"there is no reference for `{ast.unparse(node).splitlines()[0][:80]}`")
 
 
 def _function(node: ast.FunctionDef) -> Function:
@@ -132,41 +170,3 @@ def _bindings(body: Sequence[ast.stmt], block: int) -> Iterator[Binding]:
                 pass
             case _:
                 raise unknown(statement)
-
-
-def module_text(module: Module) -> str:
-    members = [*map(_text, module.kernels.values())]
-    members += [_function_text(*pair) for pair in module.functions.items()]
-    body = indent("\n\n".join(members), "    ")
-    return f"{IMPORTS}\n\n\n{DECORATOR}\nclass Module:\n{body}\n"
-
-
-def _text(node: ast.AST) -> str:
-    return ast.unparse(node).replace("'", '"')
-
-
-def _function_text(name: str, function: Function) -> str:
-    variables = {*function.parameters, *(binding.name for binding in function.bindings)}
-    lines = [f"{symbol} = T.int64()" for symbol in sorted(function.read_from() - variables)]
-    end = 0
-    for block, group in groupby(function.bindings, lambda binding: binding.block):
-        end += len(bindings := list(group))
-        statements = [line for binding in bindings for line in _statement(binding)]
-        if block:
-            later = function.read_from(end)
-            outputs = ", ".join(binding.name for binding in bindings if binding.name in later)
-            inner = [*statements, f"R.output({outputs})"]
-            statements = ["with R.dataflow():", *(f"    {line}" for line in inner)]
-        lines += statements
-    signature = ", ".join(f"{each}: {_text(kind)}" for each, kind in function.parameters.items())
-    decorator = "@R.function" if name == "main" else "@R.function(private=True)"
-    body = indent("\n".join([*lines, f"return {_text(function.result)}"]), "    ")
-    return f"{decorator}\ndef {name}({signature}):\n{body}"
-
-
-def _statement(binding: Binding) -> list[str]:
-    name, value, _ = binding
-    if not isinstance(value, ast.IfExp):
-        return [f"{name} = {_text(value)}"]
-    yes, no = (f"    {name} = {_text(branch)}" for branch in (value.body, value.orelse))
-    return [f"if {_text(value.test)}:", yes, "else:", no]

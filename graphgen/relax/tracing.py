@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, helper, numpy_helper
 
-from tensorsmith.graphgen.errors import Undefined, Unevaluable, Unrunnable
+from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import INT64, Array, DType, is_float, to_code
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.reference.evaluate import Reference
+from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.graphgen.onnx.schemas import schema_of
-from tensorsmith.graphgen.relax.syntax import InvalidRelax
+from tensorsmith.graphgen.relax.syntax import InvalidRelax, NoMeaning, TooLarge
 
 OPSET = 26
 MOST_ELEMENTS = 2**24
@@ -24,6 +25,14 @@ MOST_ELEMENTS = 2**24
 def require(condition: object, complaint: str = "its operands do not suit it") -> None:
     if not condition:
         raise InvalidRelax(complaint)
+
+
+def require_room(elements: float) -> None:
+    if elements > MOST_ELEMENTS:
+        raise TooLarge(
+            f"a tensor is too large: it has {elements:,.0f} elements, and the limit for Relax is "
+            f"{MOST_ELEMENTS:,}"
+        )
 
 
 def _arithmetic(op: str) -> Callable[["RelaxTensor", Any], "RelaxTensor"]:
@@ -52,7 +61,8 @@ class RelaxTensor:
     @property
     def elements(self) -> Array:
         """For an operand that decides a shape, or where elements go."""
-        require(self.is_exact, "an index or a size depends on rounding")
+        if not self.is_exact:
+            raise NoMeaning("an index or a size depends on rounding")
         return self.array
 
     def to(self, dtype: DType | str | None) -> "RelaxTensor":
@@ -76,7 +86,7 @@ class Tracer:
     """`g.Add(x, 1)` adds a node and evaluates it. A strict one admits no undefined result."""
 
     def __init__(self, is_strict: bool = False) -> None:
-        self.reference = Reference(defined=is_strict, finite=is_strict)
+        self.reference = Reference(defined=True, finite=True) if is_strict else Limited()
         self.nodes: list[Node] = []
         self.inputs: list[RelaxTensor] = []
         self.constants: list[RelaxTensor] = []
@@ -91,7 +101,7 @@ class Tracer:
         return self.constants[-1]
 
     def filled(self, shape: Sequence[int], value: Any, dtype: DType | str) -> RelaxTensor:
-        require(prod(shape) <= MOST_ELEMENTS, "a tensor is too large")
+        require_room(prod(shape))
         return self.constant(np.full(shape, value), dtype)
 
     def __getattr__(self, op: str) -> Callable[..., RelaxTensor]:
@@ -115,7 +125,11 @@ class Tracer:
         node = Node(op, OPSET, [x.name if x else "" for x in given], names, attributes)
         try:
             arrays = self.reference.step(node, [x and x.array for x in given], {})
-        except (Undefined, Unevaluable, Unrunnable) as error:
+        except BadInput as error:
+            raise TooLarge(f"a tensor is too large: {error}") from None
+        except Unevaluable as error:
+            raise NoMeaning(str(error)) from None
+        except (Undefined, Unrunnable) as error:
             raise InvalidRelax(str(error)) from None
         self.nodes.append(node)
         is_exact = all(x.is_exact and not is_float(x.dtype) for x in given if x)
@@ -134,7 +148,7 @@ class Tracer:
             for x, end in zip(tensors, ends, strict=True)
         )
         wanted = np.asarray(function(*positions))
-        require(wanted.size <= MOST_ELEMENTS, "a tensor is too large")
+        require_room(wanted.size)
         flat = self.Concat(*(self.Reshape(x, [-1]) for x in tensors), axis=0)
         result = self.Gather(flat, wanted)
         result.is_exact = all(x.is_exact for x in tensors)

@@ -37,6 +37,10 @@ class Judge(ABC):
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
 
+    def admit(self, spec: Spec) -> None:
+        """Raises BadInput, before anything is compiled, if this build finds the program invalid."""
+        return
+
     @abstractmethod
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         """Of an outcome with any status. Raises BadInput if the user's program is broken."""

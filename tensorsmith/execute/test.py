@@ -48,6 +48,7 @@ class Check(ABC):
 
     def test(self, trial: Trial, spec: Spec, fresh: bool = False, warm: bool = True) -> "Result":
         """The one way from a test to its verdict. With `warm`, it may be repeated from caches."""
+        trial.judge.admit(spec)
         result = self.run(trial, trial.as_declared(spec), fresh)
         if warm and result.outcome.is_cached and not result.is_hit:
             result = self.with_warm_caches(trial, result)

@@ -8,9 +8,11 @@ import numpy as np
 from tensorsmith.graphgen.relax.builder import DTYPES, NUMBERS, Arguments, FunctionBuilder, call
 from tensorsmith.graphgen.relax.operators.layout import Sizes, sizes
 from tensorsmith.graphgen.relax.registry import define, operator
-from tensorsmith.graphgen.relax.tracing import MOST_ELEMENTS, RelaxTensor, Shape, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require, require_room
 
 define("const", lambda g, value, dtype: g.constant(value, dtype))
+define("prim_value", lambda g, value: value)
+define("tuple", lambda g, *items: list(items))
 define("shape", lambda g, value: Shape(tuple(value)))
 define("tensor_to_shape", lambda g, x: Shape(tuple(x.elements.tolist())))
 define("shape_to_tensor", lambda g, shape: g.constant(sizes(shape)))
@@ -66,7 +68,7 @@ def _full_like(b: FunctionBuilder) -> Arguments:
 
 @operator("arange")
 def arange(g: Tracer, start: Any, end: Any, step: Any, dtype: str) -> RelaxTensor:
-    require(abs((end - start) / step) <= MOST_ELEMENTS)
+    require_room((end - start) / step)
     values = np.arange(start, end, step)
     require((values.astype(dtype) == values).all(), f"its elements are not of {dtype}")
     return g.constant(values, dtype)

@@ -154,8 +154,8 @@ def _ewise_fma(b: FunctionBuilder) -> Arguments:
 
 
 @operator("clip")
-def clip(g: Tracer, x: RelaxTensor, min: float, max: float) -> RelaxTensor:
-    return g.Clip(x, min, max)
+def clip(g: Tracer, x: RelaxTensor, min: Any, max: Any) -> RelaxTensor:
+    return g.Clip(x, *(y.to(x.dtype) if isinstance(y, RelaxTensor) else y for y in (min, max)))
 
 
 @clip.rule

@@ -16,13 +16,15 @@ from tensorsmith.graphgen.relax.builder import (
 from tensorsmith.graphgen.relax.operators.layout import resized
 from tensorsmith.graphgen.relax.registry import operator
 from tensorsmith.graphgen.relax.sizes import Size, least
-from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require, require_room
 
 REDUCTIONS = ("update", "add", "mul", "max", "min")
 
 
 def _positions(indices: RelaxTensor) -> Any:
-    require(indices.dtype.kind == "i" and indices.elements.min() >= 0, "an index is negative")
+    require(
+        indices.dtype.kind == "i" and indices.elements.min(initial=0) >= 0, "an index is negative"
+    )
     return indices.elements
 
 
@@ -40,10 +42,18 @@ def _bounds(b: FunctionBuilder, size: Size) -> tuple[Size, Size, int]:
 
 @operator("strided_slice", weight=3)
 def strided_slice(
-    g: Tracer, x: RelaxTensor, axes: list[int], begin: Any, end: Any, strides: Any = None
+    g: Tracer,
+    x: RelaxTensor,
+    axes: list[int],
+    begin: Any,
+    end: Any,
+    strides: Any = None,
+    assume_inbound: bool = False,
 ) -> RelaxTensor:
     slices = [slice(None)] * x.rank
     for axis, *bounds in zip(axes, begin, end, strides or [1] * len(axes), strict=True):
+        is_inside = all(0 <= bound <= x.shape[axis] for bound in bounds[:2])
+        require(is_inside or not assume_inbound, "a bound is outside the tensor")
         slices[axis] = slice(*bounds)
     return x.moved(lambda at: at[tuple(slices)])
 
@@ -223,6 +233,7 @@ def _scatter_nd(b: FunctionBuilder) -> Arguments:
 def one_hot(
     g: Tracer, indices: RelaxTensor, on: RelaxTensor, off: RelaxTensor, depth: int, axis: int = -1
 ) -> Any:
+    require_room(indices.array.size * depth)
     is_on = np.moveaxis(_positions(indices)[..., None] == np.arange(depth), -1, axis)
     return g.Where(g.constant(is_on, "bool"), on, off)
 

@@ -9,6 +9,7 @@ from tensorsmith.graphgen.relax.builder import FLOATS, Arguments, FunctionBuilde
 from tensorsmith.graphgen.relax.operators.reductions import Axes, listed
 from tensorsmith.graphgen.relax.registry import define, operator
 from tensorsmith.graphgen.relax.sizes import least
+from tensorsmith.graphgen.relax.syntax import NoMeaning
 from tensorsmith.graphgen.relax.tracing import RelaxTensor, Tracer, require
 
 MULTIPLIED = (*FLOATS, "int32", "int64")
@@ -201,9 +202,11 @@ def batch_norm(
     axis: int,
     epsilon: float,
     training: bool,
+    momentum: float = 0.1,
     **flags: Any,
 ) -> list[RelaxTensor]:
-    require(not training, "there is no reference for its training mode")
+    if training:
+        raise NoMeaning("there is no reference for its training mode")
     gamma, beta, mean, spread = parameters
     y = (x - _along(mean, [axis], x)) / g.Sqrt(_along(spread, [axis], x) + epsilon)
     return [_affine(y, gamma, beta, [axis], **flags), mean, spread]
@@ -225,9 +228,12 @@ def attention(
     bias: RelaxTensor | None = None,
     scale: RelaxTensor | None = None,
     causal_mask: str | None = None,
+    window_size: None = None,
 ) -> RelaxTensor:
+    if window_size is not None:
+        raise NoMeaning("there is no reference for its window")
     q, k, v = (x.transposed("BSNH", "BNSH") for x in (query, key, value))
-    factor = scale.to(q.dtype) if scale else q.shape[-1] ** -0.5
+    factor = scale.to(q.dtype) if isinstance(scale, RelaxTensor) else scale or q.shape[-1] ** -0.5
     scores = (q @ k.transposed("BNSH", "BNHS")) * factor
     scores = scores + bias if bias else scores
     if causal_mask:
@@ -237,6 +243,9 @@ def attention(
         is_seen = g.constant(np.tri(rows, columns, offset), "bool")
         scores = g.Where(is_seen, scores, g.constant(np.finfo(q.dtype).min / 2, q.dtype))
     return (g.Softmax(scores, axis=-1) @ v).transposed("BNSH", "BSNH")
+
+
+define("nn.attention_bias", attention.meaning)  # as TVM prints it
 
 
 @attention.rule

@@ -9,7 +9,7 @@ import numpy as np
 from tensorsmith.graphgen.relax.builder import NUMBERS, Arguments, FunctionBuilder, Var, call
 from tensorsmith.graphgen.relax.registry import define, operator
 from tensorsmith.graphgen.relax.sizes import Size, least
-from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require
+from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, Tracer, require, require_room
 
 Sizes = Shape | Sequence[int]
 PAD_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
@@ -21,6 +21,16 @@ def sizes(shape: Sizes) -> tuple[int, ...]:
 
 def _tupled(axis: Any) -> Any:
     return tuple(axis) if isinstance(axis, list) else axis
+
+
+def _tile(g: Tracer, data: RelaxTensor, repeats: Any) -> RelaxTensor:
+    require_room(data.array.size * np.prod(repeats, dtype=float))
+    return data.moved(lambda at: np.tile(at, repeats))
+
+
+def _repeat(g: Tracer, data: RelaxTensor, repeats: int, axis: int | None = None) -> RelaxTensor:
+    require_room(data.array.size * repeats)
+    return data.moved(lambda at: np.repeat(at, repeats, axis))
 
 
 def _any(b: FunctionBuilder) -> Var:
@@ -41,12 +51,12 @@ define(
 )
 define(
     "tile",
-    lambda g, data, repeats: data.moved(lambda at: np.tile(at, repeats)),
+    _tile,
     lambda b: call(b.tensor(), b.rng.choices([1, 1, 2, 3], k=b.rng.randint(1, 4))),
 )
 define(
     "repeat",
-    lambda g, data, repeats, axis=None: data.moved(lambda at: np.repeat(at, repeats, axis)),
+    _repeat,
     lambda b: call(x := _any(b), b.rng.randint(1, 3), axis=b.maybe(b.axis(x))),
 )
 define(
@@ -179,6 +189,7 @@ def pad(
     pad_value: Any = 0.0,
 ) -> RelaxTensor:
     widths = np.reshape(pad_width, (data.rank, 2))
+    require_room(np.prod(widths.sum(1) + data.shape, dtype=float))
     if pad_mode != "constant":
         require((widths.max(1) < data.shape).all(), "it pads by more than there is")
         return data.moved(lambda at: np.pad(at, widths, PAD_MODES[pad_mode]))  # type: ignore[call-overload]
@@ -218,6 +229,7 @@ define("triu", lambda g, x, k=0: g.Trilu(x, g.constant(k), upper=1), _triangle_r
 
 @operator("meshgrid", weight=0.5)
 def meshgrid(g: Tracer, tensors: Sequence[RelaxTensor], indexing: Any = "ij") -> list[RelaxTensor]:
+    require_room(prod(x.array.size for x in tensors))
     grids = np.meshgrid(*(np.arange(x.array.size) for x in tensors), indexing=indexing)
     return [g.Gather(x, grid) for x, grid in zip(tensors, grids, strict=True)]
 

@@ -90,11 +90,15 @@ def _pooled(
 ) -> RelaxTensor:
     usual = f"NC{space}"
     layout, more = given.pop("layout", usual), {"ceil_mode": int(given.pop("ceil_mode", False))}
+    wanted, counts_pads = (
+        given.pop("out_layout", layout),
+        given.pop("count_include_pad", space != "HW"),
+    )
     if op == "AveragePool":
-        more["count_include_pad"] = int(given.pop("count_include_pad", space != "HW"))
+        more["count_include_pad"] = int(counts_pads)
     x, kernel = data.transposed(layout, usual), _each(pool_size, len(space))
     y = g.node(op, x, kernel_shape=kernel, **more, **_window(space, **given))
-    return y.transposed(usual, layout)
+    return y.transposed(usual, wanted)
 
 
 def _pool_rule(space: str, op: str, b: FunctionBuilder) -> Arguments:
@@ -111,14 +115,19 @@ def _pool_rule(space: str, op: str, b: FunctionBuilder) -> Arguments:
 
 
 def _adapted(
-    space: str, g: Tracer, data: RelaxTensor, output_size: Any, layout: str = ""
+    space: str,
+    g: Tracer,
+    data: RelaxTensor,
+    output_size: Any,
+    layout: str = "",
+    out_layout: str = "",
 ) -> RelaxTensor:
     for letter, count in zip(space, _each(output_size, len(space)), strict=True):
         size = data.shape[axis := (layout or f"NC{space}").index(letter)]
         bounds = [(k * size // count, -(-(k + 1) * size // count)) for k in range(count)]
         means = (g.ReduceMean(g.Slice(data, [i], [j], [axis]), [axis]) for i, j in bounds)
         data = g.Concat(*means, axis=axis)
-    return data
+    return data.transposed(layout, out_layout) if layout and out_layout else data
 
 
 def _adaptive_rule(space: str, b: FunctionBuilder) -> Arguments:

@@ -7,37 +7,46 @@ from copy import deepcopy
 from functools import partial
 
 from tensorsmith.graphgen.relax.editing import without_unused
+from tensorsmith.graphgen.relax.gaps import Gap
+from tensorsmith.graphgen.relax.printed import module_of
 from tensorsmith.graphgen.relax.program import RelaxProgram, operator_of
 from tensorsmith.graphgen.relax.sizes import SizeNames, Symbolic, size_of
 from tensorsmith.graphgen.relax.syntax import (
     Binding,
     expression,
-    module_text,
+    leaves,
     names_in,
-    parse_module,
     substituted,
 )
 from tensorsmith.graphgen.relax.tracing import RelaxTensor, Shape, require
+from tensorsmith.graphgen.relax.writing import module_text
 from tensorsmith.triage.reduce.search import NodeEdit
 from tensorsmith.wording import keyword_in_words
 
 Edit = Callable[["ModuleEditor"], None]
 
 
+def returned(program: RelaxProgram) -> list[str]:
+    return [ast.unparse(leaf) for leaf in leaves(program.module.main.result)]
+
+
 class ModuleEditor:
     """A copy of a program, which knows what the variables of main held."""
 
-    def __init__(self, program: RelaxProgram) -> None:
+    def __init__(
+        self, program: RelaxProgram, observed: Callable[[str], list[RelaxTensor]] = lambda _: []
+    ) -> None:
+        self.observed = observed  # the values of a variable that the reference cannot compute
         self.module, self.frames = deepcopy(program.module), program.frames
         self.inputs = [dict(its) for its in program.input_sets]
-        self.outputs = program.output_names
+        self.outputs = returned(program)
 
     def finish(self) -> RelaxProgram:
         return RelaxProgram.of(without_unused(self.module), self.inputs)
 
     def can_return(self, name: str) -> bool:
         is_bound = any(binding.name == name for binding in self.module.main.bindings)
-        return is_bound and isinstance(self.frames[0].scope.get(name), RelaxTensor | Shape)
+        return is_bound and isinstance(self.frames[0].scope.get(name), RelaxTensor | Shape | Gap)
 
     def give(self, *outputs: str) -> None:
         require(outputs)
@@ -58,7 +67,9 @@ class ModuleEditor:
         self.give(*(x for x in self.outputs if x not in names), *freed)
         for name in (name for name in names if name in used):
             values = [frame.scope[name] for frame in self.frames]
-            require(isinstance(values[0], RelaxTensor))
+            if isinstance(values[0], Gap):
+                values = self.observed(name)
+            require(values and isinstance(values[0], RelaxTensor))
             main.parameters[name] = expression(symbols.annotation(values))
             for inputs, value in zip(self.inputs, values, strict=True):
                 inputs[name] = value.array
@@ -68,8 +79,8 @@ class ModuleEditor:
         main, outputs = self.module.main, []
         for name in names_in(main.result):
             values = [frame.scope[name] for frame in self.frames]
-            stated = (symbols := SizeNames()).annotation(values)
-            if isinstance(values[0], RelaxTensor) and not symbols.names:
+            is_tensor, symbols = isinstance(values[0], RelaxTensor), SizeNames()
+            if is_tensor and (stated := symbols.annotation(values)) and not symbols.names:
                 cast = expression(f"R.match_cast({name}, {stated})")
                 main.bindings.append(Binding(name := f"{name}_cast", cast))
             outputs.append(name)
@@ -93,7 +104,8 @@ class ModuleEditor:
         main = self.module.main
         name, call, block = main.bindings[place]
         assert isinstance(call, ast.Call)
-        callee = self.module.functions[ast.unparse(call.func).removeprefix("Module.")]
+        require(callee := self.module.functions.get(ast.unparse(call.func).removeprefix("Module.")))
+        assert callee
         given = dict(zip(callee.parameters, call.args, strict=False))
         body = [Binding(x, substituted(value, given), block) for x, value, _ in callee.bindings]
         body += [Binding(name, substituted(callee.result, given), block)]
@@ -107,7 +119,13 @@ class ModuleEditor:
         self.inputs = [self.inputs[number]]
 
     def rewrite(self, change: Callable[[str], str]) -> None:
-        self.module = parse_module(change(module_text(self.module)))
+        require(not self.module.constants or "metadata[" not in module_text(self.module))
+        self.module = module_of(change(module_text(self.module)), ())
+
+    def drop_attributes(self) -> None:
+        self.module.attributes = []
+        for function in self.module.functions.values():
+            function.attributes = []
 
     def fix_sizes(self) -> None:
         require(len(self.inputs) == 1)
@@ -139,15 +157,15 @@ class ModuleEditor:
         require(len(self.inputs) == 1)
         inputs, main = self.inputs[0], self.module.main
         for name, annotation in main.parameters.items():
-            assert isinstance(annotation, ast.Call) and isinstance(annotation.args[0], ast.Tuple)
-            for axis, stated in enumerate(annotation.args[0].elts):
+            given = getattr(annotation, "args", ())
+            for axis, stated in enumerate(getattr(given[0], "elts", ()) if given else ()):
                 if isinstance(stated, ast.Constant) and stated.value == size:
                     stated.value = smaller
                     inputs[name] = inputs[name].take(range(smaller), axis)
 
 
 def single_outputs(program: RelaxProgram) -> Iterator[Edit]:
-    for name in program.output_names if program.output_names[1:] else ():
+    for name in returned(program) if returned(program)[1:] else ():
         yield lambda editor, name=name: editor.give(name)  # type: ignore[misc]
 
 
@@ -157,9 +175,9 @@ def earlier_outputs(program: RelaxProgram) -> Iterator[Edit]:
 
 
 def fewer_outputs(program: RelaxProgram) -> Iterator[Edit]:
-    for name in program.output_names:
+    for name in returned(program):
         yield partial(ModuleEditor.remove, names=[name])
-        others = [other for other in program.output_names if other != name]
+        others = [other for other in returned(program) if other != name]
         yield lambda editor, others=others: editor.give(*others)  # type: ignore[misc]
 
 
@@ -180,6 +198,10 @@ def bypassed_bindings(program: RelaxProgram) -> Iterator[Edit]:
         for place, binding in enumerate(function.bindings):
             for operand in (x for x in names_in(binding.value) if x in variables):
                 yield partial(ModuleEditor.bypass, function=name, place=place, operand=operand)
+
+
+def no_attributes(program: RelaxProgram) -> Iterator[Edit]:
+    yield ModuleEditor.drop_attributes
 
 
 def one_input_set(program: RelaxProgram) -> Iterator[Edit]:

@@ -1,16 +1,18 @@
 """Relax programs, as commands and campaigns see them."""
 
+import re
 from pathlib import Path
-from zipfile import BadZipFile
 
 from tensorsmith.execute.format import Deferred, Format, Shapes
-from tensorsmith.graphgen import limits
-from tensorsmith.graphgen.disk import child, one_line, read_bytes, read_text
+from tensorsmith.graphgen.disk import child, one_line, read_text
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.onnx.files.tensors import read_tensors
 from tensorsmith.graphgen.relax.program import INPUTS_FILE, MODULE_FILE, RelaxProgram
+from tensorsmith.graphgen.relax.round_trip import parseable
 from tensorsmith.graphgen.relax.syntax import InvalidRelax
 
-LARGEST_SOURCE = 1 << 20  # bytes
+LARGEST_SOURCE = 16 << 20  # bytes
+DECORATED = re.compile(r"^@[\w.]*\bir_module\b", re.MULTILINE)
 
 
 class RelaxFormat(Format):
@@ -27,25 +29,32 @@ class RelaxFormat(Format):
         if shapes:
             raise BadInput(f"{path} has its sizes from its inputs; --shape is for ONNX models")
         file = (child(path, MODULE_FILE) or path / MODULE_FILE) if path.is_dir() else path
-        source = read_text(file, LARGEST_SOURCE)
-        inputs = inputs or child(file.parent, INPUTS_FILE) or file.parent / INPUTS_FILE
-        try:
-            program = RelaxProgram.unpack(source.encode(), read_bytes(inputs, limits.TEXT_BYTES))
-        except (ValueError, EOFError, AttributeError, BadZipFile) as error:
-            raise BadInput(f"{inputs} is not an .npz file of arrays: {one_line(error)}") from None
+        source = parseable(read_text(file, LARGEST_SOURCE))
+        inputs = inputs or child(file.parent, INPUTS_FILE) or child(file.parent, "inputs.json")
+        program = RelaxProgram.with_arrays(source, read_tensors(inputs) if inputs else {})
         if flaw := self.flaw(program):
             raise BadInput(f"{path} cannot be judged: {flaw}")
+        for name in program.input_names:
+            if not inputs:
+                raise BadInput(
+                    f"{path} has no inputs: put {INPUTS_FILE} beside it, or give --inputs"
+                )
+            if any(name not in its for its in program.input_sets):
+                raise BadInput(f"{inputs} has no array for the parameter {name!r}")
         return program
 
     def recognises(self, file: Path) -> bool:
-        """A torch program may have this name too."""
-        return file.name.lower() == MODULE_FILE and "ir_module" in read_text(file, LARGEST_SOURCE)
+        """A torch program may have this suffix too, and a repro holds a module and runs it."""
+        is_source = file.suffix.lower() == ".py" and file.name != "repro.py"
+        return is_source and bool(DECORATED.search(read_text(file, LARGEST_SOURCE)))
 
     def flaw(self, program: RelaxProgram) -> str | None:
+        """Whether a module that is not our own is valid, only TVM can say."""
         try:
-            return None if program.meanings and program.output_names else "it returns nothing"
+            program.outline  # noqa: B018
         except InvalidRelax as error:
             return one_line(error)
+        return None
 
 
 FORMAT = RelaxFormat()

@@ -9,9 +9,12 @@ from tensorsmith.backends.spec import Spec
 from tensorsmith.feedback.coverage import slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.messages import Origin, Strategy
+from tensorsmith.formats.relax.edits import ModuleEditor
+from tensorsmith.formats.relax.reading import as_read
 from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.relax.generate import MOST_NODES, checked_options, generate
 from tensorsmith.graphgen.relax.mutate import mutated
 from tensorsmith.graphgen.relax.program import INPUTS_FILE, RelaxProgram
@@ -39,7 +42,7 @@ class RelaxGenerator(Generator):
             program = self._new(strategy, rng, index)
         elif parents := self.parents(strategy, RelaxProgram.format):
             entry = rng.choice(parents)
-            program, story = RelaxProgram.unpack(*entry[:2]), entry.story
+            program, story = self._parent(RelaxProgram.unpack(*entry[:2])), entry.story
         else:
             return self.candidates(Strategy.RANDOM, rng, index)
         most = max(self.options.nodes, program.node_count) if self.exact_nodes else MOST_NODES
@@ -67,6 +70,21 @@ class RelaxGenerator(Generator):
                 self.seed, index, replace(self.options, ops=(*sorted(ops),), nodes=nodes)
             )
             return NewProgram(program, Origin(Strategy.CHANGE), slots_of([]))
+        return None
+
+    def _parent(self, program: RelaxProgram) -> RelaxProgram:
+        """A user's module is mutated if it can be written as we would."""
+        if not program.is_own and (read := as_read(program, self.workers, self.spec)).tree:
+            (editor := ModuleEditor(read)).drop_attributes()
+            if (plain := editor.finish()).is_own:
+                return plain
+        return program
+
+    def adopted(self, seed: Program, rng: Random) -> Program | None:
+        assert isinstance(seed, RelaxProgram)
+        with suppress(BadInput):
+            as_read(seed, self.workers, self.spec)
+            return seed
         return None
 
     def _new(self, strategy: str, rng: Random, index: int) -> RelaxProgram:
