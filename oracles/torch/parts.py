@@ -13,7 +13,7 @@ import re
 import sys
 import types
 import weakref
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ TYPE, LENGTH, KEYS = "type({0}).__name__", "len({0})", "list(map(str, {0}))"
 LITERALS = (str, bytes, int, type(None))
 PLAIN = (*LITERALS, type(...), range, torch.dtype, torch.device, enum.Enum)
 NUMBERS = (bool, int, float, complex, np.generic, array.array, bytearray)
+CONTAINERS = (OrderedDict, dict, types.MappingProxyType, list, tuple, deque, set, frozenset)
 SHORT = 64  # items; a longer container of numbers or literals is compared as one value
 LONGEST_TEXT = 200
 # What dynamo adds to the program's modules, functions and objects.
@@ -189,20 +190,17 @@ def _of_a_function(function: Any, is_own: Callable[[str | None], bool]) -> Parts
 
 
 def _of_a_builtin(value: Any) -> Parts | None:
+    """It is read by its builtin base's methods, since the program's own may do anything."""
     name = type(value).__name__
-    if isinstance(value, dict | types.MappingProxyType):
-        return _of_a_mapping(
-            name, list(dict.items(value) if type(value) is dict else value.items())
-        )
-    if isinstance(value, list | tuple | deque):
-        return of_a_sequence(name, list(value), "{0}")
+    base: Any = next((each for each in CONTAINERS if isinstance(value, each)), None)
+    if base in (list, tuple, deque):
+        return of_a_sequence(name, list(base.__iter__(value)), "{0}")
+    if base in (set, frozenset):
+        return _of_a_set(name, list(base.__iter__(value)))
+    if base:
+        return _of_a_mapping(name, list(base.items(value)))
     if isinstance(value, MappingView):
         return of_a_sequence(name, list(value), "list({0})")  # type: ignore[call-overload]
-    if isinstance(value, set | frozenset):
-        known = sorted(repr(item) for item in value if _is_literal(item))
-        found = Parts(in_brief(f"{name} of {len(value)}: {', '.join(known)}"), probe="{0}")
-        found.is_opaque = len(known) < len(value)  # the rest are in an order of their addresses
-        return found
     if isinstance(value, np.ndarray | np.generic):
         return Parts(name, [Part("{0}.tolist()", value.tolist())])
     if isinstance(value, random.Random) and not isinstance(value, random.SystemRandom):
@@ -229,6 +227,13 @@ def of_a_sequence(name: str, items: list[Any], form: str) -> Parts:
         return Parts(in_brief(f"{name} of {len(items)}: {items}"), probe=f"list({form})")
     parts = [Part(f"{form}[{at}]", item) for at, item in enumerate(items)]
     return Parts(f"{name} of {len(items)}", parts, f"{TYPE}, {LENGTH.format(form)}")
+
+
+def _of_a_set(name: str, items: list[Any]) -> Parts:
+    known = sorted(repr(item) for item in items if _is_literal(item))
+    found = Parts(in_brief(f"{name} of {len(items)}: {', '.join(known)}"), probe="{0}")
+    found.is_opaque = len(known) < len(items)  # the rest are in an order of their addresses
+    return found
 
 
 def _of_a_mapping(name: str, items: list[tuple[Any, Any]]) -> Parts:

@@ -49,7 +49,8 @@ class OnnxGenerator(Generator):
 
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
-        options, newest = checked_options(options), workers.describe(spec).max_opset
+        options = checked_options(options)
+        newest = options.opset and workers.describe(spec).max_opset  # which starts a worker
         if newest and (options.opset or 0) > newest:
             raise BadInput(f"{spec} accepts opsets up to {newest}; lower --opset")
         if not isinstance(compiler := compiler_of(spec), OnnxCompiler):
