@@ -19,7 +19,7 @@ OWN_WEIGHT = 12  # of a production that the program's own function or class has 
 GENERIC_WEIGHT = 0.25  # of one that takes or gives any type, and so fits too often
 STEMS = {"int": "n", "float": "r", "bool": "flag", "str": "text", "tensor": "t", "any": "value"}
 STEMS |= {"list": "items", "tuple": "row", "dict": "table", "set": "group", "deque": "queue"}
-STEMS |= {"iter": "stream", "bytes": "data"}
+STEMS |= {"iter": "stream", "bytes": "data", "pairs": "entries"}
 # Reading one of these runs code or changes it.
 STATEFUL = ("iter", "fn", "module", "rng")
 
@@ -157,9 +157,9 @@ class PythonBuilder:
         """With its holes filled."""
         return self._filled(Fit(Production("do", text, ""), {}), depth)[0]
 
-    def header(self, text: str) -> str:
+    def header(self, text: str, depth: int = 1) -> str:
         """Like `code`, and its new variables stay in scope. It has no type variable."""
-        text = self.code(text.replace("<+", "<\0"))
+        text = self.code(text.replace("<+", "<\0"), depth)
         return HOLE.sub(lambda hole: self.declare(hole[2]), text.replace("<\0", "<+"))
 
     def _any_of(

@@ -22,6 +22,13 @@ WITH_A_DICT = """
     do: del <@Self>.extra
     any: getattr(<Self>, 'extra', None)
     list[str]: list(<Self>.__dict__)
+    bool: `'NAME' 'extra'` in vars(<Self>)
+    bool: hasattr(<Self>, `'NAME' 'extra'`)
+    any: <@Self>.__dict__.`pop get setdefault`('extra', <T>)
+    any: <Self>.__dict__.copy()
+    do: del <@Self>.NAME
+    do: <@Self>.__dict__ = dict(vars(<it>), NAME=<T>)
+    do: <@Self>.__init__(*vars(<Self>).values())
     bool: weakref.ref(<@Self>)() is <Self>
 """
 
@@ -63,7 +70,8 @@ def plain_class(b: PythonBuilder) -> str:
     parts = [f"__slots__ = {tuple(fields)}" * has_slots, f"{shared} = {b.literal(kind)}"]
     introduce(b, name, fields, ATTRIBUTES, WITH_A_DICT * (not has_slots))
     b.learn(f"{kind}: <{name}>.{shared}\n{b.one_of('do', 'change')}: {name}.{shared} = <{kind}>")
-    b.learn(f"change: <@{name}>.{shared} = <{kind}>")
+    b.learn(f"{b.one_of('do', 'change')}: <@{name}>.{shared} = <{kind}>")
+    b.learn(f"kind: {name}\n{kind}: type(<{name}>).{shared}\n{kind}: vars({name})['{shared}']")
     parts += [_constructor(fields), *methods(b, name, b.one_of(1, 2, 3))]
     return suite(f"class {name}", *parts)
 

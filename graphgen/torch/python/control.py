@@ -72,6 +72,18 @@ def unpacking(b: PythonBuilder) -> str:
     return b.header(f"{', '.join(targets)} = <items[{kind}]>")
 
 
+@statement("sequences", 0.5, has_blocks=False)
+def assignment(b: PythonBuilder) -> str:
+    """Python fixes the order in which the parts of each are evaluated."""
+    forms = (
+        "<@list[T]>[<index>] = <+T> = <T>",
+        "(<+T>, <+T>), <+U> = <items[T]>, <U>",
+        "<@list[T]>[<index>], *<+list[T]> = <items[T]>",
+        "<@dict[K,T]>[<K>], <+T> = <items[T]>",
+    )
+    return b.header(b.kind(b.one_of(*forms)))
+
+
 @statement("control", 2)
 def branch(b: PythonBuilder) -> str:
     with b.scope():
@@ -105,9 +117,11 @@ def for_loop(b: PythonBuilder) -> str:
         "for <+T>, <+U> in zip(<items[T]>, <items[U]>)",
         "for <+K>, <+T> in <dict[K,T]>.items()",
         "for <+int> in range(<int> % 4)",
+        "for <+T> in <@seq[T]>",
+        "for <+T> in <@iter[T]>",
     )
     with _looping(b):
-        text = block(b, b.header(b.kind(header)))
+        text = block(b, b.header(b.kind(header), b.one_of(1, 1, 2)))
     return f"{text}\n{block(b, 'else')}" if b.chance(0.2) else text
 
 
@@ -128,7 +142,11 @@ def jump(b: PythonBuilder) -> str:
 
 
 def _raise(b: PythonBuilder) -> str:
-    line = b.one_of("raise <error>", "raise <error>", "raise <error> from <error>")
+    line = b.one_of(
+        *["raise <error>"] * 3,
+        "raise <error> from <error>",
+        "raise `ValueError KeyError` from `None IndexError`",
+    )
     return b.one_of(line, suite("if <bool>", line))
 
 
@@ -152,7 +170,9 @@ def handler(b: PythonBuilder) -> str:
             f"type({error}.__context__).__name__",
             f"{error}.__traceback__ is None",
             f"sys.exc_info()[1] is {error}",
-            f"getattr({error}, 'a', None)",
+            f"getattr({error}, `'a' 'note' '__notes__'`, None)",
+            "type(sys.exception()).__name__",
+            "sys.exc_info()[0]",
         )
         again = [b.one_of("raise", "raise <error>", "raise <error> from None")] * b.chance(0.15)
         parts.append(block(b, f"except {caught} as {error}", f"{seen} = {fact}", *again))
@@ -161,16 +181,24 @@ def handler(b: PythonBuilder) -> str:
     return "\n".join([f"{b.declare('any', seen)} = None", *parts])
 
 
+@statement("errors", 0.3)
+def group_handler(b: PythonBuilder) -> str:
+    attempt = block(b, "try", "raise ExceptionGroup('a', [<error>, <error>])")
+    handlers = [block(b, f"except* {kind}") for kind in ("ValueError", "Exception")]
+    return "\n".join([attempt, *handlers])
+
+
 @statement("contexts", 3)
 def with_block(b: PythonBuilder) -> str:
     last = [_raise(b)] * b.chance(0.2)
     with b.scope():
         if b.chance(0.15):
             stack = b.name("stack")
-            parts = b.code(f"{stack}.enter_context(<context>)"), effect(b), *map(b.code, last)
+            entry = b.kind(b.one_of("enter_context(<context>)", "callback(<fn[T,U]>, <T>)"))
+            parts = b.code(f"{stack}.{entry}", 2), effect(b), *map(b.code, last)
             return suite(f"with contextlib.ExitStack() as {stack}", *parts)
         header = b.one_of("<context>", "<context>", "<context>, <context>", "<context> as <+any>")
-        return block(b, b.header(f"with {header}"), *last)
+        return block(b, b.header(f"with {header}", 2), *last)
 
 
 # By the head of the subject's type. `T` is that of its items.

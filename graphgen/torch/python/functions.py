@@ -12,6 +12,12 @@ SIGNATURES = (
     ("*<+tuple[T]>", ("<T>, <T>", "*<items[T]>", "<T>, *<seq[T]>")),
     ("<+T>, **<+dict[str,U]>", ("<T>", "<T>, b=<U>, a=<U>", "<T>, **<dict[str,U]>")),
 )
+ATTRIBUTES = """
+    do: Self.`note __name__ __doc__` = <str>
+    do: Self.__dict__['note'] = <E>
+    do: del Self.note
+    any: getattr(Self, `'note' '__dict__' '__kwdefaults__' '__annotations__'`, None)
+"""
 
 
 @definition("definitions", 3, nested=0.5)
@@ -38,6 +44,7 @@ def plain_function(b: PythonBuilder) -> str:
         b.learn(typed(f"fn[T,{result}]: functools.partial({name}, b=<U>)"))
     if b.chance(0.2):
         b.learn(f"any: {name}.`__name__ __qualname__ __doc__ __defaults__ __code__.co_argcount`")
+        b.learn(ATTRIBUTES.replace("Self", name))
         b.learn(f"list[str]: list(inspect.signature({name}).parameters)")
     return text
 
@@ -156,7 +163,9 @@ def coroutine(b: PythonBuilder) -> str:
         inner, name = name, b.name("delegate")
         lines.append(suite(f"def {name}()", f"yield (yield from {inner}())"))
     steps = [f"{running}.send(<{kind}>)"] * 2 + [f"{running}.throw(<error>)"]
-    calls = [f"next({running})", *(b.code(b.one_of(*steps)) for _ in range(b.one_of(0, 1, 2)))]
+    steps += [f"{running}.close()", f"inspect.getgeneratorstate({running})", f"list({running})"]
+    steps += [f"uncompiled({running}.send(<{kind}>))", f"next({running}, None)"]
+    calls = [f"next({running})", *(b.code(b.one_of(*steps)) for _ in range(b.one_of(1, 2, 3)))]
     seen = b.declare("any")
     attempt = suite("try", *(f"{seen}.append({call})" for call in calls))
     stop = suite("except StopIteration as stop", f"{seen}.append(stop.value)")

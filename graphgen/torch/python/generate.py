@@ -9,10 +9,11 @@ from random import Random
 from typing import NamedTuple
 
 from ..errors import RejectStatement
-from . import HEADING, control, functions, guards, modules  # noqa: F401 (they register writers)
+from . import HEADING, control, functions, guards, modules, protocols, settings  # noqa: F401 (writers)
 from .blocks import DEFINITIONS, STATEMENTS, any_statement, statements, suite
 from .builder import PythonBuilder, PythonFrame
 from .running import Raised, run
+from .spellings import respelt
 from .tables import PRODUCTIONS
 from .types import split
 
@@ -22,7 +23,7 @@ IMPORTS = {
         for name in (
             *("bisect", "collections", "contextlib", "copy", "dataclasses", "enum", "functools"),
             *("heapq", "inspect", "itertools", "math", "operator", "random", "re", "struct"),
-            *("sys", "types", "typing", "warnings", "weakref"),
+            *("abc", "fractions", "numbers", "sys", "types", "typing", "warnings", "weakref"),
         )
     },
     "np": "import numpy as np",
@@ -31,7 +32,7 @@ IMPORTS = {
     "pytree": "import torch.utils._pytree as pytree",
 }
 UNCOMPILED = "@torch.compiler.disable\ndef uncompiled(value):\n    return value"
-TOPICS = sorted({each.topic for each in (*PRODUCTIONS, *STATEMENTS)})
+TOPICS = sorted({"spellings", *(each.topic for each in (*PRODUCTIONS, *STATEMENTS))})
 # The weight of a topic that a program is not about, if not 1. These are slow, or hide the rest.
 RARE = {"breaks": 0.7, "arrays": 0.1, "random": 0.1, "modules": 0.2, "trees": 0.1, "misuse": 0.2}
 RARE |= {
@@ -41,6 +42,9 @@ RARE |= {
     "metadata": 0.4,
     "text": 0.5,
     "reflection": 0.5,
+    "settings": 0.5,
+    **dict.fromkeys(("callables", "types", "counters", "namespaces", "other numbers"), 0.3),
+    **dict.fromkeys(("ranges", "views", "live iterators"), 0.5),
 }
 FAVOUR = 8
 ELEMENTS = (
@@ -60,7 +64,11 @@ HELD = (
 )
 HELD_BY_TOPIC = {"deques": "deque[T]", "sets": "set[O]", "dicts": "dict[K,T]", "lists": "list[T]"}
 HELD_BY_TOPIC |= {"arrays": "array", "random": "rng", "modules": "module", "iterators": "iter[T]"}
+HELD_BY_TOPIC |= {"errors": "error", "callables": "fn[T,U]", "types": "kind", "ranges": "span"}
+HELD_BY_TOPIC |= {"counters": "counter[K]", "namespaces": "space[T]", "other numbers": "number"}
+HELD_BY_TOPIC |= {"views": "view[T]", "live iterators": "iter[T]", "text": "bytes"}
 GUARDS_SHARE = 0.3
+RESPELT_SHARE = 0.1  # of the statements, for each unit of the topic's weight
 MOST_FAILURES = 12
 # Dynamo leaves a frame alone unless it computes a tensor.
 ANCHOR = "-x"
@@ -186,6 +194,8 @@ class _Writing:
         unused = [x for x in b.own[self.used :] if x.result not in ("change", "context", "error")]
         self.used = len(b.own) if b.chance(0.6) else self.used
         text = control.assigned(b, *b.produce(unused, 1)) if unused else statements(b, 1)
+        if b.chance(RESPELT_SHARE * b.weights["spellings"]):
+            text = respelt(text, b.rng, frozenset(IMPORTS))
         outline = self._with_statement(text, mark[0])
         try:
             self._keep(outline)

@@ -58,6 +58,24 @@ METHODS = (
     Method("def __rmul__(self, <+E>)", "U", "U: <E> * <Self>"),
     Method("def __lt__(self, _)", "bool", "bool: <Self> `< >` <Self>\nbool: <O> > <Self>", True),
     Method("def __eq__(self, _)", "bool", "bool: <Self> `== !=` <E>\nbool: <E> in [<Self>]", True),
+    Method("def __deepcopy__(self, _)", "T", "T: copy.deepcopy([<Self>])[0]"),
+    Method("def __str__(self)", "str", "str: `str format '{}'.format`(<Self>)", True),
+    Method("def __bytes__(self)", "bytes", "bytes: bytes(<Self>)"),
+    Method("def __length_hint__(self)", "size", "int: operator.length_hint(<Self>)", True),
+    Method("def __round__(self, <+int>)", "T", "T: round(<Self>, <int>)"),
+    *(
+        Method(f"def __{name}__(self)", "T", f"T: math.{name}(<Self>)")
+        for name in ("floor", "ceil", "trunc")
+    ),
+    Method("def __divmod__(self, <+E>)", "T", "T: divmod(<Self>, <E>)"),
+    Method("def __rdivmod__(self, <+N>)", "T", "T: divmod(<N>, <Self>)"),
+    Method("def __pow__(self, <+E>, <+int>)", "T", "T: pow(<Self>, <E>, <int>)"),
+    Method("def __rsub__(self, <+T>)", "U", "U: <T> - <Self>"),
+    Method("def __radd__(self, <+list[T]>)", "U", "U: <list[T]> + <Self>\nU: sum([<Self>], [])"),
+    Method("def __ror__(self, <+dict[K,T]>)", "U", "U: <dict[K,T]> | <Self>"),
+    Method("def __ge__(self, <+N>)", "T", "T: <Self> >= <N>\nT: <N> <= <Self>"),
+    Method("def __next__(self)", "T", "T: next(<Self>)"),
+    Method("@functools.singledispatchmethod\ndef {0}(self, <+T>)", "U", "U: <Self>.{0}(<T>)"),
     Method("def __copy__(self)", "Self", "Self: copy.copy(<Self>)"),
 )
 

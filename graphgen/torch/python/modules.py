@@ -1,6 +1,6 @@
 """Modules with state and hooks, and the classes by which a program takes over torch's calls."""
 
-from .blocks import definition, function, returning, suite
+from .blocks import definition, effect, function, returning, suite
 from .builder import PythonBuilder, PythonFrame
 from .classes import new_fields
 
@@ -52,6 +52,26 @@ def module_class(b: PythonBuilder) -> str:
     b.learn(f"tensor: <{name}>(<tensor>)\n" * 3)
     registered = (f"{instance}.{call}" for _, call in hooks)
     return "\n".join([*texts, *(text for text, _ in hooks), f"{instance} = {name}()", *registered])
+
+
+@definition("modules", 1, nested=0)
+def autograd_function(b: PythonBuilder) -> str:
+    """Its backward reads only what was saved, since dynamo traces that with the forward."""
+    name, kind = b.name("Step"), b.one_of("int", "float", "bool")
+    saved = b.one_of("context.save_for_backward(given)", "context.kept = given.detach()")
+    kept = "context.kept" if "kept" in saved else "context.saved_tensors[0]"
+
+    def body(b: PythonBuilder) -> str:
+        result = b.code("given * factor `+ *` <int>")
+        return "\n".join([saved, "context.factor = factor", effect(b), f"return {result}"])
+
+    forward = function(b, "def forward(context, given, factor)", PythonFrame(), body)
+    slope = b.one_of(kept, "context.factor", "len(context.needs_input_grad)")
+    backward = suite("def backward(context, gradient)", f"return gradient * {slope}, None")
+    b.learn(f"tensor: {name}.apply(<tensor>, <{kind}>)\n" * 2)
+    b.learn(f"fn[tensor,tensor]: lambda given: {name}.apply(given, <{kind}>)")
+    methods = (f"@staticmethod\n{each}" for each in (forward, backward))
+    return suite(f"class {name}(torch.autograd.Function)", *methods)
 
 
 def _hook(b: PythonBuilder) -> tuple[str, str]:

@@ -33,6 +33,13 @@ PRODUCTIONS = table(
     change: <=tensor> = <@tensor>[...]
     change: <@tensor>.`unsqueeze_(0) requires_grad_()`
     change: <@tensor>.data = <it>.detach().double()
+    change: <=kind> = <kind>
+    change: <=span> = <span>
+    change: <=slice> = <slice>
+    change: <=error> = <error>
+    change: <=number> = <number>
+    change: <=view[T]> = <view[T]>
+    change: <=iter[T]> = <iter[T]>
     change: <=array> = <it>.astype(np.`float32 int32 float64`)
     """,
 )

@@ -19,6 +19,10 @@ NUMBERS = """
     int: math.`comb perm`(<size>, <small>)
     int: <bool> `+ - * &` <int>
     int: int(<bool>)
+    index: <@int> % 3 - 1
+    index: `True False torch.tensor(1) torch.tensor(-1)`
+    size: <@int> % 4
+    small: <@int> % 3 + 1
     tuple[int]: divmod(<int>, <int>)
     tuple[int]: <float>.as_integer_ratio()
     float: <float> `+ - *` <float>
@@ -81,6 +85,14 @@ TEXT = """
     str: `'%s,%r' '%r%3s'` % (<O>, <O>)
     str: f"{<@O>}-{<@O>`!r !s !r:>4`}"
     str: f"{<@list[O]>}"
+    str: f"{<@N>`:>4 :+ :.1f = :{3}`}"
+    str: `'%d' '%5.1f' '%x' '%c'` % <int>
+    str: '%(a)s' % <dict[str,O]>
+    str: `'{0[0]}' '{}' '{!r:>9}'`.format(<seq[O]>)
+    str: '{a}'.format_map(<dict[str,O]>)
+    str: '{}{}'.format(*<items[O]>)
+    str: <str>.translate(str.maketrans('ab', 'ba'))
+    str: str(<bytes>, 'ascii')
     str: <bytes>.`decode hex`()
     str: re.sub(`'a' '[ab]+'`, 'c', <str>)
     int: len(<str>)
@@ -97,7 +109,12 @@ TEXT = """
     bytes: <str>.encode()
     bytes: `bytes bytearray`(<bytes>)
     bytes: bytearray(<bytes>) + <bytes>
+    bytes: `bytes bytearray`(<items[int]>)
+    bytes: <bytes>.join([<bytes>, <bytes>])
     bytes: <bytes>[<slice>]
+    int: <bytes>[<index>]
+    int: <bytes>.`find count`(<bytes>)
+    bool: <bytes> `in < ==` <bytes>
     bytes: <bytes>.`upper strip`() * <small>
     bytes: struct.pack('h', <int>)
     do: <=str> += <str>

@@ -38,6 +38,12 @@ TENSORS = """
     do: <@tensor>[<it> > <int>] = <int>
     do: <@tensor>.`data grad` = <it>.detach() + <int>
     do: <@tensor>.note = <E>
+    do: del <@tensor>.note
+    do: <@tensor>.`squeeze_() unsqueeze_(0) t_() as_strided_((2,),(2,))`
+    do: <@tensor>.requires_grad = <bool>
+    do: <@tensor>.grad = None
+    do: <@tensor>.data.`add_ copy_`(<tensor>)
+    do: torch.`add maximum`(<tensor>, <tensor>, out=<@tensor>)
     do: <=tensor> `+= -= *=` <N>
 """
 METADATA = """
@@ -59,6 +65,14 @@ METADATA = """
     bool: torch.equal(<tensor>, <tensor>)
     str: str(<tensor>.`dtype shape layout`)
     any: getattr(<tensor>, 'note', None)
+    any: <tensor>.`sort(stable=True) aminmax()`
+    any: <tensor>.sort(stable=True).`n_fields indices __len__() __getitem__(0)`
+    any: <tensor>.shape `* + == <` `2 (1,) (3,)`
+    any: <tensor>.shape.`index count`(<int>)
+    any: <tensor>.`is_signed() dim_order() is_inference() is_neg()`
+    any: `round bool float complex operator.index math.floor`(<tensor>.detach().long().sum())
+    any: <tensor>.dtype.`itemsize is_floating_point is_signed to_real()`
+    any: `min max sum sorted any`(<tensor>)
     any: torch.result_type(<tensor>, <N>)
     any: torch.finfo(<tensor>.dtype).`bits max eps`
     any: <tensor>.`dtype shape untyped_storage().size()`
@@ -145,6 +159,17 @@ MODULES = """
     do: <@module>.requires_grad_(<bool>)
     do: <@module>.register_buffer('extra', <tensor>.detach())
     do: <@module>.note = <E>
+    do: <@module>.`inner extra` = <module>
+    do: <@module>.`weight total` = `nn.Parameter torch.clone`(<tensor>.detach().float())
+    do: <@module>.add_module('inner', <module>)
+    do: <@module>.`append extend`(nn.Sequential(<module>))
+    do: <@module>.`eval zero_grad double`()
+    do: <@module>.apply(lambda each: setattr(each, 'note', <int>))
+    do: del <@module>.`weight total inner note`
+    any: getattr(<module>, `'note' 'weight' 'total' 'extra'`, None)
+    any: <module>.`get_submodule get_parameter get_buffer`(`'inner' 'weight' 'total' '0'`) is None
+    int: len(list(<module>.`modules children parameters`()))
+    str: <module>.`_get_name extra_repr`()
 """
 MODES = """
     context: torch.`no_grad enable_grad inference_mode`()
@@ -159,6 +184,8 @@ BREAKS = """
     do: torch._dynamo.graph_break()
     T: uncompiled(<T>)
     iter[T]: uncompiled(<iter[T]>)
+    context: uncompiled(<context>)
+    slice: uncompiled(<slice>)
     fn[T,U]: uncompiled(<fn[T,U]>)
 """
 PRODUCTIONS = [

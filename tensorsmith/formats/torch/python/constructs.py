@@ -76,6 +76,9 @@ class ConstructReader:
                 yield from named.get(name, [name if name.startswith("__") else "def"])
             case ast.Yield() if function == "earlier_calls":
                 pass
+            case ast.Attribute(ast.Attribute(attr="config"), name):
+                yield name
+                return
             case ast.UnaryOp(operand=ast.Constant()):
                 return
             case ast.Try(finalbody=[_, *_]):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from tensorsmith.formats.torch.edits.syntax import bound_by, expression, replaced, with_children
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import
 from tensorsmith.formats.torch.python.constructs import own_names
+from tensorsmith.graphgen.torch.python import spellings
 from tensorsmith.triage.reduce.search import Impossible
 
 TreeEdit = Callable[[ast.Module], ast.Module]
@@ -190,6 +191,10 @@ def fewer_blocks(tree: ast.Module) -> Iterator[TreeEdit]:
                 yield _with(node, cause=None)
             case ast.Call(args=[*_, _, last]) | ast.Call(ast.Attribute(), [last]):
                 yield partial(replacing, last, [])
+
+
+def plain_spellings(tree: ast.Module) -> Iterator[TreeEdit]:
+    return (partial(replacing, old, new) for old, new in spellings.rewrites(tree, spellings.PLAIN))
 
 
 def literals(nodes: Sequence[ast.expr], notes: Notes) -> Iterator[TreeEdit]:

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -22,6 +22,8 @@ from tensorsmith.graphgen.torch.python import HEADING
 from tensorsmith.triage.reduce.search import Impossible, Search
 
 MOST_ROUNDS = 2
+# capture_scalar_outputs is left out, since `fullgraph=True` turns it on.
+SWITCH = re.compile(r"_dynamo\.config\.(?!capture_scalar_outputs)(\w+) = ")
 
 
 class PythonReducer(Search[TorchProgram, ast.Module]):
@@ -65,6 +67,9 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
         is_cut = 0 < program.node_count < self.best.node_count
         return program if is_cut and self._is_valid(program) else None
 
+    def corners(self, family: Collection[str], trigger: Sequence[tuple[str, str]]) -> list[str]:
+        return [f"dynamo's {name}" for name in SWITCH.findall(self.best.source)]
+
     def offer(self, candidate: TorchProgram) -> bool:
         try:
             return super().offer(candidate)
@@ -88,6 +93,7 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
         notes = self._notes()
         for nodes in edits.layers(self._tree, ast.expr):
             self._all(edits.literals(nodes, notes))
+        self._exhaust(edits.plain_spellings)
         self._all(edits.plain_tensors(*self._noted_tree()))
         self._all(edits.inlined(*self._noted_tree()))
         self._all(edits.zeros(self._tree))
