@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Reader:
                 self.seen.types[name] += f" of {numbers.dtype}{list(numbers.shape)}"
             self.seen.values[name] = Tensor.of(numbers)
         else:
-            self.seen.types[name] = self.in_words(hex(value) if type(value) is int else repr(value))
+            self.seen.types[name] = self.in_words(_spelt(value))
         if self.on_read and name in self.seen.values:
             self.on_read(name, value)
 
@@ -65,6 +66,12 @@ def version_of(value: Any) -> object:
         return id(value), 0 if value.is_inference() else value._version
     numbers = _numbers(value)
     return value if numbers is None else (type(value), hashlib.sha256(numbers.tobytes()).digest())
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, Enum) and "_name_" not in vars(value):  # a compiler has made it by halves
+        return f"a {type(value).__name__} with no name"
+    return hex(value) if type(value) is int else repr(value)
 
 
 def _numbers(value: Any) -> np.ndarray | None:

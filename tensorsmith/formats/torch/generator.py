@@ -64,7 +64,7 @@ class TorchGenerator(Generator):
         return options
 
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
-        if strategy == Strategy.DIRECT:
+        if strategy == Strategy.DIRECT and self.spec.level != DYNAMO:  # which decomposes nothing
             return [self._lead(index) or self._new(strategy, f"{self.seed}/{index}")]
         is_plain = self.options == GraphOptions() and not (self.exact_nodes or self.focus)
         is_free = is_plain and strategy not in (Strategy.SEED, Strategy.SURROUNDED)
