@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
+from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput, suggestion
@@ -103,6 +104,10 @@ class Format(ABC):
     def valid_operators(self, program: Any) -> set[str]:
         """Those of its operators that our own rules find rightly used."""
         return set()
+
+    def programs_like(self, program: Any, spec: Spec, workers: Workers) -> Iterator[Program] | None:
+        """Ordinary ones, always the same, if those of its compiler run quite other code."""
+        return None
 
     def isolable_nodes(self, program: Any) -> list[Isolable]:
         return []

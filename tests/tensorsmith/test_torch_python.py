@@ -12,7 +12,8 @@ from tensorsmith.feedback.levels import CheapLevel, LevelShares
 from tensorsmith.feedback.messages import USUAL, Yield
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
-from tensorsmith.graphgen.torch.python import HEADING
+from tensorsmith.graphgen.torch.python import HEADING, spellings
+from tensorsmith.graphgen.torch.python.spellings import OTHER, PLAIN
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.tester import Budget, Tester
 
@@ -97,6 +98,7 @@ def test_programs_run_in_eager_and_have_all_of_the_language(workers):
     assert seen >= {ast.Try, ast.With, ast.Yield, ast.ClassDef, ast.Global, ast.ListComp}
     counts = Counter(node.op for each in programs for node in each.operations)
     assert len(counts) > 120 and counts["second call"] > 3 and counts["graph_break"]
+    assert counts["no_grad"] + counts["inference_mode"] + counts["suppress"] and counts["__index__"]
     for program in programs[:5]:
         assert NUMERIC.test(Trial(program, workers), DYNAMO.at("eager")).verdict.kind == "ok"
 
@@ -142,6 +144,67 @@ def test_classes_handlers_calls_and_containers_shrink(workers):
     reducer.polish()
     assert reducer.is_minimal and reducer.best.in_words() == "rotate, deque"
     assert count_lines(reducer.best) <= 9
+
+
+def test_each_spelling_is_written_and_taken_back():
+    def rewritten(source, table):
+        source = source.replace("REST", "c, d=1").replace("NAME", "size")
+        found = spellings.rewrites(ast.parse(source.lower()), table)
+        return ast.unparse(ast.parse(source.lower())), {ast.unparse(new) for _, new in found}
+
+    for pair in spellings.TABLE:
+        (plain, others), (other, plains) = map(rewritten, pair, (OTHER, PLAIN))
+        assert other in others and plain in plains
+
+
+def test_spellings_aliases_and_unread_parameters_go(workers):
+    source = f"""{HEADING}import operator
+import torch
+
+
+class Box:
+    def __init__(self, a, b):
+        self.b = b
+
+
+def forward(x, items):
+    same = items
+    operator.methodcaller("insert", 0, Box(1, 2))(same)
+    return (-x,)
+
+
+def inputs():
+    return torch.ones(3), [1]
+"""
+
+    def is_interesting(program):
+        return "insert" in program.source and "Box(" in program.source
+
+    reducer = reducer_for(
+        TorchProgram(source), is_interesting, Tester(workers, (), Budget()), DYNAMO
+    )
+    reducer.shrink_nodes()
+    assert ".insert(0, Box())" in reducer.best.source
+    assert not any(word in reducer.best.source for word in ("same", "operator", "__init__"))
+
+
+def test_a_container_is_read_without_the_programs_own_methods(workers):
+    source = f"""{HEADING}import torch
+
+
+class Table(dict):
+    def items(self):
+        raise TypeError
+
+
+def forward(x):
+    return -x, Table(a=x * {{}})
+"""
+    stale = source.format("read()") + STALE.partition("import torch")[2].replace(
+        "def forward(x):\n    return x * {}", ""
+    )
+    verdict = NUMERIC.test(Trial(TorchProgram(stale), workers), DYNAMO).verdict
+    assert (verdict.kind, verdict.evidence.output) == ("wrong", "after call 2, output[1]['a']")
 
 
 def test_a_reduced_program_still_gives_the_same_in_each_run(workers):

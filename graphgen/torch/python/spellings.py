@@ -83,7 +83,7 @@ def rewrites(tree: ast.AST, spellings: list[Spelling]) -> Iterator[tuple[ast.AST
     """Each node that has another spelling, with that."""
     for node in ast.walk(tree):
         for old, new in spellings:
-            if type(node) is type(old) and _matches(old, node, binding := {}):
+            if type(node) is type(old) and _matches(old, node, binding := Binding()):
                 yield node, ast.fix_missing_locations(_filled(new, binding))
 
 
@@ -118,7 +118,8 @@ def _is_free(node: Any, modules: frozenset[str]) -> bool:
 def _matches(pattern: Any, node: Any, binding: Binding) -> bool:
     match pattern:
         case ast.Name(id=name) if len(name) == 1 and name.isupper():
-            return ast.unparse(binding.setdefault(name, node)) == ast.unparse(node)
+            first: Any = binding.setdefault(name, node)
+            return ast.unparse(first) == ast.unparse(node)
         case "NAME":
             is_a_name = isinstance(node, str) and node.isidentifier()
             return is_a_name and binding.setdefault("NAME", node) == node

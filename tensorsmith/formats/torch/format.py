@@ -1,8 +1,12 @@
 """Torch programs, as commands and campaigns see them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import count
 from pathlib import Path
 
+from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.format import Deferred, Format, Shapes
 from tensorsmith.formats.torch.operations import PLACEHOLDERS
 from tensorsmith.formats.torch.program import TorchProgram
@@ -37,6 +41,14 @@ class TorchFormat(Format):
     def traits(self, program: TorchProgram) -> dict[str, str]:
         """A construct of Python has no dtype."""
         return {} if program.is_about_python else super().traits(program)
+
+    def programs_like(
+        self, program: TorchProgram, spec: Spec, workers: Workers
+    ) -> Iterator[TorchProgram] | None:
+        if not program.is_about_python:
+            return None
+        ask = partial(workers.query, "python", TorchProgram(""), spec.at("eager"), favoured={})
+        return (TorchProgram(ask(seed=str(seed)).report["source"]) for seed in count())
 
     def kind_of_value(self, name: str) -> str:
         return "gradient" if name.startswith(GRADIENT) else ""

@@ -37,7 +37,8 @@ class FaultEvidence:
         ops, wrong = operators(result.program), result.verdict.evidence
         if wrong and format_of(result.program).kind_of_value(wrong.output) == "gradient":
             ops += [f"{op}_backward" for op in ops]
-        ordinary = background(spec, tester.workers, has_time)
+        alike = format_of(result.program).programs_like(result.program, spec, tester.workers)
+        ordinary = background(spec, tester.workers, has_time, alike)
         passing = [run.probes for run in tester.spectrum.runs if not run.symptom]
         harmless = _set_by_most(passing)
         usual = set(outcome.probes if ordinary is None else ordinary)

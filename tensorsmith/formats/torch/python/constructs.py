@@ -23,7 +23,7 @@ SYNTAX: dict[type[ast.AST], str] = {
 }
 ACCESS = {ast.Load: "get", ast.Store: "set", ast.Del: "del"}
 # Nearly any program has these, so they name a bug only if nothing else does.
-COMMONPLACE = frozenset({"def", "class", "if", "list", "tuple", "neg", "__init__"})
+COMMONPLACE = frozenset({"def", "class", "if", "list", "tuple", "neg"})
 SECOND_CALL = "second call"
 _GENERAL = frozenset(
     {*SYNTAX.values(), SECOND_CALL, "getitem", "setitem", "setattr", "append", "int", "object"}
@@ -72,12 +72,19 @@ class ConstructReader:
         match node:
             case ast.FunctionDef(name=name):
                 function = name
-                named = {"earlier_calls": [SECOND_CALL], "inputs": [], "forward": []}
+                named = {
+                    "earlier_calls": [SECOND_CALL],
+                    "inputs": [],
+                    "forward": [],
+                    "__init__": [],
+                }
                 yield from named.get(name, [name if name.startswith("__") else "def"])
             case ast.Yield() if function == "earlier_calls":
                 pass
             case ast.Attribute(ast.Attribute(attr="config"), name):
                 yield name
+                return
+            case ast.Attribute(ast.Call(ast.Name("super")), "__init__"):
                 return
             case ast.UnaryOp(operand=ast.Constant()):
                 return

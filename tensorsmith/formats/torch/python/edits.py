@@ -144,6 +144,34 @@ def dead_code(tree: ast.Module) -> Iterator[TreeEdit]:
             case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
                 if name not in read and not name.startswith("__"):
                     yield partial(replacing, node, [])
+    yield from _unread_parameters(tree)
+
+
+def _unread_parameters(tree: ast.Module) -> Iterator[TreeEdit]:
+    """Of helpers and constructors, each with its arguments. An idle constructor goes too."""
+    functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
+    classes = (each for each in ast.walk(tree) if isinstance(each, ast.ClassDef))
+    owners = {method: each.name for each in classes for method in each.body}
+    for function in (each for each in functions if each.name not in ENTRY_POINTS):
+        callee = owners.get(function, "") if function.name == "__init__" else function.name
+        parameters = function.args.args[function in owners :]
+        read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+        calls = [
+            each
+            for each in ast.walk(tree)
+            if isinstance(each, ast.Call) and ast.unparse(each.func).rpartition(".")[2] == callee
+        ]
+        for at, parameter in enumerate(parameters):
+            if calls and parameter.arg not in read and all(each.args[at:] for each in calls):
+                yield partial(_without, [parameter, *(each.args[at] for each in calls)])
+        if function.name == "__init__" and not (parameters or read):
+            yield partial(replacing, function, [])
+
+
+def _without(parts: Sequence[ast.AST], tree: ast.Module) -> ast.Module:
+    for part in parts:
+        tree = replacing(part, [], tree)
+    return tree
 
 
 def _argument_lists(tree: ast.Module) -> Iterator[ast.Tuple]:
@@ -164,9 +192,7 @@ def _without_parameter(name: str, tree: ast.Module) -> ast.Module:
         raise Impossible
     at = names.index(name)
     lists = (each.elts for each in _argument_lists(tree) if len(each.elts) == len(names))
-    for part in [parameters[at], *(each[at] for each in lists)]:
-        tree = replaced(tree, part, [])
-    return tree
+    return _without([parameters[at], *(each[at] for each in lists)], tree)
 
 
 def fewer_blocks(tree: ast.Module) -> Iterator[TreeEdit]:
@@ -217,11 +243,14 @@ def zeros(tree: ast.Module) -> Iterator[TreeEdit]:
 
 
 def inlined(tree: ast.Module, notes: Notes) -> Iterator[TreeEdit]:
-    """A variable gives way to its first value, and what binds it goes."""
+    """A variable gives way to its first value, or to its original, and what binds it goes."""
     values = {x.id: notes[x].literal for x in reversed([*notes]) if isinstance(x, ast.Name)}
     for node in (each for each in ast.walk(tree) if isinstance(each, ast.Assign | ast.For)):
         target = node.target if isinstance(node, ast.For) else node.targets[0]
         known = {name: expression(its) for name in bound_by(target) if (its := values.get(name))}
+        match node:
+            case ast.Assign([ast.Name(alias)], ast.Name() as other) if not known:
+                known = {alias: other}
         if known:
             yield partial(_with_values, node, known)
 
