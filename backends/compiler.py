@@ -93,6 +93,10 @@ class Compiler(ABC):
     def trivial_programs(self) -> Mapping[str, Program]:
         """Programs, by description, of which any working build gets at least one right."""
 
+    def time_limit(self, program: Program, spec: Spec) -> float:
+        """In seconds, for one test."""
+        return self.timeout_s
+
     def ordinary_programs(self, max_opset: int | None) -> Iterator[Program]:
         """Small and varied ones, always the same, that show which of its code is seldom run."""
         return iter(self.trivial_programs().values())

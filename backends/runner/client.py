@@ -56,7 +56,7 @@ class Client:
         self._libraries = frozenset[str]()  # that the latest program imported
         self._idle_bytes = 0
         self.history = History()  # of the latest process that tests ran in
-        self.slowest_s = 0.0  # of the tests that ended
+        self.slowest_s: dict[float, float] = {}  # of the tests that ended, by their time limit
         self._next_weighing = self._born = self._start_s = 0.0
 
     @cached_property
@@ -115,7 +115,6 @@ class Client:
 
     def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
         outcome = self._test(request, timeout, on_our_core)
-        self.slowest_s = max(self.slowest_s, outcome.compile_s + outcome.run_s)
         if outcome.status not in (Status.RAN, Status.COMPILED):
             scratch = tempfile.gettempdir()
             is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES

@@ -87,7 +87,8 @@ class Workers(Pool):
         Two workers that each kept to a core of their own would compare the cores.
         """
         with self._cores(spec):
-            return self._ask(spec, Message({"do": "sample", "slot": slot}), _is_serial(spec))
+            request = Message({"do": "sample", "slot": slot})
+            return self._ask(spec, request, compiler_of(spec).timeout_s, _is_serial(spec))
 
     def rerun(self, program: Program, spec: Spec) -> Outcome:
         """Run other inputs on the model that has just run on `spec`, without compiling it again."""
@@ -157,19 +158,21 @@ class Workers(Pool):
             client.warm_up(settings)
         request = Message(header, groups, source or program.serialized)
         size = len(request.blob) + sum(array.nbytes for group in arrays for array in group)
-        outcome = self._ask(spec, request, is_quick and action != "hold" and _is_serial(spec))
+        on_our_core = is_quick and action != "hold" and _is_serial(spec)
+        outcome = self._ask(spec, request, client.compiler.time_limit(program, spec), on_our_core)
         if path:  # a copy of the program must fail in the same words
             words = outcome.message.replace(str(path), f"model{path.suffix.lower()}")
             outcome = replace(outcome, message=words.replace(f"{path.parent}/", ""))
         client.history = client.history.after(program, size, outcome.compile_s + outcome.run_s)
         return outcome
 
-    def _ask(self, spec: Spec, request: Message, on_our_core: bool) -> Outcome:
+    def _ask(self, spec: Spec, request: Message, limit: float, on_our_core: bool) -> Outcome:
         client, _ = self._resolve(spec)
-        timeout = self.timeout or client.compiler.timeout_s
+        timeout, slowest = self.timeout or limit, client.slowest_s.get(limit, 0.0)
         if self._is_hurried:
-            timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * client.slowest_s, 1.0))
+            timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
         outcome = client.test(request, timeout, on_our_core)
+        client.slowest_s[limit] = max(slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome
 

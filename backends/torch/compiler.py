@@ -35,6 +35,8 @@ from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive
 from tensorsmith.graphgen.torch.python import is_about_python
 
+PYTHON_TIMEOUT_S = 20.0
+
 
 class Torch(OnnxCompiler):
     driver = TorchDriver
@@ -98,6 +100,13 @@ class Torch(OnnxCompiler):
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return {"TORCHINDUCTOR_CACHE_DIR": str(scratch / "inductor")}
+
+    def time_limit(self, program: Program, spec: Spec) -> float:
+        """Dynamo often loops on such a program, and needs under a second where it does not."""
+        is_cheap = spec.level == settings.DYNAMO and not isinstance(program, Case)
+        if is_cheap and is_about_python(program.files()[PROGRAM_FILE].decode()):
+            return PYTHON_TIMEOUT_S
+        return self.timeout_s
 
     def submit(self, action: str, program: Program, spec: Spec, send: Send) -> Outcome:
         if action == "query":

@@ -178,7 +178,9 @@ def limits_to_watch(result: Result, workers: Workers) -> dict[str, int] | None:
     if not is_fatal and result.check.needs_a_valid_program:
         return None
     compiler = compiler_of(result.spec)
-    seconds = (workers.timeout or compiler.timeout_s) + compiler.start_up_s
+    seconds = (
+        workers.timeout or compiler.time_limit(result.program, result.spec)
+    ) + compiler.start_up_s
     ran_out = "memory limit" in result.outcome.message
     return {"seconds": math.ceil(seconds), "memory": workers.memory if ran_out else 0}
 
