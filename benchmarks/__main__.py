@@ -18,6 +18,7 @@ from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
 from benchmarks.printed_relax import printed_relax
 from benchmarks.probes import probes
+from benchmarks.real_files import real_files
 from benchmarks.reduction import reduction
 from benchmarks.regressions import regressions
 from benchmarks.scaling import coordinator, scaling
@@ -56,6 +57,7 @@ BENCHMARKS = {
             large_model,
             real_model,
             deployed,
+            real_files,
         ),
         *(speed.throughput, speed.start_up, speed.slow_compilers, speed.suite),
         *(scaling, coordinator, gpu_sharing),
@@ -73,6 +75,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the campaigns there")
     parser.add_argument("--model", type=Path, metavar="FILE", help="for real-model")
     parser.add_argument("--only", action="append", default=[], help="a compiler, for regressions")
+    parser.add_argument("--checkout", type=Path, metavar="DIR", help="for real-files")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -83,7 +86,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
             given = arguments.scale, arguments.seed, arguments.model, tuple(arguments.only)
-            show(name, Setting(folder, *given))
+            show(name, Setting(folder, *given, checkout=arguments.checkout))
 
 
 def show(name: str, setting: Setting) -> None:

@@ -25,6 +25,7 @@ class Setting:
     seed: int  # of campaigns
     model: Path | None = None  # a real one
     only: tuple[str, ...] = ()  # of the compilers
+    checkout: Path | None = None  # of ONNX Runtime
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))

@@ -1,22 +1,28 @@
-"""Inputs for a model that came without any."""
+"""Inputs for a model that came without any: a search for sizes and values on which it runs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import prod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from math import inf, prod
 
 import numpy as np
 import onnx
 
-from tensorsmith.graphgen.errors import BadInput, Undefined, Unevaluable, Unrunnable
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
-from tensorsmith.graphgen.onnx.dtypes import Array, is_integer
+from tensorsmith.graphgen.onnx.conformance.survey import ModelSurvey, Trouble, survey
+from tensorsmith.graphgen.onnx.dtypes import from_code, is_integer
 from tensorsmith.graphgen.onnx.graph import read_model
-from tensorsmith.graphgen.onnx.made_up import made_up, words_of
+from tensorsmith.graphgen.onnx.made_up import conventions_of, made_up
+from tensorsmith.graphgen.onnx.open_sizes import Sizes
 from tensorsmith.graphgen.onnx.protos import innermost
-from tensorsmith.graphgen.onnx.reference.limited import Limited
-from tensorsmith.graphgen.onnx.values import ANY, Domain, between
+from tensorsmith.graphgen.onnx.values import ANY, Domain, between, exactly
 
 MAX_INPUT_ELEMENTS = 2**28
-_BATCH_SIZE, _OTHER_SIZE = 2, 8
+# Of an input whose sizes are our own idea: at first, and once nothing smaller has run.
+MOST_TRIED_ELEMENTS, MOST_NEEDED_ELEMENTS = 2**22, 2**24
+# The search ends when its runs have come to either of these.
+MOST_NODES, MOST_ELEMENTS = 30_000, 2**28
 # For floats and for integers. Integers are often indices, so they narrow toward what any table has.
 _DOMAINS = (
     (ANY, between(0, 99)),
@@ -25,85 +31,152 @@ _DOMAINS = (
     (ANY, between(0, 1)),
     (Domain(1, 3), between(1, 1)),
     (Domain(0.05, 0.95), between(0, 0)),
+    (Domain(-0.05, 0.05), between(0, 1)),
 )
-_SAFEST = 3
+_SAFEST = _DOMAINS[3]
+Domains = tuple[Domain, Domain]
 
 
-def _shapes(
-    inputs: Sequence[onnx.ValueInfoProto], asked: Mapping[str, Sequence[int]], open_size: int | None
-) -> dict[str, list[int]]:
-    symbols: dict[str, int] = {}
-    for info in inputs:
-        if info.name in asked:
-            dims = zip(innermost(info.type).shape.dim, asked[info.name], strict=False)
-            symbols |= {dim.dim_param: size for dim, size in dims if dim.dim_param}
-    shapes = {}
-    for info in inputs:
-        shape = []
-        for axis, dim in enumerate(innermost(info.type).shape.dim):
-            size = open_size or (_OTHER_SIZE if axis else _BATCH_SIZE)
-            if dim.HasField("dim_value") and dim.dim_value >= 0:
-                size = dim.dim_value
-            shape.append(symbols.setdefault(dim.dim_param, size) if dim.dim_param else size)
-        shapes[info.name] = list(asked.get(info.name, shape))
-        if prod(shapes[info.name]) > MAX_INPUT_ELEMENTS:
-            raise BadInput(f"the input {info.name!r} has over {MAX_INPUT_ELEMENTS:,} elements")
-    return shapes
+@dataclass(frozen=True)
+class _Plan:
+    sizes: Sizes
+    usual: Domains = _DOMAINS[0]
+    own: Mapping[str, Domains] = field(default_factory=dict)  # by input
+
+    def giving(self, name: str, domains: Domains) -> "_Plan":
+        return replace(self, own={**self.own, name: domains})
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    plan: _Plan
+    feeds: Tensors
+    found: ModelSurvey
+
+    @property
+    def merit(self) -> tuple[bool, float, float, bool]:
+        """Whether it runs, how far it gets without trouble, and whether all is finite."""
+        found = self.found
+        failure, oddity = (each.place if each else inf for each in (found.failure, found.oddity))
+        return failure == inf, min(failure, oddity), failure, found.is_clean and failure == inf
 
 
 def make_inputs(
     model: onnx.ModelProto, shapes: Mapping[str, Sequence[int]], seed: int = 0
 ) -> tuple[Tensors, ...]:
-    """The first of several kinds of input on which every result is finite and defined.
+    """The best that a short search finds. Raises Unrunnable if the model runs on none."""
+    best = _InputSearch(model, abs(seed)).best(shapes)
+    if best.found.failure and best.found.failure.error:
+        raise best.found.failure.error
+    return (best.feeds,)
 
-    Failing that, the first on which the model runs at all. Raises Unrunnable if there is none.
-    """
-    names = set(Case(model, ()).input_names)
-    inputs = [info for info in model.graph.input if info.name in names]
-    graph, rng = read_model(model), np.random.default_rng(abs(seed))
-    words = words_of(graph)
-    failures: list[Unrunnable] = []
 
-    def quality(feeds: Tensors) -> int:
-        """2 if every result is finite and defined, 1 if the model merely runs, else 0."""
-        for level, reference in ((2, Limited(defined=True, finite=True)), (1, Limited())):
-            try:
-                reference.run(graph, feeds)
-            except Undefined:
+class _InputSearch:
+    def __init__(self, model: onnx.ModelProto, seed: int) -> None:
+        names = set(Case(model, ()).input_names)
+        self.inputs = {info.name: info for info in model.graph.input if info.name in names}
+        self.model, self.graph, self.seed = model, read_model(model), seed
+        self.conventions = conventions_of(self.graph)
+        self.integers = [
+            name
+            for name, info in self.inputs.items()
+            if is_integer(from_code(innermost(info.type).elem_type))
+        ]
+        self.nodes = self.elements = 0
+        self.tried: set[str] = set()
+
+    def best(self, shapes: Mapping[str, Sequence[int]]) -> _Attempt:
+        plan = _Plan(Sizes.first(list(self.inputs.values()), shapes))
+        for name, shape in plan.sizes.shapes().items():
+            if prod(shape) > MAX_INPUT_ELEMENTS:
+                raise BadInput(f"the input {name!r} has over {MAX_INPUT_ELEMENTS:,} elements")
+        best = self._attempt(plan)
+        while better := next((a for a in self._tries(best) if a.merit > best.merit), None):
+            best = better
+        return best if best.found.failure else self._with_fitting_ranges(best)
+
+    def _with_fitting_ranges(self, best: _Attempt) -> _Attempt:
+        """One narrow input, such as a token's type, should not hold the others to its range."""
+        unvouched = self._unseen_sources(best.found)
+        for name in [name for name in self.integers[:8] if name not in best.plan.own]:
+            floats, now = best.plan.usual
+            wanted = [_SAFEST] if name in unvouched else _DOMAINS[:2]
+            for _, integers in takewhile(lambda each: each[1] != now, wanted):  # noqa: B023
+                other = self._attempt(best.plan.giving(name, (floats, integers)))
+                if other.merit >= best.merit:
+                    best = other
+                    break
+        return best
+
+    def _unseen_sources(self, found: ModelSurvey) -> set[str]:
+        """The inputs of nodes that the reference did not run, for which nothing can vouch."""
+        return set(self.graph.pruned([y for node in found.unseen for y in node.outputs]).inputs)
+
+    def _attempt(self, plan: _Plan) -> _Attempt:
+        shapes, feeds = plan.sizes.shapes(), {}
+        for number, (name, info) in enumerate(self.inputs.items()):
+            rng = np.random.default_rng([self.seed, number])
+            domains = plan.own.get(name, plan.usual)
+            feeds[name] = made_up(rng, info, shapes[name], domains, self.conventions)
+        self.tried.add(_key(plan))
+        found = survey(self.graph, feeds)
+        self.nodes += 10 + found.steps
+        self.elements += found.elements + sum(x.size for x in feeds.values())
+        return _Attempt(plan, feeds, found)
+
+    def _tries(self, start: _Attempt) -> Iterator[_Attempt]:
+        now = start.plan.sizes.shapes()
+
+        def is_within(plan: _Plan, most: int) -> bool:
+            return all(prod(s) <= max(most, prod(now[n])) for n, s in plan.sizes.shapes().items())
+
+        def affordable() -> Iterator[_Plan]:
+            large = []
+            for plan in self._neighbours(start):
+                if is_within(plan, MOST_TRIED_ELEMENTS):
+                    yield plan
+                elif start.found.failure and plan.sizes.chosen != start.plan.sizes.chosen:
+                    large.append(replace(plan, sizes=replace(plan.sizes, batch=1)))
+            yield from (plan for plan in large if is_within(plan, MOST_NEEDED_ELEMENTS))
+
+        for plan in affordable():
+            if self.nodes > MOST_NODES or self.elements > MOST_ELEMENTS:
+                return
+            if _key(plan) not in self.tried:
+                yield self._attempt(plan)
+
+    def _neighbours(self, start: _Attempt) -> Iterator[_Plan]:
+        plan, found = start.plan, start.found
+        values = [replace(plan, usual=domains) for domains in _DOMAINS] if self.inputs else []
+        troubles = list(filter(None, [found.oddity, found.failure]))
+        yield from values if self.integers and found.failure else ()
+        if found.failure and self.integers and plan.usual == _DOMAINS[0]:
+            plan = replace(plan, usual=_SAFEST)  # or an index might hide that a size is right
+        for trouble in troubles:
+            yield from self._as_shapes(plan, trouble)
+            others = plan.sizes.others(trouble, self.graph, self.model)
+            yield from (replace(plan, sizes=sizes) for sizes in others)
+        yield from values if found.failure or not found.is_clean else ()
+        for trouble in troubles:
+            behind = self.graph.pruned(trouble.node.outputs).inputs
+            for name in (name for name in behind if name in self.integers):
+                yield from (plan.giving(name, domains) for domains in _DOMAINS)
+
+    def _as_shapes(self, plan: _Plan, trouble: Trouble) -> Iterator[_Plan]:
+        """An input that the node reads may be a shape, or a list of axes."""
+        shapes = [x.shape for x in trouble.operands if isinstance(x, np.ndarray)]
+        for name in (name for name in trouble.node.inputs if name in self.integers):
+            if len(dims := plan.sizes.dims(name)) != 1:
                 continue
-            except Unrunnable as error:
-                failures.append(error)
-                break
-            return level
-        return 0
-
-    for open_size in (None, 1, _OTHER_SIZE):
-        sizes = _shapes(inputs, shapes, open_size)
-        candidates = (
-            {x.name: made_up(rng, x, sizes[x.name], kind, words) for x in inputs}
-            for kind in _DOMAINS
-        )
-        try:
-            if (feeds := _best(candidates, quality)) is not None:
-                return (feeds,)
-        except Unevaluable:  # nothing can vouch for them, so take the safest integers
-            return (
-                {x.name: made_up(rng, x, sizes[x.name], _DOMAINS[_SAFEST], words) for x in inputs},
-            )
-    raise failures[0]
+            length = plan.sizes.shapes()[name][0]
+            stated = [size or -1 for size in trouble.stated or ()]
+            for items in (stated, *shapes, [*[1] * (length - 1), -1], range(length)):
+                if len(items) == length:
+                    yield plan.giving(name, (ANY, exactly(list(items))))
+                elif items and not isinstance(dims[0], int):
+                    sizes = plan.sizes.choosing(dims[0], len(items))
+                    yield replace(plan, sizes=sizes).giving(name, (ANY, exactly(list(items))))
 
 
-def _best(candidates: Iterator[Tensors], quality: Callable[[Tensors], int]) -> Tensors | None:
-    best, feeds, widest = 0, None, dict[str, Array]()
-    for number, candidate in enumerate(candidates):
-        if not number:
-            widest = {n: x for n, x in list(candidate.items())[:8] if is_integer(x.dtype)}
-        if (level := quality(candidate)) > best:
-            best, feeds = level, candidate
-        if best == 2:
-            break
-    # One narrow input, such as a token's type, should not hold the others to its range.
-    for name, array in widest.items():
-        if feeds and feeds[name] is not array and quality({**feeds, name: array}) == best:
-            feeds = {**feeds, name: array}
-    return feeds
+def _key(plan: _Plan) -> str:
+    return repr((plan.sizes.shapes(), plan.usual, plan.own))

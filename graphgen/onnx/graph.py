@@ -192,12 +192,18 @@ def read_node(proto: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
         op, domain = known.name, ""
     elif domain == ML and (usual := schema_of(op, opsets.get("", 1))):
         domain = "" if usual is schema_of(op, opsets.get(ML, 1), ML) else ML
+    opset = opsets.get(domain, 1)
+    attributes = {each.name: _read_attribute(each, opsets) for each in proto.attribute}
+    if not domain and opset < PREMATURE.get(op, 0) and (schema := schema_of(op, PREMATURE[op])):
+        opset = PREMATURE[op]
+        # ONNX Runtime's early form ignores attributes that it does not know.
+        attributes = {n: value for n, value in attributes.items() if n in schema.attributes}
     return Node(
         op,
-        max(opsets.get(domain, 1), 0 if domain else PREMATURE.get(op, 0)),
+        opset,
         list(proto.input),
         list(proto.output),
-        {attribute.name: _read_attribute(attribute, opsets) for attribute in proto.attribute},
+        attributes,
         domain,
         standard_opset=opsets.get("") if domain else None,
     )

@@ -13,6 +13,7 @@ from tensorsmith.graphgen.onnx.graph import all_graphs, all_nodes, opsets_of
 FREE_INITIALIZERS = 4  # the IR version from which an initializer need not be an input too
 STANDARD = "ai.onnx"  # another name for the empty domain
 UNNAMED = "unnamed"
+STALE_SHAPES = "existing shape differ"
 
 
 class Quirk(NamedTuple):
@@ -195,8 +196,6 @@ REPORTED = {
     "requires IR version": Quirk(
         "a dtype that is newer than its IR version", _newest_ir_version, _old_ir_version
     ),
-    "existing shape differ": Quirk(
-        "a stated shape that is not the real one", _forget_shapes, _state_shapes
-    ),
+    STALE_SHAPES: Quirk("a stated shape that is not the real one", _forget_shapes, _state_shapes),
 }
 QUIRKS = EVIDENT | REPORTED

@@ -25,6 +25,8 @@ FILES = {
         t = Exp(x) }""",
     "early operator": OPSET_12
     + "g (float[2,3] x) => (float[2,3] y) <float[3] s = {1,2,3}> { y = LayerNormalization(x, s) }",
+    "early operator with a misspelt attribute": OPSET_12
+    + "g (float[2,3] x, float[3] s) => (float[] y) { y = LayerNormalization<epsion = 0.5>(x, s) }",
     "old initializer": '<ir_version: 3, opset_import: ["" : 8]>\n'
     + "g (float[2] x) => (float[2] y) <float[2] k = {1, 2}> { y = Add(x, k) }",
     "no import": OPSET_12 + "g (float[2] x) => (float[2] y) { y = com.microsoft.Gelu(x) }",
@@ -103,3 +105,12 @@ def test_a_failure_that_needs_external_weights_outlives_reduction_and_a_suite(
     (case,) = (folder for folder in (tmp_path / "suite").iterdir() if folder.is_dir())
     (line,) = tensorsmith("check", case, *backend, "--json").lines
     assert line["verdict"] == "error" and "external" in line["title"]
+
+
+def test_an_error_that_nothing_can_vouch_against_is_undecided(workers):
+    """The reference lacks the operator, whose operands must be scalars."""
+    graph = """g (float[2,3] x, float[4] b) => (float[] y) {
+        y = com.microsoft.Range(x, b) }"""
+    model = onnx.parser.parse_model(OPSET_12 + graph)
+    found = verdict(case_of(model, None), workers)
+    assert found.kind == "undecided" and "may break an operator's rule" in found.note

@@ -13,15 +13,18 @@ from tensorsmith.graphgen.containers import packed
 from tensorsmith.graphgen.disk import child, one_line
 from tensorsmith.graphgen.errors import BadInput, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case, Tensors
+from tensorsmith.graphgen.onnx.conformance.survey import survey
+from tensorsmith.graphgen.onnx.dtypes import from_code, is_float
 from tensorsmith.graphgen.onnx.feeds import make_inputs
 from tensorsmith.graphgen.onnx.files import signature
 from tensorsmith.graphgen.onnx.files.checking import tidy
 from tensorsmith.graphgen.onnx.files.models import read_file
 from tensorsmith.graphgen.onnx.files.signature import Shapes
 from tensorsmith.graphgen.onnx.files.tensors import read_proto, read_tensors
+from tensorsmith.graphgen.onnx.graph import all_nodes, declared_shape, read_model
 from tensorsmith.graphgen.onnx.original import Original
-from tensorsmith.graphgen.onnx.reference.evaluate import why_unrunnable
-from tensorsmith.graphgen.onnx.reference.limited import Limited
+
+VALUES_AS_SIZES = {"Cast", "Resize", "Upsample", "Range", "OneHot", "NonZero", "Compress", "If"}
 
 
 def read_case(path: Path, inputs: Path | None = None, shapes: Shapes | None = None) -> Case:
@@ -60,7 +63,10 @@ def _with_inputs(case: Case, given: Mapping[Any, Tensors], shapes: Shapes, path:
     model = case.model
     for source, tensors in given.items():
         signature.require_fitting_inputs(model, tensors, source)
-        if reason := why_unrunnable(model, tensors, Limited):
+        if failure := survey(read_model(model), tensors).failure:
+            if isinstance(failure.error, BadInput):
+                raise failure.error
+            reason = _with_its_name(failure.error, model)
             raise BadInput(f"the model cannot run on the inputs in {source}: {reason}")
     return case.on(tuple(given.values()) or _made_up_inputs(model, shapes, path))
 
@@ -117,6 +123,27 @@ def _made_up_inputs(model: onnx.ModelProto, shapes: Shapes, path: object) -> tup
     try:
         return make_inputs(model, shapes)
     except Unrunnable as error:
-        raise BadInput(
-            f"{path} cannot run on generated inputs ({one_line(error)}); give --inputs or --shape"
-        ) from None
+        reason = _with_its_name(error, model)
+        if _depends_on_the_inputs(model):
+            advice = "give --inputs or --shape"
+            raise BadInput(f"{path} cannot run on generated inputs ({reason}); {advice}") from None
+        raise BadInput(f"{path} is not a valid ONNX model: {reason}") from None
+
+
+def _depends_on_the_inputs(model: onnx.ModelProto) -> bool:
+    """Whether other inputs might run: they have an open size, or could hold sizes or positions."""
+    for kind in signature.fed_types(model).values():
+        if (shape := declared_shape(kind)) is None or None in shape:
+            return True
+        if not is_float(from_code(kind.tensor_type.elem_type)):
+            return True
+    return any(node.op_type in VALUES_AS_SIZES for node in all_nodes(model.graph))
+
+
+def _with_its_name(error: Any, model: onnx.ModelProto) -> str:
+    """The reference knows a node by its first result."""
+    reason = one_line(error)
+    for node in (node for node in all_nodes(model.graph) if node.name and node.output):
+        if f"{node.op_type} that gives {node.output[0]!r}" in reason:
+            return reason.replace(" that gives", f" {node.name!r}, which gives", 1)
+    return reason

@@ -153,11 +153,13 @@ def run_loop(walker: Walker[Any], node: Node, scope: Scope, *operands: Any) -> l
     heeded = condition is not None  # a plain counted loop ignores its body's condition
     if not heeded:
         condition = walker.constant(np.array(True))
+    # Some exporters declare the iteration's number as a list of one, and runtimes oblige.
+    index_shape = [1] * (len(body.proto.input[0].type.tensor_type.shape.dim) if body.proto else 0)
     rows: list[list[Any]] = []
     while len(rows) < limit and (not heeded or walker.decide(condition).item()):
         if len(rows) == MAX_ITERATIONS:
             raise Unevaluable(f"a Loop runs more than {MAX_ITERATIONS} times")
-        index = walker.constant(np.array(len(rows), np.int64))
+        index = walker.constant(np.full(index_shape, len(rows), np.int64))
         rows.append(walker.call(body, [index, condition, *state], scope))
         condition, *state = rows[-1][: 1 + len(state)]
     slots = range(1 + len(state), len(body.outputs))

@@ -63,9 +63,12 @@ def _result_size(node: Node, operands: Sequence[Any]) -> int:
     given = {f"x{slot}": x for slot, x in enumerate(operands) if x is not None}
     # In a loop the shapes mostly repeat, and inference costs more than a small kernel.
     key = [x.tobytes() if x.dtype.kind == "i" and x.ndim == 1 else x.shape for x in given.values()]
-    if node.cache.get("sized") == key and node.op != "Range":
-        return 0
-    node.cache["sized"] = key
+    if node.cache.get("sized") != key or node.op == "Range":
+        node.cache.update(sized=key, size=_inferred_size(node, given))
+    return int(node.cache["size"])
+
+
+def _inferred_size(node: Node, given: Tensors) -> int:
     try:
         inferred = shape_inference.infer_node_outputs(
             node.definition(),

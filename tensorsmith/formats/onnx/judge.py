@@ -22,7 +22,11 @@ from tensorsmith.formats.onnx.declared import allowances_of, with_own_dtypes
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.gradients import with_its_gradients
 from tensorsmith.formats.onnx.networks import NetworkJudge
-from tensorsmith.formats.onnx.rejection import unless_rightly_rejected
+from tensorsmith.formats.onnx.rejection import (
+    unless_misled,
+    unless_nothing_runs_it,
+    unless_rightly_rejected,
+)
 from tensorsmith.formats.onnx.unchecked import less_unchecked, unchecked_nodes
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
@@ -52,7 +56,11 @@ class OnnxJudge(Judge):
         return self.oracle.allowing(*allowances_of(spec, self.runs.workers.describe(spec)))
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
-        return self._verdict(self._restored(outcome, spec), spec)
+        def of_a_copy(copy: Case) -> Verdict:
+            return self._verdict(self._restored(self.runs.workers.run(copy, spec), spec), spec)
+
+        verdict = self._verdict(self._restored(outcome, spec), spec)
+        return unless_misled(verdict, self.case, of_a_copy)
 
     def _restored(self, outcome: Outcome, spec: Spec) -> Outcome:
         return with_own_dtypes(outcome, self.case, self.runs.workers.describe(spec).returns_as)
@@ -82,7 +90,10 @@ class OnnxJudge(Judge):
         if not has_run:
             brief = replace(outcome, message=gist(outcome.message))
             verdict = self._unless_too_large(self.oracle.judge(brief, spec.precision))
-            return unless_rightly_rejected(verdict, outcome, spec, self.runs)
+            verdict = unless_rightly_rejected(verdict, outcome, spec, self.runs)
+            if verdict.kind is Kind.ERROR and not self.oracle.has_reference:
+                return unless_nothing_runs_it(verdict, spec, self.runs)
+            return verdict
         verdict = self._by_elements(outcome, spec)
         is_open = verdict.kind in (Kind.OK, Kind.UNDECIDED) and outcome.outputs
         # A graph that we have just built is small, and made so that its elements can be bounded.

@@ -25,6 +25,7 @@ from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.formats.onnx.edits.size import Size, size_of
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.graphgen.onnx.case import KEPT_BYTES, Case, Tensors
+from tensorsmith.graphgen.onnx.conformance.survey import rule_broken_by
 from tensorsmith.graphgen.onnx.derived.grow import ORDINARY, larger_shapes, most_elements
 from tensorsmith.graphgen.onnx.derived.shrink import smaller_shapes
 from tensorsmith.graphgen.onnx.exported import without_node_names
@@ -70,6 +71,11 @@ class OnnxReducer(Search[Case, Case]):
 
     def offer(self, candidate: Case) -> bool:
         return super().offer(self._as_written(candidate))
+
+    def flaw(self, program: Case) -> str | None:
+        """A smaller case must be one that `check` takes. Following a large one costs too much."""
+        is_small = len(program.serialized) <= KEPT_BYTES
+        return super().flaw(program) or (rule_broken_by(program) if is_small else None)
 
     def _as_written(self, case: Case) -> Case:
         """With those traits of the user's file that the failure has needed so far."""

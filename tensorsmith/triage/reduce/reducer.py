@@ -139,6 +139,10 @@ class Reducer(ABC, Generic[P]):
         if self.tester.budget.is_spent:
             raise OutOfBudget
 
+    def flaw(self, program: P) -> str | None:
+        """Why a candidate is invalid, if it is."""
+        return format_of(program).flaw(program)
+
     def offer(self, candidate: P) -> bool:
         """The one gate: smaller, new, valid and still interesting."""
         self.require_budget()
@@ -148,7 +152,7 @@ class Reducer(ABC, Generic[P]):
         digest = hashlib.sha256(b"".join(candidate.pack())).digest()
         if digest in self._rejected:
             return False
-        if format_of(candidate).flaw(candidate) or not self.is_interesting(candidate):
+        if self.flaw(candidate) or not self.is_interesting(candidate):
             self._rejected.add(digest)
             return False
         if candidate.node_count < self.best.node_count:

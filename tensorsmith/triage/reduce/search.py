@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from tensorsmith.execute.format import format_of
 from tensorsmith.triage.reduce.reducer import P, Reducer, Variant
 
 D = TypeVar("D")  # a program in the form in which it is edited, which may be the program itself
@@ -43,7 +42,7 @@ class Search(Reducer[P], Generic[P, D]):
         return draft
 
     def _is_valid(self, program: P) -> bool:
-        return not format_of(program).flaw(program)
+        return not self.flaw(program)
 
     def _try(self, draft: D) -> bool:
         return self.offer(self._program(draft))
