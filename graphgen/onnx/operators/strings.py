@@ -62,10 +62,10 @@ def _parts(x: Array, node: Node) -> list[list[str]]:
 
 @reads("delimiter", "maxsplit")
 def string_split(x: Array, call: Call) -> tuple[Array, Array]:
-    if not any(x.flat):
+    if x.size and not any(x.flat):
         raise Unevaluable("implementations differ in how many parts an empty string has")
     rows = _parts(x, call.node)
-    width = max(map(len, rows))
+    width = max(map(len, rows), default=0)
     padded = np.array([row + [""] * (width - len(row)) for row in rows], STRING)
     return padded.reshape(*x.shape, width), np.array([*map(len, rows)], INT64).reshape(x.shape)
 
