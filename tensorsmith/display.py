@@ -14,7 +14,7 @@ from rich.text import Text
 from tensorsmith.campaign.store.reader import Campaign, Statistics
 from tensorsmith.finding import Finding, State
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.severity import Severity, severity_of
+from tensorsmith.severity import severity_of
 from tensorsmith.terminal import plain_line
 from tensorsmith.wording import builds_in_words, changed_in_words, clock, counted, place_in_words
 
@@ -130,7 +130,7 @@ def _variants_in_words(finding: Finding) -> str:
 
 def listing_order(f: Finding) -> tuple[object, ...]:
     is_open, is_wrong = f.state == State.OPEN, f.verdict == Kind.WRONG
-    rank = list(Severity).index(severity_of(f)[0])
+    rank = severity_of(f)[0].rank
     return _heading(f), not is_open, rank, f.compiler, not is_wrong, f.verdict, f.title
 
 

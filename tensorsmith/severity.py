@@ -14,6 +14,11 @@ class Severity(StrEnum):
     MEDIUM = "medium"
     LOW = "low"
 
+    @property
+    def rank(self) -> int:
+        """The gravest has 0."""
+        return list(Severity).index(self)
+
 
 DOUBTS = {
     Mark.FLAKY: "it did not recur",

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from tensorsmith.finding import BugVariant, Finding, State
 from tensorsmith.oracles.verdict import Kind
-from tensorsmith.severity import Severity, severity_of
+from tensorsmith.severity import severity_of
 
 JOINT = "; "  # between the notes that one finding has had
 
@@ -29,13 +29,17 @@ def as_one(group: Sequence[Finding]) -> Finding:
     first, *others = group
     if not others:
         return first
-    notes = dict.fromkeys(note for each in group for note in each.note.split(JOINT) if note)
     return replace(
         first,
         variants=tuple(BugVariant(f.id, f.verdict, f.title, f.symptom) for f in others),
         count=sum(each.count for each in group),
-        note=JOINT.join(notes),
+        note=joined_notes(each.note for each in group),
     )
+
+
+def joined_notes(notes: Iterable[str]) -> str:
+    """Each once, though some are joined already."""
+    return JOINT.join(dict.fromkeys(part for note in notes for part in note.split(JOINT) if part))
 
 
 def is_ignored_with(finding: Finding, others: Iterable[Finding]) -> bool:
@@ -58,5 +62,4 @@ def _belongs(finding: Finding, group: Sequence[Finding]) -> bool:
 
 
 def _gravity(finding: Finding) -> tuple[object, ...]:
-    rank = list(Severity).index(severity_of(finding)[0])
-    return rank, finding.verdict != Kind.WRONG, finding.nodes, finding.id
+    return severity_of(finding)[0].rank, finding.verdict != Kind.WRONG, finding.nodes, finding.id

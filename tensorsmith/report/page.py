@@ -41,7 +41,7 @@ class Card:
 
     @property
     def rank(self) -> int:
-        return list(Severity).index(self.severity)
+        return self.severity.rank
 
 
 def page(campaign: Campaign) -> str:

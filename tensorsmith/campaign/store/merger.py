@@ -19,7 +19,7 @@ from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.triage.repro.folder import edited_in
-from tensorsmith.variants import JOINT, is_ignored_with
+from tensorsmith.variants import is_ignored_with, joined_notes
 
 # Each table's columns, and what happens to a row that is there already.
 UNIONS = {
@@ -116,8 +116,8 @@ class Merger(Writer):
         return {**{name: own[name] for name in added}, **edited, **files}
 
     def _join(self, finding: Finding, note: str) -> str:
-        notes = dict.fromkeys(filter(None, [*finding.note.split(JOINT), *note.split(JOINT)]))
-        finding = self._findings[finding.id] = replace(finding, note=JOINT.join(notes))
+        note = joined_notes([finding.note, note])
+        finding = self._findings[finding.id] = replace(finding, note=note)
         self.update(finding)
         if finding.note:
             self.set_note(finding, finding.note)
