@@ -12,6 +12,7 @@ from tensorsmith.feedback.levels import CheapLevel, LevelShares
 from tensorsmith.feedback.messages import USUAL, Yield
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.torch.python import HEADING, spellings
 from tensorsmith.graphgen.torch.python.spellings import OTHER, PLAIN
 from tensorsmith.triage.reduce.reducer import reducer_for
@@ -186,6 +187,38 @@ def inputs():
     reducer.shrink_nodes()
     assert ".insert(0, Box())" in reducer.best.source
     assert not any(word in reducer.best.source for word in ("same", "operator", "__init__"))
+
+
+def test_a_tensor_subclass_stays_readable_as_it_is_reduced(workers):
+    passing_on = "return super().__torch_function__(called, kinds, arguments, keywords)"
+    source = f"""{HEADING}import torch
+
+
+class Tagged(torch.Tensor):
+    @classmethod
+    def __torch_function__(cls, called, kinds, arguments=(), keywords=None):
+        if called is torch.add:
+            {passing_on} + 3
+        {passing_on}
+
+
+def forward(x):
+    return (-x,)
+
+
+def inputs():
+    return (torch.ones(3).as_subclass(Tagged),)
+"""
+
+    def is_interesting(program):
+        return "as_subclass(Tagged" in program.source and "def __torch" in program.source
+
+    tester = Tester(workers, (), Budget())
+    reducer = reducer_for(TorchProgram(source), is_interesting, tester, DYNAMO)
+    with faults.collected() as noted:
+        reducer.shrink_nodes()
+    assert passing_on in reducer.best.source and "torch.add" not in reducer.best.source
+    assert not noted
 
 
 def test_a_container_is_read_without_the_programs_own_methods(workers):

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -147,7 +147,9 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
                 compile(program.source, "", "exec", dont_inherit=True)
         except SyntaxError:  # such as a `break` that has lost its loop, or a call of a number
             return False
-        return _passes_calls_on(ast.parse(program.source)) and self._eager.is_valid(program)
+        # An edit inside a `__torch_function__` mostly leaves no tensor that can be read.
+        sound = [part for body in _overrides(self.best) for part in (body, body[-1:])]
+        return all(body in sound for body in _overrides(program)) and self._eager.is_valid(program)
 
     @cached_property
     def _tree(self) -> ast.Module:
@@ -162,11 +164,8 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
         return Eager.of(self.tester.workers, self.spec, must_repeat=self.best.is_about_python)
 
 
-def _passes_calls_on(tree: ast.Module) -> bool:
-    """A `__torch_function__` that answers every call itself leaves no tensor that can be read."""
-    functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
-    lasts = (each.body[-1] for each in functions if each.name == "__torch_function__")
-    return all(
-        isinstance(last, ast.Return) and isinstance(last.value, ast.Call) and last.value.args
-        for last in lasts
-    )
+def _overrides(program: TorchProgram) -> Iterator[list[str]]:
+    """The statements of each `__torch_function__`."""
+    for node in ast.walk(ast.parse(program.source)):
+        if isinstance(node, ast.FunctionDef) and node.name == "__torch_function__":
+            yield [ast.unparse(each) for each in node.body]
