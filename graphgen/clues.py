@@ -15,6 +15,7 @@ class Clues(NamedTuple):
     words: Mapping[str, float]  # as the code spells them
     titles: Mapping[str, float]  # phrases in the names of its functions, classes and files
     numbers: Sequence[int] = ()
+    file: str = ""  # from the compiler's package down, if it is in Python
 
     def weight(self, name: str) -> float:
         plain = name.lower().replace("_", "")

@@ -63,6 +63,7 @@ QUESTIONS = {
     "approaches": ".generating",
     "direct": ".generating",
     "python": ".generating_python",
+    "nudge": ".generating_python",
     "capture": ".capture.queries",
     "repeatability": ".reporting",
     "float64": ".reporting",
@@ -199,8 +200,9 @@ class TorchDriver(Driver):
         return has_one and settings.keys.get("screen") == "true"
 
     def runs_code(self, format: str, question: str | None, program: bytes) -> bool:
-        """The generator has a worker of its own, and a program about Python changes nothing."""
-        return format == "torch" and not QUESTIONS.get(question or "", "").startswith(".generating")
+        """The generator has a worker of its own, and a program that it writes changes nothing."""
+        is_generating = QUESTIONS.get(question or "", "").startswith(".generating")
+        return format == "torch" and (question == "nudge" or not is_generating)
 
     def preload(self, program: bytes, question: str | None) -> None:
         import_module(QUESTIONS.get(question or "", ".session"), __package__)

@@ -6,3 +6,4 @@ out to be invalid may have corrupted the heap, so neither may happen where progr
 
 WORKER_VARIABLE = "TENSORSMITH_GENERATES"  # set in that worker's environment
 REJECTION_TEST = "outcome_of"  # the function by which a program asks whether a call is rejected
+DYNAMO_FOLDER = "/_dynamo/"

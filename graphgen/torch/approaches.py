@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from ..clues import Clues
+from . import DYNAMO_FOLDER
 from .dispatched import Table
 from .opinfo import entries_named
 from .profile import Options
+from .python.approaches import approaches as python_approaches
 from .registry import GENERATORS
 from .statements.formulas import FORMULAS
 from .statements.python import callables
@@ -23,6 +25,7 @@ def approaches(clues: Clues, options: Options, table: Table) -> dict[str, float]
     found = [*_operators(clues, options.ops, table)]
     if not options.ops:
         found += [*_formulas(clues, options.patterns), *_rules(clues), *callables(clues)]
+        found += python_approaches(clues).items() if DYNAMO_FOLDER in clues.file else ()
     return {name: weight for name, weight in found if weight >= LEAST_WEIGHT}
 
 

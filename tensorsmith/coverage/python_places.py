@@ -138,4 +138,4 @@ def _clues(
                 found.title(getattr(owner, "name", ""), weight)
                 found.read(file.text(head(owner)), weight)
             found.read(file.text(span(node)), weight * (0.6 if len(span(node)) < 12 else 0.25))
-    return found.clues()
+    return found.clues()._replace(file=file.name)

@@ -5,6 +5,7 @@ show in their results: the order of a set, an address, when an object is finalis
 a builtin asks for a hash, a length or a comparison.
 """
 
+GRAMMAR = "grammar"  # the kind of an approach to a change that writes such a program
 HEADING = '"""A program about Python."""\n\n'  # by which a job knows one
 
 

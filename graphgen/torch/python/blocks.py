@@ -59,11 +59,11 @@ def suite(header: str, *parts: str) -> str:
     return f"{header}:\n" + indent("\n".join(filter(None, parts)) or "pass", "    ")
 
 
-def statements(b: PythonBuilder, count: int) -> str:
+def statements(b: PythonBuilder, count: int, writers: Sequence[BlockRule] = STATEMENTS) -> str:
     """What they declare stays in scope."""
     b.nesting += 1
     try:
-        return "\n".join(any_statement(b) for _ in range(count))
+        return "\n".join(any_statement(b, writers) for _ in range(count))
     finally:
         b.nesting -= 1
 

@@ -1,7 +1,7 @@
 """Expressions of a wanted type, from the productions and the variables that are in scope."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -67,6 +67,9 @@ class PythonBuilder:
         if not choices:
             raise RejectStatement("there is nothing to choose from")
         return self.rng.choice(choices)
+
+    def favour(self, words: Iterable[str]) -> float:
+        return max((self.weights.get(f".{word}", 1) for word in words), default=1)
 
     def name(self, stem: str) -> str:
         return f"{stem}{next(self._numbers)}"
@@ -184,8 +187,7 @@ class PythonBuilder:
             weight = OWN_WEIGHT if production.topic == "own" else self.weights[production.topic]
             kinds = (production.result, *(hole.kind for hole in production.holes[:1]))
             weight *= 1 if DOMAINS.keys().isdisjoint(kinds) else GENERIC_WEIGHT
-            favours = (self.weights.get(f".{word}", 1) for word in production.words)
-            self._weighed[production] = weight * max(favours, default=1)
+            self._weighed[production] = weight * self.favour(production.words)
         return self._weighed[production]
 
     def _filled(self, fit: Fit, depth: int, given: Local | None = None) -> tuple[str, str]:

@@ -3,14 +3,15 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
 from ..errors import RejectStatement
 from . import HEADING, control, functions, guards, modules, protocols, settings  # noqa: F401 (writers)
-from .blocks import DEFINITIONS, STATEMENTS, any_statement, statements, suite
+from .blocks import DEFINITIONS, STATEMENTS, BlockRule, any_statement, statements, suite
 from .builder import PythonBuilder, PythonFrame
 from .running import Raised, run
 from .spellings import respelt
@@ -68,6 +69,7 @@ HELD_BY_TOPIC |= {"errors": "error", "callables": "fn[T,U]", "types": "kind", "r
 HELD_BY_TOPIC |= {"counters": "counter[K]", "namespaces": "space[T]", "other numbers": "number"}
 HELD_BY_TOPIC |= {"views": "view[T]", "live iterators": "iter[T]", "text": "bytes"}
 GUARDS_SHARE = 0.3
+SUBJECT_SHARE = 0.6  # of the statements
 RESPELT_SHARE = 0.1  # of the statements, for each unit of the topic's weight
 MOST_FAILURES = 12
 # Dynamo leaves a frame alone unless it computes a tensor.
@@ -113,19 +115,24 @@ def _declared(frame: PythonFrame) -> list[str]:
     return [f"global {name}" for name in frame.declared]
 
 
-def generate(seed: str, favoured: Mapping[str, float]) -> PythonProgram:
-    """`favoured` are factors on the productions that have these words."""
+def generate(seed: str, favoured: Mapping[str, float], subject: str = "") -> PythonProgram:
+    """`favoured` are factors on the productions that have these words.
+
+    `subject` is the code of a production, or the name of a block's writer, that it has most of.
+    """
     rng = Random(seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return _Writing(rng, favoured).program()
+        return _Writing(rng, favoured, subject).program()
 
 
 class _Writing:
     """Each top-level statement, and each of `forward`, is kept only if the whole still runs."""
 
-    def __init__(self, rng: Random, favoured: Mapping[str, float]) -> None:
-        self.topics = rng.sample(TOPICS, 3)
+    def __init__(self, rng: Random, favoured: Mapping[str, float], subject: str) -> None:
+        self.wanted = [each for each in PRODUCTIONS if each.code == subject]
+        self.writers = [each for each in STATEMENTS if each.write.__name__ == subject]
+        self.topics = [*rng.sample(TOPICS, 3), *(x.topic for x in [*self.wanted, *self.writers])]
         weights = {name: FAVOUR if name in self.topics else RARE.get(name, 1) for name in TOPICS}
         weights |= {"always": 1.5, **{f".{word}": factor for word, factor in favoured.items()}}
         self.b = PythonBuilder(rng, weights, ["int", "tensor", *rng.sample(ELEMENTS, 2)])
@@ -136,7 +143,10 @@ class _Writing:
         b = self.b
         has_guards = b.chance(GUARDS_SHARE)
         self._add(b.one_of(1, 2, 2), self._global)
-        self._add(b.one_of(0, 1, 1, 2), self._definition)
+        if own := [x for x in DEFINITIONS if any(x.write is y.write for y in self.writers)]:
+            self._add(1, partial(self._definition, own))
+            self.writers = []
+        self._add(b.one_of(0, 1, 1, 2), partial(self._definition, DEFINITIONS))
         self._add(b.one_of(0, 1), self._global)
         b.frame, start = self.forward, len(b.variables)
         first = "torch.tensor([1.0, -2.0, 3.0])" + ".requires_grad_()" * b.chance(0.15)
@@ -173,6 +183,8 @@ class _Writing:
 
     def _held(self) -> str:
         own = [HELD_BY_TOPIC[topic] for topic in self.topics if topic in HELD_BY_TOPIC]
+        operands = (hole.kind for each in self.wanted for hole in each.holes[:2])
+        own += [x for x in operands if split(x)[0] not in (*control.NOT_STORED, "it")] * 3
         classes = [kind for kind in self.b.palette if kind[0].isupper()]
         return self.b.kind(self.b.one_of(*HELD, *own * 5, *classes * 4))
 
@@ -180,8 +192,8 @@ class _Writing:
         value = self.b.expression(kind := self._held(), 0)
         return replace(self.outline, top=(*self.outline.top, f"{self.b.declare(kind)} = {value}"))
 
-    def _definition(self) -> Outline:
-        return replace(self.outline, top=(*self.outline.top, any_statement(self.b, DEFINITIONS)))
+    def _definition(self, writers: Sequence[BlockRule]) -> Outline:
+        return replace(self.outline, top=(*self.outline.top, any_statement(self.b, writers)))
 
     def _argument(self) -> Outline:
         kind = self._held()
@@ -193,7 +205,13 @@ class _Writing:
         b, mark = self.b, self.b.mark()
         unused = [x for x in b.own[self.used :] if x.result not in ("change", "context", "error")]
         self.used = len(b.own) if b.chance(0.6) else self.used
-        text = control.assigned(b, *b.produce(unused, 1)) if unused else statements(b, 1)
+        if self.wanted and b.chance(SUBJECT_SHARE):
+            text = control.assigned(b, *b.produce(self.wanted, b.one_of(1, 1, 2)))
+        elif unused:
+            text = control.assigned(b, *b.produce(unused, 1))
+        else:
+            is_wanted = self.writers and b.chance(SUBJECT_SHARE / 2)
+            text = statements(b, 1, self.writers if is_wanted else STATEMENTS)
         if b.chance(RESPELT_SHARE * b.weights["spellings"]):
             text = respelt(text, b.rng, frozenset(IMPORTS))
         outline = self._with_statement(text, mark[0])

@@ -1,5 +1,6 @@
 """The methods of a class, each with the productions that call it. `Self` is the class."""
 
+import re
 from typing import NamedTuple
 
 from .blocks import function, returning, suite
@@ -85,7 +86,8 @@ def method(b: PythonBuilder, owner: str) -> str:
     special = (_iteration, _static, _setter, _attribute_hook, _in_place, _context, _declining)
     if b.chance(0.35):
         return b.one_of(*special)(b, owner)
-    name, drawn = b.name("method"), b.one_of(*METHODS)
+    favours = [b.favour(re.findall(r"\w+", each.header)) for each in METHODS]
+    name, drawn = b.name("method"), b.rng.choices(METHODS, favours)[0]
     kinds = {letter: b.kind(letter) for letter in "TUEFKNO"}
     header, returns, uses = (
         substituted(text.format(name).replace("Self", owner), kinds) for text in drawn[:3]

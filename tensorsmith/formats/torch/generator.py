@@ -1,6 +1,7 @@
 """A campaign's torch programs, which a worker of torch itself writes."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
@@ -19,12 +20,17 @@ from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import DTYPE_ALIASES, GraphOptions
-from tensorsmith.graphgen.torch import WORKER_VARIABLE
+from tensorsmith.graphgen.torch import DYNAMO_FOLDER, WORKER_VARIABLE
+from tensorsmith.graphgen.torch.python import GRAMMAR
 
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
 MOST_ROUNDS = 10  # of direct checks for one program, which then cost as much as its test
+AIMED_ROUNDS = 2
+DIRECTLY_CHECKED = re.compile(r"decomp|_refs/|_prims/|_meta_registrations|fake_impls")
+LEVELS = {DYNAMO_FOLDER: DYNAMO, "/_functorch/": "aot_eager"}  # by the folder that they run
+CHEAP_SHARE = 0.85  # the rest show what only a later stage would stumble on
 PYTHON_SHARE = 0.9  # of the torch programs of a campaign at the level `dynamo`
 FAVOUR = 10.0  # on the weight of a production that has a wanted word
 FOR_AOT_AUTOGRAD = {"memory": 4, "transforms": 4, "control": 4, "patterns": 0}  # by theme
@@ -91,28 +97,47 @@ class TorchGenerator(Generator):
         return dict(outcome.report)
 
     def aimed(self, approach: str, clues: Clues, rng: Random, index: int) -> NewProgram | None:
+        seed, (kind, _, name) = f"{self.seed}/{index}", approach.partition(" ")
+        if kind == GRAMMAR:
+            new = self._about_python(seed, Strategy.CHANGE, _favoured(clues), name)
+            return replace(new, draw=Draw(DYNAMO, seed))
+        is_an_operator = kind in ("operator", "gradient") and DIRECTLY_CHECKED.search(clues.file)
+        if is_an_operator and (lead := self._lead(index, AIMED_ROUNDS, ops=[name])):
+            return replace(lead, origin=Origin(Strategy.CHANGE))
         options = {**self._options(Strategy.CHANGE), "approach": approach, "clues": clues}
-        made = _generate(self.workers, self._writer, f"{self.seed}/{index}", options)
-        program = TorchProgram(made["source"])
-        return NewProgram(program, Origin(Strategy.CHANGE), slots_of(made["features"]))
+        made = _generate(self.workers, self._writer, seed, options)
+        program, slots = TorchProgram(made["source"]), slots_of(made["features"])
+        return NewProgram(program, Origin(Strategy.CHANGE), slots, draw=_draw(clues, rng, seed))
 
     def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
         seed, program = f"{self.seed}/{index}", TorchProgram.unpack(*parent[:2])
-        if program.is_about_python:  # another of the same constructs
-            favoured = {each.op: FAVOUR for each in program.operations}
-            favoured |= {word: 1 + 4 * FAVOUR * weight for word, weight in clues.words.items()}
-            return self._about_python(seed, Strategy.CHANGE, favoured)
-        return self._mutant(Strategy.CHANGE, parent, seed, clues=clues)
+        if not program.is_about_python:
+            mutant = self._mutant(Strategy.CHANGE, parent, seed, clues=clues)
+            return mutant and replace(mutant, draw=_draw(clues, rng, seed))
+        if rng.random() < 0.5:  # another of the same constructs
+            favoured = {each.op: FAVOUR for each in program.operations} | _favoured(clues)
+            new = self._about_python(seed, Strategy.CHANGE, favoured)
+        else:
+            outcome = self.workers.query(
+                "nudge", program, _on_the_cpu(self._writer), seed=seed, clues=clues
+            )
+            if outcome.status is not Status.RAN:
+                return None
+            program = TorchProgram(outcome.report["source"])
+            new = NewProgram(program, Origin(Strategy.CHANGE), slots_of([]), is_a_parent=False)
+        return replace(new, draw=_draw(clues, rng, seed))
 
     def parents(self, strategy: str, format: str) -> list[Entry]:
         """The edits of tensors would spoil a program about Python."""
         entries = super().parents(strategy, format)
         return [each for each in entries if not TorchProgram.unpack(*each[:2]).is_about_python]
 
-    def _about_python(self, seed: str, strategy: str, favoured: Json | None = None) -> NewProgram:
-        spec, details = _on_the_cpu(self._writer), {"seed": seed, "favoured": favoured or {}}
+    def _about_python(
+        self, seed: str, strategy: str, favoured: Json | None = None, subject: str = ""
+    ) -> NewProgram:
+        details = {"seed": seed, "favoured": favoured or {}, "subject": subject}
         with self.workers.hurried():
-            outcome = self.workers.query("python", NOTHING, spec, **details)
+            outcome = self.workers.query("python", NOTHING, _on_the_cpu(self._writer), **details)
         if outcome.status is not Status.RAN:
             raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
         made = outcome.report
@@ -124,10 +149,11 @@ class TorchGenerator(Generator):
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
 
-    def _lead(self, index: int) -> NewProgram | None:
+    def _lead(self, index: int, rounds: int = MOST_ROUNDS, **more: object) -> NewProgram | None:
         """A program for a disagreement with eager that the campaign has not yet tested."""
-        tested, options = Coverage(self.advice.coverage).counts, self._options(Strategy.DIRECT)
-        for number in range(MOST_ROUNDS):
+        tested = Coverage(self.advice.coverage).counts
+        options = {**self._options(Strategy.DIRECT), **more}
+        for number in range(rounds):
             seed = f"{self.seed}/{index}/{number}"
             with self.workers.hurried():
                 outcome = _ask(self.workers, self.spec, "direct", NOTHING, seed, options)
@@ -165,6 +191,17 @@ class TorchGenerator(Generator):
             "focus": self.focus,
             "patterns": [(each.name, each.sketch) for each in self.sketches(TorchProgram.format)],
         }
+
+
+def _favoured(clues: Clues) -> dict[str, float]:
+    words = {**clues.titles, **{f"__{x}__": its for x, its in clues.titles.items()}, **clues.words}
+    return {word: 1 + 4 * FAVOUR * weight**2 for word, weight in words.items()}
+
+
+def _draw(clues: Clues, rng: Random, seed: str) -> Draw | None:
+    """The cheapest level that runs the changed file, for most programs."""
+    level = next((its for folder, its in LEVELS.items() if folder in clues.file), None)
+    return Draw(level, seed) if level and rng.random() < CHEAP_SHARE else None
 
 
 def _dtype_names(asked: Sequence[str]) -> tuple[str, ...]:
