@@ -1,18 +1,24 @@
 """Programs about Python, the level `dynamo`, and calls with a change between them."""
 
 import ast
+import re
 from collections import Counter
+from random import Random
 
 import pytest
 
 from tensorsmith.backends.compiler import compiler_of, parse_spec
+from tensorsmith.coverage.words import ClueCollector
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.levels import CheapLevel, LevelShares
-from tensorsmith.feedback.messages import USUAL, Yield
+from tensorsmith.feedback.messages import USUAL, Advice, Entry, Yield
+from tensorsmith.formats.torch.generator import TorchGenerator
 from tensorsmith.formats.torch.judge import FailsInEager
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.graphgen import faults
+from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.support import Support
 from tensorsmith.graphgen.torch.python import HEADING, spellings
 from tensorsmith.graphgen.torch.python.spellings import OTHER, PLAIN
 from tensorsmith.triage.reduce.reducer import reducer_for
@@ -102,6 +108,28 @@ def test_programs_run_in_eager_and_have_all_of_the_language(workers):
     assert counts["no_grad"] + counts["inference_mode"] + counts["suppress"] and counts["__index__"]
     for program in programs[:5]:
         assert NUMERIC.test(Trial(program, workers), DYNAMO.at("eager")).verdict.kind == "ok"
+
+
+def test_a_change_in_dynamo_gets_programs_about_what_it_names(workers):
+    found = ClueCollector()
+    found.title("DequeVariable", 1)
+    found.title("rotate", 1)
+    clues = found.clues()._replace(file="torch/_dynamo/variables/lists.py")
+    generator = TorchGenerator(
+        Advice({}), 1, GraphOptions(), False, Support(), parse_spec("torch"), workers
+    )
+    weights = generator.approaches(clues)
+    best = max(weights, key=weights.get)
+    aimed = [generator.aimed(best, clues, Random(n), n) for n in range(6)]
+    assert sum(".rotate(" in each.program.source for each in aimed) >= 4
+    assert {each.draw.level for each in aimed} == {"dynamo"}
+    elsewhere = generator.approaches(clues._replace(file="torch/_inductor/ir.py"))
+    assert best not in elsewhere
+    parent = Entry.of(TorchProgram(CLUTTERED), ())
+    sources = (generator.nudged(parent, clues, Random(n), n).program.source for n in range(6))
+    alike = {source for source in sources if "class Box" in source}
+    assert alike and len({re.sub(r"-?\d", "", source) for source in alike}) == 1
+    assert all(ast.dump(ast.parse(each)) != ast.dump(ast.parse(CLUTTERED)) for each in alike)
 
 
 def test_each_call_is_judged_after_what_changed_before_it(workers):
