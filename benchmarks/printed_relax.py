@@ -21,6 +21,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
+from tensorsmith.graphgen.relax.program import as_saved
 
 STAGES = ("imported", "legalised")
 IMPORT_SECONDS = 5
@@ -83,5 +84,6 @@ def _print(case: Case, folder: Path) -> None:
         modules = module, relax.transform.LegalizeOps()(module)
         for stage, each in zip(STAGES, modules, strict=True):
             (folder / stage).mkdir(parents=True)
-            np.savez(folder / stage / "inputs.npz", allow_pickle=False, **case.input_sets[0])
+            arrays = {name: as_saved(x) for name, x in case.input_sets[0].items()}
+            np.savez(folder / stage / "inputs.npz", allow_pickle=False, **arrays)
             (folder / stage / "module.py").write_text(whole_script(each))

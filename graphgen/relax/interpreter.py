@@ -149,7 +149,8 @@ def _sizes(annotation: ast.expr, value: Any) -> list[tuple[ast.expr, int]]:
             actual = value.sizes
         case ast.Call(ast.Attribute(_, "Tensor"), given, keywords):
             require(isinstance(value, RelaxTensor), "a value is no tensor")
-            require(dtype_of(annotation) in ("", value.dtype.name), f"a tensor is of {value.dtype}")
+            dtype = dtype_of(annotation)
+            require(dtype in ("", value.dtype.name), f"a tensor is of {value.dtype}, not {dtype}")
             actual = value.shape
         case _:
             raise unknown(annotation)

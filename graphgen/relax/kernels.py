@@ -23,12 +23,16 @@ REDUCTIONS = {
 
 
 def run_kernel(
-    kernel: ast.FunctionDef, g: Tracer, arguments: Sequence[RelaxTensor], results: Sequence[Type]
+    kernel: ast.FunctionDef, g: Tracer, given: Sequence[RelaxTensor | int], results: Sequence[Type]
 ) -> list[RelaxTensor]:
     """Every point of a nest is computed at once. The last parameters are the results."""
-    run, parameters = _Kernel(g), kernel.args.args
+    run = _Kernel(g)
+    _known(len(kernel.args.args) == len(given) + len(results), kernel)
+    pairs = zip(kernel.args.args, given, strict=False)
+    run.scope |= {each.arg: size for each, size in pairs if isinstance(size, int)}
+    parameters = [each for each in kernel.args.args if each.arg not in run.scope]
+    arguments = [x for x in given if not isinstance(x, int)]
     types = [*((x.shape, x.dtype.name) for x in arguments), *results]
-    _known(len(parameters) == len(types), kernel)
     stated = [_stated(each.annotation or kernel) for each in parameters]
     for (sizes, _), (shape, _) in zip(stated, types, strict=True):
         run.scope |= {x.id: n for x, n in zip(sizes, shape, strict=True) if isinstance(x, ast.Name)}
@@ -99,6 +103,8 @@ class _Kernel:
                 self.nest(inner, loops | dict(own))
             case ast.With([item], body) if ast.unparse(item).startswith("T.sblock("):
                 self.block(_statements(body), loops)
+            case ast.Assign([ast.Subscript()]):
+                self.block([statement], loops)
             case _:
                 raise unknown(statement)
 

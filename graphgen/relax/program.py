@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
 
+import ml_dtypes
 import numpy as np
-from ml_dtypes import bfloat16
 
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.onnx.case import Case
@@ -122,7 +122,7 @@ class RelaxProgram(Program):
     def pack(self) -> tuple[bytes, bytes]:
         """The arrays are named `0/x`, `1/x` and so on, by their input set."""
         sets, buffer = enumerate(self.input_sets), io.BytesIO()
-        arrays = {f"{number}/{name}": x for number, its in sets for name, x in its.items()}
+        arrays = {f"{k}/{name}": as_saved(x) for k, its in sets for name, x in its.items()}
         np.savez(buffer, allow_pickle=False, **arrays)
         return self.source.encode(), buffer.getvalue()
 
@@ -135,10 +135,25 @@ class RelaxProgram(Program):
         sets: dict[str, dict[str, np.ndarray]] = {}
         for key, array in arrays.items():
             number, _, name = key.rpartition("/")
-            sets.setdefault(number, {})[name] = (
-                array.view(bfloat16) if array.dtype == "V2" else array
-            )
+            sets.setdefault(number, {})[name] = _as_declared(array, name, source)
         return cls(source, tuple(sets.values()) or ({},))
+
+
+def as_saved(x: np.ndarray) -> np.ndarray:
+    """An .npz file can hold only the bits of a dtype that numpy lacks."""
+    return x.view(f"V{x.itemsize}") if x.dtype.type.__module__ == "ml_dtypes" else x
+
+
+def _as_declared(x: np.ndarray, parameter: str, source: str) -> np.ndarray:
+    """Bare bits take the dtype of their parameter."""
+    if x.dtype == "V2":
+        return x.view(ml_dtypes.bfloat16)
+    if x.dtype == "V1":
+        with suppress(InvalidRelax):
+            for word in outline_of(source).words_in_type(parameter):
+                if word.startswith("float") and hasattr(ml_dtypes, word):
+                    return x.view(getattr(ml_dtypes, word))
+    return x
 
 
 def operator_of(value: ast.expr) -> str:

@@ -102,6 +102,10 @@ class Scalars:
                 return x.to(dtype)
             case [test, yes, no] if name in ("if_then_else", "Select"):
                 return self._chosen(self.value(test), yes, no)
+            case [left, right] if name == "Div":  # of indices, and towards zero
+                a, b = self.value(left), self.value(right)
+                if not (isinstance(a, RelaxTensor) or isinstance(b, RelaxTensor)):
+                    return (a - self._binary(node, "truncmod", a, b)) // b
             case [left, right]:
                 return self._binary(node, name, self.value(left), self.value(right))
             case [operand] if name in UNARY:

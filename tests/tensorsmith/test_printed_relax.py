@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -12,6 +13,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.graphgen.disk import write_files
 from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.relax.program import RelaxProgram, as_saved
 from tensorsmith.triage.pipeline import triage
 from tensorsmith.triage.reduce.reducer import reducer_for
 from tensorsmith.triage.tester import Budget, Tester
@@ -69,6 +71,32 @@ class Module:
         gv = peaks, sums
         return gv
 """
+SIZED = """n = TypeVar("n")
+@I.ir_module
+class Module:
+    @T.prim_func(private=True, s_tir=True)
+    def middle(a: T.Buffer(("n * 2",), "float32"), n: T.int64, out: T.Buffer((n,), "float32")):
+        for i in range(n):
+            with T.sblock("out"):
+                v = T.axis.spatial(n, i)
+                out[v] = a[v - T.Div(T.int64(0) - n, T.int64(2))]
+
+    @R.function
+    def main(x: R.Tensor((2, n), dtype="float32")):
+        flat = R.reshape(x, R.shape([n * 2]))
+        return R.call_tir(Module.middle, (flat, n), out_ty=R.Tensor((n,), dtype="float32"))
+"""
+BY_HAND = """@I.ir_module
+class Net:
+    @T.prim_func(s_tir=True)
+    def step({}):
+        for i, j in T.grid(2, 3):
+            b[i, j] = {}[i, j] + T.float32(1)
+
+    @R.function
+    def main(x: R.Tensor((2, 3), "float32")):
+        return R.{}R.Tensor((2, 3), "float32"))
+"""
 
 
 def typed(*lines):
@@ -96,6 +124,40 @@ def test_a_typed_module_has_a_reference_whatever_its_names_header_and_branches(t
     result = NUMERIC.test(its, SPEC)
     assert (result.verdict.kind, result.verdict.share_judged) == ("ok", 1)
     assert its.judge.verdict(with_one_wrong(result, 0), SPEC).kind == "wrong"
+
+
+def test_a_kernel_may_take_a_size_and_divide_it_towards_zero(trial):
+    result = NUMERIC.test(trial(SIZED), SPEC)
+    assert result.outcome.outputs[0][0].tolist() == [1, 2, 3]
+    assert (result.verdict.kind, result.verdict.share_judged) == ("ok", 1)
+
+
+def test_a_kernel_needs_no_blocks(trial):
+    buffers = 'a: T.Buffer((2, 3), "float32"), b: T.Buffer((2, 3), "float32")'
+    result = NUMERIC.test(trial(BY_HAND.format(buffers, "a", "call_tir(Net.step, (x,), ")), SPEC)
+    assert (result.verdict.kind, result.verdict.share_judged) == ("ok", 1)
+
+
+def test_only_a_module_that_asks_to_work_in_place_may_change_its_input(trial):
+    call = "call_tir_inplace(Net.step, (x,), [0], "
+    result = NUMERIC.test(trial(BY_HAND.format('b: T.Buffer((2, 3), "float32")', "b", call)), SPEC)
+    assert (result.outcome.violation, result.verdict.kind) == ("input x was modified", "ok")
+    assert (
+        trial(typed("return x + R.const(1.0)")).judge.verdict(result.outcome, SPEC).kind == "wrong"
+    )
+
+
+def test_a_missing_packed_function_is_a_bug_only_if_the_module_does_not_name_it(trial):
+    call = 'return R.call_dps_packed("env.relu", (x,), R.Tensor((2, 3), "float32"))'
+    result = NUMERIC.test(trial(typed(call)), SPEC)
+    assert result.verdict.kind == "unsupported" and "env.relu" in result.verdict.title
+    assert trial(typed("return R.exp(x)")).judge.verdict(result.outcome, SPEC).kind == "error"
+
+
+def test_a_function_may_stand_alone_and_be_pasted_from_a_web_page(trial):
+    source = '@R.function\ndef f(x: R.Tensor((2, 3), "float32")):\n    return R.exp(x)\n'
+    verdict = NUMERIC.test(trial(source.replace(" ", "\N{NO-BREAK SPACE}")), SPEC).verdict
+    assert (verdict.kind, verdict.share_judged) == ("ok", 1)
 
 
 def test_a_kernel_with_no_meaning_is_named_and_only_what_follows_it_is_unchecked(trial):
@@ -130,6 +192,15 @@ def test_inputs_must_fit_and_constants_must_not_change(trial):
         NUMERIC.test(trial(source, X.T), SPEC)
     with pytest.raises(BadInput, match="seed its constants"):
         NUMERIC.test(trial(source.replace("np.arange(90, ", "np.array(np.random.rand(90), ")), SPEC)
+
+
+@pytest.mark.parametrize("dtype", ["float8_e4m3fn", "float8_e5m2"])
+def test_an_input_saved_as_bare_bits_takes_its_parameters_dtype(dtype, trial):
+    x, source = X.astype(getattr(ml_dtypes, dtype)), typed("return x")
+    program = trial(source.replace('3), "float32")', f'3), "{dtype}")'), as_saved(x)).program
+    assert RelaxProgram.unpack(*program.pack()).input_sets[0]["x"].tolist() == X.tolist()
+    with pytest.raises(BadInput, match="no Relax tensor has"):
+        trial(source, as_saved(x))
 
 
 def test_reduction_cuts_behind_a_kernel_with_the_values_that_it_gave(trial, workers):

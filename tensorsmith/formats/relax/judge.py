@@ -1,5 +1,6 @@
 """Judging a Relax program's outputs, by the envelope of the ONNX graph that means the same."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,6 +22,8 @@ from tensorsmith.oracles.numeric.oracle import Oracle
 from tensorsmith.oracles.verdict import Kind, Verdict
 
 UNREAD = Gap(("a statement of the module",))
+IN_PLACE = re.compile(r"\bcall_(tir_inplace|inplace_packed)\(")
+MISSING_FUNCTION = re.compile(r"Cannot find (?:ffi::Function|PackedFunc) (\S+) in")
 
 
 class RelaxJudge(Judge):
@@ -52,6 +55,11 @@ class RelaxJudge(Judge):
 
     def verdict(self, outcome: Outcome, spec: Spec) -> Verdict:
         self.admit(spec)
+        if outcome.violation.startswith("input ") and IN_PLACE.search(self.program.source):
+            outcome = replace(outcome, violation="")
+        if name := self._missing_function(outcome):
+            note = "register it in the file, before the module"
+            return Verdict(Kind.UNSUPPORTED, f"this build has no packed function {name}", note=note)
         if outcome.status is not Status.RAN or outcome.violation:
             return self._without_outputs(replace(outcome, message=gist(outcome.message)), spec)
         verdicts = []
@@ -68,6 +76,14 @@ class RelaxJudge(Judge):
             return worst(verdicts)
         verdict = worst(verdicts)
         return replace(verdict, note=next(x.note for x in verdicts if x.kind is verdict.kind))
+
+    def _missing_function(self, outcome: Outcome) -> str | None:
+        """One that the user's module calls by name. One that a pass brought in is TVM's bug."""
+        if not (found := MISSING_FUNCTION.search(outcome.message)) or self.program.is_own:
+            return None
+        return (
+            found[1] if re.search(f"['\"]{re.escape(found[1])}['\"]", self.program.source) else None
+        )
 
     def _without_outputs(self, outcome: Outcome, spec: Spec) -> Verdict:
         if not self._is_read:
