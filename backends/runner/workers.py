@@ -21,6 +21,7 @@ from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.program import Program
 
 HURRIED_SHARE = 0.05  # of the time limit
+FADING = 0.97  # of the slowest test's time, with each later one; a first test also imports
 _MAY_START_THREADS = re.compile("threads|execution_mode|provider|device", re.IGNORECASE)
 
 
@@ -172,7 +173,7 @@ class Workers(Pool):
         if self._is_hurried:
             timeout = min(timeout, max(HURRIED_SHARE * timeout, 2 * slowest, 1.0))
         outcome = client.test(request, timeout, on_our_core)
-        client.slowest_s[limit] = max(slowest, outcome.compile_s + outcome.run_s)
+        client.slowest_s[limit] = max(FADING * slowest, outcome.compile_s + outcome.run_s)
         self.compiler_s += outcome.cpu_s
         return outcome
 

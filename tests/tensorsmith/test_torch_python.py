@@ -217,6 +217,41 @@ def inputs():
     assert not any(word in reducer.best.source for word in ("same", "operator", "__init__"))
 
 
+@pytest.mark.parametrize("effect", ["queue.appendleft(2)", "queue.rotate(1)"])
+def test_a_bug_is_not_named_after_what_only_shows_it(workers, effect):
+    source = f"""{HEADING}import collections
+import torch
+
+queue = collections.deque([0, 1])
+
+
+@torch.compiler.assume_constant_result
+def skipped():
+    {effect}
+
+
+def forward(x):
+    skipped()
+    return (-x,)
+
+
+def inputs():
+    return (torch.ones(3),)
+
+
+def earlier_calls():
+    yield inputs()
+"""
+
+    def is_interesting(program):
+        return NUMERIC.test(Trial(program, workers), DYNAMO).verdict.kind == "wrong"
+
+    tester = Tester(workers, (), Budget())
+    reducer = reducer_for(TorchProgram(source), is_interesting, tester, DYNAMO)
+    reducer.shrink_nodes()
+    assert reducer.best.in_words() == "compiler, assume_constant_result, second call"
+
+
 def test_a_tensor_subclass_stays_readable_as_it_is_reduced(workers):
     passing_on = "return super().__torch_function__(called, kinds, arguments, keywords)"
     source = f"""{HEADING}import torch

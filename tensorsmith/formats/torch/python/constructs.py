@@ -22,8 +22,9 @@ SYNTAX: dict[type[ast.AST], str] = {
     **{ast.Starred: "unpacking", ast.JoinedStr: "f-string", ast.ClassDef: "class"},
 }
 ACCESS = {ast.Load: "get", ast.Store: "set", ast.Del: "del"}
+LOG = "calls"  # a list that only shows whether something ran
 # Nearly any program has these, so they name a bug only if nothing else does.
-COMMONPLACE = frozenset({"def", "class", "if", "list", "tuple", "neg"})
+COMMONPLACE = frozenset({"def", "class", "if", "list", "tuple", "neg", LOG})
 SECOND_CALL = "second call"
 _GENERAL = frozenset(
     {*SYNTAX.values(), SECOND_CALL, "getitem", "setitem", "setattr", "append", "int", "object"}
@@ -85,6 +86,13 @@ class ConstructReader:
                 yield name
                 return
             case ast.Attribute(ast.Call(ast.Name("super")), "__init__"):
+                return
+            case ast.Attribute(ast.Name(id=name), "append") if name == LOG:
+                yield LOG
+                return
+            case ast.Assign([ast.Attribute(ast.Name("self"))], ast.Name()) if (
+                function == "__init__"
+            ):
                 return
             case ast.UnaryOp(operand=ast.Constant()):
                 return

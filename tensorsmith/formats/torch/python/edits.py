@@ -6,11 +6,12 @@ import copy
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tensorsmith.formats.torch.edits.syntax import bound_by, expression, replaced, with_children
 from tensorsmith.formats.torch.edits.unused import ENTRY_POINTS, is_import
-from tensorsmith.formats.torch.python.constructs import own_names
+from tensorsmith.formats.torch.python.constructs import LOG, own_names
 from tensorsmith.graphgen.torch.python import spellings
 from tensorsmith.triage.reduce.search import Impossible
 
@@ -217,6 +218,26 @@ def fewer_blocks(tree: ast.Module) -> Iterator[TreeEdit]:
                 yield _with(node, cause=None)
             case ast.Call(args=[*_, _, last]) | ast.Call(ast.Attribute(), [last]):
                 yield partial(replacing, last, [])
+
+
+def plain_effects(tree: ast.Module) -> Iterator[TreeEdit]:
+    """A statement may only break the graph, or only show that it ran. One bug then has one name."""
+    forward = entry(tree, "forward")
+    functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
+    bodies = (each for each in functions if each.name not in ENTRY_POINTS[1:])
+    simple = (ast.Expr, ast.Assign, ast.AugAssign, ast.Delete)
+    statements = {x: body for body in bodies for x in ast.walk(body) if isinstance(x, simple)}
+    for statement, function in statements.items():
+        if function is not forward or statement not in function.body:
+            yield partial(_logging, statement)
+        yield partial(replacing, statement, ast.parse("torch._dynamo.graph_break()").body)
+
+
+def _logging(statement: ast.AST, tree: ast.Module) -> ast.Module:
+    tree = replacing(statement, ast.parse(f"{LOG}.append(1)").body, tree)
+    at = sum(1 for _ in takewhile(lambda x: is_import(x) or isinstance(x, ast.Expr), tree.body))
+    log = [] if LOG in own_names(tree) else ast.parse(f"{LOG} = []").body
+    return ast.Module([*tree.body[:at], *log, *tree.body[at:]], [])
 
 
 def plain_spellings(tree: ast.Module) -> Iterator[TreeEdit]:

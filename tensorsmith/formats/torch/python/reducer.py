@@ -27,9 +27,10 @@ SWITCH = re.compile(r"_dynamo\.config\.(?!capture_scalar_outputs)(\w+) = ")
 
 
 class PythonReducer(Search[TorchProgram, ast.Module]):
-    def size_of(self, program: TorchProgram) -> tuple[int, int, int]:
+    def size_of(self, program: TorchProgram) -> tuple[float, int, int]:
         tree = ast.parse(program.source)
-        return len(constructs_of(tree)), count_nodes(tree), len(program.source)
+        constructs = sum(0.5 if name == "graph_break" else 1 for name in constructs_of(tree))
+        return constructs, count_nodes(tree), len(program.source)
 
     def remove_nodes(self, failing_output: str) -> None:
         self._is_valid(self.best)  # which sets the time limit of the candidates
@@ -44,6 +45,8 @@ class PythonReducer(Search[TorchProgram, ast.Module]):
             self._remove_dead_code()
             if self.best.node_count == before:
                 break
+        if self._exhaust(edits.plain_effects):
+            self._remove_statements()
 
     def simplify(self) -> None:
         for nodes in edits.layers(self._tree, ast.expr):
