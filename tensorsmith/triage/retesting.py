@@ -42,7 +42,7 @@ def with_its_harm(
             finding = replace(finding, corners=(*reducer.corners(finding.family, trigger.edits),))
         is_quick = result.check == NUMERIC and result.verdict.kind is not Kind.HANG
         if is_quick and not (in_a_hurry or any(discounts(finding))):
-            aside = replace(tester, budget=Budget(SECONDS), baseline=None)
+            aside = tester.aside(Budget(SECONDS))
             retests = _Retester(result, finding.fixed_by, aside).retests(original, is_reduced)
             finding = replace(finding, retests=tuple(filter(None, retests)))
     return finding

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
@@ -51,6 +51,12 @@ class Tester:
         if last is None or last.program is not program or last.standard is not self.standard:
             last = self._trial = Trial(program, self.workers, self.peers, self.standard)
         return last
+
+    def aside(self, budget: Budget) -> "Tester":
+        """With no baseline. It keeps the outcomes of the last trial, which a copy would drop."""
+        other = replace(self, budget=budget, baseline=None)
+        other._trial = self._trial
+        return other
 
     def repeat(
         self,
