@@ -13,6 +13,7 @@ REFUSAL = Refusals(
     r"of input parameter \(_inlfunc_\w+\) of operator \(\w+\) in node \(\) is invalid",
     r"Pad should be smaller than kernel",
     r"lrn\.(h|cc):\d+ .* was false",  # an odd size, positive factors and four dimensions
+    r"Failed to construct locale",  # the machine lacks StringNormalizer's
     r"is only used for cast to float 8",
     r"MemberShip values is only implemented for integers",
     # It has no TreeEnsemble for float16, and widens the operand alone.

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from math import inf, prod
+from typing import Any
 
 import numpy as np
 import onnx
 
+from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.onnx.case import Case, Tensors
 from tensorsmith.graphgen.onnx.conformance.survey import ModelSurvey, Trouble, survey
@@ -35,6 +37,7 @@ _DOMAINS = (
 )
 _SAFEST = _DOMAINS[3]
 Domains = tuple[Domain, Domain]
+Column = tuple[str, int | None]  # of an input's last axis; None is all of them
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class _Plan:
     sizes: Sizes
     usual: Domains = _DOMAINS[0]
     own: Mapping[str, Domains] = field(default_factory=dict)  # by input
+    categories: Mapping[Column, Sequence[Any]] = field(default_factory=dict)
 
     def giving(self, name: str, domains: Domains) -> "_Plan":
         return replace(self, own={**self.own, name: domains})
@@ -118,6 +122,11 @@ class _InputSearch:
             rng = np.random.default_rng([self.seed, number])
             domains = plan.own.get(name, plan.usual)
             feeds[name] = made_up(rng, info, shapes[name], domains, self.conventions)
+        for (name, column), items in plan.categories.items():
+            part = feeds[name] if column is None else feeds[name][..., column : column + 1]
+            part[...] = np.resize(
+                np.array(items, str if part.dtype == object else None), part.shape
+            )
         self.tried.add(_key(plan))
         found = survey(self.graph, feeds)
         self.nodes += 10 + found.steps
@@ -149,6 +158,7 @@ class _InputSearch:
         plan, found = start.plan, start.found
         values = [replace(plan, usual=domains) for domains in _DOMAINS] if self.inputs else []
         troubles = list(filter(None, [found.oddity, found.failure]))
+        yield from self._in_categories(start, found.failure) if found.failure else ()
         yield from values if self.integers and found.failure else ()
         if found.failure and self.integers and plan.usual == _DOMAINS[0]:
             plan = replace(plan, usual=_SAFEST)  # or an index might hide that a size is right
@@ -161,6 +171,19 @@ class _InputSearch:
             behind = self.graph.pruned(trouble.node.outputs).inputs
             for name in (name for name in behind if name in self.integers):
                 yield from (plan.giving(name, domains) for domains in _DOMAINS)
+
+    def _in_categories(self, start: _Attempt, trouble: Trouble) -> Iterator[_Plan]:
+        """An encoder may take only its own categories, from a column that is found by trying."""
+        items = trouble.node.get("cats_strings") or trouble.node.get("cats_int64s")
+        if trouble.node.op != "OneHotEncoder" or not items:
+            return
+        for name in self.graph.pruned(trouble.node.outputs).inputs:
+            x = start.feeds.get(name)
+            if x is None or is_packed(x) or (isinstance(items[0], str) and x.dtype != object):
+                continue
+            for column in [*range(x.shape[-1] if x.ndim > 1 else 0), None]:
+                categories = {**start.plan.categories, (name, column): items}
+                yield replace(start.plan, categories=categories)
 
     def _as_shapes(self, plan: _Plan, trouble: Trouble) -> Iterator[_Plan]:
         """An input that the node reads may be a shape, or a list of axes."""
@@ -179,4 +202,4 @@ class _InputSearch:
 
 
 def _key(plan: _Plan) -> str:
-    return repr((plan.sizes.shapes(), plan.usual, plan.own))
+    return repr((plan.sizes.shapes(), plan.usual, plan.own, plan.categories))

@@ -12,6 +12,8 @@ import numpy as np
 import onnx
 from onnx import AttributeProto, helper, inliner, numpy_helper, version_converter
 
+from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.limits import TENSOR_ELEMENTS
 from tensorsmith.graphgen.onnx.dtypes import Array, DType
 from tensorsmith.graphgen.onnx.schemas import ML, Schema, plain_value, schema_of, vendor_schemas
 
@@ -150,7 +152,9 @@ def _write_attribute(proto: onnx.NodeProto, name: str, value: Any, kind: Any) ->
     proto.attribute.append(helper.make_attribute(name, value, attr_type=kind))
 
 
-def _densify(sparse: onnx.SparseTensorProto) -> Array:
+def densified(sparse: onnx.SparseTensorProto) -> Array:
+    if (size := prod(sparse.dims)) > TENSOR_ELEMENTS:
+        raise BadInput(f"a sparse tensor has {size:,} elements; the limit is {TENSOR_ELEMENTS:,}")
     values, indices = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
     dense = np.zeros(tuple(sparse.dims), values.dtype)
     if indices.ndim == 1:
@@ -166,7 +170,7 @@ def _read_attribute(attribute: AttributeProto, opsets: Mapping[str, int]) -> Any
     if attribute.type == AttributeProto.TENSOR:
         return numpy_helper.to_array(attribute.t)
     if attribute.type == AttributeProto.SPARSE_TENSOR:
-        return _densify(attribute.sparse_tensor)
+        return densified(attribute.sparse_tensor)
     return plain_value(attribute)
 
 
@@ -221,7 +225,7 @@ def read_graph(proto: onnx.GraphProto, opsets: Mapping[str, int]) -> Graph:
         tensor.name: tensor if is_heavy else numpy_helper.to_array(tensor)
         for tensor in proto.initializer
     }
-    constants |= {sparse.values.name: _densify(sparse) for sparse in proto.sparse_initializer}
+    constants |= {sparse.values.name: densified(sparse) for sparse in proto.sparse_initializer}
     nodes = []
     for node in (read_node(node, opsets) for node in proto.node):
         if node.op == "Constant" and not node.domain:

@@ -3,12 +3,15 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
 import onnx
 from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto
+from onnx.numpy_helper import from_array, to_array
 
-from tensorsmith.graphgen.onnx.graph import all_graphs, all_nodes, opsets_of
+from tensorsmith.graphgen.onnx.graph import all_graphs, all_nodes, densified, opsets_of
 
 FREE_INITIALIZERS = 4  # the IR version from which an initializer need not be an input too
 STANDARD = "ai.onnx"  # another name for the empty domain
@@ -123,6 +126,27 @@ def _free_initializers(model: ModelProto) -> bool:
     return model.ir_version == FREE_INITIALIZERS
 
 
+def _densify_initializers(model: ModelProto) -> bool:
+    """ONNX lets no operator read a sparse one. A malformed one is left for the checker."""
+    graphs = [graph for graph in all_graphs(model.graph) if graph.sparse_initializer]
+    for graph in graphs:
+        with suppress(IndexError, KeyError, TypeError, ValueError):
+            dense = [from_array(densified(x), x.values.name) for x in graph.sparse_initializer]
+            graph.initializer.extend(dense)
+            del graph.sparse_initializer[:]
+    return bool(graphs)
+
+
+def _sparse_as_before(model: ModelProto, file: ModelProto) -> None:
+    names = {x.values.name for graph in all_graphs(file.graph) for x in graph.sparse_initializer}
+    for graph in all_graphs(model.graph):
+        for tensor in [tensor for tensor in graph.initializer if tensor.name in names]:
+            at = np.flatnonzero(array := to_array(tensor))
+            values = from_array(array.ravel()[at], tensor.name)
+            graph.sparse_initializer.add(values=values, indices=from_array(at), dims=array.shape)
+            graph.initializer.remove(tensor)
+
+
 def _newest_ir_version(model: ModelProto) -> bool:
     model.ir_version = onnx.IR_VERSION
     return True
@@ -188,6 +212,7 @@ EVIDENT = {
     "initializers": Quirk(
         "initializers that its IR version wants as inputs", _free_initializers, _old_ir_version
     ),
+    "sparse": Quirk("sparse initializers", _densify_initializers, _sparse_as_before),
     "name": Quirk("a graph without a name", _name_graphs, _unname_graphs),
     "shared names": Quirk("nodes that share a name", _unname_namesakes, _name_as_before),
 }

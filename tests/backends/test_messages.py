@@ -39,6 +39,10 @@ ORT_REFUSALS = [
         "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: cast_op.cc:983 "
         "Attribute saturate is only used for cast to float 8 types."
     ),
+    (
+        "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: string_normalizer.cc:235 "
+        "Failed to construct locale with name:en_US.UTF-8:locale::facet::_S_create_c_locale name"
+    ),
     (  # on a GPU, for a node with no CUDA kernel
         "transformer_memcpy.cc:253 !node_provider_type.empty() was false. Provider type for Acos "
         "node with name '' is not set."

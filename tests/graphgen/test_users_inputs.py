@@ -88,6 +88,15 @@ def test_an_input_that_is_a_shape_gets_one():
     assert inputs["s"].tolist() == [3, 8]
 
 
+def test_each_column_holds_only_the_categories_of_its_encoder():
+    graph = """g (string[n,2] x) => (float[] y, float[] z) <int64 first = {0}, int64 last = {1}> {
+        a = Gather<axis = 1>(x, first)
+        b = Gather<axis = 1>(x, last)
+        y = ai.onnx.ml.OneHotEncoder<cats_strings = ["red", "blue"], zeros = 0>(a)
+        z = ai.onnx.ml.OneHotEncoder<cats_strings = ["S", "M", "L"], zeros = 0>(b) }"""
+    assert inputs_for(graph)["x"].tolist() == [["red", "S"], ["blue", "M"]]
+
+
 def test_a_mask_is_known_by_its_use():
     hiding = """g (float[2,3] x, int64[2,3] b) => (float[2,3] y)
         <float one = {1}, float k = {-1e4}> {

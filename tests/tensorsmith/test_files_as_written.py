@@ -67,6 +67,23 @@ def test_an_edited_model_takes_the_files_quirks_again():
         assert Case(case.model, ()).like(case.original).as_written == case.as_written
 
 
+def test_a_sparse_initializer_is_judged_as_a_dense_one_and_stays_sparse(workers):
+    model = onnx.parser.parse_model(OPSET_12 + "g (float[4] x) => (float[4] y) { y = Add(x, k) }")
+    values, at = np.float32([5]), np.int64([2])
+    sparse = model.graph.sparse_initializer.add(
+        values=onnx.numpy_helper.from_array(values, "k"),
+        indices=onnx.numpy_helper.from_array(at),
+        dims=[4],
+    )
+    case = case_of(model, None)
+    assert verdict(case, workers).kind == "ok"
+    assert case.original.with_quirks(case.model, ["sparse"]) == model
+    for size, words in ((2, "out of range"), (2**40, "the limit is")):
+        sparse.dims[:] = [size]
+        with pytest.raises(BadInput, match=words):
+            case_of(model, None)
+
+
 def test_an_optimiser_may_not_bring_an_operator_in_early():
     assert "No Op registered" in flaw(onnx.parser.parse_model(FILES["early operator"]))
 

@@ -186,6 +186,14 @@ def test_what_tvm_rejects_or_is_too_large_is_bad_input(lines, words, trial):
         NUMERIC.test(trial(typed(*lines)), SPEC)
 
 
+def test_of_two_modules_the_last_is_taken_and_inputs_may_be_json(tmp_path):
+    first = typed("return R.exp(x)").replace("Net", "Old").replace("x", "other")
+    (tmp_path / "net.py").write_text(first + typed("return R.abs(x)"))
+    (tmp_path / "x.json").write_text('{"x": {"dtype": "float32", "shape": [1], "data": [4]}}')
+    program = read_program(tmp_path / "net.py", tmp_path / "x.json")
+    assert program.outline.module.name == "Net" and program.input_sets[0]["x"].tolist() == [4]
+
+
 def test_inputs_must_fit_and_constants_must_not_change(trial):
     source = typed("return R.matmul(x, WEIGHTS)")
     with pytest.raises(BadInput, match="a size is 3, not 2"):
