@@ -105,7 +105,7 @@ def _deeds(production: Production) -> Iterator[str]:
 def _words_of_blocks() -> dict[str, tuple[Sequence[str], set[str]]]:
     """Those for each writer's topic; and its name, with the names in what it writes."""
     telling = re.compile(r"__\w+__|(?<=[.@])[a-z_]{5,}\b(?![(\w])|\b[A-Z][a-z]+[A-Z]\w+")
-    found = {}
+    found: dict[str, tuple[Sequence[str], set[str]]] = {}
     for write, topic, *_ in (each for each in STATEMENTS if each.has_blocks):
         words = {write.__name__, *telling.findall(inspect.getsource(write))}
         if "methods(b" in inspect.getsource(write):
