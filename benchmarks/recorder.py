@@ -3,6 +3,7 @@
 import pickle
 import sys
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,8 +16,8 @@ from tensorsmith.execute.test import Result
 from tensorsmith.graphgen.onnx.case import Case
 
 
-def recorded(file: BinaryIO) -> Iterator[Case]:
-    """From where the file stands, to the last case that is written whole."""
+def recorded(file: BinaryIO, seen: set[bytes]) -> Iterator[Case]:
+    """From where the file stands, to the last case that is written whole. Each comes once."""
     while True:
         start = file.tell()
         try:
@@ -24,7 +25,10 @@ def recorded(file: BinaryIO) -> Iterator[Case]:
         except (EOFError, pickle.UnpicklingError):
             file.seek(start)
             return
-        yield Case(onnx.load_model_from_string(model), input_sets)
+        case = Case(onnx.load_model_from_string(model), input_sets)
+        if (digest := sha256(b"".join(case.pack())).digest()) not in seen:
+            seen.add(digest)
+            yield case
 
 
 def record(path: Path) -> None:

@@ -28,23 +28,25 @@ def throughput(setting: Setting) -> Figures:
     """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
     probed. The cost is the CPU time of all its processes, start-up included. Every five seconds it
     is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile.
-    The last row tests each graph at several levels."""
+    A test that repeats the model and the inputs of another costs us, and does not count. The last
+    row tests each graph at several levels."""
     run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
     folder, tests = setting.new_folder("throughput"), setting.scaled(15_000)
     (cases := folder / "cases").touch()
     recorder = (sys.executable, "-m", "benchmarks.recorder", str(cases))
     flags = (f"--tests={tests}", f"--seed={setting.seed}", f"--out={folder}/campaign")
-    bare_s = 0.0
+    bare_s, seen = 0.0, set[bytes]()
     with metered() as cost, cases.open("rb") as file:
         campaign = started("fuzz", *FASTEST, *flags, program=recorder)
         while campaign.poll() is None:
             time.sleep(TURN_S)
             with paused(campaign):
-                bare_s += bare_seconds(recorded(file))
-        bare_s += bare_seconds(recorded(file))
+                bare_s += bare_seconds(recorded(file, seen))
+        bare_s += bare_seconds(recorded(file, seen))
     assert status(folder / "campaign")["tests"] == tests
     assert not (folder / "campaign/faults.log").exists()
-    yield Figure(f"CPU time of {tests:,} tests", f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
+    what, tests = f"CPU time of {tests:,} tests, {len(seen):,} of them distinct", len(seen)
+    yield Figure(what, f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
     usual, cost = usual_campaign_and_cost(setting)
     rate = status(usual)["tests"] / cost.cpu_s

@@ -44,7 +44,9 @@ class CpuOptions(RandomOptions):
             return spec
         if _is_worth_threads(program) and random.random() < 0.6:
             spec = spec.with_default(THREADS, random.choice(MANY_THREADS))
-        return super().drawn(spec, build, random, program)
+        drawn = super().drawn(spec, build, random, program)
+        # A saved model still refers to the external weights, which are in another folder.
+        return drawn.without_keys(["reload"]) if program.path and not spec.get("reload") else drawn
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         """Each count of threads splits the work in another way, and gives a race another chance."""
@@ -104,6 +106,9 @@ class OnnxRuntime(OnnxCompiler):
     )
     # One fault of a pass, in the words of whichever part then trips over it.
     message_synonyms = {
+        "shape inference cannot read an operand from an external file": (
+            r"Cannot parse data from external tensors"
+        ),
         "a node that is still needed was removed": (
             r"is not a graph input, initializer, or output of a previous node"
             r"|Failed to find node output or a constant initializer"

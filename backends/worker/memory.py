@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MADV_COLLAPSE, HUGE_PAGE = 25, 2 << 20
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, KEPT_BYTES = -1, -3, 32 << 20
 _HEAPS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 *(?:\[heap\])?$", re.MULTILINE)
 
 
@@ -25,6 +26,13 @@ def give_back() -> None:
     """glibc keeps what was freed, which after a large model is several times its size."""
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def keep_freed_memory() -> None:
+    """Or else glibc returns each context of z3 to the system, and the next faults it in again."""
+    with suppress(AttributeError):
+        for parameter in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(parameter, KEPT_BYTES)
 
 
 def use_huge_pages() -> None:

@@ -9,14 +9,20 @@ import numpy as np
 # The upper half is for what the compiler reported, which is worth more than what a graph holds.
 SLOTS = 1 << 18
 REPORTED_WORTH = 8
+# As a reward, against what the compiler reports. Nearly every graph has a new feature of ours.
+OWN_REWARD = 0.02
 _RAREST = 3  # some compilers report dozens of passes for every graph
 _HALF, _MOST = SLOTS // 2, np.iinfo(np.uint8).max
 
 Slots = np.ndarray
 
 
+def _slot(trait: str) -> int:
+    return crc32(trait.encode(errors="replace")) % _HALF
+
+
 def slots_of(traits: Iterable[str], reported: bool = False) -> Slots:
-    hashes = {crc32(trait.encode(errors="replace")) % _HALF for trait in traits}
+    hashes = set(map(_slot, traits))
     return np.fromiter(hashes, np.int32, len(hashes)) + _HALF * reported
 
 
@@ -27,6 +33,9 @@ class Coverage:
     @property
     def reached(self) -> int:
         return int(np.count_nonzero(self.counts))
+
+    def count(self, trait: str) -> int:
+        return int(self.counts[_slot(trait)])
 
     def rarity(self, slots: Slots) -> float:
         """A feature never reached counts whole, and one often reached next to nothing."""
@@ -57,8 +66,8 @@ class Coverage:
         return slots, gains[slots]
 
 
-def worth(slots: Slots) -> float:
-    return float(_worth(slots).sum())
+def reward(firsts: Slots) -> float:
+    return float(np.where(firsts >= _HALF, 1, OWN_REWARD).sum())
 
 
 def _worth(slots: Slots) -> np.ndarray:

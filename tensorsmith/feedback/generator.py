@@ -33,6 +33,7 @@ class NewProgram:
     draw: Draw | None = None  # its parent's, if it is to be tested as that was
     aim: tuple[int, str] | None = None  # the changed place that it is for, and the approach
     is_a_parent: bool = True  # whether it can be mutated
+    source: Any = None  # what its generator makes siblings of
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Generator(ABC):
     has_a_worker: ClassVar[bool] = False  # of the compiler, which writes its programs
     makes_invalid: ClassVar[bool] = False
     checks_directly: ClassVar[bool] = False  # so that it has the strategy `direct`
+    makes_chains: ClassVar[bool] = False  # likewise `chain`
     other_files: ClassVar[tuple[str, ...]] = ()  # that a generated CASE holds beside its program
 
     advice: Advice
@@ -57,6 +59,7 @@ class Generator(ABC):
     focus: tuple[str, ...] = ()  # the passes that its programs should fire
     baseline: Spec | None = None  # which should be able to load them too
     patterns: Sequence[OwnPattern] = ()  # that the compiler lists
+    tested: Callable[[str], int] = lambda trait: 0  # how often the campaign has met a feature
 
     @classmethod
     @abstractmethod
@@ -85,6 +88,10 @@ class Generator(ABC):
     @abstractmethod
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
+
+    def siblings(self, graph: NewProgram, passed: Result, rng: Random) -> Iterator[NewProgram]:
+        """Programs that cost little, now that this one is made, and may show something new."""
+        return iter(())
 
     def for_level(self, level: str, rng: Random, index: int) -> NewProgram:
         """A program about what one of `cheap_levels` is enough to show."""

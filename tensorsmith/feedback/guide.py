@@ -17,6 +17,7 @@ SHARES = {
     Strategy.SMALL: 0.16,
     Strategy.PATTERN: 0.1,
     Strategy.NEAR_MISS: 0.4,
+    Strategy.CHAIN: 0.3,
     Strategy.MUTANT: 0.2,
     Strategy.SEED: 0.45,
     Strategy.SURROUNDED: 0.12,
@@ -25,7 +26,7 @@ SHARES = {
 FOCUS_FACTORS = {Strategy.MUTANT: 3.0, Strategy.SURROUNDED: 2.0}
 FIRING_FACTOR = 40  # on the weight of a pattern that always fires the pass in focus
 SEARCH_SHARE = 0.04
-FINDING_WORTH = 100  # in features
+FINDING_WORTH = 40  # in features that the compiler has reported
 CANDIDATE_S = 0.006  # about what generating one costs
 CANDIDATES_SHARE = 0.06  # of a slow compiler's time, spent on choosing its graphs
 MOST_CANDIDATES = 40
@@ -86,6 +87,8 @@ class Guide:
         }
         candidates = int(CANDIDATES_SHARE * self.test_s / CANDIDATE_S) if self.adapts else 1
         searches = Strategy.SEARCH in self.strategies
+        # Only a compiler that is quicker than the generator gains by them.
+        has_siblings = self.adapts and Strategy.SIBLING in self.strategies and not self.is_slow
         advice = Advice(
             shares or {Strategy.RANDOM: 1},
             self._pattern_factors() if self.adapts else {},
@@ -96,6 +99,7 @@ class Guide:
             min(max(candidates, 1), MOST_CANDIDATES),
             SEARCH_SHARE * searches,
             levels=self.levels.shares(),
+            siblings=factors.get(Strategy.SIBLING, 1) * has_siblings,
         )
         if not (aim := self.aim):
             return advice
@@ -129,7 +133,7 @@ class Guide:
             self._firing[origin.pattern].fired += gain.fired
 
     def pay(self, origin: Origin, reward: float, seconds: float) -> None:
-        if origin.strategy in SHARES:
+        if origin.strategy in (*SHARES, Strategy.SIBLING):
             self._by_strategy.pay(origin.strategy, reward, seconds)
         if origin.pattern:
             self._by_pattern.pay(origin.pattern, reward, seconds)

@@ -18,6 +18,8 @@ class Strategy(StrEnum):
     SMALL = "small"  # random, with so few nodes that one fault seldom hides another
     PATTERN = "pattern"
     NEAR_MISS = "near-miss"  # a pattern, mutated
+    CHAIN = "chain"  # two or three of the operators that passes match
+    SIBLING = "sibling"  # made of a graph that has just passed, and of its values
     MUTANT = "mutant"  # of a graph that reached something new
     SEED = "seed"  # from --corpus, as it is or mutated
     SURROUNDED = "surrounded"  # a seed, between random nodes and patterns
@@ -95,6 +97,7 @@ class Advice:
     leads: tuple[Lead, ...] = ()
     recalled: tuple[NearProgram, ...] = ()  # from the index, to be tested as they are
     levels: dict[str, float] = field(default_factory=dict)  # their shares, if there are cheap ones
+    siblings: float = 0.0  # a factor on their usual number
 
 
 @dataclass
@@ -102,7 +105,7 @@ class Yield:
     graphs: int = 0
     seconds: float = 0.0
     features: int = 0  # reached first
-    worth: float = 0.0  # of those features
+    worth: float = 0.0  # of those features, as a reward
     fired: int = 0  # graphs that fired the pass in focus
 
 

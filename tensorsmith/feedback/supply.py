@@ -1,7 +1,7 @@
 """A job's graphs: each by a strategy drawn from the advice, and the newest of a few candidates."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -9,8 +9,9 @@ from random import Random
 import numpy as np
 
 from tensorsmith.coverage.change import SourceChange
+from tensorsmith.execute.test import Result
 from tensorsmith.feedback.approaches import Approaches
-from tensorsmith.feedback.coverage import Coverage, slots_of, worth
+from tensorsmith.feedback.coverage import Coverage, reward, slots_of
 from tensorsmith.feedback.generator import Generator, NewProgram
 from tensorsmith.feedback.messages import (
     USUAL,
@@ -38,6 +39,8 @@ class Supply:
         self.generators, self.advice, self.seed = generators, first.advice, first.seed
         self._is_timed = first.options.timed
         self.coverage, self.feedback = Coverage(self.advice.coverage), Feedback()
+        for generator in generators.values():
+            generator.tested = self.coverage.count
         self.change, self.sight = change, sight
         self._approaches = Approaches(change, self.advice.leads, generators, sight.priors)
         self._ready: dict[int, NewProgram] = {}
@@ -53,6 +56,16 @@ class Supply:
                 for later in range(index + 1, min(index + IN_A_ROW, stop)):
                     self._ready[later] = self._timed(later)
         return graph
+
+    def siblings(self, graph: NewProgram, passed: Result, index: int) -> Iterator[NewProgram]:
+        """Each is tested at the level that passed, with random options of its own."""
+        if self.advice.siblings and graph.source and not (self._is_timed or self.advice.leads):
+            rng, started = Random(f"siblings/{self.seed}/{index}"), time.monotonic()
+            made = list(self.generators[graph.program.format].siblings(graph, passed, rng))
+            seconds = (time.monotonic() - started) / (len(made) or 1)
+            for number, sibling in enumerate(made):
+                draw = Draw(passed.spec.level, f"{self.seed} {index} {number}")
+                yield replace(sibling, seconds=seconds, draw=draw)
 
     def generator(self, index: int) -> Generator:
         generators = list(self.generators.values())
@@ -99,6 +112,8 @@ class Supply:
         shares, generator = dict(self.advice.strategies), self.generator(index)
         if not generator.checks_directly:
             shares.pop(Strategy.DIRECT, None)
+        if not generator.makes_chains:
+            shares.pop(Strategy.CHAIN, None)
         shares = shares or {Strategy.RANDOM: 1}
         weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
         candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
@@ -127,9 +142,10 @@ class Supply:
         gain.fired += bool(fired)
         if is_sound and firsts.size and fired is not False:
             gain.features += firsts.size
-            gain.worth += worth(firsts)
-            entry = Entry.of(graph.program, graph.story, tuple(firsts.tolist()))
-            if graph.is_a_parent and _is_light(entry):
+            gain.worth += reward(firsts)
+            if graph.is_a_parent and _is_light(
+                entry := Entry.of(graph.program, graph.story, tuple(firsts.tolist()))
+            ):
                 self.feedback.kept.append(entry)
 
     def note_probes(

@@ -1,5 +1,6 @@
 """Patterns, mutations and seeds. A new pattern or mutation is tested without a new test."""
 
+from collections import Counter
 from contextlib import suppress
 from random import Random
 
@@ -7,6 +8,7 @@ import numpy as np
 import onnx
 import pytest
 
+from tensorsmith.graphgen.onnx import chains
 from tensorsmith.graphgen.onnx.building.builder import Stuck
 from tensorsmith.graphgen.onnx.building.composer import Composer
 from tensorsmith.graphgen.onnx.building.traced import Traced
@@ -16,9 +18,10 @@ from tensorsmith.graphgen.onnx.derived.seeds import PIECE_NODES, pieces_of
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.generate import generate
-from tensorsmith.graphgen.onnx.graph import read_model
+from tensorsmith.graphgen.onnx.graph import passes_checker, read_model
 from tensorsmith.graphgen.onnx.mutation.inputs import free_inputs
 from tensorsmith.graphgen.onnx.mutation.mutate import MUTATIONS
+from tensorsmith.graphgen.onnx.mutation.restated import RESTATEMENTS
 from tensorsmith.graphgen.onnx.mutation.validity import rule_admits
 from tensorsmith.graphgen.onnx.patterns import patterns
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
@@ -51,7 +54,8 @@ def successes(make, tries, enough):
 
 @pytest.mark.parametrize("name", patterns())
 def test_a_pattern_gives_valid_graphs_with_their_values(name):
-    directed = DirectedGenerator(Random(name), GraphOptions())
+    domains = ("ai.onnx.ml",) * (name == "encoded_twice")
+    directed = DirectedGenerator(Random(name), GraphOptions(domains=domains))
     cases = successes(lambda: directed.finish(directed.compose(patterns()[name])), 12, 3)
     assert len(cases) == 3
     for case in cases:
@@ -182,3 +186,35 @@ def test_an_index_must_be_in_range_even_if_nothing_is_gathered():
     assert g.Gather(x, g.index([-2, 1]), axis=1).shape == [0, 2]
     with pytest.raises(Reject):
         g.Gather(x, g.index([2]), axis=1)
+
+
+@pytest.mark.parametrize("name", RESTATEMENTS)
+def test_a_restatement_is_another_model_with_the_same_results(name):
+    directed, way = DirectedGenerator(rng := Random(name), GraphOptions()), RESTATEMENTS[name]
+    valid = 0
+    for parent in successes(lambda: directed.compose(directed.random_pattern({})), 60, 40):
+        before = parent.case()
+        for _, place in list(way.places(parent))[:1]:
+            try:
+                child = way.make(parent, place, rng)
+            except Reject:
+                continue
+            assert child.serialized != before.serialized == parent.case().serialized
+            for own, old in zip(child.reference[0], before.reference[0], strict=False):
+                assert own.tobytes() == old.tobytes()
+            if passes_checker(child.model):
+                assert_sound(child)
+                valid += 1
+    assert valid >= 3
+
+
+def test_chains_reach_every_pair_before_they_wear_one_out():
+    ops, tested = ("Add", "Relu", "Transpose", "Reshape", "Concat"), Counter()
+    directed = DirectedGenerator(Random(0), GraphOptions())
+    for _ in range(60):
+        with suppress(Reject):
+            traced = chains.chain(directed, ops, 2, tested.__getitem__)
+            assert_sound(traced.case())
+            tested.update(chains.traits_of([node.op for node in traced.draft.nodes]))
+    assert {f"chain {a} {b}" for a in ops for b in ops} <= tested.keys()
+    assert max(tested.values()) <= 5

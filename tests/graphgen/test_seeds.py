@@ -67,8 +67,8 @@ def digest(cases):
     ("cases", "expected"),
     [
         (random_graphs, "f8267b8a938e8bdf"),
-        (pattern_graphs, "43ca4b7b3714d2d3"),
-        (mutants, "28f311cbfe109e72"),
+        (pattern_graphs, "06a3c3c18323aa2d"),
+        (mutants, "ec1ee07bcce64105"),
         (equivalents, "beb73d720c3bec10"),
         (invalid_graphs, "044b192792490acb"),
         (smaller_graphs, "72f1b2c64d1e3aef"),

@@ -11,7 +11,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.bandit import Bandit
 from tensorsmith.feedback.corpus import MOST_ENTRIES, Corpus
-from tensorsmith.feedback.coverage import Coverage, slots_of
+from tensorsmith.feedback.coverage import Coverage, reward, slots_of
 from tensorsmith.feedback.messages import Entry
 from tensorsmith.formats.onnx.input_search import search_boundaries
 
@@ -30,7 +30,9 @@ def fuzz(tensorsmith, tmp_path):
 def test_patterns_reach_the_optimiser_and_coverage_survives_a_restart(fuzz):
     first = fuzz("onnxruntime:all", "--no-reduce", "--tests", 400).counts
     assert len(first["rewrites"]) >= 12 and first["corpus"] > 50
-    assert {"random", "pattern", "near-miss", "mutant"} <= set(first["strategies"])
+    assert {"random", "pattern", "near-miss", "mutant", "chain", "sibling"} <= set(
+        first["strategies"]
+    )
     unreached = first["passes_not_reached"]["onnxruntime"]
     assert "MemcpyTransformer" in unreached and set(unreached).isdisjoint(first["rewrites"])
     second = fuzz("onnxruntime:all", "--no-reduce", "--tests", 410).counts
@@ -40,7 +42,7 @@ def test_patterns_reach_the_optimiser_and_coverage_survives_a_restart(fuzz):
 
 def test_without_feedback_nothing_is_kept_or_mutated(fuzz):
     counts = fuzz("onnxruntime:all", "--no-feedback", "--no-reduce", "--tests", 60).counts
-    assert counts["corpus"] == 0 and "mutant" not in counts["strategies"]
+    assert counts["corpus"] == 0 and {"mutant", "sibling"}.isdisjoint(counts["strategies"])
 
 
 def test_seeds_are_tested_and_an_unreadable_one_is_skipped(fuzz, div_mul, tmp_path):
@@ -57,6 +59,32 @@ def test_a_corpus_with_nothing_to_read_is_bad_input(fuzz, tmp_path):
     for name in ("empty", "missing"):
         done = fuzz("onnxruntime", "--corpus", tmp_path / name, "--tests", 1)
         assert done.status == 2 and done.counts is None
+
+
+FOLDS_WRONGLY = """
+from onnx.reference import ReferenceEvaluator
+
+class Folder:
+    def __init__(self, model):
+        self.session = ReferenceEvaluator(model)
+
+    def run(self, inputs):
+        outputs = self.session.run(None, dict(zip(self.session.input_names, inputs)))
+        return outputs if inputs else [y + 1 for y in outputs]
+
+prepare = Folder
+"""
+
+
+def test_a_sibling_shows_a_bug_that_its_parent_does_not(fuzz, tmp_path):
+    (backend := tmp_path / "folds.py").write_text(FOLDS_WRONGLY)
+    flags = ("--ops=Neg", "--dtypes=float32", "--nodes=1", "--strategies=random,sibling")
+    done = fuzz(backend, *flags, "--no-reduce", "--tests=20")
+    assert done.counts["strategies"]["sibling"]["findings"] >= 1
+
+
+def test_a_feature_of_ours_is_a_small_reward_beside_what_the_compiler_reports():
+    assert reward(slots_of(["Fusion"], reported=True)) > reward(slots_of(map(str, range(20)))) > 0
 
 
 def test_a_feature_is_worth_less_each_time_that_it_is_reached():

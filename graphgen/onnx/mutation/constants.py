@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Expression
-from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, Array, is_float, limits, widen
+from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, STRING, Array, is_float, limits, widen
 from tensorsmith.graphgen.onnx.mutation.rebuilder import NodeCopy, Rebuilder
 from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.site import MAX_RANK
@@ -15,6 +15,7 @@ from tensorsmith.graphgen.onnx.values import Value
 def _constant(g: Rebuilder, copy: NodeCopy, is_structural: bool) -> tuple[int, Value]:
     slots = structural(copy.original)
     literals = [(slot, x) for slot, x in enumerate(copy.operands) if x and x.literal]
+    literals = [(slot, x) for slot, x in literals if x.dtype != STRING]
     return g.choice(*((slot, x) for slot, x in literals if (slot in slots) == is_structural))
 
 

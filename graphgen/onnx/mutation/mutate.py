@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from random import Random
 
 from tensorsmith.graphgen.onnx.building.builder import Builder, Stuck
@@ -31,6 +30,9 @@ _PLACES: dict[Action, Callable[[Node, Traced], object]] = {
     constants.constant_value: lambda node, parent: _literals(node, parent) - {*structural(node)},
     constants.constant_shape: lambda node, parent: _literals(node, parent) - {*structural(node)},
     constants.setting_value: lambda node, parent: _literals(node, parent) & {*structural(node)},
+    constants.setting_within_its_rule: lambda node, parent: (
+        _literals(node, parent) & {*structural(node)}
+    ),
     nodes.attribute: lambda node, _: node.schema and node.schema.attributes,
     nodes.swapped_operands: lambda node, _: len(node.inputs) - len(structural(node)) > 1,
     nodes.rearranged_operands: lambda node, _: node.op in nodes.VARIADIC,
@@ -79,6 +81,7 @@ _NODE_WEIGHTS: dict[Action, float] = {
     constants.constant_value: 4,
     constants.constant_shape: 5,
     constants.setting_value: 3,
+    constants.setting_within_its_rule: 1.5,
     constants.constant_or_input: 2,
     nodes.attribute: 4,
     nodes.randomised: 2,
@@ -106,14 +109,24 @@ MUTATIONS: dict[str, tuple[Mutation, float]] = {
     "other_opset": (other_opset, 0.7),
     "spliced": (spliced, 1),
 }
-_CUMULATIVE = list(accumulate(weight for _, weight in MUTATIONS.values()))
+# These seldom add or remove a node.
+IN_PLACE = (
+    *("constant_value", "constant_shape", "setting_value", "attribute", "randomised"),
+    *("swapped_operands", "rearranged_operands", "other_operand", "other_operator"),
+    *("further_results", "other_dtype", "other_size", "other_values"),
+)
 
 
 def mutated(
-    new_builder: NewBuilder, parent: Traced, rng: Random, donors: Sequence[Traced] = ()
+    new_builder: NewBuilder,
+    parent: Traced,
+    rng: Random,
+    donors: Sequence[Traced] = (),
+    names: Sequence[str] = (),
 ) -> Traced:
-    """The graph after one mutation. Raises Reject if none of those tried gave a valid one."""
-    for name in rng.choices(list(MUTATIONS), cum_weights=_CUMULATIVE, k=_ATTEMPTS):
+    """The graph after one of these mutations, or of any. Raises Reject if none gave a valid one."""
+    names = names or list(MUTATIONS)
+    for name in rng.choices(names, [MUTATIONS[name][1] for name in names], k=_ATTEMPTS):
         with suppress(Reject, Stuck):
             child = MUTATIONS[name][0](new_builder, parent, donors)
             return replace(child, story=(*parent.story, name))

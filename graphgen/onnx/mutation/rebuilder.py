@@ -24,7 +24,7 @@ from tensorsmith.graphgen.onnx.dtypes import (
 from tensorsmith.graphgen.onnx.graph import Node
 from tensorsmith.graphgen.onnx.mutation.validity import inference_agrees, refitted, rule_admits
 from tensorsmith.graphgen.onnx.reference.kernels import result_dtypes
-from tensorsmith.graphgen.onnx.registry import lookup
+from tensorsmith.graphgen.onnx.registry import lookup, structural
 from tensorsmith.graphgen.onnx.values import Value
 
 
@@ -48,6 +48,23 @@ class NodeCopy:
         before = [*self.before, *[None] * len(self.operands)]
         pairs = enumerate(zip(self.operands, before, strict=False))
         return [slot for slot, (x, old) in pairs if x and not (old and old.array is x.array)]
+
+    @property
+    def has_only_new_data(self) -> bool:
+        """Whether what has changed is floats of the same type, that are no setting."""
+        pairs = [(self.operands[slot], self.before[slot]) for slot in self.changed]
+        is_as_full = [*map(bool, self.operands)] == [*map(bool, self.before)]
+        return (
+            is_as_full
+            and set(self.changed).isdisjoint(structural(self.original))
+            and all(
+                x
+                and old
+                and is_float(x.dtype)
+                and (x.dtype, x.shape) == (old.dtype, old.array.shape)
+                for x, old in pairs
+            )
+        )
 
     def with_operand(self, slot: int, value: Value | None) -> "NodeCopy":
         return replace(self, operands=[*self.operands[:slot], value, *self.operands[slot + 1 :]])
@@ -118,7 +135,18 @@ class Rebuilder(Composer):
             return self._repeated(copy)
         if not lookup(copy.op).is_self_checking and lookup(copy.op).rule:
             self.require(self._satisfies_its_rule(copy, is_alike))
+        if is_alike and copy.attributes is old.attributes and copy.has_only_new_data:
+            return self.add(copy.op, operands, copy.attributes, copy.wanted, self._as_before(old))
         return self._add_checked(copy)
+
+    def _as_before(self, old: Node) -> Callable[..., bool]:
+        """Inference has agreed with these results once, and is asked only if a shape differs."""
+        shapes = [
+            self.parent.draft.values[name].array.shape if name else None for name in old.outputs
+        ]
+        return lambda node, operands, arrays: (
+            [y.shape for y in arrays] == shapes or inference_agrees(node, operands, arrays)
+        )
 
     def add_by_its_rule(self, copy: NodeCopy) -> list[Value]:
         """If the rule could have chosen its integers. Its other operands must be as they were."""

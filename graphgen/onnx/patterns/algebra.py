@@ -3,9 +3,9 @@
 import numpy as np
 
 from tensorsmith.graphgen.onnx.building.composer import Composer, Expression
-from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOATS, GENERATED, INT64, to_code
+from tensorsmith.graphgen.onnx.dtypes import BOOL, FLOAT32, FLOATS, GENERATED, INT64, to_code
 from tensorsmith.graphgen.onnx.patterns import NUMBERS, nested, pattern
-from tensorsmith.graphgen.onnx.values import NONZERO, POSITIVE
+from tensorsmith.graphgen.onnx.values import NONZERO, POSITIVE, between
 
 ANY_RANK = range(5)
 
@@ -142,3 +142,9 @@ def twins(g: Composer, x: Expression) -> Expression:
     first = g.follow(x)
     second = g.random(g.builder.draft.nodes[-1].op, x)
     return g.follow(first, second)
+
+
+@pattern(rank=[1, 2], dtypes=[FLOAT32, INT64], domain=between(-2, 5), weight=0.7)
+def encoded_twice(g: Composer, x: Expression) -> Expression:
+    """Two tables of categories in a row, which may be merged into one."""
+    return g.random("LabelEncoder", g.random("LabelEncoder", x))

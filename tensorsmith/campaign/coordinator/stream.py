@@ -88,7 +88,8 @@ class Stream:
         self, plan: Plan, tests_left: float, seconds_left: float, findings: Iterable[Finding]
     ) -> Batch:
         graphs = max(1, round(self.batch_s / self.graph_s))
-        most_tests = graphs * 3  # two levels, and an equivalent graph
+        advice = self.guide.advise(graphs)
+        most_tests = graphs * (3 + 7 * bool(advice.siblings))  # two levels, and an equivalent graph
         indices = range(self.next_index, self.next_index + graphs)
         self.next_index, is_first, self.has_begun = indices.stop, not self.has_begun, True
         known = tuple(f for f in findings if f.compiler == self.target.spec.compiler)
@@ -102,7 +103,7 @@ class Stream:
             self._snapshots.latest(),
             self.steering.discouraged(),
             known,
-            self.guide.advise(graphs),
+            advice,
             self.guide.is_slow,
             self.search_credit_s,
             doubts,

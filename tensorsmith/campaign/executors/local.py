@@ -13,6 +13,7 @@ from multiprocessing.process import BaseProcess
 from tensorsmith.backends.runner.gpu import gpu_of
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.forking import die_with
+from tensorsmith.backends.worker.memory import keep_freed_memory
 from tensorsmith.campaign.executors.executor import Executor, Work
 from tensorsmith.campaign.job import preflight, tasks
 from tensorsmith.campaign.plan import Plan, Target
@@ -99,6 +100,7 @@ def _become_job(coordinator: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.freeze()  # the modules, which it would walk again and again
     gc.set_threshold(YOUNG_OBJECTS)
+    keep_freed_memory()
     die_with(coordinator)
     if os.getppid() != coordinator:
         os._exit(1)

@@ -135,6 +135,20 @@ class BatchRun:
 
     def _test_a_program(self, index: int) -> None:
         graph = self.supply.graph(index, self.batch.indices.stop)
+        tests, passed, seconds = self._test(graph, index)
+        self._search_credit_s += seconds * self.batch.advice.search_share
+        if not passed:
+            return
+        is_followed = tests.follow_up(passed[0]) or self.plan.timing
+        if not is_followed and self._search_credit_s > 0 and not self.tally.is_full:
+            self._search_inputs(tests, passed[-1])
+        for sibling in self.supply.siblings(graph, passed[0], index):
+            if self.tally.is_full:
+                break
+            self._test(sibling, index)
+
+    def _test(self, graph: NewProgram, index: int) -> tuple[LevelTests, list[Result], float]:
+        """With its results if it passed them all, and the time that it took."""
         started = time.monotonic() - graph.seconds
         clues = self.supply.change.places[graph.aim[0]].clues if graph.aim else None
         tests = LevelTests(graph.program, index, graph.origin, self.tally, graph.draw, clues)
@@ -154,11 +168,7 @@ class BatchRun:
         is_new = is_sound and len(self.supply.feedback.probes) > known
         if tests.is_cheap and is_new and not (index + 1) % PROMOTED_EVERY:
             self._promote(tests, graph)
-        self._search_credit_s += seconds * self.batch.advice.search_share
-        if not is_sound or tests.follow_up(results[0]) or self.plan.timing:
-            return
-        if self._search_credit_s > 0 and not self.tally.is_full:
-            self._search_inputs(tests, results[-1])
+        return tests, results if is_sound else [], seconds
 
     def _note_the_level(self, tests: LevelTests, results: list[Result]) -> None:
         level = tests.levels[0].level if tests.is_cheap else None

@@ -18,10 +18,11 @@ from tensorsmith.feedback.generator import LONGEST_STORY, Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.onnx.format import OnnxFormat
 from tensorsmith.formats.onnx.input_search import search_boundaries
+from tensorsmith.formats.onnx.siblings import Family
 from tensorsmith.formats.onnx.stand_in import NodeRunner
 from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
-from tensorsmith.graphgen.onnx import aimed
+from tensorsmith.graphgen.onnx import aimed, chains
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
@@ -39,13 +40,16 @@ from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 
 SMALL_NODES = (1, 1, 2, 2, 3)
+CHAIN_NODES = (2, 2, 3, 3, 3)
+MUTANTS, NEAR_MISSES = 1, 3  # among the siblings of any graph, and of a pattern that a pass changed
 OWN_PATTERNS = 0.3  # their share of all patterns, where the compiler lists some
 MEASURING = ("Shape", "Shape", "Gather", "Concat", "Reshape", "Cast", "NonZero")
 AIMED_SYMBOLIC = 0.25  # the share of aimed graphs with symbolic sizes
 
 
 class OnnxGenerator(Generator):
-    makes_invalid = True
+    makes_invalid = makes_chains = True
+    strategy_factors = {Strategy.NEAR_MISS: 0.6, Strategy.MUTANT: 0.6}  # noqa: RUF012
 
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:
@@ -73,6 +77,24 @@ class OnnxGenerator(Generator):
             with suppress(Reject):
                 candidates.append(self._candidate(strategy, directed, index + (number << 40)))
         return candidates or [self._random(Strategy.RANDOM, self.options, index)]
+
+    def siblings(self, graph: NewProgram, passed: Result, rng: Random) -> Iterator[NewProgram]:
+        directed, outcome = self._directed(rng), passed.outcome
+        family = Family(directed, graph.source, self.tested, self.exact_nodes)
+        origin = Origin(Strategy.SIBLING, graph.origin.pattern)
+        # A compiler that lists no passes may have rewritten anything.
+        rewrites = outcome.rewrites if self._build.passes else [""]
+        rarest = min(rewrites, key=lambda name: self.tested(f"sibling after {name}"), default=None)
+        eagerness = self.advice.siblings
+        for accepted in outcome.outputs[:1]:
+            for case, name, traits in family.restatements(accepted, rarest, eagerness):
+                story, slots = (*graph.story, name), slots_of([*traits, f"sibling after {rarest}"])
+                yield NewProgram(case, origin, slots, story[-LONGEST_STORY:], is_a_parent=False)
+        mutants = NEAR_MISSES if rarest is not None and graph.origin.pattern else MUTANTS
+        count = int(min(eagerness, 1.5) * mutants + rng.random())
+        for mutant in family.mutants(count):
+            with suppress(Reject):
+                yield self._described(directed, mutant, origin, 0)
 
     def approaches(self, clues: Clues) -> dict[str, float]:
         named = aimed.named_operators(clues, self.options)
@@ -172,6 +194,10 @@ class OnnxGenerator(Generator):
             return self._random(strategy, small, index)
         if not directed.opsets:
             raise Reject
+        if strategy == Strategy.CHAIN:
+            length = self.options.nodes if self.exact_nodes else rng.choice(CHAIN_NODES)
+            traced = chains.chain(directed, self._matched, length, self.tested)
+            return self._finished(directed, traced, Origin(strategy))
         is_a_pattern, own = (
             strategy in (Strategy.PATTERN, Strategy.NEAR_MISS),
             self.sketches(Case.format),
@@ -197,19 +223,30 @@ class OnnxGenerator(Generator):
     def _finished(
         self, directed: DirectedGenerator, traced: Traced, origin: Origin, *symbolic_share: float
     ) -> NewProgram:
-        if self.exact_nodes:
+        if self.exact_nodes and len(traced.draft.nodes) != self.options.nodes:
             traced = directed.padded(traced, self.options.nodes)
         if self.options.timed:
             traced = directed.enlarged(traced)
+        return self._described(directed, traced, origin, *symbolic_share)
+
+    def _described(
+        self, directed: DirectedGenerator, traced: Traced, origin: Origin, *symbolic_share: float
+    ) -> NewProgram:
         story = traced.story[-LONGEST_STORY:]
         coverage = [*coverage_of(traced.draft), *(f"{story[0]}, {step}" for step in story)]
-        case = directed.finish(traced, *symbolic_share)
-        return NewProgram(self._exported(case, directed.rng), origin, slots_of(coverage), story)
+        if origin.strategy == Strategy.CHAIN:
+            coverage += chains.traits_of([node.op for node in traced.draft.nodes])
+        case = self._exported(directed.finish(traced, *symbolic_share), directed.rng)
+        return NewProgram(case, origin, slots_of(coverage), story, source=traced)
 
     def _random(self, strategy: str, options: GraphOptions, index: int) -> NewProgram:
         builder = build(self.seed, index, options, self.support, self._build.max_opset)
-        case = self._exported(finish(builder), builder.rng)
-        return NewProgram(case, Origin(strategy), slots_of(coverage_of(builder.draft)))
+        draft, case = builder.draft, finish(builder)
+        source = Traced(builder.opset, draft, [draft.values[name] for name in case.output_names])
+        case, slots = self._exported(case, builder.rng), slots_of(coverage_of(draft))
+        return NewProgram(
+            case, Origin(strategy), slots, is_a_parent=not builder.has_strings, source=source
+        )
 
     def _exported(self, case: Case, rng: Random) -> Case:
         """A compiler that is given our translation never sees the file."""
@@ -223,6 +260,13 @@ class OnnxGenerator(Generator):
     def _build(self) -> Build:
         build = self.workers.describe(self.spec)
         return build.within(self.workers.describe(self.baseline)) if self.baseline else build
+
+    @cached_property
+    def _matched(self) -> list[str]:
+        """With the operators of the patterns that the compiler lists, or else those asked for."""
+        own = {op for each in self.sketches(Case.format) for op, *_ in each.sketch}
+        ops = self.options.ops or (*chains.MATCHED, *sorted(own))
+        return [op for op in ops if op not in self.options.excluded_ops] or [*ops]
 
     @cached_property
     def _read(self) -> Callable[[Entry], list[Traced]]:

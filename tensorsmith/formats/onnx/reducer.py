@@ -50,6 +50,7 @@ STRUCTURE: tuple[Pass[Case], ...] = (
 )
 SETTINGS: tuple[Pass[Case], ...] = (
     nodes.initializers_for_constant_nodes,
+    nodes.fixed_defaults,
     nodes.static_shapes,
     nodes.default_attributes,
     nodes.fewer_operands,

@@ -83,6 +83,8 @@ def mixture_of_experts(x: Array, routes: Array, *_: Any, call: Call, fp: Arithme
     first, first_bias, second, second_bias = map(call.operand, range(2, 6))
     if activation not in ("relu", "silu", "identity") or first.shape[1] != second.shape[2]:
         raise NotImplementedError  # it does not say which form of Gelu it takes
+    if not 0 < count <= routes.shape[-1]:
+        raise ValueError(f"it picks {count} of {routes.shape[-1]} experts")
     shares = softmax_along(routes, -1, fp) * ((-routes).argsort(-1).argsort(-1) < count)
     shares = fp.divided(shares / fp.sum(shares, -1)) if is_normalised else shares
 

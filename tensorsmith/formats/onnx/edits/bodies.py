@@ -1,5 +1,6 @@
 """The reducer's passes that lift nodes out of functions and sub-graphs, to be cut like others."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -82,8 +83,8 @@ def first_rounds_for_loops(case: Case) -> Iterator[Edit]:
 def bypassed_inner_nodes(case: Case) -> Iterator[Edit]:
     """For a bug that needs its loop or its branch: a node of the body gives way to an operand."""
 
-    def bypass(editor: Editor, name: str, slot: int) -> None:
-        node = next(node for node in editor.graph.all_nodes() if node.outputs[0].name == name)
+    def bypass(editor: Editor, name: str, namesake: int, slot: int) -> None:
+        node = [node for node in editor.graph.all_nodes() if node.outputs[0].name == name][namesake]
         operand, result, body = node.inputs[slot], node.outputs[0], node.graph
         if operand is None or body is None or any(map(_is_used, node.outputs[1:])):
             raise Impossible
@@ -101,10 +102,12 @@ def bypassed_inner_nodes(case: Case) -> Iterator[Edit]:
         editor.results_change()
 
     outer = {name for node in case.nodes for name in node.output}
+    seen = Counter[str]()  # two bodies may use one name
     for node in all_nodes(case.model.graph):
         if outer.isdisjoint(node.output):
             for slot in range(min(len(node.input), 2)):
-                yield partial(bypass, name=node.output[0], slot=slot)
+                yield partial(bypass, name=node.output[0], namesake=seen[node.output[0]], slot=slot)
+        seen[node.output[0]] += 1
 
 
 def _is_used(value: ir.Value) -> bool:

@@ -8,7 +8,13 @@ import numpy as np
 import onnx
 
 from tensorsmith.formats.onnx.edits.editor import Editor
-from tensorsmith.formats.onnx.edits.nodes import Edit, drop_attributes, static_shapes
+from tensorsmith.formats.onnx.edits.nodes import (
+    Edit,
+    drop_attributes,
+    drop_empty_names,
+    fixed_defaults,
+    static_shapes,
+)
 from tensorsmith.formats.onnx.edits.size import STAND_INS
 from tensorsmith.formats.onnx.edits.triggers import set_operand
 from tensorsmith.formats.onnx.edits.variations import convert
@@ -57,7 +63,14 @@ def clauses(case: Case) -> Iterator[Clause]:
         yield Clause(None, f"rank {rank}", partial(_first_slices, rank=rank))
     if (opset := opsets_of(case.model).get("", LATER_OPSET)) < LATER_OPSET:
         yield Clause(None, f"in opset {opset}", _in_a_later_opset)
+    if case.model.functions:  # `graph` has their nodes in place of the calls
+        yield Clause(None, "in a function", None, True)
+        return
+    for each in fixed_defaults(case):
+        yield Clause(None, "an initializer that is an input too", each)
     for at, node in enumerate(node for node in graph.nodes if node.op != "Constant"):
+        if "" in (*node.inputs[-1:], *node.outputs[-1:]):
+            yield Clause(at, "an empty last name", partial(drop_empty_names, position=at))
         if node.schema and node.op not in STAND_INS:
             for name, words in _attributes(node):
                 edit = partial(drop_attributes, position=at, names=[name])

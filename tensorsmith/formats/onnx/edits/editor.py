@@ -191,6 +191,9 @@ class Editor:
 
     def _case(self) -> Case:
         model = ir.to_proto(self.model)
+        for node, proto in zip(self.graph, model.graph.node, strict=True):
+            # onnx-ir leaves out the empty names at the end, and a bug may need them.
+            proto.output.extend([""] * (len(node.outputs) - len(proto.output)))
         bodies = [a.g for node in all_nodes(model.graph) for a in node.attribute if a.HasField("g")]
         for graph in [model.graph, *bodies]:
             del graph.value_info[:]

@@ -123,6 +123,25 @@ def static_shapes(case: Case) -> Iterator[Edit]:
     yield fix
 
 
+def fixed_defaults(case: Case) -> Iterator[Edit]:
+    """Initializers are no longer listed as inputs too."""
+
+    def unlist(editor: Editor) -> None:
+        for value in [value for value in editor.graph.inputs if value.is_initializer()]:
+            editor.graph.inputs.remove(value)
+
+    if len(case.input_names) < len(case.model.graph.input):
+        yield unlist
+
+
+def drop_empty_names(editor: Editor, position: int) -> None:
+    node = editor.nodes[position]
+    while node.inputs and node.inputs[-1] is None:
+        node.resize_inputs(len(node.inputs) - 1)
+    while not node.outputs[-1].name:
+        node.resize_outputs(len(node.outputs) - 1)
+
+
 def drop_attributes(editor: Editor, position: int, names: list[str]) -> None:
     for name in names:
         del editor.nodes[position].attributes[name]

@@ -29,6 +29,7 @@ class Size(NamedTuple):
     elements: int
     ranks: int
     settings: int  # attributes and operands
+    listed: int  # names, empty ones too, and initializers among the inputs
     forest: int  # the nodes of its tree ensembles
     unusual_dtypes: int
     fractions: int
@@ -61,6 +62,9 @@ def size_of(case: Case) -> Size:
         elements=sum(math.prod(max(size, 1) for size in shape) for shape in shapes),
         ranks=sum(map(len, shapes)),
         settings=sum(len(n.attribute) + sum(map(bool, [*n.input, *n.output])) for n in nodes),
+        listed=len(graph.input)
+        - len(case.input_names)
+        + sum(len([*n.input, *n.output]) for n in nodes),
         forest=sum(len(a.ints) for n in nodes for a in n.attribute if a.name == "nodes_featureids"),
         unusual_dtypes=sum(array.dtype.name not in PLAIN_DTYPES for array in arrays),
         fractions=sum(int(np.sum(array != np.round(array))) for array in numbers),
