@@ -13,6 +13,7 @@ from benchmarks.causes import causes
 from benchmarks.deployed import deployed
 from benchmarks.excuses import excuses
 from benchmarks.figure import Setting
+from benchmarks.gain import gain
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
@@ -37,7 +38,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(bugs, regressions, suspects, causes, probes),
+        *(bugs, gain, regressions, suspects, causes, probes),
         *(
             generation.validity,
             generation.operators,
@@ -74,8 +75,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="of the campaigns")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the campaigns there")
     parser.add_argument("--model", type=Path, metavar="FILE", help="for real-model")
-    parser.add_argument("--only", action="append", default=[], help="a compiler, for regressions")
     parser.add_argument("--checkout", type=Path, metavar="DIR", help="for real-files")
+    parser.add_argument("--only", action="append", default=[], help="a compiler to keep to")
+    parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout, for gain")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -86,7 +88,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
             given = arguments.scale, arguments.seed, arguments.model, tuple(arguments.only)
-            show(name, Setting(folder, *given, checkout=arguments.checkout))
+            show(name, Setting(folder, *given, arguments.checkout, arguments.earlier))
 
 
 def show(name: str, setting: Setting) -> None:

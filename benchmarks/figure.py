@@ -26,6 +26,7 @@ class Setting:
     model: Path | None = None  # a real one
     only: tuple[str, ...] = ()  # of the compilers
     checkout: Path | None = None  # of ONNX Runtime
+    earlier: Path | None = None  # a checkout of tensorsmith to compare with
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))
