@@ -24,6 +24,7 @@ from tensorsmith.graphgen.program import Program
 
 QUANTISED = re.compile(r"[Qq]uant|Integer|^Q[A-Z]")  # in the name of an operator
 WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 32 bits")
+UNREAD = "Cannot parse data from external tensors"
 THREADS = "option.intra_op_num_threads"
 MANY_THREADS, THREADED_ELEMENTS = ("4", "2", "8"), 1000  # for a tensor of so many elements
 FEW_NODES = 20  # a larger model is dear to judge, so it is tried with one count of threads
@@ -106,9 +107,6 @@ class OnnxRuntime(OnnxCompiler):
     )
     # One fault of a pass, in the words of whichever part then trips over it.
     message_synonyms = {
-        "shape inference cannot read an operand from an external file": (
-            r"Cannot parse data from external tensors"
-        ),
         "a node that is still needed was removed": (
             r"is not a graph input, initializer, or output of a previous node"
             r"|Failed to find node output or a constant initializer"
@@ -127,6 +125,8 @@ class OnnxRuntime(OnnxCompiler):
 
     def known_cause(self, program: Program, outcome: Outcome, fixed_by: Sequence[str]) -> str:
         """It computes float16 nodes in float32, by a step that cannot be switched off."""
+        if UNREAD in outcome.message:  # in the words of whichever operator needs a value
+            return "shape inference reads no external file"
         has_halves = "float16" in program.dtypes and not fixed_by and outcome.stage != "run"
         return "float16 is widened" if has_halves and WIDENED.search(outcome.message) else ""
 

@@ -26,6 +26,7 @@ from tensorsmith.feedback.sight import Sight
 
 MOST_KEPT_NODES, MOST_KEPT_BYTES = 45, 100_000
 IN_A_ROW = 16  # made at once: taking turns with the compiler would keep both out of the caches
+FIRST_PARENT = 250  # until then, a test is better spent on a graph that is new throughout
 UNTESTED_SHARE = 0.8  # of the graphs, while seeds wait
 WAITING_SHARE = 0.35  # likewise with a change, which most seeds have nothing to do with
 
@@ -59,7 +60,8 @@ class Supply:
 
     def siblings(self, graph: NewProgram, passed: Result, index: int) -> Iterator[NewProgram]:
         """Each is tested at the level that passed, with random options of its own."""
-        if self.advice.siblings and graph.source and not (self._is_timed or self.advice.leads):
+        is_aimed = self._is_timed or self.advice.leads
+        if self.advice.siblings and graph.source and index >= FIRST_PARENT and not is_aimed:
             rng, started = Random(f"siblings/{self.seed}/{index}"), time.monotonic()
             made = list(self.generators[graph.program.format].siblings(graph, passed, rng))
             seconds = (time.monotonic() - started) / (len(made) or 1)

@@ -43,6 +43,11 @@ ORT_REFUSALS = [
         "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: string_normalizer.cc:235 "
         "Failed to construct locale with name:en_US.UTF-8:locale::facet::_S_create_c_locale name"
     ),
+    (  # 1.26.0, as is the next
+        "[ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running MatMulNBits "
+        "node. Name:'' Status Message: matmul_nbits.cc:995 nbits_ == 8 was false."
+    ),
+    "Error Unrecognized attribute: left_window_size for operator Attention",
     (  # on a GPU, for a node with no CUDA kernel
         "transformer_memcpy.cc:253 !node_provider_type.empty() was false. Provider type for Acos "
         "node with name '' is not set."

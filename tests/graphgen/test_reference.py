@@ -2,6 +2,7 @@ import warnings
 
 import mpmath
 import numpy as np
+import onnx
 import pytest
 from onnx import parser
 from onnx.backend.test.case.node import collect_testcases
@@ -131,3 +132,12 @@ def test_a_floored_modulo_of_floats_cannot_be_run_before_opset_28():
     graph.opset_import[0].version = 18
     with pytest.raises(Unrunnable, match="fmod=1"):
         evaluate(graph, {"x": np.ones(1, np.float32)})
+
+
+def test_one_scattered_string_is_a_string():
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["" : 18]> g (string[2] x) => (string[2] y)
+        <int64[1] at = {1}, string new = {"c"}> { y = ScatterND(x, at, new) }"""
+    )
+    (y,) = evaluate(model, {"x": np.array(["a", "b"], object)})
+    assert [(type(text), text) for text in y] == [(str, "a"), (str, "c")]

@@ -59,12 +59,12 @@ def status(tensorsmith, tmp_path):
 def test_a_campaign_outlives_a_faulty_back_end(fuzz, status, faulty, python, backend, verdict):
     tag = uuid.uuid4().hex
     limits = ("--timeout", "1s") if backend == "hang" else ("--memory", "400M")
-    done = fuzz(faulty(backend), *SMALL, *limits, "--tests", 4, TEST_TAG=tag)
+    done = fuzz(faulty(backend), *SMALL, *limits, "--seed=2", "--tests", 6, TEST_TAG=tag)
     (finding,) = done.lines
     assert done.status == 1
     assert (finding["verdict"], finding["culprit"], finding["nodes"]) == (verdict, "Neg", 1)
     counts = status()
-    assert counts["tests"] == 4 and counts["verdicts"][verdict] == finding["count"]
+    assert counts["tests"] == 6 and counts["verdicts"][verdict] == finding["count"]
     repro = Path(finding["path"], "repro.py")
     assert python(repro, TEST_TAG=tag).status == 1
     assert python(repro, FAULTY_TRIGGER="Nothing").status == 0

@@ -61,25 +61,26 @@ def test_a_corpus_with_nothing_to_read_is_bad_input(fuzz, tmp_path):
         assert done.status == 2 and done.counts is None
 
 
-FOLDS_WRONGLY = """
+MISREADS_AN_EMPTY_NAME = """
 from onnx.reference import ReferenceEvaluator
 
-class Folder:
+class Model:
     def __init__(self, model):
         self.session = ReferenceEvaluator(model)
+        self.is_misread = not model.graph.node[-1].input[-1]
 
     def run(self, inputs):
         outputs = self.session.run(None, dict(zip(self.session.input_names, inputs)))
-        return outputs if inputs else [y + 1 for y in outputs]
+        return [y + 1 for y in outputs] if self.is_misread else outputs
 
-prepare = Folder
+prepare = Model
 """
 
 
 def test_a_sibling_shows_a_bug_that_its_parent_does_not(fuzz, tmp_path):
-    (backend := tmp_path / "folds.py").write_text(FOLDS_WRONGLY)
-    flags = ("--ops=Neg", "--dtypes=float32", "--nodes=1", "--strategies=random,sibling")
-    done = fuzz(backend, *flags, "--no-reduce", "--tests=20")
+    (backend := tmp_path / "misreads.py").write_text(MISREADS_AN_EMPTY_NAME)
+    flags = ("--ops=Clip", "--dtypes=float32", "--nodes=1", "--opset=13", "--no-reduce")
+    done = fuzz(backend, *flags, "--strategies=random,sibling", "--tests=400")
     assert done.counts["strategies"]["sibling"]["findings"] >= 1
 
 

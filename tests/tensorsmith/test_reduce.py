@@ -369,3 +369,27 @@ def test_a_candidate_whose_symbol_has_two_sizes_is_invalid(make_case):
     case = make_case("g (float[N, N] x) => (float[N, N] y) { y = Neg(x) }", x=np.ones((2, 2), "f"))
     narrow = Case(case.model, ({"x": np.ones((1, 2), "f")},))
     assert format_of(case).flaw(case) is None and "'N'" in format_of(case).flaw(narrow)
+
+
+@pytest.mark.parametrize("side", ["input", "output"])
+def test_an_empty_last_name_stays_only_if_the_bug_needs_it(side, make_case, workers):
+    text = "g (float[2, 3] x) => (float[2, 3] y) { a = Dropout(x)  y = Neg(a) }"
+    for names in ((node := (case := make_case(text, x=X)).model.graph.node[0]).input, node.output):
+        names.append("")
+
+    def has_it(case):
+        return any("" in getattr(node, side) for node in case.nodes)
+
+    (node,) = reduced(case, has_it, workers).nodes
+    assert ("" in node.input, "" in node.output) == (side == "input", side == "output")
+
+
+def test_a_function_that_a_bug_needs_is_among_its_conditions(workers):
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["" : 18, "own" : 1]>
+        g (float[2, 3] x) => (float[2, 3] y) { y = own.F(x) }
+        <domain: "own", opset_import: ["" : 18]> F (a) => (b) { b = Softmax<axis = 0>(a) }"""
+    )
+    reducer = reducer_for(Case(model, ({"x": X},)), bool, Tester(workers, (), Budget()))
+    conditions = {each.words: each.without and each.without() for each in reducer.conditions()}
+    assert "in a function" in conditions

@@ -33,6 +33,7 @@ class Restatement(NamedTuple):
     make: Callable[[Traced, Any, Random], Case]  # may raise Reject
     is_for_passes: bool = True  # no kernel sees the difference
     adds_nodes: bool = False
+    weight: float = 1.0
 
 
 def _edges(traced: Traced) -> Iterator[tuple[str, Value]]:
@@ -267,16 +268,16 @@ def _with_empty_names(traced: Traced, place: tuple[Node, str, int], rng: Random)
 
 
 RESTATEMENTS = {
-    "constant_as_input": Restatement(_constants, _with_flipped, is_for_passes=False),
-    "input_as_constant": Restatement(_inputs, _with_flipped, is_for_passes=False),
+    "constant_as_input": Restatement(_constants, _with_flipped, is_for_passes=False, weight=0.4),
+    "input_as_constant": Restatement(_inputs, _with_flipped, is_for_passes=False, weight=0.3),
     "empty_names": Restatement(_short_nodes, _with_empty_names, is_for_passes=False),
-    "enclosed": Restatement(_ends, _enclosed, is_for_passes=False, adds_nodes=True),
-    "shown_intermediate": Restatement(_intermediates, _with_shown),
-    "default_value": Restatement(_initializers, _with_a_default),
-    "open_sizes": Restatement(_sized_inputs, _with_open_sizes),
-    "unknown_rank": Restatement(_sized_inputs, _with_unknown_rank, adds_nodes=True),
-    "second_reader": Restatement(_inner, _with_a_reader, adds_nodes=True),
-    "captured": Restatement(_inner, _with_captured, adds_nodes=True),
-    "in_a_branch": Restatement(_whole, _in_a_branch, adds_nodes=True),
-    "doubled": Restatement(_bodiless, _doubled, adds_nodes=True),
+    "enclosed": Restatement(_ends, _enclosed, is_for_passes=False, adds_nodes=True, weight=0.4),
+    "shown_intermediate": Restatement(_intermediates, _with_shown, weight=0.8),
+    "default_value": Restatement(_initializers, _with_a_default, weight=0.7),
+    "open_sizes": Restatement(_sized_inputs, _with_open_sizes, weight=0.4),
+    "unknown_rank": Restatement(_sized_inputs, _with_unknown_rank, adds_nodes=True, weight=0.6),
+    "second_reader": Restatement(_inner, _with_a_reader, adds_nodes=True, weight=0.4),
+    "captured": Restatement(_inner, _with_captured, adds_nodes=True, weight=0.7),
+    "in_a_branch": Restatement(_whole, _in_a_branch, adds_nodes=True, weight=0.6),
+    "doubled": Restatement(_bodiless, _doubled, adds_nodes=True, weight=0.3),
 }

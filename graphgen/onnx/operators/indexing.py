@@ -93,7 +93,7 @@ def scatter(x: Array, indices: Array, updates: Array, call: Call, fp: Arithmetic
 
     if reduction == "none":
         y = x.copy()
-        y[where] = updates
+        y[where] = updates[()]  # or one string would be stored as an array
         return y
     if reduction not in _COMBINE:
         raise NotImplementedError

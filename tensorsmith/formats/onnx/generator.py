@@ -49,7 +49,7 @@ AIMED_SYMBOLIC = 0.25  # the share of aimed graphs with symbolic sizes
 
 class OnnxGenerator(Generator):
     makes_invalid = makes_chains = True
-    strategy_factors = {Strategy.NEAR_MISS: 0.6, Strategy.MUTANT: 0.6}  # noqa: RUF012
+    strategy_factors = {Strategy.SMALL: 2.2, Strategy.CHAIN: 0.7, Strategy.MUTANT: 0.7}  # noqa: RUF012
 
     @classmethod
     def checked(cls, options: GraphOptions, spec: Spec, workers: Workers) -> GraphOptions:

@@ -20,7 +20,7 @@ from tensorsmith.graphgen.onnx.mutation.restated import RESTATEMENTS, Restatemen
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import alike
 
-FOR_A_NODE, FAIR_AT_MOST = 0.6, 6  # restatements, since a larger graph cost more to make
+CHEAP_NODES, FAIR_AT_MOST = 4, 6  # each further node earns a restatement, as it was dear to make
 MOST_OF_A_KIND = 3
 WORN_AT = 40  # restatements of one kind for one pass count as one test of every place
 UNREWRITTEN = 8  # the wear of what is meant for passes, if none has changed the graph
@@ -58,12 +58,12 @@ class Family:
     def _chosen(self, rewrite: str | None, eagerness: float) -> list[Offer]:
         """Each way's least tested place if that is news, and others to make up a fair number."""
         chosen, others, rng = list[Offer](), list[Offer](), self.directed.rng
-        for name in (name for name, way in RESTATEMENTS.items() if self._may_add(way)):
+        for name, way in RESTATEMENTS.items():
             offers = sorted(self._offers(name, rewrite), key=lambda offer: offer.wear)
-            is_news = bool(offers) and rng.random() < eagerness / (1 + offers[0].wear)
+            is_news = bool(offers) and rng.random() < eagerness * way.weight / (1 + offers[0].wear)
             chosen += offers[:is_news]
             others += offers[is_news:MOST_OF_A_KIND]
-        fair = min(round(FOR_A_NODE * len(self.parent.draft.nodes)), FAIR_AT_MOST)
+        fair = min(len(self.parent.draft.nodes) - CHEAP_NODES, FAIR_AT_MOST)
         others.sort(key=lambda offer: (1 + offer.wear) * rng.random())
         return chosen + others[: max(fair - len(chosen), 0)]
 
@@ -73,7 +73,7 @@ class Family:
         topic = scope if way.is_for_passes else f"{name} {self.parent.draft.nodes[-1].op}"
         wear = self.tested(topic) / WORN_AT + UNREWRITTEN * (way.is_for_passes and rewrite is None)
         offers = {}
-        for words, place in way.places(self.parent):
+        for words, place in way.places(self.parent) if self._may_add(way) else ():
             own = self.tested(trait := f"{scope} {words}") + rng.random() / 10
             offers[place] = Offer(wear + own, name, place, [topic, trait])
         return offers.values()
