@@ -23,7 +23,7 @@ from tensorsmith.graphgen.support import Lenient, Support
 OLDEST_OPSET, OLDEST_USUAL_OPSET = 7, 13
 DEFAULT_MAX_OPSET = NEWEST_OPSET - 1  # runtimes trail the onnx package
 Run = tuple[Tensors, tuple[Array, ...]]  # inputs, and the outputs that they give
-_RESTARTS = 12
+RESTARTS = 12
 STRING_SHARE = 0.06  # of the graphs for a back end that takes strings
 LONG_SHARE, FEW_NODES = 0.06, 3  # of the graphs of so few nodes; a tenth of that of the others
 REPEATS = 3  # runs of a long graph on one input set, since a race shows only now and then
@@ -94,11 +94,12 @@ def build(
     options: GraphOptions,
     support: Support | None = None,
     max_opset: int | None = None,
+    restarts: int = RESTARTS,
 ) -> Builder:
     rng, opsets = Random(f"{seed}/{index}"), opsets_for(options, max_opset)
     for is_lenient in (False, True) if support else (False,):
         heeded = Lenient(support) if support and is_lenient else support
-        for _ in range(_RESTARTS if opsets else 0):
+        for _ in range(restarts if opsets else 0):
             builder = Builder(rng, rng.choice(opsets), options, heeded)
             if _wants_strings(builder):
                 builder.allow_strings()

@@ -26,6 +26,11 @@ def slots_of(traits: Iterable[str], reported: bool = False) -> Slots:
     return np.fromiter(hashes, np.int32, len(hashes)) + _HALF * reported
 
 
+def by_chance(rewrite: str) -> str:
+    """The trait of a random graph that a pass has changed."""
+    return f"{rewrite} by chance"
+
+
 class Coverage:
     def __init__(self, counts: bytes | None = None) -> None:
         self.counts = np.frombuffer(counts or bytes(SLOTS), np.uint8).copy()

@@ -89,6 +89,9 @@ class Generator(ABC):
     def candidates(self, strategy: str, rng: Random, index: int) -> list[NewProgram]:
         """From one to `advice.candidates` programs. Raises BadInput if the flags admit none."""
 
+    def factor_on(self, strategy: str) -> float:
+        return self.strategy_factors.get(strategy, 1)
+
     def siblings(self, graph: NewProgram, passed: Result, rng: Random) -> Iterator[NewProgram]:
         """Programs that cost little, now that this one is made, and may show something new."""
         return iter(())

@@ -11,7 +11,7 @@ import numpy as np
 from tensorsmith.coverage.change import SourceChange
 from tensorsmith.execute.test import Result
 from tensorsmith.feedback.approaches import Approaches
-from tensorsmith.feedback.coverage import Coverage, reward, slots_of
+from tensorsmith.feedback.coverage import Coverage, by_chance, reward, slots_of
 from tensorsmith.feedback.generator import Generator, NewProgram
 from tensorsmith.feedback.messages import (
     USUAL,
@@ -117,7 +117,7 @@ class Supply:
         if not generator.makes_chains:
             shares.pop(Strategy.CHAIN, None)
         shares = shares or {Strategy.RANDOM: 1}
-        weights = [its * generator.strategy_factors.get(name, 1) for name, its in shares.items()]
+        weights = [its * generator.factor_on(name) for name, its in shares.items()]
         candidates = generator.candidates(rng.choices(list(shares), weights)[0], rng, index)
         return max(candidates, key=self._promise) if candidates[1:] else candidates[0]
 
@@ -137,7 +137,9 @@ class Supply:
         With a pass in focus, only a graph that `fired` it is kept.
         """
         reported = self.coverage.reported_slots(rewrites, graph.story)
-        firsts = self.coverage.add(np.concatenate([graph.slots, reported]))
+        is_plain = graph.origin.strategy in (Strategy.RANDOM, Strategy.SMALL)
+        plain = slots_of(map(by_chance, rewrites if is_plain else ()))
+        firsts = self.coverage.add(np.concatenate([np.union1d(graph.slots, plain), reported]))
         gain = self.feedback.yields[graph.origin]
         gain.graphs += 1
         gain.seconds += seconds

@@ -393,3 +393,13 @@ def test_a_function_that_a_bug_needs_is_among_its_conditions(workers):
     reducer = reducer_for(Case(model, ({"x": X},)), bool, Tester(workers, (), Budget()))
     conditions = {each.words: each.without and each.without() for each in reducer.conditions()}
     assert "in a function" in conditions
+
+
+def test_a_model_that_gives_maps_is_reduced(workers):
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["" : 18, "ai.onnx.ml" : 3]>
+        g (float[2, 3] x) => (seq(map(int64, float)) y) {
+            a = Neg(x)  b = Relu(a)  y = ai.onnx.ml.ZipMap<classlabels_int64s = [5, 6, 7]>(b) }"""
+    )
+    smaller = reduced(Case(model, ({"x": X},)), has("ZipMap"), workers).model
+    assert ops_of(smaller) == ["ZipMap"] and smaller.graph.output[0] == model.graph.output[0]

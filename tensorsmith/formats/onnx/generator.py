@@ -13,7 +13,7 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.execute.test import Result
 from tensorsmith.execute.trial import Trial
-from tensorsmith.feedback.coverage import slots_of
+from tensorsmith.feedback.coverage import by_chance, slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, Generator, NewProgram
 from tensorsmith.feedback.messages import Entry, Origin, Strategy
 from tensorsmith.formats.onnx.format import OnnxFormat
@@ -23,6 +23,7 @@ from tensorsmith.formats.onnx.stand_in import NodeRunner
 from tensorsmith.graphgen.clues import Clues
 from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx import aimed, chains
+from tensorsmith.graphgen.onnx.building.builder import menu
 from tensorsmith.graphgen.onnx.building.traced import Traced
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.context import Reject
@@ -31,7 +32,15 @@ from tensorsmith.graphgen.onnx.derived import seeds
 from tensorsmith.graphgen.onnx.derived.invalid import break_one_constraint
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.exported import as_exported
-from tensorsmith.graphgen.onnx.generate import build, checked_options, finish, generate
+from tensorsmith.graphgen.onnx.generate import (
+    DEFAULT_MAX_OPSET,
+    RESTARTS,
+    build,
+    checked_options,
+    finish,
+    generate,
+    opsets_for,
+)
 from tensorsmith.graphgen.onnx.graph import opsets_of
 from tensorsmith.graphgen.onnx.patterns import patterns
 from tensorsmith.graphgen.onnx.registry import fewest_nodes, lookup
@@ -41,7 +50,13 @@ from tensorsmith.graphgen.program import Program
 
 SMALL_NODES = (1, 1, 2, 2, 3)
 CHAIN_NODES = (2, 2, 3, 3, 3)
-MUTANTS, NEAR_MISSES = 1, 3  # among the siblings of any graph, and of a pattern that a pass changed
+NEAR_MISSES = 9  # further siblings of a pattern, at most
+SINGLE_SHARE = 0.75  # of the small graphs, which are of one operator
+# On the shares of strategies. Siblings then supply the near misses, and one node costs little.
+ON_A_QUICK_COMPILER: dict[str, float] = {
+    **{Strategy.SMALL: 8, Strategy.PATTERN: 1.6, Strategy.NEAR_MISS: 0.12},
+    **{Strategy.CHAIN: 0.4, Strategy.RANDOM: 0.5, Strategy.MUTANT: 0.2},
+}
 OWN_PATTERNS = 0.3  # their share of all patterns, where the compiler lists some
 MEASURING = ("Shape", "Shape", "Gather", "Concat", "Reshape", "Cast", "NonZero")
 AIMED_SYMBOLIC = 0.25  # the share of aimed graphs with symbolic sizes
@@ -76,6 +91,8 @@ class OnnxGenerator(Generator):
         for number in range(self.advice.candidates):
             with suppress(Reject):
                 candidates.append(self._candidate(strategy, directed, index + (number << 40)))
+        if not candidates and strategy == Strategy.SMALL and not self.exact_nodes:
+            return [self._random(strategy, replace(self.options, nodes=2), index)]
         return candidates or [self._random(Strategy.RANDOM, self.options, index)]
 
     def siblings(self, graph: NewProgram, passed: Result, rng: Random) -> Iterator[NewProgram]:
@@ -84,17 +101,26 @@ class OnnxGenerator(Generator):
         origin = Origin(Strategy.SIBLING, graph.origin.pattern)
         # A compiler that lists no passes may have rewritten anything.
         rewrites = outcome.rewrites if self._build.passes else [""]
-        rarest = min(rewrites, key=lambda name: self.tested(f"sibling after {name}"), default=None)
+        rarest = min(rewrites, key=lambda name: self.tested(by_chance(name)), default=None)
         eagerness = self.advice.siblings
+        count = int(self._mutants_of(graph, rarest) * min(max(eagerness, 0.6), 1.5) + rng.random())
         for accepted in outcome.outputs[:1]:
-            for case, name, traits in family.restatements(accepted, rarest, eagerness):
-                story, slots = (*graph.story, name), slots_of([*traits, f"sibling after {rarest}"])
-                yield NewProgram(case, origin, slots, story[-LONGEST_STORY:], is_a_parent=False)
-        mutants = NEAR_MISSES if rarest is not None and graph.origin.pattern else MUTANTS
-        count = int(min(eagerness, 1.5) * mutants + rng.random())
+            for case, name, traits in family.restatements(accepted, rarest, eagerness, count):
+                story = (*graph.story, name)[-LONGEST_STORY:]
+                yield NewProgram(case, origin, slots_of(traits), story, is_a_parent=False)
         for mutant in family.mutants(count):
             with suppress(Reject):
                 yield self._described(directed, mutant, origin, 0)
+
+    def _mutants_of(self, graph: NewProgram, rewrite: str | None) -> float:
+        """A pattern that fires a pass which chance seldom does is the place for near misses."""
+        if self.exact_nodes or not (rewrite and graph.origin.pattern):
+            return 0.3 if graph.origin.strategy == Strategy.SMALL else 1
+        return 2 + NEAR_MISSES / (1 + self.tested(by_chance(rewrite)) / 16)
+
+    def factor_on(self, strategy: str) -> float:
+        is_cheap = self.advice.siblings and compiler_of(self.spec).is_quick and not self.exact_nodes
+        return ON_A_QUICK_COMPILER.get(strategy, 1) if is_cheap else super().factor_on(strategy)
 
     def approaches(self, clues: Clues) -> dict[str, float]:
         named = aimed.named_operators(clues, self.options)
@@ -189,6 +215,8 @@ class OnnxGenerator(Generator):
         rng, pattern = directed.rng, ""
         if strategy == Strategy.RANDOM or (strategy == Strategy.SMALL and self.exact_nodes):
             return self._random(Strategy.RANDOM, self.options, index)
+        if strategy == Strategy.SMALL and not self.options.ops and rng.random() < SINGLE_SHARE:
+            return self._single(rng, index)
         if strategy == Strategy.SMALL:
             small = replace(self.options, nodes=rng.choice(SMALL_NODES))
             return self._random(strategy, small, index)
@@ -220,6 +248,17 @@ class OnnxGenerator(Generator):
             traced = directed.mutate(traced, [*self._parents, *self._seeds])
         return self._finished(directed, traced, Origin(strategy, pattern))
 
+    def _single(self, rng: Random, index: int) -> NewProgram:
+        """An operator is drawn the more often, the more operands and attributes it has."""
+        (op,) = rng.choices(*self._intricate)
+        if self.support and rng.random() > self.support.chance_of(op):
+            raise Reject
+        try:
+            options = replace(self.options, ops=(op,), nodes=fewest_nodes(op))
+            return self._random(Strategy.SMALL, options, index, restarts=1)
+        except BadInput:
+            raise Reject from None
+
     def _finished(
         self, directed: DirectedGenerator, traced: Traced, origin: Origin, *symbolic_share: float
     ) -> NewProgram:
@@ -239,8 +278,10 @@ class OnnxGenerator(Generator):
         case = self._exported(directed.finish(traced, *symbolic_share), directed.rng)
         return NewProgram(case, origin, slots_of(coverage), story, source=traced)
 
-    def _random(self, strategy: str, options: GraphOptions, index: int) -> NewProgram:
-        builder = build(self.seed, index, options, self.support, self._build.max_opset)
+    def _random(
+        self, strategy: str, options: GraphOptions, index: int, restarts: int = RESTARTS
+    ) -> NewProgram:
+        builder = build(self.seed, index, options, self.support, self._build.max_opset, restarts)
         draft, case = builder.draft, finish(builder)
         source = Traced(builder.opset, draft, [draft.values[name] for name in case.output_names])
         case, slots = self._exported(case, builder.rng), slots_of(coverage_of(draft))
@@ -260,6 +301,17 @@ class OnnxGenerator(Generator):
     def _build(self) -> Build:
         build = self.workers.describe(self.spec)
         return build.within(self.workers.describe(self.baseline)) if self.baseline else build
+
+    @cached_property
+    def _intricate(self) -> tuple[list[str], list[float]]:
+        options = self.options
+        opset = max(opsets_for(options, self._build.max_opset), default=DEFAULT_MAX_OPSET)
+        weights = {
+            entry.name: (len(schema.inputs) + len(schema.attributes)) ** 1.2
+            for entry, schema in menu(opset, (), options.domains, options.strings)[0]
+            if entry.name not in options.excluded_ops
+        }
+        return list(weights), list(weights.values())
 
     @cached_property
     def _matched(self) -> list[str]:

@@ -20,7 +20,7 @@ from tensorsmith.graphgen.onnx.mutation.restated import RESTATEMENTS, Restatemen
 from tensorsmith.graphgen.onnx.registry import lookup
 from tensorsmith.oracles.numeric.compare import alike
 
-CHEAP_NODES, FAIR_AT_MOST = 4, 6  # each further node earns a restatement, as it was dear to make
+CHEAP_NODES, FAIR_AT_MOST = 3, 7  # each further node earns a sibling, as it was dear to make
 MOST_OF_A_KIND = 3
 WORN_AT = 40  # restatements of one kind for one pass count as one test of every place
 UNREWRITTEN = 8  # the wear of what is meant for passes, if none has changed the graph
@@ -43,27 +43,29 @@ class Family:
     keeps_its_nodes: bool  # because the user has said how many
 
     def restatements(
-        self, accepted: Sequence[np.ndarray], rewrite: str | None, eagerness: float
+        self, accepted: Sequence[np.ndarray], rewrite: str | None, eagerness: float, mutants: int
     ) -> Iterator[tuple[Case, str, list[str]]]:
         """Each with its name and its traits. `rewrite` is a pass that changed the parent.
 
         The outputs that were `accepted` are the reference, so the same answer needs no envelope.
         """
-        for _, name, place, traits in self._chosen(rewrite, eagerness):
+        for _, name, place, traits in self._chosen(rewrite, eagerness, mutants):
             with suppress(Reject):
                 case = RESTATEMENTS[name].make(self.parent, place, self.directed.rng)
                 if self._suits(case):
                     yield self._expecting(case, accepted), name, traits
 
-    def _chosen(self, rewrite: str | None, eagerness: float) -> list[Offer]:
+    def _chosen(self, rewrite: str | None, eagerness: float, mutants: int) -> list[Offer]:
         """Each way's least tested place if that is news, and others to make up a fair number."""
         chosen, others, rng = list[Offer](), list[Offer](), self.directed.rng
+        fair = min(len(self.parent.draft.nodes) - CHEAP_NODES, FAIR_AT_MOST) - mutants
         for name, way in RESTATEMENTS.items():
+            if way.is_for_passes and rewrite is None and fair <= 0:
+                continue
             offers = sorted(self._offers(name, rewrite), key=lambda offer: offer.wear)
             is_news = bool(offers) and rng.random() < eagerness * way.weight / (1 + offers[0].wear)
             chosen += offers[:is_news]
             others += offers[is_news:MOST_OF_A_KIND]
-        fair = min(len(self.parent.draft.nodes) - CHEAP_NODES, FAIR_AT_MOST)
         others.sort(key=lambda offer: (1 + offer.wear) * rng.random())
         return chosen + others[: max(fair - len(chosen), 0)]
 

@@ -1,8 +1,10 @@
 """Edits that turn a case into a smaller one."""
 
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 
 import numpy as np
+import onnx
 import onnx_ir as ir
 
 from tensorsmith.formats.onnx.edits.recording import Recording
@@ -27,12 +29,31 @@ def tensor_value(name: str | None, array: np.ndarray) -> ir.Value:
     return ir.Value(name=name, type=ir.TensorType(dtype), shape=ir.Shape(array.shape))
 
 
+def _holds_a_map(kind: onnx.TypeProto) -> bool:
+    if (field := kind.WhichOneof("value")) in ("sequence_type", "optional_type"):
+        return _holds_a_map(getattr(kind, field).elem_type)
+    return bool(field == "map_type")
+
+
+def _without_maps(model: onnx.ModelProto) -> tuple[onnx.ModelProto, dict[str, onnx.TypeProto]]:
+    """onnx-ir has no type for them, so a sequence stands in. Gives their own types too, by name."""
+
+    def declared(graph: onnx.GraphProto) -> Iterator[onnx.ValueInfoProto]:
+        return (x for x in (*graph.input, *graph.output, *graph.value_info) if _holds_a_map(x.type))
+
+    if maps := {value.name: value.type for value in declared(model.graph)}:
+        for value in declared((model := deepcopy(model)).graph):
+            value.type.sequence_type.elem_type.tensor_type.elem_type = onnx.TensorProto.FLOAT
+    return model, maps
+
+
 class Editor:
     """An editable copy of a recorded case. `finish` gives the result."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
-        self.model = ir.from_proto(recording.case.model)
+        model, self._maps = _without_maps(recording.case.model)
+        self.model = ir.from_proto(model)
         self.graph = self.model.graph
         self.nodes = [node for node in self.graph if node.op_type != "Constant"]
         self.input_sets = [dict(inputs) for inputs in recording.case.input_sets]
@@ -197,5 +218,8 @@ class Editor:
         bodies = [a.g for node in all_nodes(model.graph) for a in node.attribute if a.HasField("g")]
         for graph in [model.graph, *bodies]:
             del graph.value_info[:]
+        for value in (*model.graph.input, *model.graph.output):
+            if value.name in self._maps and not value.type.HasField("tensor_type"):
+                value.type.CopyFrom(self._maps[value.name])
         names = Case(model, ()).input_names
         return Case(model, tuple({n: inputs[n] for n in names} for inputs in self.input_sets))
