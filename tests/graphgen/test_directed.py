@@ -218,3 +218,12 @@ def test_chains_reach_every_pair_before_they_wear_one_out():
             tested.update(chains.traits_of([node.op for node in traced.draft.nodes]))
     assert {f"chain {a} {b}" for a in ops for b in ops} <= tested.keys()
     assert max(tested.values()) <= 5
+
+
+def test_no_mutant_has_an_index_that_its_rule_would_not_draw():
+    directed = DirectedGenerator(Random(0), GraphOptions())
+    text = """(float[1, 1, 2] x) => (float[1, 1, 4] y) <int64[1, 1, 2] at = {1, 3}>
+        { y = MaxUnpool<kernel_shape = [2], strides = [2]>(x, at) }"""
+    parent = Traced.read(parsed(text, x=np.float32([[[1, 2]]])))
+    mutate = MUTATIONS["setting_within_its_rule"][0]
+    assert not successes(lambda: mutate(directed.builder, parent, ()), 20, 1)

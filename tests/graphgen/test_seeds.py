@@ -66,7 +66,7 @@ def digest(cases):
 @pytest.mark.parametrize(
     ("cases", "expected"),
     [
-        (random_graphs, "f8267b8a938e8bdf"),
+        (random_graphs, "e1383463e19e9b8d"),
         (pattern_graphs, "06a3c3c18323aa2d"),
         (mutants, "ec1ee07bcce64105"),
         (equivalents, "beb73d720c3bec10"),

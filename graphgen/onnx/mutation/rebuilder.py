@@ -150,7 +150,8 @@ class Rebuilder(Composer):
 
     def add_by_its_rule(self, copy: NodeCopy) -> list[Value]:
         """If the rule could have chosen its integers. Its other operands must be as they were."""
-        self.require(rule_admits(self._typed(copy), self.builder.draft.values, self.rng))
+        node, values = self._typed(copy), self.builder.draft.values
+        self.require(rule_admits(node, values, self.rng, new_settings=copy.changed))
         return self._add_checked(copy)
 
     def _add_checked(self, copy: NodeCopy) -> list[Value]:

@@ -77,11 +77,13 @@ def rule_admits(
     new_values: Sequence[int] = (),  # the slots whose values must lie in the rule's domains
     new_sizes: bool = True,
     tries: int = REPLAYS,
+    new_settings: Sequence[int] = (),  # likewise, unless the rule spells their integers out
 ) -> bool:
     shapes = {name: values[name].array.shape for name in node.inputs if name}
     solves = 0
     for site in replays(node, values, shapes, rng, tries):
-        domains = ((site.domains.get(slot), values[node.inputs[slot]]) for slot in new_values)
+        slots = (*new_values, *(slot for slot in new_settings if site.domains.get(slot)))
+        domains = ((site.domains.get(slot), values[node.inputs[slot]]) for slot in slots)
         if not all(domain is not None and domain.admits(value) for domain, value in domains):
             continue
         stated = [("=", term.expression, number) for term, number in site.as_before]

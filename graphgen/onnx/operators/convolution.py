@@ -127,7 +127,8 @@ def _conv_transpose(site: Site) -> Shape:
     ]
     padding = site.choice(("none", "pads", "pads", "pads", "VALID", "SAME", "output_shape"))
     extras: list[Dim] = [0] * len(axes)
-    if site.chance(0.1 if padding == "SAME" else 0.4):
+    # With SAME, ONNX's inference adds it to the size that the specification gives.
+    if padding != "SAME" and site.chance(0.4):
         most = [max(axis.stride, axis.dilation) - 1 for axis in axes]
         extras = site.attribute("output_padding", [site.size(0, each) for each in most])
     sizes = [_unpadded_size(axis, extra) for axis, extra in zip(axes, extras, strict=True)]
@@ -148,8 +149,8 @@ def _conv_transpose(site: Site) -> Shape:
             site.attribute("auto_pad", site.choice(("SAME_UPPER", "SAME_LOWER")))
     elif padding == "SAME":
         site.attribute("auto_pad", site.choice(("SAME_UPPER", "SAME_LOWER")))
-        for axis, extra in zip(axes, extras, strict=True):
-            site.require(axis.extent + extra >= axis.stride)
+        for axis in axes:
+            site.require(axis.extent >= axis.stride)
         sizes = [axis.length * axis.stride for axis in axes]
     elif padding == "VALID":
         site.attribute("auto_pad", "VALID")
