@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from math import prod
 from random import Random
 from typing import Any
@@ -17,9 +18,11 @@ from tensorsmith.backends.project import Project
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.worker.driver import option_value
-from tensorsmith.graphgen.errors import BadInput
+from tensorsmith.graphgen.errors import BadInput, Unevaluable, Unrunnable
 from tensorsmith.graphgen.onnx.case import Case
-from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.graphgen.onnx.dtypes import FLOAT32
+from tensorsmith.graphgen.onnx.graph import all_nodes, read_model
+from tensorsmith.graphgen.onnx.reference.limited import largest_tensor
 from tensorsmith.graphgen.program import Program
 
 QUANTISED = re.compile(r"[Qq]uant|Integer|^Q[A-Z]")  # in the name of an operator
@@ -27,6 +30,7 @@ WIDENED = re.compile(r"\(InsertedPrecisionFreeCast_\w*\) of node|input type has 
 UNREAD = "Cannot parse data from external tensors"
 THREADS = "option.intra_op_num_threads"
 MANY_THREADS, THREADED_ELEMENTS = ("4", "2", "8"), 1000  # for a tensor of so many elements
+MORE_THREADS = ("3", "6", "12", "16")  # for a single model, as a race may show in few runs
 FEW_NODES = 20  # a larger model is dear to judge, so it is tried with one count of threads
 # How it plans memory, splits work and saves a model: each key's chance and values.
 RANDOM_OPTIONS = {
@@ -51,10 +55,12 @@ class CpuOptions(RandomOptions):
 
     def attempts(self, spec: Spec, build: Build, program: Program) -> list[Spec]:
         """Each count of threads splits the work in another way, and gives a race another chance."""
-        if not (_is_on_the_cpu(spec) and _is_worth_threads(program)):
+        if not (_is_on_the_cpu(spec) and (_is_worth_threads(program) or _grows_large(program))):
             return [spec]
         assert isinstance(program, Case)
-        counts = MANY_THREADS if program.node_count <= FEW_NODES else MANY_THREADS[:1]
+        counts: Sequence[str] = MANY_THREADS[:1]
+        if program.node_count <= FEW_NODES:
+            counts = (*MANY_THREADS, *MORE_THREADS)
         return [spec, *(spec.with_default(THREADS, count) for count in counts)]
 
 
@@ -68,6 +74,15 @@ def _is_worth_threads(program: Program) -> bool:
     fed = (x.size for inputs in program.input_sets for x in inputs.values())
     stored = (prod(tensor.dims) for tensor in program.model.graph.initializer)
     return max((*fed, *stored), default=0) >= THREADED_ELEMENTS
+
+
+def _grows_large(program: Program) -> bool:
+    """Whether a node makes such a tensor. A campaign does not ask, since that costs a run."""
+    if isinstance(program, Case):
+        with suppress(Unevaluable, Unrunnable):
+            size = largest_tensor(read_model(program.model), program.input_sets)
+            return size >= THREADED_ELEMENTS * FLOAT32.itemsize
+    return False
 
 
 class OnnxRuntime(OnnxCompiler):

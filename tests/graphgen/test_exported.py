@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from onnx import checker
+from onnx import checker, parser
 
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.graphgen.containers import layout_of
@@ -82,3 +82,15 @@ def test_thousands_of_indices_run_several_times_and_on_threads():
     threads = [each.get("option.intra_op_num_threads") for each in attempts(spec, None, long)]
     assert not threads[0] and {"2", "4"} <= {*threads}
     assert attempts(spec, None, generate(0, 0, GraphOptions(1, ("Size",)))) == [spec]
+
+
+def test_threads_are_tried_on_a_tensor_that_only_a_node_makes_large():
+    def attempts(rows):
+        model = parser.parse_model(
+            f"""<ir_version: 9, opset_import: ["" : 18]> g (float[4] x) => (float[{rows}, 4] y)
+            <int64[2] n = {{{rows}, 4}}> {{ y = Expand(x, n) }}"""
+        )
+        case, spec = Case(model, ({"x": np.ones(4, np.float32)},)), parse_spec("onnxruntime:all")
+        return compiler_of(spec).options.attempts(spec, None, case)
+
+    assert len(attempts(2)) == 1 < len(attempts(4096))
