@@ -23,13 +23,15 @@ def causes_in(folder: Path, workers: Workers) -> list[Finding]:
     known: dict[str, Finding] = {}
     with Campaign(folder) as campaign:
         stored = [(each, campaign.case_of(each)) for each in campaign.read_findings()]
-    for finding, program in stored:
+    for finding, program in sorted(stored, key=lambda each: not each[0].cause):
         if not (program and finding.is_open):
             continue
         result = finding.check.replay(Trial(program, workers), finding.spec)
-        if result.verdict.kind.is_finding:
-            again = triage(result, Tester(workers, (), Budget(TRIAGE_S)), known.values()).finding
-            known[again.id] = again
+        if not result.verdict.kind.is_finding:
+            continue
+        if not finding.cause:
+            finding = triage(result, Tester(workers, (), Budget(TRIAGE_S)), known.values()).finding
+        known[finding.id] = finding
     return [first for first, *_ in by_cause(known.values()) if first.is_open]
 
 
@@ -46,8 +48,8 @@ def _count(setting: Setting, compiler: str, arm: str, workers: Workers) -> int:
 def gain(setting: Setting) -> Figures:
     """Campaigns of three CPU-minutes with one job, an empty cache and no corpus: three seeds on
     ONNX Runtime, and one on onnxscript and TVM. The baselines are the checkout that `--earlier`
-    names, and `--format onnx --strategies random --no-feedback`. Every campaign's findings are
-    judged, reduced and grouped into causes again by today's code, and are not read. A campaign
+    names, and `--format onnx --strategies random --no-feedback`. Today's code judges each finding
+    again, triages it if it has not yet, and groups them into causes. They are not read. A campaign
     that is in `--keep DIR` already is not run again."""
     arms = {"today": "", "earlier": "earlier: ", "random": "random graphs: "}
     arms = {arm: label for arm, label in arms.items() if setting.earlier or arm != "earlier"}
