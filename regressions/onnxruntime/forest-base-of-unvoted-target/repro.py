@@ -1,0 +1,27 @@
+# TreeEnsembleRegressor(base_values=[0.781,0.0625])
+# out[0, 0] is 0, expected 0.78125; allowed 0.781249162 to 0.781250838; 1 of 2 elements wrong
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import os
+import sys
+
+os.environ.setdefault('ORT_DISABLE_TELEMETRY', '1')
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'wrong result' in repr(e) else 125)
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+model = onnx.parser.parse_model("""
+<ir_version: 8, opset_import: ["" : 13, "ai.onnx.ml" : 3]>
+main (float[1,1] x) => (float[1,2] out) {
+   out = ai.onnx.ml.TreeEnsembleRegressor <n_targets = 2, nodes_treeids = [0], nodes_nodeids = [0], nodes_modes: strings = ["LEAF"], nodes_featureids = [0], nodes_values: floats = [0], nodes_truenodeids = [0], nodes_falsenodeids = [0], target_treeids = [0], target_nodeids = [0], target_ids = [1], target_weights: floats = [-0.421875], base_values: floats = [0.78125, 0.0625]> (x)
+}
+""")
+inputs = {'x': np.array([1.0], "float32").reshape(1, 1)}
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model.SerializeToString(), options)
+outputs = session.run(None, inputs)
+actual = outputs[0]
+expected = np.array([0.78125, -0.359375], "float32").reshape(1, 2)
+np.testing.assert_allclose(actual, expected, rtol=0.001, atol=0.001, err_msg="wrong result")
