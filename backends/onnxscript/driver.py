@@ -47,6 +47,11 @@ class OnnxScriptDriver(OptimizerDriver):
             OwnPattern(name, "onnx", _sketch(rule._target_pattern)) for name, rule in self.rules
         ]
 
+    def is_refusal(self, error: BaseException, request: Any) -> bool:
+        """onnx-ir has no type for a map."""
+        has_maps = "Map types are not supported" in str(self.cause_of(error, request))
+        return has_maps or super().is_refusal(error, request)
+
     def cause_of(self, error: BaseException, request: Any) -> BaseException:
         """Its pass manager wraps each error in one that lists the passes."""
         while error.__cause__:

@@ -403,3 +403,15 @@ def test_a_model_that_gives_maps_is_reduced(workers):
     )
     smaller = reduced(Case(model, ({"x": X},)), has("ZipMap"), workers).model
     assert ops_of(smaller) == ["ZipMap"] and smaller.graph.output[0] == model.graph.output[0]
+
+
+def test_constant_strings_are_edited_like_numbers(make_case, workers):
+    case = make_case(
+        """g (bool[2, 2] c) => (string[2, 2] y) <string[2, 2] a = {"", "b", "c", "d"},
+        string[2, 2] b = {"e", "f", "g", "h"}> { t = Identity(a)  y = Where(c, t, b) }""",
+        c=np.eye(2, dtype=bool),
+    )
+    reducer = reducer_for(case, bool, Tester(workers, (), Budget()))
+    assert [*filter(None, (each.without() for each in reducer.conditions() if each.without))]
+    smaller = reduced(case, lambda its: has("Where")(its) and "object" in its.dtypes, workers)
+    assert ops_of(smaller.model) == ["Where"] and not flaw(smaller.model)

@@ -19,7 +19,6 @@ from tensorsmith.graphgen.onnx.draft import Draft, declare
 from tensorsmith.graphgen.onnx.dtypes import GENERATED, INT64
 from tensorsmith.graphgen.onnx.features import features_of
 from tensorsmith.graphgen.onnx.graph import Node
-from tensorsmith.graphgen.onnx.mutation.validity import inference_agrees
 from tensorsmith.graphgen.onnx.registry import structural_names
 from tensorsmith.graphgen.onnx.shapes.sizes import Term, is_static
 from tensorsmith.graphgen.onnx.values import Value
@@ -82,6 +81,8 @@ def _short_nodes(traced: Traced) -> Places:
     for node in (node for node in traced.draft.nodes if not node.bodies):
         assert node.schema
         most = {"inputs": len(node.schema.inputs), "outputs": len(node.schema.output_types)}
+        if node.op == "BatchNormalization":  # their number says whether it is training
+            del most["outputs"]
         for side, count in most.items():
             if (given := len(getattr(node, side))) < count:
                 yield f"{node.op}@{node.schema.since} {given} {side}", (node, side, count - given)
@@ -258,12 +259,7 @@ def _with_a_default(traced: Traced, x: Value, rng: Random) -> Case:
 def _with_empty_names(traced: Traced, place: tuple[Node, str, int], rng: Random) -> Case:
     draft, (node, side, most) = _copied(traced), place
     names: Any = {side: getattr(node, side) + [""] * rng.randint(1, most)}
-    longer = draft.nodes[draft.nodes.index(node)] = replace(node, **names)
-    # BatchNormalization, for one, goes by the number of its results.
-    if side == "outputs" and not inference_agrees(
-        longer, [*map(draft.values.get, node.inputs)], []
-    ):
-        raise Reject
+    draft.nodes[draft.nodes.index(node)] = replace(node, **names)
     return replace(traced, draft=draft).case()
 
 

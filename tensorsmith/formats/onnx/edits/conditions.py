@@ -136,7 +136,8 @@ def _operands(
             if source and node.inputs[0] in leaves and formal not in ("B", "Y"):
                 yield Clause(at, f"{formal} from {source}", None, True)
             continue
-        if x.dtype.name not in USUAL and (x.dtype != main or (is_position and x.dtype == np.int32)):
+        is_unusual = x.dtype.name not in USUAL and x.dtype.kind != "O"
+        if is_unusual and (x.dtype != main or (is_position and x.dtype == np.int32)):
             allowed = node.schema.allowed[node.schema.input_type(slot)]
             for usual in [d for d in map(np.dtype, (*USUAL, "uint8")) if d in allowed][:1]:
                 edit = partial(set_operand, position=at, slot=slot, array=x.astype(usual))

@@ -10,6 +10,7 @@ import onnx_ir as ir
 from tensorsmith.formats.onnx.edits.recording import Recording
 from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.onnx.case import Case
+from tensorsmith.graphgen.onnx.dtypes import STRING
 from tensorsmith.graphgen.onnx.graph import all_nodes
 from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.triage.reduce.search import Impossible
@@ -27,6 +28,13 @@ def operands(node: ir.Node) -> Iterator[ir.Value]:
 def tensor_value(name: str | None, array: np.ndarray) -> ir.Value:
     dtype = ir.DataType.from_numpy(array.dtype)
     return ir.Value(name=name, type=ir.TensorType(dtype), shape=ir.Shape(array.shape))
+
+
+def _array_of(tensor: ir.TensorProtocol) -> np.ndarray:
+    """onnx-ir gives strings as bytes."""
+    if tensor.dtype != ir.DataType.STRING:
+        return tensor.numpy()
+    return onnx.numpy_helper.to_array(ir.serde.serialize_tensor(tensor))
 
 
 def _holds_a_map(kind: onnx.TypeProto) -> bool:
@@ -107,7 +115,7 @@ class Editor:
         """The initializers, and the inputs that are tensors with their first values."""
         fed = {name: x for name, x in self.input_sets[0].items() if not is_packed(x)}
         return {v: fed[v.name] for v in self.graph.inputs if v.name in fed} | {
-            v: v.const_value.numpy()
+            v: _array_of(v.const_value)
             for v in self.graph.initializers.values()
             if v.const_value is not None
         }
@@ -136,7 +144,11 @@ class Editor:
 
     @staticmethod
     def set_constant(value: ir.Value, array: np.ndarray) -> None:
-        value.const_value = ir.tensor(np.array(array, order="C"), name=value.name)
+        if array.dtype == STRING:
+            texts = [text.encode() for text in array.flat]
+            value.const_value = ir.StringTensor(texts, shape=ir.Shape(array.shape), name=value.name)
+        else:
+            value.const_value = ir.tensor(np.array(array, order="C"), name=value.name)
 
     def results_change(self) -> None:
         """The recorded values and declared types no longer hold: `finish` works them out."""
