@@ -78,6 +78,7 @@ def main() -> None:
     parser.add_argument("--checkout", type=Path, metavar="DIR", help="for real-files")
     parser.add_argument("--only", action="append", default=[], help="a compiler to keep to")
     parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout, for gain")
+    parser.add_argument("--older", type=Path, metavar="PYTHON", help="for torch-fixed")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -88,7 +89,8 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
             given = arguments.scale, arguments.seed, arguments.model, tuple(arguments.only)
-            show(name, Setting(folder, *given, arguments.checkout, arguments.earlier))
+            paths = arguments.checkout, arguments.earlier, arguments.older
+            show(name, Setting(folder, *given, *paths))
 
 
 def show(name: str, setting: Setting) -> None:

@@ -27,6 +27,7 @@ class Setting:
     only: tuple[str, ...] = ()  # of the compilers
     checkout: Path | None = None  # of ONNX Runtime
     earlier: Path | None = None  # a checkout of tensorsmith to compare with
+    older: Path | None = None  # an interpreter with an older torch
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))

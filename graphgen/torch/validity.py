@@ -142,7 +142,9 @@ def _fits(x: Any, dtype: Any) -> bool:
 
 
 def _is_distinct(x: Any, dim: int = -1) -> bool:
-    return x.dim() == 0 or bool((x.double().sort(dim).values.diff(dim=dim).abs() > 0).all())
+    if not -x.dim() <= dim < x.dim():  # a scalar, or a call that eager rejects
+        return True
+    return bool((x.double().sort(dim).values.diff(dim=dim).abs() > 0).all())
 
 
 def _casts_in_range(given: Arguments) -> bool:
