@@ -27,10 +27,11 @@ from benchmarks.suite_repros import suite_repros
 from benchmarks.suspects import suspects
 from benchmarks.timing import timing
 from benchmarks.tolerances import recall
+from benchmarks.torch_fixed import torch_fixed
 from benchmarks.torch_oracle import torch_precision, torch_recall
 from benchmarks.torch_programs import torch_operators
 from benchmarks.torch_python import torch_python
-from benchmarks.torch_speed import torch_choice, torch_speed
+from benchmarks.torch_speed import torch_choice, torch_rate, torch_speed
 from benchmarks.torch_training import torch_training
 from benchmarks.tvm_speed import tvm_speed
 from tensorsmith import machine
@@ -48,7 +49,7 @@ BENCHMARKS = {
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
         *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
-        *(torch_python, printed_relax),
+        *(torch_rate, torch_python, torch_fixed, printed_relax),
         *(torch_training, node_tests, oracle.precision, recall, excuses, oracle.detection, timing),
         *(
             reduction,

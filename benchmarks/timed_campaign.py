@@ -11,8 +11,13 @@ from benchmarks.command import cpu_s, started
 HERE = Path(__file__).resolve().parent.parent
 
 
-def campaign_of(seconds: float, folder: Path, *flags: object, checkout: Path = HERE) -> Path:
-    """With one job and an empty cache. One that an earlier call has finished is not run again."""
+def campaign_of(
+    seconds: float, folder: Path, *flags: object, checkout: Path = HERE, is_cold: bool = True
+) -> Path:
+    """With one job, and an empty cache if `is_cold`.
+
+    One that an earlier call has finished is not run again.
+    """
     if (finished := folder.with_name(f"{folder.name}.finished")).exists():
         return folder
     if folder.exists():
@@ -21,7 +26,8 @@ def campaign_of(seconds: float, folder: Path, *flags: object, checkout: Path = H
         if not (link := checkout / "tensorsmith" / name).exists():
             link.symlink_to(f"../{name}")
     with tempfile.TemporaryDirectory() as cache:
-        variables = os.environ | {"PYTHONPATH": str(checkout), "TENSORSMITH_CACHE": cache}
+        variables = os.environ | {"PYTHONPATH": str(checkout)}
+        variables |= {"TENSORSMITH_CACHE": cache} if is_cold else {}
         arguments = ("fuzz", "--jobs=1", "--time=24h", f"--out={folder}", *flags)
         campaign, spent = started(*arguments, cwd=checkout, env=variables), 0.0
         while spent < seconds:

@@ -4,8 +4,9 @@ from collections import Counter
 
 import psutil
 
-from benchmarks.command import cpu_s, fuzz, run, status
+from benchmarks.command import cpu_s, run, status
 from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.timed_campaign import campaign_of
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.execute.checks.numeric import NUMERIC
@@ -19,7 +20,7 @@ BEFORE = {"_dynamo/variables/": "23%", "fx_passes/": "21%"}  # in 330 tests, wit
 def torch_python(setting: Setting) -> Figures:
     """1,000 programs about Python are generated, tested at `torch:dynamo` and judged, in a warm
     worker with probes; all CPU time counts. Then the lines that a campaign on torch reaches in 40
-    minutes of one job, with `--no-reduce`."""
+    CPU-minutes, triage included."""
     spec, verdicts = parse_spec("torch:dynamo,screen=true"), Counter[str]()
     with Workers() as workers:
         workers.set_probes(spec)
@@ -33,7 +34,8 @@ def torch_python(setting: Setting) -> Figures:
         seconds = cpu_s(psutil.Process()) - started
     yield Figure("tests a CPU-second", f"{count / seconds:.1f}", "on inductor: 0.3")
     yield Figure("their verdicts", ", ".join(f"{n} {kind}" for kind, n in verdicts.most_common()))
-    campaign = fuzz(setting, "torch", CAMPAIGN_S, "--format=torch", "--no-reduce")
+    flags, out = ("--backend=torch", f"--seed={setting.seed}"), setting.folder / "torch-newest"
+    campaign = campaign_of(setting.scaled(CAMPAIGN_S), out, *flags, is_cold=False)
     yield Figure("tests in the campaign", f"{status(campaign)['tests']:,}")
     files = run("coverage", campaign)
     for folder, before in BEFORE.items():

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from benchmarks.command import fuzz, metered, status
 from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.timed_campaign import campaign_of
 from benchmarks.torch_oracle import programs
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
@@ -14,7 +15,7 @@ from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.program import Program
 
-GRAPHS, CAMPAIGN_S = 40, 600
+GRAPHS, CAMPAIGN_S, RATE_S = 40, 600, 300
 STOCK, SCREEN = "torch:inductor", "torch:inductor,screen=true"
 
 
@@ -43,6 +44,18 @@ def torch_speed(setting: Setting) -> Figures:
     with metered() as cost:
         campaign = fuzz(setting, "torch", CAMPAIGN_S, "--format=torch", "--no-reduce")
     yield Figure("tests a core-hour", f"{status(campaign)['tests'] / cost.wall_s * 3600:,.0f}")
+
+
+def torch_rate(setting: Setting) -> Figures:
+    """The tests in five CPU-minutes of a campaign on `torch:inductor` with ONNX graphs, start-up
+    and triage included. The baseline is the same with `screen=false`. The cache is warm."""
+    counts = []
+    for screen in ("true", "false"):
+        backend, out = f"--backend={STOCK},screen={screen}", setting.folder / f"screen-{screen}"
+        flags = backend, "--format=onnx", f"--seed={setting.seed}"
+        campaign = campaign_of(setting.scaled(RATE_S), out, *flags, is_cold=False)
+        counts.append(status(campaign)["tests"])
+    yield Figure("tests", f"{counts[0]}, or {counts[0] / counts[1]:.1f} times", f"{counts[1]}")
 
 
 def torch_choice(setting: Setting) -> Figures:

@@ -84,6 +84,8 @@ def parts_of(value: Any, is_own: Callable[[str | None], bool]) -> Parts:
         return Parts(value.__name__, _as_parts(own), "{0}.__name__")
     if issubclass(kind, types.FunctionType):
         return _of_a_function(value, is_own)
+    if kind.__bases__ == (tuple,) and "_fields" in vars(kind):  # its module is whoever made it
+        return of_a_sequence(kind.__name__, list(tuple.__iter__(value)), "{0}")
     if MACHINERY.match(kind.__module__) and not issubclass(kind, torch.nn.Module):
         return Parts(kind.__name__)
     builtin = _of_a_builtin(value)

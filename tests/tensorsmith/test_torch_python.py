@@ -303,6 +303,24 @@ def forward(x):
     assert (verdict.kind, verdict.evidence.output) == ("wrong", "after call 2, output[1]['a']")
 
 
+@pytest.mark.parametrize("factor, verdict", [("scale", "ok"), ("read()", "wrong")])
+def test_a_named_tuple_that_forward_defines_is_compared_by_its_items(workers, factor, verdict):
+    source = STALE.replace("x * {}", f"-x, collections.namedtuple('Row', 'a')({factor})")
+    program = TorchProgram(source.replace("import torch", "import collections\nimport torch"))
+    assert NUMERIC.test(Trial(program, workers), DYNAMO).verdict.kind == verdict
+
+
+def test_no_generated_handler_catches_the_error_of_a_kernel():
+    from tensorsmith.graphgen.torch.errors import RejectStatement
+    from tensorsmith.graphgen.torch.python.running import Raised, run
+
+    with pytest.raises(RejectStatement) as rejection:
+        run(["import torch\nt = torch.arange(3)\ntorch._foreach_lerp_([t], [t], 0.5)"])
+    assert not isinstance(rejection.value, Raised)
+    with pytest.raises(Raised):
+        run(["[][0]"])
+
+
 def test_a_reduced_program_still_gives_the_same_in_each_run(workers):
     source = STALE.format("random.Random(3).random()").replace("import", "import random\nimport")
     program = TorchProgram(source.partition("def earlier_calls")[0])

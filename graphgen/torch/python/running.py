@@ -95,9 +95,9 @@ class _Tracer:
 
 
 def _is_unfit(error: BaseException) -> bool:
-    is_ours = isinstance(error, NameError | RecursionError | FloatingPointError | OverflowError)
+    is_ours = isinstance(error, NameError | RuntimeError | FloatingPointError | OverflowError)
     words = " ".join(each for each in error.args if type(each) is str)
-    return is_ours or type(error) is RuntimeError or bool(OF_A_KERNEL.search(words))
+    return is_ours or bool(OF_A_KERNEL.search(words))
 
 
 def _is_short(value: Any) -> bool:
