@@ -43,6 +43,10 @@ ORT_REFUSALS = [
         "[ONNXRuntimeError] : 1 : FAIL : Exception during initialization: string_normalizer.cc:235 "
         "Failed to construct locale with name:en_US.UTF-8:locale::facet::_S_create_c_locale name"
     ),
+    (  # from the body of Clip
+        "[ONNXRuntimeError] : 10 : INVALID_GRAPH : This is an invalid model. Type Error: Type "
+        "'tensor(bfloat16)' of input parameter (k1) of operator (Where) in node () is invalid."
+    ),
     (  # 1.26.0, as is the next
         "[ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running MatMulNBits "
         "node. Name:'' Status Message: matmul_nbits.cc:995 nbits_ == 8 was false."
