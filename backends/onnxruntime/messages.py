@@ -11,7 +11,7 @@ REFUSAL = Refusals(
     r"Provider type for \w+ node with name .* is not set",  # no provider has a kernel for it
     # It has no kernel for the dtype, and ONNX's own function body does not take it either.
     r"of input parameter \(_inlfunc_\w+\) of operator \(\w+\) in node \(\) is invalid",
-    r"'tensor\(bfloat16\)' of input parameter \(\S+\) of operator \(Where\) in node \(\) is invalid",
+    r"\(bfloat16\)' of input parameter \(\S+\) of operator \(Where\) in node \(\) is invalid",
     r"Unrecognized attribute: \w+ for operator",  # ONNX has added it since this release
     r"matmul_nbits\.cc:\d+ .*nbits_ == 8 was false",  # two bits, on float16
     r"Pad should be smaller than kernel",
