@@ -159,6 +159,10 @@ def _members(value: Any, is_own: Callable[[str | None], bool]) -> list[Part]:
     if isinstance(value, torch.nn.Module):
         for table in ("_parameters", "_buffers", "_modules"):
             parts += _as_parts(dict(members.pop(table, {}).items()))
+        # A hook's key counts all that the process has registered, so it goes by its position.
+        for table in sorted(name for name in MODULES_OWN & members.keys() if "_hooks" in name):
+            hooks = enumerate(members.pop(table).values())
+            parts += [Part(f"list({{0}}.{table}.values())[{at}]", x, True) for at, x in hooks]
     for name, member in sorted(members.items()):
         is_private = name.startswith("_") and (name in MODULES_OWN or not is_all_own)
         parts.append(Part(_attribute(name), member, is_private or _is_cached(kind, name)))

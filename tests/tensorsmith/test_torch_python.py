@@ -237,10 +237,6 @@ def forward(x):
 
 def inputs():
     return (torch.ones(3),)
-
-
-def earlier_calls():
-    yield inputs()
 """
 
     def is_interesting(program):
@@ -249,7 +245,7 @@ def earlier_calls():
     tester = Tester(workers, (), Budget())
     reducer = reducer_for(TorchProgram(source), is_interesting, tester, DYNAMO)
     reducer.shrink_nodes()
-    assert reducer.best.in_words() == "compiler, assume_constant_result, second call"
+    assert reducer.best.in_words() == "compiler, assume_constant_result"
 
 
 def test_a_tensor_subclass_stays_readable_as_it_is_reduced(workers):
@@ -307,6 +303,17 @@ def forward(x):
 def test_a_named_tuple_that_forward_defines_is_compared_by_its_items(workers, factor, verdict):
     source = STALE.replace("x * {}", f"-x, collections.namedtuple('Row', 'a')({factor})")
     program = TorchProgram(source.replace("import torch", "import collections\nimport torch"))
+    assert NUMERIC.test(Trial(program, workers), DYNAMO).verdict.kind == verdict
+
+
+@pytest.mark.parametrize("factor, verdict", [("scale", "ok"), ("read()", "wrong")])
+def test_what_a_hook_holds_is_found_whatever_its_key(workers, factor, verdict):
+    body = f"""kept = torch.ones(3)
+    kept.grad = x * {factor}
+    net = torch.nn.ReLU()
+    net.register_forward_hook(lambda *_: kept)
+    return -x, net"""
+    program = TorchProgram(STALE.replace("return x * {}", body))
     assert NUMERIC.test(Trial(program, workers), DYNAMO).verdict.kind == verdict
 
 
