@@ -352,3 +352,14 @@ def test_a_level_gets_time_by_its_cost_and_its_findings():
     assert levels.shares()["quick"] == pytest.approx(10 * levels.shares()[USUAL])
     levels.note_finding("slow")
     assert 1 < levels.shares()["quick"] / levels.shares()[USUAL] < 3
+
+
+def test_a_tensor_can_still_grow_once_the_reducer_has_its_values():
+    import torch
+
+    from tensorsmith.backends.torch.capture.values import Snapshots
+
+    snapshots, tensor = Snapshots(), torch.ones(2)
+    snapshots.take(tensor)
+    tensor.resize_(100).zero_()
+    assert snapshots.arrays[0].array().tolist() == [1, 1]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 
 from ...worker.wire import NUMPY_NAMES, Tensor
@@ -72,7 +71,8 @@ class Snapshots:
         if dtype not in NUMPY_NAMES:
             elements = elements.to(torch.complex64 if tensor.is_complex() else torch.float32)
         is_elsewhere = tensor.device != torch.get_default_device()
-        self.arrays.append(Tensor.of(np.array(elements.numpy(force=True))))
+        # A storage that numpy has seen can no longer grow, as an `out=` may have to.
+        self.arrays.append(Tensor.of(elements.clone().numpy(force=True)))
         self.descriptions.append(
             {
                 "dtype": dtype,
