@@ -1,0 +1,55 @@
+# dynamo: type, setattr, second call
+# output[1] shares memory with args[0], and does not in eager
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'AssertionError(' in repr(e) else 125)
+import torch
+
+
+class Object:
+    pass
+
+
+def forward(x):
+    t = type(Object()).shared8
+    return -x, t
+
+
+def inputs():
+    x = torch.tensor([1.0])
+    return (x,)
+
+
+def earlier_calls():
+    (x,) = inputs()
+    Object.shared8 = x
+    yield (x,)
+
+
+def run(function):
+    calls = earlier_calls()
+    args = inputs()
+    for each in calls:
+        function(*each)
+    output = function(*args)
+    return output[1].untyped_storage().data_ptr() == args[0].untyped_storage().data_ptr()
+
+
+def apart(function):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function).result()
+
+
+def in_eager():
+    return pickle.dumps(run(forward))
+
+
+if __name__ == "__main__":
+    expected = pickle.loads(apart(in_eager))  # a call changes the program's state
+    actual = run(torch.compile(forward, backend='eager'))
+    assert actual == expected, f"{actual}, but eager gives {expected}"
