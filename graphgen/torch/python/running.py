@@ -20,6 +20,7 @@ MOST_STEPS = 150  # lines, for each call: dynamo unrolls every loop
 MOST_LOADING_STEPS = 600
 LARGEST, LONGEST, DEEPEST = 1 << 11, 24, 5
 CONTAINERS = (list, tuple, set, frozenset, deque)
+UNFIT = (NameError, RuntimeError, FloatingPointError, OverflowError, BufferError)
 # Dynamo cannot hand an error of a kernel to a handler, and says so.
 OF_A_KERNEL = re.compile(r"(?i)tensor|dimension|torch|array|axis|ufunc|broadcast|numpy")
 
@@ -95,7 +96,7 @@ class _Tracer:
 
 
 def _is_unfit(error: BaseException) -> bool:
-    is_ours = isinstance(error, NameError | RuntimeError | FloatingPointError | OverflowError)
+    is_ours = isinstance(error, UNFIT)
     words = " ".join(each for each in error.args if type(each) is str)
     return is_ours or bool(OF_A_KERNEL.search(words))
 
