@@ -158,7 +158,7 @@ def test_a_draft_tells_the_failing_settings_from_those_that_pass(drafted):
     case = ROOT / "regressions/onnxruntime/saved-float16-subgraph-names"
     _, draft = drafted(case, "onnxruntime:disable,reload=onnx")
     assert "(`ORT_DISABLE_ALL`; saved as `onnx` and loaded again) fails" in draft
-    assert "- ONNX Runtime (at any level) gets it right." in draft
+    assert "- ONNX Runtime (at any level) gets it right without those settings." in draft
 
 
 @pytest.mark.parametrize("is_raw", [False, True])

@@ -154,6 +154,9 @@ class IssueDraft:
                 continue
             if kind == Kind.OK or how == "the same":
                 does = "gets it right" if kind == Kind.OK else "fails in the same way"
+                in_words = compiler_of(spec).project_of(spec).keys_in_words
+                if is_own and any(in_words(self.result.spec)) and not any(in_words(spec)):
+                    does += " without those settings"
             elif is_own and kind in FAILURES:
                 does = f"fails in another way, with {FAILURES[kind][0]}"
             else:

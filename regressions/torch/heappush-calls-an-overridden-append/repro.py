@@ -1,0 +1,52 @@
+# dynamo: subclass, heappush
+# items is Custom of 1, expected Custom of 2
+# Exits 1 while the bug is there, and 0 once it is fixed.
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+# Any other failure exits 125, which `git bisect run` skips.
+sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'AssertionError(' in repr(e) else 125)
+import heapq
+import torch
+
+
+class Custom(list):
+
+    def append(self, n):
+        pass
+
+
+items = Custom([0])
+
+
+def forward(x):
+    heapq.heappush(items, 5)
+    return (-x,)
+
+
+def inputs():
+    x = torch.tensor([1.0])
+    return (x,)
+
+
+def run(function):
+    args = inputs()
+    function(*args)
+    return type(items).__name__, len(items)
+
+
+def apart(function):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function).result()
+
+
+def in_eager():
+    return pickle.dumps(run(forward))
+
+
+if __name__ == "__main__":
+    expected = pickle.loads(apart(in_eager))  # a call changes the program's state
+    actual = run(torch.compile(forward, backend='eager'))
+    assert actual == expected, f"{actual}, but eager gives {expected}"
