@@ -130,6 +130,8 @@ def test_an_idiom_means_what_its_operator_does(workers, op):
     spec, used = parse_spec("torch:eager,spelling=idioms"), 0
     options = GraphOptions(ops=(op,), nodes=1, dtypes=("float32", "int64"))
     for case in (generate(1, index, options) for index in range(400 if op == "Resize" else 60)):
+        if b"tf_half_pixel_for_nn" in case.serialized:  # no later opset has it, so it is refused
+            continue
         if translate(case.model, ["idioms"]).source != translate(case.model).source:
             verdict = Oracle(case).judge(workers.run(case, spec))
             assert verdict.kind in ("ok", "unsupported"), onnx.printer.to_text(case.model)

@@ -99,6 +99,6 @@ def test_made_inputs_suit_each_table_and_domain():
 
 
 def test_a_model_that_no_made_inputs_suit_asks_for_some():
-    graph = model("(float[N] x) => (float[7] y) <int64[1] s = {7}> { y = Reshape(x, s) }")
+    graph = model("(float[N, 2] x) => (float[7] y) <int64[1] s = {7}> { y = Reshape(x, s) }")
     with pytest.raises(BadInput, match="--inputs or --shape"):
         case_of(graph, None)

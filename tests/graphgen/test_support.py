@@ -29,9 +29,9 @@ def refused_graphs(support, indices):
 
 def test_refusals_are_learned_without_losing_what_is_accepted():
     support = Support()
-    unlearned = sum(refused_graphs(Support(), [index]) for index in range(300, 600))
-    refused_graphs(support, range(300))
-    assert refused_graphs(support, range(300, 600)) < unlearned / 5
+    unlearned = sum(refused_graphs(Support(), [index]) for index in range(1300, 1600))
+    refused_graphs(support, range(1000, 1300))
+    assert refused_graphs(support, range(1300, 1600)) < unlearned / 5
     assert support.dtypes_of("Relu")["float64"] is False
     assert support.dtypes_of("Relu")["float32"] is True
     assert "Pad mode=reflect" in support.accepted

@@ -11,6 +11,7 @@ from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.commands.ops import never_generated
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen.onnx.context import Reject
 from tensorsmith.graphgen.onnx.directed import DirectedGenerator
 from tensorsmith.graphgen.onnx.generate import generate
 from tensorsmith.graphgen.onnx.graph import read_node
@@ -91,7 +92,10 @@ def test_narrow_tensors_pass_in_and_out_of_onnx_runtime(dtype, workers):
 def test_a_whole_block_fires_its_fusion(pattern, transformer, workers):
     def fires(seed):
         directed = DirectedGenerator(Random(seed), GraphOptions(domains=MICROSOFT))
-        case = directed.finish(directed.compose(patterns()[pattern]))
+        try:
+            case = directed.finish(directed.compose(patterns()[pattern]))
+        except Reject:  # a campaign then draws another pattern
+            return False
         return transformer in workers.run(case, parse_spec("onnxruntime:all")).rewrites
 
     assert any(map(fires, range(40)))

@@ -141,7 +141,7 @@ def test_a_race_that_recurs_by_luck_is_still_one_flaky_finding(fuzz):
 
 def test_each_kind_of_inherited_failure_is_listed_with_a_case(fuzz, command, faulty):
     baseline = f"--baseline={faulty('particular')},env.FAULTS=int8+neg"
-    assert fuzz("gate", "int8+neg", baseline, nodes=2).status == 0
+    assert fuzz("gate", "int8+neg", baseline, nodes=2, tests=800).status == 0
     lines = command("findings", "gate", "--all", "--json").lines
     assert sorted((f["culprit"], f["state"]) for f in lines) == [
         ("Abs", "inherited"),

@@ -48,7 +48,8 @@ def test_a_network_is_judged_and_its_faults_are_seen(tensorsmith, models, name):
     model = models / f"{name}.onnx"
     right = tensorsmith("check", model, "--backend=onnxruntime", "--json")
     assert right.status == 0
-    assert {(line["verdict"], line["judged"]) for line in right.lines} == {("ok", 1)}
+    judged = 0.75 if name == "vendor" else 1  # only the build itself knows one node in four
+    assert {(line["verdict"], line["judged"]) for line in right.lines} == {("ok", judged)}
     for fault in ("OUTPUTS=0", "WEIGHTS=1.2"):
         spoilt = tensorsmith("check", model, f"--backend={SPOILT},env.{fault}", "--json")
         assert (spoilt.status, spoilt.lines[0]["verdict"]) == (1, "wrong")

@@ -25,6 +25,7 @@ def test_compilers_that_agree_against_the_reference_make_it_suspect(workers, mak
 
     class AllWrong:
         describe, control, history = workers.describe, workers.control, workers.history
+        is_usable = workers.is_usable
 
         def run(self, case, spec, fresh=False):
             return workers.run(case, wrong)

@@ -109,16 +109,16 @@ class Store(Writer):
             )
             for key, value in report.all_counts():
                 self._pending[key] += value
-            for id_, _ in report.duplicates:
-                self._count(id_)
-            for id_, signature in report.widened:
-                self._update(self.findings[id_].with_signatures([signature]))
             ids: dict[str, str] = {}  # the batch did not know under which its new ones would go
             for triaged in report.inherited:
                 own = triaged.finding.id
                 if triaged.files is None:
                     triaged = Triaged(replace(triaged.finding, id=ids.get(own, own)))
                 ids[own] = self._file(triaged)
+            for id_, _ in report.duplicates:  # which may be of those
+                self._count(ids.get(id_, id_))
+            for id_, signature in report.widened:
+                self._update(self.findings[ids.get(id_, id_)].with_signatures([signature]))
         self.tests += report.verdicts.total()
         if report.feedback.probes and target.spec in self._builds:
             self._probes[self._builds[target.spec]] += report.feedback.probes
