@@ -115,8 +115,8 @@ class Store(Writer):
                 if triaged.files is None:
                     triaged = Triaged(replace(triaged.finding, id=ids.get(own, own)))
                 ids[own] = self._file(triaged)
-            for id_, _ in report.duplicates:  # which may be of those
-                self._count(ids.get(id_, id_))
+            # A duplicate may be of one of those, and the report's later readers look it up too.
+            report.duplicates = [(self._count(ids.get(x, x)), its) for x, its in report.duplicates]
             for id_, signature in report.widened:
                 self._update(self.findings[ids.get(id_, id_)].with_signatures([signature]))
         self.tests += report.verdicts.total()
