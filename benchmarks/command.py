@@ -1,6 +1,7 @@
 """Running tensorsmith as its users do."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -38,6 +39,12 @@ def run(*arguments: object) -> list[dict[str, Any]]:
 
 def status(campaign: Path) -> dict[str, Any]:
     return run("status", campaign)[0]
+
+
+def repro_status(finding: Path, python: object = sys.executable, **variables: str) -> int:
+    """The exit status of a finding's `repro.py`."""
+    command, environment = [str(python), "repro.py"], os.environ | variables
+    return subprocess.run(command, cwd=finding, env=environment, capture_output=True).returncode
 
 
 def fuzz(setting: Setting, backend: str, seconds: int, *flags: object) -> Path:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -17,7 +16,7 @@ from typing import TypeVar
 
 import psutil
 
-from benchmarks.command import cpu_s, started
+from benchmarks.command import cpu_s, repro_status, started
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.planted.overlay import Planted, overlay, planted_in
 from tensorsmith.backends.cache import cache_folder
@@ -98,12 +97,7 @@ def _open_findings(out: Path) -> list[Path]:
 
 def _is_a_stray(finding: Path, planted: Path) -> bool:
     """By its own repro, which runs with no probes and no tensorsmith."""
-
-    def status(**variables: str) -> int:
-        command, environment = [sys.executable, "repro.py"], os.environ | variables
-        return subprocess.run(command, cwd=finding, env=environment, capture_output=True).returncode
-
-    return bool(status()) or not status(PYTHONPATH=str(planted))
+    return bool(repro_status(finding)) or not repro_status(finding, PYTHONPATH=str(planted))
 
 
 def _on_lanes(

@@ -1,19 +1,11 @@
 """How many of a campaign's bugs in an older torch have since been fixed, and so confirmed."""
 
-import subprocess
-import sys
-from pathlib import Path
-
-from benchmarks.command import status
+from benchmarks.command import repro_status, status
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.timed_campaign import campaign_of
 from tensorsmith.campaign.store.reader import Campaign
 
 CAMPAIGN_S = 2400
-
-
-def _exit_status(python: object, finding: Path) -> int:
-    return subprocess.run([str(python), "repro.py"], cwd=finding, capture_output=True).returncode
 
 
 def torch_fixed(setting: Setting) -> Figures:
@@ -27,7 +19,7 @@ def torch_fixed(setting: Setting) -> Figures:
     campaign_of(setting.scaled(CAMPAIGN_S), out, *flags, is_cold=False)
     with Campaign(out) as campaign:
         causes = [campaign.path_of(each) for each in campaign.read_causes() if each.is_open]
-    passing = (each for each in causes if _exit_status(sys.executable, each) == 0)
-    fixed = sum(_exit_status(older, each) == 1 for each in passing)
+    passing = (each for each in causes if repro_status(each) == 0)
+    fixed = sum(repro_status(each, older) == 1 for each in passing)
     yield Figure("tests", f"{status(out)['tests']:,}")
     yield Figure("causes that are fixed", f"{fixed} of {len(causes)}")

@@ -11,7 +11,6 @@ from .blocks import STATEMENTS
 from .control import NEW_VALUES
 from .methods import METHODS
 from .productions import HOLE, Production
-from .tables import PRODUCTIONS
 from .types import split
 
 MOST, LEAST_WEIGHT, ANY_WEIGHT = 30, 0.15, 0.6
@@ -68,15 +67,11 @@ SYNTAX_NAMES = {
 
 def approaches(clues: Clues) -> dict[str, float]:
     """Each as "grammar SUBJECT", with a production's code or the name of what writes a block."""
-    found = {each.code: _likeness(each, clues) for each in PRODUCTIONS if _is_a_subject(each)}
+    found = {each.code: _likeness(each, clues) for each in NEW_VALUES if not each.is_literal}
     found |= {name: _weight(*words, clues) for name, words in _words_of_blocks().items()}
     likeliest = sorted(found.items(), key=lambda pair: -pair[1])[:MOST]
     named = {f"{GRAMMAR} {name}": weight for name, weight in likeliest if weight >= LEAST_WEIGHT}
     return {**named, f"{GRAMMAR} ": ANY_WEIGHT}
-
-
-def _is_a_subject(production: Production) -> bool:
-    return production in NEW_VALUES and not production.is_literal
 
 
 def _likeness(production: Production, clues: Clues) -> float:
@@ -107,8 +102,9 @@ def _words_of_blocks() -> dict[str, tuple[Sequence[str], set[str]]]:
     telling = re.compile(r"__\w+__|(?<=[.@])[a-z_]{5,}\b(?![(\w])|\b[A-Z][a-z]+[A-Z]\w+")
     found: dict[str, tuple[Sequence[str], set[str]]] = {}
     for write, topic, *_ in (each for each in STATEMENTS if each.has_blocks):
-        words = {write.__name__, *telling.findall(inspect.getsource(write))}
-        if "methods(b" in inspect.getsource(write):
+        source = inspect.getsource(write)
+        words = {write.__name__, *telling.findall(source)}
+        if "methods(b" in source:
             words.update(name for each in METHODS for name in re.findall(r"__\w+__", each.header))
         found[write.__name__] = TOPIC_NAMES.get(topic, ()), words
     return found

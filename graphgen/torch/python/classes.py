@@ -1,6 +1,6 @@
 """Classes: plain ones, dataclasses, named tuples, enums, errors, and subclasses of builtins."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from .blocks import definition, effect, function, returning, suite
 from .builder import Local, PythonBuilder, PythonFrame
@@ -58,7 +58,7 @@ def methods(b: PythonBuilder, name: str, count: int) -> list[str]:
     return texts
 
 
-def _constructor(fields: Mapping[str, str]) -> str:
+def constructor_of(fields: Collection[str]) -> str:
     lines = (f"self.{name} = {name}" for name in fields)
     return suite(f"def __init__(self, {', '.join(fields)})", *lines)
 
@@ -72,7 +72,7 @@ def plain_class(b: PythonBuilder) -> str:
     b.learn(f"{kind}: <{name}>.{shared}\n{b.one_of('do', 'change')}: {name}.{shared} = <{kind}>")
     b.learn(f"{b.one_of('do', 'change')}: <@{name}>.{shared} = <{kind}>")
     b.learn(f"kind: {name}\n{kind}: type(<{name}>).{shared}\n{kind}: vars({name})['{shared}']")
-    parts += [_constructor(fields), *methods(b, name, b.one_of(1, 2, 3))]
+    parts += [constructor_of(fields), *methods(b, name, b.one_of(1, 2, 3))]
     return suite(f"class {name}", *parts)
 
 
@@ -84,7 +84,7 @@ def inheritance(b: PythonBuilder) -> str:
     with b.scope():
         b.declare(base, "self")
         first = returning(b, f"def run(self, <+{kind}>)", kind)
-    texts, children = [suite(f"class {base}", _constructor(fields), first)], list[str]()
+    texts, children = [suite(f"class {base}", constructor_of(fields), first)], list[str]()
     for bases in ([base], [base], children)[: b.one_of(1, 1, 3)]:
         name, parents = b.name("Child"), ", ".join(bases)
         above = b.one_of("super().run(", f"super({name}, self).run(", f"{base}.run(self, ")
@@ -116,7 +116,7 @@ def descriptor(b: PythonBuilder) -> str:
     b.learn(f"{kind}: <{owner}>.value\n{kind}: {owner}.value\ndo: <@{owner}>.value = <{kind}>")
     b.learn(f"do: <@{owner}>.__dict__['value'] = <{kind}>")
     b.palette.append(owner)
-    user = suite(f"class {owner}", f"value = {name}()", _constructor(fields))
+    user = suite(f"class {owner}", f"value = {name}()", constructor_of(fields))
     return f"{suite(f'class {name}', *parts)}\n{user}"
 
 
@@ -132,7 +132,7 @@ def construction(b: PythonBuilder) -> str:
         lambda b: f"{effect(b)}\nreturn super().{above}",
     )
     of_the_class = [returning(b, "def __getitem__(cls, <+int>)", kind)]
-    own = [_constructor(fields)]
+    own = [constructor_of(fields)]
     (own if hook == "__new__" else of_the_class).append(making)
     introduce(b, name, fields, ATTRIBUTES)
     b.learn(f"{kind}: {name}[<int>]")
@@ -168,7 +168,7 @@ def iterator_class(b: PythonBuilder) -> str:
         stop = suite("if self.left <= 0", "raise StopIteration")
         return f"{stop}\nself.left -= 1\n{effect(b)}\nreturn {b.expression(kind, 1)}"
 
-    parts = [_constructor({"left": "int"}), suite("def __iter__(self)", "return self")]
+    parts = [constructor_of({"left": "int"}), suite("def __iter__(self)", "return self")]
     parts.append(function(b, "def __next__(self)", PythonFrame(), body))
     b.learn(f"iter[{kind}]: {name}(<size>)")
     return suite(f"class {name}", *parts)

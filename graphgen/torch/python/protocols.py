@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .blocks import definition, suite
 from .builder import PythonBuilder
+from .classes import constructor_of
 from .types import substituted
 
 
@@ -93,7 +94,7 @@ def stand_in(b: PythonBuilder) -> str:
     b.learn(drawn.uses.replace("Self", name))
     pairs = (each.split(" -> ") for each in drawn.methods)
     methods = (suite(f"def {header}", f"return {result}") for header, result in pairs)
-    return suite(f"class {name}", suite("def __init__(self, a)", "self.a = a"), *methods)
+    return suite(f"class {name}", constructor_of(["a"]), *methods)
 
 
 @definition("protocols", 1, nested=0)
@@ -107,7 +108,7 @@ def key_class(b: PythonBuilder) -> str:
     b.palette += [name] * 4
     return suite(
         f"class {name}",
-        suite("def __init__(self, a)", "self.a = a"),
+        constructor_of(["a"]),
         suite("def __eq__(self, other)", f"return {equal}"),
         suite("def __hash__(self)", f"return {share}"),
         suite("def __repr__(self)", "return f'key {self.a}'"),

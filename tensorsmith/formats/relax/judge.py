@@ -67,15 +67,18 @@ class RelaxJudge(Judge):
             if self.gap:
                 verdict = self._with_gaps(outcome, number, spec)
             else:
-                verdict = self.oracles[number].judge(
-                    replace(outcome, outputs=(outputs,)), spec.precision
-                )
+                verdict = self._by_the_reference(outcome, number, outputs, spec)
             evidence = verdict.evidence and replace(verdict.evidence, input_set=number)
             verdicts.append(replace(verdict, evidence=evidence))
-        if not self.gap:
-            return worst(verdicts)
         verdict = worst(verdicts)
+        if not self.gap:
+            return verdict
         return replace(verdict, note=next(x.note for x in verdicts if x.kind is verdict.kind))
+
+    def _by_the_reference(
+        self, outcome: Outcome, number: int, outputs: tuple[np.ndarray, ...], spec: Spec
+    ) -> Verdict:
+        return self.oracles[number].judge(replace(outcome, outputs=(outputs,)), spec.precision)
 
     def _missing_function(self, outcome: Outcome) -> str | None:
         """One that the user's module calls by name. One that a pass brought in is TVM's bug."""
@@ -114,12 +117,12 @@ class RelaxJudge(Judge):
         outputs = outcome.outputs[number]
         gaps = self.gaps(number, len(outputs))
         if not (gap := gap_in([*gaps.values()])):
-            return self.oracles[number].judge(replace(outcome, outputs=(outputs,)), spec.precision)
+            return self._by_the_reference(outcome, number, outputs, spec)
         actual = dict(zip(gaps, outputs, strict=True))
         known = tuple(y for name, y in actual.items() if not gaps[name])
         own = Verdict(Kind.UNDECIDED, "nothing to compare with")
         if known:
-            own = self.oracles[number].judge(replace(outcome, outputs=(known,)), spec.precision)
+            own = self._by_the_reference(outcome, number, known, spec)
         share = own.share_judged * sum(map(np.size, known)) / (sum(map(np.size, outputs)) or 1)
         if own.kind in (Kind.WRONG, Kind.SPECIAL):
             return replace(own, judged=share)

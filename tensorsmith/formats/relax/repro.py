@@ -62,8 +62,8 @@ def _with_gaps(
 ) -> list[Expectation]:
     """An output with no reference is held to the stand-in's, if that is what it fails."""
     outputs, evidence = result.outcome.outputs[number], result.verdict.evidence
-    wanted = {each.name: each for each in known}
-    for place, (name, gap) in enumerate(judge.gaps(number, len(outputs)).items()):
+    wanted, gaps = {each.name: each for each in known}, judge.gaps(number, len(outputs))
+    for place, (name, gap) in enumerate(gaps.items()):
         if gap and evidence and (evidence.input_set, evidence.output) == (number, name):
             theirs = judge.runs.outcome(judge.stand_in(result.spec)).outputs[number][place]
             bounds = stand_in.bounds_of(theirs, judge.program, result.spec)
@@ -74,4 +74,4 @@ def _with_gaps(
         elif gap:
             anything = np.full(outputs[place].shape, np.inf)
             wanted[name] = Expectation(name, outputs[place], -anything, anything)
-    return [wanted[name] for name in judge.gaps(number, len(outputs))]
+    return [wanted[name] for name in gaps]

@@ -4,6 +4,7 @@ import ast
 import builtins
 import copy
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import takewhile
@@ -153,15 +154,14 @@ def _unread_parameters(tree: ast.Module) -> Iterator[TreeEdit]:
     functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
     classes = (each for each in ast.walk(tree) if isinstance(each, ast.ClassDef))
     owners = {method: each.name for each in classes for method in each.body}
+    callers = defaultdict[str, list[ast.Call]](list)
+    for call in (each for each in ast.walk(tree) if isinstance(each, ast.Call)):
+        callers[ast.unparse(call.func).rpartition(".")[2]].append(call)
     for function in (each for each in functions if each.name not in ENTRY_POINTS):
         callee = owners.get(function, "") if function.name == "__init__" else function.name
         parameters = function.args.args[function in owners :]
         read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
-        calls = [
-            each
-            for each in ast.walk(tree)
-            if isinstance(each, ast.Call) and ast.unparse(each.func).rpartition(".")[2] == callee
-        ]
+        calls = callers[callee]
         for at, parameter in enumerate(parameters):
             if calls and parameter.arg not in read and all(each.args[at:] for each in calls):
                 yield partial(_without, [parameter, *(each.args[at] for each in calls)])
