@@ -69,6 +69,7 @@ class Compiler(ABC):
     opt_outs: ClassVar[Mapping[str, str]] = {}  # variables that switch its telemetry off
     thread_variables: ClassVar[tuple[str, ...]] = ()
     thread_key: ClassVar[str] = ""  # which sets its threads, if no variable does
+    cpu_environment: ClassVar[Mapping[str, str]] = {}  # for a worker that is given no GPU
     gpu_keys: ClassVar[tuple[str, ...]] = ()  # that mean nothing on the CPU
     gpu_variants: ClassVar[tuple[Setting, ...]] = ()  # on a GPU, a campaign tests with each too
     # The level that runs our translation of a program with no compiler, if it is given one.

@@ -143,7 +143,7 @@ class Client:
             self._kill()
             raise
         fields: dict[str, Any] = reply.header | {"probes": self._probes()}
-        is_spoilt = fields.pop("is_spoilt", False)
+        is_spoilt, is_poisoned = fields.pop("is_spoilt", False), fields.pop("is_poisoned", False)
         _pass_on_faults(fields)
         if "unusable" in fields:
             raise BadInput(f"{self.spec}: {fields['unusable']}")
@@ -154,7 +154,9 @@ class Client:
         if fields["status"] is Status.ERROR or fields.get("is_declined"):
             fields["detail"] = fields["detail"][-LOG_TAIL:] + process.log_tail()
         outputs = tuple(tuple(tensor.array() for tensor in group) for group in reply.groups)
-        if is_spoilt and self._original:  # without one, a new process would take too long
+        if is_poisoned:
+            self._kill()
+        elif is_spoilt and self._original:  # without one, a new process would take too long
             self.refresh()
         elif "slot" not in request.header:  # a model that is held must outlive this reply
             self._retire_if_bloated(process)

@@ -52,7 +52,8 @@ class Gpu(Lock):
             if _may_be_the_device(outcome):
                 restart()
                 self._require_sound(restart, trouble)
-        return replace(outcome, status=Status.CRASH) if _is_out_of_memory(outcome) else outcome
+        is_a_crash = _is_out_of_memory(outcome) and outcome.status is not Status.REFUSED
+        return replace(outcome, status=Status.CRASH) if is_a_crash else outcome
 
     def _require_sound(self, restart: Callable[[], None], trouble: Callable[[], str]) -> None:
         """Replace the worker only if its context is spoilt."""
@@ -92,5 +93,6 @@ def _is_out_of_memory(outcome: Outcome) -> bool:
 def _may_be_the_device(outcome: Outcome) -> bool:
     if outcome.status in (Status.CRASH, Status.HANG) or _is_out_of_memory(outcome):
         return True
-    is_error = outcome.status is Status.ERROR
-    return is_error and (outcome.stage == "run" or bool(DEVICE_FAULT.search(outcome.message)))
+    if outcome.status is Status.ERROR and outcome.stage == "run":
+        return True
+    return bool(DEVICE_FAULT.search(outcome.message))  # in eager mode, it is a refusal

@@ -90,6 +90,7 @@ class Starter:
             "TMPDIR": str(folder),
             CACHE_VARIABLE: str(cache_folder().absolute()),
             **compiler.environment(folder),
+            **(compiler.cpu_environment if spec.gpu is None else {}),
             **spec.environment,
         }
         try:

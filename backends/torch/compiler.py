@@ -33,6 +33,7 @@ from tensorsmith.graphgen.errors import BadInput, suggestion
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.program import Program
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE, archive
+from tensorsmith.graphgen.torch.program.placing import placed
 from tensorsmith.graphgen.torch.python import is_about_python
 
 PYTHON_TIMEOUT_S = 20.0
@@ -48,6 +49,8 @@ class Torch(OnnxCompiler):
     warm_up_keys = ("screen",)
     timeout_s, start_up_s = 300.0, 120.0
     thread_variables = ("TORCHINDUCTOR_COMPILE_THREADS",)
+    # Dynamo opens any GPU that it sees, and a worker that has one open cannot fork.
+    cpu_environment = {"CUDA_VISIBLE_DEVICES": ""}
     translation_level = "eager"
     simulated_levels = ("triton-interpret",)
     options = OPTIONS
@@ -144,7 +147,10 @@ class Torch(OnnxCompiler):
     def repro_values(
         self, spec: Spec, program: Program, fixed_by: Sequence[str], spell: Spell
     ) -> dict[str, Any]:
+        is_simulated = spec.level in self.simulated_levels
+        device = "DEVICE" if is_simulated else '"cuda"' * (spec.gpu is not None)
         values: dict[str, Any] = {
+            "device": device,  # as source; empty for the CPU
             "arguments": settings.compile_arguments(spec.settings, program.format),
             "fixing_options": settings.inductor_options(Settings(disabled=fixed_by)),
             "uncompiled": UNCOMPILED,
@@ -159,7 +165,8 @@ class Torch(OnnxCompiler):
             )
             return values | {"call": settings.compile_call(spec.settings), "exporter": exporter}
         translation = translate(program.model, spec.listed("spelling"))
-        imports, _, functions = translation.source.partition("\n\n\n")
+        source = placed(translation.source, device) if device else translation.source
+        imports, _, functions = source.partition("\n\n\n")
         return values | {
             "torch_imports": imports[imports.index("import torch") :],
             "torch_source": functions.strip(),

@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import operator
 import os
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from ..worker.driver import (
 from ..worker.fingerprint import fingerprint
 from ..worker.forking import in_a_copy, is_safe_to_fork
 from ..worker.wire import Tensor
+from . import cuda
 from .cache import keep_warm_up
 from .graph_cache import GraphCache
 from .messages import UNCOMPILED, brief, is_refusal, unwrapped, without_the_graph
@@ -44,10 +44,10 @@ from .settings import (
     OPTIONAL_PASSES,
     SUBSYSTEMS,
     compile_arguments,
-    cuda_flags,
     export_arguments,
     inductor_options,
     shares_a_process,
+    writes_a_cpp_wrapper,
 )
 from .triton import level as triton
 from .watch import PatternWatch
@@ -55,18 +55,26 @@ from .watch import PatternWatch
 PROGRAM_FILE = "<program>"
 RECOMPILE_LIMIT = 32
 NO_SCREEN = "its screen does not work, so every test runs on stock"
-# For each question, the module with `answer(question, program, details) -> (report, tensors)`.
+
+
+class Question(NamedTuple):
+    module: str  # with `answer(question, program, details) -> (report, tensors)`
+    # Not where the generator has a worker of its own, or runs only programs that change nothing.
+    needs_a_process: bool = True
+
+
+TEST = Question(".session")
 QUESTIONS = {
-    "envelope": "...oracles.torch.envelope",
-    "generate": ".generating",
-    "mutate": ".generating",
-    "approaches": ".generating",
-    "direct": ".generating",
-    "python": ".generating_python",
-    "nudge": ".generating_python",
-    "capture": ".capture.queries",
-    "repeatability": ".reporting",
-    "float64": ".reporting",
+    "envelope": Question("...oracles.torch.envelope"),
+    "generate": Question(".generating", needs_a_process=False),
+    "mutate": Question(".generating", needs_a_process=False),
+    "approaches": Question(".generating", needs_a_process=False),
+    "direct": Question(".generating", needs_a_process=False),
+    "python": Question(".generating_python", needs_a_process=False),
+    "nudge": Question(".generating_python"),
+    "capture": Question(".capture.queries"),
+    "repeatability": Question(".reporting"),
+    "float64": Question(".reporting"),
 }
 # Many compiles import these, which each test's process would otherwise do anew.
 LAZY_IMPORTS = ("sympy.physics.units", "torch.distributed.tensor.experimental", "networkx")
@@ -80,7 +88,7 @@ class TorchDriver(Driver):
         "inductor", kept=("spelling", "grad", "export"), reset=(("dynamic", "auto"),)
     )
     INSTALL = 'From the checkout: pip install ".[torch]"'
-    FORKS = True
+    FORKS = COMPILES_ON_THE_DEVICE = True
     PROBED = tuple(
         f"torch.{name}"
         for name in (
@@ -99,7 +107,7 @@ class TorchDriver(Driver):
             import_module("tqdm").tqdm.monitor_interval = 0
         torch.set_grad_enabled(False)
         self.torch = torch
-        self.device = torch.device("cpu")
+        self.device, self.has_a_gpu = torch.device("cpu"), False
         self.lay_out: Function | None = None  # the current program's, for its inputs
         self.cache = GraphCache()
         self.screen = Screen()
@@ -107,21 +115,23 @@ class TorchDriver(Driver):
 
     def use_gpu(self, number: int) -> str:
         self.interpreter.leave_triton_to_a_gpu()
-        cuda = self.torch.cuda
-        if not self.torch.backends.cuda.is_built():
-            raise Unusable(f"device=cuda needs a CUDA build, and this is {self.torch.__version__}")
-        if not cuda.is_available() or number >= cuda.device_count():
-            raise Unusable(f"it finds no CUDA device {number}")
-        self.device = self.torch.device("cuda", number)
-        cuda.set_device(self.device)
-        self.torch.set_default_device(self.device)  # for the tensors that a program makes
-        return f"cuda:{number} ({cuda.get_device_name(number)})"
+        from ...graphgen.torch.program import device
+
+        self.device, name = cuda.opened(number)
+        self.has_a_gpu = True
+        device.use(self.device.type)
+        return name
+
+    @property
+    def lacks_the_toolkit(self) -> bool:
+        return self.has_a_gpu and not cuda.has_toolkit()
 
     def describe(self) -> dict[str, Any]:
         folder = Path(self.torch.__file__).parent
         is_tested = WORKER_VARIABLE not in os.environ
         options = import_module("torch._inductor").list_options()
         defaults = import_module("torch._inductor.config").get_config_copy()
+        notes = [triton.MISSING] * (not triton.is_installed())
         return {
             "version": str(self.torch.__version__),
             "path": str(folder),
@@ -129,8 +139,8 @@ class TorchDriver(Driver):
             "levels": self.LEVELS,
             "usual_levels": self.USUAL_LEVELS,
             "side_levels": [triton.LEVEL],
-            "extra_levels": [triton.LEVEL] * (triton.is_installed() and self.device.type == "cpu"),
-            "notes": [] if triton.is_installed() else [triton.MISSING],
+            "extra_levels": [triton.LEVEL] * (triton.is_installed() and not self.has_a_gpu),
+            "notes": notes + [cuda.NO_TOOLKIT] * self.lacks_the_toolkit,
             "passes": [name for name, its in SUBSYSTEMS.items() if {*its} <= {*options}],
             "extra_passes": OPTIONAL_PASSES,
             "options": options,
@@ -145,7 +155,7 @@ class TorchDriver(Driver):
     def patterns(self) -> Sequence[OwnPattern]:
         from .patterns import listed
 
-        return in_a_copy(listed) if is_safe_to_fork() and self.device.type == "cpu" else listed()
+        return in_a_copy(listed) if is_safe_to_fork() and not self.has_a_gpu else listed()
 
     def check(self, settings: Settings) -> None:
         if settings.level == triton.LEVEL:
@@ -157,6 +167,8 @@ class TorchDriver(Driver):
 
             require_known("option", options, torch._inductor.list_options())
             torch.compile(abs, options=options)  # checks their types
+        if self.lacks_the_toolkit and writes_a_cpp_wrapper(settings):
+            raise Unusable(cuda.NO_TOOLKIT)
 
     @cached_property
     def watch(self) -> PatternWatch:
@@ -169,6 +181,7 @@ class TorchDriver(Driver):
 
             generating.warm_up()
         if level == "eager":
+            self.prove_the_gpu(settings)
             return
         import torch._dynamo
         import torch._inductor.config
@@ -183,11 +196,12 @@ class TorchDriver(Driver):
         self.cache.empty()
         try:
             self.interpreter.switch(level == triton.LEVEL)
-            self.compiled(lambda x: x + 1, Settings(level), [[torch.ones(64)]])
+            self.compiled(lambda x: x + 1, Settings(level), [[self.ones(64)]])
         except Exception as error:
             # Such as a missing C++ compiler, which would otherwise make every test a finding.
             raise Unusable(f"{level} cannot compile x + 1: {self.explain(error)}") from error
         self.interpreter.switch(False)
+        self.prove_the_gpu(settings)
         prove = self.screen.prove_for_dynamo if level in BACKENDS else self.screen.prove
         if self.is_screened(settings) and (problem := prove()):
             self.warnings = [*self.warnings, f"{NO_SCREEN}. {problem}"]
@@ -195,17 +209,32 @@ class TorchDriver(Driver):
         # It has copied the table of decompositions, which a program may yet add to.
         import_module("torch._inductor.decomposition").fast_random_decomps.cache_clear()
 
+    def ones(self, count: int) -> Any:
+        return self.torch.ones(count, device=self.device)
+
+    def prove_the_gpu(self, settings: Settings) -> None:
+        """Or else every program that makes a tensor would be an error."""
+        if not self.has_a_gpu:
+            return
+        problem = f"{settings.level} does not keep a program's own tensors on {self.device}"
+        try:
+            forward, x = self.load(cuda.PROOF, ()), self.ones(2)
+            if settings.level != "eager":
+                forward = self.compiled(forward, Settings(settings.level), [[x]])
+            forward(x)
+            self.synchronise()
+        except Exception as error:
+            raise Unusable(f"{problem}: {self.explain(error)}") from error
+
     def is_screened(self, settings: Settings) -> bool:
         has_one = settings.level in (*BACKENDS, "inductor", triton.LEVEL) and settings.gpu is None
         return has_one and settings.keys.get("screen") == "true"
 
     def runs_code(self, format: str, question: str | None, program: bytes) -> bool:
-        """The generator has a worker of its own, and a program that it writes changes nothing."""
-        is_generating = QUESTIONS.get(question or "", "").startswith(".generating")
-        return format == "torch" and (question == "nudge" or not is_generating)
+        return format == "torch" and QUESTIONS.get(question or "", TEST).needs_a_process
 
     def preload(self, program: bytes, question: str | None) -> None:
-        import_module(QUESTIONS.get(question or "", ".session"), __package__)
+        import_module(QUESTIONS.get(question or "", TEST).module, __package__)
         for statement in leading_imports(archive.extract(program)):
             try:
                 exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec"), {})
@@ -219,12 +248,14 @@ class TorchDriver(Driver):
             return build(request)
         if not request.details.get("warm"):
             self.cache.empty()
+        if self.has_a_gpu:  # no fork forgets its kernels, whose files may now be gone
+            import_module("torch._inductor.utils").clear_caches()
         executable = build(request)
         request.is_cached = self.cache.holds_a_graph
         return executable
 
     def translated(self, request: Request) -> Executable:
-        eager = forward = self.load(request)
+        eager = forward = self.load(request.program.decode(), request.constants)
         examples = [[self.to_native(tensor) for tensor in given] for given in request.input_sets]
         if request.settings.level != "eager":
             try:
@@ -238,6 +269,8 @@ class TorchDriver(Driver):
         from .session import OpenProgram
 
         self.session = OpenProgram(request)
+        if self.has_a_gpu and "slot" not in request.details:  # as in a new process
+            self.torch._dynamo.reset()
         if request.settings.level == "eager":
             return self.session.eager()
         if shares_a_process(
@@ -245,6 +278,7 @@ class TorchDriver(Driver):
         ):
             request.report = {"fails_in_eager": True}
             self.session.observe_eager_first()
+            self.synchronise()  # a kernel of eager's may fail long after its launch
             request.report = {}
         try:
             run = self.session.compiled(partial(self.wrapped, settings=request.settings))
@@ -277,7 +311,7 @@ class TorchDriver(Driver):
 
         self.prepare(request)
         with faults.as_ours(Refusal), isolated():
-            answer = import_module(QUESTIONS[question], __package__).answer
+            answer = import_module(QUESTIONS[question].module, __package__).answer
             request.report, tensors = answer(question, request.program, request.details)
         return [tensors]
 
@@ -293,16 +327,16 @@ class TorchDriver(Driver):
         else:
             self.screen.switch(self.is_screened(request.settings))
         self.interpreter.switch(request.settings.level == triton.LEVEL)
-        if self.device.type == "cuda":
-            for path, allowed in cuda_flags(request.settings.tf32).items():
-                owner, _, name = path.rpartition(".")
-                setattr(operator.attrgetter(owner)(self.torch.backends), name, allowed)
+        if self.has_a_gpu:
+            cuda.set_precision(request.settings.tf32)
 
-    def load(self, request: Request) -> Function:
-        source, self.lay_out = request.program.decode(), None
+    def load(self, source: str, constants: Sequence[Tensor]) -> Function:
+        from ...graphgen.torch.program.device import with_the_device
+
+        source, self.lay_out = with_the_device(source), None
         linecache.cache[PROGRAM_FILE] = (len(source), None, source.splitlines(True), PROGRAM_FILE)
         program: dict[str, Any] = {"__name__": "program"}
-        program["constants"] = [self.to_native(tensor) for tensor in request.constants]
+        program["constants"] = [self.to_native(tensor) for tensor in constants]
         exec(compile(source, PROGRAM_FILE, "exec"), program)
         self.lay_out = program.get("lay_out")
         return program["forward"]
@@ -336,8 +370,8 @@ class TorchDriver(Driver):
         return bool(counters["aot_autograd"]["ok"]) and not counters["aot_autograd"]["not_ok"]
 
     def synchronise(self) -> None:
-        if self.device.type == "cuda":
-            self.torch.cuda.synchronize(self.device)
+        if self.has_a_gpu:
+            cuda.synchronise(self.device)
 
     def to_native(self, tensor: Tensor) -> Any:
         native = self.torch.from_numpy(tensor.data)

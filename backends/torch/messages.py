@@ -45,6 +45,8 @@ def is_refusal(error: BaseException) -> bool:
     cause = getattr(error, "inner_exception", error)
     if any(kind.__name__ in REFUSAL_TYPES for kind in type(cause).__mro__):
         return True
+    if "CUDA_HOME environment variable is not set" in str(cause):  # the machine has no toolkit
+        return True
     is_aot_autograd, words = type(error).__name__ == "BackendCompilerFailed", str(cause)
     words = without_the_graph(words).partition("\n")[0]
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(cause.__traceback__)]

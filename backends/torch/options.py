@@ -6,6 +6,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.random_options import RandomOptions
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch import program_options
+from tensorsmith.backends.torch.cuda import NO_TOOLKIT
 from tensorsmith.backends.torch.settings import SWITCH_KEYS
 from tensorsmith.backends.torch.translation.idioms import IDIOMS
 from tensorsmith.graphgen.clues import Clues
@@ -47,7 +48,8 @@ class TorchOptions(RandomOptions):
         spec = spec.with_default("spelling", _usable(traits, spec))
         if spec.level != "eager" and random.random() < 0.2:
             spec = spec.with_default("dynamic", "true")
-        if spec.level in ("inductor", "max-autotune") and random.random() < 0.1:
+        can_wrap = spec.level in ("inductor", "max-autotune") and NO_TOOLKIT not in build.notes
+        if can_wrap and random.random() < 0.1:
             spec = spec.with_default("option.cpp_wrapper", "true")
         return spec
 

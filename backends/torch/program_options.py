@@ -6,6 +6,7 @@ from random import Random
 
 from tensorsmith.backends.build import Build
 from tensorsmith.backends.spec import Spec
+from tensorsmith.backends.torch.cuda import NO_TOOLKIT
 from tensorsmith.backends.torch.settings import OPTIONAL_PASSES, WITHOUT_INDUCTOR
 from tensorsmith.graphgen.clues import Clues
 
@@ -91,7 +92,7 @@ def randomised(spec: Spec, build: Build, random: Random, source: str) -> Spec:
         share = random.choice((0.2, 0.5, 0.9))  # an early pass takes what a later one would match
         passes = [name for name in OPTIONAL_PASSES if random.random() < share]
         spec = spec.with_default("passes", "+".join(passes) or None)
-    if spec.level not in ("inductor", "max-autotune"):
+    if spec.level not in ("inductor", "max-autotune") or NO_TOOLKIT in build.notes:
         return spec
     if not NOT_EXPORTED.search(source) and random.random() < EXPORT_SHARE:
         return spec.with_default("export", "true")

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from ...graphgen import faults
+from ...graphgen.torch.program.device import made
 from ...graphgen.torch.program.isolation import never_compiled
 from ...graphgen.torch.program.loading import Arguments, Instance, call, opened, seed
 from ...oracles.torch.apart import apart
@@ -44,7 +45,8 @@ def answer(
         ]
         for step in STEPS
     }
-    return seeded | apart(partial(_habits, program)), []
+    draws = {"draws_to_set_up": bool(first["loading"] or first["inputs"])}
+    return {**seeded, **draws, **apart(partial(_habits, program))}, []
 
 
 def _gpu_state() -> object:
@@ -65,8 +67,8 @@ def _draws(program: bytes, random_seed: int) -> dict[str, dict[str, bytes]]:
 
     with opened(program) as folder:
         instance = watched("loading", partial(folder.load, random_seed))
-        watched("inputs", getattr(instance.module, "earlier_calls", list))
-        watched("inputs", instance.module.inputs)
+        watched("inputs", partial(made, getattr(instance.module, "earlier_calls", list)))
+        watched("inputs", partial(made, instance.module.inputs))
         calls = instance.calls()
         watched("calls", lambda: [call(instance.forward, arguments) for arguments in calls])
     return draws

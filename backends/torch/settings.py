@@ -87,6 +87,13 @@ def export_arguments(settings: Settings) -> dict[str, Any] | None:
     return {name: value for name, value in given.items() if value}
 
 
+def writes_a_cpp_wrapper(settings: Settings) -> bool:
+    is_asked = settings.keys.get("export") == "true" or inductor_options(settings).get(
+        "cpp_wrapper"
+    )
+    return bool(is_asked) and settings.level not in WITHOUT_INDUCTOR
+
+
 def compile_arguments(settings: Settings, format: str = "onnx") -> dict[str, Any]:
     """Of `torch.compile`."""
     backend = BACKENDS.get(settings.level or "", "inductor")

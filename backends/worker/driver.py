@@ -105,6 +105,7 @@ class Driver:
     TRUSTS_SHAPES: ClassVar[bool] = False  # its kernels do not check the size of their buffers
     INSTALL: ClassVar[str] = ""
     FORKS: ClassVar[bool] = False  # whether it works in a forked process
+    COMPILES_ON_THE_DEVICE: ClassVar[bool] = False  # as it does to autotune, or to trace a call
     PROBED: ClassVar[tuple[str, ...]] = ()  # the Python packages and modules that get probes
 
     warnings: Sequence[str] = ()  # for the user, from its warm-up
@@ -154,7 +155,7 @@ class Driver:
         """Remove what such a test has left behind."""
 
     def synchronise(self) -> None:
-        """Wait until the device has done all that it was given."""
+        """Wait until the device has done all that it was given. Raises if its context is spoilt."""
 
     def compile(self, request: Request) -> Executable | None:
         """None at a level that only compiles."""

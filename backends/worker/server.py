@@ -6,8 +6,8 @@ import re
 import resource
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ def converse(server: "Server", request_fd: int, reply_fd: int) -> list[int] | No
 
 class Server:
     driver: Driver
-    gpu: str | None  # its name
+    gpu: str | None = None  # its name
 
     def __init__(self, stage_fd: int) -> None:
         self.stage_fd = stage_fd
@@ -83,7 +83,7 @@ class Server:
                 reply = self._answer(request)
             except faults.Fault as fault:
                 reply = Message({"fault": str(fault)})
-        if noted:
+        if noted and not reply.header.get("is_poisoned"):  # which fails whoever uses it next
             reply.header["faults"] = noted
         return reply
 
@@ -107,8 +107,7 @@ class Server:
         if header["do"] == "locate":
             return {"roots": whereabouts(header["packages"]), "probed": []}
         if header["do"] == "load":
-            self.load(header["driver"], header["name"], header["probes"])
-            self.gpu = None if header["gpu"] is None else self.driver.use_gpu(header["gpu"])
+            self.load(header["driver"], header["name"], header["probes"], header["gpu"])
         elif header["do"] == "describe":
             return {**self.driver.describe(), "devices": ["cpu", self.gpu] if self.gpu else ["cpu"]}
         elif header["do"] == "sources":
@@ -125,7 +124,7 @@ class Server:
             return {"warnings": self.driver.warnings}
         return {}
 
-    def load(self, path: str, name: str, probes: Sequence[str] | None) -> None:
+    def load(self, path: str, name: str, probes: Sequence[str] | None, gpu: int | None) -> None:
         """`path` is "module:class", as seen from our root package."""
         kind: type[Driver] = pkgutil.resolve_name(f"{__name__.partition('.')[0]}.{path}")
         self.probes = WorkerProbes(partial(kind.probed_file, name), *probes) if probes else None
@@ -134,6 +133,8 @@ class Server:
         except ModuleNotFoundError as error:
             problem = f"{name} is not installed" if error.name == name else str(error)
             raise Unusable(f"{problem}. {kind.INSTALL}") from error
+        # First, since the device decides how some libraries must be imported.
+        self.gpu = None if gpu is None else self.driver.use_gpu(gpu)
         if probes:
             self.driver.allow_for_probes()
 
@@ -146,14 +147,19 @@ class Server:
         self.stage = stage
         os.pwrite(self.stage_fd, stage.ljust(STAGE_WIDTH).encode(), 0)
 
-    @contextmanager
-    def on_the_device(self, lock: Sequence[str] | None) -> Iterator[None]:
-        """The stage "run". Compiling is work for the CPU, so only this shares a GPU's lock."""
+    def share_the_device(self, lock: Sequence[str] | None, held: ExitStack) -> None:
         if lock:
             self.enter(WAITING)
-        with Lock(*lock).shared() if lock else nullcontext():
-            self.enter("run")
-            yield
+            held.enter_context(Lock(*lock).shared())
+
+    def device_error(self) -> Exception | None:
+        """After a device-side assert or a bad address, every later call fails with it."""
+        try:
+            if self.gpu:
+                self.driver.synchronise()
+        except Exception as error:
+            return error
+        return None
 
     def isolated_test(self, message: Message) -> Message:
         """A program that is code may change anything, so it gets a process of its own."""
@@ -182,6 +188,15 @@ class Server:
             self.driver.clean_up()
 
     def test(self, message: Message) -> Message:
+        """Most compilers compile on the CPU alone, and need the device's lock only to run."""
+        with ExitStack() as held:
+            share = partial(self.share_the_device, message.header.get("lock"), held)
+            if not self.driver.COMPILES_ON_THE_DEVICE:
+                return self._test(message, share)
+            share()
+            return self._test(message, lambda: None)
+
+    def _test(self, message: Message, before_running: Callable[[], None]) -> Message:
         header, (constants, *input_sets) = message.header, message.groups
         action, names = header["do"], (header["inputs"], header["outputs"])
         settings, program = Settings(**header["settings"]), message.take_blob()
@@ -199,8 +214,9 @@ class Server:
                 outputs = self.driver.query(header["question"], request)
             elif executable := self.prepare(action, request):
                 reply["compile_s"] = time.perf_counter() - started
-                with self.on_the_device(header.get("lock")):
-                    outputs = self.driver.call(executable, request)
+                before_running()
+                self.enter("run")
+                outputs = self.driver.call(executable, request)
                 reply.update(run_s=request.run_s, violation=request.violation)
                 reply["is_cached"] = request.is_cached
                 if action == "hold":
@@ -210,12 +226,17 @@ class Server:
                 reply["status"] = "compiled"
             reply.setdefault("compile_s", time.perf_counter() - started)
         except faults.Fault:
-            raise
+            if not self.device_error():  # or it is a kernel's, which we were the first to wait for
+                raise
         except WrongInterface as error:
             return Message({"unusable": str(error)})
         except Exception as error:
             reply.setdefault("compile_s", time.perf_counter() - started)
             reply.update(self.failure(error, request), failed_pass=request.running_pass)
+        if poison := self.device_error():
+            if reply["status"] in ("ran", "compiled"):  # some handler has swallowed it
+                reply.update(self.failure(poison, request))
+            reply["is_poisoned"], outputs = True, ()
         if self.probes:
             self.probes.after_a_test()
         reply.update(rewrites=list(dict.fromkeys(request.rewrites)), report=request.report)
@@ -229,6 +250,7 @@ class Server:
             reply.update(run_s=clock.sample(call), status="ran")
         except Exception as error:
             reply["message"] = self.driver.explain(error)[:MAX_MESSAGE]
+            reply["is_poisoned"] = bool(self.device_error())
         return Message({**reply, "cpu_s": cpu_seconds() - cpu_before})
 
     def prepare(self, action: str, request: Request) -> Executable | None:

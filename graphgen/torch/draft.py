@@ -65,7 +65,7 @@ class SourceDraft:
     def source(self, outputs: Sequence[str], profile: Profile) -> str:
         body = list(self.body)
         if profile.autocast:
-            mode = f'torch.autocast("{profile.device}", dtype={profile.autocast})'
+            mode = f'torch.autocast("cpu", dtype={profile.autocast})'
             body = [_block(f"with {mode}", body)]
         body.append(f"return {', '.join(outputs)}")
         if self.members:

@@ -68,7 +68,6 @@ class Options:
     patterns: Sequence[Sequence[str]] = ()  # inductor's own, each as a name and a formula
     approach: str = ""  # to a change
     clues: Sequence[Any] = ({}, {}, ())  # of that change
-    device: str = "cpu"  # the type of the one that it will be tested on
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,6 @@ class Profile:
     freezes: bool  # inductor takes its parameters for constants
     captures: bool  # dynamo keeps sizes that depend on data in the graph
     autocast: Any  # a dtype, or None
-    device: str
     computed_share: float  # of its statements, in which a number is arithmetic on sizes
     n: int | None  # the size that changes from call to call
     earlier: Sequence[int]  # what it is in the earlier calls
@@ -139,7 +137,6 @@ def draw_profile(rng: Random, options: Options, theme: str, subject: str = "") -
         freezes=freezes,
         captures=chance(0.7),
         autocast=rng.choice(halves) if casts else None,
-        device=options.device,
         computed_share=0 if options.ops else 0.4 if n else 0.1 * (theme == "sizes"),
         n=n,
         earlier=rng.sample(others, rng.choice((1, 1, 2))) if n else (),

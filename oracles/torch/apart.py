@@ -7,6 +7,7 @@ import torch
 
 from ...backends.worker import forking
 from ...graphgen import faults
+from ...graphgen.torch.program import device
 from ...graphgen.torch.program.isolation import isolated, never_compiled
 
 T = TypeVar("T")
@@ -19,7 +20,8 @@ def apart(work: Callable[[], T], *expected: type[Exception]) -> T:
         with isolated(), never_compiled():
             return work()
 
-    if forking.is_safe_to_fork() and not torch.cuda.is_initialized():
+    if forking.is_safe_to_fork() and not (device.gpu() or torch.cuda.is_initialized()):
         return forking.in_a_copy(in_eager, *expected)
+    torch._dynamo.reset()  # `torch.cond` compiles even in eager, and recompiling has a limit
     with faults.as_ours(*expected):
         return in_eager()

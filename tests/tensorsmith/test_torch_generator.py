@@ -231,13 +231,3 @@ def test_export_refuses_a_program_that_needs_gradients(workers):
         Status.REFUSED,
         "AOTInductor computes no gradients",
     )
-
-
-def test_autocast_names_the_device_that_the_program_is_for(generator):
-    def source(generator, seed):
-        return generator.candidates("random", Random(seed), seed)[0].program.source
-
-    seed = next(seed for seed in range(2000) if 'autocast("cpu"' in source(generator, seed))
-    for_cuda = replace(generator, spec=parse_spec("torch,device=cuda"))
-    expected = source(generator, seed).replace('autocast("cpu"', 'autocast("cuda"')
-    assert source(for_cuda, seed) == expected

@@ -18,6 +18,7 @@ from unittest.mock import patch
 import torch
 from torch.utils._pytree import tree_leaves
 
+from ....graphgen.torch.program import device
 from ....graphgen.torch.program.loading import Arguments, Instance, call
 from . import calls
 from .inlining import definitions_in, inlined
@@ -186,8 +187,9 @@ class GraphCapture(torch.overrides.TorchFunctionMode):
 def _contexts() -> list[str]:
     """The modes that are on, as the items of a `with` statement."""
     contexts = [] if torch.is_grad_enabled() else ["torch.no_grad()"]
-    for device in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
-        contexts.append(f"torch.autocast({device!r}, dtype={torch.get_autocast_dtype(device)})")
+    for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
+        name = "cpu" if kind == device.gpu() else kind  # so that it also runs on the CPU
+        contexts.append(f"torch.autocast({name!r}, dtype={torch.get_autocast_dtype(kind)})")
     return contexts
 
 

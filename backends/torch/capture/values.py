@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 
+from ....graphgen.torch.program import device
+from ....graphgen.torch.program.placing import HOST
 from ...worker.wire import NUMPY_NAMES, Tensor
 
 NAMED_BY_TORCH = (torch.dtype, torch.layout, torch.memory_format)
@@ -24,6 +26,11 @@ class NoSource(Exception):
 
 def source_of(value: Any, name_of: Callable[[Any], str]) -> str:
     """An expression for `value`. `name_of` gives one for whatever is no literal or container."""
+    if gpu := device.gpu():
+        if type(value) is str and value == gpu:  # as the worker has written it into the program
+            value = torch.device(gpu)
+        if isinstance(value, torch.device):
+            return repr(name) if (name := _other_device(value)) else "torch.device('cpu')"
     if value is None or type(value) in (bool, int, str, complex, range):
         return repr(value)
     if value is Ellipsis:
@@ -43,6 +50,13 @@ def source_of(value: Any, name_of: Callable[[Any], str]) -> str:
         pairs = (f"{source_of(k, name_of)}: {source_of(v, name_of)}" for k, v in value.items())
         return "{" + ", ".join(pairs) + "}"
     return name_of(value)
+
+
+def _other_device(where: Any) -> str:
+    """Its name, unless it is the device under test, which a program calls "cpu" or nothing."""
+    if not device.gpu():
+        return "" if where == torch.get_default_device() else str(where)
+    return "" if where.type == device.gpu() else HOST if where.type == "cpu" else str(where)
 
 
 def is_plain(value: Any) -> bool:
@@ -70,7 +84,6 @@ class Snapshots:
         elements = tensor.detach().as_strided((end if tensor.numel() else 0,), (1,), 0)
         if dtype not in NUMPY_NAMES:
             elements = elements.to(torch.complex64 if tensor.is_complex() else torch.float32)
-        is_elsewhere = tensor.device != torch.get_default_device()
         # A storage that numpy has seen can no longer grow, as an `out=` may have to.
         self.arrays.append(Tensor.of(elements.clone().numpy(force=True)))
         self.descriptions.append(
@@ -80,7 +93,7 @@ class Snapshots:
                 "strides": tensor.stride(),
                 "offset": tensor.storage_offset(),
                 "requires_grad": tensor.requires_grad,
-                "device": str(tensor.device) if is_elsewhere else "",
+                "device": _other_device(tensor.device),
                 "storage": self.storage_of(tensor),
                 "is_leaf": tensor.is_leaf,
                 "marks": [

@@ -20,6 +20,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 
+from . import device
 from .archive import PROGRAM_FILE
 from .isolation import own_operators
 
@@ -62,14 +63,14 @@ class Instance:
     def inputs(self) -> Arguments:
         """Fresh arguments, with the same values each time."""
         seed()
-        return as_arguments(self.module.inputs())
+        return as_arguments(device.made(self.module.inputs))
 
     def calls(self) -> list[Arguments]:
         """The arguments of the earlier calls, and then `inputs`."""
         seed()
-        given = list(getattr(self.module, "earlier_calls", list)())
+        given = list(device.made(getattr(self.module, "earlier_calls", list)))
         seed()
-        given.append(self.module.inputs())
+        given.append(device.made(self.module.inputs))
         self.stars = list(map(star_of, given))
         return list(map(as_arguments, given))
 
@@ -79,7 +80,7 @@ class Instance:
             *earlier, last = self.calls()
             return earlier, last
         seed()
-        given = self.module.inputs()
+        given = device.made(self.module.inputs)
         self.stars = [star_of(given)]
         return self._yielded(), as_arguments(given)
 
@@ -157,7 +158,7 @@ class ProgramFolder:
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__ = str(self.path)
         source = self.path.read_text(encoding="utf-8")
-        exec(compile(source, self.path, "exec", dont_inherit=True), vars(module))
+        device.made(exec, compile(source, self.path, "exec", dont_inherit=True), vars(module))
         return Instance(module)
 
     def place_of(self, error: BaseException) -> str:
@@ -174,6 +175,7 @@ def opened(serialized: bytes) -> Iterator[ProgramFolder]:
     with tempfile.TemporaryDirectory(prefix="program-") as folder, own_operators(folder):
         zipfile.ZipFile(io.BytesIO(serialized)).extractall(folder)
         program = ProgramFolder(Path(folder))
+        device.place_modules(program.folder)
         sys.path.insert(0, folder)
         before = os.open(".", os.O_RDONLY)
         os.chdir(folder)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -11,6 +12,7 @@ from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILD_KEYS, Spec
 from tensorsmith.backends.torch.settings import DYNAMO
+from tensorsmith.execute.symptom import gist
 from tensorsmith.feedback.coverage import Coverage, slots_of
 from tensorsmith.feedback.generator import LONGEST_STORY, MUTATING, Generator, NewProgram
 from tensorsmith.feedback.levels import CheapLevel
@@ -26,6 +28,7 @@ from tensorsmith.graphgen.torch.python import GRAMMAR
 MOST_NODES = 200  # each statement that is taken back runs the earlier ones again
 CANDIDATE_COST = 5  # in graphs, which is what the advice counts
 MOST_SEEDS = 4  # for one program, if eager crashes on what they try
+MOST_FOR_A_GPU = 10  # programs in a row that run on the CPU, and not there
 MOST_ROUNDS = 10  # of direct checks for one program, which then cost as much as its test
 AIMED_ROUNDS = 2
 DIRECTLY_CHECKED = re.compile(r"decomp|_refs/|_prims/|_meta_registrations|fake_impls")
@@ -34,6 +37,7 @@ CHEAP_SHARE = 0.85  # the rest show what only a later stage would stumble on
 PYTHON_SHARE = 0.9  # of the torch programs of a campaign at the level `dynamo`
 FAVOUR = 10.0  # on the weight of a production that has a wanted word
 FOR_AOT_AUTOGRAD = {"memory": 4, "transforms": 4, "control": 4, "patterns": 0}  # by theme
+NO_SURVIVOR = "eager does not survive the generation of a program"
 NOTHING = TorchProgram("")
 Json = Mapping[str, Any]
 
@@ -104,10 +108,8 @@ class TorchGenerator(Generator):
         is_an_operator = kind in ("operator", "gradient") and DIRECTLY_CHECKED.search(clues.file)
         if is_an_operator and (lead := self._lead(index, AIMED_ROUNDS, ops=[name])):
             return replace(lead, origin=Origin(Strategy.CHANGE))
-        options = {**self._options(Strategy.CHANGE), "approach": approach, "clues": clues}
-        made = _generate(self.workers, self._writer, seed, options)
-        program, slots = TorchProgram(made["source"]), slots_of(made["features"])
-        return NewProgram(program, Origin(Strategy.CHANGE), slots, draw=_draw(clues, rng, seed))
+        new = self._new(Strategy.CHANGE, seed, approach=approach, clues=clues)
+        return replace(new, origin=Origin(Strategy.CHANGE), draw=_draw(clues, rng, seed))
 
     def nudged(self, parent: Entry, clues: Clues, rng: Random, index: int) -> NewProgram | None:
         seed, program = f"{self.seed}/{index}", TorchProgram.unpack(*parent[:2])
@@ -123,7 +125,8 @@ class TorchGenerator(Generator):
             )
             if outcome.status is not Status.RAN:
                 return None
-            program = TorchProgram(outcome.report["source"])
+            if self._failure_on_the_gpu(program := TorchProgram(outcome.report["source"])):
+                return None
             new = NewProgram(program, Origin(Strategy.CHANGE), slots_of([]), is_a_parent=False)
         return replace(new, draw=_draw(clues, rng, seed))
 
@@ -135,19 +138,39 @@ class TorchGenerator(Generator):
     def _about_python(
         self, seed: str, strategy: str, favoured: Json | None = None, subject: str = ""
     ) -> NewProgram:
-        details = {"seed": seed, "favoured": favoured or {}, "subject": subject}
-        with self.workers.hurried():
-            outcome = self.workers.query("python", NOTHING, _on_the_cpu(self._writer), **details)
-        if outcome.status is not Status.RAN:
-            raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
-        made = outcome.report
+        def write(seed: str) -> Json:
+            details = {"seed": seed, "favoured": favoured or {}, "subject": subject}
+            with self.workers.hurried():
+                answer = self.workers.query("python", NOTHING, _on_the_cpu(self._writer), **details)
+            if answer.status is not Status.RAN:
+                raise BadInput(f"{NO_SURVIVOR}: {answer.message}")
+            return answer.report
+
+        made = self._that_runs(write, seed)
         origin, slots = Origin(strategy, made["subject"]), slots_of(made["features"])
         return NewProgram(TorchProgram(made["source"]), origin, slots, is_a_parent=False)
 
     def _new(self, strategy: str, seed: str, **more: object) -> NewProgram:
-        made = _generate(self.workers, self._writer, seed, {**self._options(strategy), **more})
+        options = {**self._options(strategy), **more}
+        made = self._that_runs(
+            partial(_generate, self.workers, self._writer, options=options), seed
+        )
         origin = Origin(strategy, made["subject"])
         return NewProgram(TorchProgram(made["source"]), origin, slots_of(made["features"]))
+
+    def _that_runs(self, write: Callable[[str], Json], seed: str) -> Json:
+        for again in range(MOST_FOR_A_GPU):
+            made = write(seed + "+" * again)
+            if not (failure := self._failure_on_the_gpu(TorchProgram(made["source"]))):
+                return made
+        raise BadInput(f"eager on the GPU runs none of {MOST_FOR_A_GPU} programs: {failure}")
+
+    def _failure_on_the_gpu(self, program: TorchProgram) -> str:
+        """Programs are written on the CPU. A GPU lacks some kernels, and autocasts otherwise."""
+        if self.spec.gpu is None:
+            return ""
+        outcome = self.workers.run(program, self.spec.at("eager"))
+        return "" if outcome.status is Status.RAN else gist(outcome.message) or outcome.status
 
     def _lead(self, index: int, rounds: int = MOST_ROUNDS, **more: object) -> NewProgram | None:
         """A program for a disagreement with eager that the campaign has not yet tested."""
@@ -159,9 +182,10 @@ class TorchGenerator(Generator):
                 outcome = _ask(self.workers, self.spec, "direct", NOTHING, seed, options)
             leads = outcome.report if outcome.status is Status.RAN else {}  # eager may crash
             for words, source in leads.items():
-                if not tested[slots := slots_of([f"direct {words}"])].any():
+                program, slots = TorchProgram(source), slots_of([f"direct {words}"])
+                if not (tested[slots].any() or self._failure_on_the_gpu(program)):
                     origin, draw = Origin(Strategy.DIRECT), Draw("inductor", seed)
-                    return NewProgram(TorchProgram(source), origin, slots, draw=draw)
+                    return NewProgram(program, origin, slots, draw=draw)
         return None
 
     def _mutant(self, strategy: str, entry: Entry, seed: str, **more: object) -> NewProgram | None:
@@ -172,6 +196,8 @@ class TorchGenerator(Generator):
             return None
         mutant = replace(parent, source=outcome.report["source"])
         if self.exact_nodes and mutant.node_count > max(self.options.nodes, parent.node_count):
+            return None
+        if self._failure_on_the_gpu(mutant):
             return None
         story = (*entry.story, *outcome.report["story"])[-LONGEST_STORY:]
         return NewProgram(mutant, Origin(strategy), slots_of(outcome.report["features"]), story)
@@ -222,7 +248,7 @@ def _generate(workers: Workers, spec: Spec, seed: str, options: Json) -> Json:
             return outcome.report
         if outcome.status is Status.REFUSED:
             raise BadInput(outcome.message)
-    raise BadInput(f"eager does not survive the generation of a program: {outcome.message}")
+    raise BadInput(f"{NO_SURVIVOR}: {outcome.message}")
 
 
 def _on_the_cpu(spec: Spec) -> Spec:
@@ -235,5 +261,4 @@ def _ask(
 ) -> Outcome:
     """The generator's worker has the build of `spec`, on the CPU."""
     worker = _on_the_cpu(spec).with_key(f"env.{WORKER_VARIABLE}", "1")
-    options = {**options, "device": "cpu" if spec.gpu is None else "cuda"}
     return workers.query(question, program, worker, seed=seed, options=options)

@@ -71,7 +71,8 @@ class TorchJudge(Judge):
             return EagerEnvelope()  # it is exact, and eager's own kernels run
         with_gradients = any(name.startswith(GRADIENT) for name in eager.types)
         roundoff = DECLARED[spec.precision].roundoff if spec.precision else 0.0
-        key = (self.runs.workers.describe(spec).fingerprint, samples, with_gradients, roundoff)
+        build = self.runs.workers.describe(spec).fingerprint
+        key = (build, spec.gpu, samples, with_gradients, roundoff)
         if key not in self._envelopes:
             self._envelopes[key] = self._derived(
                 spec, samples=samples, with_gradients=with_gradients, least_roundoff=roundoff

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from tensorsmith.backends.compiler import compiler_of
+from tensorsmith.backends.excerpts import excerpt
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.spec import Spec
 from tensorsmith.backends.torch.settings import WITHOUT_INDUCTOR
@@ -21,6 +22,7 @@ from tensorsmith.formats.torch.python.edits import entry
 from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.disk import Files
 from tensorsmith.graphgen.torch.program.archive import PROGRAM_FILE
+from tensorsmith.graphgen.torch.program.placing import placed
 from tensorsmith.oracles.torch.observation import ARGUMENTS, EARLIER, OUTPUT, Observation, call_of
 from tensorsmith.oracles.verdict import Aspect, Evidence, Kind
 from tensorsmith.triage.repro.folder import Repro, inside, limits_to_watch, marker_of
@@ -29,7 +31,9 @@ from tensorsmith.triage.repro.rendering import render
 OWN_NAMES = (
     *("run", "function", "compiled", "expected", "actual", "apart", "in_eager", "cold", "calls"),
     *("outputs", "weights", "sources", "gradient", "latency", "ratio"),
+    *("loading", "setting_up", "made_on", "DEVICE"),
 )
+PLACED_FILE = "on_the_device.py"  # beside an earlier program, which stays as it was tested
 LEAST_PARALLEL = 64  # elements
 RANKING = re.compile("max|min|sort|topk|median|kthvalue|mode")  # operators that may give indices
 SEEDS = {
@@ -53,11 +57,15 @@ class TorchRepro(Repro):
         )
         words = set(re.findall(r"\w+", program.source))
         names = {name: _unused(name, words) for name in OWN_NAMES}
-        imports, body = _parts(program.source)
 
         def compile_values(spec: Spec) -> dict[str, Any]:
             return compiler.repro_values(spec, program, finding.fixed_by, repr)
 
+        own = compile_values(spec)
+        device = names.get(own["device"], own["device"])
+        imports, body = _parts(placed(program.source, device) if device else program.source)
+        is_plain = not (facts.get("draws_to_set_up", True) or "nn" in words or program.libraries)
+        is_plain &= not (program.attachments or result.check.earlier_programs())
         comparison = _comparison(result, trial, eager, names)
         read = " ".join([comparison["returned"], *comparison["sources"]])
         modules = [f"import {name}" for name in ("gc", "itertools", "random") if f"{name}." in read]
@@ -90,7 +98,9 @@ class TorchRepro(Repro):
             "marker": marker_of(result, "AssertionError("),
             "needs_one_thread": _is_large(eager) and "OMP_NUM_THREADS" not in spec.environment,
             **comparison,
-            **compile_values(spec),
+            **own,
+            "device": device,
+            **_setting_up(program, device, names, is_plain),
             "needs_caches": "caches" in result.outcome.rewrites,
             **result.check.repro_values(result, lambda other: compile_values(other)["call"]),
         }
@@ -98,6 +108,9 @@ class TorchRepro(Repro):
         files = {**program.files(), "repro.py": re.sub(r"\n{4,}", "\n\n\n", script).encode()}
         for number, earlier in enumerate(result.check.earlier_programs()):
             files |= inside(f"earlier/{number:02}", earlier.files())
+            if device:
+                source = placed(earlier.files()[PROGRAM_FILE].decode(), device)
+                files[f"earlier/{number:02}/{PLACED_FILE}"] = source.encode()
         return files
 
     def attachments(self, program: TorchProgram, script: str, files: Files) -> list[str]:
@@ -112,6 +125,23 @@ class TorchRepro(Repro):
                 remarks.append('With `backend="aot_eager"` it is right.')
         values = {"authority": "eager mode", "noun": "program", "unmet": unmet}
         return values | {"remarks": "\n\n".join(remarks)}
+
+
+def _setting_up(
+    program: TorchProgram, device: str, names: dict[str, str], is_plain: bool
+) -> dict[str, Any]:
+    """As the worker did on a GPU. A plain program needs only the device in its source."""
+    if is_plain or not device:
+        return {"set_up": "", "earlier_file": PROGRAM_FILE}
+    files = program.attachments.items()
+    modules = [data.decode(errors="replace") for name, data in files if name.endswith(".py")]
+    set_up = excerpt("../graphgen/torch/program/device.py", "setting_up", "made_on").functions
+    return {
+        "set_up": re.sub(r"\b(setting_up|made_on)\b", lambda name: names[name[0]], set_up),
+        "has_modules": bool(modules),
+        "modules_make_tensors": any(placed(source, device) != source for source in modules),
+        "earlier_file": PLACED_FILE,
+    }
 
 
 def _against_float64(result: Result, trial: Trial) -> tuple[list[str], list[str]]:

@@ -83,9 +83,11 @@ class Eager:
         Any other failure on a valid program is ours. `unrecorded` is that without our additions.
         """
         seconds = self._slowest and LEAST_SECONDS + PATIENCE * self._slowest
+        # Values go by their places in the source, which a GPU's worker has written into.
+        spec = self._spec.with_key("device", None) if what == "values" else self._spec
         try:
             outcome = self._workers.query(
-                "capture", program, self._spec, what=what, arguments=arguments, seconds=seconds
+                "capture", program, spec, what=what, arguments=arguments, seconds=seconds
             )
         except faults.Fault as fault:
             if what == "run":
