@@ -13,7 +13,6 @@ from benchmarks.causes import causes
 from benchmarks.deployed import deployed
 from benchmarks.excuses import excuses
 from benchmarks.figure import Setting
-from benchmarks.gain import gain
 from benchmarks.gpu_sharing import gpu_sharing
 from benchmarks.large_model import large_model, real_model
 from benchmarks.node_tests import node_tests
@@ -28,7 +27,7 @@ from benchmarks.suspects import suspects
 from benchmarks.timing import timing
 from benchmarks.tolerances import recall
 from benchmarks.torch_fixed import torch_fixed
-from benchmarks.torch_oracle import torch_precision, torch_recall
+from benchmarks.torch_oracle import torch_recall
 from benchmarks.torch_programs import torch_operators
 from benchmarks.torch_python import torch_python
 from benchmarks.torch_speed import torch_choice, torch_rate, torch_speed
@@ -39,7 +38,7 @@ from tensorsmith import machine
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(bugs, gain, regressions, suspects, causes, probes),
+        *(bugs, regressions, suspects, causes, probes),
         *(
             generation.validity,
             generation.operators,
@@ -48,9 +47,9 @@ BENCHMARKS = {
             generation.solver,
         ),
         *(aiming.passes, aiming.focus, aiming.slowdowns),
-        *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_precision, torch_recall),
+        *(tvm_speed, torch_speed, torch_operators, torch_choice, torch_recall),
         *(torch_rate, torch_python, torch_fixed, printed_relax),
-        *(torch_training, node_tests, oracle.precision, recall, excuses, oracle.detection, timing),
+        *(torch_training, node_tests, oracle.precision, recall, excuses, timing),
         *(
             reduction,
             findings.merging,
@@ -78,7 +77,6 @@ def main() -> None:
     parser.add_argument("--model", type=Path, metavar="FILE", help="for real-model")
     parser.add_argument("--checkout", type=Path, metavar="DIR", help="for real-files")
     parser.add_argument("--only", action="append", default=[], help="a compiler to keep to")
-    parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout, for gain")
     parser.add_argument("--older", type=Path, metavar="PYTHON", help="for torch-fixed")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
@@ -90,7 +88,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.names or BENCHMARKS:
             given = arguments.scale, arguments.seed, arguments.model, tuple(arguments.only)
-            paths = arguments.checkout, arguments.earlier, arguments.older
+            paths = arguments.checkout, arguments.older
             show(name, Setting(folder, *given, *paths))
 
 

@@ -1,24 +1,57 @@
-"""The measure itself: distinct findings against CPU time."""
+"""The measure itself: the causes that a CPU-hour finds."""
 
-from benchmarks.command import fuzz, metered, run, status
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.command import run, status
 from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.timed_campaign import campaign_of
 from tensorsmith.backends.spec import BUILT_IN
 
-BLIND = ("--format=onnx", "--strategies=random", "--no-feedback")
+FLAGS = {"usual": (), "random": ("--format=onnx", "--strategies=random", "--no-feedback")}
+SEEDS, SECONDS = 3, 150  # on eight compilers, an hour
+SAMPLE = 60
+
+
+class Harvest(NamedTuple):
+    """One compiler's campaigns, which differ in their seeds."""
+
+    campaigns: list[Path]
+    merged: Path
+
+    @property
+    def causes(self) -> list[Path]:
+        return [Path(finding["path"]) for finding in run("findings", self.merged)]
+
+    def in_words(self, seconds: float) -> str:
+        each = ", ".join(str(len(run("findings", campaign))) for campaign in self.campaigns)
+        rate = status(self.merged)["tests"] / (seconds * len(self.campaigns))
+        return f"{len(self.causes)} ({each}); {rate:.3g} tests a CPU-second"
+
+
+def harvest(setting: Setting, compiler: str, kind: str = "usual") -> Harvest:
+    (folder := setting.folder / f"{compiler}-{kind}").mkdir(exist_ok=True)
+    seconds, flags = setting.scaled(SECONDS), (f"--backend={compiler}", *FLAGS[kind])
+    campaigns = [
+        campaign_of(seconds, folder / str(seed), *flags, f"--seed={seed}", cache=folder / "cache")
+        for seed in range(setting.seed, setting.seed + SEEDS)
+    ]
+    run("merge", *campaigns, "--out", folder / "merged")
+    return Harvest(campaigns, folder / "merged")
 
 
 def bugs(setting: Setting) -> Figures:
-    """Ten minutes on each compiler, with one job, no corpus and triage on. The baseline is the same
-    with plain random ONNX graphs: `--format onnx --strategies random --no-feedback`. Findings are
-    counted as the campaign merged them, unread. The CPU time is that of all its processes. The
-    baseline runs second, and so has the first's answers on what the build supports."""
-    for compiler in BUILT_IN:
-        ours, blind = (_yield_of(setting, compiler, *flags) for flags in ((), BLIND))
-        yield Figure(compiler, ours, f"random graphs: {blind}")
-
-
-def _yield_of(setting: Setting, compiler: str, *flags: str) -> str:
-    with metered() as cost:
-        campaign = fuzz(setting, compiler, 600, *flags)
-    findings, tests = len(run("findings", campaign)), status(campaign)["tests"]
-    return f"{findings} in {tests:,} tests, {cost.cpu_s / 60:.1f} CPU-minutes"
+    """Each compiler gets three campaigns of 150 CPU-seconds, which is one CPU-hour in all. They
+    have different seeds, one job, no corpus, and a cache that starts empty. Start-up and triage
+    count. The figure is the number of causes after `merge`, with each campaign's in brackets. The
+    baseline adds `--format onnx --strategies random --no-feedback`. `--keep DIR` gets `sample.txt`,
+    with 60 of the causes drawn at random, and a campaign that is there already is not run again."""
+    causes, blind, seconds = list[Path](), 0, setting.scaled(SECONDS)
+    for compiler in setting.only or BUILT_IN:
+        usual, random = (harvest(setting, compiler, kind) for kind in FLAGS)
+        causes, blind = causes + usual.causes, blind + len(random.causes)
+        yield Figure(compiler, usual.in_words(seconds), random.in_words(seconds))
+    sample = Random(setting.seed).sample(sorted(causes), min(SAMPLE, len(causes)))
+    (setting.folder / "sample.txt").write_text("".join(f"{path}\n" for path in sorted(sample)))
+    yield Figure("all", str(len(causes)), str(blind))

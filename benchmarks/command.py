@@ -76,14 +76,9 @@ def metered() -> Iterator[Cost]:
 
 
 @cache
-def usual_campaign_and_cost(setting: Setting) -> tuple[Path, Cost]:
-    """Five minutes on ONNX Runtime, which several benchmarks look at and none changes."""
-    with metered() as cost:
-        return fuzz(setting, "onnxruntime", USUAL_S), cost
-
-
 def usual_campaign(setting: Setting) -> Path:
-    return usual_campaign_and_cost(setting)[0]
+    """Five minutes on ONNX Runtime, which several benchmarks look at and none changes."""
+    return fuzz(setting, "onnxruntime", USUAL_S)
 
 
 @contextmanager

@@ -26,7 +26,6 @@ class Setting:
     model: Path | None = None  # a real one
     only: tuple[str, ...] = ()  # of the compilers
     checkout: Path | None = None  # of ONNX Runtime
-    earlier: Path | None = None  # a checkout of tensorsmith to compare with
     older: Path | None = None  # an interpreter with an older torch
 
     def scaled(self, amount: int) -> int:

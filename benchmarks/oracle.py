@@ -4,9 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.command import run as run_command
 from benchmarks.figure import Figure, Figures, Setting
-from benchmarks.known import known_bugs
 from benchmarks.rounding import CORRECT, run
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.graphgen.onnx.case import Case
@@ -28,8 +26,8 @@ def matches(case: Case, outcome: Outcome, tolerance: float) -> bool:
 
 
 def precision(setting: Setting) -> Figures:
-    """Alarms on ten-node graphs of mixed dtypes, from three back ends that are correct and round
-    differently. They share our kernels, so this tests the envelope and not the reference.
+    """Alarms on ten-node graphs of mixed dtypes, from three simulated back ends that are correct
+    and round differently. They share our kernels, so this tests the envelope and not the reference.
     `allclose` gets 1e-3, or 1e-2 in 16 bits."""
     graphs = setting.scaled(10_000)
     counts: dict[str, Counter[str]] = {name: Counter() for name in CORRECT}
@@ -46,16 +44,3 @@ def precision(setting: Setting) -> Figures:
         yield Figure(
             f"{name}, {graphs:,} graphs", result, f"`allclose`: {count['allclose']} alarms"
         )
-
-
-def detection(setting: Setting) -> Figures:
-    """`check` on the bugs in `tests/cases` that the specification settles, given their level and
-    passes."""
-    for compiler in ("onnxruntime", "tvm", "torch"):
-        bugs = [bug for bug in known_bugs(compiler) if bug.is_sure]
-        bugs, found = bugs[: setting.scaled(len(bugs))], 0
-        for spec in {bug.spec for bug in bugs}:
-            folders = (bug.folder for bug in bugs if bug.spec == spec)
-            tests = run_command("check", *folders, "--backend", spec)
-            found += sum(Kind(test["verdict"]).is_finding for test in tests)
-        yield Figure(f"known bugs of {compiler} that are findings", f"{found} of {len(bugs)}")

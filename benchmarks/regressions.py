@@ -3,10 +3,8 @@
 import os
 import shutil
 import sys
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,9 +14,10 @@ from typing import TypeVar
 
 import psutil
 
-from benchmarks.command import cpu_s, repro_status, started
+from benchmarks.command import repro_status, started
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.planted.overlay import Planted, overlay, planted_in
+from benchmarks.timed_campaign import ENDLESS, run_for, stopped
 from tensorsmith.backends.cache import cache_folder
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
 from tensorsmith.feedback.messages import Strategy
@@ -27,7 +26,8 @@ T = TypeVar("T")
 CPU_S = {"onnxscript": 60, "onnxslim": 60, "tvm": 300, "torch": 300}  # for each fault
 AIMED = ("--changed",)
 UNAIMED = (f"--strategies={','.join(name for name in Strategy if name != Strategy.CHANGE)}",)
-HARMLESS_S = 20
+WITH_A_BASELINE = ("onnxscript", "onnxslim")  # on the others, each miss costs five minutes
+HARMLESS, HARMLESS_SHARE = 2, 1 / 3  # changes to each compiler, and their share of a fault's time
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ class Lane:
     def build(self, fault: Planted) -> str:
         return f"{self.compiler},env.PYTHONPATH={overlay(self.folder / 'overlay', [fault])}"
 
-    def fuzz(self, build: str, out: Path, seconds: float, *flags: str) -> psutil.Popen:
+    def fuzz(self, build: str, out: Path, *flags: str) -> psutil.Popen:
         shutil.rmtree(cache := self.folder / "cache", ignore_errors=True)
         cache.mkdir(parents=True)
         for name in ("checksums", "probes", "torch"):
             (cache_folder() / name).mkdir(parents=True, exist_ok=True)
             (cache / name).symlink_to(cache_folder() / name)
         builds = f"--backend={build}", f"--baseline={self.compiler}"
-        common = f"--time={seconds}", "--jobs=1", f"--seed={self.setting.seed}", f"--out={out}"
+        common = *ENDLESS, f"--seed={self.setting.seed}", f"--out={out}"
         with out.with_suffix(".log").open("w") as log:
             environment = os.environ | {"TENSORSMITH_CACHE": str(cache)}
             return started(
@@ -69,20 +69,17 @@ class Lane:
         """The exit status, when the fault's place is only written in another way."""
         build = self.build(replace(fault, new=f"[{fault.old}][0]"))
         out = self.setting.new_folder(f"{self.compiler}-harmless")
-        status: int = self.fuzz(build, out, HARMLESS_S, *AIMED).wait()
-        return status
+        campaign = self.fuzz(build, out, *AIMED)
+        run_for(HARMLESS_SHARE * self.setting.scaled(CPU_S[self.compiler]), campaign)
+        return stopped(campaign)
 
     def hunt(self, fault: Planted, flags: Sequence[str]) -> Hunt:
         build, limit = self.build(fault), self.setting.scaled(CPU_S[self.compiler])
         out = self.setting.new_folder(fault.name.replace(" ", "-"))
-        campaign, spent = self.fuzz(build, out, limit, *flags), 0.0
-        while campaign.poll() is None and spent < limit and not _open_findings(out):
-            time.sleep(0.5)
-            spent = max(spent, cpu_s(campaign))
+        campaign = self.fuzz(build, out, *flags)
+        spent = run_for(limit, campaign, partial(_open_findings, out))
         found = _open_findings(out)
-        with suppress(psutil.NoSuchProcess):
-            campaign.terminate()
-        campaign.wait()
+        stopped(campaign)
         strays = sum(_is_a_stray(path, self.folder / "overlay") for path in found)
         print(f"{fault.name} {flags[0][:9]}: {len(found)} in {spent:.0f} s", file=sys.stderr)
         return Hunt(fault, spent if len(found) > strays else None, len(found), strays)
@@ -133,23 +130,22 @@ def regressions(setting: Setting) -> Figures:
     Each gets `fuzz --baseline --changed` with one job, no corpus and an empty index. It is found if
     a finding is written in time, start-up and reduction included, whose repro fails with the fault
     and passes without. The baseline is the same gate without the strategy `change`. A harmless
-    change writes a fault's place in another way, and is fuzzed for 20 s.
+    change writes a fault's place in another way, and is fuzzed for a third of the time.
     """
     for compiler, seconds in CPU_S.items():
         if setting.only and compiler not in setting.only:
             continue
         faults, cores = planted_in(compiler), len(os.sched_getaffinity(0))
         lanes = [Lane(setting, compiler, setting.folder / f"lane-{n}") for n in range(cores)]
-        statuses = _on_lanes(lanes, Lane.harmless, faults[-cores:])
-        aimed, unaimed = (
-            _on_lanes(lanes, partial(Lane.hunt, flags=flags), faults) for flags in (AIMED, UNAIMED)
+        statuses = _on_lanes(lanes, Lane.harmless, faults[-HARMLESS:])
+        aimed, unaimed = _on_lanes(lanes, partial(Lane.hunt, flags=AIMED), faults), ""
+        if compiler in WITH_A_BASELINE:
+            unaimed = _in_words(_on_lanes(lanes, partial(Lane.hunt, flags=UNAIMED), faults))
+        yield Figure(
+            f"{compiler}: found in {setting.scaled(seconds)} CPU-s", _in_words(aimed), unaimed
         )
-        what = f"{compiler}: found in {setting.scaled(seconds)} CPU-s"
-        yield Figure(what, _in_words(aimed), _in_words(unaimed))
         findings, strays = (sum(getattr(h, key) for h in aimed) for key in ("findings", "strays"))
         yield Figure(
             f"{compiler}: findings that are the fault", f"{findings - strays} of {findings}"
         )
-        yield Figure(
-            f"{compiler}: harmless changes that exit 0", f"{statuses.count(0)} of {len(statuses)}"
-        )
+        yield Figure(f"{compiler}: exit status of harmless changes", ", ".join(map(str, statuses)))

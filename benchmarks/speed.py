@@ -14,7 +14,6 @@ from benchmarks.command import (
     run,
     started,
     status,
-    usual_campaign_and_cost,
 )
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.recorder import recorded
@@ -28,8 +27,7 @@ def throughput(setting: Setting) -> Figures:
     """`fuzz --backend onnxruntime:all --no-reduce --nodes 10 --jobs 1`, on a build that has been
     probed. The cost is the CPU time of all its processes, start-up included. Every five seconds it
     is paused, and ONNX Runtime alone compiles and runs the graphs that it has tested meanwhile.
-    A test that repeats the model and the inputs of another costs us, and does not count. The last
-    row tests each graph at several levels."""
+    A test that repeats the model and the inputs of another costs us, and does not count."""
     run("fuzz", *FASTEST, f"--tests={setting.scaled(500)}", "--out", setting.new_folder("probe"))
     folder, tests = setting.new_folder("throughput"), setting.scaled(15_000)
     (cases := folder / "cases").touch()
@@ -48,9 +46,6 @@ def throughput(setting: Setting) -> Figures:
     what, tests = f"CPU time of {tests:,} tests, {len(seen):,} of them distinct", len(seen)
     yield Figure(what, f"{cost.cpu_s / bare_s:.1f} times", "bare: 1")
     yield Figure("tests a CPU-second", f"{tests / cost.cpu_s:.0f}", f"bare: {tests / bare_s:.0f}")
-    usual, cost = usual_campaign_and_cost(setting)
-    rate = status(usual)["tests"] / cost.cpu_s
-    yield Figure("the same in a new five-minute campaign, with triage", f"{rate:.0f}")
 
 
 def start_up(setting: Setting) -> Figures:

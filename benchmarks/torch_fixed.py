@@ -16,7 +16,7 @@ def torch_fixed(setting: Setting) -> Figures:
         return
     older, out = setting.older.absolute(), setting.folder / "torch-older"
     flags = f"--backend=torch,python={older}", f"--seed={setting.seed}"
-    campaign_of(setting.scaled(CAMPAIGN_S), out, *flags, is_cold=False)
+    campaign_of(setting.scaled(CAMPAIGN_S), out, *flags)
     with Campaign(out) as campaign:
         causes = [campaign.path_of(each) for each in campaign.read_causes() if each.is_open]
     passing = (each for each in causes if repro_status(each) == 0)

@@ -1,4 +1,4 @@
-"""False alarms and missed errors of the oracle for torch programs."""
+"""The errors that the oracle for torch programs misses."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,14 +9,12 @@ from benchmarks.figure import Figure, Figures, Setting
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.workers import Workers
-from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
 from tensorsmith.formats.torch.program import TorchProgram
 from tensorsmith.oracles.torch.observation import Observation
-from tensorsmith.oracles.verdict import Aspect, Evidence, Kind
+from tensorsmith.oracles.verdict import Kind
 
-PROGRAMS, PLANTED = 10_000, 1000
-GROSS = 0.01  # a relative error that no rounding in float32 explains
+PLANTED = 1000
 FAULT = """
 
 class Planted(torch.utils._python_dispatch.TorchDispatchMode):
@@ -44,33 +42,6 @@ def programs(setting: Setting, count: int, *flags: str) -> Iterator[TorchProgram
     run("generate", "-n", setting.scaled(count), *common, *flags)
     for file in sorted(folder.glob("*/program.py")):
         yield TorchProgram(file.read_text())
-
-
-def torch_precision(setting: Setting) -> Figures:
-    """10,000 generated programs on inductor's screen. It has real bugs, so an alarm is suspect of
-    being false only if it is for a value that is off by under 1%. Those are kept, to be read."""
-    spec, folder = parse_spec("torch:inductor,screen=true"), setting.new_folder("suspects")
-    verdicts, suspects = [], 0
-    with Workers() as workers:
-        for number, program in enumerate(programs(setting, PROGRAMS)):
-            verdicts.append(verdict := NUMERIC.test(Trial(program, workers), spec).verdict)
-            if verdict.kind is Kind.WRONG and _is_slight(verdict.evidence):
-                (folder / f"{number}.py").write_text(program.source)
-                suspects += 1
-    findings = sum(verdict.kind.is_finding for verdict in verdicts)
-    undecided = sum(verdict.kind is Kind.UNDECIDED for verdict in verdicts)
-    yield Figure(
-        f"suspect alarms in {len(verdicts):,} programs",
-        str(suspects),
-        f"all alarms: {findings}; undecided: {undecided}",
-    )
-
-
-def _is_slight(evidence: Evidence | None) -> bool:
-    if not (evidence and evidence.aspect is Aspect.VALUE):
-        return False
-    actual, expected = float(evidence.actual or 0), float(evidence.expected or 0)
-    return abs(actual - expected) < GROSS * max(abs(expected), GROSS)
 
 
 def torch_recall(setting: Setting) -> Figures:

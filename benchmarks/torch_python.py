@@ -35,7 +35,7 @@ def torch_python(setting: Setting) -> Figures:
     yield Figure("tests a CPU-second", f"{count / seconds:.1f}", "on inductor: 0.3")
     yield Figure("their verdicts", ", ".join(f"{n} {kind}" for kind, n in verdicts.most_common()))
     flags, out = ("--backend=torch", f"--seed={setting.seed}"), setting.folder / "torch-newest"
-    campaign = campaign_of(setting.scaled(CAMPAIGN_S), out, *flags, is_cold=False)
+    campaign = campaign_of(setting.scaled(CAMPAIGN_S), out, *flags)
     yield Figure("tests in the campaign", f"{status(campaign)['tests']:,}")
     files = run("coverage", campaign)
     for folder, before in BEFORE.items():

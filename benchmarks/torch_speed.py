@@ -53,7 +53,7 @@ def torch_rate(setting: Setting) -> Figures:
     for screen in ("true", "false"):
         backend, out = f"--backend={STOCK},screen={screen}", setting.folder / f"screen-{screen}"
         flags = backend, "--format=onnx", f"--seed={setting.seed}"
-        campaign = campaign_of(setting.scaled(RATE_S), out, *flags, is_cold=False)
+        campaign = campaign_of(setting.scaled(RATE_S), out, *flags)
         counts.append(status(campaign)["tests"])
     yield Figure("tests", f"{counts[0]}, or {counts[0] / counts[1]:.1f} times", f"{counts[1]}")
 
