@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,9 +64,9 @@ def add(
             else:
                 case, its = program_and_standard(path, inputs, shapes, standard)
             files = dict(repro_for(case).text_files(case))
-            stored = _read_back(files, records[0].check) if records else case
-            trial = Trial(stored, runner.workers, runner.builds, its)
-            records = [runner.record(trial, record, timing) for record in records]
+            with _read_back(files, records[0].check) if records else nullcontext(case) as stored:
+                trial = Trial(stored, runner.workers, runner.builds, its)
+                records = [runner.record(trial, record, timing) for record in records]
             if standard and standard.file:
                 files[records[0].expected] = standard.file.read_bytes()
             title = finding.title if finding else ""
@@ -92,11 +92,12 @@ def add(
     return 0
 
 
-def _read_back(files: Files, check: Check) -> Program:
-    """So that what is recorded is what `run` will see."""
+@contextmanager
+def _read_back(files: Files, check: Check) -> Iterator[Program]:
+    """So that what is recorded is what `run` will see. A compiler may open the files itself."""
     with TemporaryDirectory() as scratch:
         write_files(Path(scratch), files)
-        return check.read(Path(scratch))
+        yield check.read(Path(scratch))
 
 
 def _name(path: Path, finding: Finding | None) -> str:

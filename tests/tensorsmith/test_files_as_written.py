@@ -124,6 +124,16 @@ def test_a_failure_that_needs_external_weights_outlives_reduction_and_a_suite(
     assert line["verdict"] == "error" and "external" in line["title"]
 
 
+def test_a_sound_model_with_external_weights_joins_a_suite_as_passing(tensorsmith, tmp_path):
+    model = onnx.parser.parse_model(OPSET_12 + "g (float[6] x) => (float[6] y) { y = Add(x, k) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(6, np.float32), "k"))
+    onnx.save(model, path := tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
+    flags = "--backend", "onnxruntime:all", "--json"
+    (added,) = tensorsmith("regress", "add", tmp_path / "suite", path, *flags).lines
+    (ran,) = tensorsmith("regress", "run", tmp_path / "suite", "--json").lines
+    assert (added["verdict"], ran["status"]) == ("ok", "passing")
+
+
 def test_an_error_that_nothing_can_vouch_against_is_undecided(workers):
     """The reference lacks the operator, whose operands must be scalars."""
     graph = """g (float[2,3] x, float[4] b) => (float[] y) {
