@@ -80,6 +80,8 @@ class Tvm(OnnxCompiler):
         )
         return {
             "tvm_passes": [(name, passes.USUAL_ARGUMENTS.get(name, ())) for name in names],
+            # Or TVM's hook hides a parser's error, and keeps ours from choosing the exit status.
+            "variables": {"TVM_BACKTRACE": "1"} if relax else {},
             "steps": steps,
             "sorts": relax and passes.sorts(relax.source),
             "is_nested": relax and bool(not relax.is_own or NESTED.search(program.serialized)),

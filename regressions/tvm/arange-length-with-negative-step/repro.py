@@ -1,8 +1,10 @@
 # importer: arange → match_cast
 # DiagnosticError: Check failed: (TypeBaseCheck(GetType(value), ty) != BaseCheckResult::kFailL0) is false: It is impossible to match cast any value into the target ty. But got value type: R.Tensor((2,),
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("TVM_BACKTRACE", "1")
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'It is impossible to match cast' in repr(e) else 125)
 import tvm

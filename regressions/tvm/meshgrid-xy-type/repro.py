@@ -1,8 +1,10 @@
 # importer: meshgrid, minimum
 # DiagnosticError: In relax.minimum, the first input shape at dim 1 is T.int64(2) and the second input shape at dim 0 is T.int64(3), which are not broadcastable.
 # Exits 1 while the bug is there, and 0 once it is fixed.
+import os
 import sys
 
+os.environ.setdefault("TVM_BACKTRACE", "1")
 # Any other failure exits 125, which `git bisect run` skips.
 sys.excepthook = lambda *e: sys.__excepthook__(*e) or sys.exit(1 if 'and the second input shape at' in repr(e) else 125)
 import numpy as np

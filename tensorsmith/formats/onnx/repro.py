@@ -122,7 +122,7 @@ class OnnxRepro(Repro):
                 "entry_point": trial.workers.describe(spec).entry_point,
                 "is_optimizer": trial.workers.describe(spec).is_optimizer,
                 "environment": spec.repro_environment,
-                "opt_outs": compiler.opt_outs,
+                "variables": compiler.opt_outs,
                 "has_other_python": bool(spec.get("python") or result.spec.get("python")),
                 **dict.fromkeys(("flaw", "timing", "as_baseline", "sequence")),
                 **compiler.repro_values(spec, case, finding.fixed_by, arrays.source),
