@@ -21,6 +21,7 @@ from benchmarks.probes import probes
 from benchmarks.real_files import real_files
 from benchmarks.reduction import reduction
 from benchmarks.regressions import regressions
+from benchmarks.repros import repros
 from benchmarks.scaling import coordinator, scaling
 from benchmarks.suite_repros import suite_repros
 from benchmarks.suspects import suspects
@@ -53,7 +54,7 @@ BENCHMARKS = {
         *(
             reduction,
             findings.merging,
-            findings.repros,
+            repros,
             suite_repros,
             large_model,
             real_model,

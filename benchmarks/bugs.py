@@ -41,6 +41,10 @@ def harvest(setting: Setting, compiler: str, kind: str = "usual") -> Harvest:
     return Harvest(campaigns, folder / "merged")
 
 
+def drawn(causes: list[Path], setting: Setting) -> list[Path]:
+    return sorted(Random(setting.seed).sample(sorted(causes), min(SAMPLE, len(causes))))
+
+
 def bugs(setting: Setting) -> Figures:
     """Each compiler gets three campaigns of 150 CPU-seconds, which is one CPU-hour in all. They
     have different seeds, one job, no corpus, and a cache that starts empty. Start-up and triage
@@ -52,6 +56,6 @@ def bugs(setting: Setting) -> Figures:
         usual, random = (harvest(setting, compiler, kind) for kind in FLAGS)
         causes, blind = causes + usual.causes, blind + len(random.causes)
         yield Figure(compiler, usual.in_words(seconds), random.in_words(seconds))
-    sample = Random(setting.seed).sample(sorted(causes), min(SAMPLE, len(causes)))
-    (setting.folder / "sample.txt").write_text("".join(f"{path}\n" for path in sorted(sample)))
+    sample = "".join(f"{path}\n" for path in drawn(causes, setting))
+    (setting.folder / "sample.txt").write_text(sample)
     yield Figure("all", str(len(causes)), str(blind))

@@ -1,26 +1,15 @@
-"""Whether findings are one for each bug, and their repros stand alone."""
+"""Whether findings are one for each bug."""
 
 import os
 import subprocess
 import sys
-import sysconfig
-import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.command import run, usual_campaign
+from benchmarks.command import run
 from benchmarks.figure import FAULTY, Figure, Figures, Setting
 
-# -S leaves out the hooks of an editable install, and the blanks hide an ordinary one.
-WITHOUT_US = """
-import runpy, sys
-sys.path.append({libraries!r})
-sys.modules.update(tensorsmith=None)
-sys.argv = sys.argv[1:]
-runpy.run_path(sys.argv[0], run_name="__main__")
-"""
 FAILURES = ("wrong", "error", "crash", "hang")
-BROKEN_SCRIPT = ("ImportError", "ModuleNotFoundError", "SyntaxError", "FileNotFoundError")
 
 
 def merging(setting: Setting) -> Figures:
@@ -48,20 +37,3 @@ def merging(setting: Setting) -> Figures:
 def _exit_of(script: Path, faults: str) -> int:
     environment = os.environ | {"FAULTS": faults}
     return subprocess.run([sys.executable, script], capture_output=True, env=environment).returncode
-
-
-def repros(setting: Setting) -> Figures:
-    """Each `repro.py` of five minutes on ONNX Runtime, run where tensorsmith cannot be imported."""
-    scripts = sorted(usual_campaign(setting).glob("findings/*/repro.py"))
-    yield Figure(
-        "repros that show their bug", f"{sum(map(shows_its_bug, scripts))} of {len(scripts)}"
-    )
-
-
-def shows_its_bug(script: Path) -> bool:
-    code = WITHOUT_US.format(libraries=sysconfig.get_path("purelib"))
-    with tempfile.TemporaryDirectory() as elsewhere:
-        command = [sys.executable, "-I", "-S", "-c", code, str(script.resolve())]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=elsewhere)
-    last_line = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
-    return done.returncode == 1 and not last_line.startswith(BROKEN_SCRIPT)

@@ -1,12 +1,11 @@
 """The project's suite, reduced again: how long its repros are, and whether its bugs stay apart."""
 
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figure import Figure, Figures, Setting
+from benchmarks.repros import shows_its_bug
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import BUILT_IN
 from tensorsmith.execute.cases import read_program
@@ -36,12 +35,12 @@ def suite_repros(setting: Setting) -> Figures:
         for out, finding in reduced_again(compiler, setting.new_folder(compiler), every):
             script = out / "repro.py"
             lines.append(len(script.read_text().splitlines()))
-            shown += subprocess.run([sys.executable, script], capture_output=True).returncode == 1
+            shown += shows_its_bug(script)
             identity = Identity([finding.id, *finding.aliases])
             merged += [
                 f"{name} and {out.name}" for name, f in findings.items() if identity.names(f)
             ]
             findings[out.name] = finding
         yield Figure(f"{compiler}: median lines", f"{statistics.median(lines):g}")
-        yield Figure("repros that exit 1", f"{shown} of {len(lines)}")
+        yield Figure("repros that show their bug", f"{shown} of {len(lines)}")
         yield Figure("cases that are merged", "; ".join(merged) or "none")

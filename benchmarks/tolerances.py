@@ -9,7 +9,9 @@ from matplotlib.figure import Figure as Plot
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.oracle import matches
 from benchmarks.rounding import CORRECT, Spoilt, run
-from tensorsmith.backends.outcome import Outcome
+from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.outcome import Outcome, Status
+from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import FLOAT32
 from tensorsmith.graphgen.onnx.generate import generate
@@ -23,11 +25,14 @@ ENVELOPE = "the envelope"
 
 def recall(setting: Setting) -> Figures:
     """One node of each float32 graph gets a relative error of 1e-4, which counts if it changes an
-    output. False alarms are on the same graphs, from the three back ends of `precision`.
-    `--keep DIR` also gets the plot."""
+    output. False alarms are on the same graphs, from the three simulated back ends of `precision`.
+    Each graph is also run by ONNX Runtime itself, whose real bugs are among its alarms. `--keep
+    DIR` also gets the plot."""
     caught, alarms, spoilt, correct = Counter[str](), Counter[str](), 0, 0
-    for index in range(setting.scaled(2000)):
-        case = generate(0, index, GraphOptions(dtypes=("float32",)))
+    options = GraphOptions(dtypes=("float32",))
+    cases = [generate(0, index, options) for index in range(setting.scaled(2000))]
+    real, ran = _alarms_on_onnxruntime(cases)
+    for index, case in enumerate(cases):
         oracle, values = Oracle(case), trace(case.model, case.input_sets[0])
         names = [node.output[0] for node in case.nodes if node.output[0]]
         names = [name for name in names if getattr(values[name], "dtype", None) == FLOAT32]
@@ -43,7 +48,15 @@ def recall(setting: Setting) -> Figures:
     _plot(points, setting.folder / "recall.svg")
     for name, (_, share) in points.items():
         result = f"catches {share:.1%} of {spoilt:,}; {alarms[name]} false alarms in {correct:,}"
-        yield Figure(name, result)
+        yield Figure(name, f"{result}; {real[name]} alarms in {ran:,} on ONNX Runtime")
+
+
+def _alarms_on_onnxruntime(cases: list[Case]) -> tuple[Counter[str], int]:
+    """With the number of graphs that it ran."""
+    with Workers() as workers:
+        outcomes = [(case, workers.run(case, parse_spec("onnxruntime:all"))) for case in cases]
+    ran = [(case, outcome) for case, outcome in outcomes if outcome.status is Status.RAN]
+    return Counter(name for c, o in ran for name in _objectors(c, Oracle(c), o)), len(ran)
 
 
 def _allclose(tolerance: float) -> str:

@@ -12,8 +12,8 @@ import onnx
 import pytest
 import typer
 
-from benchmarks.findings import shows_its_bug
 from benchmarks.planted.overlay import overlay, planted_in
+from benchmarks.repros import run_alone, shows_its_bug
 from tensorsmith.__main__ import run
 from tensorsmith.campaign.store.reader import Campaign
 from tensorsmith.cli import app
@@ -154,7 +154,19 @@ def test_what_is_counted_as_live_or_fixed_was_run_on_the_pinned_release():
         assert bug.uncounted or (bug.test["verdict"] == "ok") == (bug.group in fixed), bug.name
 
 
-@pytest.mark.parametrize(("group", "shown"), [("onnxruntime", True), ("fixed", False)])
-def test_a_listed_repro_stands_alone(group, shown):
-    scripts = sorted(ROOT.glob(f"regressions/{group}/*/repro.py"))[::5]
-    assert {shows_its_bug(script) for script in scripts} == {shown}
+def test_a_listed_repro_stands_alone():
+    scripts = sorted(ROOT.glob("regressions/onnxruntime/*/repro.py"))[::5]
+    assert scripts and [script for script in scripts if not shows_its_bug(script)] == []
+
+
+def test_the_repro_of_a_fixed_bug_passes():
+    scripts = sorted(ROOT.glob("regressions/fixed/*/repro.py"))[::5]
+    assert {run_alone(script).returncode for script in scripts} == {0}
+
+
+@pytest.mark.parametrize("verdict", ["wrong", "error", "crash", "hang"])
+def test_a_broken_repro_does_not_count_as_showing_its_bug(verdict, tmp_path):
+    test = f'[[test]]\nverdict = "{verdict}"\nsymptom = "ValueError: the axis is out of range"'
+    (tmp_path / "expected.toml").write_text(test)
+    (tmp_path / "repro.py").write_text("int('x')")
+    assert not shows_its_bug(tmp_path / "repro.py")

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 
-from benchmarks.findings import shows_its_bug
+from benchmarks.repros import shows_its_bug
 from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.backends.spec import BUILT_IN, Spec
 from tensorsmith.execute.checks.metamorphic import Metamorphic

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.findings import shows_its_bug
+from benchmarks.repros import shows_its_bug
 
 EXAMPLE = Path(__file__).parents[2] / "examples/tiny_optimiser.py"
 RELU = "g (float[N] x, float[2] unused) => (float[N] y) { y = Relu(x) }"

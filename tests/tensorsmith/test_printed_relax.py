@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from benchmarks.findings import shows_its_bug
+from benchmarks.repros import shows_its_bug
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.cases import read_program
 from tensorsmith.execute.checks.numeric import NUMERIC

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from benchmarks.findings import shows_its_bug
+from benchmarks.repros import run_alone, shows_its_bug
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.trial import Trial
@@ -87,11 +87,14 @@ def test_every_rule_makes_a_program():
         assert name in {operation.op for operation in made.operations}
 
 
-def test_tvm_mostly_accepts_the_programs_and_agrees_with_the_reference(workers):
+def test_tvm_agrees_with_the_reference_but_for_its_known_bugs(workers):
     spec = parse_spec("tvm:o0,asserts=on-failure")
+    # The first four have bugs in regressions/tvm, and the last is refused in float64.
+    known = {"meshgrid", "nn.batch_norm", "nn.layer_norm", "nn.pixel_shuffle", "nn.instance_norm"}
     made = (generate(3, index, GraphOptions(nodes=4)) for index in range(50))
-    verdicts = [NUMERIC.test(Trial(each, workers), spec).verdict.kind for each in made]
-    assert verdicts.count("ok") >= 40 and verdicts.count("unsupported") < 5
+    sound = [each for each in made if known.isdisjoint(o.op for o in each.operations)]
+    verdicts = {NUMERIC.test(Trial(each, workers), spec).verdict.kind for each in sound}
+    assert len(sound) >= 35 and verdicts == {"ok"}
 
 
 @pytest.mark.parametrize(
@@ -119,6 +122,10 @@ def test_a_bug_is_reduced_to_its_operator_and_its_repro_has_no_onnx(tensorsmith,
     assert "onnx" not in (tmp_path / "bug/repro.py").read_text()
     assert shows_its_bug(tmp_path / "bug/repro.py")
     assert tensorsmith("check", tmp_path / "bug").status == 1
+    script = tmp_path / "bug/repro.py"
+    script.write_text(script.read_text().replace("R.eye_like", "R.newer_than_this_build"))
+    done = run_alone(script)
+    assert done.returncode == 125 and "newer_than_this_build" in done.stderr
 
 
 @pytest.mark.parametrize(
