@@ -27,14 +27,18 @@ class Operator:
     rule: Rule | None  # with neither this nor `grow`, it is only judged, in users' models
     kernel: Kernel | None  # None: onnx.reference's
     accuracy: Accuracy
-    # Its traits. docs/adding-an-operator.md says what each is used for.
+    # Its traits, for the mutations, the equivalents, the oracle and the reducer.
     weight: float = 1.0  # how often it is tried
     walk: Walk | None = None  # evaluates it in a kernel's place, by running bodies or other nodes
     grow: Callable[[Context], Value] | None = None  # adds it in a rule's place, with other nodes
-    family: str = ""  # of operators that can take one another's place
+    # Of operators that can take one another's place. The first defined that shows a bug gives it
+    # its id, so add a new one last.
+    family: str = ""
     commutative: bool = False
     converse: str = ""  # another operator that gives the same on the operands in reverse
-    self_checking: bool | None = None  # None: if it is element-wise or has `list_lengths`
+    # Mutations change it freely, while any other must satisfy its rule. None: if it is
+    # element-wise or has `list_lengths`.
+    self_checking: bool | None = None
     list_lengths: range | None = None  # all operands but the first are lists, of such a length
     takes_shape: bool = False  # its last operand is its result's shape
     expands: bool = False  # its result grows with the product of its last operand
