@@ -74,9 +74,10 @@ test-torch-%: install
 		--constraints - torch==$* --editable ".[torch,triton,dev]"
 	.venv-torch-$*/bin/pytest --numprocesses 2 --dist loadfile --quiet -rs tests/backends tests/tensorsmith -k torch
 
-test-gpu: install $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON))
-	GPU_PYTHON=$(GPU_PYTHON) $(BIN)/pytest tests/backends/test_cuda.py -rs
+test-gpu: install $(if $(filter $(CURDIR)/.venv-gpu/%,$(GPU_PYTHON)),.venv-gpu/installed)
+	$(BIN)/python tests/gpu/run.py $(addprefix --python ,$(GPU_PYTHON)) $(GPU_FLAGS)
 
-$(CURDIR)/.venv-gpu/bin/python:
-	$(PYTHON) -m venv .venv-gpu
-	$@ -m pip install --quiet torch apache-tvm onnx "onnxruntime-gpu[cuda,cudnn]" || { rm -r .venv-gpu; exit 1; }
+.venv-gpu/installed:
+	test -x .venv-gpu/bin/python || $(PYTHON) -m venv .venv-gpu
+	.venv-gpu/bin/python -m pip install --quiet torch expecttest apache-tvm onnx "onnxruntime-gpu[cuda,cudnn]"
+	touch $@

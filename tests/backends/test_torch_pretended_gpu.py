@@ -1,5 +1,6 @@
 """torch with `device=cuda`, in a worker that takes the CPU or `meta` for its GPU."""
 
+import ast
 import os
 import shlex
 import subprocess
@@ -19,7 +20,7 @@ from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.runs import Runs
 from tensorsmith.execute.trial import Trial
 from tensorsmith.feedback.messages import Advice
-from tensorsmith.finding import finding_in
+from tensorsmith.finding import Finding, finding_in
 from tensorsmith.formats.torch import generator
 from tensorsmith.formats.torch.judge import TorchJudge
 from tensorsmith.formats.torch.program import TorchProgram
@@ -29,6 +30,7 @@ from tensorsmith.graphgen.options import GraphOptions
 from tensorsmith.graphgen.support import Support
 from tensorsmith.oracles.torch.observation import Observation
 from tensorsmith.oracles.verdict import Kind
+from tensorsmith.triage.repro.folder import repro_for
 
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
@@ -46,6 +48,7 @@ def forward(x):
 
 
 def inputs():
+    assert not getattr(torch, "is_poisoned", False), "CUDA error: device-side assert triggered"
     return (torch.rand(3),)
 """
 ON_THE_GPU = "hasattr(torch, 'is_poisoned')"
@@ -166,6 +169,28 @@ def test_a_missing_toolkit_is_no_error_of_the_compiler(gpu, workers):
     )
     verdict = NUMERIC.test(Trial(TorchProgram(source), workers), gpu.at("aot_eager")).verdict
     assert verdict.kind is Kind.UNSUPPORTED and "CUDA_HOME" in verdict.title
+
+
+def repro_of(case, spec, workers):
+    result = NUMERIC.test(trial := Trial(case, workers), spec)
+    finding = Finding("0", "torch", str(spec), result.verdict.kind, "title", "", 1, "symptom")
+    return repro_for(case).files(finding, result, trial)["repro.py"].decode()
+
+
+def test_a_repro_names_the_device_and_draws_on_the_cpu(gpu, workers):
+    drawing = program("x = x + torch.arange(3) * torch.compiler.is_compiling()")
+    plain = TorchProgram(drawing.source.replace("torch.rand(3)", "torch.ones(3)"))
+    scripts = [repro_of(each, gpu.at("aot_eager"), workers) for each in (drawing, plain)]
+    assert all('torch.arange(3, device="cuda")' in script for script in scripts)
+    assert ["DrawingOnTheCpu" in script for script in scripts] == [True, False]
+    assert "set_default_device" not in scripts[1] and all(map(ast.parse, scripts))
+
+
+def test_a_graph_s_repro_names_the_device(gpu, workers, make_case):
+    case = make_case("(float[2] x) => (int64[1] y) { y = Shape(x) }", [[1, 2]])
+    script = repro_of(case, gpu.at("aot_eager"), workers)
+    assert 'dtype=torch.int64, device="cuda")' in script and '.to("cuda")' in script
+    assert "set_default_device" not in script and ast.parse(script)
 
 
 @pytest.mark.slow
