@@ -35,7 +35,7 @@ def fuzz(
       tensorsmith fuzz --backend tvm --baseline tvm,python=old/bin/python --time 1h --out out/night
     """
     from tensorsmith import display
-    from tensorsmith.campaign.executors.cluster import Tls
+    from tensorsmith.campaign.executors.scheduler import Tls
     from tensorsmith.campaign.planning import make_plan
     from tensorsmith.commands.fuzz import run
 

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from tensorsmith import display
-from tensorsmith.campaign.executors.cluster import Cluster, Tls
+from tensorsmith.campaign.executors.cluster import Cluster
 from tensorsmith.campaign.executors.executor import Executor
 from tensorsmith.campaign.executors.local import LocalExecutor
+from tensorsmith.campaign.executors.scheduler import Tls
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.campaign.run import Ending, run_campaign
 from tensorsmith.campaign.store.reader import Campaign

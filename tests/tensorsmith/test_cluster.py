@@ -15,8 +15,10 @@ import trustme
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.campaign.executors import cluster
 from tensorsmith.campaign.executors.executor import JobLost
+from tensorsmith.campaign.executors.scheduler import Tls
 from tensorsmith.campaign.plan import Plan
 from tensorsmith.campaign.store.reader import Campaign, is_campaign
+from tensorsmith.graphgen.errors import BadInput
 from tensorsmith.graphgen.options import GraphOptions
 
 # Neg alone: beside an empty Neg, the planted fault would show in another operator, and apart.
@@ -36,13 +38,15 @@ class Dask(ExitStack):
         self.callback(process.kill)
         return process
 
-    def scheduler(self, *flags):
+    def scheduler(self, *flags, port=0):
         self.flags, file = flags, self.folder / "scheduler.json"
-        process = self.start("scheduler", "--port=0", "--scheduler-file", file)
+        file.unlink(missing_ok=True)
+        process = self.start("scheduler", f"--port={port}", "--scheduler-file", file)
         while not (file.exists() and file.read_text().endswith("}")):
             assert process.poll() is None
             time.sleep(0.05)
         self.address = json.loads(file.read_text())["address"]
+        return process
 
     def worker(self, name, cwd=None):
         flags = ("--nthreads=1", "--no-nanny", "--name", name, "--local-directory", self.folder)
@@ -122,7 +126,7 @@ def test_a_cluster_with_no_worker_is_not_clean(dask, tensorsmith, tmp_path, monk
 
 
 DYING = """
-import os
+import os, time
 
 class Answer:
     def __reduce__(self):
@@ -131,26 +135,64 @@ class Answer:
 def last_words(plan, workers):
     return Answer()
 
+def silence(plan, workers):
+    time.sleep(3600)
+
 def greeting(plan, workers):
     return "hello"
 """
 
 
-def test_a_worker_that_dies_holding_its_answer_blocks_no_other(dask, tmp_path, monkeypatch):
+@pytest.fixture
+def tasks(tmp_path, monkeypatch):
     (tmp_path / "dying.py").write_text(DYING)
     monkeypatch.syspath_prepend(tmp_path)
-    tasks = importlib.import_module("dying")
+    return importlib.import_module("dying")
+
+
+def executor_on(dask, warn=lambda _: None):
+    plan = Plan((parse_spec("onnxruntime:all"),), GraphOptions(), seed=0)
+    return cluster.Cluster(plan, dask.address, Tls(), warn)
+
+
+def look_around_until(executor, condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+        executor.look_around()
+
+
+def test_a_worker_that_dies_holding_its_answer_blocks_no_other(dask, tasks):
     dask.scheduler()
     dask.worker("first")
-    plan = Plan((parse_spec("onnxruntime:all"),), GraphOptions(), seed=0)
-    with cluster.Cluster(plan, dask.address, cluster.Tls(), lambda _: None) as executor:
+    with executor_on(dask) as executor:
         (target,) = executor.prepare()
         lost = executor.submit(target, tasks.last_words)
         dask.worker("second")
-        deadline = time.monotonic() + 90
-        while not (lost.done() and executor.has_room(target)):
-            assert time.monotonic() < deadline
-            executor.look_around()
-            time.sleep(0.05)
+        look_around_until(executor, lambda: lost.done() and executor.has_room(target))
         assert isinstance(lost.exception(), JobLost)
         assert executor.submit(target, tasks.greeting).result(60)[0] == "hello"
+
+
+def test_a_scheduler_is_waited_for_but_not_for_ever(dask, tasks, monkeypatch):
+    scheduler, warnings = dask.scheduler(), []
+    dask.worker("first")
+    with executor_on(dask, warnings.append) as executor:
+        (target,) = executor.prepare()
+        lost = executor.submit(target, tasks.silence)
+        scheduler.kill()
+        look_around_until(executor, lambda: warnings)
+        assert isinstance(lost.exception(0), JobLost) and not executor.has_room(target)
+
+        scheduler = dask.scheduler(port=dask.address.rpartition(":")[2])
+        dask.worker("second")
+        look_around_until(executor, lambda: executor.has_room(target))
+        assert executor.submit(target, tasks.greeting).result(60)[0] == "hello"
+        (warning,) = warnings
+        assert "lost the scheduler" in warning
+
+        scheduler.kill()
+        monkeypatch.setattr(cluster, "PATIENCE_S", 0.5)
+        with pytest.raises(BadInput, match="did not return"):
+            look_around_until(executor, lambda: False)

@@ -1,7 +1,6 @@
 """A Dask cluster as the executor. Each task is pinned to a worker whose build has been checked."""
 
 import asyncio
-import logging
 import math
 import pickle
 import time
@@ -11,7 +10,7 @@ from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
@@ -19,21 +18,15 @@ from tensorsmith import machine
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.backends.spec import Spec
 from tensorsmith.campaign.executors.executor import Executor, JobLost, Work
+from tensorsmith.campaign.executors.scheduler import Scheduler, Tls
 from tensorsmith.campaign.job import preflight, tasks
 from tensorsmith.campaign.plan import Plan, Target
 from tensorsmith.graphgen.disk import one_line
 from tensorsmith.graphgen.errors import BadInput
 
-CONNECT_S = 20.0
-PATIENCE_S = 120.0  # with no worker for a back end
+PATIENCE_S = 120.0  # with no scheduler, or with no worker for a back end
 CENSUS_S = 2.0
 FAREWELL_S = 5.0
-
-
-class Tls(NamedTuple):
-    ca_file: Path | None = None
-    cert: Path | None = None
-    key: Path | None = None
 
 
 @dataclass
@@ -56,7 +49,8 @@ class Cluster(Executor):
     def __init__(self, plan: Plan, address: str, tls: Tls, warn: Callable[[str], None]) -> None:
         self.plan, self.address, self._warn = plan, address, warn
         self._expected = {spec: _fingerprint_here(spec, plan) for spec in plan.specs}
-        self._client = _connect(address, tls)
+        self._scheduler = Scheduler(address, tls)
+        self._lost_at: float | None = None  # while there is no scheduler
         self._members: dict[str, Member] = {}
         self._targets: dict[Spec, Target] = {}
         self._manned = dict.fromkeys(plan.specs, time.monotonic())  # when each last had a worker
@@ -79,36 +73,64 @@ class Cluster(Executor):
             for spec in missing:
                 if members and all(member.fits.get(spec) is False for member in members):
                     raise BadInput(f"no worker can test {spec}. {self._refusals[spec]}")
-                if time.monotonic() - self._manned[spec] > PATIENCE_S and not members:
+                if self._is_unmanned(spec) and not members:
                     raise BadInput(f"no worker joined {self.address} within {PATIENCE_S:.0f} s")
             time.sleep(0.1)
 
     def look_around(self) -> None:
-        if time.monotonic() >= self._next_census:
+        if self._lost_at is not None:
+            self._await_the_scheduler(self._lost_at)
+        elif not self._scheduler.is_connected:
+            self._lose_the_scheduler("the connection closed")
+        elif time.monotonic() >= self._next_census:
             self._next_census = time.monotonic() + CENSUS_S
             self._take_census()
-        for member in self._members.values():
+        for member in list(self._members.values()):
             if len(member.fits) < len(self.plan.specs):
                 self._vet(member)
         self._deliveries = {w: its for w, its in self._deliveries.items() if not w.done()}
 
+    def _lose_the_scheduler(self, reason: str) -> None:
+        """The next one knows none of our tasks, and its workers are vetted as newcomers."""
+        self._warn(
+            f"lost the scheduler at {self.address}: {reason}. "
+            f"Waiting up to {PATIENCE_S:.0f} s for it to return."
+        )
+        self._lost_at = time.monotonic()
+        for member in list(self._members.values()):
+            self._forget(member)
+
+    def _await_the_scheduler(self, lost_at: float) -> None:
+        if self._scheduler.reconnect():
+            self.plan.say(f"fuzzing again, as the scheduler at {self.address} has returned")
+            self._lost_at, self._manned = None, dict.fromkeys(self._manned, time.monotonic())
+        elif time.monotonic() - lost_at > PATIENCE_S:
+            raise BadInput(
+                f"the scheduler at {self.address} did not return within {PATIENCE_S:.0f} s. "
+                "The same command resumes the campaign."
+            )
+
+    def _forget(self, member: Member) -> None:
+        del self._members[member.address]
+        for work in [*member.tasks, *([member.vetting[1]] if member.vetting else [])]:
+            _settle(work.set_exception, JobLost())
+
+    def _lose(self, member: Member) -> None:
+        self._warn(f"worker {member.name} has left")
+        self._forget(member)
+
     def _take_census(self) -> None:
         try:
-            present = self._client.nthreads()
+            present = self._scheduler.threads()
             newcomers = present.keys() - self._members.keys()
-            details = self._client.scheduler_info(n_workers=-1)["workers"] if newcomers else {}
+            names = self._scheduler.names() if newcomers else {}
         except Exception as error:  # Dask has many names for it
-            raise BadInput(
-                f"lost the scheduler at {self.address}: {one_line(error)}. "
-                "The same command resumes the campaign."
-            ) from None
+            self._lose_the_scheduler(one_line(error))
+            return
         for address in self._members.keys() - present.keys():
-            member = self._members.pop(address)
-            self._warn(f"worker {member.name} has left")
-            for work in [*member.tasks, *([member.vetting[1]] if member.vetting else [])]:
-                _settle(work.set_exception, JobLost())
+            self._lose(self._members[address])
         for address in sorted(newcomers):
-            name = str(details.get(address, {}).get("name", address))
+            name = names.get(address, address)
             name = address if name == address else f"{name} ({address})"
             self._members[address] = Member(address, name, present[address])
         for spec in self.plan.specs:
@@ -118,6 +140,9 @@ class Cluster(Executor):
     def _vet(self, member: Member) -> None:
         if member.vetting and member.vetting[1].done():
             (spec, work), member.vetting = member.vetting, None
+            if isinstance(work.exception(), JobLost):  # which says nothing of its build
+                self._lose(member)
+                return
             if problem := self._problem(spec, work):
                 self._refuse(member, spec, problem)
             else:
@@ -187,19 +212,22 @@ class Cluster(Executor):
 
     def _submit(self, member: Member, task: Callable[..., object], *arguments: object) -> Work:
         work: Work = Future()
-        call = OpaqueTask(self.plan, task, arguments)
-        remote = self._client.submit(call, workers=[member.address], pure=False, key=call.key)
+        call, client = OpaqueTask(self.plan, task, arguments), self._scheduler.client
+        remote = client.submit(call, workers=[member.address], pure=False, key=call.key)
 
         # Dask's own callbacks share a thread, which a worker that dies with its answer would block.
         delivery = asyncio.run_coroutine_threadsafe(
-            _deliver(remote, work), self._client.loop.asyncio_loop
+            _deliver(remote, work), client.loop.asyncio_loop
         )
         work.add_done_callback(lambda _: delivery.cancel())
         self._deliveries[work] = delivery
         return work
 
     def is_deserted(self, target: Target) -> bool:
-        return time.monotonic() - self._manned[target.spec] > PATIENCE_S
+        return self._is_unmanned(target.spec)
+
+    def _is_unmanned(self, spec: Spec) -> bool:
+        return self._lost_at is None and time.monotonic() - self._manned[spec] > PATIENCE_S
 
     def carries_on_without(self, work: Work, target: Target, reason: str) -> bool:
         self._refuse(self._whose[work], target.spec, reason)
@@ -210,8 +238,7 @@ class Cluster(Executor):
         with suppress(Exception):
             idle = [m for m in self._members.values() if all(work.done() for work in m.tasks)]
             wait([self._submit(member, tasks.end_run) for member in idle], FAREWELL_S)
-        with suppress(Exception):
-            self._client.close(timeout=FAREWELL_S)
+        self._scheduler.close()
 
 
 class OpaqueTask:
@@ -249,35 +276,3 @@ def _fingerprint_here(spec: Spec, plan: Plan) -> str | None:
     with Workers(plan.timeout, plan.memory) as workers, suppress(BadInput):
         return workers.describe(spec).fingerprint
     return None
-
-
-def _connect(address: str, tls: Tls) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise BadInput(
-            '--cluster needs Dask. From the checkout: pip install ".[cluster]"'
-        ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    security = None
-    if any(tls):
-        if not (tls.ca_file and tls.cert):
-            raise BadInput("TLS needs both --tls-ca-file and --tls-cert")
-        for path in filter(None, tls):
-            if not path.is_file():
-                raise BadInput(f"{path} does not exist")
-        security = distributed.Security(
-            tls_ca_file=str(tls.ca_file),
-            tls_client_cert=str(tls.cert),
-            tls_client_key=tls.key and str(tls.key),
-            require_encryption=True,
-        )
-    if not address.strip():  # Dask would start a cluster of its own
-        raise BadInput("--cluster needs a scheduler's address, such as tcp://127.0.0.1:8786")
-    try:
-        return distributed.Client(
-            address, timeout=CONNECT_S, security=security, set_as_default=False
-        )
-    except Exception as error:
-        cause = one_line(error.__cause__ or error)
-        raise BadInput(f"cannot reach a Dask scheduler at {address}: {cause}") from None
