@@ -21,6 +21,7 @@ from tensorsmith.backends.build import Build
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Outcome, Status
 from tensorsmith.backends.probes.board import BoardReader
+from tensorsmith.backends.runner.cgroups import OutOfMemory, oom_kills
 from tensorsmith.backends.runner.crash_log import crash_frames, last_words
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.history import History
@@ -114,12 +115,15 @@ class Client:
         return (settings["level"], *map(settings["keys"].get, self.compiler.warm_up_keys))
 
     def test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:
+        kills = oom_kills()
         outcome = self._test(request, timeout, on_our_core)
         if outcome.status not in (Status.RAN, Status.COMPILED):
             scratch = tempfile.gettempdir()
             is_full = shutil.disk_usage(scratch).free < LEAST_FREE_BYTES
             if is_full or os.strerror(errno.ENOSPC) in outcome.message:
                 raise DeviceDown(f"the disk that holds {scratch} is full; make room, or set TMPDIR")
+            if oom_kills() > kills:  # of the worker, or of a child such as a C++ compiler
+                raise OutOfMemory(OutOfMemory.REASON)
         return outcome
 
     def _test(self, request: Message, timeout: float, on_our_core: bool) -> Outcome:

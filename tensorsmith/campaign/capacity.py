@@ -2,14 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-CGROUPS = Path("/sys/fs/cgroup")
-MEMBERSHIP = Path("/proc/self/cgroup")
+from tensorsmith.backends.runner.cgroups import CGROUPS, MEMBERSHIP, groups
+
 JOB_BYTES = 400 << 20
 WORKER_BYTES = 600 << 20  # in use, as a rule; `--memory` is only for a runaway
 
@@ -17,7 +16,7 @@ WORKER_BYTES = 600 << 20  # in use, as a rule; `--memory` is only for a runaway
 def default_jobs(compilers: int, cgroups: Path = CGROUPS, membership: Path = MEMBERSHIP) -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     limits = [cores, psutil.virtual_memory().total / (each := JOB_BYTES + compilers * WORKER_BYTES)]
-    for folder in _groups(cgroups, membership):
+    for folder in groups(cgroups, membership):
         for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
             with suppress(OSError, ValueError):  # no such file, or "max"
                 quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
@@ -26,12 +25,3 @@ def default_jobs(compilers: int, cgroups: Path = CGROUPS, membership: Path = MEM
             with suppress(OSError, ValueError):
                 limits.append(int((folder / file).read_text()) / each)
     return max(1, int(min(limits)))
-
-
-def _groups(root: Path, membership: Path) -> Iterator[Path]:
-    """This process's control groups and all above them, in either version of the scheme."""
-    with suppress(OSError):
-        for line in membership.read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            group = Path(path.lstrip("/"))
-            yield from (root / controllers / each for each in [group, *group.parents])

@@ -146,6 +146,7 @@ class Report:
     answers: list[SupportAnswer] = field(default_factory=list)
     refusal: str = ""  # the latest
     obstacles: list[str] = field(default_factory=list)  # why a graph could not be generated
+    out_of_memory: int = 0  # programs that were given up for that
     breakdown: str = ""  # why the back end can no longer be trusted
     bad_baseline: str = ""  # why nothing can be compared with it
     feedback: Feedback = field(default_factory=Feedback)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tensorsmith.backends.runner.cgroups import OutOfMemory
 from tensorsmith.campaign.coordinator.coordinator import Coordinator
 from tensorsmith.campaign.executors.executor import Executor
 from tensorsmith.campaign.job.preflight import introduced
@@ -79,6 +80,9 @@ def _ending(coordinator: Coordinator, targets: Sequence[Target]) -> Ending:
     if coordinator.faults:
         log = coordinator.store.folder / FAULT_LOG
         warnings += [f"tensorsmith itself failed {counted(coordinator.faults, 'time')}; see {log}"]
+    if coordinator.out_of_memory:
+        tests = counted(coordinator.out_of_memory, "test")
+        warnings += [f"{tests} got no verdict, because {OutOfMemory.REASON}"]
     focus = coordinator.store.focus_counts()
     change = coordinator.store.change()
     problem = _problem(coordinator, status, focus["fired"], change)

@@ -1,6 +1,7 @@
 """What a campaign must outlive, and the limits that it must keep."""
 
 import errno
+import itertools
 import os
 import pty
 import shutil
@@ -9,13 +10,17 @@ import sqlite3
 import subprocess
 import sys
 from collections import namedtuple
+from concurrent.futures import Future
 
 import pytest
 
 from tensorsmith.backends.compiler import parse_spec
-from tensorsmith.backends.runner import client
+from tensorsmith.backends.runner import cgroups, client
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.capacity import default_jobs
+from tensorsmith.campaign.executors.executor import JobLost
+from tensorsmith.campaign.executors.local import LocalExecutor
+from tensorsmith.campaign.job import tasks
 from tensorsmith.campaign.store.store import Store
 from tensorsmith.campaign.store.writer import Writer
 from tensorsmith.graphgen import disk
@@ -26,9 +31,9 @@ SMALL = ("--ops=Neg,Abs,Relu", "--dtypes=float32", "--nodes=2", "--seed=1", "--j
 
 @pytest.fixture
 def fuzz(tensorsmith, faulty, tmp_path):
-    def run(tests, out="campaign"):
+    def run(tests, out="campaign", keys=""):
         flags = ("--tests", tests, "--json", "--out", tmp_path / out)
-        return tensorsmith("fuzz", "--backend", faulty("wrong"), *SMALL, *flags)
+        return tensorsmith("fuzz", "--backend", faulty("wrong") + keys, *SMALL, *flags)
 
     return run
 
@@ -60,6 +65,48 @@ def test_a_failure_on_a_full_scratch_disk_is_no_finding(
     monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(0))
     case = text_case("g (float[3] x) => (float[3] y) { y = Neg(x) }")
     assert tensorsmith("check", case, "--backend", faulty("raises")).is_refusal("is full")
+
+
+def test_a_failure_while_the_kernel_kills_for_memory_is_no_finding(
+    tensorsmith, text_case, faulty, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(client, "oom_kills", itertools.count().__next__)
+    case, backend = text_case("g (float[3] x) => (float[3] y) { y = Neg(x) }"), faulty("raises")
+    assert tensorsmith("check", case, "--backend", backend).is_refusal("ran out of memory")
+    done = tensorsmith("fuzz", "--backend", backend, *SMALL, "--tests=20", "--out", tmp_path / "c")
+    assert done.status == 0 and "got no verdict, because the container" in done.err
+
+
+@pytest.mark.parametrize(
+    ("membership", "file", "text"),
+    [
+        ("0::/a", "a/memory.events", "max 9\noom 4\noom_kill 3\noom_group_kill 0\n"),
+        ("4:memory:/docker/x", "memory/memory.oom_control", "oom_kill_disable 0\noom_kill 3\n"),
+    ],
+)
+def test_the_kernels_kills_are_counted_in_both_cgroup_versions(
+    tmp_path, monkeypatch, membership, file, text
+):
+    disk.write_files(tmp_path, {file: text.encode(), "own": membership.encode()})
+    monkeypatch.setattr(cgroups, "CGROUPS", tmp_path)
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "own")
+    monkeypatch.setattr(cgroups, "_oom_counter", cgroups._oom_counter.__wrapped__)
+    assert cgroups.oom_kills() == 3
+
+
+def test_a_replay_that_is_lost_with_its_worker_is_run_again(fuzz, monkeypatch):
+    assert fuzz(10).status == 1
+    lost, submit = Future(), LocalExecutor.submit
+
+    def lose_the_first_replay(executor, target, task, *arguments):
+        if task is not tasks.recheck or lost.done():
+            return submit(executor, target, task, *arguments)
+        lost.set_exception(JobLost())
+        return lost
+
+    monkeypatch.setattr(LocalExecutor, "submit", lose_the_first_replay)
+    done = fuzz(10, keys=",env.FAULTY_TRIGGER=Sin")  # a build without the bug
+    assert lost.done() and "fixed in this build" in done.err
 
 
 def test_a_campaign_can_be_read_but_not_joined_while_it_runs(fuzz, tensorsmith, tmp_path):

@@ -10,6 +10,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from typing import Any
 
+from tensorsmith.backends.runner.cgroups import OutOfMemory
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.campaign.coordinator.rechecks import Rechecks
 from tensorsmith.campaign.coordinator.stream import Stream, open_streams
@@ -52,6 +53,7 @@ class Coordinator:
         self._shares = [stream.share_of_time for stream in self.streams]
         self.rechecks = Rechecks(targets, store)
         self.faults = 0
+        self.out_of_memory = 0  # tests that were given up for that
         self.is_stopping = False  # a signal handler may set it
         self._tasks: dict[Work, Task] = {}
         self._attempts: Counter[int] = Counter()
@@ -169,6 +171,7 @@ class Coordinator:
             if done.bad_baseline:
                 raise BadInput(done.bad_baseline)
             stream.absorb(task.work, done, seconds)
+            self.out_of_memory += done.out_of_memory
             store.record(stream.target, stream.next_index, done)
             store.seen_in(stream.target.build, [id_ for id_, _ in done.duplicates])
             if done.breakdown:
@@ -201,6 +204,10 @@ class Coordinator:
             stream.lose(task.work, is_ours=not isinstance(error, JobLost))
         if isinstance(error, DeviceDown):
             self._break_down(work, stream, str(error))
+        elif isinstance(error, JobLost | OutOfMemory):
+            self.out_of_memory += isinstance(error, OutOfMemory)
+            if isinstance(task.work, Finding):
+                self.rechecks.put_back(task.work)
         elif isinstance(task.work, Finding) and isinstance(error, BadInput):
             self.rechecks.settle(task.work, None)  # this build lacks a pass that it needs
         elif isinstance(task.work, int) and isinstance(error, NotOnStock):
@@ -209,7 +216,7 @@ class Coordinator:
             self._log_faults([f"{stream.name}\n{error}"])
         elif isinstance(error, BrokenProcessPool):
             self._log_faults([f"{stream.name}\na job was killed, perhaps for lack of memory"])
-        elif not isinstance(error, JobLost):
+        else:
             self._log_faults([f"{stream.name}\n{''.join(traceback.format_exception(error))}"])
 
     def _break_down(self, work: Work, stream: Stream, reason: str) -> None:

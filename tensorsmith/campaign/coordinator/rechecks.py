@@ -10,6 +10,8 @@ from tensorsmith.finding import Finding, State
 from tensorsmith.graphgen.program import Program
 from tensorsmith.triage.dedup.sighting import options_of
 
+MOST_LOSSES = 2  # of one replay in a run, since it may be what kills its worker
+
 
 class Replay(NamedTuple):
     targets: list[Target]
@@ -23,6 +25,7 @@ class Rechecks:
     def __init__(self, targets: Sequence[Target], store: Store) -> None:
         self._targets, self._store = targets, store
         self._waiting: list[Finding] = []
+        self._losses = Counter[str]()
         self.fixed: list[Finding] = []
         compilers = dict.fromkeys(target.spec.compiler for target in targets)
         for compiler in compilers:
@@ -47,6 +50,12 @@ class Rechecks:
                 return Replay(builds, finding, program)
             self.settle(finding, None)
         return None
+
+    def put_back(self, finding: Finding) -> None:
+        """Its replay was lost with a worker, or for lack of memory."""
+        self._losses[finding.id] += 1
+        if self._losses[finding.id] <= MOST_LOSSES:
+            self._waiting.append(finding)
 
     def settle(self, finding: Finding, state: State | None) -> None:
         if state is not None:

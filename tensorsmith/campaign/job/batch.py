@@ -9,6 +9,7 @@ from random import Random
 
 from tensorsmith.backends.compiler import compiler_of
 from tensorsmith.backends.outcome import Status
+from tensorsmith.backends.runner.cgroups import OutOfMemory
 from tensorsmith.backends.runner.gpu import DeviceDown
 from tensorsmith.backends.runner.workers import Workers
 from tensorsmith.campaign.job.levels import LevelTests
@@ -77,6 +78,8 @@ class BatchRun:
             except DeviceDown as error:
                 self.report.breakdown = str(error)
                 break
+            except OutOfMemory:
+                self.report.out_of_memory += 1
             except BadInput as error:
                 self.report.obstacles.append(str(error))
             except Exception as error:  # a fault of ours costs one program
