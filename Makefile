@@ -65,6 +65,16 @@ test: lint browser clang extras
 test-slow: extras
 	$(BIN)/pytest --numprocesses 2 --quiet -rs -m slow
 
+# debootstrap makes the base image, unless DOCKER_BASE names one. Where it, Compose 2 or an engine
+# is missing, the tests skip and say so.
+.PHONY: test-docker
+test-docker: install
+	-command -v debootstrap >/dev/null || { test "$$(id -u)" = 0 && apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends debootstrap; } >/dev/null
+	-docker compose version >/dev/null 2>&1 || test -d .venv-compose || ! command -v micromamba >/dev/null || \
+		micromamba create --yes --quiet --prefix ./.venv-compose --channel conda-forge docker-compose
+	PATH="$(CURDIR)/.venv-compose/bin:$$PATH" $(BIN)/pytest -rs -m docker tests/docker
+
 # The torch tests on older releases, each in an environment of its own.
 test-builds: $(addprefix test-torch-,$(OLDER_TORCHES))
 

@@ -1,12 +1,13 @@
-# TIME=2d WORKERS=16 docker compose -f docker/compose.yaml up --build --exit-code-from campaign
+# docs/docker.md has the commands and the variables.
 #
 # Dask runs whatever code it is sent, so the network is internal, and no port is published.
 name: tensorsmith
 
 x-common: &common
-  image: tensorsmith
+  image: ${IMAGE:-tensorsmith}
   pull_policy: never
   networks: [cluster]
+  entrypoint: [tini, --]
 
 services:
   scheduler:
@@ -15,25 +16,37 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
-    entrypoint: [tini, --, dask, scheduler]
-    command: [--host, scheduler, --port, "8786", --no-dashboard]
+      args: [BASE, COMPILERS, TORCH_CPU_INDEX]
+    command: dask scheduler --host scheduler --port 8786 --no-dashboard
+    restart: unless-stopped
 
   worker:
     <<: *common
     # Left to itself, Dask looks for a route to the internet to learn its own address.
-    entrypoint: [tini, --, sh, -c]
     command:
-      - exec dask worker tcp://scheduler:8786 --host "$$(hostname -i)" --nthreads 1 --no-dashboard
+      - sh
+      - -c
+      - >-
+        address=$$(hostname -i) &&
+        exec dask worker tcp://scheduler:8786 --host "$$address" --nthreads 1 --no-nanny --no-dashboard
     depends_on: [scheduler]
-    restart: on-failure
+    # A Dask worker that loses its scheduler exits with status 0.
+    restart: unless-stopped
     deploy:
       replicas: ${WORKERS:-2}
 
   campaign:
     <<: *common
-    command: >-
-      fuzz --cluster tcp://scheduler:8786 --time ${TIME:-1h} --out campaign
-      --backend onnxruntime --backend tvm --backend torch
+    # The image has a --backend flag for each compiler that it was built with.
+    command:
+      - sh
+      - -c
+      - >-
+        exec tensorsmith fuzz --cluster tcp://scheduler:8786 --time "$$TIME" --out campaign
+        $$(cat /opt/backend-flags) $$FLAGS
+    environment:
+      TIME: ${TIME:-1h}
+      FLAGS: ${FLAGS:-}
     depends_on: [worker]
     volumes: [results:/results]
     stop_grace_period: 30s
