@@ -1,5 +1,6 @@
 """ONNX Runtime."""
 
+import ctypes
 import dataclasses
 import mmap
 import tempfile
@@ -79,7 +80,8 @@ class OrtDriver(Driver):
         try:
             self.session(identity_model(7, 13), Settings("disable"))
         except Exception as error:
-            raise Unusable(f"CUDA device {number} cannot be used: {self.explain(error)}") from error
+            reason = _lack_of_a_driver() or self.explain(error)
+            raise Unusable(f"CUDA device {number} cannot be used: {reason}") from error
         return f"cuda:{number}"
 
     def describe(self) -> dict[str, Any]:
@@ -233,3 +235,12 @@ def _set_option(options: Any, name: str, text: str) -> None:
         setattr(options, name, text.lower() in ("true", "1"))
     else:
         setattr(options, name, kind(text) if kind in (int, str) else getattr(kind, text))
+
+
+def _lack_of_a_driver() -> str:
+    """Without one, ONNX Runtime only complains that it may not fall back to the CPU."""
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "there is no GPU driver (libcuda.so.1). A container needs `docker run --gpus all`"
+    return ""

@@ -1,18 +1,22 @@
 """What surrounds a GPU, tested on a back end that pretends to have one."""
 
+import ctypes
 import fcntl
 import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
 import tensorsmith
 from tensorsmith.backends.compiler import parse_spec
+from tensorsmith.backends.onnxruntime.driver import CUDA, OrtDriver
 from tensorsmith.backends.outcome import Status
 from tensorsmith.backends.runner.gpu import DeviceDown, Gpu, gpu_of
 from tensorsmith.backends.runner.workers import Workers
+from tensorsmith.backends.worker.driver import Unusable
 from tensorsmith.campaign.planning import make_plan
 from tensorsmith.finding import finding_in
 from tensorsmith.graphgen.errors import BadInput
@@ -149,3 +153,12 @@ def test_one_device_has_one_name(monkeypatch):
     assert [gpu_of(parse_spec(text)).name for text in texts] == ["3", "3"]
     assert gpu_of(parse_spec("torch")) is None
     assert gpu_of(parse_spec("onnxruntime,provider=CUDAExecutionProvider")).name == "0"
+
+
+def test_a_cuda_build_of_onnx_runtime_says_that_the_gpu_driver_is_missing(monkeypatch):
+    driver = OrtDriver("onnxruntime")
+    driver.ort = Mock(get_available_providers=lambda: [CUDA])
+    monkeypatch.setattr(driver, "session", Mock(side_effect=RuntimeError("no fallback to CPU")))
+    monkeypatch.setattr(ctypes, "CDLL", Mock(side_effect=OSError))
+    with pytest.raises(Unusable, match="no GPU driver"):
+        driver.use_gpu(0)
