@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
+import onnx
 import pytest
 
-from benchmarks.repros import shows_its_bug
+from benchmarks.repros import run_alone, shows_its_bug
 
 EXAMPLE = Path(__file__).parents[2] / "examples/tiny_optimiser.py"
 RELU = "g (float[N] x, float[2] unused) => (float[N] y) { y = Relu(x) }"
@@ -13,6 +14,12 @@ INPUTS = {
     "x": {"dtype": "float32", "shape": [3], "data": [1, -2, 3]},
     "unused": {"dtype": "float32", "shape": [2], "data": [1, 2]},
 }
+MISLED = """def optimize(model):
+    sizes = [size.dim_value for x in model.graph.input for size in x.type.tensor_type.shape.dim]
+    for node in model.graph.node:
+        if node.op_type == "Concat" and len(node.input) > 1 and -1 in sizes:
+            node.input[0] = "gone"
+"""
 FOLDS = """import onnx, onnxruntime
 
 def optimize(model):
@@ -52,6 +59,19 @@ def test_a_result_must_be_valid_and_keep_its_signature(edit, words, tensorsmith,
     (backend := case.parent / "mine.py").write_text(f"def optimize(model):\n    {edit}\n")
     (line,) = tensorsmith("check", case, "--backend", backend, "--json").lines
     assert line["verdict"] == "error" and words in json.dumps(line)
+
+
+def test_a_repro_passes_once_fixed_though_onnx_s_checker_rejects_its_minus_one(
+    tensorsmith, tmp_path
+):
+    graph = "g (float[-1] x) => (float[-1] y) { y = Concat<axis = 0>(x, x) }"
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : 21]> {graph}')
+    onnx.save(model, path := tmp_path / "m.onnx")
+    (backend := tmp_path / "mine.py").write_text(MISLED)
+    assert tensorsmith("reduce", path, "--backend", backend, "--out", tmp_path / "bug").status == 1
+    assert run_alone(tmp_path / "bug/repro.py").returncode == 1
+    backend.write_text("def optimize(model):\n    return model\n")
+    assert run_alone(tmp_path / "bug/repro.py").returncode == 0
 
 
 def test_a_runtime_s_bug_is_not_charged_to_an_optimiser(tensorsmith, div_mul):
