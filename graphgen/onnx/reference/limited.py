@@ -25,8 +25,11 @@ LONGEST_SHAPE = 64  # an operand of more elements states no sizes
 class Limited(Reference):
     """Raises BadInput before it computes a tensor, or starts a loop, that is past a limit."""
 
-    def __init__(self, *, defined: bool = False, finite: bool = False) -> None:
+    def __init__(
+        self, *, defined: bool = False, finite: bool = False, most_elements: int | None = None
+    ) -> None:
         super().__init__(defined=defined, finite=finite)
+        self.most_elements = most_elements or limits.TENSOR_ELEMENTS
         self.steps = self.largest_bytes = 0
 
     def step(self, node: Node, operands: Sequence[Any], scope: Scope) -> Sequence[Any]:
@@ -39,10 +42,10 @@ class Limited(Reference):
 
     def apply(self, entry: Operator, node: Node, operands: Sequence[Any]) -> Results:
         largest = max((x.size for x in operands if x is not None), default=0)
-        if (size := _result_size(node, operands)) > max(limits.TENSOR_ELEMENTS, largest):
+        if (size := _result_size(node, operands)) > max(self.most_elements, largest):
             raise BadInput(
                 f"{node.op} would give {node.outputs[0]!r} {size:,} elements; "
-                f"the limit for a computed tensor is {limits.TENSOR_ELEMENTS:,}"
+                f"the limit for a computed tensor is {self.most_elements:,}"
             )
         results = super().apply(entry, node, operands)
         self.largest_bytes = max(self.largest_bytes, *(y.nbytes for y in results))

@@ -8,12 +8,14 @@ import onnx
 import onnx_ir as ir
 
 from tensorsmith.formats.onnx.edits.recording import Recording
-from tensorsmith.graphgen.containers import is_packed
+from tensorsmith.graphgen.containers import is_packed, packed
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import STRING
-from tensorsmith.graphgen.onnx.graph import all_nodes
-from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
+from tensorsmith.graphgen.onnx.graph import all_nodes, read_model
+from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.triage.reduce.search import Impossible
+
+MOST_ELEMENTS = 1 << 22  # that an edit may grow a tensor to, as when a size feeds an Expand
 
 
 def operands(node: ir.Node) -> Iterator[ir.Value]:
@@ -204,8 +206,12 @@ class Editor:
                 if not value.is_graph_output():
                     value.type = value.shape = None
         case = self._case()
+        before = (x for values in self.recording.values for x in values.values())
+        most = max([MOST_ELEMENTS, *(x.size for x in before if isinstance(x, np.ndarray))])
         try:
-            results = [evaluate(case.model, inputs) for inputs in case.input_sets]
+            graph = read_model(case.model)
+            runs = (Limited(most_elements=most).run(graph, inputs) for inputs in case.input_sets)
+            results = [tuple(map(packed, outputs)) for outputs in runs]
         except (ImportError, NameError):
             raise
         except Exception:  # an edit may break any rule, and only the reference can vouch for it
