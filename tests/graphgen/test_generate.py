@@ -154,3 +154,9 @@ def test_a_buried_case_keeps_its_outputs(cases):
         evaluate(buried.model, buried.input_sets[0]), case.reference[0], strict=False
     ):
         np.testing.assert_array_equal(y, expected)
+
+
+def test_the_branches_of_an_if_take_only_the_dtypes_that_their_nodes_allow():
+    options = GraphOptions(nodes=2, ops=("If",), dtypes=("float8_e5m2",), opset=19)
+    for index in range(30):
+        checker.check_model(generate(0, index, options).model, full_check=True)

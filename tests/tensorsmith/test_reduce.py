@@ -11,6 +11,7 @@ from tensorsmith.backends.compiler import compiler_of, parse_spec
 from tensorsmith.execute.checks.numeric import NUMERIC
 from tensorsmith.execute.format import format_of
 from tensorsmith.execute.trial import Trial
+from tensorsmith.graphgen import faults
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.files.checking import flaw
 from tensorsmith.graphgen.onnx.generate import generate, parse_options
@@ -42,6 +43,35 @@ def reduced(case, is_interesting, workers, budget=None):
 
 def has(op):
     return lambda case: f'"{op}"' in str(case.model.graph)
+
+
+def case_of(graph, **inputs):
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : 21]> {graph}')
+    return Case(model, (inputs,))
+
+
+def test_an_edit_cannot_make_a_tensor_huge(workers):
+    graph = """g (float[1, 2] x) => (float[2, 2] y) <int64[2] k = {1, 1}> {
+        s = Shape(x) t = Gather(s, k) a = ReduceMax<keepdims = 0>(x) y = Expand(a, t) }"""
+    reducer = reducer_for(case_of(graph, x=X[:1, :2]), bool, Tester(workers, (), Budget()))
+    assert reducer.with_shape((1, 64)) and not reducer.with_shape((1, 4096))
+
+
+def test_a_shape_that_is_also_an_input_keeps_its_default_in_a_larger_graph(workers):
+    graph = """g (float[2, 3] x, int64[2] k) => (float[3, 2] y) <int64[2] k = {3, 2}> {
+        y = Reshape(x, k) }"""
+    reducer = reducer_for(case_of(graph, x=X), bool, Tester(workers, (), Budget()))
+    assert next(reducer.larger()).input_names == ["x"]
+
+
+def test_strings_are_never_negated_or_counted(workers):
+    graph = """g (string[2] x) => (string[4] y) {
+        a = StringConcat(x, x) y = Concat<axis = 0>(a, a) }"""
+    case = case_of(graph, x=np.array(["cat", "dog"], object))
+    with faults.collected() as noted:
+        best = reduced(case, lambda each: each.node_count == 2 and has("Concat")(each), workers)
+    (words,) = best.input_sets[0].values()
+    assert not noted and all(isinstance(word, str) for word in words.flat)
 
 
 def test_a_real_bug_is_reduced_blamed_and_ready_to_file(tensorsmith, python, div_mul, tmp_path):

@@ -158,7 +158,8 @@ class SizeProblem:
             graph.ClearField(field)
         for node in nodes:
             node.write(graph.node.add())
-        read = {name for node in nodes for name in node.reads()} | set(self.case.output_names)
+        read = {name for node in nodes for name in node.reads()}
+        read |= {value.name for value in (*graph.input, *graph.output)}
         constants = (name for name in leaves if name in read and name not in fed)
         graph.initializer.extend(numpy_helper.from_array(leaves[name], name) for name in constants)
         for info in (*graph.input, *graph.output):

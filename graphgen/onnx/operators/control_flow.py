@@ -14,6 +14,7 @@ from tensorsmith.graphgen.onnx.definition import operator
 from tensorsmith.graphgen.onnx.draft import Draft
 from tensorsmith.graphgen.onnx.dtypes import BOOL, INT64, STRING, Array, from_code
 from tensorsmith.graphgen.onnx.graph import Graph, Node
+from tensorsmith.graphgen.onnx.schemas import schema_of
 from tensorsmith.graphgen.onnx.shapes.sizes import Shape, same
 from tensorsmith.graphgen.onnx.site import Site, from_rank, replaced
 from tensorsmith.graphgen.onnx.values import Value, exactly
@@ -117,6 +118,8 @@ def _of_two_ranks(site: Site) -> Shape:
     ones = [axis for axis, dim in enumerate(x.shape) if same(dim, 1)]
     axis = site.choice(ones or range(len(x.shape)))
     site.require(bool(ones) or x.shape[axis] != 1)
+    dropping = schema_of("Squeeze" if ones else "Gather", site.opset)
+    site.require(dropping is not None and x.dtype in dropping.allowed["T"])
     site.result_dtypes, shapes = [x.dtype], (replaced(x.shape, axis), x.shape)
     for branch, shape in zip(("then_branch", "else_branch"), shapes, strict=True):
         body = _Body(site)

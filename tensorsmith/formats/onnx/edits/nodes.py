@@ -71,7 +71,7 @@ def stand_ins(case: Case) -> Iterator[Edit]:
         if source.is_initializer() or len(editor.input_sets) > 1:
             raise Impossible
         array = editor.input_sets[0][source.name or ""]
-        if op == "Neg" and array.dtype.kind in "ub":
+        if op == "Neg" and array.dtype.kind in "ubOSU":
             raise Impossible
         source.name = f"{source.name}_in"
         editor.input_sets[0][source.name] = np.asarray(-array) if op == "Neg" else array

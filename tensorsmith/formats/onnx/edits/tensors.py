@@ -83,6 +83,8 @@ def plain_dtypes(case: Case) -> Iterator[Edit]:
 
 def counting(array: np.ndarray) -> np.ndarray:
     """Zeros would bring divisions whose result is undefined."""
+    if array.dtype.kind in "OSU":
+        return array
     return (np.arange(array.size) % 9 + 1).reshape(array.shape).astype(array.dtype)
 
 
