@@ -12,6 +12,8 @@ REFUSAL = Refusals(
     r"element type must be",
     r"Unknown activation function|Bad format for f8 conversion",
     r"`fmod` attribute must be set",  # it lacks the form that opset 28 added
+    r"Col2Im '\w+' attribute must have size \[2\]",  # its Col2Im is for two axes only
+    r"output_size must be a 1D input of shape \[2\]",
 )
 # Each layer that passes an error on adds a line with its own place in the source.
 WRAPPER = re.compile(

@@ -209,3 +209,12 @@ def test_operators_that_one_narrowed_dtype_spoils_are_one_finding(tensorsmith, t
     tensorsmith("fuzz", "--backend", narrow_backend(tmp_path), *flags, "--out", tmp_path / "out")
     (finding,) = tensorsmith("findings", tmp_path / "out", "--json").lines
     assert "precision=float32" in finding["symptom"]
+
+
+@pytest.mark.parametrize(("axes", "verdict"), [(1, "unsupported"), (2, "ok"), (3, "unsupported")])
+def test_openvino_s_col2im_is_for_two_axes_on_purpose(axes, verdict, tensorsmith, text_case):
+    ones = ", ".join("1" * axes)
+    graph = f"""g (float[1, 1, 1] x) => (float[1, 1, {ones}] y) <int64[{axes}] k = {{{ones}}}> {{
+        y = Col2Im<strides = [{ones}]>(x, k, k) }}"""
+    (line,) = tensorsmith("check", text_case(graph), "--backend=openvino:plain", "--json").lines
+    assert line["verdict"] == verdict
