@@ -103,7 +103,8 @@ def diversity(setting: Setting) -> Figures:
         producers = {name: node.op_type for node in nodes for name in node.output if name}
         for node in nodes:
             operators.add(node.op_type)
-            typed.add((node.op_type, values[next(filter(None, node.output))].dtype))
+            if isinstance(result := values[next(filter(None, node.output))], np.ndarray):
+                typed.add((node.op_type, result.dtype))
             edges.update(
                 (producers[name], node.op_type) for name in node.input if name in producers
             )
