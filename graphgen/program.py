@@ -41,6 +41,11 @@ class Program(ABC):
         return None
 
     @property
+    def file_traits(self) -> tuple[str, ...]:
+        """The ways in which its file is written that do not change its meaning."""
+        return ()
+
+    @property
     def input_names(self) -> list[str]:
         """The inputs that a caller must feed, in order."""
         return []

@@ -21,12 +21,13 @@ class Cause:
     line: str = ""  # the same, as FILE:LINE
     rare: tuple[str, ...] = ()  # the lines of the first few that no ordinary program runs
     telling: tuple[str, ...] = ()  # those of them that most passing tests do not run
+    file_traits: tuple[str, ...] = ()  # without which it passes, such as external weights
 
     def is_one_with(self, other: "Cause") -> bool:
         """Whether one suspect, one edit or one switch explains both."""
         if self.contradicts(other):
             return False
-        if self._shares_a_rare_line(other):
+        if self._misreads_the_same_files(other) or self._shares_a_rare_line(other):
             return True
         # Code that ordinary programs run, or a whole pass, has room for several bugs.
         smaller, larger = sorted([set(self.operators), set(other.operators)], key=len)
@@ -46,6 +47,8 @@ class Cause:
 
     def contradicts(self, other: "Cause") -> bool:
         """Whether an experiment tells them apart. Two passes may share a function."""
+        if self._misreads_the_same_files(other):
+            return False
         has_another_switch = self.passes and other.passes and self.passes != other.passes
         is_shared = self.place == other.place and all(c.line in c.rare for c in (self, other))
         if has_another_switch and not (is_shared or self._shares_a_rare_line(other)):
@@ -63,6 +66,11 @@ class Cause:
         if self.operators == other.operators:
             return own.keys() != its.keys()
         return not (own.keys() <= its.keys() or its.keys() <= own.keys())
+
+    def _misreads_the_same_files(self, other: "Cause") -> bool:
+        """Each operator may then fail in a place of its own."""
+        ours, theirs = ((each.file_traits, each.passes, each.options) for each in (self, other))
+        return bool(self.file_traits) and ours == theirs
 
     def _shares_a_rare_line(self, other: "Cause") -> bool:
         """A ranking can be wrong, so something else must agree."""

@@ -57,6 +57,10 @@ class Case(Program):
         return self.original.path if self.original and self.original.weights else None
 
     @property
+    def file_traits(self) -> tuple[str, ...]:
+        return self.original.traits if self.original else ()
+
+    @property
     def serialized(self) -> bytes:
         if self.original and not self.original.weights:
             return self.original.data

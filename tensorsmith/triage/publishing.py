@@ -133,6 +133,7 @@ def _cause(
         f"{first.file}:{first.line}" if first and first.file else "",
         suspects.rare,
         suspects.telling,
+        diagnosis.result.program.file_traits,
     )
 
 

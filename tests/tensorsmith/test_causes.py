@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import onnx
 import pytest
 
 from benchmarks.planted.overlay import overlay, planted_in
@@ -136,6 +138,30 @@ def test_an_experiment_that_tells_two_findings_apart_outweighs_their_suspect():
     assert not narrow.is_one_with(wide)
     bare = replace(cause, passes=(), edits=())
     assert not bare.is_one_with(replace(bare, operators=("Neg",)))
+
+
+def test_errors_that_need_the_same_trait_of_a_file_are_one_cause(tensorsmith, tmp_path):
+    """ONNX Runtime infers shapes before it has read the weights."""
+    flags = "--backend=onnxruntime:disable", "--strategies=seed", "--tests=1", "--jobs=1"
+    for op, shape in (shapes := {"Reshape": "3, 2", "Tile": "6, 6"}).items():
+        graph = f"g (float[2, 3] x) => (float[{shape}] y) {{ y = {op}(x, k) }}"
+        model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 18]> {graph}')
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([3, 2]), "k"))
+        onnx.save(
+            model, path := tmp_path / f"{op}.onnx", save_as_external_data=True, size_threshold=0
+        )
+        assert tensorsmith("fuzz", *flags, "--corpus", path, "--out", tmp_path / op).status == 1
+    tensorsmith("merge", *(tmp_path / op for op in shapes), "--out", tmp_path / "both")
+    (finding,) = tensorsmith("findings", tmp_path / "both", "--json").lines
+    assert len(finding["variants"]) == 1 and "external weights" in finding["title"]
+
+
+def test_a_trait_of_a_file_joins_no_other_pass_and_no_failure_without_it():
+    cause = Cause("", operators=("Tile",), frames=("a.py:f",), file_traits=("minus one",))
+    other = replace(cause, operators=("Conv",), frames=("b.py:g",))
+    assert cause.is_one_with(other)
+    assert not cause.is_one_with(replace(other, passes=("Fold",)))
+    assert not cause.is_one_with(replace(other, file_traits=()))
 
 
 def test_a_program_about_python_has_no_dtype_in_its_title(workers):

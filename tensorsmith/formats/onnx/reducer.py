@@ -139,7 +139,7 @@ class OnnxReducer(Search[Case, Case]):
         return triggers.kinds(is_of_a_pass, is_wrong)
 
     def conditions(self) -> Iterator[Precondition]:
-        for trait in self.best.original.traits if self.best.original else ():
+        for trait in self.best.file_traits:
             words = QUIRKS[trait].words if trait in QUIRKS else "external weights"
             yield Precondition(None, f"in a file with {words}")
         for at, words, edit, is_presumed in clauses(self.best):
