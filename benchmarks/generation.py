@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -58,17 +59,17 @@ def shape_faults(case: Case) -> Iterator[str]:
 
 
 def validity(setting: Setting) -> Figures:
-    """Graphs of 1 to 50 nodes must pass ONNX's full checker, with the shapes that it infers."""
-    graphs, invalid = setting.scaled(20_000), 0
+    """Graphs of 1 to 50 nodes go through ONNX's full checker. The shapes that it infers are then
+    compared with those of the values."""
+    graphs, valid, agreeing = setting.scaled(20_000), 0, 0
     for index in range(graphs):
         case = generate(0, index, GraphOptions(nodes=1 + index % 50))
-        try:
+        with suppress(onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
             onnx.checker.check_model(case.model, full_check=True)
-            fault = next(shape_faults(case), None)
-        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
-            fault = str(error)
-        invalid += bool(fault)
-    yield Figure("valid graphs", f"{graphs - invalid:,} of {graphs:,}")
+            valid += 1
+            agreeing += not any(shape_faults(case))
+    yield Figure("graphs that pass", f"{valid:,} of {graphs:,}")
+    yield Figure("graphs whose shapes agree", f"{agreeing:,} of {graphs:,}")
 
 
 def operators(setting: Setting) -> Figures:
