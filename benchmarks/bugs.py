@@ -19,10 +19,7 @@ class Harvest(NamedTuple):
 
     campaigns: list[Path]
     merged: Path
-
-    @property
-    def causes(self) -> list[Path]:
-        return [Path(finding["path"]) for finding in run("findings", self.merged)]
+    causes: list[Path]  # their folders in `merged`
 
     def in_words(self, seconds: float) -> str:
         each = ", ".join(str(len(run("findings", campaign))) for campaign in self.campaigns)
@@ -37,8 +34,8 @@ def harvest(setting: Setting, compiler: str, kind: str = "usual") -> Harvest:
         campaign_of(seconds, folder / str(seed), *flags, f"--seed={seed}", cache=folder / "cache")
         for seed in range(setting.seed, setting.seed + SEEDS)
     ]
-    run("merge", *campaigns, "--out", folder / "merged")
-    return Harvest(campaigns, folder / "merged")
+    run("merge", *campaigns, "--out", merged := folder / "merged")
+    return Harvest(campaigns, merged, [Path(each["path"]) for each in run("findings", merged)])
 
 
 def drawn(causes: list[Path], setting: Setting) -> list[Path]:

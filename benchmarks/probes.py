@@ -1,13 +1,11 @@
 """What probes cost a test, and how soon a campaign on a change begins."""
 
 import time
-from contextlib import suppress
-
-import psutil
 
 from benchmarks.command import cpu_s, started
 from benchmarks.figure import Figure, Figures, Setting
 from benchmarks.planted.overlay import overlay, planted_in
+from benchmarks.timed_campaign import stopped
 from tensorsmith import generate
 from tensorsmith.backends.compiler import parse_spec
 from tensorsmith.backends.runner.workers import Workers
@@ -46,8 +44,6 @@ def _start_up_s(setting: Setting, build: str) -> float:
         time.sleep(0.1)
     time.sleep(0.5)
     spent = cpu_s(campaign)
-    with suppress(psutil.NoSuchProcess):
-        campaign.terminate()
-    if campaign.wait() and not is_campaign(out):
+    if stopped(campaign) and not is_campaign(out):
         raise RuntimeError(f"fuzz --changed does not start on {build}")
     return spent

@@ -117,8 +117,10 @@ class Reference(Evaluator[Array]):
         return results
 
 
-def evaluate(model: onnx.ModelProto, inputs: Tensors) -> tuple[Array, ...]:
-    return tuple(map(packed, Reference().run(read_model(model), inputs)))
+def evaluate(
+    model: onnx.ModelProto, inputs: Tensors, reference: Reference | None = None
+) -> tuple[Array, ...]:
+    return tuple(map(packed, (reference or Reference()).run(read_model(model), inputs)))
 
 
 def trace(model: onnx.ModelProto, inputs: Tensors) -> dict[str, Array]:

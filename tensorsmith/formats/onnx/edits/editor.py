@@ -8,10 +8,11 @@ import onnx
 import onnx_ir as ir
 
 from tensorsmith.formats.onnx.edits.recording import Recording
-from tensorsmith.graphgen.containers import is_packed, packed
+from tensorsmith.graphgen.containers import is_packed
 from tensorsmith.graphgen.onnx.case import Case
 from tensorsmith.graphgen.onnx.dtypes import STRING
-from tensorsmith.graphgen.onnx.graph import all_nodes, read_model
+from tensorsmith.graphgen.onnx.graph import all_nodes
+from tensorsmith.graphgen.onnx.reference.evaluate import evaluate
 from tensorsmith.graphgen.onnx.reference.limited import Limited
 from tensorsmith.triage.reduce.search import Impossible
 
@@ -209,9 +210,10 @@ class Editor:
         before = (x for values in self.recording.values for x in values.values())
         most = max([MOST_ELEMENTS, *(x.size for x in before if isinstance(x, np.ndarray))])
         try:
-            graph = read_model(case.model)
-            runs = (Limited(most_elements=most).run(graph, inputs) for inputs in case.input_sets)
-            results = [tuple(map(packed, outputs)) for outputs in runs]
+            results = [
+                evaluate(case.model, inputs, Limited(most_elements=most))
+                for inputs in case.input_sets
+            ]
         except (ImportError, NameError):
             raise
         except Exception:  # an edit may break any rule, and only the reference can vouch for it
